@@ -1,0 +1,126 @@
+# make            build the four tools into bin/
+# make deps       install missing system packages
+# make demo       profile a sample program and draw out.svg
+# make test       run the unit and command-line tests
+# make sanitize   run them again under ASan and UBSan
+# make lint       run the formatter's check and the linters
+# make install    copy the tools to $(DESTDIR)$(PREFIX)/bin
+
+CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
+PKG_CONFIG ?= pkg-config
+BUILD ?= build
+BIN ?= bin
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual -Wpointer-arith
+LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -ffp-contract=off -I. -Iinclude
+
+# Asked when a recipe runs, since `make deps` may install the packages in the same run.
+package_flags = $$($(PKG_CONFIG) --cflags $(1) | sed 's/\(^\| \)-I/ -isystem /g')
+package_libs = $$($(PKG_CONFIG) --libs $(1))
+
+TOOLS := $(addprefix $(BIN)/fg-,record collapse render diff)
+PARTS := record diff render collapse lib/native lib
+
+sources_in = $(sort $(shell find $(1) -name '*.c' ! -name main.c 2>/dev/null))
+objects_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
+archives = $(patsubst %,$(BUILD)/%.a,$(1))
+
+# What each part links: its own archives, most dependent first, and its outside libraries.
+lib_PARTS := lib
+lib_PACKAGES := zlib libzstd
+collapse_PARTS := collapse lib
+collapse_PACKAGES := $(lib_PACKAGES)
+render_PARTS := render $(collapse_PARTS)
+render_PACKAGES := pangocairo $(collapse_PACKAGES)
+diff_PARTS := diff $(render_PARTS)
+diff_PACKAGES := $(render_PACKAGES)
+record_PARTS := record lib/native lib
+record_PACKAGES := libdw libelf $(lib_PACKAGES)
+record_LIBS := -liberty
+ALL_PACKAGES := $(sort $(diff_PACKAGES) $(record_PACKAGES))
+
+link = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $($(1)_LIBS) \
+	$(call package_libs,$($(1)_PACKAGES) $(2)) -pthread -lm $(LDLIBS)
+
+UNIT_SOURCES := $(sort $(shell find tests/unit -name '*_test.c'))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
+UNIT_SUPPORT := $(call objects_of,$(call sources_in,tests/unit/support))
+
+# tests/unit mirrors the folders, and a test links what the folder that it tests links.
+tested_part = $(if $(filter lib/native/%,$(1)),record,$(firstword $(subst /, ,$(1))))
+
+.PHONY: all deps demo test sanitize lint format install uninstall clean FORCE
+.SECONDARY:
+.SECONDEXPANSION:
+.DELETE_ON_ERROR:
+
+all: $(TOOLS)
+
+deps:
+	@scripts/deps
+
+# Objects depend on this record of the flags, so that new flags rebuild them. It also holds
+# `make -j deps all` back until the packages are there.
+$(BUILD)/flags: FORCE | $(filter deps,$(MAKECMDGOALS))
+	@$(PKG_CONFIG) --print-errors --exists $(ALL_PACKAGES) || \
+		{ echo 'Libraries are missing: "make deps" installs them.' >&2; exit 1; }
+	@mkdir -p $(@D)
+	@echo '$(subst ','\'',$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(LDLIBS))' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/render/png.o: PACKAGES := pangocairo
+$(BUILD)/lib/native/%.o: PACKAGES := libdw
+$(BUILD)/tests/%.o: PACKAGES := cmocka libxml-2.0
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo "  CC    $<"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(call package_flags,$(lib_PACKAGES) $(PACKAGES)) \
+		$(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP -c -o $@ $<
+
+part_sources = $(filter-out $(if $(filter lib,$(1)),lib/native/%),$(call sources_in,$(1)))
+
+$(call archives,$(PARTS)): $(BUILD)/%.a: $$(call objects_of,$$(call part_sources,$$*))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(TOOLS): $(BIN)/fg-%: $(BUILD)/%/main.o $$(call archives,$$($$*_PARTS))
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(call link,$*)
+
+$(UNIT_TESTS): $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(UNIT_SUPPORT) \
+		$$(call archives,$$($$(call tested_part,$$*)_PARTS))
+	@$(call link,$(call tested_part,$*),cmocka)
+
+test: $(TOOLS) $(UNIT_TESTS)
+	@FG_BIN='$(abspath $(BIN))' tests/run $(UNIT_TESTS)
+
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+sanitize: | $(filter deps,$(MAKECMDGOALS))
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize BIN=$(BUILD)/sanitize/bin \
+		CFLAGS='$(SANITIZE)'
+
+demo: $(TOOLS)
+	@CC='$(CC)' scripts/demo '$(BIN)' '$(BUILD)' out.svg
+
+lint:
+	@scripts/lint $(LANGUAGE) $(call package_flags,$(ALL_PACKAGES) cmocka libxml-2.0)
+
+format:
+	@git ls-files -co --exclude-standard '*.c' '*.h' '*.cpp' | xargs clang-format -i
+
+install: $(TOOLS)
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 $(TOOLS) '$(DESTDIR)$(PREFIX)/bin'
+
+uninstall:
+	rm -f $(foreach tool,$(notdir $(TOOLS)),'$(DESTDIR)$(PREFIX)/bin/$(tool)')
+
+clean:
+	rm -rf $(BUILD) $(TOOLS) out.svg
+
+-include $(patsubst %.c,$(BUILD)/%.d,$(shell find record collapse render diff lib tests/unit -name '*.c'))

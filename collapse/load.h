@@ -1,0 +1,14 @@
+/* Reading profiles from files, for every tool that takes them. */
+#ifndef FG_COLLAPSE_LOAD_H
+#define FG_COLLAPSE_LOAD_H
+
+#include "collapse/read_options.h"
+#include "lib/profile/profile.h"
+
+/* Reads each path ("-", or no path at all, is standard input) and sums them. Notes and progress
+ * go to `console`, and a tool that will read a pipe is set to let the first Ctrl-C pass.
+ * The profile has at least one stack, and the caller frees it. On failure it is NULL. */
+fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_options *options,
+                        fg_console *console, fg_profile **profile, fg_error *error);
+
+#endif

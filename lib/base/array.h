@@ -1,0 +1,20 @@
+/* Growth for arrays kept as a pointer and a capacity. */
+#ifndef FG_BASE_ARRAY_H
+#define FG_BASE_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define FG_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Returns the moved array and raises `*capacity`, or returns `items` and leaves it. */
+void *fg_array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
+
+/* Makes room for `needed` items; new room is not cleared. False if memory ran out, with the array
+ * intact. Evaluates its arguments more than once. */
+#define FG_RESERVE(items, capacity, needed)                                                        \
+	((needed) <= (capacity) ||                                                                 \
+	 ((items) = fg_array_grow((items), &(capacity), (needed), sizeof *(items)),                \
+	  (needed) <= (capacity)))
+
+#endif

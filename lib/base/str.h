@@ -1,0 +1,104 @@
+/* A view of bytes that someone else owns. It may hold NUL, and need not end in one. */
+#ifndef FG_BASE_STR_H
+#define FG_BASE_STR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+typedef struct fg_str {
+	const char *data;
+	size_t len;
+} fg_str;
+
+#define FG_STR(literal) ((fg_str){"" literal, sizeof(literal) - 1})
+
+static inline fg_str fg_str_of(const char *text)
+{
+	return (fg_str){text, strlen(text)};
+}
+
+/* The bytes [from, to). */
+static inline fg_str fg_str_slice(fg_str text, size_t from, size_t to)
+{
+	return (fg_str){text.data + from, to - from};
+}
+
+static inline bool fg_str_equal(fg_str a, fg_str b)
+{
+	return a.len == b.len && (a.len == 0 || memcmp(a.data, b.data, a.len) == 0);
+}
+
+/* Bytewise, as sort(1) in the C locale. */
+static inline int fg_str_compare(fg_str a, fg_str b)
+{
+	size_t shared = a.len < b.len ? a.len : b.len;
+	int order = shared ? memcmp(a.data, b.data, shared) : 0;
+
+	return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+static inline bool fg_str_starts_with(fg_str text, fg_str start)
+{
+	return text.len >= start.len && fg_str_equal((fg_str){text.data, start.len}, start);
+}
+
+static inline bool fg_str_ends_with(fg_str text, fg_str end)
+{
+	return text.len >= end.len &&
+	       fg_str_equal(fg_str_slice(text, text.len - end.len, text.len), end);
+}
+
+static inline bool fg_str_contains(fg_str text, fg_str part)
+{
+	return text.len > 0 && memmem(text.data, text.len, part.data, part.len) != NULL;
+}
+
+/* What follows the last slash. */
+static inline fg_str fg_str_basename(fg_str path)
+{
+	size_t start = path.len;
+
+	while (start > 0 && path.data[start - 1] != '/')
+		start--;
+	return (fg_str){path.data + start, path.len - start};
+}
+
+/* These ignore the locale, unlike <ctype.h>. */
+static inline bool fg_is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static inline bool fg_is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline bool fg_is_hex_digit(char c)
+{
+	return fg_is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
+}
+
+static inline fg_str fg_str_trim(fg_str text)
+{
+	while (text.len > 0 && fg_is_blank(text.data[text.len - 1]))
+		text.len--;
+	while (text.len > 0 && fg_is_blank(text.data[0]))
+		text = fg_str_slice(text, 1, text.len);
+	return text;
+}
+
+/* Takes what precedes the next `separator` off `*rest`. False once nothing is left. */
+static inline bool fg_str_next_field(fg_str *rest, char separator, fg_str *field)
+{
+	if (rest->len == 0)
+		return false;
+	const char *end = memchr(rest->data, separator, rest->len);
+
+	*field = (fg_str){rest->data, end ? (size_t)(end - rest->data) : rest->len};
+	*rest = fg_str_slice(*rest, field->len + (end != NULL), rest->len);
+	return true;
+}
+
+#endif

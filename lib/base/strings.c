@@ -1,0 +1,77 @@
+#include "lib/base/strings.h"
+
+#include <stdlib.h>
+
+#include "lib/base/array.h"
+#include "lib/base/hash.h"
+
+enum {
+	BLOCK_SIZE = 64 * 1024
+};
+
+struct fg_strings_block {
+	struct fg_strings_block *previous;
+	size_t used, size;
+	char bytes[];
+};
+
+static const char *store(fg_strings *strings, fg_str text)
+{
+	struct fg_strings_block *block = strings->block;
+
+	if (!block || block->size - block->used <= text.len) {
+		size_t size = text.len < BLOCK_SIZE ? BLOCK_SIZE : text.len + 1;
+
+		block = malloc(sizeof *block + size);
+		if (!block)
+			return NULL;
+		*block = (struct fg_strings_block){.previous = strings->block, .size = size};
+		strings->block = block;
+	}
+	char *copy = block->bytes + block->used;
+
+	if (text.len)
+		memcpy(copy, text.data, text.len);
+	copy[text.len] = '\0';
+	block->used += text.len + 1;
+	return copy;
+}
+
+uint32_t fg_strings_intern(fg_strings *strings, fg_str text)
+{
+	fg_index *index = &strings->index;
+	fg_index_slot *slot;
+
+	if (strings->count == 0)
+		strings->seed = fg_hash_random_seed();
+	if (!fg_index_prepare(index))
+		return FG_NONE;
+	uint32_t hash = (uint32_t)fg_hash_bytes(text, strings->seed);
+
+	for (slot = fg_index_first(index, hash); slot->item; slot = fg_index_next(index, slot))
+		if (slot->hash == hash && fg_str_equal(strings->items[slot->item - 1], text))
+			return slot->item - 1;
+
+	if (!FG_RESERVE(strings->items, strings->capacity, strings->count + 1))
+		return FG_NONE;
+	const char *copy = store(strings, text);
+
+	if (!copy)
+		return FG_NONE;
+	strings->items[strings->count] = (fg_str){copy, text.len};
+	fg_index_fill(index, slot, hash, (uint32_t)strings->count);
+	return (uint32_t)strings->count++;
+}
+
+void fg_strings_free(fg_strings *strings)
+{
+	while (strings->block) {
+		struct fg_strings_block *previous = strings->block->previous;
+
+		free(strings->block);
+		strings->block = previous;
+	}
+	free(strings->items);
+	fg_index_free(&strings->index);
+	*strings = (fg_strings){0};
+}

@@ -1,0 +1,23 @@
+/* Stores each distinct string once and knows it by a number, counted from 0. Start from {0}. */
+#ifndef FG_BASE_STRINGS_H
+#define FG_BASE_STRINGS_H
+
+#include "lib/base/index.h"
+#include "lib/base/str.h"
+
+/* In place of a number: there is none, or memory ran out. */
+#define FG_NONE UINT32_MAX
+
+typedef struct fg_strings {
+	fg_str *items; /* Their bytes never move, and a NUL follows each. */
+	size_t count, capacity;
+	fg_index index;
+	uint64_t seed;
+	struct fg_strings_block *block;
+} fg_strings;
+
+/* Returns the number of `text`, which is copied if it is new, or FG_NONE. */
+uint32_t fg_strings_intern(fg_strings *strings, fg_str text);
+void fg_strings_free(fg_strings *strings);
+
+#endif

@@ -1,0 +1,19 @@
+/* Showing names, which may hold any bytes, as text. */
+#ifndef FG_BASE_UTF8_H
+#define FG_BASE_UTF8_H
+
+#include "lib/base/buffer.h"
+
+#define FG_REPLACEMENT_CHARACTER 0xfffdu
+
+/* Takes one character off `*text`, which must not be empty. A byte that starts no valid sequence
+ * is taken alone, and gives the replacement character. */
+uint32_t fg_utf8_next(fg_str *text);
+
+void fg_utf8_add(fg_buffer *out, uint32_t character);
+
+/* Appends `text` as valid UTF-8 that XML allows and that cannot steer a terminal. A C0 control
+ * becomes its picture (ESC becomes U+241B), and anything else unfit the replacement character. */
+void fg_utf8_add_printable(fg_buffer *out, fg_str text);
+
+#endif

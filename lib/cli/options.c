@@ -1,0 +1,164 @@
+#include "lib/cli/options.h"
+
+#include <fg/version.h>
+
+#include "lib/base/array.h"
+#include "lib/cli/help.h"
+#include "lib/cli/values.h"
+#include "lib/io/output.h"
+
+enum {
+	MOST_GROUPS = 12
+};
+
+typedef struct common_options {
+	const char *output;
+	bool quiet, help, version;
+} common_options;
+
+static const fg_option common_table[] = {
+	{"output", 'o', "FILE", fg_set_text, offsetof(common_options, output),
+         "write to FILE in place of standard output"},
+	{"quiet", 'q', NULL, fg_set_true, offsetof(common_options, quiet),
+         "print errors only, and no notes"},
+	{"help", 'h', NULL, fg_set_true, offsetof(common_options, help), "show this help"},
+	{"version", 'V', NULL, fg_set_true, offsetof(common_options, version), "show the version"},
+	{0},
+};
+
+typedef struct parser {
+	fg_option_group groups[MOST_GROUPS];
+	const char *tool;
+	char **next; /* The arguments not yet taken, ending with NULL. */
+} parser;
+
+/* Finds an option by its letter, or by its name if `letter` is 0. */
+static const fg_option *find(const parser *p, fg_str name, char letter, void **field)
+{
+	for (const fg_option_group *group = p->groups; group->options; group++) {
+		for (const fg_option *option = group->options; option->set; option++) {
+			if (letter ? option->letter == letter
+			           : option->name && fg_str_equal(fg_str_of(option->name), name)) {
+				*field = (char *)group->target + option->offset;
+				return option;
+			}
+		}
+	}
+	return NULL;
+}
+
+static fg_status refuse_unknown(const parser *p, const char *argument, fg_str name, fg_error *error)
+{
+	const char *likely = fg_help_suggest(p->groups, name);
+
+	if (likely)
+		return fg_fail(error, FG_BAD_ARGUMENT, "unknown option %s; did you mean --%s?",
+		               argument, likely);
+	return fg_fail(error, FG_BAD_ARGUMENT, "unknown option %s; %s --help lists them", argument,
+	               p->tool);
+}
+
+/* `value` is what was attached to the option, or NULL. */
+static fg_status apply(parser *p, const fg_option *option, void *field, const char *value,
+                       fg_error *error)
+{
+	const char letter[] = {option->letter, '\0'};
+	const char *dashes = option->name ? "--" : "-";
+	const char *name = option->name ? option->name : letter;
+
+	if (!option->value && value)
+		return fg_fail(error, FG_BAD_ARGUMENT, "%s%s takes no value", dashes, name);
+	if (option->value && !value) {
+		if (!*p->next)
+			return fg_fail(error, FG_BAD_ARGUMENT, "%s%s needs a value: %s", dashes,
+			               name, option->value);
+		value = *p->next++;
+	}
+	fg_status status = option->set(field, value, error);
+
+	if (status != FG_OK)
+		fg_error_prefix(error, "%s%s '%s'", dashes, name, value ? value : "");
+	return status;
+}
+
+static fg_status parse_name(parser *p, const char *argument, size_t dashes, fg_error *error)
+{
+	fg_str name = {argument + dashes, strcspn(argument + dashes, "=")};
+	void *field;
+	const fg_option *option = find(p, name, 0, &field);
+
+	if (!option)
+		return refuse_unknown(p, argument, name, error);
+	return apply(p, option, field, name.data[name.len] ? name.data + name.len + 1 : NULL,
+	             error);
+}
+
+static fg_status parse_letters(parser *p, const char *argument, fg_error *error)
+{
+	fg_str whole = {argument + 1, strcspn(argument + 1, "=")};
+	fg_status status = FG_OK;
+	void *field;
+
+	/* Perl's option parser takes -title for --title, and scripts written for it do so. */
+	if (whole.len > 2 && find(p, whole, 0, &field))
+		return parse_name(p, argument, 1, error);
+	for (const char *at = argument + 1; *at && status == FG_OK; at++) {
+		const fg_option *option = find(p, whole, *at, &field);
+
+		if (!option)
+			return refuse_unknown(p, argument, whole, error);
+		if (option->value)
+			return apply(p, option, field, at[1] ? at + 1 : NULL, error);
+		status = apply(p, option, field, NULL, error);
+	}
+	return status;
+}
+
+static fg_status answer(const fg_command *command, const parser *p, bool help, fg_error *error)
+{
+	fg_output output;
+	fg_status status = fg_output_open(&output, NULL, error);
+
+	if (status != FG_OK)
+		return status;
+	if (help)
+		fg_help_write(&output.buffer, p->tool, command, p->groups);
+	else
+		fg_buffer_printf(&output.buffer, "%s %s\n", p->tool, FG_VERSION);
+	return fg_output_commit(&output, error);
+}
+
+fg_status fg_options_parse(const fg_command *command, int argc, char **argv, fg_console *console,
+                           fg_arguments *arguments, fg_error *error)
+{
+	common_options common = {0};
+	parser p = {.tool = console->tool, .next = argv + (argc > 0)};
+	bool options_ended = false;
+	fg_status status = FG_OK;
+	size_t count = 0;
+
+	for (; command->groups[count].options && count + 2 < FG_COUNT_OF(p.groups); count++)
+		p.groups[count] = command->groups[count];
+	p.groups[count] = (fg_option_group){"General", common_table, &common};
+
+	*arguments = (fg_arguments){.operands = p.next};
+	while (*p.next && status == FG_OK) {
+		char *argument = *p.next++;
+
+		if (options_ended || argument[0] != '-' || argument[1] == '\0') {
+			arguments->operands[arguments->operand_count++] = argument;
+			options_ended |= command->stop_at_operand;
+		} else if (strcmp(argument, "--") == 0) {
+			options_ended = true;
+		} else if (argument[1] == '-') {
+			status = parse_name(&p, argument, 2, error);
+		} else {
+			status = parse_letters(&p, argument, error);
+		}
+	}
+	arguments->operands[arguments->operand_count] = NULL;
+	arguments->output = common.output;
+	console->quiet = common.quiet;
+	arguments->answered = status == FG_OK && (common.help || common.version);
+	return arguments->answered ? answer(command, &p, common.help, error) : status;
+}

@@ -1,0 +1,48 @@
+/* Command lines, parsed from the same tables that --help prints. */
+#ifndef FG_CLI_OPTIONS_H
+#define FG_CLI_OPTIONS_H
+
+#include <stddef.h>
+
+#include "lib/cli/console.h"
+
+/* Stores `text` (NULL for a flag) in `field`. On failure the message says only what was expected;
+ * the parser adds the option and the value. lib/cli/values.h has the common ones. */
+typedef fg_status fg_option_setter(void *field, const char *text, fg_error *error);
+
+typedef struct fg_option {
+	const char *name;  /* Without its dashes. NULL if there is only a letter. */
+	char letter;       /* 0 if there is only a name. */
+	const char *value; /* Its placeholder in the help. NULL for a flag. */
+	fg_option_setter *set;
+	size_t offset;    /* Of the field, in the group's target. */
+	const char *help; /* Wrapped when printed. NULL for an alias that the help leaves out. */
+} fg_option;
+
+typedef struct fg_option_group {
+	const char *title;
+	const fg_option *options; /* Ends with {0}. */
+	void *target;
+} fg_option_group;
+
+typedef struct fg_command {
+	const char *usage;   /* What follows the tool's name. */
+	const char *summary; /* The summary and examples are printed as they are. */
+	const char *examples;
+	const fg_option_group *groups; /* Ends with {0}. Earlier groups win a name or letter. */
+	bool stop_at_operand;          /* The first operand starts another program's command. */
+} fg_command;
+
+typedef struct fg_arguments {
+	const char *output; /* From -o, or NULL. */
+	char **operands;    /* Inside argv, and ending with NULL. */
+	int operand_count;
+	bool answered; /* --help or --version was printed: there is nothing more to do. */
+} fg_arguments;
+
+/* Adds -o, -q, --help and --version to the command's own options, and reorders `argv`. Long names
+ * cannot be abbreviated, so that a new option never breaks a script. */
+fg_status fg_options_parse(const fg_command *command, int argc, char **argv, fg_console *console,
+                           fg_arguments *arguments, fg_error *error);
+
+#endif

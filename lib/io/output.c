@@ -1,0 +1,198 @@
+#include "lib/io/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/hash.h"
+
+enum {
+	DRAIN_AT = 256 * 1024,
+	MOST_LINKS = 40,
+};
+
+static bool means_standard_output(const char *path)
+{
+	return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+static int folder_length(const char *path)
+{
+	return (int)(fg_str_basename(fg_str_of(path)).data - path);
+}
+
+/* Unlike realpath, this also follows a link to a file that does not exist yet. */
+static char *follow_links(const char *path)
+{
+	char *current = strdup(path);
+	char target[PATH_MAX];
+
+	for (int links = 0; current && links < MOST_LINKS; links++) {
+		ssize_t length = readlink(current, target, sizeof target);
+		char *next;
+
+		if (length <= 0)
+			break;
+		if (asprintf(&next, "%.*s%.*s", target[0] == '/' ? 0 : folder_length(current),
+		             current, (int)length, target) < 0)
+			next = NULL;
+		free(current);
+		current = next;
+	}
+	return current;
+}
+
+/* Returns a descriptor, or -1 with errno set. */
+static int open_replacement(fg_output *output, const char *path, const struct stat *existing)
+{
+	char *temporary;
+
+	if (existing && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
+		return -1;
+	output->final_path = follow_links(path);
+	if (!output->final_path ||
+	    asprintf(&temporary, "%.*s.fg-%016" PRIx64 ".tmp", folder_length(output->final_path),
+	             output->final_path, fg_hash_random_seed()) < 0)
+		return -1;
+	int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+	if (fd < 0) {
+		free(temporary);
+		return -1;
+	}
+	output->temporary_path = temporary;
+	/* Some file systems have no modes, and the data matters more. */
+	if (existing)
+		(void)fchmod(fd, existing->st_mode & 0777);
+	return fd;
+}
+
+fg_status fg_output_open(fg_output *output, const char *path, fg_error *error)
+{
+	struct stat existing;
+
+	if (means_standard_output(path)) {
+		*output = (fg_output){.fd = STDOUT_FILENO, .name = "standard output"};
+		return FG_OK;
+	}
+	*output = (fg_output){.fd = -1, .name = path};
+	if (stat(path, &existing) != 0) {
+		if (errno == ENOENT && *path)
+			output->fd = open_replacement(output, path, NULL);
+	} else if (S_ISREG(existing.st_mode)) {
+		output->fd = open_replacement(output, path, &existing);
+	} else {
+		output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	}
+	if (output->fd >= 0)
+		return FG_OK;
+	fg_error_set(error, "cannot write %s: %s", path, strerror(errno));
+	fg_output_discard(output);
+	return FG_IO_FAILED;
+}
+
+int fg_write_all(int fd, fg_str bytes)
+{
+	while (bytes.len > 0) {
+		ssize_t written = write(fd, bytes.data, bytes.len);
+
+		if (written >= 0)
+			bytes = fg_str_slice(bytes, (size_t)written, bytes.len);
+		else if (errno == EAGAIN)
+			poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+		else if (errno != EINTR)
+			return errno;
+	}
+	return 0;
+}
+
+static bool healthy(const fg_output *output)
+{
+	return !output->write_errno && !output->buffer.failed;
+}
+
+static void flush(fg_output *output)
+{
+	if (output->fd < 0)
+		return;
+	if (healthy(output))
+		output->write_errno = fg_write_all(output->fd, fg_buffer_str(&output->buffer));
+	output->buffer.len = 0;
+}
+
+bool fg_output_drain(fg_output *output)
+{
+	if (output->buffer.len >= DRAIN_AT)
+		flush(output);
+	return healthy(output);
+}
+
+static void close_file(fg_output *output)
+{
+	/* A network file system may report a full disk only now. */
+	if (output->fd >= 0 && output->fd != STDOUT_FILENO && close(output->fd) != 0 &&
+	    healthy(output))
+		output->write_errno = errno;
+	output->fd = -1;
+}
+
+fg_status fg_output_commit(fg_output *output, fg_error *error)
+{
+	fg_status status = FG_OK;
+
+	flush(output);
+	close_file(output);
+	if (healthy(output) && output->temporary_path) {
+		if (rename(output->temporary_path, output->final_path) == 0) {
+			free(output->temporary_path);
+			output->temporary_path = NULL;
+		} else {
+			output->write_errno = errno;
+		}
+	}
+	if (output->buffer.failed)
+		status = fg_fail_memory(error);
+	else if (output->write_errno)
+		status = fg_fail(error, FG_IO_FAILED, "cannot write %s: %s", output->name,
+		                 strerror(output->write_errno));
+	fg_output_discard(output);
+	return status;
+}
+
+void fg_output_discard(fg_output *output)
+{
+	close_file(output);
+	if (output->temporary_path)
+		unlink(output->temporary_path);
+	free(output->temporary_path);
+	free(output->final_path);
+	fg_buffer_free(&output->buffer);
+	*output = FG_OUTPUT_IN_MEMORY;
+}
+
+const char *fg_output_file_name(const char *path, fg_buffer *storage)
+{
+	struct stat target;
+
+	if (!means_standard_output(path))
+		return path;
+	storage->len = 0;
+	if (fstat(STDOUT_FILENO, &target) != 0 || !S_ISREG(target.st_mode) ||
+	    !fg_buffer_reserve(storage, PATH_MAX))
+		return "";
+	ssize_t length = readlink("/proc/self/fd/1", storage->data, PATH_MAX);
+
+	storage->len = length > 0 ? (size_t)length : 0;
+	return fg_buffer_text(storage);
+}
+
+bool fg_output_is_terminal(const char *path)
+{
+	return means_standard_output(path) && isatty(STDOUT_FILENO);
+}

@@ -1,0 +1,39 @@
+/* Where a tool's data goes: standard output, or a file that is written whole or not at all. */
+#ifndef FG_IO_OUTPUT_H
+#define FG_IO_OUTPUT_H
+
+#include "lib/base/buffer.h"
+
+/* Writers append to `buffer` and call fg_output_drain between items. The first failure is kept
+ * and reported by fg_output_commit. One that starts from FG_OUTPUT_IN_MEMORY keeps everything in
+ * `buffer`. */
+typedef struct fg_output {
+	fg_buffer buffer;
+	int fd, write_errno;
+	const char *name;
+	char *final_path, *temporary_path;
+} fg_output;
+
+#define FG_OUTPUT_IN_MEMORY ((fg_output){.fd = -1, .name = "memory"})
+
+/* NULL and "-" mean standard output. A regular file is replaced only on commit, through any
+ * symbolic link; a device or FIFO is written in place. `path` must outlive the output. */
+fg_status fg_output_open(fg_output *output, const char *path, fg_error *error);
+
+/* Writes the buffer out if it has grown large. False once anything has failed. */
+bool fg_output_drain(fg_output *output);
+
+/* Both release the output. Discarding leaves an existing file as it was. */
+fg_status fg_output_commit(fg_output *output, fg_error *error);
+void fg_output_discard(fg_output *output);
+
+/* Writes every byte, through interruptions and short writes. Returns 0 or an errno. */
+int fg_write_all(int fd, fg_str bytes);
+
+/* The name of the file that data will go to: `path`, or the regular file that standard output is
+ * redirected into, or "". Lasts until `storage` changes. */
+const char *fg_output_file_name(const char *path, fg_buffer *storage);
+
+bool fg_output_is_terminal(const char *path);
+
+#endif

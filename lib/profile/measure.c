@@ -1,0 +1,172 @@
+#include "lib/profile/measure.h"
+
+#include "lib/base/array.h"
+#include "lib/profile/weight.h"
+
+#define PREFIX "# fg:"
+
+static const struct counter {
+	const char *key;
+	size_t offset;
+} counters[] = {
+	{"samples", offsetof(fg_measure, samples)},
+	{"lost", offsetof(fg_measure, lost)},
+	{"unsampled", offsetof(fg_measure, unsampled)},
+	{"skipped", offsetof(fg_measure, skipped)},
+};
+
+static uint64_t counter_get(const fg_measure *measure, const struct counter *counter)
+{
+	uint64_t value;
+
+	memcpy(&value, (const char *)measure + counter->offset, sizeof value);
+	return value;
+}
+
+static void counter_set(fg_measure *measure, const struct counter *counter, uint64_t value)
+{
+	memcpy((char *)measure + counter->offset, &value, sizeof value);
+}
+
+void fg_measure_set_name(char field[FG_MEASURE_NAME_SIZE], fg_str text)
+{
+	size_t length = text.len < FG_MEASURE_NAME_SIZE ? text.len : FG_MEASURE_NAME_SIZE - 1;
+
+	for (size_t i = 0; i < length; i++) {
+		unsigned char c = (unsigned char)text.data[i];
+
+		field[i] = (char)(c <= ' ' || c == ',' || c == ';' || c == 0x7f ? '_' : c);
+	}
+	field[length] = '\0';
+}
+
+static fg_str without_modifiers(const char *event)
+{
+	const char *colon = strrchr(event, ':');
+
+	if (colon && colon[1 + strspn(colon + 1, "ukhIGHpPSDWe")] == '\0')
+		return (fg_str){event, (size_t)(colon - event)};
+	return fg_str_of(event);
+}
+
+bool fg_measure_comparable(const fg_measure *a, const fg_measure *b, fg_error *error)
+{
+	if (*a->unit && *b->unit && strcmp(a->unit, b->unit) != 0)
+		return fg_fail(error, false, "the units differ: %s and %s", a->unit, b->unit);
+	if (*a->event && *b->event &&
+	    !fg_str_equal(without_modifiers(a->event), without_modifiers(b->event)))
+		return fg_fail(error, false, "the events differ: %s and %s", a->event, b->event);
+	return true;
+}
+
+void fg_measure_add(fg_measure *sum, const fg_measure *more)
+{
+	bool samples_known = sum->samples && more->samples;
+
+	for (size_t i = 0; i < FG_COUNT_OF(counters); i++) {
+		uint64_t value;
+
+		if (__builtin_add_overflow(counter_get(sum, &counters[i]),
+		                           counter_get(more, &counters[i]), &value))
+			value = UINT64_MAX;
+		counter_set(sum, &counters[i], value);
+	}
+	if (!samples_known)
+		sum->samples = 0;
+	/* Of two spellings the first in order is kept, so that the inputs' order does not show. */
+	if (!*sum->event || (*more->event && strcmp(more->event, sum->event) < 0))
+		memcpy(sum->event, more->event, sizeof sum->event);
+	if (!*sum->unit)
+		memcpy(sum->unit, more->unit, sizeof sum->unit);
+	sum->cut |= more->cut;
+	sum->stated |= more->stated;
+}
+
+bool fg_measure_is_comment(fg_str line)
+{
+	return fg_str_starts_with(line, FG_STR(PREFIX));
+}
+
+bool fg_measure_find_field(fg_str comment, fg_str key, fg_str *value)
+{
+	fg_str field;
+
+	while (fg_str_next_field(&comment, ' ', &field)) {
+		if (field.len > key.len && field.data[key.len] == '=' &&
+		    fg_str_starts_with(field, key)) {
+			*value = fg_str_slice(field, key.len + 1, field.len);
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool find_for_column(fg_str comment, const char *key, size_t column, fg_str *value)
+{
+	if (!fg_measure_find_field(comment, fg_str_of(key), value))
+		return false;
+	const char *comma = memchr(value->data, ',', value->len);
+
+	if (comma) {
+		size_t at = (size_t)(comma - value->data);
+
+		*value = column ? fg_str_slice(*value, at + 1, value->len)
+		                : fg_str_slice(*value, 0, at);
+	}
+	return true;
+}
+
+void fg_measure_parse(fg_measure *measure, fg_str comment, size_t column)
+{
+	fg_weight number;
+	fg_str value;
+
+	if (find_for_column(comment, "event", column, &value))
+		fg_measure_set_name(measure->event, value);
+	if (find_for_column(comment, "unit", column, &value))
+		fg_measure_set_name(measure->unit,
+		                    fg_str_equal(value, FG_STR("unknown")) ? FG_STR("") : value);
+	if (find_for_column(comment, "cut", column, &value))
+		measure->cut = fg_str_equal(value, FG_STR("yes"));
+	for (size_t i = 0; i < FG_COUNT_OF(counters); i++)
+		if (find_for_column(comment, counters[i].key, column, &value) &&
+		    fg_weight_parse(value, &number) == FG_WEIGHT_VALID)
+			counter_set(measure, &counters[i], number.whole);
+	measure->stated = true;
+}
+
+static void write_names(fg_buffer *out, const char *key, const char *first, const char *last)
+{
+	fg_buffer_printf(out, " %s=%s", key, first);
+	if (strcmp(first, last) != 0)
+		fg_buffer_printf(out, ",%s", last);
+}
+
+void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count)
+{
+	const fg_measure *first = &measures[0], *last = &measures[count - 1];
+
+	fg_buffer_add_text(out, PREFIX);
+	if (*first->event || *last->event)
+		write_names(out, "event", first->event, last->event);
+	for (size_t i = 0; i < FG_COUNT_OF(counters); i++) {
+		uint64_t before = counter_get(first, &counters[i]);
+		uint64_t after = counter_get(last, &counters[i]);
+
+		if (!before && !after)
+			continue;
+		fg_buffer_printf(out, " %s=", counters[i].key);
+		fg_buffer_add_number(out, before);
+		if (before != after) {
+			fg_buffer_add_char(out, ',');
+			fg_buffer_add_number(out, after);
+		}
+	}
+	if (first->cut || last->cut)
+		write_names(out, "cut", first->cut ? "yes" : "no", last->cut ? "yes" : "no");
+	/* Always there and always last: other tools take a line that ends in a number for a stack.
+	 */
+	write_names(out, "unit", *first->unit ? first->unit : "unknown",
+	            *last->unit ? last->unit : "unknown");
+	fg_buffer_add_char(out, '\n');
+}

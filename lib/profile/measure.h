@@ -1,0 +1,46 @@
+/* What a column of weights means and what it lacks, and the `# fg:` comment that carries this
+ * through a pipe. */
+#ifndef FG_PROFILE_MEASURE_H
+#define FG_PROFILE_MEASURE_H
+
+#include "lib/base/buffer.h"
+
+enum {
+	FG_MEASURE_NAME_SIZE = 128
+};
+
+/* {0} says nothing: bare counts. */
+typedef struct fg_measure {
+	char event[FG_MEASURE_NAME_SIZE]; /* "cpu-clock", or "" if unknown. */
+	char unit[FG_MEASURE_NAME_SIZE];  /* A plural: "nanoseconds", "cycles"; "" if unknown. */
+	uint64_t samples;                 /* How many stand behind the weights; 0 if unknown. */
+	uint64_t lost;                    /* Samples that were taken and never stored. */
+	uint64_t unsampled;               /* Nanoseconds of CPU time that no sample stands for. */
+	uint64_t skipped;                 /* Lines of the input that could not be read. */
+	bool cut;                         /* The recording ended early. */
+	bool stated; /* The input itself said this, so folded output passes it on by default. */
+} fg_measure;
+
+/* Stores `text` in an event or unit field, with what the comment cannot carry turned to `_`. */
+void fg_measure_set_name(char field[FG_MEASURE_NAME_SIZE], fg_str text);
+
+/* False if both state a unit, or both an event, and they differ; the message gives the two. Event
+ * modifiers such as `:u` do not count. */
+bool fg_measure_comparable(const fg_measure *a, const fg_measure *b, fg_error *error);
+
+/* Makes `*sum` describe the sum of two comparable columns. */
+void fg_measure_add(fg_measure *sum, const fg_measure *more);
+
+bool fg_measure_is_comment(fg_str line);
+
+/* Finds `key` in a `# fg:` comment. */
+bool fg_measure_find_field(fg_str comment, fg_str key, fg_str *value);
+
+/* Sets the fields that the comment gives for `column` (0, or 1 for "after") and marks the measure
+ * as stated. Unknown fields and malformed values are ignored. */
+void fg_measure_parse(fg_measure *measure, fg_str comment, size_t column);
+
+/* Appends the comment for one or two columns, with its newline. */
+void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count);
+
+#endif

@@ -1,0 +1,192 @@
+#include "lib/profile/profile.h"
+
+#include <stdlib.h>
+
+#include "lib/base/array.h"
+#include "lib/base/hash.h"
+
+static const char *const suffixes[FG_KIND_COUNT] = {
+	[FG_KIND_KERNEL] = "_[k]",
+	[FG_KIND_JIT] = "_[j]",
+	[FG_KIND_INLINED] = "_[i]",
+	[FG_KIND_WAKER] = "_[w]",
+};
+
+/* The arrays by node share one capacity, which rises only once all have grown. */
+static bool grow_nodes(fg_profile *profile)
+{
+	const size_t old = profile->node_capacity, needed = old + 1;
+	size_t capacity = old;
+
+	if (!FG_RESERVE(profile->nodes, capacity, needed))
+		return false;
+	capacity = old;
+	if (!FG_RESERVE(profile->ends_stack, capacity, needed))
+		return false;
+	for (size_t i = 0; i < profile->column_count; i++) {
+		capacity = old;
+		if (!FG_RESERVE(profile->columns[i].self, capacity, needed))
+			return false;
+	}
+	profile->node_capacity = capacity;
+	return true;
+}
+
+static uint32_t add_node(fg_profile *profile, fg_node node)
+{
+	size_t number = profile->node_count;
+
+	if (number == profile->node_capacity && !grow_nodes(profile))
+		return FG_NONE;
+	profile->nodes[number] = node;
+	profile->ends_stack[number] = false;
+	for (size_t i = 0; i < profile->column_count; i++)
+		profile->columns[i].self[number] = (fg_weight){0};
+	profile->node_count++;
+	return (uint32_t)number;
+}
+
+fg_profile *fg_profile_new(size_t column_count)
+{
+	fg_profile *profile = calloc(1, sizeof *profile);
+
+	if (!profile)
+		return NULL;
+	profile->column_count = column_count;
+	profile->seed = fg_hash_random_seed();
+	if (add_node(profile, (fg_node){FG_NONE, FG_NONE}) == FG_NONE) {
+		fg_profile_free(profile);
+		return NULL;
+	}
+	return profile;
+}
+
+void fg_profile_free(fg_profile *profile)
+{
+	if (!profile)
+		return;
+	fg_strings_free(&profile->strings);
+	fg_index_free(&profile->frame_index);
+	fg_index_free(&profile->node_index);
+	for (size_t i = 0; i < FG_MOST_COLUMNS; i++)
+		free(profile->columns[i].self);
+	free(profile->frames);
+	free(profile->nodes);
+	free(profile->ends_stack);
+	free(profile);
+}
+
+static bool same_frame(fg_frame a, fg_frame b)
+{
+	return a.name == b.name && a.module == b.module && a.kind == b.kind &&
+	       a.suffixed == b.suffixed;
+}
+
+uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text)
+{
+	const fg_frame frame = {
+		.name = fg_strings_intern(&profile->strings, text->name),
+		.module = fg_strings_intern(&profile->strings, text->module),
+		.kind = (uint8_t)text->kind,
+		.suffixed = text->suffixed && suffixes[text->kind],
+	};
+	uint32_t hash =
+		(uint32_t)fg_hash_number((uint64_t)frame.name << 32 | frame.module, profile->seed);
+	fg_index *index = &profile->frame_index;
+	fg_index_slot *slot;
+
+	if (frame.name == FG_NONE || frame.module == FG_NONE || !fg_index_prepare(index))
+		return FG_NONE;
+	for (slot = fg_index_first(index, hash); slot->item; slot = fg_index_next(index, slot))
+		if (slot->hash == hash && same_frame(profile->frames[slot->item - 1], frame))
+			return slot->item - 1;
+
+	if (!FG_RESERVE(profile->frames, profile->frame_capacity, profile->frame_count + 1))
+		return FG_NONE;
+	profile->frames[profile->frame_count] = frame;
+	fg_index_fill(index, slot, hash, (uint32_t)profile->frame_count);
+	return (uint32_t)profile->frame_count++;
+}
+
+uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, uint32_t frame)
+{
+	fg_index *index = &profile->node_index;
+	fg_index_slot *slot;
+
+	if (parent == FG_NONE || frame == FG_NONE || !fg_index_prepare(index))
+		return FG_NONE;
+	/* Stacks are added a path at a time, so a node's first child usually follows it. */
+	if (parent + 1 < profile->node_count && profile->nodes[parent + 1].parent == parent &&
+	    profile->nodes[parent + 1].frame == frame)
+		return parent + 1;
+
+	uint32_t hash = (uint32_t)fg_hash_number((uint64_t)parent << 32 | frame, profile->seed);
+
+	for (slot = fg_index_first(index, hash); slot->item; slot = fg_index_next(index, slot)) {
+		const fg_node *known = &profile->nodes[slot->item - 1];
+
+		if (slot->hash == hash && known->parent == parent && known->frame == frame)
+			return slot->item - 1;
+	}
+	uint32_t node = add_node(profile, (fg_node){parent, frame});
+
+	/* Those first children are found above, and stay out of the index to keep it small. */
+	if (node != FG_NONE && node != parent + 1)
+		fg_index_fill(index, slot, hash, node);
+	return node;
+}
+
+fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_weight weight,
+                         fg_error *error)
+{
+	if (node == FG_NONE)
+		return fg_fail_memory(error);
+	if (!fg_weight_add(&profile->columns[column].total, weight))
+		return fg_fail(error, FG_BAD_INPUT,
+		               "the total weight passes 18446744073709551615, the most that fits");
+	fg_weight_add(&profile->columns[column].self[node], weight);
+	profile->ends_stack[node] = true;
+	return FG_OK;
+}
+
+fg_frame_text fg_profile_frame_text(const fg_profile *profile, uint32_t frame)
+{
+	const fg_frame *stored = &profile->frames[frame];
+
+	return (fg_frame_text){profile->strings.items[stored->name],
+	                       profile->strings.items[stored->module], (fg_kind)stored->kind,
+	                       stored->suffixed};
+}
+
+fg_weight *fg_profile_totals(const fg_profile *profile, size_t column)
+{
+	fg_weight *totals = malloc(profile->node_count * sizeof *totals);
+
+	if (!totals)
+		return NULL;
+	memcpy(totals, profile->columns[column].self, profile->node_count * sizeof *totals);
+	for (size_t node = profile->node_count - 1; node > FG_ROOT; node--)
+		fg_weight_add(&totals[profile->nodes[node].parent], totals[node]);
+	return totals;
+}
+
+fg_str fg_frame_suffix(const fg_frame_text *frame)
+{
+	return fg_str_of(frame->suffixed && suffixes[frame->kind] ? suffixes[frame->kind] : "");
+}
+
+fg_frame_text fg_frame_from_folded(fg_str name)
+{
+	fg_frame_text frame = {.name = name, .module = FG_STR("")};
+
+	for (fg_kind kind = 0; kind < FG_KIND_COUNT; kind++) {
+		fg_str suffix = fg_str_of(suffixes[kind] ? suffixes[kind] : "");
+
+		if (suffix.len > 0 && name.len > suffix.len && fg_str_ends_with(name, suffix)) {
+			frame.name.len -= suffix.len;
+			frame.kind = kind;
+			frame.suffixed = true;
+		}
+	}
+	return frame;
+}

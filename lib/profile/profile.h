@@ -1,0 +1,91 @@
+/* The one model: a call tree in flat arrays. Read its fields freely; change it only through these
+ * functions, except for the measures. */
+#ifndef FG_PROFILE_PROFILE_H
+#define FG_PROFILE_PROFILE_H
+
+#include "lib/base/strings.h"
+#include "lib/profile/measure.h"
+#include "lib/profile/weight.h"
+
+enum {
+	FG_ROOT = 0, /* The node above all stacks. It has no frame. */
+	FG_MOST_COLUMNS = 2,
+};
+
+/* The frame that stands for the missing callers of a cut stack. */
+#define FG_TRUNCATED "[truncated]"
+
+typedef enum fg_kind {
+	FG_KIND_PLAIN, /* The input does not say. */
+	FG_KIND_THREAD,
+	FG_KIND_NATIVE,
+	FG_KIND_KERNEL,
+	FG_KIND_JIT,
+	FG_KIND_INLINED,
+	FG_KIND_WAKER,
+	FG_KIND_COUNT,
+} fg_kind;
+
+typedef struct fg_frame {
+	uint32_t name, module; /* In `strings`. The module is a path, or "" if unknown. */
+	uint8_t kind;
+	bool suffixed; /* Folded text writes the kind after the name, as _[k]. */
+} fg_frame;
+
+/* A frame before it has a number. The name holds no suffix, `;` or line break. */
+typedef struct fg_frame_text {
+	fg_str name, module;
+	fg_kind kind;
+	bool suffixed;
+} fg_frame_text;
+
+/* A parent's number is below its children's. */
+typedef struct fg_node {
+	uint32_t parent, frame;
+} fg_node;
+
+typedef struct fg_column {
+	fg_weight *self; /* By node. */
+	fg_weight total; /* It fits, so no partial sum can overflow. */
+} fg_column;
+
+typedef struct fg_profile {
+	fg_strings strings;
+	fg_frame *frames;
+	size_t frame_count, frame_capacity;
+	fg_node *nodes;
+	bool *ends_stack; /* By node: a stack ended here, even if it weighed nothing. */
+	size_t node_count, node_capacity;
+	size_t column_count; /* 1, or 2 for before and after. */
+	fg_column columns[FG_MOST_COLUMNS];
+	fg_measure measures[FG_MOST_COLUMNS];
+	fg_index frame_index, node_index;
+	uint64_t seed;
+} fg_profile;
+
+/* Returns a profile with only its root, or NULL if memory ran out. */
+fg_profile *fg_profile_new(size_t column_count);
+void fg_profile_free(fg_profile *profile); /* Accepts NULL. */
+
+/* Each returns the number of the frame or node, which is added if it is new, or FG_NONE if memory
+ * ran out. fg_profile_child passes FG_NONE on, so a whole stack needs one check. */
+uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text);
+uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, uint32_t frame);
+
+/* Adds to the self weight of `node`. Fails if `node` is FG_NONE or the total would overflow. */
+fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_weight weight,
+                         fg_error *error);
+
+/* Its views last as long as the profile. */
+fg_frame_text fg_profile_frame_text(const fg_profile *profile, uint32_t frame);
+
+/* Each node's weight with its descendants'. The caller frees it. NULL if memory ran out. */
+fg_weight *fg_profile_totals(const fg_profile *profile, size_t column);
+
+/* "_[k]" and the like, or "" for a frame that is not suffixed. */
+fg_str fg_frame_suffix(const fg_frame_text *frame);
+
+/* The frame that folded text means by `name`: a final suffix becomes its kind. */
+fg_frame_text fg_frame_from_folded(fg_str name);
+
+#endif

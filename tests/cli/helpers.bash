@@ -1,0 +1,48 @@
+# Loaded by every command-line test: puts the tools on PATH and gives each test an empty folder.
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+FG_BIN=${FG_BIN:-$ROOT/bin}
+export ROOT FG_BIN
+export PATH="$FG_BIN:$PATH"
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# need PROGRAM...: skips the test if one is not installed.
+need() {
+	local program
+	for program; do
+		command -v "$program" >/dev/null || skip "$program is not installed"
+	done
+}
+
+# contains TEXT PART
+contains() {
+	[[ $1 == *"$2"* ]] || {
+		printf 'expected to find: %s\nin: %s\n' "$2" "$1" >&2
+		return 1
+	}
+}
+
+# lacks TEXT PART
+lacks() {
+	[[ $1 != *"$2"* ]] || {
+		printf 'expected not to find: %s\nin: %s\n' "$2" "$1" >&2
+		return 1
+	}
+}
+
+# equal ACTUAL EXPECTED
+equal() {
+	[[ $1 == "$2" ]] || {
+		printf 'expected: %s\nbut got:  %s\n' "$2" "$1" >&2
+		return 1
+	}
+}
+
+# The sum of the weights in folded text on standard input.
+folded_total() {
+	awk '!/^# / { total += $NF } END { printf "%.0f\n", total }'
+}
