@@ -9,6 +9,6 @@
  * go to `console`, and a tool that will read a pipe is set to let the first Ctrl-C pass.
  * The profile has at least one stack, and the caller frees it. On failure it is NULL. */
 fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_options *options,
-                        fg_console *console, fg_profile **profile, fg_error *error);
+			fg_console *console, fg_profile **profile, fg_error *error);
 
 #endif

@@ -3,9 +3,9 @@
 
 typedef enum fg_status {
 	FG_OK = 0,
-	FG_BAD_INPUT,    /* The data is not what its format allows. */
+	FG_BAD_INPUT,	 /* The data is not what its format allows. */
 	FG_BAD_ARGUMENT, /* The request makes no sense, whatever the data. */
-	FG_IO_FAILED,    /* The system refused to open, read or write. */
+	FG_IO_FAILED,	 /* The system refused to open, read or write. */
 	FG_NO_MEMORY,
 } fg_status;
 

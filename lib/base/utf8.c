@@ -13,7 +13,7 @@ uint32_t fg_utf8_next(fg_str *text)
 		character = character << 6 | (bytes[i] & 0x3fu);
 	}
 	valid = valid && character >= smallest[length] && character <= 0x10ffff &&
-	        (character < 0xd800 || character > 0xdfff);
+		(character < 0xd800 || character > 0xdfff);
 	*text = fg_str_slice(*text, valid ? length : 1, text->len);
 	return valid ? character : FG_REPLACEMENT_CHARACTER;
 }

@@ -25,7 +25,7 @@ static void say(fg_console *console, const char *ending, const char *format, va_
 	}
 	fg_buffer_add_text(&shown, ending);
 	fg_write_all(STDERR_FILENO, message.failed || shown.failed ? FG_STR("out of memory\n")
-	                                                           : fg_buffer_str(&shown));
+								   : fg_buffer_str(&shown));
 	fg_buffer_free(&message);
 	fg_buffer_free(&shown);
 }

@@ -27,14 +27,14 @@ static void write_option(fg_buffer *out, const fg_option *option)
 			column = 0;
 		}
 		fg_buffer_printf(out, "%*s", column < HELP_COLUMN ? (int)(HELP_COLUMN - column) : 1,
-		                 "");
+				 "");
 		fg_buffer_add(out, word);
 	}
 	fg_buffer_add_char(out, '\n');
 }
 
 void fg_help_write(fg_buffer *out, const char *tool, const fg_command *command,
-                   const fg_option_group *groups)
+		   const fg_option_group *groups)
 {
 	fg_buffer_printf(out, "Usage: %s %s\n\n%s", tool, command->usage, command->summary);
 	for (const fg_option_group *group = groups; group->options; group++) {
@@ -66,7 +66,7 @@ static size_t distance(fg_str a, fg_str b)
 				continue;
 			}
 			cost[i][j] = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
-			                     cost[i - 1][j - 1] + (a.data[i - 1] != b.data[j - 1]));
+					     cost[i - 1][j - 1] + (a.data[i - 1] != b.data[j - 1]));
 			if (i > 1 && j > 1 && a.data[i - 1] == b.data[j - 2] &&
 			    a.data[i - 2] == b.data[j - 1])
 				cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);

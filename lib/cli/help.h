@@ -6,7 +6,7 @@
 #include "lib/cli/options.h"
 
 void fg_help_write(fg_buffer *out, const char *tool, const fg_command *command,
-                   const fg_option_group *groups);
+		   const fg_option_group *groups);
 
 /* The option name nearest to `typed`, or NULL if none is near. */
 const char *fg_help_suggest(const fg_option_group *groups, fg_str typed);

@@ -18,9 +18,9 @@ typedef struct common_options {
 
 static const fg_option common_table[] = {
 	{"output", 'o', "FILE", fg_set_text, offsetof(common_options, output),
-         "write to FILE in place of standard output"},
+	 "write to FILE in place of standard output"},
 	{"quiet", 'q', NULL, fg_set_true, offsetof(common_options, quiet),
-         "print errors only, and no notes"},
+	 "print errors only, and no notes"},
 	{"help", 'h', NULL, fg_set_true, offsetof(common_options, help), "show this help"},
 	{"version", 'V', NULL, fg_set_true, offsetof(common_options, version), "show the version"},
 	{0},
@@ -38,7 +38,7 @@ static const fg_option *find(const parser *p, fg_str name, char letter, void **f
 	for (const fg_option_group *group = p->groups; group->options; group++) {
 		for (const fg_option *option = group->options; option->set; option++) {
 			if (letter ? option->letter == letter
-			           : option->name && fg_str_equal(fg_str_of(option->name), name)) {
+				   : option->name && fg_str_equal(fg_str_of(option->name), name)) {
 				*field = (char *)group->target + option->offset;
 				return option;
 			}
@@ -53,14 +53,14 @@ static fg_status refuse_unknown(const parser *p, const char *argument, fg_str na
 
 	if (likely)
 		return fg_fail(error, FG_BAD_ARGUMENT, "unknown option %s; did you mean --%s?",
-		               argument, likely);
+			       argument, likely);
 	return fg_fail(error, FG_BAD_ARGUMENT, "unknown option %s; %s --help lists them", argument,
-	               p->tool);
+		       p->tool);
 }
 
 /* `value` is what was attached to the option, or NULL. */
 static fg_status apply(parser *p, const fg_option *option, void *field, const char *value,
-                       fg_error *error)
+		       fg_error *error)
 {
 	const char letter[] = {option->letter, '\0'};
 	const char *dashes = option->name ? "--" : "-";
@@ -71,7 +71,7 @@ static fg_status apply(parser *p, const fg_option *option, void *field, const ch
 	if (option->value && !value) {
 		if (!*p->next)
 			return fg_fail(error, FG_BAD_ARGUMENT, "%s%s needs a value: %s", dashes,
-			               name, option->value);
+				       name, option->value);
 		value = *p->next++;
 	}
 	fg_status status = option->set(field, value, error);
@@ -90,7 +90,7 @@ static fg_status parse_name(parser *p, const char *argument, size_t dashes, fg_e
 	if (!option)
 		return refuse_unknown(p, argument, name, error);
 	return apply(p, option, field, name.data[name.len] ? name.data + name.len + 1 : NULL,
-	             error);
+		     error);
 }
 
 static fg_status parse_letters(parser *p, const char *argument, fg_error *error)
@@ -129,7 +129,7 @@ static fg_status answer(const fg_command *command, const parser *p, bool help, f
 }
 
 fg_status fg_options_parse(const fg_command *command, int argc, char **argv, fg_console *console,
-                           fg_arguments *arguments, fg_error *error)
+			   fg_arguments *arguments, fg_error *error)
 {
 	common_options common = {0};
 	parser p = {.tool = console->tool, .next = argv + (argc > 0)};

@@ -12,10 +12,10 @@ typedef fg_status fg_option_setter(void *field, const char *text, fg_error *erro
 
 typedef struct fg_option {
 	const char *name;  /* Without its dashes. NULL if there is only a letter. */
-	char letter;       /* 0 if there is only a name. */
+	char letter;	   /* 0 if there is only a name. */
 	const char *value; /* Its placeholder in the help. NULL for a flag. */
 	fg_option_setter *set;
-	size_t offset;    /* Of the field, in the group's target. */
+	size_t offset;	  /* Of the field, in the group's target. */
 	const char *help; /* Wrapped when printed. NULL for an alias that the help leaves out. */
 } fg_option;
 
@@ -30,7 +30,7 @@ typedef struct fg_command {
 	const char *summary; /* The summary and examples are printed as they are. */
 	const char *examples;
 	const fg_option_group *groups; /* Ends with {0}. Earlier groups win a name or letter. */
-	bool stop_at_operand;          /* The first operand starts another program's command. */
+	bool stop_at_operand;	       /* The first operand starts another program's command. */
 } fg_command;
 
 typedef struct fg_arguments {
@@ -43,6 +43,6 @@ typedef struct fg_arguments {
 /* Adds -o, -q, --help and --version to the command's own options, and reorders `argv`. Long names
  * cannot be abbreviated, so that a new option never breaks a script. */
 fg_status fg_options_parse(const fg_command *command, int argc, char **argv, fg_console *console,
-                           fg_arguments *arguments, fg_error *error);
+			   fg_arguments *arguments, fg_error *error);
 
 #endif

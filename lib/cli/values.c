@@ -73,7 +73,7 @@ fg_status fg_add_text(void *field, const char *text, fg_error *error)
 }
 
 fg_status fg_value_choose(const char *text, const char *const *choices, int *chosen,
-                          fg_error *error)
+			  fg_error *error)
 {
 	fg_buffer known = {0};
 
@@ -85,10 +85,10 @@ fg_status fg_value_choose(const char *text, const char *const *choices, int *cho
 	}
 	for (int i = 0; choices[i]; i++)
 		fg_buffer_printf(&known, "%s%s",
-		                 i == 0           ? ""
-		                 : choices[i + 1] ? ", "
-		                                  : " or ",
-		                 choices[i]);
+				 i == 0		  ? ""
+				 : choices[i + 1] ? ", "
+						  : " or ",
+				 choices[i]);
 	fg_error_set(error, "expected %s", fg_buffer_text(&known));
 	fg_buffer_free(&known);
 	return FG_BAD_ARGUMENT;

@@ -9,16 +9,16 @@ typedef struct fg_text_list {
 	size_t count, capacity;
 } fg_text_list;
 
-fg_option_setter fg_set_true;     /* bool */
-fg_option_setter fg_set_false;    /* bool */
-fg_option_setter fg_set_text;     /* const char * */
-fg_option_setter fg_set_count;    /* uint64_t, from 1 */
+fg_option_setter fg_set_true;	  /* bool */
+fg_option_setter fg_set_false;	  /* bool */
+fg_option_setter fg_set_text;	  /* const char * */
+fg_option_setter fg_set_count;	  /* uint64_t, from 1 */
 fg_option_setter fg_set_positive; /* double, finite and above 0 */
-fg_option_setter fg_add_text;     /* fg_text_list, for an option that may be repeated */
+fg_option_setter fg_add_text;	  /* fg_text_list, for an option that may be repeated */
 
 /* For a setter of your own. Finds `text` in `choices`, which ends with NULL. */
 fg_status fg_value_choose(const char *text, const char *const *choices, int *chosen,
-                          fg_error *error);
+			  fg_error *error);
 
 /* For a setter of your own. Reads a finite number that is not negative, and returns what follows
  * it, or NULL if there is no such number. */

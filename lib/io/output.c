@@ -40,7 +40,7 @@ static char *follow_links(const char *path)
 		if (length <= 0)
 			break;
 		if (asprintf(&next, "%.*s%.*s", target[0] == '/' ? 0 : folder_length(current),
-		             current, (int)length, target) < 0)
+			     current, (int)length, target) < 0)
 			next = NULL;
 		free(current);
 		current = next;
@@ -58,7 +58,7 @@ static int open_replacement(fg_output *output, const char *path, const struct st
 	output->final_path = follow_links(path);
 	if (!output->final_path ||
 	    asprintf(&temporary, "%.*s.fg-%016" PRIx64 ".tmp", folder_length(output->final_path),
-	             output->final_path, fg_hash_random_seed()) < 0)
+		     output->final_path, fg_hash_random_seed()) < 0)
 		return -1;
 	int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
@@ -160,7 +160,7 @@ fg_status fg_output_commit(fg_output *output, fg_error *error)
 		status = fg_fail_memory(error);
 	else if (output->write_errno)
 		status = fg_fail(error, FG_IO_FAILED, "cannot write %s: %s", output->name,
-		                 strerror(output->write_errno));
+				 strerror(output->write_errno));
 	fg_output_discard(output);
 	return status;
 }

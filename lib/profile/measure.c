@@ -67,7 +67,7 @@ void fg_measure_add(fg_measure *sum, const fg_measure *more)
 		uint64_t value;
 
 		if (__builtin_add_overflow(counter_get(sum, &counters[i]),
-		                           counter_get(more, &counters[i]), &value))
+					   counter_get(more, &counters[i]), &value))
 			value = UINT64_MAX;
 		counter_set(sum, &counters[i], value);
 	}
@@ -111,7 +111,7 @@ static bool find_for_column(fg_str comment, const char *key, size_t column, fg_s
 		size_t at = (size_t)(comma - value->data);
 
 		*value = column ? fg_str_slice(*value, at + 1, value->len)
-		                : fg_str_slice(*value, 0, at);
+				: fg_str_slice(*value, 0, at);
 	}
 	return true;
 }
@@ -125,7 +125,7 @@ void fg_measure_parse(fg_measure *measure, fg_str comment, size_t column)
 		fg_measure_set_name(measure->event, value);
 	if (find_for_column(comment, "unit", column, &value))
 		fg_measure_set_name(measure->unit,
-		                    fg_str_equal(value, FG_STR("unknown")) ? FG_STR("") : value);
+				    fg_str_equal(value, FG_STR("unknown")) ? FG_STR("") : value);
 	if (find_for_column(comment, "cut", column, &value))
 		measure->cut = fg_str_equal(value, FG_STR("yes"));
 	for (size_t i = 0; i < FG_COUNT_OF(counters); i++)
@@ -167,6 +167,6 @@ void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count)
 	/* Always there and always last: other tools take a line that ends in a number for a stack.
 	 */
 	write_names(out, "unit", *first->unit ? first->unit : "unknown",
-	            *last->unit ? last->unit : "unknown");
+		    *last->unit ? last->unit : "unknown");
 	fg_buffer_add_char(out, '\n');
 }

@@ -13,11 +13,11 @@ enum {
 typedef struct fg_measure {
 	char event[FG_MEASURE_NAME_SIZE]; /* "cpu-clock", or "" if unknown. */
 	char unit[FG_MEASURE_NAME_SIZE];  /* A plural: "nanoseconds", "cycles"; "" if unknown. */
-	uint64_t samples;                 /* How many stand behind the weights; 0 if unknown. */
-	uint64_t lost;                    /* Samples that were taken and never stored. */
-	uint64_t unsampled;               /* Nanoseconds of CPU time that no sample stands for. */
-	uint64_t skipped;                 /* Lines of the input that could not be read. */
-	bool cut;                         /* The recording ended early. */
+	uint64_t samples;		  /* How many stand behind the weights; 0 if unknown. */
+	uint64_t lost;			  /* Samples that were taken and never stored. */
+	uint64_t unsampled;		  /* Nanoseconds of CPU time that no sample stands for. */
+	uint64_t skipped;		  /* Lines of the input that could not be read. */
+	bool cut;			  /* The recording ended early. */
 	bool stated; /* The input itself said this, so folded output passes it on by default. */
 } fg_measure;
 

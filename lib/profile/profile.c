@@ -137,13 +137,13 @@ uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, uint32_t frame)
 }
 
 fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_weight weight,
-                         fg_error *error)
+			 fg_error *error)
 {
 	if (node == FG_NONE)
 		return fg_fail_memory(error);
 	if (!fg_weight_add(&profile->columns[column].total, weight))
 		return fg_fail(error, FG_BAD_INPUT,
-		               "the total weight passes 18446744073709551615, the most that fits");
+			       "the total weight passes 18446744073709551615, the most that fits");
 	fg_weight_add(&profile->columns[column].self[node], weight);
 	profile->ends_stack[node] = true;
 	return FG_OK;
@@ -154,8 +154,8 @@ fg_frame_text fg_profile_frame_text(const fg_profile *profile, uint32_t frame)
 	const fg_frame *stored = &profile->frames[frame];
 
 	return (fg_frame_text){profile->strings.items[stored->name],
-	                       profile->strings.items[stored->module], (fg_kind)stored->kind,
-	                       stored->suffixed};
+			       profile->strings.items[stored->module], (fg_kind)stored->kind,
+			       stored->suffixed};
 }
 
 fg_weight *fg_profile_totals(const fg_profile *profile, size_t column)

@@ -74,7 +74,7 @@ uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, uint32_t frame);
 
 /* Adds to the self weight of `node`. Fails if `node` is FG_NONE or the total would overflow. */
 fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_weight weight,
-                         fg_error *error);
+			 fg_error *error);
 
 /* Its views last as long as the profile. */
 fg_frame_text fg_profile_frame_text(const fg_profile *profile, uint32_t frame);

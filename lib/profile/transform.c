@@ -4,7 +4,7 @@
 
 /* For each frame of `from`, its number in `into`. NULL if memory ran out. */
 static uint32_t *map_frames(fg_profile *into, const fg_profile *from, fg_frame_rule *rule,
-                            const void *context)
+			    const void *context)
 {
 	uint32_t *map = calloc(from->frame_count + 1, sizeof *map);
 	fg_buffer scratch = {0};
@@ -22,18 +22,18 @@ static uint32_t *map_frames(fg_profile *into, const fg_profile *from, fg_frame_r
 }
 
 static fg_status add_weights(fg_profile *into, uint32_t target, size_t first_column,
-                             const fg_profile *from, size_t node, fg_error *error)
+			     const fg_profile *from, size_t node, fg_error *error)
 {
 	fg_status status = FG_OK;
 
 	for (size_t i = 0; i < from->column_count && status == FG_OK; i++)
 		status = fg_profile_add(into, target, first_column + i, from->columns[i].self[node],
-		                        error);
+					error);
 	return status;
 }
 
 fg_status fg_profile_merge(fg_profile *into, size_t first_column, const fg_profile *from,
-                           fg_frame_rule *rule, const void *context, fg_error *error)
+			   fg_frame_rule *rule, const void *context, fg_error *error)
 {
 	uint32_t *frames = map_frames(into, from, rule, context);
 	uint32_t *nodes = calloc(from->node_count, sizeof *nodes);
@@ -42,7 +42,7 @@ fg_status fg_profile_merge(fg_profile *into, size_t first_column, const fg_profi
 	for (size_t node = FG_ROOT; node < from->node_count && status == FG_OK; node++) {
 		if (node != FG_ROOT)
 			nodes[node] = fg_profile_child(into, nodes[from->nodes[node].parent],
-			                               frames[from->nodes[node].frame]);
+						       frames[from->nodes[node].frame]);
 		if (from->ends_stack[node])
 			status = add_weights(into, nodes[node], first_column, from, node, error);
 	}
@@ -70,7 +70,7 @@ static fg_status keep_if_made(fg_status status, fg_profile **made)
 }
 
 fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *rule, const void *context,
-                             fg_profile **made, fg_error *error)
+			     fg_profile **made, fg_error *error)
 {
 	*made = fg_profile_new_like(from);
 	if (!*made)
@@ -109,7 +109,7 @@ fg_status fg_profile_scale(fg_profile *profile, size_t column, long double facto
 		if (!fg_weight_scale(&weights->self[node], factor) ||
 		    !fg_weight_add(&weights->total, weights->self[node]))
 			return fg_fail(error, FG_BAD_INPUT,
-			               "the scaled weights do not fit 64 bits");
+				       "the scaled weights do not fit 64 bits");
 	}
 	return FG_OK;
 }

@@ -10,14 +10,14 @@ typedef void fg_frame_rule(const void *context, fg_frame_text *frame, fg_buffer 
 /* Adds the stacks of `from` to `into`, each frame changed by `rule` unless that is NULL. The
  * columns of `from` go to `first_column` and onward. Measures are left to the caller. */
 fg_status fg_profile_merge(fg_profile *into, size_t first_column, const fg_profile *from,
-                           fg_frame_rule *rule, const void *context, fg_error *error);
+			   fg_frame_rule *rule, const void *context, fg_error *error);
 
 /* A profile with the measures of `from` and no stacks, or NULL if memory ran out. */
 fg_profile *fg_profile_new_like(const fg_profile *from);
 
 /* Each of these makes a new profile, which the caller frees. On failure `*made` is NULL. */
 fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *rule, const void *context,
-                             fg_profile **made, fg_error *error);
+			     fg_profile **made, fg_error *error);
 fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error *error);
 
 /* Multiplies a column in place. After a failure the column is unusable. */

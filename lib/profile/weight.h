@@ -61,7 +61,7 @@ static inline fg_weight fg_weight_distance(fg_weight a, fg_weight b)
 	bool borrow = large.fraction < small.fraction;
 
 	return (fg_weight){large.whole - small.whole - borrow,
-	                   large.fraction + (borrow ? FG_WEIGHT_ONE : 0) - small.fraction};
+			   large.fraction + (borrow ? FG_WEIGHT_ONE : 0) - small.fraction};
 }
 
 static inline bool fg_weight_is_zero(fg_weight weight)
