@@ -29,7 +29,7 @@ archives = $(patsubst %,$(BUILD)/%.a,$(1))
 
 # What each part links: its own archives, most dependent first, and its outside libraries.
 lib_PARTS := lib
-lib_PACKAGES := zlib libzstd
+lib_PACKAGES := zlib libzstd libpcre2-8
 collapse_PARTS := collapse lib
 collapse_PACKAGES := $(lib_PACKAGES)
 render_PARTS := render $(collapse_PARTS)

@@ -70,6 +70,7 @@ void fg_profile_free(fg_profile *profile)
 	fg_index_free(&profile->node_index);
 	for (size_t i = 0; i < FG_MOST_COLUMNS; i++)
 		free(profile->columns[i].self);
+	free(profile->timeline.samples);
 	free(profile->frames);
 	free(profile->nodes);
 	free(profile->ends_stack);
@@ -149,6 +150,16 @@ fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_w
 	return FG_OK;
 }
 
+fg_status fg_profile_log(fg_profile *profile, const fg_sample *sample, fg_error *error)
+{
+	fg_timeline *timeline = &profile->timeline;
+
+	if (!FG_RESERVE(timeline->samples, timeline->capacity, timeline->count + 1))
+		return fg_fail_memory(error);
+	timeline->samples[timeline->count++] = *sample;
+	return FG_OK;
+}
+
 fg_frame_text fg_profile_frame_text(const fg_profile *profile, uint32_t frame)
 {
 	const fg_frame *stored = &profile->frames[frame];
@@ -173,6 +184,22 @@ fg_weight *fg_profile_totals(const fg_profile *profile, size_t column)
 fg_str fg_frame_suffix(const fg_frame_text *frame)
 {
 	return fg_str_of(frame->suffixed && suffixes[frame->kind] ? suffixes[frame->kind] : "");
+}
+
+bool fg_frame_is_unnamed(const fg_frame_text *frame)
+{
+	fg_str name = frame->name;
+	size_t at = 2;
+
+	if (frame->kind == FG_KIND_THREAD || fg_str_equal(name, FG_STR(FG_TRUNCATED)))
+		return false;
+	/* Profilers also bracket remarks, such as [GC worker], and those have a space. */
+	if (fg_str_starts_with(name, FG_STR("[")) && fg_str_ends_with(name, FG_STR("]")))
+		return !fg_str_contains(name, FG_STR(" ")) ||
+		       fg_str_contains(name, FG_STR(".so")) || fg_str_ends_with(name, FG_STR(">]"));
+	while (at < name.len && fg_is_hex_digit(name.data[at]))
+		at++;
+	return name.len > 2 && at == name.len && fg_str_starts_with(name, FG_STR("0x"));
 }
 
 fg_frame_text fg_frame_from_folded(fg_str name)

@@ -15,6 +15,7 @@ enum {
 /* The frame that stands for the missing callers of a cut stack. */
 #define FG_TRUNCATED "[truncated]"
 
+/* The numbers are stored in packed profiles: add new kinds at the end. */
 typedef enum fg_kind {
 	FG_KIND_PLAIN, /* The input does not say. */
 	FG_KIND_THREAD,
@@ -49,6 +50,22 @@ typedef struct fg_column {
 	fg_weight total; /* It fits, so no partial sum can overflow. */
 } fg_column;
 
+#define FG_NO_TIME UINT64_MAX
+
+/* One sample, or one line of folded text. */
+typedef struct fg_sample {
+	uint32_t node;
+	uint32_t thread; /* Any number that tells concurrent threads apart. */
+	uint64_t time;	 /* Nanoseconds on any clock, or FG_NO_TIME. */
+	fg_weight weights[FG_MOST_COLUMNS];
+} fg_sample;
+
+/* The samples in the input's order. Readers fill it only when asked to. */
+typedef struct fg_timeline {
+	fg_sample *samples;
+	size_t count, capacity;
+} fg_timeline;
+
 typedef struct fg_profile {
 	fg_strings strings;
 	fg_frame *frames;
@@ -59,6 +76,7 @@ typedef struct fg_profile {
 	size_t column_count; /* 1, or 2 for before and after. */
 	fg_column columns[FG_MOST_COLUMNS];
 	fg_measure measures[FG_MOST_COLUMNS];
+	fg_timeline timeline;
 	fg_index frame_index, node_index;
 	uint64_t seed;
 } fg_profile;
@@ -76,6 +94,9 @@ uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, uint32_t frame);
 fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_weight weight,
 			 fg_error *error);
 
+/* Appends to the timeline. The sample's weight is added separately, by fg_profile_add. */
+fg_status fg_profile_log(fg_profile *profile, const fg_sample *sample, fg_error *error);
+
 /* Its views last as long as the profile. */
 fg_frame_text fg_profile_frame_text(const fg_profile *profile, uint32_t frame);
 
@@ -84,6 +105,9 @@ fg_weight *fg_profile_totals(const fg_profile *profile, size_t column);
 
 /* "_[k]" and the like, or "" for a frame that is not suffixed. */
 fg_str fg_frame_suffix(const fg_frame_text *frame);
+
+/* Whether the name only stands in for a missing one: [unknown], [libc.so.6], a bare address. */
+bool fg_frame_is_unnamed(const fg_frame_text *frame);
 
 /* The frame that folded text means by `name`: a final suffix becomes its kind. */
 fg_frame_text fg_frame_from_folded(fg_str name);

@@ -21,34 +21,68 @@ static uint32_t *map_frames(fg_profile *into, const fg_profile *from, fg_frame_r
 	return map;
 }
 
-static fg_status add_weights(fg_profile *into, uint32_t target, size_t first_column,
-			     const fg_profile *from, size_t node, fg_error *error)
-{
-	fg_status status = FG_OK;
+/* Where a transform sends each node of a profile. */
+typedef struct mapping {
+	fg_profile *into;
+	const fg_profile *from;
+	uint32_t *frames, *nodes;
+} mapping;
 
-	for (size_t i = 0; i < from->column_count && status == FG_OK; i++)
-		status = fg_profile_add(into, target, first_column + i, from->columns[i].self[node],
-					error);
+/* In `nodes`: the stack that ends here is left out. FG_NONE there means that memory ran out. */
+#define DROPPED (FG_NONE - 1)
+
+static bool start_mapping(mapping *map, fg_profile *into, const fg_profile *from,
+			  fg_frame_rule *rule, const void *context)
+{
+	*map = (mapping){into, from, into ? map_frames(into, from, rule, context) : NULL,
+			 calloc(from->node_count, sizeof *map->nodes)};
+	return map->frames && map->nodes;
+}
+
+static uint32_t mapped_child(const mapping *map, uint32_t parent, size_t node)
+{
+	return fg_profile_child(map->into, parent, map->frames[map->from->nodes[node].frame]);
+}
+
+/* Moves the weights and the timeline across, and frees the mapping. */
+static fg_status finish_mapping(mapping *map, size_t first_column, fg_error *error)
+{
+	const fg_profile *from = map->from;
+	fg_status status = map->frames && map->nodes ? FG_OK : fg_fail_memory(error);
+
+	for (size_t node = FG_ROOT; node < from->node_count && status == FG_OK; node++) {
+		if (!from->ends_stack[node] || map->nodes[node] == DROPPED)
+			continue;
+		for (size_t i = 0; i < from->column_count && status == FG_OK; i++)
+			status = fg_profile_add(map->into, map->nodes[node], first_column + i,
+						from->columns[i].self[node], error);
+	}
+	for (size_t i = 0; i < from->timeline.count && status == FG_OK; i++) {
+		fg_sample sample = from->timeline.samples[i];
+
+		sample.node = map->nodes[sample.node];
+		if (first_column > 0) {
+			sample.weights[first_column] = sample.weights[0];
+			sample.weights[0] = (fg_weight){0};
+		}
+		if (sample.node != DROPPED)
+			status = fg_profile_log(map->into, &sample, error);
+	}
+	free(map->frames);
+	free(map->nodes);
 	return status;
 }
 
 fg_status fg_profile_merge(fg_profile *into, size_t first_column, const fg_profile *from,
 			   fg_frame_rule *rule, const void *context, fg_error *error)
 {
-	uint32_t *frames = map_frames(into, from, rule, context);
-	uint32_t *nodes = calloc(from->node_count, sizeof *nodes);
-	fg_status status = frames && nodes ? FG_OK : fg_fail_memory(error);
+	mapping map;
 
-	for (size_t node = FG_ROOT; node < from->node_count && status == FG_OK; node++) {
-		if (node != FG_ROOT)
-			nodes[node] = fg_profile_child(into, nodes[from->nodes[node].parent],
-						       frames[from->nodes[node].frame]);
-		if (from->ends_stack[node])
-			status = add_weights(into, nodes[node], first_column, from, node, error);
-	}
-	free(frames);
-	free(nodes);
-	return status;
+	if (start_mapping(&map, into, from, rule, context))
+		for (size_t node = FG_ROOT + 1; node < from->node_count; node++)
+			map.nodes[node] =
+				mapped_child(&map, map.nodes[from->nodes[node].parent], node);
+	return finish_mapping(&map, first_column, error);
 }
 
 fg_profile *fg_profile_new_like(const fg_profile *from)
@@ -80,22 +114,38 @@ fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *rule, const 
 
 fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error *error)
 {
+	mapping map;
+
 	*made = fg_profile_new_like(from);
-
-	uint32_t *frames = *made ? map_frames(*made, from, NULL, NULL) : NULL;
-	fg_status status = frames ? FG_OK : fg_fail_memory(error);
-
-	for (uint32_t leaf = FG_ROOT; leaf < from->node_count && status == FG_OK; leaf++) {
-		uint32_t target = FG_ROOT;
-
-		if (!from->ends_stack[leaf])
-			continue;
-		for (uint32_t node = leaf; node != FG_ROOT; node = from->nodes[node].parent)
-			target = fg_profile_child(*made, target, frames[from->nodes[node].frame]);
-		status = add_weights(*made, target, 0, from, leaf, error);
+	if (start_mapping(&map, *made, from, NULL, NULL)) {
+		for (uint32_t leaf = FG_ROOT; leaf < from->node_count; leaf++) {
+			if (!from->ends_stack[leaf])
+				continue;
+			for (uint32_t node = leaf; node != FG_ROOT; node = from->nodes[node].parent)
+				map.nodes[leaf] = mapped_child(&map, map.nodes[leaf], node);
+		}
 	}
-	free(frames);
-	return keep_if_made(status, made);
+	return keep_if_made(finish_mapping(&map, 0, error), made);
+}
+
+fg_status fg_profile_rebase(const fg_profile *from, const bool *is_base, fg_profile **made,
+			    fg_error *error)
+{
+	mapping map;
+
+	*made = fg_profile_new_like(from);
+	if (start_mapping(&map, *made, from, NULL, NULL)) {
+		map.nodes[FG_ROOT] = DROPPED;
+		for (size_t node = FG_ROOT + 1; node < from->node_count; node++) {
+			uint32_t parent = is_base[from->nodes[node].frame]
+						  ? FG_ROOT
+						  : map.nodes[from->nodes[node].parent];
+
+			map.nodes[node] =
+				parent == DROPPED ? DROPPED : mapped_child(&map, parent, node);
+		}
+	}
+	return keep_if_made(finish_mapping(&map, 0, error), made);
 }
 
 fg_status fg_profile_scale(fg_profile *profile, size_t column, long double factor, fg_error *error)

@@ -15,10 +15,15 @@ fg_status fg_profile_merge(fg_profile *into, size_t first_column, const fg_profi
 /* A profile with the measures of `from` and no stacks, or NULL if memory ran out. */
 fg_profile *fg_profile_new_like(const fg_profile *from);
 
-/* Each of these makes a new profile, which the caller frees. On failure `*made` is NULL. */
+/* Each of these makes a new profile, which the caller frees. On failure `*made` is NULL. Those
+ * that take no rule keep the frames' numbers. */
 fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *rule, const void *context,
 			     fg_profile **made, fg_error *error);
 fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error *error);
+
+/* Keeps the stacks that hold a frame marked in `is_base`, each from its innermost such frame. */
+fg_status fg_profile_rebase(const fg_profile *from, const bool *is_base, fg_profile **made,
+			    fg_error *error);
 
 /* Multiplies a column in place. After a failure the column is unusable. */
 fg_status fg_profile_scale(fg_profile *profile, size_t column, long double factor, fg_error *error);

@@ -64,6 +64,18 @@ static inline fg_weight fg_weight_distance(fg_weight a, fg_weight b)
 			   large.fraction + (borrow ? FG_WEIGHT_ONE : 0) - small.fraction};
 }
 
+/* The greatest one. 0 divides nothing, so it can start a running result. */
+static inline uint64_t fg_common_divisor(uint64_t a, uint64_t b)
+{
+	while (b) {
+		uint64_t remainder = a % b;
+
+		a = b;
+		b = remainder;
+	}
+	return a;
+}
+
 static inline bool fg_weight_is_zero(fg_weight weight)
 {
 	return (weight.whole | weight.fraction) == 0;

@@ -1,0 +1,17 @@
+/* Users' regular expressions, in Perl's syntax. The one home of PCRE2. */
+#ifndef FG_BASE_PATTERN_H
+#define FG_BASE_PATTERN_H
+
+#include "lib/base/fail.h"
+#include "lib/base/str.h"
+
+typedef struct fg_pattern fg_pattern;
+
+/* The caller frees `*pattern`, which is NULL on failure. */
+fg_status fg_pattern_compile(fg_str text, fg_pattern **pattern, fg_error *error);
+void fg_pattern_free(fg_pattern *pattern); /* Accepts NULL. */
+
+/* Searches anywhere in `subject`. Fails, rather than hangs, on runaway backtracking. */
+fg_status fg_pattern_search(fg_pattern *pattern, fg_str subject, bool *found, fg_error *error);
+
+#endif

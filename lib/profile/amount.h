@@ -1,0 +1,33 @@
+/* Weights as people read them: 412 ms, 1.5 MiB, 1,994 samples. */
+#ifndef FG_PROFILE_AMOUNT_H
+#define FG_PROFILE_AMOUNT_H
+
+#include "lib/profile/profile.h"
+
+typedef enum fg_dimension {
+	FG_DIMENSION_COUNT,
+	FG_DIMENSION_TIME,
+	FG_DIMENSION_BYTES,
+} fg_dimension;
+
+typedef struct fg_unit {
+	fg_dimension dimension;
+	double factor;	  /* Turns a weight into nanoseconds, bytes or the count to show. */
+	const char *name; /* A plural, or "" if nobody knows what is counted. */
+} fg_unit;
+
+#define FG_UNIT_NANOSECONDS ((fg_unit){FG_DIMENSION_TIME, 1, "nanoseconds"})
+
+/* The unit that the profile states. One that states none is taken to count samples, unless its
+ * weights are fractions or far too large for that. Lasts as long as the profile. */
+fg_unit fg_unit_of(const fg_profile *profile);
+
+void fg_amount_write(fg_buffer *out, fg_weight weight, const fg_unit *unit);
+
+/* The same for a computed value, such as a mean: counts keep three significant digits. */
+void fg_amount_write_estimate(fg_buffer *out, double weight, const fg_unit *unit);
+
+/* 0.4125 becomes "41.25%" with two decimals. */
+void fg_amount_write_percent(fg_buffer *out, double share, int decimals);
+
+#endif

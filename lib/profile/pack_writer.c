@@ -1,0 +1,111 @@
+#include "lib/profile/pack.h"
+
+#include <stdlib.h>
+
+typedef struct frame_numbering {
+	uint32_t *used;	  /* By packed number: the profile's. */
+	uint32_t *packed; /* By the profile's number: the packed one plus one, or 0. */
+	uint32_t count;
+} frame_numbering;
+
+static void add_varint(fg_buffer *out, uint64_t number)
+{
+	for (; number >= 0x80; number >>= 7)
+		fg_buffer_add_char(out, (char)(number | 0x80));
+	fg_buffer_add_char(out, (char)number);
+}
+
+static void add_text(fg_buffer *out, fg_str text)
+{
+	add_varint(out, text.len);
+	fg_buffer_add(out, text);
+}
+
+static void add_measure(fg_buffer *out, const fg_measure *measure)
+{
+	fg_buffer comment = {0};
+
+	fg_measure_write(&comment, measure, 1);
+	add_text(out, fg_str_trim((fg_str){comment.data, comment.failed ? 0 : comment.len - 1}));
+	add_varint(out, measure->stated);
+	out->failed |= comment.failed;
+	fg_buffer_free(&comment);
+}
+
+static void add_rows(fg_buffer *out, const fg_outline *outline, frame_numbering *frames)
+{
+	const fg_outline_row *rows = outline->rows;
+
+	add_varint(out, outline->count);
+	add_varint(out, rows[0].ends_stack);
+	for (size_t i = 1; i < outline->count; i++)
+		add_varint(out, (uint64_t)(rows[i - 1].depth + 1 - rows[i].depth) * 2 +
+					rows[i].ends_stack);
+	for (size_t i = 1; i < outline->count; i++) {
+		add_varint(out, frames->packed[rows[i].frame]);
+		if (!frames->packed[rows[i].frame]) {
+			frames->used[frames->count++] = rows[i].frame;
+			frames->packed[rows[i].frame] = frames->count;
+		}
+	}
+	frames->used[frames->count] = FG_NONE;
+}
+
+static void add_frames(fg_buffer *out, const fg_profile *profile, const frame_numbering *frames)
+{
+	for (uint32_t i = 0; i < frames->count; i++)
+		add_text(out, fg_profile_frame_text(profile, frames->used[i]).name);
+	for (uint32_t i = 0; i < frames->count; i++) {
+		fg_frame_text frame = fg_profile_frame_text(profile, frames->used[i]);
+
+		add_varint(out, (uint64_t)frame.kind * 2 + frame.suffixed);
+		add_text(out, frame.module);
+	}
+}
+
+static void add_weights(fg_buffer *out, const fg_outline *outline, const fg_weight *self)
+{
+	uint64_t divisor = 0;
+	bool fractions = false;
+
+	for (size_t i = 0; i < outline->count; i++) {
+		divisor = fg_common_divisor(divisor, self[i].whole);
+		fractions |= self[i].fraction != 0;
+	}
+	divisor += divisor == 0;
+	add_varint(out, divisor);
+	add_varint(out, fractions);
+	for (size_t i = 0; i < outline->count; i++) {
+		if (!outline->rows[i].ends_stack)
+			continue;
+		add_varint(out, self[i].whole / divisor);
+		if (fractions)
+			add_varint(out, self[i].fraction);
+	}
+}
+
+fg_status fg_pack_write(fg_buffer *out, const fg_outline *outline, uint32_t **frames_used,
+			fg_error *error)
+{
+	const fg_profile *profile = outline->profile;
+	frame_numbering frames = {calloc(profile->frame_count + 1, sizeof *frames.used),
+				  calloc(profile->frame_count + 1, sizeof *frames.packed), 0};
+
+	out->failed |= !frames.used || !frames.packed;
+	if (frames.used && frames.packed) {
+		add_varint(out, FG_PACK_VERSION);
+		add_varint(out, profile->column_count);
+		for (size_t i = 0; i < profile->column_count; i++)
+			add_measure(out, &profile->measures[i]);
+		add_rows(out, outline, &frames);
+		add_frames(out, profile, &frames);
+		for (size_t i = 0; i < profile->column_count; i++)
+			add_weights(out, outline, outline->self[i]);
+	}
+	free(frames.packed);
+	if (frames_used)
+		*frames_used = frames.used;
+	else
+		free(frames.used);
+	return out->failed ? fg_fail_memory(error) : FG_OK;
+}

@@ -1,0 +1,43 @@
+#include "lib/profile/quality.h"
+
+#include <stdlib.h>
+
+static double share(double part, double whole)
+{
+	return whole > 0 ? part / whole : 0;
+}
+
+fg_status fg_quality_measure(const fg_profile *profile, size_t column, fg_quality *quality,
+			     fg_error *error)
+{
+	const fg_measure *measure = &profile->measures[column];
+	const double total = fg_weight_value(profile->columns[column].total);
+	bool *is_cut = calloc(profile->node_count, sizeof *is_cut);
+	double truncated = 0, unnamed = 0;
+
+	if (!is_cut)
+		return fg_fail_memory(error);
+	for (size_t node = FG_ROOT + 1; node < profile->node_count; node++) {
+		fg_frame_text frame = fg_profile_frame_text(profile, profile->nodes[node].frame);
+		double self = fg_weight_value(profile->columns[column].self[node]);
+
+		is_cut[node] = is_cut[profile->nodes[node].parent] ||
+			       fg_str_equal(frame.name, FG_STR(FG_TRUNCATED));
+		if (is_cut[node])
+			truncated += self;
+		if (self > 0 && fg_frame_is_unnamed(&frame))
+			unnamed += self;
+	}
+	free(is_cut);
+
+	*quality = (fg_quality){
+		.truncated = share(truncated, total),
+		.unnamed = share(unnamed, total),
+		.lost = share((double)measure->lost,
+			      (double)measure->lost + (double)measure->samples),
+	};
+	if (strcmp(measure->unit, "nanoseconds") == 0)
+		quality->unsampled =
+			share((double)measure->unsampled, (double)measure->unsampled + total);
+	return FG_OK;
+}
