@@ -7,6 +7,13 @@
 /* {0} is the default. */
 typedef struct fg_read_options {
 	const char *from;
+	int counts; /* On a folded line: 1, 2, or 0 to tell from the text. */
+	fg_text_list skip_after;
+
+	/* For perf script text. */
+	bool pid, tid, kernel, jit, all, addrs, srcline;
+	const char *event_filter;
+	bool asked_for_inlines;
 } fg_read_options;
 
 extern const fg_option fg_read_option_table[];

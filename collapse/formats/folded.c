@@ -1,0 +1,289 @@
+/* Folded text. A line that ends in two numbers has two counts only if every line does, and a pipe
+ * cannot be read twice. So such lines are first stored with one count, the other number staying in
+ * the leaf's name, and the profile is converted once the matter is settled. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "collapse/formats/folded_line.h"
+#include "collapse/formats/table.h"
+#include "lib/base/array.h"
+#include "lib/profile/folded_writer.h"
+
+enum {
+	/* So many different leaves, each ending in a number, settle it. This bounds the memory. */
+	MOST_UNSETTLED_LEAVES = 100000,
+};
+
+#define ONE_COUNT_HINT "if the names end in numbers, use --counts 1"
+
+typedef struct step {
+	size_t end; /* Of the frame in the previous stack's text. */
+	uint32_t node;
+} step;
+
+typedef struct folded_reader {
+	fg_reading *reading;
+	fg_profile *profile;
+
+	fg_buffer previous;
+	step *steps;
+	size_t step_count, step_capacity;
+
+	int counts;	   /* 0 while unsettled. */
+	fg_weight *firsts; /* While unsettled, by node: the sum of the first numbers. */
+	size_t first_count, first_capacity, unsettled_leaves;
+	fg_error objection; /* What is wrong with the first numbers, if they are counts. */
+	uint64_t stack_lines, paired_lines, first_single_line;
+
+	fg_measure measures[FG_MOST_COLUMNS];
+	bool uncommented; /* Stacks came before any `# fg:` comment. */
+} folded_reader;
+
+static size_t shared_length(fg_str a, fg_str b)
+{
+	enum {
+		STRIDE = 16
+	};
+	size_t most = a.len < b.len ? a.len : b.len, at = 0;
+
+	while (at + STRIDE <= most && memcmp(a.data + at, b.data + at, STRIDE) == 0)
+		at += STRIDE;
+	while (at < most && a.data[at] == b.data[at])
+		at++;
+	return at;
+}
+
+static uint32_t child_named(fg_profile *profile, uint32_t parent, fg_str name)
+{
+	fg_frame_text text = {.name = name, .module = FG_STR("")};
+
+	if (name.len > 0 && name.data[name.len - 1] == ']')
+		text = fg_frame_from_folded(name);
+	return fg_profile_child(profile, parent, fg_profile_frame(profile, &text));
+}
+
+/* Looks up only the frames that the previous stack did not start with. */
+static uint32_t find_stack(folded_reader *r, fg_str stack)
+{
+	size_t shared = shared_length(stack, fg_buffer_str(&r->previous));
+
+	while (r->step_count > 0 && r->steps[r->step_count - 1].end >= shared)
+		r->step_count--;
+	uint32_t node = r->step_count ? r->steps[r->step_count - 1].node : FG_ROOT;
+	size_t at = r->step_count ? r->steps[r->step_count - 1].end + 1 : 0;
+
+	while (at <= stack.len) {
+		const char *semicolon = memchr(stack.data + at, ';', stack.len - at);
+		size_t end = semicolon ? (size_t)(semicolon - stack.data) : stack.len;
+
+		node = child_named(r->profile, node, fg_str_slice(stack, at, end));
+		if (!FG_RESERVE(r->steps, r->step_capacity, r->step_count + 1))
+			return FG_NONE;
+		r->steps[r->step_count++] = (step){end, node};
+		at = end + 1;
+	}
+	r->previous.len = shared;
+	fg_buffer_add(&r->previous, fg_str_slice(stack, shared, stack.len));
+	return r->previous.failed ? FG_NONE : node;
+}
+
+static fg_status add_pair(fg_profile *profile, uint32_t node, fg_weight first, fg_weight second,
+			  fg_error *error)
+{
+	fg_status status = fg_profile_add(profile, node, 0, first, error);
+
+	return status == FG_OK ? fg_profile_add(profile, node, 1, second, error) : status;
+}
+
+/* `copies` is by node, and starts as zeros. */
+static fg_status copy_as_pairs(const folded_reader *r, uint32_t *copies, fg_profile *into,
+			       fg_error *error)
+{
+	const fg_profile *from = r->profile;
+	fg_status status = FG_OK;
+	fg_weight ignored;
+
+	for (size_t node = 1; node < from->node_count; node++)
+		copies[from->nodes[node].parent] = FG_NONE;
+	copies[FG_ROOT] = FG_ROOT;
+	for (size_t node = 1; node < from->node_count && status == FG_OK; node++) {
+		fg_frame_text text = fg_profile_frame_text(from, from->nodes[node].frame);
+		uint32_t parent = copies[from->nodes[node].parent];
+
+		if (copies[node] == FG_NONE)
+			copies[node] =
+				fg_profile_child(into, parent, fg_profile_frame(into, &text));
+		if (!from->ends_stack[node])
+			continue;
+		fg_folded_take_count(&text.name, &ignored);
+		status = add_pair(into, child_named(into, parent, text.name), r->firsts[node],
+				  from->columns[0].self[node], error);
+	}
+	return status;
+}
+
+static fg_status settle_on_two_counts(folded_reader *r, fg_error *error)
+{
+	if (*r->objection.message)
+		return fg_fail(error, FG_BAD_INPUT, "%s; " ONE_COUNT_HINT, r->objection.message);
+	fg_profile *pairs = fg_profile_new(2);
+	uint32_t *copies = calloc(r->profile->node_count, sizeof *copies);
+	fg_status status =
+		pairs && copies ? copy_as_pairs(r, copies, pairs, error) : fg_fail_memory(error);
+
+	free(copies);
+	fg_profile_free(r->profile);
+	r->profile = pairs;
+	r->counts = 2;
+	r->step_count = 0;
+	return status;
+}
+
+static fg_status refuse_count(const folded_reader *r, fg_weight_syntax syntax, fg_error *error)
+{
+	return fg_input_fail(r->reading->input, error, "%s",
+			     syntax == FG_WEIGHT_NEGATIVE
+				     ? "a count cannot be negative"
+				     : "the count passes 18446744073709551615, the most that fits");
+}
+
+static fg_status remember_first(folded_reader *r, uint32_t node, fg_weight_syntax syntax,
+				fg_weight first, fg_error *error)
+{
+	if (!FG_RESERVE(r->firsts, r->first_capacity, r->profile->node_count))
+		return fg_fail_memory(error);
+	while (r->first_count < r->profile->node_count)
+		r->firsts[r->first_count++] = (fg_weight){0};
+	if (syntax == FG_WEIGHT_VALID && !fg_weight_add(&r->firsts[node], first))
+		syntax = FG_WEIGHT_TOO_LARGE;
+	if (syntax != FG_WEIGHT_VALID && !*r->objection.message)
+		refuse_count(r, syntax, &r->objection);
+	return r->unsettled_leaves > MOST_UNSETTLED_LEAVES ? settle_on_two_counts(r, error) : FG_OK;
+}
+
+static fg_status read_stack(folded_reader *r, fg_str line, fg_error *error)
+{
+	const fg_input *input = r->reading->input;
+	fg_str stack = fg_str_slice(line, fg_folded_resembles_comment(line), line.len);
+	fg_weight first = {0}, last;
+	fg_weight_syntax syntax = fg_folded_take_count(&stack, &last);
+
+	if (syntax == FG_WEIGHT_NOT_A_NUMBER) {
+		fg_reading_skip(r->reading, line, "expected a count after the stack");
+		return FG_OK;
+	}
+	if (syntax != FG_WEIGHT_VALID)
+		return refuse_count(r, syntax, error);
+	fg_str shorter = stack;
+
+	syntax = fg_folded_take_count(&shorter, &first);
+	r->stack_lines++;
+	r->paired_lines += syntax != FG_WEIGHT_NOT_A_NUMBER;
+	r->uncommented |= !r->measures[0].stated;
+	if (r->counts == 2) {
+		if (syntax == FG_WEIGHT_NOT_A_NUMBER)
+			return fg_input_fail(
+				input, error,
+				"expected two counts after the stack; " ONE_COUNT_HINT);
+		if (syntax != FG_WEIGHT_VALID)
+			return refuse_count(r, syntax, error);
+		return fg_input_locate(
+			input, add_pair(r->profile, find_stack(r, shorter), first, last, error),
+			error);
+	}
+	if (r->counts == 0 && syntax == FG_WEIGHT_NOT_A_NUMBER) {
+		r->counts = 1;
+		r->first_single_line = input->line;
+	}
+	uint32_t node = find_stack(r, stack);
+
+	r->unsettled_leaves += node != FG_NONE && !r->profile->ends_stack[node];
+	fg_status status =
+		fg_input_locate(input, fg_profile_add(r->profile, node, 0, last, error), error);
+
+	return status == FG_OK && r->counts == 0 ? remember_first(r, node, syntax, first, error)
+						 : status;
+}
+
+static fg_status read_comment(folded_reader *r, fg_str line, fg_error *error)
+{
+	fg_str counts;
+
+	for (size_t column = 0; column < FG_MOST_COLUMNS; column++) {
+		fg_measure more = {0}, *sum = &r->measures[column];
+
+		fg_measure_parse(&more, line, column);
+		if (!fg_measure_comparable(sum, &more, error))
+			return fg_input_locate(r->reading->input, FG_BAD_INPUT, error);
+		if (sum->stated)
+			fg_measure_add(sum, &more);
+		else
+			*sum = more;
+	}
+	if (r->reading->options->counts == 0 &&
+	    fg_measure_find_field(line, FG_STR("counts"), &counts) &&
+	    fg_str_equal(counts, FG_STR("1"))) {
+		if (r->counts == 2)
+			return fg_input_fail(r->reading->input, error,
+					     "stacks with one count follow stacks with two");
+		r->counts = 1;
+	}
+	return FG_OK;
+}
+
+static fg_status finish(folded_reader *r, fg_error *error)
+{
+	const fg_read_options *options = r->reading->options;
+	const fg_notes *notes = r->reading->notes;
+	fg_status status = r->counts == 0 ? settle_on_two_counts(r, error) : FG_OK;
+
+	if (status != FG_OK)
+		return status;
+	for (size_t column = 0; column < r->profile->column_count; column++) {
+		r->profile->measures[column] = r->measures[column];
+		if (r->uncommented)
+			r->profile->measures[column].samples = 0;
+	}
+	if (r->first_single_line && r->paired_lines * 10 >= r->stack_lines * 8)
+		fg_note(notes,
+			"%" PRIu64 " of %" PRIu64 " lines end in two numbers, but line %" PRIu64
+			" does not, so the first number of each is read as part of a name",
+			r->paired_lines, r->stack_lines, r->first_single_line);
+	if (options->pid || options->tid || options->addrs || options->srcline ||
+	    options->event_filter)
+		fg_note(notes,
+			"--pid, --tid, --addrs, --srcline and --event-filter have no effect on "
+			"folded text");
+	if (!options->from && !r->measures[0].stated)
+		fg_folded_note_prose(r->profile, notes);
+	return FG_OK;
+}
+
+static fg_status read_folded(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	const int counts = reading->options->counts;
+	folded_reader r = {reading, fg_profile_new(counts == 2 ? 2 : 1), .counts = counts};
+	fg_status status = r.profile ? FG_OK : fg_fail_memory(error);
+	fg_str line;
+
+	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
+		if (fg_measure_is_comment(line))
+			status = read_comment(&r, line, error);
+		else if (!fg_folded_is_remark(line))
+			status = read_stack(&r, line, error);
+	}
+	if (status == FG_OK)
+		status = finish(&r, error);
+	*profile = r.profile;
+	fg_buffer_free(&r.previous);
+	free(r.steps);
+	free(r.firsts);
+	return status;
+}
+
+const fg_reader fg_reader_folded = {
+	.name = "folded",
+	.description = "folded stacks (`main;parse 12`)",
+	.probe = fg_folded_probe,
+	.read = read_folded,
+};

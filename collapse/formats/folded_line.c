@@ -1,0 +1,124 @@
+#include "collapse/formats/folded_line.h"
+
+#include <stdlib.h>
+
+#include "lib/profile/folded_writer.h"
+
+enum {
+	SENTENCE_WORDS = 3,
+	PARAGRAPH_LINES = 3,
+};
+
+bool fg_folded_is_remark(fg_str line)
+{
+	return fg_str_starts_with(line, FG_STR("# ")) || fg_str_equal(line, FG_STR("#")) ||
+	       fg_str_trim(line).len == 0;
+}
+
+fg_weight_syntax fg_folded_take_count(fg_str *text, fg_weight *count)
+{
+	fg_str rest, word;
+
+	if (!fg_folded_split_last_word(*text, &rest, &word))
+		return FG_WEIGHT_NOT_A_NUMBER;
+	fg_weight_syntax syntax = fg_weight_parse(word, count);
+
+	if (syntax != FG_WEIGHT_NOT_A_NUMBER)
+		*text = rest;
+	return syntax;
+}
+
+/* Blanks within brackets, as in an argument list, divide no words. */
+static size_t count_words(fg_str text)
+{
+	size_t words = 1, depth = 0;
+
+	text = fg_str_trim(text);
+	for (size_t i = 1; i < text.len; i++) {
+		char before = text.data[i - 1];
+
+		depth += before == '(' || before == '<';
+		depth -= depth > 0 && (before == ')' || before == '>');
+		words += depth == 0 && fg_is_blank(before) && !fg_is_blank(text.data[i]) &&
+			 text.data[i] != '(';
+	}
+	return words;
+}
+
+/* In prose a space follows a semicolon. */
+static bool has_several_frames(fg_str stack)
+{
+	for (size_t i = 1; i < stack.len; i++)
+		if (stack.data[i - 1] == ';' && stack.data[i] != ' ')
+			return true;
+	return false;
+}
+
+bool fg_folded_probe(fg_head head)
+{
+	size_t lines = 0, counted = 0, deep = 0, sentences = 0;
+	bool announced = false;
+	fg_weight count;
+	fg_str line;
+
+	while (fg_head_next_line(&head, &line)) {
+		announced |= fg_measure_is_comment(line);
+		if (fg_folded_is_remark(line))
+			continue;
+		lines++;
+		if (fg_folded_take_count(&line, &count) == FG_WEIGHT_NOT_A_NUMBER)
+			continue;
+		const char *carriage_return = memchr(line.data, '\r', line.len);
+
+		/* With CR alone for a line break, the whole file would pass for one stack. */
+		if (carriage_return && carriage_return > line.data &&
+		    fg_is_digit(carriage_return[-1]) && lines == 1 && head.bytes.len == 0)
+			return false;
+		counted++;
+		fg_folded_take_count(&line, &count);
+		if (has_several_frames(line))
+			deep++;
+		else
+			sentences += count_words(line) >= SENTENCE_WORDS;
+	}
+	if (counted == 0 || announced)
+		return counted > 0;
+	if (deep > 0 && deep >= sentences / 8)
+		return deep * 4 >= lines || counted * 2 > lines;
+	return counted * 10 >= lines * 9 &&
+	       (sentences < PARAGRAPH_LINES || sentences * 2 < counted);
+}
+
+void fg_folded_note_prose(const fg_profile *profile, const fg_notes *notes)
+{
+	bool *calls = calloc(profile->node_count, sizeof *calls), flat = true;
+	fg_str first = {0};
+	size_t count = 0;
+
+	if (!calls)
+		return;
+	for (size_t node = 1; node < profile->node_count; node++) {
+		fg_str name = fg_profile_frame_text(profile, profile->nodes[node].frame).name;
+
+		/* A frame that starts with a space is the rest of a sentence. */
+		if (profile->nodes[node].parent != FG_ROOT &&
+		    !fg_str_starts_with(name, FG_STR(" "))) {
+			calls[profile->nodes[node].parent] = true;
+			flat = false;
+		}
+	}
+	for (size_t node = 1; node < profile->node_count; node++) {
+		if (profile->nodes[node].parent != FG_ROOT || calls[node])
+			continue;
+		fg_str name = fg_profile_frame_text(profile, profile->nodes[node].frame).name;
+
+		if (count_words(name) >= (flat ? 2 : SENTENCE_WORDS) && count++ == 0)
+			first = name;
+	}
+	if (count > 0)
+		fg_note(notes,
+			"counted %zu stack%s that may be ordinary text ending in a number, such as "
+			"%s",
+			count, fg_plural(count), fg_excerpt_of(first).text);
+	free(calls);
+}

@@ -1,0 +1,18 @@
+/* One line of folded text, and how to tell such lines from others that end in a number. */
+#ifndef FG_COLLAPSE_FORMATS_FOLDED_LINE_H
+#define FG_COLLAPSE_FORMATS_FOLDED_LINE_H
+
+#include "collapse/reader.h"
+
+/* Whether the line is blank or a comment. */
+bool fg_folded_is_remark(fg_str line);
+
+/* Takes a final number off `*text`, with the blanks around it. If there is none, leaves it. */
+fg_weight_syntax fg_folded_take_count(fg_str *text, fg_weight *count);
+
+bool fg_folded_probe(fg_head head);
+
+/* Notes stacks that are more likely sentences, such as a profiler's own messages. */
+void fg_folded_note_prose(const fg_profile *profile, const fg_notes *notes);
+
+#endif

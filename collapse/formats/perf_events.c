@@ -1,0 +1,184 @@
+#include "collapse/formats/perf_events.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "lib/base/array.h"
+
+enum {
+	MOST_LISTED = 8
+};
+
+struct fg_perf_event {
+	uint64_t samples;
+	bool counted;
+};
+
+/* cpu_core/cycles:P/ and cycles:P are both "cycles" with the modifiers "P". */
+typedef struct event_name {
+	fg_str core, base, modifiers;
+} event_name;
+
+static bool are_modifiers(fg_str text)
+{
+	for (size_t i = 0; i < text.len; i++)
+		if (text.data[i] == '\0' || !strchr("ukhIGHpPSDWebR", text.data[i]))
+			return false;
+	return true;
+}
+
+static void take_modifiers(event_name *name, char separator, bool keep_separator)
+{
+	const char *at =
+		name->base.len ? memrchr(name->base.data, separator, name->base.len) : NULL;
+	size_t start = at ? (size_t)(at - name->base.data) + 1 : 0;
+	fg_str modifiers = fg_str_slice(name->base, start, name->base.len);
+
+	if (!at || !are_modifiers(modifiers))
+		return;
+	name->base.len = start - !keep_separator;
+	if (modifiers.len > 0)
+		name->modifiers = modifiers;
+}
+
+static event_name split_name(fg_str printed)
+{
+	static const char *const cores[] = {"cpu_core/", "cpu_atom/", "cpu_lowpower/"};
+	event_name name = {.base = printed};
+
+	for (size_t i = 0; i < FG_COUNT_OF(cores); i++) {
+		if (fg_str_starts_with(printed, fg_str_of(cores[i]))) {
+			name.core = fg_str_of(cores[i]);
+			name.base = fg_str_slice(printed, name.core.len, printed.len);
+		}
+	}
+	take_modifiers(&name, '/', name.core.len == 0);
+	take_modifiers(&name, ':', false);
+	return name;
+}
+
+static bool is_counted(const fg_perf_events *events, fg_str printed)
+{
+	event_name own = split_name(printed);
+
+	if (!events->filter)
+		return fg_str_equal(own.base, split_name(events->names.items[0]).base);
+	event_name wanted = split_name(fg_str_of(events->filter));
+
+	return fg_str_equal(own.base, wanted.base) &&
+	       (wanted.core.len == 0 || fg_str_equal(own.core, wanted.core)) &&
+	       (wanted.modifiers.len == 0 || fg_str_equal(own.modifiers, wanted.modifiers));
+}
+
+bool fg_perf_events_admit(fg_perf_events *events, fg_str name, bool *counted)
+{
+	const size_t known = events->names.count;
+
+	if (known == 0 || !fg_str_equal(name, events->names.items[events->last])) {
+		if (!FG_RESERVE(events->items, events->capacity, known + 1))
+			return false;
+		uint32_t number = fg_strings_intern(&events->names, name.len ? name : FG_STR(""));
+
+		if (number == FG_NONE)
+			return false;
+		if (number == known)
+			events->items[number] = (struct fg_perf_event){
+				.counted = is_counted(events, events->names.items[number])};
+		events->last = number;
+	}
+	events->items[events->last].samples++;
+	*counted = events->items[events->last].counted;
+	return true;
+}
+
+/* Returns how many events there are of that kind. */
+static size_t list_events(const fg_perf_events *events, bool counted, fg_buffer *out)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < events->names.count; i++) {
+		const fg_str name = events->names.items[i];
+		const uint64_t samples = events->items[i].samples;
+
+		if (events->items[i].counted != counted || ++count > MOST_LISTED)
+			continue;
+		fg_buffer_printf(out, "%s%.100s (%" PRIu64 " sample%s)", count > 1 ? ", " : "",
+				 name.len ? name.data : "an unnamed event", samples,
+				 fg_plural(samples));
+	}
+	if (count > MOST_LISTED)
+		fg_buffer_printf(out, " and %zu more", count - MOST_LISTED);
+	return count;
+}
+
+static fg_str unit_of_period(fg_str event)
+{
+	fg_str noun = FG_STR("");
+
+	/* Terms such as /call-graph=dwarf/ do not change what is counted. */
+	if (!fg_str_next_field(&event, '/', &noun))
+		return noun;
+	if (fg_str_equal(noun, FG_STR("cpu-clock")) || fg_str_equal(noun, FG_STR("task-clock")) ||
+	    fg_str_equal(noun, FG_STR("offcpu-time")) ||
+	    fg_str_starts_with(noun, FG_STR("sched:sched_stat_")))
+		return FG_STR("nanoseconds");
+	if (fg_str_ends_with(noun, FG_STR("cycles")))
+		return FG_STR("cycles");
+	return fg_str_ends_with(noun, FG_STR("s")) && noun.len > 2 && event.len == 0 &&
+			       !fg_str_contains(noun, FG_STR(":"))
+		       ? noun
+		       : FG_STR("events");
+}
+
+/* Returns whether the counted events differ in their modifiers. */
+static bool describe(const fg_perf_events *events, bool has_periods, fg_measure *measure)
+{
+	event_name first = {0};
+	bool mixed = false;
+
+	for (size_t i = 0; i < events->names.count; i++) {
+		if (!events->items[i].counted)
+			continue;
+		event_name name = split_name(events->names.items[i]);
+
+		if (!first.base.data) {
+			first = name;
+			fg_measure_set_name(measure->event,
+					    name.core.len ? name.base : events->names.items[i]);
+		}
+		mixed |= !fg_str_equal(name.modifiers, first.modifiers);
+	}
+	if (mixed)
+		fg_measure_set_name(measure->event, first.base);
+	fg_measure_set_name(measure->unit,
+			    has_periods ? unit_of_period(first.base) : FG_STR("samples"));
+	return mixed;
+}
+
+fg_status fg_perf_events_finish(const fg_perf_events *events, bool has_periods,
+				const fg_notes *notes, fg_measure *measure, fg_error *error)
+{
+	fg_buffer kept = {0}, left = {0};
+	size_t kept_count = list_events(events, true, &kept);
+	size_t left_count = list_events(events, false, &left);
+	fg_status status = FG_OK;
+
+	if (kept_count == 0 && left_count > 0)
+		status = fg_fail(error, FG_BAD_INPUT, "no sample is of the event %s; found %s",
+				 events->filter, fg_buffer_text(&left));
+	else if (left_count > 0 && !events->filter)
+		fg_note(notes, "counted %s and left out %s; --event-filter chooses another event",
+			fg_buffer_text(&kept), fg_buffer_text(&left));
+	if (kept_count > 0 && describe(events, has_periods, measure))
+		fg_note(notes, "summed %s; --event-filter with its modifiers chooses one",
+			fg_buffer_text(&kept));
+	fg_buffer_free(&kept);
+	fg_buffer_free(&left);
+	return status;
+}
+
+void fg_perf_events_free(fg_perf_events *events)
+{
+	fg_strings_free(&events->names);
+	free(events->items);
+}

@@ -1,0 +1,159 @@
+#include "collapse/formats/perf_layout.h"
+
+#include "collapse/formats/perf_recording.h"
+#include "collapse/formats/perf_symbol.h"
+
+enum {
+	COLUMN_WIDTH = 16, /* Of a right-aligned command name, and of an address. */
+	MARK_COUNT = FG_PERF_TIME + 1,
+};
+
+bool fg_perf_is_frame(fg_str line)
+{
+	fg_perf_frame frame;
+
+	return fg_perf_frame_parse(line, &frame) &&
+	       (line.data[0] == '\t' || frame.module.len > 0 || frame.inlined ||
+		fg_str_starts_with(line, FG_STR("    ")));
+}
+
+bool fg_perf_is_source(fg_str line)
+{
+	return line.len > 2 && line.data[0] == ' ' && line.data[1] == ' ' &&
+	       !fg_is_blank(line.data[2]) &&
+	       (fg_is_digit(line.data[line.len - 1])
+			? memchr(line.data, ':', line.len) != NULL
+			: fg_str_ends_with(line, FG_STR("]")) ||
+				  fg_str_ends_with(line, FG_STR(" (inlined)")));
+}
+
+bool fg_perf_is_record(fg_str line)
+{
+	return fg_str_contains(line, FG_STR("PERF_RECORD_"));
+}
+
+static bool starts_right_aligned(fg_str line)
+{
+	return line.len > COLUMN_WIDTH && line.data[0] == ' ' &&
+	       line.data[COLUMN_WIDTH - 1] != ' ' && line.data[COLUMN_WIDTH] == ' ';
+}
+
+static fg_perf_mark mark_of(const fg_perf_header *header, fg_str line)
+{
+	if (header->time.len > 0)
+		return FG_PERF_TIME;
+	if (header->event.len > 0)
+		return FG_PERF_EVENT;
+	/* perf puts a space after every field. */
+	return fg_str_ends_with(line, FG_STR(" ")) || header->frame.len > 0 ||
+			       header->tid.len > 0 || header->period.len > 0 ||
+			       fg_str_contains(line, FG_STR("        "))
+		       ? FG_PERF_PADDING
+		       : FG_PERF_NO_HEADER;
+}
+
+/* Whether the line is evidently a sample although no frame follows it. */
+static bool stands_alone(const fg_perf_header *header, fg_str line)
+{
+	const bool ends_padded = fg_str_ends_with(line, FG_STR(" "));
+	fg_perf_frame frame;
+
+	if (header->time.len > 0)
+		return header->tid.len > 0 ? header->event.len > 0 || line.data[0] == ' ' ||
+						     ends_padded || header->frame.len > 0
+					   : starts_right_aligned(line) || header->comm.len == 0;
+	if (header->frame.len > 0 && fg_perf_frame_parse(header->frame, &frame))
+		return frame.address.data + frame.address.len - line.data > COLUMN_WIDTH &&
+		       (line.data[0] == ' ' || header->comm.len == 0);
+	return ends_padded && (starts_right_aligned(line) || header->comm.len == 0 ||
+			       (header->event.len > 0 && header->tid.len > 0));
+}
+
+typedef struct survey {
+	size_t lines, frames;
+	size_t samples[MARK_COUNT];
+	bool chains[MARK_COUNT]; /* Frames followed such a line. */
+	fg_perf_header first[MARK_COUNT];
+} survey;
+
+static void tally(survey *s, const fg_perf_header *header, fg_perf_mark mark)
+{
+	if (s->samples[mark]++ == 0)
+		s->first[mark] = *header;
+}
+
+static survey survey_lines(fg_head head)
+{
+	fg_perf_mark awaiting = FG_PERF_NO_HEADER;
+	fg_perf_header previous = {0};
+	bool tallied = false;
+	survey s = {0};
+	fg_str line;
+
+	while (fg_head_next_line(&head, &line)) {
+		if (fg_str_trim(line).len == 0 || line.data[0] == '#' || fg_perf_is_record(line) ||
+		    fg_perf_is_source(line))
+			continue;
+		fg_perf_header header = fg_perf_header_parse(line);
+		fg_perf_mark mark =
+			line.data[0] == '\t' ? FG_PERF_NO_HEADER : mark_of(&header, line);
+		bool alone = mark != FG_PERF_NO_HEADER && stands_alone(&header, line);
+		/* Indented by spaces, a frame looks just like a sample printed with -F ip,sym. */
+		bool in_chain =
+			awaiting >= FG_PERF_EVENT && header.comm.len == 0 && !previous.frame.len;
+
+		s.lines++;
+		if (mark != FG_PERF_TIME && (!alone || (in_chain && mark == FG_PERF_PADDING)) &&
+		    fg_perf_is_frame(line)) {
+			s.frames++;
+			if (awaiting != FG_PERF_NO_HEADER && !tallied)
+				tally(&s, &previous, awaiting);
+			s.chains[awaiting] = tallied = true;
+			continue;
+		}
+		if (alone)
+			tally(&s, &header, mark);
+		previous = header;
+		awaiting = mark;
+		tallied = alone;
+	}
+	return s;
+}
+
+fg_perf_layout fg_perf_layout_of(fg_head head)
+{
+	const survey s = survey_lines(head);
+	fg_perf_mark mark = FG_PERF_TIME;
+
+	while (mark > FG_PERF_NO_HEADER && s.samples[mark] == 0)
+		mark--;
+	size_t explained = s.frames + s.samples[mark];
+	fg_perf_layout layout = {mark, s.first[mark].tid.len > 0, s.first[mark].comm.len > 0,
+				 false};
+
+	if (mark == FG_PERF_TIME || (mark == FG_PERF_EVENT && layout.has_id))
+		layout.recognised = s.chains[mark] || explained * 2 >= s.lines;
+	else
+		layout.recognised = explained > 0 && explained * 20 >= s.lines * 19;
+	for (fg_str line; !layout.recognised && fg_head_next_line(&head, &line);)
+		if (fg_measure_is_comment(line) && fg_perf_recording_opens(line))
+			layout = (fg_perf_layout){FG_PERF_TIME, true, true, true};
+	return layout;
+}
+
+bool fg_perf_layout_admits(const fg_perf_layout *layout, const fg_perf_header *header, fg_str line)
+{
+	const bool has_id = header->tid.len > 0, has_comm = header->comm.len > 0;
+
+	switch (mark_of(header, line)) {
+	case FG_PERF_TIME:
+		return true;
+	case FG_PERF_EVENT:
+		return (has_id || (!layout->has_id && layout->mark != FG_PERF_TIME)) &&
+		       (has_comm || !layout->has_comm) && layout->mark >= FG_PERF_EVENT;
+	case FG_PERF_PADDING:
+		return layout->mark == FG_PERF_PADDING && (has_id || !layout->has_id);
+	default:
+		return false;
+	}
+}

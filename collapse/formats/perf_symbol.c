@@ -1,0 +1,250 @@
+#include "collapse/formats/perf_symbol.h"
+
+#include "lib/base/array.h"
+
+#define UNKNOWN FG_STR("[unknown]")
+
+enum {
+	ADDRESS_DIGITS = 16
+};
+
+/* The place of the bracket that the one before `end` closes, or SIZE_MAX. */
+static size_t find_opening(fg_str text, size_t end)
+{
+	size_t depth = 0;
+
+	for (size_t at = end; at-- > 0;) {
+		depth += text.data[at] == ')';
+		if (text.data[at] == '(' && --depth == 0)
+			return at;
+	}
+	return SIZE_MAX;
+}
+
+static size_t find_last(fg_str text, fg_str part)
+{
+	for (size_t end = text.len; end >= part.len; end--)
+		if (text.data[end - part.len] == part.data[0] &&
+		    fg_str_ends_with(fg_str_slice(text, 0, end), part))
+			return end - part.len;
+	return SIZE_MAX;
+}
+
+static fg_str without_offset(fg_str text)
+{
+	size_t end = text.len;
+
+	while (end > 0 && fg_is_hex_digit(text.data[end - 1]))
+		end--;
+	if (end < text.len && fg_str_ends_with(fg_str_slice(text, 0, end), FG_STR("+0x")))
+		text.len = end - 3;
+	return text;
+}
+
+/* `rest` starts with the blank after the address. */
+static size_t find_module(fg_str rest)
+{
+	if (!fg_str_ends_with(rest, FG_STR(")")))
+		return SIZE_MAX;
+	size_t opening = find_opening(rest, rest.len);
+
+	if (opening != SIZE_MAX && fg_is_blank(rest.data[opening - 1]))
+		return opening;
+	/* The brackets in a path need not balance. */
+	opening = find_last(rest, FG_STR(" (/"));
+	return opening == SIZE_MAX ? SIZE_MAX : opening + 1;
+}
+
+bool fg_perf_frame_parse(fg_str line, fg_perf_frame *frame)
+{
+	fg_str rest = fg_str_trim(line);
+	size_t digits = 0;
+
+	if (fg_str_starts_with(rest, FG_STR("0x")))
+		rest = fg_str_slice(rest, 2, rest.len);
+	while (digits < rest.len && fg_is_hex_digit(rest.data[digits]))
+		digits++;
+	if (digits == 0 || digits > ADDRESS_DIGITS ||
+	    (digits < rest.len && !fg_is_blank(rest.data[digits])))
+		return false;
+	*frame = (fg_perf_frame){.address = fg_str_slice(rest, 0, digits), .module = FG_STR("")};
+	rest = fg_str_slice(rest, digits, rest.len);
+	size_t opening = find_module(rest);
+
+	if (opening != SIZE_MAX) {
+		fg_str module = without_offset(fg_str_slice(rest, opening + 1, rest.len - 1));
+
+		frame->inlined = fg_str_equal(module, FG_STR("inlined"));
+		frame->module = frame->inlined ? FG_STR("") : module;
+		rest.len = opening;
+	}
+	frame->symbol = without_offset(fg_str_trim(rest));
+	return true;
+}
+
+static bool is_jit_map(fg_str module)
+{
+	fg_str file = fg_str_basename(module);
+
+	return (fg_str_starts_with(file, FG_STR("perf-")) &&
+		fg_str_ends_with(file, FG_STR(".map"))) ||
+	       fg_str_starts_with(module, FG_STR("[JIT] tid "));
+}
+
+static bool is_jit(fg_str module)
+{
+	fg_str file = fg_str_basename(module);
+
+	return is_jit_map(module) || fg_str_starts_with(module, FG_STR("[JIT")) ||
+	       (fg_str_starts_with(file, FG_STR("jitted-")) &&
+		fg_str_ends_with(file, FG_STR(".so")));
+}
+
+static bool is_kernel(fg_str module)
+{
+	static const char *const user_areas[] = {"[vdso",  "[vsyscall]", "[vectors]", "[sigpage]",
+						 "[heap]", "[stack",	 "[anon",     "[uprobes]"};
+	fg_str file = fg_str_basename(module);
+
+	for (size_t i = 0; i < FG_COUNT_OF(user_areas); i++)
+		if (fg_str_starts_with(module, fg_str_of(user_areas[i])))
+			return false;
+	return fg_str_starts_with(module, FG_STR("[")) ||
+	       fg_str_starts_with(file, FG_STR("vmlinux")) ||
+	       fg_str_ends_with(file, FG_STR("vmlinux")) || fg_str_ends_with(file, FG_STR(".ko")) ||
+	       fg_str_ends_with(file, FG_STR(".ko.xz")) ||
+	       fg_str_ends_with(file, FG_STR(".ko.gz")) ||
+	       fg_str_ends_with(file, FG_STR(".ko.zst")) ||
+	       fg_str_starts_with(module, FG_STR("bpf_prog_")) ||
+	       fg_str_starts_with(module, FG_STR("bpf_trampoline_"));
+}
+
+fg_kind fg_perf_frame_kind(const fg_perf_frame *frame)
+{
+	if (frame->module.len == 0)
+		return frame->address.len == ADDRESS_DIGITS &&
+				       fg_str_starts_with(frame->address, FG_STR("ffff"))
+			       ? FG_KIND_KERNEL
+			       : FG_KIND_PLAIN;
+	if (fg_str_equal(frame->module, UNKNOWN))
+		return FG_KIND_PLAIN;
+	if (is_jit(frame->module))
+		return FG_KIND_JIT;
+	return is_kernel(frame->module) ? FG_KIND_KERNEL : FG_KIND_NATIVE;
+}
+
+/* V8 names compiled regular expressions by their source, in which no punctuation is syntax. */
+static bool is_pattern(fg_str symbol)
+{
+	return fg_str_starts_with(symbol, FG_STR("RegExp:")) ||
+	       fg_str_starts_with(symbol, FG_STR("RegExp."));
+}
+
+fg_str fg_perf_frame_next_function(fg_perf_frame *frame)
+{
+	const fg_str all = frame->symbol;
+
+	if (is_jit_map(frame->module) && !is_pattern(all)) {
+		for (size_t at = 1; at + 2 < all.len; at++) {
+			fg_str before = fg_str_slice(all, 0, at);
+
+			if (all.data[at] == '-' && all.data[at + 1] == '>' &&
+			    all.data[at + 2] != ' ' &&
+			    !fg_str_ends_with(before, FG_STR("operator"))) {
+				frame->symbol = fg_str_slice(all, at + 2, all.len);
+				return before;
+			}
+		}
+	}
+	frame->symbol.len = 0;
+	return all;
+}
+
+static fg_str without_qualifiers(fg_str symbol)
+{
+	static const char *const qualifiers[] = {" const",    " volatile", " restrict",
+						 " noexcept", " &&",	   " &"};
+
+	for (size_t before = SIZE_MAX; symbol.len < before;) {
+		before = symbol.len;
+		for (size_t i = 0; i < FG_COUNT_OF(qualifiers); i++)
+			if (fg_str_ends_with(symbol, fg_str_of(qualifiers[i])))
+				symbol.len -= strlen(qualifiers[i]);
+		if (fg_str_ends_with(symbol, FG_STR("]"))) {
+			size_t clone = find_last(symbol, FG_STR(" [clone "));
+
+			symbol.len = clone == SIZE_MAX ? symbol.len : clone;
+		}
+	}
+	return symbol;
+}
+
+fg_str fg_symbol_without_arguments(fg_str symbol)
+{
+	fg_str bare = without_qualifiers(symbol);
+
+	if (!fg_str_ends_with(bare, FG_STR(")")) || is_pattern(symbol))
+		return symbol;
+	size_t opening = find_opening(bare, bare.len);
+
+	/* What follows one of these is a name, as in a::(anonymous namespace) or main.(*T). */
+	if (opening == SIZE_MAX || opening == 0 || memchr(" :.", bare.data[opening - 1], 3))
+		return symbol;
+	fg_str name = fg_str_slice(bare, 0, opening);
+	bool call_operator =
+		opening + 2 == bare.len && (fg_str_equal(name, FG_STR("operator")) ||
+					    fg_str_ends_with(name, FG_STR(":operator")) ||
+					    fg_str_ends_with(name, FG_STR(" operator")));
+
+	return call_operator ? bare : name;
+}
+
+/* Lorg/x/Shop;.add(Lorg/x/Item;)V becomes org/x/Shop;.add, even if the map cut it short. */
+static fg_str without_java_descriptors(fg_str symbol)
+{
+	size_t end = 0;
+
+	while (end < symbol.len && !memchr(" :;(", symbol.data[end], 4))
+		end++;
+	bool in_package = memchr(symbol.data, '/', end) != NULL;
+
+	if (!fg_str_starts_with(symbol, FG_STR("L")) ||
+	    (end < symbol.len ? symbol.data[end] != ';' : !in_package))
+		return symbol;
+	const char *arguments = memchr(symbol.data, '(', symbol.len);
+
+	return fg_str_slice(symbol, in_package,
+			    arguments ? (size_t)(arguments - symbol.data) : symbol.len);
+}
+
+void fg_symbol_write_foldable(fg_buffer *out, fg_str text, bool join_words)
+{
+	size_t start = out->len;
+
+	fg_buffer_add(out, text);
+	for (size_t i = start; i < out->len; i++) {
+		if (out->data[i] == ';')
+			out->data[i] = ':';
+		else if (join_words && fg_is_blank(out->data[i]))
+			out->data[i] = '_';
+	}
+}
+
+void fg_perf_frame_write_name(const fg_perf_frame *frame, fg_str function, bool with_address,
+			      fg_buffer *out)
+{
+	if (function.len > 0 && !fg_str_equal(function, UNKNOWN)) {
+		function = fg_symbol_without_arguments(without_java_descriptors(function));
+		fg_symbol_write_foldable(out, function, false);
+		return;
+	}
+	fg_str file = fg_str_basename(frame->module);
+
+	fg_buffer_add_char(out, '[');
+	fg_symbol_write_foldable(
+		out, file.len == 0 || fg_str_equal(file, UNKNOWN) ? FG_STR("unknown") : file,
+		false);
+	if (with_address)
+		fg_buffer_printf(out, " <%.*s>", (int)frame->address.len, frame->address.data);
+	fg_buffer_add_char(out, ']');
+}

@@ -1,0 +1,82 @@
+#include "collapse/load.h"
+#include "lib/profile/folded_writer.h"
+
+typedef struct settings {
+	fg_read_options read;
+	fg_header_choice header;
+	int format;
+	uint64_t ignored_threads;
+	bool ignored_verbose;
+} settings;
+
+static fg_status set_format(void *field, const char *text, fg_error *error)
+{
+	static const char *const formats[] = {"folded", NULL};
+
+	return fg_value_choose(text, formats, field, error);
+}
+
+static const fg_option output_table[] = {
+	{"format", 0, "FORMAT", set_format, offsetof(settings, format), "what to write: folded"},
+	{0},
+};
+
+static const fg_option inferno_table[] = {
+	{"nthreads", 'n', "N", fg_set_count, offsetof(settings, ignored_threads), "no effect"},
+	{"verbose", 'v', NULL, fg_set_true, offsetof(settings, ignored_verbose), "no effect"},
+	{0},
+};
+
+static fg_status collapse(const settings *s, const fg_arguments *arguments, fg_console *console,
+			  fg_error *error)
+{
+	fg_profile *profile;
+	fg_output output;
+	/* First, so that a bad path shows before a long recording has gone through the pipe. */
+	fg_status status = fg_output_open(&output, arguments->output, error);
+
+	if (status != FG_OK)
+		return status;
+	status =
+		fg_load_files((const char *const *)arguments->operands,
+			      (size_t)arguments->operand_count, &s->read, console, &profile, error);
+	if (status == FG_OK)
+		status = fg_folded_write(profile, s->header, &output, error);
+	fg_profile_free(profile);
+	if (status == FG_OK)
+		return fg_output_commit(&output, error);
+	fg_output_discard(&output);
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	settings s = {0};
+	const fg_option_group groups[] = {
+		{"Input", fg_read_option_table, &s.read},
+		{"Output", output_table, &s},
+		{"Folded text", fg_header_option_table, &s.header},
+		{"Accepted so that inferno's command lines run", inferno_table, &s},
+		{0},
+	};
+	const fg_command command = {
+		.usage = "[OPTION...] [FILE...]",
+		.summary =
+			"Sums the stacks of profiles into folded text, one line for each stack.\n"
+			"Reads fg-record's output, `perf script` text and folded text, plain or\n"
+			"compressed with gzip or zstd. With no FILE, reads standard input.\n",
+		.examples = "  fg-record ./app | fg-collapse | fg-render > out.svg\n"
+			    "  perf script | fg-collapse --all > app.folded\n"
+			    "  fg-collapse monday.folded.gz tuesday.folded.zst -o both.folded\n",
+		.groups = groups,
+	};
+	fg_console console = {.tool = "fg-collapse"};
+	fg_arguments arguments;
+	fg_error error;
+	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
+
+	if (status == FG_OK && !arguments.answered)
+		status = collapse(&s, &arguments, &console, &error);
+	fg_read_options_free(&s.read);
+	return fg_console_finish(&console, status, &error);
+}

@@ -1,0 +1,51 @@
+#include "collapse/read_options.h"
+
+#include <stdlib.h>
+
+#include "collapse/formats/table.h"
+
+static fg_status set_format(void *field, const char *text, fg_error *error)
+{
+	const fg_reader *reader;
+
+	*(const char **)field = text;
+	return fg_reader_named(text, &reader, error);
+}
+
+static fg_status set_counts(void *field, const char *text, fg_error *error)
+{
+	static const char *const choices[] = {"auto", "1", "2", NULL};
+
+	return fg_value_choose(text, choices, field, error);
+}
+
+#define FIELD(name) offsetof(fg_read_options, name)
+
+const fg_option fg_read_option_table[] = {
+	{"from", 0, "FORMAT", set_format, FIELD(from),
+	 "read as perf-script or folded (default: tell by the content)"},
+	{"counts", 0, "1|2", set_counts, FIELD(counts),
+	 "counts on each folded line (default: 2 if every line ends in two numbers)"},
+	{"event-filter", 0, "EVENT", fg_set_text, FIELD(event_filter),
+	 "count this event (default: the first one)"},
+	{"pid", 0, NULL, fg_set_true, FIELD(pid), "add the process id to the command name"},
+	{"tid", 0, NULL, fg_set_true, FIELD(tid), "add the process and thread ids"},
+	{"kernel", 0, NULL, fg_set_true, FIELD(kernel), "mark kernel functions with _[k]"},
+	{"jit", 0, NULL, fg_set_true, FIELD(jit), "mark JIT-compiled functions with _[j]"},
+	{"all", 0, NULL, fg_set_true, FIELD(all), "both --kernel and --jit"},
+	{"addrs", 0, NULL, fg_set_true, FIELD(addrs), "keep the addresses of unknown symbols"},
+	{"srcline", 0, NULL, fg_set_true, FIELD(srcline),
+	 "add the source lines of `perf script -F +srcline` to the names"},
+	{"skip-after", 0, "FUNCTION", fg_add_text, FIELD(skip_after),
+	 "leave out the callers of FUNCTION; may be repeated"},
+	{"inline", 0, NULL, fg_set_true, FIELD(asked_for_inlines),
+	 "no effect: inlined functions come from the recording"},
+	{"context", 0, NULL, fg_set_true, FIELD(asked_for_inlines), "no effect: see --srcline"},
+	{0},
+};
+
+void fg_read_options_free(fg_read_options *options)
+{
+	free(options->skip_after.items);
+	options->skip_after = (fg_text_list){0};
+}

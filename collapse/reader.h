@@ -1,0 +1,58 @@
+/* What a format implements, and what it is given. */
+#ifndef FG_COLLAPSE_READER_H
+#define FG_COLLAPSE_READER_H
+
+#include "collapse/read_options.h"
+#include "lib/io/input.h"
+#include "lib/profile/profile.h"
+
+/* The start of an input. */
+typedef struct fg_head {
+	fg_str bytes;
+	bool whole; /* There is no more. */
+} fg_head;
+
+/* A line, shortened and made fit for a message. */
+typedef struct fg_excerpt {
+	char text[256];
+} fg_excerpt;
+
+/* One input being read. */
+typedef struct fg_reading {
+	fg_input *input;
+	const fg_read_options *options;
+	const fg_notes *notes;
+	fg_head head; /* What the probe saw. Lasts until the reader first takes from the input. */
+
+	uint64_t skipped, first_skipped_line;
+	fg_excerpt first_skipped;
+	const char *first_skipped_cause;
+} fg_reading;
+
+typedef struct fg_reader {
+	const char *name;	 /* For --from. */
+	const char *description; /* For "expected ...". */
+
+	/* Whether the input is this format, be it whole or broken. If no reader says so, all are
+	 * asked again with a longer head. */
+	bool (*probe)(fg_head head);
+
+	/* Sets `*profile`, which the caller frees even after a failure. The caller also reports a
+	 * failed input, skipped lines and a profile without stacks. */
+	fg_status (*read)(fg_reading *reading, fg_profile **profile, fg_error *error);
+} fg_reader;
+
+/* Takes a whole line off the head, without its LF or CRLF. */
+bool fg_head_next_line(fg_head *head, fg_str *line);
+
+fg_excerpt fg_excerpt_of(fg_str line);
+
+/* Counts the current line as unreadable. `cause` is a literal. */
+void fg_reading_skip(fg_reading *reading, fg_str line, const char *cause);
+
+static inline const char *fg_plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+#endif

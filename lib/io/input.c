@@ -1,0 +1,206 @@
+#include "lib/io/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/array.h"
+#include "lib/io/input_decompressor.h"
+
+enum {
+	/* Small enough that the bytes are still in the processor's cache when they are parsed. */
+	READ_SIZE = 128 * 1024,
+	PIPE_SIZE = 1024 * 1024,
+};
+
+#define BYTE_ORDER_MARK FG_STR("\xef\xbb\xbf")
+
+static fg_status inspect(fg_input *input, fg_error *error)
+{
+	struct stat about;
+
+	if (fstat(input->fd, &about) != 0)
+		return fg_fail(error, FG_IO_FAILED, "cannot read: %s", strerror(errno));
+	if (S_ISDIR(about.st_mode))
+		return fg_fail(error, FG_BAD_INPUT, "found a directory; expected a file");
+	if (isatty(input->fd))
+		return fg_fail(error, FG_BAD_ARGUMENT,
+			       "found a terminal; name a file or pipe a profile in (see --help)");
+	input->size = S_ISREG(about.st_mode) ? (uint64_t)about.st_size : 0;
+	input->is_pipe = S_ISFIFO(about.st_mode) || S_ISSOCK(about.st_mode);
+	/* A larger pipe wakes both ends less often. A refusal costs only that. */
+	if (S_ISFIFO(about.st_mode))
+		fcntl(input->fd, F_SETPIPE_SZ, PIPE_SIZE);
+	return FG_OK;
+}
+
+fg_status fg_input_open(fg_input *input, const char *path, fg_error *error)
+{
+	bool named = strcmp(path, "-") != 0;
+
+	*input = (fg_input){.fd = named ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO,
+			    .owns_fd = named};
+	if (input->fd < 0)
+		return fg_fail(error, FG_IO_FAILED, "cannot open: %s", strerror(errno));
+	fg_status status = inspect(input, error);
+
+	if (status != FG_OK)
+		fg_input_close(input);
+	return status;
+}
+
+void fg_input_open_memory(fg_input *input, fg_str bytes)
+{
+	*input = (fg_input){.fd = -1, .memory = bytes, .size = bytes.len};
+}
+
+void fg_input_close(fg_input *input)
+{
+	if (input->owns_fd)
+		close(input->fd);
+	fg_decompressor_free(input->decompressor);
+	free(input->buffer);
+	*input = (fg_input){.fd = -1};
+}
+
+static fg_status read_descriptor(int fd, char *into, size_t room, size_t *got, fg_error *error)
+{
+	ssize_t count;
+
+	while ((count = read(fd, into, room)) < 0) {
+		if (errno == EAGAIN)
+			poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, -1);
+		else if (errno != EINTR)
+			return fg_fail(error, FG_IO_FAILED, "cannot read: %s", strerror(errno));
+	}
+	*got = (size_t)count;
+	return FG_OK;
+}
+
+static fg_status read_stored(void *context, char *into, size_t room, size_t *got, fg_error *error)
+{
+	fg_input *input = context;
+	fg_status status = FG_OK;
+
+	*got = 0;
+	if (input->fd >= 0) {
+		status = read_descriptor(input->fd, into, room, got, error);
+	} else if (input->position < input->memory.len) {
+		size_t left = input->memory.len - (size_t)input->position;
+
+		*got = left < room ? left : room;
+		memcpy(into, input->memory.data + input->position, *got);
+	}
+	input->position += *got;
+	if (input->on_progress)
+		input->on_progress(input->context, input);
+	return status;
+}
+
+static fg_str at_hand(const fg_input *input)
+{
+	return (fg_str){input->buffer ? input->buffer + input->start : "",
+			input->end - input->start};
+}
+
+/* Appends to the bytes at hand. False at the end or on failure. */
+static bool read_more(fg_input *input)
+{
+	size_t got = 0;
+
+	if (input->ended)
+		return false;
+	if (input->start > 0) {
+		memmove(input->buffer, input->buffer + input->start, input->end - input->start);
+		input->end -= input->start;
+		input->start = 0;
+	}
+	if (!FG_RESERVE(input->buffer, input->capacity, input->end + READ_SIZE))
+		input->status = fg_fail_memory(&input->failure);
+	else if (input->decompressor)
+		input->status =
+			fg_decompressor_read(input->decompressor, input->buffer + input->end,
+					     READ_SIZE, &got, &input->failure);
+	else
+		input->status = read_stored(input, input->buffer + input->end, READ_SIZE, &got,
+					    &input->failure);
+	input->ended = input->status != FG_OK || got == 0;
+	input->end += input->ended ? 0 : got;
+	return !input->ended;
+}
+
+static void gather(fg_input *input, size_t wanted)
+{
+	while (input->end - input->start < wanted && read_more(input))
+		continue;
+}
+
+static void begin(fg_input *input)
+{
+	input->begun = true;
+	gather(input, FG_COMPRESSION_MAGIC_SIZE);
+	if (input->status == FG_OK && fg_is_compressed(at_hand(input))) {
+		input->decompressor = fg_decompressor_new(at_hand(input), read_stored, input);
+		input->end = 0;
+		input->ended = !input->decompressor;
+		if (!input->decompressor)
+			input->status = fg_fail_memory(&input->failure);
+		gather(input, BYTE_ORDER_MARK.len);
+	}
+	if (fg_str_starts_with(at_hand(input), BYTE_ORDER_MARK))
+		input->start += BYTE_ORDER_MARK.len;
+}
+
+fg_str fg_input_peek(fg_input *input, size_t wanted)
+{
+	if (!input->begun)
+		begin(input);
+	gather(input, wanted);
+	return at_hand(input);
+}
+
+bool fg_input_next_line(fg_input *input, fg_str *line)
+{
+	size_t searched = 0;
+	const char *newline;
+
+	if (!input->begun)
+		begin(input);
+	do {
+		*line = at_hand(input);
+		newline = memchr(line->data + searched, '\n', line->len - searched);
+		searched = line->len;
+	} while (!newline && read_more(input));
+
+	if (newline) {
+		line->len = (size_t)(newline - line->data);
+	} else {
+		*line = at_hand(input);
+		if (line->len == 0 || input->status != FG_OK)
+			return false;
+		input->unterminated = true;
+	}
+	input->start += line->len + (newline != NULL);
+	input->line++;
+	while (line->len > 0 && line->data[line->len - 1] == '\r')
+		line->len--;
+	return true;
+}
+
+fg_status fg_input_status(const fg_input *input, fg_error *error)
+{
+	if (input->status != FG_OK)
+		*error = input->failure;
+	return input->status;
+}
+
+fg_status fg_input_locate(const fg_input *input, fg_status status, fg_error *error)
+{
+	if (status != FG_OK)
+		fg_error_prefix(error, "line %" PRIu64, input->line);
+	return status;
+}

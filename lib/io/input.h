@@ -1,0 +1,71 @@
+/* Bytes or lines from a file, a pipe or memory, plain or compressed with gzip or zstd. */
+#ifndef FG_IO_INPUT_H
+#define FG_IO_INPUT_H
+
+#include <stdint.h>
+
+#include "lib/base/fail.h"
+#include "lib/base/str.h"
+
+typedef struct fg_input fg_input;
+
+/* Readers may look at the first group of fields, and the owner may set the second. */
+struct fg_input {
+	uint64_t line;		 /* The number of the last line taken, from 1. */
+	bool unterminated;	 /* That line ended the input without a line break. */
+	bool is_pipe;		 /* Or a socket: another process is writing it. */
+	uint64_t position, size; /* In stored bytes. The size is 0 if unknown. */
+
+	void (*on_progress)(void *context, const fg_input *input);
+	void *context;
+
+	char *buffer;
+	size_t start, end, capacity; /* The bytes [start, end) are not yet taken. */
+	int fd;
+	bool owns_fd, begun, ended;
+	fg_str memory;
+	struct fg_decompressor *decompressor;
+	fg_status status;
+	fg_error failure;
+};
+
+/* "-" is standard input, unless that is a terminal. Nothing is read yet. Messages leave the name
+ * of the file to the caller, who closes the input only after a success. */
+fg_status fg_input_open(fg_input *input, const char *path, fg_error *error);
+void fg_input_open_memory(fg_input *input, fg_str bytes); /* `bytes` must outlive the input. */
+void fg_input_close(fg_input *input);
+
+/* The bytes not yet taken: at least `wanted`, unless the input ends or fails first. Any view of
+ * the input lasts until the next call that peeks or takes a line. */
+fg_str fg_input_peek(fg_input *input, size_t wanted);
+
+/* Takes a line, without its LF or CRLF. False at the end, and after a failure: the two are told
+ * apart by fg_input_status. The stump of a line before a failure is never returned. */
+bool fg_input_next_line(fg_input *input, fg_str *line);
+
+/* Takes the next line if it is at hand and equals `expected`. Faster than finding its end. */
+static inline bool fg_input_take_line_if(fg_input *input, fg_str expected)
+{
+	const char *at = input->buffer + input->start;
+
+	if (input->end - input->start < expected.len + 2)
+		return false;
+	size_t length = expected.len + (at[expected.len] == '\r');
+
+	if (at[length] != '\n' || memcmp(at, expected.data, expected.len) != 0)
+		return false;
+	input->start += length + 1;
+	input->line++;
+	return true;
+}
+
+/* FG_OK unless reading has failed. */
+fg_status fg_input_status(const fg_input *input, fg_error *error);
+
+/* Puts the number of the current line before the message of a failure, and returns `status`. */
+fg_status fg_input_locate(const fg_input *input, fg_status status, fg_error *error);
+
+#define fg_input_fail(input, error, ...)                                                           \
+	fg_input_locate((input), fg_fail((error), FG_BAD_INPUT, __VA_ARGS__), (error))
+
+#endif

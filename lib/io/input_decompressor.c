@@ -1,0 +1,150 @@
+#include "lib/io/input_decompressor.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+
+enum {
+	CHUNK_SIZE = 128 * 1024,
+	GZIP_WINDOW = 16 + MAX_WBITS,
+};
+
+struct fg_decompressor {
+	fg_byte_source *source;
+	void *context;
+	ZSTD_DCtx *zstd; /* NULL for gzip. */
+	z_stream gzip;
+	bool inside_member, source_ended;
+	fg_str pending; /* In `chunk`. */
+	char chunk[];
+};
+
+static bool is_gzip(fg_str start)
+{
+	return fg_str_starts_with(start, FG_STR("\x1f\x8b"));
+}
+
+/* pzstd opens with a skippable frame, which has sixteen magic numbers. */
+static bool is_zstd(fg_str start)
+{
+	return fg_str_starts_with(start, FG_STR("\x28\xb5\x2f\xfd")) ||
+	       (start.len >= 4 && (start.data[0] & 0xf0) == 0x50 &&
+		memcmp(start.data + 1, "\x2a\x4d\x18", 3) == 0);
+}
+
+bool fg_is_compressed(fg_str start)
+{
+	return is_gzip(start) || is_zstd(start);
+}
+
+fg_decompressor *fg_decompressor_new(fg_str start, fg_byte_source *source, void *context)
+{
+	fg_decompressor *d = calloc(1, sizeof *d + CHUNK_SIZE + start.len);
+
+	if (!d)
+		return NULL;
+	d->source = source;
+	d->context = context;
+	memcpy(d->chunk, start.data, start.len);
+	d->pending = (fg_str){d->chunk, start.len};
+	if (is_gzip(start)) {
+		if (inflateInit2(&d->gzip, GZIP_WINDOW) == Z_OK)
+			return d;
+	} else if ((d->zstd = ZSTD_createDCtx()) != NULL) {
+		/* As `zstd --long` needs. Memory is taken only as the stream asks for it. */
+		ZSTD_DCtx_setParameter(d->zstd, ZSTD_d_windowLogMax,
+				       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+		return d;
+	}
+	free(d);
+	return NULL;
+}
+
+void fg_decompressor_free(fg_decompressor *decompressor)
+{
+	if (!decompressor)
+		return;
+	if (decompressor->zstd)
+		ZSTD_freeDCtx(decompressor->zstd);
+	else
+		inflateEnd(&decompressor->gzip);
+	free(decompressor);
+}
+
+static void consume(fg_decompressor *d, size_t count)
+{
+	d->pending = fg_str_slice(d->pending, count, d->pending.len);
+}
+
+static fg_status step_gzip(fg_decompressor *d, void *into, size_t room, size_t *got,
+			   fg_error *error)
+{
+	z_stream *stream = &d->gzip;
+
+	if (!d->inside_member) {
+		/* Block devices and tar pad with zeros, which gzip allows. */
+		while (d->pending.len > 0 && d->pending.data[0] == '\0')
+			consume(d, 1);
+		if (d->pending.len == 0)
+			return FG_OK;
+		inflateReset(stream);
+	}
+	stream->next_in = (const Bytef *)d->pending.data;
+	stream->avail_in = (uInt)d->pending.len;
+	stream->next_out = into;
+	stream->avail_out = room < UINT_MAX ? (uInt)room : UINT_MAX;
+	int result = inflate(stream, Z_NO_FLUSH);
+
+	if (result == Z_MEM_ERROR)
+		return fg_fail_memory(error);
+	if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
+		return fg_fail(error, FG_BAD_INPUT, "the gzip data is corrupt: %s",
+			       stream->msg ? stream->msg : zError(result));
+	consume(d, d->pending.len - stream->avail_in);
+	*got = (size_t)(stream->next_out - (Bytef *)into);
+	d->inside_member = result != Z_STREAM_END;
+	return FG_OK;
+}
+
+static fg_status step_zstd(fg_decompressor *d, void *into, size_t room, size_t *got,
+			   fg_error *error)
+{
+	ZSTD_inBuffer in = {d->pending.data, d->pending.len, 0};
+	ZSTD_outBuffer out = {into, room, 0};
+	size_t result = ZSTD_decompressStream(d->zstd, &out, &in);
+
+	if (ZSTD_isError(result))
+		return fg_fail(error, FG_BAD_INPUT, "the zstd data is corrupt: %s",
+			       ZSTD_getErrorName(result));
+	consume(d, in.pos);
+	*got = out.pos;
+	d->inside_member = result != 0;
+	return FG_OK;
+}
+
+fg_status fg_decompressor_read(void *context, char *into, size_t room, size_t *got, fg_error *error)
+{
+	fg_decompressor *d = context;
+	fg_status status = FG_OK;
+
+	for (*got = 0; *got == 0 && status == FG_OK;) {
+		if (d->pending.len == 0 && !d->source_ended) {
+			d->pending.data = d->chunk;
+			status =
+				d->source(d->context, d->chunk, CHUNK_SIZE, &d->pending.len, error);
+			d->source_ended = d->pending.len == 0;
+		}
+		if (status != FG_OK || (d->source_ended && !d->inside_member))
+			break;
+		status = (d->zstd ? step_zstd : step_gzip)(d, into, room, got, error);
+		if (status == FG_OK && *got == 0 && d->source_ended && d->inside_member)
+			return fg_fail(error, FG_BAD_INPUT,
+				       "the %s data is cut short; to read what is there, pipe it "
+				       "through `%s -dc`",
+				       d->zstd ? "zstd" : "gzip", d->zstd ? "zstd" : "gzip");
+	}
+	return status;
+}

@@ -1,0 +1,28 @@
+/* The one home of gzip and zstd input. Only input.c uses this. */
+#ifndef FG_IO_INPUT_DECOMPRESSOR_H
+#define FG_IO_INPUT_DECOMPRESSOR_H
+
+#include "lib/base/fail.h"
+#include "lib/base/str.h"
+
+enum {
+	FG_COMPRESSION_MAGIC_SIZE = 4
+};
+
+typedef struct fg_decompressor fg_decompressor;
+
+/* Stores up to `room` bytes and their number, which is 0 only at the end. */
+typedef fg_status fg_byte_source(void *context, char *into, size_t room, size_t *got,
+				 fg_error *error);
+
+bool fg_is_compressed(fg_str start);
+
+/* `start` is what has been read so far, and is copied; `source` gives the rest. NULL if memory
+ * ran out. */
+fg_decompressor *fg_decompressor_new(fg_str start, fg_byte_source *source, void *context);
+void fg_decompressor_free(fg_decompressor *decompressor); /* Accepts NULL. */
+
+/* Its context is the decompressor. Reads across members, and fails if the last one is cut. */
+fg_byte_source fg_decompressor_read;
+
+#endif
