@@ -43,3 +43,13 @@ void fg_reading_skip(fg_reading *reading, fg_str line, const char *cause)
 	reading->first_skipped = fg_excerpt_of(line);
 	reading->first_skipped_cause = cause;
 }
+
+fg_status fg_reading_refuse_weight(const fg_reading *reading, fg_weight_syntax syntax,
+				   fg_error *error)
+{
+	return fg_input_fail(
+		reading->input, error, "%s",
+		syntax == FG_WEIGHT_NEGATIVE
+			? "a weight cannot be negative"
+			: "the weight passes 18446744073709551615, the most that fits");
+}

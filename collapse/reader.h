@@ -50,6 +50,10 @@ fg_excerpt fg_excerpt_of(fg_str line);
 /* Counts the current line as unreadable. `cause` is a literal. */
 void fg_reading_skip(fg_reading *reading, fg_str line, const char *cause);
 
+/* The failure for a weight on the current line that is negative or too large. */
+fg_status fg_reading_refuse_weight(const fg_reading *reading, fg_weight_syntax syntax,
+				   fg_error *error);
+
 static inline const char *fg_plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";

@@ -139,14 +139,6 @@ static fg_status settle_on_two_counts(folded_reader *r, fg_error *error)
 	return status;
 }
 
-static fg_status refuse_count(const folded_reader *r, fg_weight_syntax syntax, fg_error *error)
-{
-	return fg_input_fail(r->reading->input, error, "%s",
-			     syntax == FG_WEIGHT_NEGATIVE
-				     ? "a count cannot be negative"
-				     : "the count passes 18446744073709551615, the most that fits");
-}
-
 static fg_status remember_first(folded_reader *r, uint32_t node, fg_weight_syntax syntax,
 				fg_weight first, fg_error *error)
 {
@@ -157,7 +149,7 @@ static fg_status remember_first(folded_reader *r, uint32_t node, fg_weight_synta
 	if (syntax == FG_WEIGHT_VALID && !fg_weight_add(&r->firsts[node], first))
 		syntax = FG_WEIGHT_TOO_LARGE;
 	if (syntax != FG_WEIGHT_VALID && !*r->objection.message)
-		refuse_count(r, syntax, &r->objection);
+		fg_reading_refuse_weight(r->reading, syntax, &r->objection);
 	return r->unsettled_leaves > MOST_UNSETTLED_LEAVES ? settle_on_two_counts(r, error) : FG_OK;
 }
 
@@ -173,7 +165,7 @@ static fg_status read_stack(folded_reader *r, fg_str line, fg_error *error)
 		return FG_OK;
 	}
 	if (syntax != FG_WEIGHT_VALID)
-		return refuse_count(r, syntax, error);
+		return fg_reading_refuse_weight(r->reading, syntax, error);
 	fg_str shorter = stack;
 
 	syntax = fg_folded_take_count(&shorter, &first);
@@ -186,7 +178,7 @@ static fg_status read_stack(folded_reader *r, fg_str line, fg_error *error)
 				input, error,
 				"expected two counts after the stack; " ONE_COUNT_HINT);
 		if (syntax != FG_WEIGHT_VALID)
-			return refuse_count(r, syntax, error);
+			return fg_reading_refuse_weight(r->reading, syntax, error);
 		return fg_input_locate(
 			input, add_pair(r->profile, find_stack(r, shorter), first, last, error),
 			error);

@@ -59,6 +59,12 @@ static bool is_number(fg_str text)
 	return text.len > 0 && count_digits(text) == text.len;
 }
 
+/* A negative period is read as a period, so that it is refused and does not count as 1. */
+static bool is_signed_number(fg_str text)
+{
+	return is_number(fg_str_slice(text, fg_str_starts_with(text, FG_STR("-")), text.len));
+}
+
 static bool is_made_of(fg_str text, const char *allowed)
 {
 	for (size_t i = 0; i < text.len; i++)
@@ -269,7 +275,7 @@ fg_perf_header fg_perf_header_parse(fg_str line)
 	w.line = line;
 	w.count = 0;
 	word next = collect_leading_words(&w);
-	bool padding_intact = fg_str_ends_with(line, FG_STR(" "));
+	bool padding_intact = true;
 
 	if (is_time(next.text)) {
 		const word time = next;
@@ -280,7 +286,7 @@ fg_perf_header fg_perf_header_parse(fg_str line)
 				   time.text.len - count_digits(time.text) > sizeof ".12345";
 		bool period_padded = true;
 
-		if (is_number(next.text) &&
+		if (is_signed_number(next.text) &&
 		    (span(next) <= ADDRESS_WIDTH || next.text.len > ADDRESS_WIDTH ||
 		     ends_in_colon(word_at(line, end_of(line, next)).text))) {
 			header.period = next.text;
@@ -295,6 +301,7 @@ fg_perf_header fg_perf_header_parse(fg_str line)
 		header.event = fg_str_slice(next.text, 0, next.text.len - 1);
 		next = word_at(line, end_of(line, next));
 	}
+	padding_intact &= fg_str_ends_with(line, FG_STR(" ")) || is_padded_address(line, next);
 	if (next.text.len > 0)
 		header.frame = find_frame(line, next);
 	/* A right-aligned name shows it too, and says where the name ends. */

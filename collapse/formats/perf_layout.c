@@ -58,10 +58,15 @@ static bool stands_alone(const fg_perf_header *header, fg_str line)
 	const bool ends_padded = fg_str_ends_with(line, FG_STR(" "));
 	fg_perf_frame frame;
 
+	if (header->time.len > 0 && header->tid.len > 0)
+		return header->event.len > 0 || line.data[0] == ' ' || ends_padded ||
+		       header->frame.len > 0;
 	if (header->time.len > 0)
-		return header->tid.len > 0 ? header->event.len > 0 || line.data[0] == ' ' ||
-						     ends_padded || header->frame.len > 0
-					   : starts_right_aligned(line) || header->comm.len == 0;
+		return starts_right_aligned(line) ||
+		       (header->comm.len == 0 &&
+			(ends_padded || header->event.len > 0 || header->frame.len > 0));
+	if (starts_right_aligned(line) && header->event.len > 0)
+		return true;
 	if (header->frame.len > 0 && fg_perf_frame_parse(header->frame, &frame))
 		return frame.address.data + frame.address.len - line.data > COLUMN_WIDTH &&
 		       (line.data[0] == ' ' || header->comm.len == 0);

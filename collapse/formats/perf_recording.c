@@ -11,6 +11,15 @@ bool fg_perf_recording_opens(fg_str comment)
 	return fg_measure_find_field(comment, FG_STR("recording"), &version);
 }
 
+bool fg_perf_recording_closes(fg_str line)
+{
+	fg_str value;
+
+	return fg_measure_is_comment(line) && fg_measure_find_field(line, FG_STR("end"), &value) &&
+	       fg_str_equal(value, FG_STR("recording")) &&
+	       fg_measure_find_field(line, FG_STR("unit"), &value);
+}
+
 const char *fg_perf_recording_find_opening(fg_str line)
 {
 	const fg_str opening = FG_STR("# fg: recording=");
@@ -60,6 +69,8 @@ static void close_recording(fg_perf_recording *recording, fg_str comment, const 
 			"the recording says that it has %" PRIu64 " sample%s, but %" PRIu64
 			" were found",
 			stated.samples, fg_plural(stated.samples), recording->samples);
+	/* The unit of the weights is the opening line's to state. */
+	*stated.unit = '\0';
 	fg_measure_add(&recording->measure, &stated);
 	recording->open = false;
 	recording->samples = 0;
@@ -72,8 +83,7 @@ fg_status fg_perf_recording_read(fg_perf_recording *recording, fg_str comment,
 
 	if (fg_measure_find_field(comment, FG_STR("recording"), &value))
 		return open_recording(recording, comment, value, notes, error);
-	if (fg_measure_find_field(comment, FG_STR("end"), &value) &&
-	    fg_str_equal(value, FG_STR("recording")))
+	if (fg_perf_recording_closes(comment))
 		close_recording(recording, comment, notes);
 	return FG_OK;
 }

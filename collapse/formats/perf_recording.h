@@ -13,6 +13,9 @@ typedef struct fg_perf_recording {
 
 bool fg_perf_recording_opens(fg_str comment);
 
+/* Whether `line` is a closing comment that has all its numbers. */
+bool fg_perf_recording_closes(fg_str line);
+
 /* Where a recording opens within `line`, as it does after one that was cut in mid-line. */
 const char *fg_perf_recording_find_opening(fg_str line);
 

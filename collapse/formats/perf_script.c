@@ -1,170 +1,105 @@
-/* `perf script` text, which fg-record and Android's simpleperf write too. This file sorts the
- * lines into samples; its perf_ neighbours know what is within a line. */
-#include <inttypes.h>
-
-#include "collapse/formats/perf_events.h"
+/* `perf script` text, which fg-record and Android's simpleperf write too. This file decides what
+ * each line is; its perf_ neighbours know what is within a line. */
+#include "collapse/formats/perf_header_memory.h"
 #include "collapse/formats/perf_layout.h"
 #include "collapse/formats/perf_recording.h"
-#include "collapse/formats/perf_stack.h"
+#include "collapse/formats/perf_samples.h"
 #include "collapse/formats/perf_symbol.h"
 #include "collapse/formats/table.h"
 #include "lib/base/array.h"
 
-typedef enum place {
-	BETWEEN_SAMPLES,
-	IN_SAMPLE,
-	IN_UNCOUNTED, /* A sample of another event, or a record that is no sample. */
-} place;
-
-typedef struct sample {
-	uint32_t root; /* A frame, or FG_NONE. */
-	fg_weight weight;
-	uint64_t line;
+/* How the lines of the open sample have looked. */
+typedef struct appearance {
 	bool frame_is_from_header; /* It gives way to a call chain. */
 	bool tabbed;		   /* Its frames start with a tab, so no other line is one. */
 	bool ended;		   /* A blank line has followed it. */
-	bool cut;
-} sample;
+} appearance;
 
 typedef struct perf_reader {
 	fg_reading *reading;
-	fg_profile *profile;
 	fg_perf_layout layout;
-	fg_perf_stack *stack;
-	fg_perf_events events;
+	fg_perf_samples samples;
 	fg_perf_recording recording;
-	place place;
-	sample sample;
-	fg_buffer root_name;
-	uint32_t last_root;
-	uint64_t with_period;
-	bool lacked_pid, saw_source, has_modules;
+	fg_perf_header_memory last_header;
+	appearance sample;
+	bool saw_event, saw_module, saw_source;
 } perf_reader;
 
-static fg_status end_sample(perf_reader *r, fg_error *error)
+static bool in_chain(const perf_reader *r)
 {
-	const place was = r->place;
-
-	r->place = BETWEEN_SAMPLES;
-	if (was != IN_SAMPLE)
-		return FG_OK;
-	uint32_t node = fg_perf_stack_node(r->stack, r->sample.root, r->sample.cut);
-	fg_status status = fg_profile_add(r->profile, node, 0, r->sample.weight, error);
-
-	if (status != FG_OK)
-		fg_error_prefix(error, "line %" PRIu64, r->sample.line);
-	r->profile->measures[0].samples++;
-	return status;
+	return r->samples.place == FG_PERF_IN_SAMPLE && !fg_perf_stack_is_empty(r->samples.stack);
 }
 
 /* fg-record ends every sample with a blank line, so one without it lacks its outer callers. */
-static fg_status end_input(perf_reader *r, fg_error *error)
+static fg_status end_stream(perf_reader *r, fg_error *error)
 {
-	r->sample.cut |= r->recording.open && !r->sample.ended;
-	return end_sample(r, error);
+	return fg_perf_samples_end(&r->samples, r->recording.open && !r->sample.ended, error);
 }
 
-static void write_root_name(perf_reader *r, const fg_perf_header *header)
+static void skip_stump(perf_reader *r, fg_str line)
 {
-	const fg_read_options *options = r->reading->options;
-	fg_buffer *name = &r->root_name;
-
-	name->len = 0;
-	fg_symbol_write_foldable(name, header->comm, true);
-	if (!options->pid && !options->tid)
-		return;
-	r->lacked_pid |= header->pid.len == 0;
-	fg_buffer_add_text(name, name->len > 0 ? "-" : "");
-	fg_buffer_add(name, header->pid.len ? header->pid : FG_STR("?"));
-	if (options->tid) {
-		fg_buffer_add_char(name, '/');
-		fg_buffer_add(name, header->tid.len ? header->tid : FG_STR("?"));
-	}
+	fg_reading_skip(r->reading, line, "the input ends in the middle of a line");
+	r->samples.profile->measures[0].cut = true;
 }
 
-static bool find_root(perf_reader *r, const fg_perf_header *header)
+static fg_status read_header(perf_reader *r, const fg_perf_header *header, fg_str line,
+			     fg_error *error)
 {
-	write_root_name(r, header);
-	const fg_frame_text text = {fg_buffer_str(&r->root_name), FG_STR(""), FG_KIND_THREAD,
-				    false};
-
-	if (text.name.len == 0)
-		return !r->root_name.failed;
-	if (r->last_root == FG_NONE ||
-	    !fg_str_equal(text.name, fg_profile_frame_text(r->profile, r->last_root).name))
-		r->last_root = fg_profile_frame(r->profile, &text);
-	r->sample.root = r->last_root;
-	return r->last_root != FG_NONE && !r->root_name.failed;
-}
-
-static fg_status begin_sample(perf_reader *r, const fg_perf_header *header, fg_error *error)
-{
-	fg_status status = end_sample(r, error);
-	bool counted;
-
-	if (status != FG_OK)
-		return status;
-	if (!fg_perf_events_admit(&r->events, header->event, &counted))
-		return fg_fail_memory(error);
-	r->recording.samples++;
-	r->place = counted ? IN_SAMPLE : IN_UNCOUNTED;
-	r->sample = (sample){FG_NONE, fg_weight_of(1), .line = r->reading->input->line};
-	if (!counted)
+	if (r->reading->input->unterminated && r->saw_event && header->event.len == 0) {
+		skip_stump(r, line);
 		return FG_OK;
-	r->with_period += header->period.len > 0;
-	if (header->period.len > 0 &&
-	    fg_weight_parse(header->period, &r->sample.weight) != FG_WEIGHT_VALID)
-		return fg_input_fail(r->reading->input, error,
-				     "the period passes 18446744073709551615, the most that fits");
-	fg_perf_stack_clear(r->stack);
-	r->sample.frame_is_from_header = header->frame.len > 0;
-	if (!find_root(r, header) ||
-	    (header->frame.len > 0 && fg_perf_stack_push(r->stack, header->frame) == FG_NO_MEMORY))
-		return fg_fail_memory(error);
-	return FG_OK;
+	}
+	r->saw_event |= header->event.len > 0;
+	r->recording.samples++;
+	r->sample = (appearance){.frame_is_from_header = header->frame.len > 0};
+	return fg_perf_samples_begin(&r->samples, header, error);
 }
 
 /* Whether the input stops within this frame's line, as the lack of its module shows. */
 static bool is_stump(perf_reader *r, fg_str line)
 {
+	const bool last = r->reading->input->unterminated;
 	fg_perf_frame frame;
 
-	if (!r->reading->input->unterminated && r->has_modules)
+	if (!last && (r->saw_module || in_chain(r)))
 		return false;
 	bool has_module = fg_perf_frame_parse(line, &frame) && (frame.module.len || frame.inlined);
 
-	r->has_modules |= has_module;
-	return r->has_modules && !has_module;
+	r->saw_module |= has_module;
+	return last && r->saw_module && !has_module;
+}
+
+/* simpleperf prints a tracepoint's fields below the frames. */
+static bool is_tracing_data(fg_str line)
+{
+	return fg_str_starts_with(line, FG_STR("\ttracing data:")) ||
+	       (fg_str_starts_with(line, FG_STR("\t\t")) && fg_str_contains(line, FG_STR(" : ")));
 }
 
 static fg_status read_frame(perf_reader *r, fg_str line, fg_error *error)
 {
+	fg_perf_samples *samples = &r->samples;
 	fg_status status = FG_OK;
 
-	if (r->place == BETWEEN_SAMPLES && r->layout.mark == FG_PERF_NO_HEADER)
-		status = begin_sample(r, &(fg_perf_header){0}, error);
-	if (r->place == BETWEEN_SAMPLES)
+	if (samples->place == FG_PERF_BETWEEN_SAMPLES && r->layout.mark == FG_PERF_NO_HEADER)
+		status = read_header(r, &(fg_perf_header){0}, line, error);
+	if (samples->place == FG_PERF_BETWEEN_SAMPLES)
 		fg_reading_skip(r->reading, line, "a frame outside any sample");
-	if (status != FG_OK || r->place != IN_SAMPLE)
+	if (status != FG_OK || samples->place != FG_PERF_IN_SAMPLE || is_tracing_data(line))
 		return status;
 	if (r->sample.frame_is_from_header)
-		fg_perf_stack_clear(r->stack);
-	r->sample.frame_is_from_header = r->sample.ended = false;
-	r->sample.tabbed = line.data[0] == '\t';
-	if ((fg_perf_stack_depth(r->stack) == 0 || r->reading->input->unterminated) &&
-	    is_stump(r, line)) {
-		fg_reading_skip(r->reading, line, "the input ends within a frame");
-		r->sample.cut = r->profile->measures[0].cut = true;
-		return FG_OK;
+		fg_perf_stack_start(samples->stack, samples->root);
+	r->sample = (appearance){.tabbed = line.data[0] == '\t'};
+	if (is_stump(r, line)) {
+		skip_stump(r, line);
+		return fg_perf_samples_end(samples, true, error);
 	}
-	status = fg_perf_stack_push(r->stack, line);
+	status = fg_perf_stack_push(samples->stack, line);
 	if (status == FG_NO_MEMORY)
 		return fg_fail_memory(error);
 	if (status == FG_OK)
-		fg_perf_stack_push_expected(r->stack, r->reading->input);
-	/* simpleperf prints a tracepoint's fields below the frames. */
-	else if (!fg_str_starts_with(line, FG_STR("\ttracing data:")) &&
-		 !fg_str_starts_with(line, FG_STR("\t\t")))
+		fg_perf_stack_push_expected(samples->stack, r->reading->input);
+	else
 		fg_reading_skip(r->reading, line, "expected a frame: ADDRESS SYMBOL (MODULE)");
 	return FG_OK;
 }
@@ -173,165 +108,162 @@ static fg_status read_frame(perf_reader *r, fg_str line, fg_error *error)
 static fg_status read_blank(perf_reader *r, fg_error *error)
 {
 	r->sample.ended = true;
-	return r->place == IN_SAMPLE && fg_perf_stack_depth(r->stack) == 0 ? FG_OK
-									   : end_sample(r, error);
+	if (r->samples.place == FG_PERF_IN_SAMPLE && !in_chain(r))
+		return FG_OK;
+	return fg_perf_samples_end(&r->samples, false, error);
 }
 
-static fg_status read_comment(perf_reader *r, fg_str line, fg_error *error)
+static fg_status read_source(perf_reader *r, fg_str line, fg_error *error)
 {
-	fg_status status =
-		fg_perf_recording_opens(line) ? end_input(r, error) : end_sample(r, error);
+	r->saw_source = true;
+	if (in_chain(r) && !fg_perf_stack_set_source(r->samples.stack, line))
+		return fg_fail_memory(error);
+	return FG_OK;
+}
 
-	if (status == FG_OK)
-		status = fg_input_locate(
-			r->reading->input,
-			fg_perf_recording_read(&r->recording, line, r->reading->notes, error),
-			error);
+static fg_status read_own_comment(perf_reader *r, fg_str line, fg_error *error)
+{
+	fg_status status = end_stream(r, error);
+
+	if (status != FG_OK)
+		return status;
+	status = fg_perf_recording_read(&r->recording, line, r->reading->notes, error);
 	if (r->recording.measure.stated)
-		fg_perf_stack_suffix_all(r->stack);
-	return status;
+		fg_perf_stack_suffix_all(r->samples.stack);
+	return fg_input_locate(r->reading->input, status, error);
 }
 
 static fg_status read_record(perf_reader *r, fg_str line, fg_error *error)
 {
-	fg_status status = end_sample(r, error);
+	fg_status status = fg_perf_samples_end(&r->samples, false, error);
 	const char *space = memrchr(line.data, ' ', line.len);
 	fg_weight lost;
 
 	if (fg_str_contains(line, FG_STR("PERF_RECORD_LOST")) && space &&
 	    fg_weight_parse(fg_str_slice(line, (size_t)(space - line.data) + 1, line.len), &lost) ==
 		    FG_WEIGHT_VALID)
-		r->profile->measures[0].lost += lost.whole;
-	r->place = IN_UNCOUNTED;
+		r->samples.profile->measures[0].lost += lost.whole;
+	r->samples.place = FG_PERF_IN_UNCOUNTED;
 	return status;
 }
 
-/* What further -F fields print below a call chain: registers, branches, code. */
+/* What further -F fields print below a call chain: registers, branches, code, addresses. */
 static bool is_trailer(const perf_reader *r, fg_str line)
 {
 	static const char *const openings[] = {
 		"ABI:", "0x", "ilen:", "insn:", "|", "IPC:", "metric:"};
 	fg_perf_frame number;
 
+	if (r->samples.place == FG_PERF_BETWEEN_SAMPLES)
+		return false;
+	if (fg_perf_frame_parse(line, &number))
+		return r->sample.tabbed && !r->sample.ended && number.module.len == 0;
 	for (size_t i = 0; i < FG_COUNT_OF(openings); i++)
 		if (fg_str_starts_with(fg_str_trim(line), fg_str_of(openings[i])))
 			return true;
-	return r->sample.tabbed && fg_perf_frame_parse(line, &number) && number.module.len == 0;
+	return false;
 }
 
-static fg_status read_other(perf_reader *r, fg_str line, fg_error *error)
+static fg_status read_unknown(perf_reader *r, fg_str line, fg_error *error)
 {
-	const bool in_chain = r->place == IN_SAMPLE && fg_perf_stack_depth(r->stack) > 0;
-
-	if (fg_perf_is_source(line) && r->place != BETWEEN_SAMPLES &&
-	    (r->sample.tabbed || !fg_perf_header_parse(line).time.len)) {
-		r->saw_source = true;
-		return !in_chain || fg_perf_stack_set_source(r->stack, line)
-			       ? FG_OK
-			       : fg_fail_memory(error);
+	if (r->reading->input->unterminated && r->saw_module &&
+	    r->samples.place == FG_PERF_IN_SAMPLE && !r->sample.ended &&
+	    fg_is_blank(line.data[0]) && !r->sample.frame_is_from_header) {
+		skip_stump(r, line);
+		return fg_perf_samples_end(&r->samples, true, error);
 	}
-	const fg_perf_header header = fg_perf_header_parse(line);
-	/* A command name may start with # as well. */
-	const bool comment = line.data[0] == '#' && (line.len == 1 || line.data[1] == ' ') &&
-			     !(header.time.len && header.tid.len && header.event.len);
+	fg_reading_skip(r->reading, line,
+			fg_str_contains(line, FG_STR(" trace error "))
+				? "perf could not decode part of the trace"
+				: "expected a sample or a frame");
+	/* The line may have opened a sample, whose frames must not join the previous one. */
+	return r->sample.ended ? fg_perf_samples_end(&r->samples, false, error) : FG_OK;
+}
 
-	if (comment)
+static fg_status read_untabbed(perf_reader *r, fg_str line, fg_error *error)
+{
+	const bool in_sample = r->samples.place != FG_PERF_BETWEEN_SAMPLES;
+	const fg_perf_header header = fg_perf_header_parse(line);
+	const bool timed = header.time.len > 0;
+
+	if (!timed && in_sample && fg_perf_is_source(line))
+		return read_source(r, line, error);
+	/* A command name may start so too. */
+	if ((fg_str_equal(line, FG_STR("#")) || fg_str_starts_with(line, FG_STR("# "))) &&
+	    !(timed && header.tid.len > 0 && header.event.len > 0))
 		return FG_OK;
 	if (fg_perf_is_record(line))
 		return read_record(r, line, error);
-	if (fg_perf_layout_admits(&r->layout, &header, line) &&
-	    !(r->layout.mark == FG_PERF_PADDING && r->sample.tabbed && in_chain &&
-	      is_trailer(r, line))) {
-		/* Half a line may have half a period, or no event and so another unit. */
-		if (r->reading->input->unterminated && r->events.names.count > 0 &&
-		    header.event.len == 0 && r->layout.mark >= FG_PERF_EVENT &&
-		    r->events.names.items[0].len > 0) {
-			fg_reading_skip(r->reading, line,
-					"the input ends within a sample's first line");
-			r->profile->measures[0].cut = true;
-			return FG_OK;
-		}
-		return begin_sample(r, &header, error);
+	if (!timed && r->sample.tabbed && is_trailer(r, line))
+		return read_blank(r, error);
+	if (fg_perf_layout_admits(&r->layout, &header, line)) {
+		fg_perf_header_remember(&r->last_header, &header, line);
+		return read_header(r, &header, line, error);
 	}
-	if (!(r->sample.tabbed && r->place == IN_SAMPLE) && fg_perf_is_frame(line))
+	if (fg_perf_is_frame(line))
 		return read_frame(r, line, error);
-	if (r->place != BETWEEN_SAMPLES && is_trailer(r, line))
-		return r->layout.mark == FG_PERF_NO_HEADER ? end_sample(r, error) : FG_OK;
-	if (line.data[0] != '#')
-		fg_reading_skip(r->reading, line,
-				fg_str_contains(line, FG_STR(" trace error "))
-					? "perf could not decode part of the trace"
-					: "expected a sample or a frame");
-	return FG_OK;
+	return line.data[0] == '#' || is_trailer(r, line) ? FG_OK : read_unknown(r, line, error);
 }
 
 static fg_status read_line(perf_reader *r, fg_str line, fg_error *error)
 {
+	const bool unterminated = r->reading->input->unterminated;
+
 	if (r->recording.open) {
 		const char *opening = fg_perf_recording_find_opening(line);
 
 		if (opening)
 			line = fg_str_slice(line, (size_t)(opening - line.data), line.len);
 		/* Half a line is no evidence of anything, and the cut is reported at the end. */
-		if (r->reading->input->unterminated && !fg_str_contains(line, FG_STR(" unit=")))
+		if (unterminated && !fg_perf_recording_closes(line))
 			return FG_OK;
 	}
-	if (line.len == 0 || (fg_is_blank(line.data[line.len - 1]) && fg_str_trim(line).len == 0 &&
-			      !r->reading->input->unterminated))
+	if (line.len == 0 ||
+	    (fg_is_blank(line.data[line.len - 1]) && fg_str_trim(line).len == 0 && !unterminated))
 		return read_blank(r, error);
 	if (line.data[0] == '\t')
 		return read_frame(r, line, error);
-	return fg_measure_is_comment(line) ? read_comment(r, line, error)
-					   : read_other(r, line, error);
+	if (fg_perf_header_recall(&r->last_header, line))
+		return read_header(r, &r->last_header.header, line, error);
+	if (fg_measure_is_comment(line))
+		return read_own_comment(r, line, error);
+	return read_untabbed(r, line, error);
 }
 
 static fg_status finish(perf_reader *r, fg_error *error)
 {
 	const fg_notes *notes = r->reading->notes;
-	fg_measure *measure = &r->profile->measures[0];
-	fg_status status = end_input(r, error);
+	fg_status status = fg_input_status(r->reading->input, error);
 
 	if (status == FG_OK)
-		status = fg_perf_events_finish(&r->events, r->with_period > 0, notes, measure,
-					       error);
+		status = end_stream(r, error);
+	if (status == FG_OK)
+		status = fg_perf_samples_finish(&r->samples, error);
 	if (status != FG_OK)
 		return status;
-	if (r->with_period > 0 && r->with_period < measure->samples)
-		fg_note(notes,
-			"%" PRIu64 " of %" PRIu64 " samples have no period, and weigh 1 each",
-			measure->samples - r->with_period, measure->samples);
-	if (measure->lost > 0)
-		fg_note(notes, "perf lost %" PRIu64 " record%s while recording", measure->lost,
-			fg_plural(measure->lost));
-	if (r->lacked_pid)
-		fg_note(notes, "process ids are missing; `perf script -F +pid` prints them");
 	if (r->reading->options->srcline && !r->saw_source)
 		fg_note(notes, "source lines are missing; `perf script -F +srcline` prints them");
-	return fg_perf_recording_finish(&r->recording, notes, measure, error);
+	return fg_perf_recording_finish(&r->recording, notes, &r->samples.profile->measures[0],
+					error);
 }
 
 static fg_status read_perf_script(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
-	perf_reader r = {reading, fg_profile_new(1), fg_perf_layout_of(reading->head),
-			 .events.filter = reading->options->event_filter, .last_root = FG_NONE};
+	perf_reader r = {.reading = reading, .layout = fg_perf_layout_of(reading->head)};
+	fg_status status = FG_OK;
 	fg_str line;
 
 	/* Under --from, the head may hold nothing to learn from. */
 	if (!r.layout.recognised && r.layout.mark == FG_PERF_NO_HEADER)
 		r.layout.mark = FG_PERF_TIME;
-	*profile = r.profile;
-	r.stack = fg_perf_stack_new(r.profile, reading->options);
-	fg_status status = r.profile && r.stack ? FG_OK : fg_fail_memory(error);
-
+	*profile = fg_profile_new(1);
+	if (!fg_perf_samples_init(&r.samples, reading, *profile))
+		status = fg_fail_memory(error);
 	while (status == FG_OK && fg_input_next_line(reading->input, &line))
 		status = read_line(&r, line, error);
 	if (status == FG_OK)
-		status = fg_input_status(reading->input, error);
-	if (status == FG_OK)
 		status = finish(&r, error);
-	fg_perf_stack_free(r.stack);
-	fg_perf_events_free(&r.events);
-	fg_buffer_free(&r.root_name);
+	fg_perf_samples_free(&r.samples);
 	return status;
 }
 

@@ -209,7 +209,7 @@ static fg_str without_java_descriptors(fg_str symbol)
 	bool in_package = memchr(symbol.data, '/', end) != NULL;
 
 	if (!fg_str_starts_with(symbol, FG_STR("L")) ||
-	    (end < symbol.len ? symbol.data[end] != ';' : !in_package))
+	    (!in_package && (end == symbol.len || symbol.data[end] != ';')))
 		return symbol;
 	const char *arguments = memchr(symbol.data, '(', symbol.len);
 
@@ -234,8 +234,9 @@ void fg_perf_frame_write_name(const fg_perf_frame *frame, fg_str function, bool 
 			      fg_buffer *out)
 {
 	if (function.len > 0 && !fg_str_equal(function, UNKNOWN)) {
-		function = fg_symbol_without_arguments(without_java_descriptors(function));
-		fg_symbol_write_foldable(out, function, false);
+		if (frame->module.len == 0 || is_jit(frame->module))
+			function = without_java_descriptors(function);
+		fg_symbol_write_foldable(out, fg_symbol_without_arguments(function), false);
 		return;
 	}
 	fg_str file = fg_str_basename(frame->module);

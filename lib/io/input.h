@@ -43,6 +43,13 @@ fg_str fg_input_peek(fg_input *input, size_t wanted);
  * apart by fg_input_status. The stump of a line before a failure is never returned. */
 bool fg_input_next_line(fg_input *input, fg_str *line);
 
+/* Takes `count` of the bytes that a peek has shown, among which are `lines` line breaks. */
+static inline void fg_input_take(fg_input *input, size_t count, size_t lines)
+{
+	input->start += count;
+	input->line += lines;
+}
+
 /* Takes the next line if it is at hand and equals `expected`. Faster than finding its end. */
 static inline bool fg_input_take_line_if(fg_input *input, fg_str expected)
 {
@@ -54,8 +61,7 @@ static inline bool fg_input_take_line_if(fg_input *input, fg_str expected)
 
 	if (at[length] != '\n' || memcmp(at, expected.data, expected.len) != 0)
 		return false;
-	input->start += length + 1;
-	input->line++;
+	fg_input_take(input, length + 1, 1);
 	return true;
 }
 

@@ -1,0 +1,104 @@
+#include "collapse/formats/perf_lines.h"
+
+#include <stdlib.h>
+
+#include "collapse/formats/perf_symbol.h"
+#include "lib/base/array.h"
+
+uint32_t fg_perf_lines_learn(fg_perf_lines *lines, fg_str text)
+{
+	size_t known = lines->texts.count;
+	fg_perf_frame frame;
+
+	if (!FG_RESERVE(lines->items, lines->capacity, known + 1))
+		return FG_NONE;
+	uint32_t number = fg_strings_intern(&lines->texts, text);
+
+	if (number != known)
+		return number;
+	fg_perf_line *line = &lines->items[number];
+
+	*line = (fg_perf_line){lines->texts.items[number], .follower = FG_NONE, .frame = FG_NONE,
+			       .is_frame = fg_perf_frame_parse(text, &frame)};
+	line->inlined = line->is_frame && frame.inlined;
+	for (size_t i = 0; line->is_frame && i < frame.address.len; i++) {
+		char digit = frame.address.data[i];
+
+		line->address = line->address << 4 | ((digit & 0xf) + (fg_is_digit(digit) ? 0 : 9));
+	}
+	lines->bytes += text.len + 2 * sizeof *line;
+	return number;
+}
+
+static bool wants_suffix(const fg_perf_lines *lines, fg_kind kind)
+{
+	const fg_read_options *options = lines->options;
+
+	return lines->suffix_all || (kind == FG_KIND_KERNEL && (options->kernel || options->all)) ||
+	       (kind == FG_KIND_JIT && (options->jit || options->all));
+}
+
+/* Takes the outermost function off `*parsed`. `text` has all but the name. */
+static uint32_t next_frame(fg_perf_lines *lines, fg_perf_frame *parsed, uint32_t source,
+			   fg_frame_text text)
+{
+	fg_str function = fg_perf_frame_next_function(parsed);
+	fg_buffer *name = &lines->name;
+
+	name->len = 0;
+	fg_perf_frame_write_name(parsed, function, lines->options->addrs, name);
+	/* Some agents write the suffix into their map, and it must not be doubled. */
+	fg_frame_text marked = fg_frame_from_folded(fg_buffer_str(name));
+
+	if (marked.suffixed) {
+		name->len = marked.name.len;
+		text.kind = marked.kind;
+		text.suffixed = true;
+	}
+	if (source != FG_NONE && parsed->symbol.len == 0) {
+		fg_buffer_add_char(name, ':');
+		fg_symbol_write_foldable(name, lines->items[source].text, false);
+	}
+	text.name = fg_buffer_str(name);
+	return name->failed ? FG_NONE : fg_profile_frame(lines->profile, &text);
+}
+
+bool fg_perf_lines_name(fg_perf_lines *lines, uint32_t number, fg_perf_context around)
+{
+	fg_perf_line *line = &lines->items[number];
+	fg_perf_frame parsed, holder;
+
+	fg_perf_frame_parse(line->text, &parsed);
+	if (around.holder != FG_NONE &&
+	    fg_perf_frame_parse(lines->items[around.holder].text, &holder))
+		parsed.module = holder.module;
+	fg_frame_text text = {
+		.module = fg_str_equal(parsed.module, FG_STR("[unknown]")) ? FG_STR("")
+									   : parsed.module,
+		.kind = around.inlined ? FG_KIND_INLINED : fg_perf_frame_kind(&parsed),
+	};
+
+	text.suffixed = wants_suffix(lines, text.kind);
+	line->named_in = around;
+	line->frame = next_frame(lines, &parsed, around.source, text);
+	line->first_inner = (uint32_t)lines->inner_count;
+	text.kind = FG_KIND_INLINED;
+	text.suffixed = true;
+	for (line->inner_count = 0; parsed.symbol.len > 0; line->inner_count++) {
+		if (!FG_RESERVE(lines->inner_frames, lines->inner_capacity, lines->inner_count + 1))
+			return false;
+		lines->inner_frames[lines->inner_count++] =
+			next_frame(lines, &parsed, around.source, text);
+		lines->bytes += sizeof *lines->inner_frames;
+	}
+	return line->frame != FG_NONE;
+}
+
+void fg_perf_lines_free(fg_perf_lines *lines)
+{
+	fg_strings_free(&lines->texts);
+	fg_buffer_free(&lines->name);
+	free(lines->items);
+	free(lines->inner_frames);
+	*lines = (fg_perf_lines){lines->profile, lines->options, .suffix_all = lines->suffix_all};
+}

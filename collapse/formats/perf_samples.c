@@ -1,0 +1,118 @@
+#include "collapse/formats/perf_samples.h"
+
+#include <inttypes.h>
+
+#include "collapse/formats/perf_symbol.h"
+
+bool fg_perf_samples_init(fg_perf_samples *samples, fg_reading *reading, fg_profile *profile)
+{
+	*samples =
+		(fg_perf_samples){reading, profile, fg_perf_stack_new(profile, reading->options),
+				  .events.filter = reading->options->event_filter, .root = FG_NONE};
+	return profile && samples->stack;
+}
+
+void fg_perf_samples_free(fg_perf_samples *samples)
+{
+	fg_perf_stack_free(samples->stack);
+	fg_perf_events_free(&samples->events);
+	fg_buffer_free(&samples->root_name);
+}
+
+fg_status fg_perf_samples_end(fg_perf_samples *samples, bool cut, fg_error *error)
+{
+	const fg_perf_place was = samples->place;
+
+	samples->place = FG_PERF_BETWEEN_SAMPLES;
+	if (was != FG_PERF_IN_SAMPLE)
+		return FG_OK;
+	uint32_t node = fg_perf_stack_node(samples->stack, cut);
+	fg_status status = fg_profile_add(samples->profile, node, 0, samples->weight, error);
+
+	if (status != FG_OK)
+		fg_error_prefix(error, "line %" PRIu64, samples->line);
+	samples->profile->measures[0].samples++;
+	return status;
+}
+
+static void write_root_name(fg_perf_samples *samples, const fg_perf_header *header)
+{
+	const fg_read_options *options = samples->reading->options;
+	fg_buffer *name = &samples->root_name;
+
+	name->len = 0;
+	fg_symbol_write_foldable(name, header->comm, true);
+	if (!options->pid && !options->tid)
+		return;
+	samples->lacked_pid |= header->pid.len == 0;
+	fg_buffer_add_text(name, name->len > 0 ? "-" : "");
+	fg_buffer_add(name, header->pid.len ? header->pid : FG_STR("?"));
+	if (options->tid) {
+		fg_buffer_add_char(name, '/');
+		fg_buffer_add(name, header->tid.len ? header->tid : FG_STR("?"));
+	}
+}
+
+static bool find_root(fg_perf_samples *samples, const fg_perf_header *header)
+{
+	write_root_name(samples, header);
+	const fg_frame_text text = {fg_buffer_str(&samples->root_name), FG_STR(""), FG_KIND_THREAD,
+				    false};
+
+	if (text.name.len == 0)
+		samples->root = FG_NONE;
+	else if (samples->root == FG_NONE ||
+		 !fg_str_equal(text.name,
+			       fg_profile_frame_text(samples->profile, samples->root).name))
+		samples->root = fg_profile_frame(samples->profile, &text);
+	return (text.name.len == 0 || samples->root != FG_NONE) && !samples->root_name.failed;
+}
+
+fg_status fg_perf_samples_begin(fg_perf_samples *samples, const fg_perf_header *header,
+				fg_error *error)
+{
+	fg_status status = fg_perf_samples_end(samples, false, error);
+	bool counted;
+
+	if (status != FG_OK)
+		return status;
+	if (!fg_perf_events_admit(&samples->events, header->event, &counted))
+		return fg_fail_memory(error);
+	samples->place = counted ? FG_PERF_IN_SAMPLE : FG_PERF_IN_UNCOUNTED;
+	if (!counted)
+		return FG_OK;
+	samples->line = samples->reading->input->line;
+	samples->weight = fg_weight_of(1);
+	samples->with_period += header->period.len > 0;
+	fg_weight_syntax syntax = header->period.len
+					  ? fg_weight_parse(header->period, &samples->weight)
+					  : FG_WEIGHT_VALID;
+
+	if (syntax != FG_WEIGHT_VALID)
+		return fg_reading_refuse_weight(samples->reading, syntax, error);
+	if (!find_root(samples, header))
+		return fg_fail_memory(error);
+	fg_perf_stack_start(samples->stack, samples->root);
+	if (header->frame.len > 0 &&
+	    fg_perf_stack_push(samples->stack, header->frame) == FG_NO_MEMORY)
+		return fg_fail_memory(error);
+	return FG_OK;
+}
+
+fg_status fg_perf_samples_finish(fg_perf_samples *samples, fg_error *error)
+{
+	const fg_notes *notes = samples->reading->notes;
+	fg_measure *measure = &samples->profile->measures[0];
+
+	if (samples->with_period > 0 && samples->with_period < measure->samples)
+		fg_note(notes,
+			"%" PRIu64 " of %" PRIu64 " samples have no period, and weigh 1 each",
+			measure->samples - samples->with_period, measure->samples);
+	if (measure->lost > 0)
+		fg_note(notes, "perf lost %" PRIu64 " record%s while recording", measure->lost,
+			fg_plural(measure->lost));
+	if (samples->lacked_pid)
+		fg_note(notes, "process ids are missing; `perf script -F +pid` prints them");
+	return fg_perf_events_finish(&samples->events, samples->with_period > 0, notes, measure,
+				     error);
+}
