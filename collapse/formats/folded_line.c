@@ -54,6 +54,21 @@ static bool has_several_frames(fg_str stack)
 	return false;
 }
 
+/* As in `perf report`, whose last column may be a number. */
+static bool is_table_row(fg_str stack)
+{
+	return stack.len > 0 && fg_is_blank(stack.data[0]) &&
+	       !fg_str_starts_with(fg_str_trim(stack), FG_STR("#"));
+}
+
+static bool has_count_before_return(fg_str line)
+{
+	for (size_t i = 1; i < line.len; i++)
+		if (line.data[i] == '\r' && fg_is_digit(line.data[i - 1]))
+			return true;
+	return false;
+}
+
 bool fg_folded_probe(fg_head head)
 {
 	size_t lines = 0, counted = 0, deep = 0, sentences = 0;
@@ -68,18 +83,17 @@ bool fg_folded_probe(fg_head head)
 		lines++;
 		if (fg_folded_take_count(&line, &count) == FG_WEIGHT_NOT_A_NUMBER)
 			continue;
-		const char *carriage_return = memchr(line.data, '\r', line.len);
-
 		/* With CR alone for a line break, the whole file would pass for one stack. */
-		if (carriage_return && carriage_return > line.data &&
-		    fg_is_digit(carriage_return[-1]) && lines == 1 && head.bytes.len == 0)
+		if (lines == 1 && head.bytes.len == 0 && has_count_before_return(line))
 			return false;
-		counted++;
 		fg_folded_take_count(&line, &count);
 		if (has_several_frames(line))
 			deep++;
+		else if (is_table_row(line) && !announced)
+			continue;
 		else
 			sentences += count_words(line) >= SENTENCE_WORDS;
+		counted++;
 	}
 	if (counted == 0 || announced)
 		return counted > 0;

@@ -2,6 +2,7 @@
 
 #include "collapse/formats/perf_recording.h"
 #include "collapse/formats/perf_symbol.h"
+#include "lib/base/array.h"
 
 enum {
 	COLUMN_WIDTH = 16, /* Of a right-aligned command name, and of an address. */
@@ -17,19 +18,43 @@ bool fg_perf_is_frame(fg_str line)
 		fg_str_starts_with(line, FG_STR("    ")));
 }
 
+static bool ends_in_line_number(fg_str line)
+{
+	size_t end = line.len;
+
+	while (end > 0 && (fg_is_digit(line.data[end - 1]) || line.data[end - 1] == '?'))
+		end--;
+	return end > 0 && end < line.len && line.data[end - 1] == ':';
+}
+
 bool fg_perf_is_source(fg_str line)
 {
 	return line.len > 2 && line.data[0] == ' ' && line.data[1] == ' ' &&
 	       !fg_is_blank(line.data[2]) &&
-	       (fg_is_digit(line.data[line.len - 1])
-			? memchr(line.data, ':', line.len) != NULL
-			: fg_str_ends_with(line, FG_STR("]")) ||
-				  fg_str_ends_with(line, FG_STR(" (inlined)")));
+	       (ends_in_line_number(line) || fg_str_ends_with(line, FG_STR("]")) ||
+		(fg_str_ends_with(line, FG_STR(" (inlined)")) && !fg_perf_is_frame(line)) ||
+		fg_str_contains(line, FG_STR(" (discriminator ")));
 }
 
-bool fg_perf_is_record(fg_str line)
+bool fg_perf_is_record(const fg_perf_header *header, fg_str line)
 {
+	/* A tracepoint's payload may hold anything. */
+	if (header->event.len > 0)
+		line.len = (size_t)(header->event.data - line.data) + header->event.len;
 	return fg_str_contains(line, FG_STR("PERF_RECORD_"));
+}
+
+bool fg_perf_is_trailer(fg_str line)
+{
+	static const char *const openings[] = {"ABI:", "0x", "ilen:", "insn:", "IPC:"};
+
+	if (line.len > 1 && line.data[0] == '|' && fg_is_digit(line.data[1]))
+		return true;
+	for (size_t i = 0; i < FG_COUNT_OF(openings); i++)
+		if (fg_str_starts_with(line, FG_STR(" ")) &&
+		    fg_str_starts_with(fg_str_slice(line, 1, line.len), fg_str_of(openings[i])))
+			return true;
+	return false;
 }
 
 static bool starts_right_aligned(fg_str line)
@@ -47,7 +72,7 @@ static fg_perf_mark mark_of(const fg_perf_header *header, fg_str line)
 	/* perf puts a space after every field. */
 	return fg_str_ends_with(line, FG_STR(" ")) || header->frame.len > 0 ||
 			       header->tid.len > 0 || header->period.len > 0 ||
-			       fg_str_contains(line, FG_STR("        "))
+			       fg_str_contains(line, FG_STR("    "))
 		       ? FG_PERF_PADDING
 		       : FG_PERF_NO_HEADER;
 }
@@ -59,8 +84,8 @@ static bool stands_alone(const fg_perf_header *header, fg_str line)
 	fg_perf_frame frame;
 
 	if (header->time.len > 0 && header->tid.len > 0)
-		return header->event.len > 0 || line.data[0] == ' ' || ends_padded ||
-		       header->frame.len > 0;
+		return header->event.len > 0 || header->period.len > 0 || line.data[0] == ' ' ||
+		       ends_padded || header->frame.len > 0;
 	if (header->time.len > 0)
 		return starts_right_aligned(line) ||
 		       (header->comm.len == 0 &&
@@ -96,10 +121,13 @@ static survey survey_lines(fg_head head)
 	fg_str line;
 
 	while (fg_head_next_line(&head, &line)) {
-		if (fg_str_trim(line).len == 0 || line.data[0] == '#' || fg_perf_is_record(line) ||
+		if (fg_str_trim(line).len == 0 || line.data[0] == '#' || fg_perf_is_trailer(line) ||
 		    fg_perf_is_source(line))
 			continue;
 		fg_perf_header header = fg_perf_header_parse(line);
+
+		if (fg_perf_is_record(&header, line))
+			continue;
 		fg_perf_mark mark =
 			line.data[0] == '\t' ? FG_PERF_NO_HEADER : mark_of(&header, line);
 		bool alone = mark != FG_PERF_NO_HEADER && stands_alone(&header, line);
@@ -116,6 +144,9 @@ static survey survey_lines(fg_head head)
 			s.chains[awaiting] = tallied = true;
 			continue;
 		}
+		/* Among call chains, it is a sample whose own chain is empty. */
+		alone |= mark != FG_PERF_NO_HEADER && s.chains[mark] &&
+			 fg_str_ends_with(line, FG_STR(" "));
 		if (alone)
 			tally(&s, &header, mark);
 		previous = header;

@@ -31,6 +31,9 @@ bool fg_perf_is_frame(fg_str line);
 bool fg_perf_is_source(fg_str line);
 
 /* Whether `line` is one of the records that --show-task-events and the like print. */
-bool fg_perf_is_record(fg_str line);
+bool fg_perf_is_record(const fg_perf_header *header, fg_str line);
+
+/* Whether `line` is what further fields print below a sample: registers, branches, code. */
+bool fg_perf_is_trailer(fg_str line);
 
 #endif

@@ -6,7 +6,6 @@
 #include "collapse/formats/perf_samples.h"
 #include "collapse/formats/perf_symbol.h"
 #include "collapse/formats/table.h"
-#include "lib/base/array.h"
 
 /* How the lines of the open sample have looked. */
 typedef struct appearance {
@@ -108,9 +107,9 @@ static fg_status read_frame(perf_reader *r, fg_str line, fg_error *error)
 static fg_status read_blank(perf_reader *r, fg_error *error)
 {
 	r->sample.ended = true;
-	if (r->samples.place == FG_PERF_IN_SAMPLE && !in_chain(r))
-		return FG_OK;
-	return fg_perf_samples_end(&r->samples, false, error);
+	if (in_chain(r) || r->layout.mark == FG_PERF_NO_HEADER)
+		return fg_perf_samples_end(&r->samples, false, error);
+	return FG_OK;
 }
 
 static fg_status read_source(perf_reader *r, fg_str line, fg_error *error)
@@ -147,21 +146,14 @@ static fg_status read_record(perf_reader *r, fg_str line, fg_error *error)
 	return status;
 }
 
-/* What further -F fields print below a call chain: registers, branches, code, addresses. */
-static bool is_trailer(const perf_reader *r, fg_str line)
+/* Fields such as phys_addr follow a call chain as bare numbers, in place of its blank line. */
+static bool ends_chain(const perf_reader *r, fg_str line)
 {
-	static const char *const openings[] = {
-		"ABI:", "0x", "ilen:", "insn:", "|", "IPC:", "metric:"};
 	fg_perf_frame number;
 
-	if (r->samples.place == FG_PERF_BETWEEN_SAMPLES)
-		return false;
-	if (fg_perf_frame_parse(line, &number))
-		return r->sample.tabbed && !r->sample.ended && number.module.len == 0;
-	for (size_t i = 0; i < FG_COUNT_OF(openings); i++)
-		if (fg_str_starts_with(fg_str_trim(line), fg_str_of(openings[i])))
-			return true;
-	return false;
+	return r->sample.tabbed && !r->sample.ended &&
+	       (fg_perf_is_trailer(line) || (fg_perf_frame_parse(line, &number) &&
+					     number.module.len == 0 && fg_is_blank(line.data[0])));
 }
 
 static fg_status read_unknown(perf_reader *r, fg_str line, fg_error *error)
@@ -192,17 +184,19 @@ static fg_status read_untabbed(perf_reader *r, fg_str line, fg_error *error)
 	if ((fg_str_equal(line, FG_STR("#")) || fg_str_starts_with(line, FG_STR("# "))) &&
 	    !(timed && header.tid.len > 0 && header.event.len > 0))
 		return FG_OK;
-	if (fg_perf_is_record(line))
+	if (fg_perf_is_record(&header, line))
 		return read_record(r, line, error);
-	if (!timed && r->sample.tabbed && is_trailer(r, line))
+	if (!timed && ends_chain(r, line))
 		return read_blank(r, error);
+	if (!timed && fg_perf_is_trailer(line) && !fg_perf_is_frame(line))
+		return FG_OK;
 	if (fg_perf_layout_admits(&r->layout, &header, line)) {
 		fg_perf_header_remember(&r->last_header, &header, line);
 		return read_header(r, &header, line, error);
 	}
 	if (fg_perf_is_frame(line))
 		return read_frame(r, line, error);
-	return line.data[0] == '#' || is_trailer(r, line) ? FG_OK : read_unknown(r, line, error);
+	return line.data[0] == '#' ? FG_OK : read_unknown(r, line, error);
 }
 
 static fg_status read_line(perf_reader *r, fg_str line, fg_error *error)

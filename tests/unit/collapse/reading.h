@@ -1,0 +1,85 @@
+/* Reads text as fg-collapse would, for the tests of the readers. */
+#ifndef FG_TESTS_COLLAPSE_READING_H
+#define FG_TESTS_COLLAPSE_READING_H
+
+#include "collapse/read.h"
+#include "lib/profile/folded_writer.h"
+#include "tests/unit/support/unit.h"
+
+typedef struct outcome {
+	fg_status status;
+	fg_error error;
+	fg_profile *profile;
+	fg_buffer folded, notes;
+} outcome;
+
+static inline void collect_note(void *notes, const char *message)
+{
+	fg_buffer_printf(notes, "%s\n", message);
+}
+
+static inline outcome read_bytes(fg_str bytes, fg_read_options options)
+{
+	fg_output output = FG_OUTPUT_IN_MEMORY;
+	outcome got = {0};
+	fg_input input;
+
+	fg_input_open_memory(&input, bytes);
+	got.status = fg_read_profile(&input, &options, &(fg_notes){collect_note, &got.notes},
+				     &got.profile, &got.error);
+	fg_input_close(&input);
+	if (got.status == FG_OK)
+		got.status = fg_folded_write(got.profile, FG_HEADER_IF_STATED, &output, &got.error);
+	got.folded = output.buffer;
+	return got;
+}
+
+static inline void outcome_free(outcome *got)
+{
+	fg_profile_free(got->profile);
+	fg_buffer_free(&got->folded);
+	fg_buffer_free(&got->notes);
+}
+
+static inline void assert_contains(const char *text, const char *part)
+{
+	if (!strstr(text, part))
+		fail_msg("expected \"%s\" in \"%s\"", part, text);
+}
+
+/* `note` is part of the notes, or NULL if there must be none. */
+static inline void assert_reads_with(fg_read_options options, const char *text, const char *folded,
+				     const char *note)
+{
+	outcome got = read_bytes(fg_str_of(text), options);
+
+	assert_string_equal(got.error.message, "");
+	assert_string_equal(fg_buffer_text(&got.folded), folded);
+	if (note)
+		assert_contains(fg_buffer_text(&got.notes), note);
+	else
+		assert_string_equal(fg_buffer_text(&got.notes), "");
+	outcome_free(&got);
+}
+
+static inline void assert_reads(const char *text, const char *folded, const char *note)
+{
+	assert_reads_with((fg_read_options){0}, text, folded, note);
+}
+
+static inline void assert_refused_with(fg_read_options options, const char *text, const char *cause)
+{
+	outcome got = read_bytes(fg_str_of(text), options);
+
+	assert_int_equal(got.status, FG_BAD_INPUT);
+	assert_null(got.profile);
+	assert_contains(got.error.message, cause);
+	outcome_free(&got);
+}
+
+static inline void assert_refused(const char *text, const char *cause)
+{
+	assert_refused_with((fg_read_options){0}, text, cause);
+}
+
+#endif
