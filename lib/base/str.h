@@ -80,6 +80,11 @@ static inline bool fg_is_hex_digit(char c)
 	return fg_is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
 }
 
+static inline bool fg_is_one_of(char c, const char *choices)
+{
+	return c != '\0' && strchr(choices, c) != NULL;
+}
+
 static inline fg_str fg_str_trim(fg_str text)
 {
 	while (text.len > 0 && fg_is_blank(text.data[text.len - 1]))
