@@ -52,7 +52,7 @@ static bool is_binary(fg_str start)
 
 	for (size_t i = 0; i < start.len; i++)
 		controls += (unsigned char)start.data[i] < ' ' &&
-			    !memchr("\t\n\r\033", start.data[i], 4);
+			    !fg_is_one_of(start.data[i], "\t\n\r\033");
 	return controls * 32 > start.len;
 }
 
@@ -73,15 +73,16 @@ static fg_status refuse_unrecognised(fg_head head, fg_error *error)
 		return refuse("binary data", NULL, error);
 	for (head.whole = true; fg_head_next_line(&head, &line);) {
 		line = fg_str_trim(line);
+		if (memchr(line.data, '\r', line.len))
+			return refuse("lines that end in a carriage return alone",
+				      "convert them with `tr '\\r' '\\n'`", error);
 		if (line.len == 0 || line.data[0] == '#') {
 			comments |= line.len > 0;
 			continue;
 		}
 		if (line.data[0] == '<' && fg_str_contains(start, FG_STR("<svg")))
 			return refuse("an SVG picture", NULL, error);
-		if (memchr(line.data, '\r', line.len))
-			return refuse("lines that end in a carriage return alone",
-				      "convert them with `tr '\\r' '\\n'`", error);
+
 		fg_error_set(&found, "unrecognised text that starts %s", fg_excerpt_of(line).text);
 		return refuse(found.message, "--from overrides the detection", error);
 	}

@@ -113,7 +113,7 @@ static fg_status copy_as_pairs(const folded_reader *r, uint32_t *copies, fg_prof
 		if (copies[node] == FG_NONE)
 			copies[node] =
 				fg_profile_child(into, parent, fg_profile_frame(into, &text));
-		if (!from->ends_stack[node])
+		if (node >= r->first_count || !from->ends_stack[node])
 			continue;
 		fg_folded_take_count(&text.name, &ignored);
 		status = add_pair(into, child_named(into, parent, text.name), r->firsts[node],

@@ -8,28 +8,43 @@ enum {
 	SLOT_COUNT = 1 << 15, /* In pairs, the newer first. */
 	/* Longer chains seldom repeat, so hashing them costs more than it saves. */
 	MOST_CHAIN_BYTES = 4096,
+	BLOCK_SIZE = 64,
 };
 
 typedef char sixteen_bytes __attribute__((vector_size(16)));
+
+/* Whether a line break in the BLOCK_SIZE bytes at `at` has no tab after it. Reads one more byte. */
+static inline bool ends_frames(const char *at)
+{
+	sixteen_bytes found = {0}, here, next;
+	uint64_t halves[2];
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < BLOCK_SIZE; i += sizeof here) {
+		memcpy(&here, at + i, sizeof here);
+		memcpy(&next, at + i + 1, sizeof next);
+		found |= (sixteen_bytes)((here == '\n') & (next != '\t'));
+	}
+	memcpy(halves, &found, sizeof halves);
+	return (halves[0] | halves[1]) != 0;
+}
 
 /* Up to and with the line break before a blank line, or 0. memmem takes several times as long. */
 static size_t chain_length(fg_str text)
 {
 	const size_t limit = text.len < MOST_CHAIN_BYTES ? text.len : MOST_CHAIN_BYTES;
 
-	for (size_t at = 0; at + sizeof(sixteen_bytes) < limit; at += sizeof(sixteen_bytes)) {
-		sixteen_bytes here, next;
-		uint64_t halves[2];
-
-		memcpy(&here, text.data + at, sizeof here);
-		memcpy(&next, text.data + at + 1, sizeof next);
-		here = (sixteen_bytes)((here == '\n') & (next != '\t'));
-		memcpy(halves, &here, sizeof halves);
-		if ((halves[0] | halves[1]) == 0)
+	for (size_t at = 0; at + BLOCK_SIZE < limit; at += BLOCK_SIZE) {
+		if (!ends_frames(text.data + at))
 			continue;
-		while (text.data[at] != '\n' || text.data[at + 1] == '\t')
-			at++;
-		return text.data[at + 1] == '\n' ? at + 1 : 0;
+		const char *next = text.data + at;
+
+		do
+			next = (const char *)memchr(next, '\n',
+						    (size_t)(text.data + limit - next)) +
+			       1;
+		while (*next == '\t');
+		return *next == '\n' ? (size_t)(next - text.data) : 0;
 	}
 	return 0;
 }
@@ -45,14 +60,12 @@ fg_perf_chain fg_perf_chains_find(fg_perf_chains *chains, fg_str text, uint32_t 
 
 	if (!fg_str_starts_with(text, FG_STR("\t")) || (text.len = chain_length(text)) == 0)
 		return chain;
-	if (!chains->slots) {
+	if (!chains->slots)
 		chains->slots = calloc(SLOT_COUNT, sizeof *chains->slots);
-		chains->seed = fg_hash_random_seed();
-		if (!chains->slots)
-			return chain;
-	}
+	if (!chains->slots)
+		return chain;
 	chain.length = (uint16_t)text.len;
-	chain.hash = fg_hash_bytes(text, fg_hash_number(root, chains->seed));
+	chain.hash = fg_hash_bytes(text, 0) ^ fg_hash_number(root, 0);
 	const fg_perf_chain *pair = pair_for(chains, chain.hash);
 
 	for (size_t i = 0; i < 2; i++)

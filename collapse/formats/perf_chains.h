@@ -7,7 +7,7 @@
 
 #include "lib/base/str.h"
 
-/* Two chains are taken to be equal if their lengths and seeded 64-bit hashes are. */
+/* Two chains are taken to be equal if their lengths and 64-bit hashes are. */
 typedef struct fg_perf_chain {
 	uint64_t hash;
 	uint16_t length; /* In bytes. 0 for no chain. */
@@ -18,7 +18,6 @@ typedef struct fg_perf_chain {
 /* Start from {0}. Its size is fixed, and a new chain may push an old one out. */
 typedef struct fg_perf_chains {
 	fg_perf_chain *slots;
-	uint64_t seed;
 } fg_perf_chains;
 
 /* The chain that `text` holds before its first blank line, below the frame `root`. There is none

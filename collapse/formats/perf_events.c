@@ -22,7 +22,7 @@ typedef struct event_name {
 static bool are_modifiers(fg_str text)
 {
 	for (size_t i = 0; i < text.len; i++)
-		if (text.data[i] == '\0' || !strchr("ukhIGHpPSDWebR", text.data[i]))
+		if (!fg_is_one_of(text.data[i], "ukhIGHpPSDWebR"))
 			return false;
 	return true;
 }

@@ -1,5 +1,7 @@
 #include "collapse/formats/perf_header.h"
 
+#include "lib/base/array.h"
+
 /* Widths are perf's. A word's span is its length with the blanks before it, so one more than the
  * width of its field. */
 enum {
@@ -68,7 +70,7 @@ static bool is_signed_number(fg_str text)
 static bool is_made_of(fg_str text, const char *allowed)
 {
 	for (size_t i = 0; i < text.len; i++)
-		if (text.data[i] == '\0' || !strchr(allowed, text.data[i]))
+		if (!fg_is_one_of(text.data[i], allowed))
 			return false;
 	return text.len > 0;
 }
@@ -237,7 +239,7 @@ static fg_str without_trailer(fg_str frame)
 {
 	static const char *const openings[] = {" => ", " ABI:", " ilen:", " insn:", " 0x"};
 
-	for (size_t i = 0; i < sizeof openings / sizeof *openings; i++) {
+	for (size_t i = 0; i < FG_COUNT_OF(openings); i++) {
 		const char *at = memmem(frame.data, frame.len, openings[i], strlen(openings[i]));
 
 		if (at)

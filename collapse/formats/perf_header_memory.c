@@ -1,5 +1,7 @@
 #include "collapse/formats/perf_header_memory.h"
 
+#include "lib/base/array.h"
+
 void fg_perf_header_remember(fg_perf_header_memory *memory, const fg_perf_header *header,
 			     fg_str line)
 {
@@ -12,7 +14,7 @@ void fg_perf_header_remember(fg_perf_header_memory *memory, const fg_perf_header
 		return;
 	*copy = *header;
 	memcpy(memory->text, line.data, line.len);
-	for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+	for (size_t i = 0; i < FG_COUNT_OF(fields); i++)
 		fields[i]->data = memory->text + (fields[i]->len ? fields[i]->data - line.data : 0);
 	memory->length = line.len;
 	memory->numbers_start = (size_t)(copy->comm.data - memory->text) + copy->comm.len;

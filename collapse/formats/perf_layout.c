@@ -83,6 +83,9 @@ static bool stands_alone(const fg_perf_header *header, fg_str line)
 	const bool ends_padded = fg_str_ends_with(line, FG_STR(" "));
 	fg_perf_frame frame;
 
+	/* No command name is so long, but a folded stack is. */
+	if (header->comm.len >= COLUMN_WIDTH && fg_str_contains(header->comm, FG_STR(";")))
+		return false;
 	if (header->time.len > 0 && header->tid.len > 0)
 		return header->event.len > 0 || header->period.len > 0 || line.data[0] == ' ' ||
 		       ends_padded || header->frame.len > 0;

@@ -8,7 +8,7 @@
 
 enum {
 	/* Lines that never repeat, as from a JIT, are forgotten once they take about this much. */
-	MOST_LINE_BYTES = 32 * 1024 * 1024,
+	MOST_LINE_BYTES = 16 * 1024 * 1024,
 };
 
 typedef struct call {

@@ -188,7 +188,7 @@ fg_str fg_symbol_without_arguments(fg_str symbol)
 	size_t opening = find_opening(bare, bare.len);
 
 	/* What follows one of these is a name, as in a::(anonymous namespace) or main.(*T). */
-	if (opening == SIZE_MAX || opening == 0 || memchr(" :.", bare.data[opening - 1], 3))
+	if (opening == SIZE_MAX || opening == 0 || fg_is_one_of(bare.data[opening - 1], " :."))
 		return symbol;
 	fg_str name = fg_str_slice(bare, 0, opening);
 	bool call_operator =
@@ -204,7 +204,7 @@ static fg_str without_java_descriptors(fg_str symbol)
 {
 	size_t end = 0;
 
-	while (end < symbol.len && !memchr(" :;(", symbol.data[end], 4))
+	while (end < symbol.len && !fg_is_one_of(symbol.data[end], " :;("))
 		end++;
 	bool in_package = memchr(symbol.data, '/', end) != NULL;
 
@@ -233,6 +233,7 @@ void fg_symbol_write_foldable(fg_buffer *out, fg_str text, bool join_words)
 void fg_perf_frame_write_name(const fg_perf_frame *frame, fg_str function, bool with_address,
 			      fg_buffer *out)
 {
+	function = fg_str_trim(function);
 	if (function.len > 0 && !fg_str_equal(function, UNKNOWN)) {
 		if (frame->module.len == 0 || is_jit(frame->module))
 			function = without_java_descriptors(function);
