@@ -80,6 +80,24 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(call package_flags,$(lib_PACKAGES) $(PACKAGES)) \
 		$(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP -c -o $@ $<
 
+VIEWER := $(patsubst %,render/viewer/%.js,unpack tree layout labels details dom search session link \
+	heading toolbar stage keys shell)
+SVG_VIEWER := $(VIEWER) $(patsubst %,render/viewer/%.js,svg_painter svg_main)
+HTML_VIEWER := $(VIEWER) $(patsubst %,render/viewer/%.js,canvas_painter functions panels switches html_main)
+
+$(BUILD)/render/assets.c: scripts/embed Makefile $(wildcard render/viewer/*)
+	@mkdir -p $(@D)
+	@{ echo '#include "render/assets.h"' && \
+		scripts/embed fg_asset_svg_script $(SVG_VIEWER) && \
+		scripts/embed fg_asset_html_script $(HTML_VIEWER) && \
+		scripts/embed fg_asset_svg_style render/viewer/shell.css && \
+		scripts/embed fg_asset_html_style render/viewer/shell.css render/viewer/page.css; } >$@
+
+$(BUILD)/render/assets.o: $(BUILD)/render/assets.c $(BUILD)/flags
+	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(BUILD)/render.a: $(BUILD)/render/assets.o
+
 part_sources = $(filter-out $(if $(filter lib,$(1)),lib/native/%),$(call sources_in,$(1)))
 
 $(call archives,$(PARTS)): $(BUILD)/%.a: $$(call objects_of,$$(call part_sources,$$*))

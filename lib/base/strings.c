@@ -37,21 +37,37 @@ static const char *store(fg_strings *strings, fg_str text)
 	return copy;
 }
 
+/* The slot that holds `text`, or the free one where it belongs. */
+static fg_index_slot *find_slot(const fg_strings *strings, fg_str text, uint32_t hash)
+{
+	fg_index_slot *slot = fg_index_first(&strings->index, hash);
+
+	while (slot->item &&
+	       (slot->hash != hash || !fg_str_equal(strings->items[slot->item - 1], text)))
+		slot = fg_index_next(&strings->index, slot);
+	return slot;
+}
+
+uint32_t fg_strings_find(const fg_strings *strings, fg_str text)
+{
+	if (strings->count == 0)
+		return FG_NONE;
+	return find_slot(strings, text, (uint32_t)fg_hash_bytes(text, strings->seed))->item - 1;
+}
+
 uint32_t fg_strings_intern(fg_strings *strings, fg_str text)
 {
 	fg_index *index = &strings->index;
-	fg_index_slot *slot;
 
 	if (strings->count == 0)
 		strings->seed = fg_hash_random_seed();
 	if (!fg_index_prepare(index))
 		return FG_NONE;
 	uint32_t hash = (uint32_t)fg_hash_bytes(text, strings->seed);
+	fg_index_slot *slot = find_slot(strings, text, hash);
 
-	for (slot = fg_index_first(index, hash); slot->item; slot = fg_index_next(index, slot))
-		if (slot->hash == hash && fg_str_equal(strings->items[slot->item - 1], text))
-			return slot->item - 1;
-
+	if (slot->item)
+		return slot->item - 1;
 	if (!FG_RESERVE(strings->items, strings->capacity, strings->count + 1))
 		return FG_NONE;
 	const char *copy = store(strings, text);

@@ -18,6 +18,10 @@ typedef struct fg_strings {
 
 /* Returns the number of `text`, which is copied if it is new, or FG_NONE. */
 uint32_t fg_strings_intern(fg_strings *strings, fg_str text);
+
+/* The number of `text`, or FG_NONE if it is not there. */
+uint32_t fg_strings_find(const fg_strings *strings, fg_str text);
+
 void fg_strings_free(fg_strings *strings);
 
 #endif

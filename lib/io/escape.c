@@ -79,3 +79,13 @@ void fg_escape_markdown(fg_buffer *out, fg_str text)
 	for (size_t i = 0; i < fence; i++)
 		fg_buffer_add_char(out, '`');
 }
+
+void fg_escape_markdown_prose(fg_buffer *out, fg_str text)
+{
+	static const char *const escapes[128] = {
+		['\\'] = "\\\\", ['`'] = "\\`",	 ['*'] = "\\*",	 ['_'] = "\\_",	    ['['] = "\\[",
+		[']'] = "\\]",	 ['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;",   ['#'] = "\\#",
+		['|'] = "\\|",	 ['~'] = "\\~",	 ['$'] = "\\$",	 ['@'] = "@&#8203;"};
+
+	add_replacing(out, text, escapes);
+}

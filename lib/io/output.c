@@ -176,6 +176,14 @@ void fg_output_discard(fg_output *output)
 	*output = FG_OUTPUT_IN_MEMORY;
 }
 
+fg_status fg_output_finish(fg_output *output, fg_status status, fg_error *error)
+{
+	if (status == FG_OK)
+		return fg_output_commit(output, error);
+	fg_output_discard(output);
+	return status;
+}
+
 const char *fg_output_file_name(const char *path, fg_buffer *storage)
 {
 	struct stat target;

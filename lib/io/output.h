@@ -27,6 +27,9 @@ bool fg_output_drain(fg_output *output);
 fg_status fg_output_commit(fg_output *output, fg_error *error);
 void fg_output_discard(fg_output *output);
 
+/* Commits if the work that filled the output ended in FG_OK, and discards otherwise. */
+fg_status fg_output_finish(fg_output *output, fg_status status, fg_error *error);
+
 /* Writes every byte, through interruptions and short writes. Returns 0 or an errno. */
 int fg_write_all(int fd, fg_str bytes);
 

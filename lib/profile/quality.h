@@ -4,6 +4,13 @@
 
 #include "lib/profile/profile.h"
 
+/* From these shares on, the user is told. */
+#define FG_WARN_LOST 0.01
+#define FG_WARN_TRUNCATED 0.02
+#define FG_WARN_UNNAMED 0.10
+#define FG_WARN_UNSAMPLED 0.10
+#define FG_WARN_UNSAMPLED_NANOSECONDS 20000000
+
 /* Shares from 0 to 1. */
 typedef struct fg_quality {
 	double truncated; /* Of the weight: stacks that lack their outer callers. */

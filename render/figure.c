@@ -1,0 +1,165 @@
+#include "render/figure.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/base/pattern.h"
+#include "lib/base/utf8.h"
+#include "lib/profile/transform.h"
+#include "render/heading.h"
+#include "render/paint.h"
+#include "render/selection.h"
+
+static fg_status choose_stacks(fg_figure *figure, fg_error *error)
+{
+	fg_status status =
+		fg_selection_rebase(figure->source, figure->options, &figure->owned, error);
+
+	if (status == FG_OK && figure->options->reverse) {
+		fg_profile *based = figure->owned;
+
+		status = fg_profile_reverse(based ? based : figure->source, &figure->owned, error);
+		fg_profile_free(based);
+	}
+	figure->shown = figure->owned ? figure->owned : figure->source;
+	return status;
+}
+
+static fg_status make_tree(fg_figure *figure, const fg_notes *notes, fg_error *error)
+{
+	const fg_render_options *options = figure->options;
+	fg_status status =
+		options->flamechart
+			? fg_tree_make_chart(&figure->tree, figure->shown, notes, error)
+			: fg_tree_make_graph(&figure->tree, figure->shown, options, error);
+
+	if (status != FG_OK)
+		return status;
+	figure->whole = figure->tree.spans[0].width;
+	if (figure->whole <= 0)
+		return fg_fail(error, FG_BAD_INPUT,
+			       "every stack weighs 0, so there is nothing to draw");
+	if (options->total >= figure->whole && !figure->tree.timed)
+		figure->whole = options->total;
+	else if (options->total > 0)
+		fg_note(notes, "ignoring --total: %s",
+			figure->tree.timed ? "the width stands for time"
+					   : "the profile weighs more than that");
+	return FG_OK;
+}
+
+static fg_status find_matches(fg_figure *figure, fg_error *error)
+{
+	const fg_profile *profile = figure->shown;
+	const fg_tree *tree = &figure->tree;
+	const fg_weight *totals = tree->total[profile->column_count - 1];
+	fg_pattern *pattern;
+	fg_status status =
+		fg_pattern_compile(fg_str_of(figure->options->highlight), &pattern, error);
+
+	figure->matches = calloc(profile->frame_count + 1, sizeof *figure->matches);
+	if (status == FG_OK && !figure->matches)
+		status = fg_fail_memory(error);
+	for (uint32_t frame = 0; frame < profile->frame_count && status == FG_OK; frame++)
+		status = fg_pattern_search(pattern, fg_profile_frame_text(profile, frame).name,
+					   &figure->matches[frame], error);
+	fg_pattern_free(pattern);
+	if (status != FG_OK) {
+		fg_error_prefix(error, "--highlight");
+		return status;
+	}
+	/* A match's descendants are passed over, so that no sample counts twice. */
+	for (size_t row = 1; row < tree->outline.count;) {
+		bool matches = figure->matches[tree->outline.rows[row].frame];
+
+		if (matches && !fg_weight_is_zero(totals[row]))
+			figure->matched_share +=
+				fg_weight_value(totals[row]) / fg_figure_full_weight(figure);
+		row = matches ? tree->spans[row].end : row + 1;
+	}
+	return FG_OK;
+}
+
+fg_status fg_figure_make(fg_figure *figure, const fg_profile *profile,
+			 const fg_render_options *options, const fg_notes *notes, fg_error *error)
+{
+	*figure = (fg_figure){
+		.options = options,
+		.source = profile,
+		.unit = fg_selection_unit(profile, options),
+		.theme = fg_theme_choose(options),
+		.row_height = options->row_height ? (double)options->row_height
+						  : fmax(16, ceil(options->font_size * 4 / 3)),
+	};
+	fg_font_for_labels(&figure->font, options);
+	/* A label taller than its frame would run into the next row. */
+	figure->font.size = fmin(figure->font.size, figure->row_height * 0.85);
+
+	fg_status status = choose_stacks(figure, error);
+
+	if (status == FG_OK)
+		status = make_tree(figure, notes, error);
+	if (status == FG_OK && options->highlight)
+		status = find_matches(figure, error);
+	if (status == FG_OK && options->attributes_path)
+		status = fg_attributes_read(&figure->attributes, options->attributes_path,
+					    options->is_static, error);
+	if (status == FG_OK)
+		status = fg_paint(figure, error);
+	if (status == FG_OK)
+		status = fg_heading_compose(figure, notes, error);
+	return status == FG_OK && figure->words_failed ? fg_fail_memory(error) : status;
+}
+
+void fg_figure_free(fg_figure *figure)
+{
+	fg_tree_free(&figure->tree);
+	fg_profile_free(figure->owned);
+	fg_attributes_free(&figure->attributes);
+	fg_strings_free(&figure->words);
+	free(figure->frame_colours);
+	free(figure->row_colours);
+	free(figure->matches);
+}
+
+fg_frame_text fg_figure_frame(const fg_figure *figure, size_t row)
+{
+	if (row == 0)
+		return (fg_frame_text){.name = FG_STR(FG_ROOT_NAME), .module = FG_STR("")};
+	return fg_profile_frame_text(figure->shown, figure->tree.outline.rows[row].frame);
+}
+
+fg_colour fg_figure_colour(const fg_figure *figure, size_t row)
+{
+	const uint32_t frame = figure->tree.outline.rows[row].frame;
+
+	if (row > 0 && figure->matches && figure->matches[frame])
+		return figure->options->match_colour;
+	if (figure->row_colours)
+		return figure->row_colours[row];
+	return row == 0 ? FG_ROOT_COLOUR : figure->frame_colours[frame];
+}
+
+double fg_figure_full_weight(const fg_figure *figure)
+{
+	const fg_profile *profile = figure->shown;
+
+	if (figure->tree.timed || fg_figure_is_comparison(figure))
+		return fg_weight_value(profile->columns[profile->column_count - 1].total);
+	return figure->whole;
+}
+
+fg_str fg_figure_keep(fg_figure *figure, fg_str text)
+{
+	fg_buffer printable = {0};
+
+	fg_utf8_add_printable(&printable, text);
+
+	uint32_t number = printable.failed
+				  ? FG_NONE
+				  : fg_strings_intern(&figure->words, fg_buffer_str(&printable));
+
+	fg_buffer_free(&printable);
+	figure->words_failed |= number == FG_NONE;
+	return number == FG_NONE ? FG_STR("") : figure->words.items[number];
+}

@@ -1,0 +1,78 @@
+/* All that is decided about a picture before pixels: the tree, its colours and its words. Every
+ * back end, the viewer included, draws from this. */
+#ifndef FG_RENDER_FIGURE_H
+#define FG_RENDER_FIGURE_H
+
+#include "lib/profile/amount.h"
+#include "render/attributes.h"
+#include "render/font.h"
+#include "render/theme.h"
+#include "render/tree.h"
+
+enum {
+	FG_LEGEND_SHADES = 3,
+	FG_MOST_LEGEND_ENTRIES = 16,
+	FG_MOST_REMARKS = 24,
+};
+
+typedef struct fg_legend_entry {
+	fg_str meaning;
+	fg_colour shades[FG_LEGEND_SHADES];
+} fg_legend_entry;
+
+/* A line of the heading, under the title. */
+typedef struct fg_remark {
+	fg_str text;
+	fg_role role;
+} fg_remark;
+
+typedef struct fg_figure {
+	const fg_render_options *options;
+	const fg_profile *source; /* As it was read: this is what the file carries. */
+	const fg_profile *shown;  /* After --base and --reverse; the frames keep their numbers. */
+	fg_profile *owned;
+	fg_tree tree;
+	double whole; /* The tree's width that fills the picture. */
+	fg_unit unit;
+
+	fg_theme theme;
+	fg_font font;
+	double row_height;
+	fg_colour *frame_colours; /* By frame. */
+	fg_colour *row_colours;	  /* By row, if they follow the weights and not the names. */
+	bool *matches;		  /* By frame, under --highlight. */
+	double matched_share;
+	fg_attributes attributes;
+
+	fg_strings words; /* Holds the printable texts below. */
+	bool words_failed;
+	fg_str title;
+	fg_remark remarks[FG_MOST_REMARKS];
+	size_t remark_count;
+	fg_legend_entry legend[FG_MOST_LEGEND_ENTRIES];
+	size_t legend_count;
+} fg_figure;
+
+#define FG_ROOT_NAME "all"
+#define FG_ROOT_COLOUR 0xcfd6df
+
+/* The profile and options must outlive the figure, which must be freed even after a failure. */
+fg_status fg_figure_make(fg_figure *figure, const fg_profile *profile,
+			 const fg_render_options *options, const fg_notes *notes, fg_error *error);
+void fg_figure_free(fg_figure *figure);
+
+fg_frame_text fg_figure_frame(const fg_figure *figure, size_t row);
+fg_colour fg_figure_colour(const fg_figure *figure, size_t row);
+
+/* The weight that percentages refer to. */
+double fg_figure_full_weight(const fg_figure *figure);
+
+/* Returns a printable copy that lasts as long as the figure. Sets `words_failed` if it cannot. */
+fg_str fg_figure_keep(fg_figure *figure, fg_str text);
+
+static inline bool fg_figure_is_comparison(const fg_figure *figure)
+{
+	return figure->shown->column_count == 2;
+}
+
+#endif

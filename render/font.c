@@ -1,0 +1,147 @@
+#include "render/font.h"
+
+#include <stdio.h>
+
+#include "lib/base/array.h"
+#include "lib/base/utf8.h"
+
+#define MONOSPACE "DejaVu Sans Mono,Menlo,Consolas,Liberation Mono,monospace"
+#define SANS_SERIF "system-ui,Segoe UI,Helvetica,Arial,DejaVu Sans,sans-serif"
+
+/* DejaVu Sans Mono and Menlo, the widest of the common fixed fonts. */
+#define MONOSPACE_WIDTH 0.603
+
+const fg_width_range fg_width_ranges[] = {
+	{0x017f, 0, true},			      /* Latin */
+	{0x036f, 1.3, false},			      /* Digraphs, phonetic signs, accents */
+	{0x045f, 0, true},			      /* Greek, Cyrillic */
+	{0x2025, 1.3, false},	{0x2026, 0, true},    /* The cut mark */
+	{0x2e7f, 1.3, false},	{0xa4cf, 1.03, true}, /* Han, kana */
+	{0xabff, 1.3, false},	{0xd7a3, 1.03, true}, /* Hangul */
+	{0xfeff, 1.3, false},	{0xffef, 1.03, true}, /* Full-width forms */
+	{0x10ffff, 1.3, false},
+};
+
+/* The larger of Verdana and DejaVu Sans, which are wider than the other usual sans fonts. */
+static void set_proportional_widths(fg_font *font)
+{
+	static const struct {
+		const char *characters;
+		double width;
+	} classes[] = {
+		{"ijl'", 0.35},
+		{" ,.f", 0.37},
+		{"!\"()-/:;IJ[\\]|rt", 0.46},
+		{"&ABCDEFGHKLNOPQRSTUVXYZ", 0.79},
+		{"#+<=>M^w~", 0.87},
+		{"%@Wm", 1.08},
+	};
+
+	for (size_t c = 0; c < FG_ASCII_COUNT; c++)
+		font->ascii[c] = 0.64;
+	for (size_t i = 0; i < FG_COUNT_OF(classes); i++)
+		for (const char *c = classes[i].characters; *c; c++)
+			font->ascii[(unsigned char)*c] = classes[i].width;
+	font->letter = 1.1;
+}
+
+static bool is_fixed_width(const char *family)
+{
+	static const char *const hints[] = {"mono", "courier", "consol", "menlo", "monaco", "code"};
+
+	for (size_t i = 0; i < FG_COUNT_OF(hints); i++)
+		if (strcasestr(family, hints[i]))
+			return true;
+	return false;
+}
+
+void fg_font_for_labels(fg_font *font, const fg_render_options *options)
+{
+	const char *family = options->font;
+	const bool fixed = !family || is_fixed_width(family);
+
+	font->size = options->font_size;
+	if (family)
+		snprintf(font->family, sizeof font->family, "%.200s,%s", family,
+			 fixed ? "monospace" : "sans-serif");
+	else
+		snprintf(font->family, sizeof font->family, MONOSPACE);
+	if (!fixed && options->font_width == 0) {
+		set_proportional_widths(font);
+		return;
+	}
+	font->letter = options->font_width > 0 ? options->font_width : MONOSPACE_WIDTH;
+	for (size_t c = 0; c < FG_ASCII_COUNT; c++)
+		font->ascii[c] = font->letter;
+}
+
+void fg_font_for_captions(fg_font *font, double size)
+{
+	snprintf(font->family, sizeof font->family, SANS_SERIF);
+	font->size = size;
+	set_proportional_widths(font);
+}
+
+static const fg_width_range *range_of(uint32_t character)
+{
+	const fg_width_range *range = fg_width_ranges;
+
+	while (character > range->last)
+		range++;
+	return range;
+}
+
+static double width_of(const fg_font *font, uint32_t character)
+{
+	if (character < FG_ASCII_COUNT)
+		return font->ascii[character] * font->size;
+	double width = range_of(character)->width;
+
+	return (width > 0 ? width : font->letter) * font->size;
+}
+
+double fg_font_measure(const fg_font *font, fg_str text)
+{
+	double width = 0;
+
+	while (text.len > 0)
+		width += width_of(font, fg_utf8_next(&text));
+	return width;
+}
+
+bool fg_font_is_certain(fg_str text)
+{
+	while (text.len > 0)
+		if (!range_of(fg_utf8_next(&text))->certain)
+			return false;
+	return true;
+}
+
+fg_str fg_font_fit_start(const fg_font *font, fg_str text, double room)
+{
+	size_t end = 0;
+
+	for (fg_str rest = text; rest.len > 0; end = text.len - rest.len) {
+		room -= width_of(font, fg_utf8_next(&rest));
+		if (room < 0)
+			break;
+	}
+	return fg_str_slice(text, 0, end);
+}
+
+fg_str fg_font_fit_end(const fg_font *font, fg_str text, double room)
+{
+	size_t start = text.len;
+
+	while (start > 0) {
+		size_t previous = start - 1;
+
+		while (previous > 0 && (text.data[previous] & 0xc0) == 0x80)
+			previous--;
+		room -= fg_font_measure(font, fg_str_slice(text, previous, start));
+		if (room < 0)
+			break;
+		start = previous;
+	}
+	return fg_str_slice(text, start, text.len);
+}

@@ -1,0 +1,12 @@
+#ifndef FG_RENDER_HEADING_H
+#define FG_RENDER_HEADING_H
+
+#include "render/figure.h"
+
+/* Fills in the figure's title and remarks: the total, and warnings about what the profile lacks. */
+fg_status fg_heading_compose(fg_figure *figure, const fg_notes *notes, fg_error *error);
+
+/* Appends what --highlight found: 12.50% matches /regex/. */
+void fg_heading_write_matches(fg_buffer *out, const fg_figure *figure);
+
+#endif

@@ -1,0 +1,28 @@
+/* Which rows are wide enough to draw, and where. viewer/layout.js does the same after a zoom. */
+#ifndef FG_RENDER_LAYOUT_H
+#define FG_RENDER_LAYOUT_H
+
+#include "render/figure.h"
+
+typedef struct fg_place {
+	double x, width; /* Pixels from the graph's left edge. */
+	uint32_t row;	 /* The first one, in a trace. */
+	uint32_t level;	 /* 0 for the root. */
+	/* A trace stands for neighbours that are too narrow or too deep to draw. Without it their
+	 * weight would look like the parent's own. */
+	bool is_trace;
+} fg_place;
+
+typedef struct fg_layout {
+	fg_place *places; /* In the tree's order. */
+	size_t count, capacity, level_count;
+	double min_width;
+	bool has_traces;
+} fg_layout;
+
+/* The layout must be freed even after a failure. */
+fg_status fg_layout_make(fg_layout *layout, const fg_figure *figure, double graph_width,
+			 fg_error *error);
+void fg_layout_free(fg_layout *layout);
+
+#endif

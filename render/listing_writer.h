@@ -1,0 +1,13 @@
+#ifndef FG_RENDER_LISTING_WRITER_H
+#define FG_RENDER_LISTING_WRITER_H
+
+#include "render/options.h"
+#include "render/table.h"
+
+/* Appends the table of functions, modules or threads. Text, Markdown and JSON also give the total
+ * and the warnings; CSV has no place for them, so there the warnings go to `notes`. */
+fg_status fg_listing_write(fg_buffer *out, const fg_profile *profile,
+			   const fg_render_options *options, fg_table_style style,
+			   const fg_notes *notes, fg_error *error);
+
+#endif

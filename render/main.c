@@ -1,0 +1,85 @@
+#include "collapse/load.h"
+#include "render/render.h"
+
+typedef struct settings {
+	fg_read_options read;
+	fg_render_options render;
+	int format;
+} settings;
+
+static fg_status set_format(void *field, const char *text, fg_error *error)
+{
+	return fg_value_choose(text, (const char *[]){FG_FORMAT_NAMES, NULL}, field, error);
+}
+
+static const fg_option output_table[] = {
+	{"format", 0, "FORMAT", set_format, offsetof(settings, format),
+	 "a picture (svg, png, html) or a table (text, csv, json, md). By default the output's "
+	 "extension decides; then text on a terminal, and svg elsewhere"},
+	{0},
+};
+
+static fg_format choose_format(const settings *s, const char *output_path)
+{
+	fg_format format = s->format != FG_FORMAT_NONE ? (fg_format)s->format
+						       : fg_format_of_destination(output_path);
+
+	if (format != FG_FORMAT_NONE)
+		return format;
+	return fg_output_is_terminal(output_path) ? FG_FORMAT_TEXT : FG_FORMAT_SVG;
+}
+
+static fg_status run(settings *s, const fg_arguments *arguments, fg_console *console,
+		     fg_error *error)
+{
+	const fg_format format = choose_format(s, arguments->output);
+	const fg_notes notes = fg_console_notes(console);
+	fg_profile *profile = NULL;
+	fg_output output = FG_OUTPUT_IN_MEMORY;
+	fg_status status = fg_format_check_destination(format, arguments->output, error);
+
+	if (status == FG_OK)
+		status = fg_output_open(&output, arguments->output, error);
+	if (status == FG_OK)
+		status = fg_load_files((const char *const *)arguments->operands,
+				       (size_t)arguments->operand_count, &s->read, console,
+				       &profile, error);
+	if (status == FG_OK)
+		status = fg_render(profile, &s->render, format, &output, &notes, error);
+	fg_profile_free(profile);
+	return fg_output_finish(&output, status, error);
+}
+
+int main(int argc, char **argv)
+{
+	settings s = {.render = fg_render_options_default(), .format = FG_FORMAT_NONE};
+	const fg_option_group groups[] = {
+		{"Output", output_table, &s},
+		FG_RENDER_OPTION_GROUPS(&s.render),
+		{"Input", fg_read_option_table, &s.read},
+		{0},
+	};
+	const fg_command command = {
+		.usage = "[OPTION...] [FILE...]",
+		.summary = "Draws a flame graph, or lists the heaviest functions. Takes anything "
+			   "that\n"
+			   "fg-collapse takes, and fg-diff's output. With no FILE, reads standard "
+			   "input.\n",
+		.examples = "  fg-record ./app | fg-collapse | fg-render > out.svg\n"
+			    "  fg-render app.folded -o app.html\n"
+			    "  fg-render --reverse --inverted --scale 2 app.folded -o callers.png\n"
+			    "  fg-record ./app | fg-render --flamechart > timeline.svg\n"
+			    "  fg-render --format md --top 10 app.folded\n",
+		.groups = groups,
+	};
+	fg_console console = {.tool = "fg-render"};
+	fg_arguments arguments;
+	fg_error error;
+	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
+
+	if (status == FG_OK && !arguments.answered)
+		status = run(&s, &arguments, &console, &error);
+	fg_read_options_free(&s.read);
+	fg_render_options_free(&s.render);
+	return fg_console_finish(&console, status, &error);
+}

@@ -1,0 +1,20 @@
+/* What can be told from the spelling of a function's name, in the common languages. */
+#ifndef FG_RENDER_NAMES_H
+#define FG_RENDER_NAMES_H
+
+#include "lib/profile/profile.h"
+
+/* Appends ever shorter ways to write `name`, each followed by a newline. Template arguments go
+ * first, then namespaces and folders; the last form is the function's own name. There may be none.
+ */
+void fg_name_shorten(fg_buffer *forms, fg_str name);
+
+/* The part of `name` that gives its crate, namespace, package or source file. May be empty. */
+fg_str fg_name_package(fg_str name);
+
+bool fg_module_is_library(fg_str module);
+
+/* The file name of the frame's module, or else the best that its name tells. May be empty. */
+fg_str fg_frame_module_name(const fg_frame_text *frame);
+
+#endif

@@ -1,0 +1,84 @@
+/* What a picture or table should look like: the same flags in fg-render and fg-diff. */
+#ifndef FG_RENDER_OPTIONS_H
+#define FG_RENDER_OPTIONS_H
+
+#include "lib/cli/values.h"
+#include "render/colour.h"
+
+/* The choices are ints, which is what fg_value_choose fills in. */
+enum fg_theme_choice {
+	FG_THEME_AUTO,
+	FG_THEME_LIGHT,
+	FG_THEME_DARK
+};
+enum fg_sort_choice {
+	FG_SORT_NAME,
+	FG_SORT_WEIGHT
+};
+enum fg_truncate_choice {
+	FG_CUT_AUTO,
+	FG_CUT_LEFT,
+	FG_CUT_RIGHT,
+	FG_CUT_MIDDLE
+};
+enum fg_group_choice {
+	FG_BY_FUNCTION,
+	FG_BY_MODULE,
+	FG_BY_THREAD
+};
+
+typedef struct fg_min_width {
+	double value;
+	bool percent, given;
+} fg_min_width;
+
+typedef struct fg_background {
+	fg_colour top, bottom;
+} fg_background;
+
+/* Unless its comment says otherwise, 0 or NULL in a field means that the flag was not given. */
+typedef struct fg_render_options {
+	const char *title, *subtitle, *notes, *count_name, *name_type;
+	double factor, total;
+
+	uint64_t width, row_height, max_depth;
+	double scale;
+	fg_min_width min_width;
+	int sort;
+	bool inverted, reverse, flamechart;
+	fg_text_list bases;
+
+	const char *font;
+	double font_size, font_width;
+	int truncate;
+
+	const struct fg_palette *palette;
+	bool hash, random, diffusion, consistent, negate;
+	const char *highlight;
+	int theme;
+	fg_background background;		     /* FG_NO_COLOUR if not given. */
+	fg_colour text_colour, stroke, match_colour; /* Likewise. */
+
+	bool is_static, no_data;
+	const char *attributes_path;
+
+	uint64_t top;
+	int group;
+} fg_render_options;
+
+fg_render_options fg_render_options_default(void);
+void fg_render_options_free(fg_render_options *options);
+
+extern const fg_option fg_render_text_table[], fg_render_shape_table[], fg_render_colour_table[],
+	fg_render_file_table[], fg_render_listing_table[];
+
+/* For a tool's list of option groups. */
+#define FG_RENDER_OPTION_GROUPS(options)                                                           \
+	{"Text", fg_render_text_table, (options)}, {"Shape", fg_render_shape_table, (options)},    \
+		{"Colour", fg_render_colour_table, (options)},                                     \
+		{"SVG and HTML", fg_render_file_table, (options)},                                 \
+	{                                                                                          \
+		"Tables", fg_render_listing_table, (options)                                       \
+	}
+
+#endif

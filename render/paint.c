@@ -1,0 +1,247 @@
+#include "render/paint.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/base/array.h"
+#include "lib/base/hash.h"
+#include "render/names.h"
+#include "render/palette.h"
+#include "render/palette_map.h"
+
+#define PALETTE_MAP "palette.map"
+
+enum {
+	OTHER_MODULES = FG_MOST_FAMILIES - 1
+};
+
+typedef struct module {
+	fg_str name;
+	double weight;
+	uint8_t family;
+} module;
+
+/* Which family each frame belongs to, and what each family in use stands for. */
+typedef struct sorting {
+	const fg_palette *palette;
+	uint8_t *families;
+	fg_str meanings[FG_MOST_FAMILIES];
+} sorting;
+
+static void add_legend(fg_figure *figure, fg_str meaning, fg_colour first, fg_colour second,
+		       fg_colour third)
+{
+	if (figure->legend_count < FG_MOST_LEGEND_ENTRIES)
+		figure->legend[figure->legend_count++] =
+			(fg_legend_entry){fg_figure_keep(figure, meaning), {first, second, third}};
+}
+
+/* One program's code is told apart by package, since a Go or Rust binary is a single module. */
+static fg_str colour_group(const fg_frame_text *frame)
+{
+	if (frame->kind != FG_KIND_KERNEL && frame->kind != FG_KIND_THREAD &&
+	    !fg_module_is_library(frame->module) && !fg_frame_is_unnamed(frame) &&
+	    fg_name_package(frame->name).len > 0)
+		return fg_name_package(frame->name);
+	return fg_frame_module_name(frame);
+}
+
+/* The heaviest modules get a family each: the one that the name hashes to, or the next free. */
+static void give_out_families(sorting *s, module *modules, size_t count)
+{
+	for (size_t given = 0; given < OTHER_MODULES; given++) {
+		module *best = NULL;
+
+		for (module *m = modules; m < modules + count; m++)
+			if (m->family == OTHER_MODULES && m->name.len > 0 && m->weight > 0 &&
+			    (!best || m->weight > best->weight ||
+			     (m->weight == best->weight &&
+			      fg_str_compare(m->name, best->name) < 0)))
+				best = m;
+		if (!best)
+			return;
+		best->family = (uint8_t)(fg_hash_bytes(best->name, 0) % OTHER_MODULES);
+		while (s->meanings[best->family].len > 0)
+			best->family = (uint8_t)((best->family + 1) % OTHER_MODULES);
+		s->meanings[best->family] = best->name;
+	}
+}
+
+static fg_status sort_by_module(sorting *s, const fg_figure *figure, fg_error *error)
+{
+	const fg_profile *profile = figure->shown;
+	const fg_tree *tree = &figure->tree;
+	module *modules = calloc(profile->frame_count + 1, sizeof *modules);
+	uint32_t *module_of = calloc(profile->frame_count + 1, sizeof *module_of);
+	fg_strings names = {0};
+	bool made = modules && module_of;
+
+	for (uint32_t frame = 0; made && frame < profile->frame_count; frame++) {
+		fg_frame_text text = fg_profile_frame_text(profile, frame);
+		fg_str name = colour_group(&text);
+
+		module_of[frame] = fg_strings_intern(&names, name);
+		made = module_of[frame] != FG_NONE;
+		if (made)
+			modules[module_of[frame]] = (module){name, 0, OTHER_MODULES};
+	}
+	if (made) {
+		for (size_t row = 1; row < tree->outline.count; row++)
+			modules[module_of[tree->outline.rows[row].frame]].weight +=
+				tree->spans[row].width;
+		give_out_families(s, modules, names.count);
+		for (size_t frame = 0; frame < profile->frame_count; frame++)
+			s->families[frame] = modules[module_of[frame]].family;
+	}
+	fg_strings_free(&names);
+	free(modules);
+	free(module_of);
+	return made ? FG_OK : fg_fail_memory(error);
+}
+
+static double unit_interval(uint64_t bits)
+{
+	return (double)(bits & 0xffff) / 0xffff;
+}
+
+static fg_colour shade_for(const fg_family *family, fg_str name, bool by_start, uint64_t seed)
+{
+	const uint64_t hash = fg_hash_bytes(name, seed);
+	double first = unit_interval(hash);
+
+	if (by_start)
+		first = 0.3 * first +
+			0.7 * unit_interval(fg_hash_bytes(
+				      (fg_str){name.data, name.len < 3 ? name.len : 3}, seed));
+	return fg_family_shade(family, first, unit_interval(hash >> 16));
+}
+
+static void explain_families(fg_figure *figure, const sorting *s)
+{
+	const fg_outline *outline = &figure->tree.outline;
+	bool used[FG_MOST_FAMILIES] = {0};
+	size_t used_count = 0;
+
+	for (size_t row = 1; row < outline->count; row++) {
+		used_count += !used[s->families[outline->rows[row].frame]];
+		used[s->families[outline->rows[row].frame]] = true;
+	}
+	for (size_t i = 0; i < FG_MOST_FAMILIES; i++) {
+		const fg_family *family = &s->palette->families[i];
+
+		if (!used[i])
+			continue;
+		fg_str meaning =
+			s->meanings[i].len > 0 ? s->meanings[i] : fg_str_of(family->meaning);
+
+		if (used_count == 1 && fg_str_equal(meaning, FG_STR("function")))
+			meaning = FG_STR(FG_SHADED_BY_NAME);
+		add_legend(figure, meaning, fg_family_shade(family, 0.1, 0.1),
+			   fg_family_shade(family, 0.5, 0.5), fg_family_shade(family, 0.9, 0.6));
+	}
+}
+
+static fg_status paint_by_name(fg_figure *figure, fg_error *error)
+{
+	const fg_render_options *options = figure->options;
+	const fg_profile *profile = figure->shown;
+	const uint64_t seed = options->random ? fg_hash_random_seed() : 0;
+	sorting s = {.palette = options->palette ? options->palette
+						 : fg_palette_default(options->hash),
+		     .families = calloc(profile->frame_count + 1, sizeof *s.families)};
+	bool remapped = false;
+
+	figure->frame_colours = calloc(profile->frame_count + 1, sizeof *figure->frame_colours);
+	fg_status status = s.families && figure->frame_colours ? FG_OK : fg_fail_memory(error);
+
+	if (status == FG_OK && s.palette->by_module)
+		status = sort_by_module(&s, figure, error);
+	for (uint32_t frame = 0; status == FG_OK && frame < profile->frame_count; frame++) {
+		fg_frame_text text = fg_profile_frame_text(profile, frame);
+
+		if (s.palette->classify)
+			s.families[frame] = (uint8_t)s.palette->classify(&text);
+		figure->frame_colours[frame] = shade_for(&s.palette->families[s.families[frame]],
+							 text.name, options->hash, seed);
+	}
+	if (status == FG_OK && options->consistent)
+		status = fg_palette_map_apply(PALETTE_MAP, profile, figure->frame_colours,
+					      &remapped, error);
+	if (remapped)
+		add_legend(figure, FG_STR("function (colours from " PALETTE_MAP ")"),
+			   figure->frame_colours[0],
+			   figure->frame_colours[profile->frame_count / 2],
+			   figure->frame_colours[profile->frame_count - 1]);
+	else if (status == FG_OK)
+		explain_families(figure, &s);
+	free(s.families);
+	return status;
+}
+
+static fg_colour colour_of_share(double share)
+{
+	return fg_colour_mix(0xfdebe3, 0xf0503c, sqrt(share));
+}
+
+static void paint_by_width(fg_figure *figure)
+{
+	for (size_t row = 0; row < figure->tree.outline.count; row++)
+		figure->row_colours[row] =
+			colour_of_share(fmin(figure->tree.spans[row].width / figure->whole, 1));
+	add_legend(figure, FG_STR("wider frames are redder"), colour_of_share(0),
+		   colour_of_share(0.25), colour_of_share(1));
+}
+
+/* Red against blue survives the common kinds of colour blindness, and darker always means more. */
+static const struct change {
+	const char *meaning;
+	fg_colour colour;
+} changes[] = {
+	{"removed", 0x1d4f91},	      {"halved or less", 0x5b9bd5},  {"down 20% or more", 0x9cc5ea},
+	{"down", 0xcfe2f5},	      {"unchanged", 0xe4e4e4},	     {"up", 0xfad4cb},
+	{"up 25% or more", 0xf5a391}, {"doubled or more", 0xe8664f}, {"new", 0xa31520},
+};
+
+static size_t classify_change(fg_weight before, fg_weight after)
+{
+	const size_t unchanged = FG_COUNT_OF(changes) / 2;
+	const int direction = fg_weight_compare(after, before);
+	const double low = fg_weight_value(direction > 0 ? before : after);
+	const double high = fg_weight_value(direction > 0 ? after : before);
+	const size_t steps = low == 0 ? 4 : high >= 2 * low ? 3 : high >= 1.25 * low ? 2 : 1;
+
+	return direction == 0 ? unchanged : direction > 0 ? unchanged + steps : unchanged - steps;
+}
+
+static fg_colour colour_of_change(const fg_figure *figure, size_t change)
+{
+	return changes[figure->options->negate ? FG_COUNT_OF(changes) - 1 - change : change].colour;
+}
+
+static void paint_by_change(fg_figure *figure)
+{
+	const fg_tree *tree = &figure->tree;
+
+	for (size_t row = 0; row < tree->outline.count; row++)
+		figure->row_colours[row] = colour_of_change(
+			figure, classify_change(tree->total[0][row], tree->total[1][row]));
+	for (size_t i = 0; i < FG_COUNT_OF(changes); i++) {
+		fg_colour colour = colour_of_change(figure, i);
+
+		add_legend(figure, fg_str_of(changes[i].meaning), colour, colour, colour);
+	}
+}
+
+fg_status fg_paint(fg_figure *figure, fg_error *error)
+{
+	if (!fg_figure_is_comparison(figure) && !figure->options->diffusion)
+		return paint_by_name(figure, error);
+	figure->row_colours = calloc(figure->tree.outline.count, sizeof *figure->row_colours);
+	if (!figure->row_colours)
+		return fg_fail_memory(error);
+	if (figure->options->diffusion)
+		paint_by_width(figure);
+	else
+		paint_by_change(figure);
+	return FG_OK;
+}

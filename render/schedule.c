@@ -1,0 +1,179 @@
+#include "render/schedule.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/profile/amount.h"
+
+/* A sample that comes more than this many periods after the last one follows a pause. */
+#define PAUSE_PERIODS 1.75
+
+typedef struct thread_run {
+	fg_slot *first, *last;
+} thread_run;
+
+static int compare_slots(const void *left, const void *right)
+{
+	const fg_sample *a = ((const fg_slot *)left)->sample, *b = ((const fg_slot *)right)->sample;
+
+	if (a->thread != b->thread)
+		return a->thread < b->thread ? -1 : 1;
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
+	return (a > b) - (a < b);
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+	return (*(const double *)left > *(const double *)right) -
+	       (*(const double *)left < *(const double *)right);
+}
+
+static int compare_runs(const void *left, const void *right)
+{
+	const fg_slot *a = ((const thread_run *)left)->first,
+		      *b = ((const thread_run *)right)->first;
+	int order = compare_doubles(&a->start, &b->start);
+
+	return order ? order : (a > b) - (a < b);
+}
+
+static bool has_times(const fg_timeline *timeline)
+{
+	bool differ = false;
+
+	for (size_t i = 0; i < timeline->count; i++) {
+		if (timeline->samples[i].time == FG_NO_TIME)
+			return false;
+		differ |= timeline->samples[i].time != timeline->samples[0].time;
+	}
+	return differ;
+}
+
+static void lay_end_to_end(fg_schedule *schedule)
+{
+	for (size_t i = 0; i < schedule->count; i++) {
+		fg_slot *slot = &schedule->slots[i];
+
+		slot->start = schedule->length;
+		schedule->length += fmax(fg_weight_value(slot->sample->weights[0]),
+					 fg_weight_value(slot->sample->weights[1]));
+		slot->end = schedule->length;
+	}
+}
+
+/* The median time between a thread's samples: the period, where the weights do not give it. */
+static fg_status find_usual_interval(const fg_schedule *schedule, double *usual, fg_error *error)
+{
+	double *intervals = calloc(schedule->count + 1, sizeof *intervals);
+	size_t count = 0;
+
+	if (!intervals)
+		return fg_fail_memory(error);
+	for (size_t i = 1; i < schedule->count; i++) {
+		const fg_slot *slot = &schedule->slots[i];
+
+		if (!slot->starts_thread && slot->end > slot[-1].end)
+			intervals[count++] = slot->end - slot[-1].end;
+	}
+	qsort(intervals, count, sizeof *intervals, compare_doubles);
+	*usual = count ? intervals[count / 2] : schedule->length / (double)schedule->count;
+	free(intervals);
+	return FG_OK;
+}
+
+static void set_ends(fg_schedule *schedule)
+{
+	uint64_t earliest = UINT64_MAX;
+
+	qsort(schedule->slots, schedule->count, sizeof *schedule->slots, compare_slots);
+	for (size_t i = 0; i < schedule->count; i++)
+		if (schedule->slots[i].sample->time < earliest)
+			earliest = schedule->slots[i].sample->time;
+	for (size_t i = 0; i < schedule->count; i++) {
+		fg_slot *slot = &schedule->slots[i];
+
+		slot->end = (double)(slot->sample->time - earliest);
+		slot->starts_thread = i == 0 || slot->sample->thread != slot[-1].sample->thread;
+		schedule->length = fmax(schedule->length, slot->end);
+	}
+}
+
+/* A sample is taken at the end of the period that it stands for. */
+static void set_starts(fg_schedule *schedule, fg_unit unit, double usual_interval)
+{
+	double origin = 0;
+
+	for (size_t i = 0; i < schedule->count; i++) {
+		fg_slot *slot = &schedule->slots[i];
+		double period = unit.dimension == FG_DIMENSION_TIME
+					? fg_weight_value(slot->sample->weights[0]) * unit.factor
+					: usual_interval;
+
+		slot->after_pause =
+			slot->starts_thread || slot->end - slot[-1].end > period * PAUSE_PERIODS;
+		slot->start = slot->after_pause ? slot->end - period : slot[-1].end;
+		origin = fmin(origin, slot->start);
+	}
+	for (size_t i = 0; i < schedule->count; i++) {
+		schedule->slots[i].start -= origin;
+		schedule->slots[i].end -= origin;
+	}
+	schedule->length -= origin;
+}
+
+/* Each thread takes the first lane that is free for its whole life. */
+static fg_status assign_lanes(fg_schedule *schedule, fg_error *error)
+{
+	thread_run *runs = calloc(schedule->count + 1, sizeof *runs);
+	double *busy_until = calloc(schedule->count + 1, sizeof *busy_until);
+	fg_status status = runs && busy_until ? FG_OK : fg_fail_memory(error);
+	size_t run_count = 0;
+
+	for (size_t i = 0; status == FG_OK && i < schedule->count; i++) {
+		if (run_count == 0 || schedule->slots[i].starts_thread)
+			runs[run_count++].first = &schedule->slots[i];
+		runs[run_count - 1].last = &schedule->slots[i];
+	}
+	if (status == FG_OK)
+		qsort(runs, run_count, sizeof *runs, compare_runs);
+	for (size_t i = 0; i < run_count; i++) {
+		uint32_t lane = 0;
+
+		while (busy_until[lane] > runs[i].first->start)
+			lane++;
+		busy_until[lane] = runs[i].last->end;
+		if (lane >= schedule->lane_count)
+			schedule->lane_count = lane + 1;
+		for (fg_slot *slot = runs[i].first; slot <= runs[i].last; slot++)
+			slot->lane = lane;
+	}
+	free(runs);
+	free(busy_until);
+	return status;
+}
+
+fg_status fg_schedule_make(fg_schedule *schedule, const fg_profile *profile, fg_error *error)
+{
+	const fg_timeline *timeline = &profile->timeline;
+	double usual_interval;
+
+	*schedule = (fg_schedule){calloc(timeline->count + 1, sizeof *schedule->slots),
+				  timeline->count, 1, 0, has_times(timeline)};
+	if (!schedule->slots)
+		return fg_fail_memory(error);
+	for (size_t i = 0; i < timeline->count; i++)
+		schedule->slots[i].sample = &timeline->samples[i];
+	if (!schedule->timed) {
+		lay_end_to_end(schedule);
+		return FG_OK;
+	}
+	set_ends(schedule);
+
+	fg_status status = find_usual_interval(schedule, &usual_interval, error);
+
+	if (status != FG_OK)
+		return status;
+	set_starts(schedule, fg_unit_of(profile), usual_interval);
+	return assign_lanes(schedule, error);
+}

@@ -1,0 +1,95 @@
+#include "render/summary.h"
+
+#include "lib/profile/quality.h"
+#include "render/details.h"
+
+static const fg_unit samples = {FG_DIMENSION_COUNT, 1, "samples"};
+
+void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_unit *unit,
+			    bool whole_profile)
+{
+	const size_t last = profile->column_count - 1;
+	const fg_measure *measure = &profile->measures[last];
+
+	fg_buffer_add_text(out, "Total ");
+	if (last > 0)
+		fg_details_write_change(out, profile->columns[0].total, profile->columns[1].total,
+					unit);
+	else
+		fg_amount_write(out, profile->columns[0].total, unit);
+	if (!*unit->name)
+		fg_buffer_add_text(out, " (the input states no unit)");
+	if (*measure->event && strcmp(measure->event, unit->name) != 0)
+		fg_buffer_printf(out, " · %s", measure->event);
+	if (!whole_profile || !measure->samples || !profile->measures[0].samples ||
+	    strcmp(unit->name, samples.name) == 0)
+		return;
+	fg_buffer_add_text(out, " · ");
+	if (last > 0) {
+		fg_amount_write(out, fg_weight_of(profile->measures[0].samples),
+				&(fg_unit){FG_DIMENSION_COUNT, 1, ""});
+		fg_buffer_add_text(out, " → ");
+	}
+	fg_amount_write(out, fg_weight_of(measure->samples), &samples);
+}
+
+static void warn_about_column(const fg_measure *measure, const fg_quality *quality,
+			      const char *side, const fg_notes *warnings)
+{
+	fg_buffer amount = {0};
+
+	if (measure->cut)
+		fg_note(warnings, "%sThe recording was cut short: its end is missing.", side);
+	if (measure->skipped) {
+		fg_amount_write(&amount, fg_weight_of(measure->skipped),
+				&(fg_unit){FG_DIMENSION_COUNT, 1, ""});
+		fg_note(warnings,
+			"%sLines of the input that could not be read, and are left out: %s.", side,
+			fg_buffer_text(&amount));
+	}
+	if (quality->lost >= FG_WARN_LOST) {
+		amount.len = 0;
+		fg_amount_write(&amount, fg_weight_of(measure->lost), &samples);
+		if (measure->samples)
+			fg_buffer_printf(&amount, ", %.1f%%", quality->lost * 100);
+		fg_note(warnings, "%sLost while recording: %s. A lower rate (-F) loses fewer.",
+			side, fg_buffer_text(&amount));
+	}
+	if (quality->unsampled >= FG_WARN_UNSAMPLED &&
+	    measure->unsampled >= FG_WARN_UNSAMPLED_NANOSECONDS) {
+		amount.len = 0;
+		fg_amount_write(&amount, fg_weight_of(measure->unsampled), &FG_UNIT_NANOSECONDS);
+		fg_note(warnings,
+			"%s%s of CPU time (%.0f%%) could not be sampled and is not shown: usually "
+			"time in the kernel, or in very short processes.",
+			side, fg_buffer_text(&amount), quality->unsampled * 100);
+	}
+	if (quality->truncated >= FG_WARN_TRUNCATED)
+		fg_note(warnings,
+			"%s%.1f%% of stacks are truncated: their outer callers are missing, and "
+			"they stand under " FG_TRUNCATED ".",
+			side, quality->truncated * 100);
+	if (quality->unnamed >= FG_WARN_UNNAMED)
+		fg_note(warnings,
+			"%s%.0f%% is in unnamed code. Debug symbols, or a JIT's symbol map, would "
+			"name it.",
+			side, quality->unnamed * 100);
+	fg_buffer_free(&amount);
+}
+
+fg_status fg_summary_warn(const fg_profile *profile, const fg_notes *warnings, fg_error *error)
+{
+	for (size_t column = 0; column < profile->column_count; column++) {
+		fg_quality quality;
+		fg_status status = fg_quality_measure(profile, column, &quality, error);
+
+		if (status != FG_OK)
+			return status;
+		warn_about_column(&profile->measures[column], &quality,
+				  profile->column_count == 1 ? ""
+				  : column		     ? "After: "
+							     : "Before: ",
+				  warnings);
+	}
+	return FG_OK;
+}

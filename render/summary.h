@@ -1,0 +1,14 @@
+/* What every picture and table says about the profile as a whole. */
+#ifndef FG_RENDER_SUMMARY_H
+#define FG_RENDER_SUMMARY_H
+
+#include "lib/profile/amount.h"
+
+/* "Total 1.99 s of cpu-clock · 1,994 samples". The count is left out unless `whole_profile`. */
+void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_unit *unit,
+			    bool whole_profile);
+
+/* Emits a sentence for each thing that the profile lacks enough of to mislead. */
+fg_status fg_summary_warn(const fg_profile *profile, const fg_notes *warnings, fg_error *error);
+
+#endif

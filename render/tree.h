@@ -1,0 +1,40 @@
+/* An outline spread along the horizontal axis. Positions are in weight, or in nanoseconds in a
+ * timed chart; pixels come later. */
+#ifndef FG_RENDER_TREE_H
+#define FG_RENDER_TREE_H
+
+#include "lib/profile/outline.h"
+#include "render/options.h"
+
+typedef struct fg_span {
+	double start, width;
+	uint32_t end;  /* The row after the last descendant. */
+	uint32_t lane; /* Threads that run at the same time get different lanes. */
+} fg_span;
+
+typedef struct fg_tree {
+	fg_outline outline;
+	fg_span *spans;			   /* By row. */
+	fg_weight *total[FG_MOST_COLUMNS]; /* By row. */
+	size_t span_capacity, lane_count;
+	bool timed;
+	bool lost_order; /* A chart of input that was sorted by name. */
+} fg_tree;
+
+/* Both leave a tree that must be freed even after a failure. */
+
+/* Equal call paths are one row. In a comparison a stack is as wide as its larger side, so that
+ * removed and new code both show. */
+fg_status fg_tree_make_graph(fg_tree *tree, const fg_profile *profile,
+			     const fg_render_options *options, fg_error *error);
+
+/* Follows the profile's timeline: only neighbouring samples share rows. */
+fg_status fg_tree_make_chart(fg_tree *tree, const fg_profile *profile, const fg_notes *notes,
+			     fg_error *error);
+
+/* Fills in the spans' ends and the totals, from the outline. */
+fg_status fg_tree_sum(fg_tree *tree, fg_error *error);
+
+void fg_tree_free(fg_tree *tree);
+
+#endif

@@ -1,0 +1,17 @@
+/* What the figure decided, as JSON for the viewer. viewer/types.js describes its shape. */
+#ifndef FG_RENDER_VIEW_SETTINGS_H
+#define FG_RENDER_VIEW_SETTINGS_H
+
+#include "render/scene.h"
+
+/* The packed tree that the viewer will draw from. */
+typedef struct fg_viewed {
+	uint32_t *frames;    /* The profile's number for each packed frame, then FG_NONE. */
+	const fg_box *boxes; /* Its rows, if it holds only the drawn ones. */
+	size_t row_count;
+	bool is_source; /* It is the profile as read: not yet sorted or reversed. */
+} fg_viewed;
+
+void fg_view_settings_write(fg_buffer *out, const fg_scene *scene, const fg_viewed *viewed);
+
+#endif

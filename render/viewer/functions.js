@@ -1,0 +1,98 @@
+// Weights by function, as in render/listing.c, and each function's callers and callees.
+import { KIND_KERNEL, KIND_THREAD } from './unpack.js';
+
+/**
+ * @typedef {object} Entry
+ * @property {number} id
+ * @property {number[]} self
+ * @property {number[]} total
+ */
+
+export class Functions {
+	/** @param {Frames} frames */
+	constructor({ names, modules, kinds }) {
+		/** @type {Map<string, number>} */
+		const ids = new Map();
+		// A function's inlined and called copies are one function, known by its first frame.
+		this.idOf = Int32Array.from(names, (name, frame) => {
+			const key = `${name}\n${kinds[frame] === KIND_KERNEL ? '\n' : modules[frame]}`;
+			if (!ids.has(key)) ids.set(key, frame);
+			return ids.get(key) ?? frame;
+		});
+		this.kinds = kinds;
+	}
+
+	/**
+	 * Sums the rows that `groupOf` puts in a group. A row inside another of its group adds nothing
+	 * to the total, so that recursion counts once.
+	 * @param {Tree} tree
+	 * @param {(row: number) => number} groupOf a function's id, or -1
+	 * @returns {Entry[]}
+	 */
+	sum(tree, groupOf) {
+		const countedTo = new Int32Array(this.idOf.length);
+		const self = tree.self.map(() => new Float64Array(this.idOf.length));
+		const total = tree.self.map(() => new Float64Array(this.idOf.length));
+		for (let row = 1; row < tree.count; row++) {
+			const id = groupOf(row);
+			if (id < 0) continue;
+			const outermost = row >= countedTo[id];
+			for (let i = 0; i < self.length; i++) {
+				self[i][id] += tree.self[i][row];
+				if (outermost) total[i][id] += tree.total[i][row];
+			}
+			if (outermost) countedTo[id] = tree.end[row];
+		}
+		/** @type {Entry[]} */
+		const entries = [];
+		countedTo.forEach((used, id) => {
+			if (used)
+				entries.push({ id, self: self.map((c) => c[id]), total: total.map((c) => c[id]) });
+		});
+		return entries;
+	}
+
+	/** @param {Tree} tree */
+	all(tree) {
+		const { frame } = tree;
+		return this.sum(tree, (row) =>
+			this.kinds[frame[row]] === KIND_THREAD ? -1 : this.idOf[frame[row]],
+		);
+	}
+
+	/**
+	 * @param {Tree} tree
+	 * @param {number} id
+	 */
+	callers(tree, id) {
+		const { frame, parent } = tree;
+		return this.sum(tree, (row) =>
+			this.idOf[frame[row]] === id && parent[row] > 0 ? this.idOf[frame[parent[row]]] : -1,
+		);
+	}
+
+	/**
+	 * @param {Tree} tree
+	 * @param {number} id
+	 */
+	callees(tree, id) {
+		const { frame, parent } = tree;
+		return this.sum(tree, (row) =>
+			parent[row] > 0 && this.idOf[frame[parent[row]]] === id ? this.idOf[frame[row]] : -1,
+		);
+	}
+
+	/**
+	 * The widest row of a function, or 0.
+	 * @param {Tree} tree
+	 * @param {number} id
+	 */
+	widestRow({ count, frame, width }, id) {
+		let widest = 0;
+		for (let row = 1; row < count; row++) {
+			if (this.idOf[frame[row]] === id && (!widest || width[row] > width[widest]))
+				widest = row;
+		}
+		return widest;
+	}
+}

@@ -1,0 +1,198 @@
+// The viewer's state, and everything that a reader can do to it. Knows nothing of elements.
+import { rowDetails } from './details.js';
+import { fitLabel } from './labels.js';
+import { layOut } from './layout.js';
+import { findMatches } from './search.js';
+import { arrange, onlyThread, packedTree } from './tree.js';
+
+// After a change it emits `tree`, `zoom`, `search`, `view` and `select`, as they apply.
+export class Session extends EventTarget {
+	/** @param {Picture} picture */
+	constructor(picture) {
+		super();
+		const { settings } = picture;
+		this.settings = settings;
+		this.frames = picture.frames;
+		this.source = packedTree(picture);
+		/** @type {View} */
+		this.initialView = {
+			zoom: 0,
+			search: settings.highlight,
+			ignoreCase: false,
+			inverted: settings.inverted,
+			reversed: settings.reversed,
+			byWeight: settings.byWeight,
+			thread: -1,
+		};
+		this.view = this.initialView;
+		// The stacks in view, before any reversing.
+		this.stacks = this.source;
+		this.tree = this.arrangeTree();
+		this.matches = findMatches(this.tree, this.frames.names, this.view);
+		this.matchNumber = -1;
+		this.selected = 0;
+		/** @type {Layout} */
+		this.layout = { places: [], levelCount: 1, width: 0 };
+	}
+
+	get canRearrange() {
+		return this.settings.isSource;
+	}
+
+	// Colours that follow the weights were worked out for the tree as drawn.
+	get canReverse() {
+		return this.canRearrange && !this.settings.rowColours;
+	}
+
+	arrangeTree() {
+		const { thread, reversed, byWeight } = this.view;
+		if (!this.canRearrange) return this.source;
+		this.stacks = onlyThread(this.source, thread);
+		if (this.stacks.width[0] === 0) this.stacks = this.source;
+		return arrange(this.stacks, this.frames, reversed, byWeight);
+	}
+
+	/** @param {Partial<View>} changes */
+	change(changes) {
+		const old = this.view;
+		const view = (this.view = { ...old, ...changes });
+		if (!this.canReverse) view.reversed = old.reversed;
+		const newTree =
+			view.reversed !== old.reversed ||
+			view.byWeight !== old.byWeight ||
+			view.thread !== old.thread;
+		const newSearch =
+			newTree || view.search !== old.search || view.ignoreCase !== old.ignoreCase;
+		if (newTree) {
+			this.tree = this.arrangeTree();
+			view.zoom = changes.zoom ?? 0;
+		}
+		if (!(this.tree.width[view.zoom] > 0)) view.zoom = 0;
+		if (newSearch) {
+			this.matches = findMatches(this.tree, this.frames.names, view);
+			this.matchNumber = -1;
+		}
+		const newZoom = newTree || view.zoom !== old.zoom;
+		if (newZoom) this.selected = view.zoom;
+		if (newTree) this.emit('tree');
+		if (newZoom) this.emit('zoom');
+		if (newSearch) this.emit('search');
+		this.emit('view');
+		if (newZoom) this.emit('select');
+	}
+
+	/** @param {string} name */
+	emit(name) {
+		this.dispatchEvent(new Event(name));
+	}
+
+	/** @param {number} row */
+	select(row) {
+		this.selected = row;
+		this.emit('select');
+	}
+
+	/**
+	 * Selects a row, and zooms only as far as is needed to make it easy to see.
+	 * @param {number} row
+	 */
+	reveal(row) {
+		const { parent, width, depth } = this.tree;
+		if ((this.placeOf(row)?.width ?? 0) < 4) {
+			const highest = this.settings.maxDepth ? depth[row] - this.settings.maxDepth : 0;
+			let zoom = row;
+			while (depth[zoom] > highest && zoom > 0 && width[parent[zoom]] <= width[row] * 30) {
+				zoom = parent[zoom];
+			}
+			this.change({ zoom });
+		}
+		this.select(row);
+	}
+
+	/** @param {1 | -1} step */
+	nextMatch(step) {
+		const rows = this.matches?.rows ?? [];
+		if (rows.length === 0) return;
+		const from = this.matchNumber < 0 && step < 0 ? 0 : this.matchNumber;
+		this.matchNumber = (from + step + rows.length) % rows.length;
+		this.reveal(rows[this.matchNumber]);
+	}
+
+	/** @param {'caller' | 'callee' | 'left' | 'right'} direction */
+	move(direction) {
+		const { parent } = this.tree;
+		const here = this.placeOf(this.selected) ?? this.layout.places[0];
+		const drawn = this.layout.places.filter((place) => !place.isTrace);
+		const level = drawn.filter((place) => place.level === here.level).sort((a, b) => a.x - b.x);
+		const callees = drawn.filter((place) => parent[place.row] === here.row);
+		const target = {
+			caller: this.placeOf(parent[here.row]),
+			callee: callees.sort((a, b) => b.width - a.width)[0],
+			left: level[level.indexOf(here) - 1],
+			right: level[level.indexOf(here) + 1],
+		}[direction];
+		if (target) this.select(target.row);
+	}
+
+	/** @param {number} row */
+	placeOf(row) {
+		return this.layout.places.find((place) => place.row === row && !place.isTrace);
+	}
+
+	// The part of the tree's axis that is in view.
+	get range() {
+		const { zoom } = this.view;
+		const spare = zoom === 0 && this.view.thread < 0 ? this.settings.spareWidth : 0;
+		return { start: this.tree.start[zoom], width: this.tree.width[zoom] + spare };
+	}
+
+	/** @param {number} width */
+	layOutAt(width) {
+		const { minWidth, maxDepth } = this.settings;
+		const deepest = maxDepth ? this.tree.depth[this.view.zoom] + maxDepth : Infinity;
+		return (this.layout = layOut(this.tree, this.range, width, minWidth, deepest));
+	}
+
+	/** @param {number} row */
+	nameOf(row) {
+		return row === 0 ? 'all' : this.frames.names[this.tree.frame[row]];
+	}
+
+	/** @param {number} row */
+	formsOf(row) {
+		return [this.nameOf(row), ...(this.settings.shortForms[this.tree.frame[row]] ?? [])];
+	}
+
+	/** @param {Place} place */
+	labelOf({ row, width }) {
+		return width > 2 * this.settings.inset
+			? fitLabel(this.formsOf(row), this.settings, width)
+			: '';
+	}
+
+	/** @param {number} row */
+	detailsOf(row) {
+		return rowDetails(this.tree, row, this.view.reversed, this.settings);
+	}
+
+	/**
+	 * A trace has a colour of its own only if it hides a match.
+	 * @param {Place} place
+	 */
+	colourOf({ row, end, isTrace }) {
+		const { matchColour, rowColours, frameColours, rootColour } = this.settings;
+		const { origin, frame } = this.tree;
+		if (this.matches && this.matches.before[end] > this.matches.before[row]) return matchColour;
+		if (isTrace) return undefined;
+		if (rowColours) return rowColours[origin ? origin[row] : row];
+		return row === 0 ? rootColour : frameColours[frame[row]];
+	}
+
+	/**
+	 * The zoomed row's callers are cut off at the edges, and drawn faint to say so.
+	 * @param {number} row
+	 */
+	isCaller(row) {
+		return row < this.view.zoom && this.view.zoom < this.tree.end[row];
+	}
+}

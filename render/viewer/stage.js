@@ -1,0 +1,141 @@
+// The scrolling area that holds the frames, with its selection mark and its time axis.
+import { amountText } from './details.js';
+import { html } from './dom.js';
+/** @import { Session } from './session.js' */
+
+const TICK_SPACING = 90;
+
+/**
+ * Ticks count from the start of the zoomed range, so that they stay distinct at any zoom.
+ * @param {HTMLElement} axis
+ * @param {Session} session
+ */
+function drawAxis(axis, { range, layout }) {
+	/** @type {Unit} */
+	const unit = { dimension: 'time', factor: 1, name: '' };
+	const scale = layout.width / range.width;
+	const least = TICK_SPACING / scale;
+	const power = 10 ** Math.floor(Math.log10(least));
+	const step = power * ([1, 2, 5].find((multiple) => multiple * power >= least) ?? 10);
+	axis.replaceChildren();
+	for (let at = 0; at * scale < layout.width - TICK_SPACING / 2; at += step) {
+		const text =
+			at && range.start ? `+${amountText(at, unit)}` : amountText(at + range.start, unit);
+		axis.appendChild(html('span', {}, text)).style.left = `${at * scale}px`;
+	}
+}
+
+export class Stage {
+	/**
+	 * @param {Session} session
+	 * @param {(session: Session, scroller: HTMLElement) => Painter} makePainter
+	 * @param {(row: number) => void} hover
+	 */
+	constructor(session, makePainter, hover) {
+		this.session = session;
+		this.mark = html('div', { class: 'fg-mark' });
+		this.paper = html('div', { class: 'fg-sheet' });
+		this.axis = html('div', { class: 'fg-axis' });
+		this.scroller = html(
+			'div',
+			{ class: 'fg-scroller', tabindex: 0, 'aria-label': 'Frames' },
+			this.paper,
+		);
+		this.painter = makePainter(session, this.scroller);
+		this.paper.append(this.painter.element, this.mark);
+		/** @type {Sheet | undefined} */
+		this.sheet = undefined;
+		// The sheet never shrinks during a zoom, so that the frame under the pointer stays there.
+		this.levelCount = 0;
+		this.fromRoot = 0;
+		this.inverted = session.view.inverted;
+
+		session.addEventListener('tree', () => (this.levelCount = this.fromRoot = 0));
+		session.addEventListener('view', () => this.paint());
+		session.addEventListener('theme', () => this.paint());
+		session.addEventListener('select', () => this.markSelection(true));
+		new ResizeObserver(() => this.resized()).observe(this.scroller);
+		this.scroller.addEventListener('scroll', () => {
+			this.noteScroll();
+			this.painter.scrolled();
+		});
+		this.paper.addEventListener('mousemove', (event) => {
+			const row = this.painter.rowAt(event);
+			this.paper.style.cursor = row < 0 ? '' : 'pointer';
+			hover(row < 0 ? session.selected : row);
+		});
+		this.paper.addEventListener('mouseleave', () => hover(session.selected));
+		this.paper.addEventListener('click', (event) => {
+			const row = this.painter.rowAt(event);
+			if (row < 0 || (event.target instanceof Element && event.target.closest('.fg-sheet a')))
+				return;
+			session.change({ zoom: row });
+			session.select(row);
+		});
+	}
+
+	get width() {
+		return this.session.settings.graphWidth || this.scroller.clientWidth;
+	}
+
+	get scrollRange() {
+		return this.scroller.scrollHeight - this.scroller.clientHeight;
+	}
+
+	noteScroll() {
+		const { scrollTop } = this.scroller;
+		this.fromRoot = this.inverted ? scrollTop : this.scrollRange - scrollTop;
+	}
+
+	restoreScroll() {
+		this.scroller.scrollTop = this.inverted ? this.fromRoot : this.scrollRange - this.fromRoot;
+	}
+
+	resized() {
+		if (this.width !== this.sheet?.width) return this.paint();
+		this.restoreScroll();
+		this.painter.scrolled();
+	}
+
+	paint() {
+		const { session, width } = this;
+		if (width === 0) return;
+		const { rowHeight, timed } = session.settings;
+		const inverted = (this.inverted = session.view.inverted);
+		const layout = session.layOutAt(width);
+		const levelCount = Math.max(layout.levelCount, session.view.zoom ? this.levelCount : 0);
+		const height = levelCount * rowHeight;
+		/** @param {number} level */
+		const top = (level) => (inverted ? level : levelCount - 1 - level) * rowHeight;
+
+		this.levelCount = levelCount;
+		this.sheet = { ...layout, height, top };
+		Object.assign(this.paper.style, { width: `${width}px`, height: `${height}px` });
+		this.restoreScroll();
+		this.painter.paint(this.sheet);
+		this.markSelection(false);
+		if (timed) drawAxis(this.axis, session);
+		session.emit('paint');
+	}
+
+	/** @param {boolean} scrollToIt */
+	markSelection(scrollToIt) {
+		const { session, scroller } = this;
+		const place = session.placeOf(session.selected);
+		this.mark.hidden = !place || session.selected === 0;
+		if (!place || !this.sheet) return;
+		const height = session.settings.rowHeight;
+		const top = this.sheet.top(place.level);
+		Object.assign(this.mark.style, {
+			left: `${place.x}px`,
+			top: `${top}px`,
+			width: `${place.width}px`,
+			height: `${height}px`,
+		});
+		if (!scrollToIt) return;
+		if (top < scroller.scrollTop || top + height > scroller.scrollTop + scroller.clientHeight) {
+			scroller.scrollTop = top - scroller.clientHeight * (this.inverted ? 0.25 : 0.75);
+			this.noteScroll();
+		}
+	}
+}

@@ -1,0 +1,151 @@
+// The shapes that the viewer's scripts share. Colours are 0xRRGGBB numbers.
+
+interface Unit {
+	dimension: 'count' | 'time' | 'bytes';
+	factor: number;
+	name: string;
+}
+
+interface Theme {
+	dark: boolean;
+	colours: Record<string, number>;
+}
+
+interface Font {
+	family: string;
+	size: number;
+	ascii: number[];
+	ranges: { last: number; width: number; certain: boolean }[];
+}
+
+/** What view_settings.c writes. */
+interface Settings {
+	title: string;
+	remarks: { text: string; role: string }[];
+	legend: { meaning: string; shades: number[] }[];
+	traceMeaning: string;
+	theme: Theme;
+	darkTheme?: Theme;
+	font: Font;
+	cut: 'left' | 'right' | 'middle';
+	rowHeight: number;
+	baseline: number;
+	inset: number;
+	gap: number;
+	narrowestOutlined: number;
+	/** 0 to follow the container. */
+	graphWidth: number;
+	minWidth: number;
+	/** 0 for no limit. */
+	maxDepth: number;
+	rootColour: number;
+	matchColour: number;
+	stroke?: number;
+	nameType: string;
+	highlight: string;
+	unit: Unit;
+	fullWeight: number;
+	/** What --total adds to the root's width. */
+	spareWidth: number;
+	timed: boolean;
+	inverted: boolean;
+	reversed: boolean;
+	byWeight: boolean;
+	/** The packed tree is the profile as read, and is still to be sorted or reversed. */
+	isSource: boolean;
+	/** These three are by frame. */
+	shortForms: string[][];
+	frameColours: number[];
+	attributes: Record<string, string>[];
+	/** These three are by packed row. */
+	rowColours?: number[];
+	spans?: { starts: number[]; widths: number[]; lanes: number[] };
+	/** Present only if rows were left out, so that self weights do not add up. */
+	totals?: number[][];
+}
+
+interface Frames {
+	names: string[];
+	modules: string[];
+	kinds: number[];
+}
+
+/** Nodes in which a parent precedes its children. The root is node 0, with frame -1. */
+interface Draft {
+	count: number;
+	frame: Int32Array;
+	parent: Int32Array;
+	/** One array for each column. */
+	self: Float64Array[];
+	/** The packed row that each node came from, where there is one. */
+	origin?: Int32Array;
+}
+
+/** A draft in reading order, spread along the horizontal axis. */
+interface Tree extends Draft {
+	depth: Int32Array;
+	/** The row after the last descendant. */
+	end: Int32Array;
+	total: Float64Array[];
+	start: Float64Array;
+	width: Float64Array;
+	lane?: number[];
+}
+
+interface Picture {
+	settings: Settings;
+	frames: Frames;
+	packed: Draft;
+}
+
+/** All that a link restores. */
+interface View {
+	zoom: number;
+	search: string;
+	ignoreCase: boolean;
+	inverted: boolean;
+	reversed: boolean;
+	byWeight: boolean;
+	/** The frame at the root of the only stacks to show, or -1. */
+	thread: number;
+}
+
+interface Place {
+	row: number;
+	/** The row after the last one that a trace stands for. */
+	end: number;
+	x: number;
+	width: number;
+	level: number;
+	isTrace: boolean;
+}
+
+interface Layout {
+	places: Place[];
+	levelCount: number;
+	width: number;
+}
+
+interface Matches {
+	frames: Uint8Array;
+	/** For each row, how many earlier rows match. */
+	before: Uint32Array;
+	/** The outermost matching rows, widest first. */
+	rows: number[];
+	weight: number;
+	isLiteral: boolean;
+}
+
+/** A layout with the pixel rows that its levels take. */
+interface Sheet extends Layout {
+	height: number;
+	top(level: number): number;
+}
+
+interface Painter {
+	element: Element;
+	paint(sheet: Sheet): void;
+	/** Called when the sheet has scrolled. */
+	scrolled(): void;
+	rowAt(event: MouseEvent): number;
+}

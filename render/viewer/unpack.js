@@ -1,0 +1,106 @@
+// Reads what the picture carries. docs/embedded-profile.md specifies the packed profile.
+
+export const KIND_THREAD = 1;
+export const KIND_KERNEL = 3;
+
+/**
+ * @param {Element} metadata
+ * @returns {Promise<ArrayBuffer>}
+ */
+function inflate(metadata) {
+	const text = atob(metadata.textContent ?? '');
+	const bytes = new Uint8Array(text.length);
+	for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+	const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate'));
+	return new Response(stream).arrayBuffer();
+}
+
+class Cursor {
+	/** @param {ArrayBuffer} buffer */
+	constructor(buffer) {
+		this.bytes = new Uint8Array(buffer);
+		this.at = 0;
+		this.decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+	}
+
+	number() {
+		let value = 0;
+		for (let scale = 1; ; scale *= 128) {
+			const byte = this.bytes[this.at++];
+			value += (byte & 127) * scale;
+			if (!(byte >= 128)) return value;
+		}
+	}
+
+	// Made printable as in lib/base/utf8.c.
+	text() {
+		const length = this.number();
+		return this.decoder
+			.decode(this.bytes.subarray(this.at, (this.at += length)))
+			.replace(/[^ -\uffff]/g, (c) => String.fromCharCode(0x2400 + c.charCodeAt(0)))
+			.replace(/[\x7f-\x9f\ufffe\uffff\u202a-\u202e\u2066-\u2069]/g, '\ufffd');
+	}
+}
+
+/**
+ * @param {Cursor} cursor
+ * @param {Uint8Array} endsStack
+ */
+function readWeights(cursor, endsStack) {
+	const weights = new Float64Array(endsStack.length);
+	const divisor = cursor.number();
+	const hasFractions = cursor.number();
+	for (let row = 0; row < weights.length; row++) {
+		if (!endsStack[row]) continue;
+		weights[row] = cursor.number() * divisor + (hasFractions ? cursor.number() / 1e18 : 0);
+	}
+	return weights;
+}
+
+/**
+ * @param {Cursor} cursor
+ * @returns {{frames: Frames, packed: Draft}}
+ */
+function unpack(cursor) {
+	cursor.number();
+	const columns = Array.from({ length: cursor.number() }, () => [cursor.text(), cursor.number()]);
+	const count = cursor.number();
+	const endsStack = new Uint8Array(count);
+	const parent = new Int32Array(count).fill(-1);
+	const frame = new Int32Array(count).fill(-1);
+	let frameCount = 0;
+
+	endsStack[0] = cursor.number();
+	for (let row = 1; row < count; row++) {
+		const step = cursor.number();
+		endsStack[row] = step & 1;
+		parent[row] = row - 1;
+		for (let up = step >>> 1; up > 0; up--) parent[row] = parent[parent[row]];
+	}
+	for (let row = 1; row < count; row++) frame[row] = (cursor.number() || ++frameCount) - 1;
+
+	/** @type {Frames} */
+	const frames = { names: [], modules: [], kinds: [] };
+	for (let i = 0; i < frameCount; i++) frames.names.push(cursor.text());
+	for (let i = 0; i < frameCount; i++) {
+		frames.kinds.push(cursor.number() >>> 1);
+		frames.modules.push(cursor.text());
+	}
+	const self = columns.map(() => readWeights(cursor, endsStack));
+	return { frames, packed: { count, frame, parent, self } };
+}
+
+/**
+ * @param {Element} svg
+ * @returns {Promise<Picture>}
+ */
+export async function readPicture(svg) {
+	const tree = svg.querySelector('.fg-tree') ?? svg.querySelector('.fg-profile');
+	const view = svg.querySelector('.fg-view');
+	if (!tree || !view) throw new Error('this flame graph has lost its data');
+	const [packed, settings] = await Promise.all([inflate(tree), inflate(view)]);
+	return {
+		settings: JSON.parse(new TextDecoder().decode(settings)),
+		...unpack(new Cursor(packed)),
+	};
+}
