@@ -102,6 +102,11 @@ static bool is_cpu(fg_str text)
 	       is_made_of(fg_str_slice(text, 1, text.len - 1), "-0123456789");
 }
 
+static bool is_misc(fg_str text)
+{
+	return text.len < MISC_WIDTH && is_made_of(text, "KUHGgMESp");
+}
+
 static bool is_id(fg_str text)
 {
 	return is_number(text) || fg_str_equal(text, FG_STR("-1"));
@@ -172,6 +177,11 @@ static word collect_leading_words(words *w)
 		w->items[w->count++] = next;
 		next = word_at(w->line, end_of(w->line, next));
 	}
+	const fg_str last = w->count > 0 ? w->items[w->count - 1].text : FG_STR("");
+
+	/* MISC is padded on its right, which must not make ADDR look like an IP. */
+	if (is_misc(last) && is_padded_address(w->line, next) && next.gap >= MISC_WIDTH - last.len)
+		next.gap -= MISC_WIDTH - last.len - 1;
 	return next;
 }
 
@@ -202,7 +212,7 @@ static void drop_unused_fields(words *w)
 		w->count -= 2;
 	last = last_word(w, 0);
 	before = last_word(w, 1);
-	if (last && last->text.len < MISC_WIDTH && is_made_of(last->text, "KUHGgMESp") &&
+	if (last && is_misc(last->text) &&
 	    (last->text.len + word_at(w->line, end_of(w->line, *last)).gap >= MISC_WIDTH ||
 	     (before && is_cpu(before->text))))
 		w->count--;

@@ -63,6 +63,15 @@ static bool starts_right_aligned(fg_str line)
 	       line.data[COLUMN_WIDTH - 1] != ' ' && line.data[COLUMN_WIDTH] == ' ';
 }
 
+static bool ends_in_address(fg_str line)
+{
+	fg_perf_frame frame;
+
+	return line.len > 2 * COLUMN_WIDTH && line.data[line.len - COLUMN_WIDTH - 1] == ' ' &&
+	       fg_perf_frame_parse(fg_str_slice(line, line.len - COLUMN_WIDTH, line.len), &frame) &&
+	       frame.address.data + frame.address.len == line.data + line.len;
+}
+
 static fg_perf_mark mark_of(const fg_perf_header *header, fg_str line)
 {
 	if (header->time.len > 0)
@@ -93,7 +102,7 @@ static bool stands_alone(const fg_perf_header *header, fg_str line)
 		return starts_right_aligned(line) ||
 		       (header->comm.len == 0 &&
 			(ends_padded || header->event.len > 0 || header->frame.len > 0));
-	if (starts_right_aligned(line) && header->event.len > 0)
+	if (starts_right_aligned(line) && (header->event.len > 0 || ends_in_address(line)))
 		return true;
 	if (header->frame.len > 0 && fg_perf_frame_parse(header->frame, &frame))
 		return frame.address.data + frame.address.len - line.data > COLUMN_WIDTH &&

@@ -60,6 +60,8 @@ TEST(sampled_frame_is_found_among_other_fields)
 {
 	assert_parses("              dd  ffffffff81200a10 read_zero",
 		      "dd|||||ffffffff81200a10 read_zero");
+	assert_parses("app  4100 U                    0           401139 f",
+		      "app||4100|||401139 f");
 	assert_parses("app 1 1.0: faults:           404040", "app||1||faults|");
 	assert_parses("app 1 1.0: e:            401139 f (/a) ABI:2 AX:0x1",
 		      "app||1||e|401139 f (/a)");
