@@ -31,7 +31,7 @@ archives = $(patsubst %,$(BUILD)/%.a,$(1))
 lib_PARTS := lib
 lib_PACKAGES := zlib libzstd libpcre2-8
 collapse_PARTS := collapse lib
-collapse_PACKAGES := $(lib_PACKAGES)
+collapse_PACKAGES := libxml-2.0 $(lib_PACKAGES)
 render_PARTS := render $(collapse_PARTS)
 render_PACKAGES := pangocairo $(collapse_PACKAGES)
 diff_PARTS := diff $(render_PARTS)
@@ -70,9 +70,10 @@ $(BUILD)/flags: FORCE | $(filter deps,$(MAKECMDGOALS))
 	@echo '$(subst ','\'',$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(LDLIBS))' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
+$(BUILD)/collapse/decode/xml.o: PACKAGES := libxml-2.0
 $(BUILD)/render/png.o: PACKAGES := pangocairo
 $(BUILD)/lib/native/%.o: PACKAGES := libdw
-$(BUILD)/tests/%.o: PACKAGES := cmocka libxml-2.0
+$(BUILD)/tests/%.o: PACKAGES := cmocka
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -126,7 +127,7 @@ demo: $(TOOLS)
 	@CC='$(CC)' scripts/demo '$(BIN)' '$(BUILD)' out.svg
 
 lint:
-	@scripts/lint $(LANGUAGE) $(call package_flags,$(ALL_PACKAGES) cmocka libxml-2.0)
+	@scripts/lint $(LANGUAGE) $(call package_flags,$(ALL_PACKAGES) cmocka)
 
 format:
 	@git ls-files -co --exclude-standard '*.c' '*.h' '*.cpp' | xargs clang-format -i

@@ -81,7 +81,7 @@ static fg_status refuse_unrecognised(fg_head head, fg_error *error)
 			continue;
 		}
 		if (line.data[0] == '<' && fg_str_contains(start, FG_STR("<svg")))
-			return refuse("an SVG picture", NULL, error);
+			return refuse("an SVG picture that fg-render did not draw", NULL, error);
 
 		fg_error_set(&found, "unrecognised text that starts %s", fg_excerpt_of(line).text);
 		return refuse(found.message, "--from overrides the detection", error);

@@ -43,10 +43,7 @@ static fg_status collapse(const settings *s, const fg_arguments *arguments, fg_c
 	if (status == FG_OK)
 		status = fg_folded_write(profile, s->header, &output, error);
 	fg_profile_free(profile);
-	if (status == FG_OK)
-		return fg_output_commit(&output, error);
-	fg_output_discard(&output);
-	return status;
+	return fg_output_finish(&output, status, error);
 }
 
 int main(int argc, char **argv)

@@ -125,12 +125,12 @@ fg_status fg_tree_make_chart(fg_tree *tree, const fg_profile *profile, const fg_
 	*tree = (fg_tree){.outline = {.profile = profile},
 			  .lane_count = schedule.lane_count,
 			  .timed = schedule.timed};
-	if (status == FG_OK && schedule.count == 0)
-		status = fg_fail(error, FG_BAD_INPUT,
-				 "--flamechart needs samples in order, and this input keeps only "
-				 "their sums");
 	if (status == FG_OK)
 		status = add_samples(&c, &schedule, error);
+	if (status == FG_OK && fg_weight_compare(tree->total[0][0], profile->columns[0].total) != 0)
+		status = fg_fail(
+			error, FG_BAD_INPUT,
+			"--flamechart needs samples in order, and an input keeps only their sums");
 	if (status == FG_OK && !tree->timed && is_sorted_by_name(&c)) {
 		tree->lost_order = true;
 		fg_note(notes,

@@ -38,6 +38,7 @@ static fg_status run(settings *s, const fg_arguments *arguments, fg_console *con
 	fg_output output = FG_OUTPUT_IN_MEMORY;
 	fg_status status = fg_format_check_destination(format, arguments->output, error);
 
+	s->read.keep_order = s->render.flamechart;
 	if (status == FG_OK)
 		status = fg_output_open(&output, arguments->output, error);
 	if (status == FG_OK)

@@ -67,7 +67,7 @@ static fg_str without_tier(fg_str name)
 
 		if (!is_at(name, 0, tiers[i]) || is_at(name, at, ":"))
 			continue;
-		while (at < name.len && name.data[at] && strchr("*~^+'", name.data[at]))
+		while (at < name.len && fg_is_one_of(name.data[at], "*~^+'"))
 			at++;
 		return from(name, at);
 	}
@@ -139,8 +139,7 @@ static void add_without_templates(fg_buffer *out, fg_str name, fg_str mark)
 		length = 1;
 		if (is_operator_at(name, at)) {
 			for (length = 8; at + length < name.len && length < 11 &&
-					 name.data[at + length] &&
-					 strchr("<>=-", name.data[at + length]);)
+					 fg_is_one_of(name.data[at + length], "<>=-");)
 				length++;
 		} else if (name.data[at] == '<') {
 			length = angle_group_length(from(name, at));
@@ -281,6 +280,10 @@ void fg_name_shorten(fg_buffer *forms, fg_str name)
 			     starts);
 	for (size_t i = KEPT_COMPONENTS; i > 0; i--)
 		add_form(forms, from(bare, starts[i - 1]), &shortest);
+	/* A narrow frame should not spend its few characters on "__". */
+	for (bare = from(bare, starts[0]); is_at(bare, 0, "_");)
+		bare = from(bare, 1);
+	add_form(forms, bare, &shortest);
 	forms->failed |= plain.failed;
 	fg_buffer_free(&plain);
 }
@@ -298,8 +301,10 @@ static fg_str dotted_package(fg_str name)
 	}
 	if (dot == 0 || depends_on_previous(from(name, dot + 1)))
 		return FG_STR("");
-	for (size_t at = dot; at + 1 < end; at++)
-		if (name.data[at] == '.' && name.data[at + 1] >= 'A' && name.data[at + 1] <= 'Z')
+	/* A JVM's package ends where a class starts, which a method follows. */
+	for (size_t at = dot; at + 1 < end && !memchr(name.data, '/', dot); at++)
+		if (name.data[at] == '.' && name.data[at + 1] >= 'A' && name.data[at + 1] <= 'Z' &&
+		    memchr(name.data + at + 1, '.', end - at - 1))
 			return fg_str_slice(name, 0, at);
 	return fg_str_slice(name, 0, dot);
 }

@@ -50,14 +50,14 @@ static bool has_times(const fg_timeline *timeline)
 	return differ;
 }
 
-static void lay_end_to_end(fg_schedule *schedule)
+static void lay_end_to_end(fg_schedule *schedule, size_t last_column)
 {
 	for (size_t i = 0; i < schedule->count; i++) {
 		fg_slot *slot = &schedule->slots[i];
 
 		slot->start = schedule->length;
 		schedule->length += fmax(fg_weight_value(slot->sample->weights[0]),
-					 fg_weight_value(slot->sample->weights[1]));
+					 fg_weight_value(slot->sample->weights[last_column]));
 		slot->end = schedule->length;
 	}
 }
@@ -165,7 +165,7 @@ fg_status fg_schedule_make(fg_schedule *schedule, const fg_profile *profile, fg_
 	for (size_t i = 0; i < timeline->count; i++)
 		schedule->slots[i].sample = &timeline->samples[i];
 	if (!schedule->timed) {
-		lay_end_to_end(schedule);
+		lay_end_to_end(schedule, profile->column_count - 1);
 		return FG_OK;
 	}
 	set_ends(schedule);

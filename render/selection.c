@@ -24,7 +24,7 @@ fg_status fg_selection_rebase(const fg_profile *profile, const fg_render_options
 		found |= is_base[frame];
 	}
 	fg_status status =
-		found ? fg_profile_rebase(profile, is_base, made, error)
+		found ? fg_profile_rebase(profile, is_base, false, made, error)
 		      : fg_fail(error, FG_BAD_ARGUMENT,
 				"--base '%s': no stack holds a function of exactly that name",
 				bases->items[0]);

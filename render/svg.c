@@ -77,12 +77,12 @@ static void open_picture(fg_buffer *out, const fg_scene *scene)
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" data-fg=\"%d\" class=\"fg-graph%s\"",
 		FG_PACK_VERSION,
 		figure->theme.adapts && !figure->options->is_static ? " fg-auto" : "");
-	if (figure->options->width) {
+	if (figure->options->width)
 		add_length(out, "width", scene->width);
-		add_length(out, "height", scene->height);
-	} else {
+	else
 		add_text(out, "width", FG_STR("100%"));
-	}
+	/* Without a height, a tall picture opened with styles blocked shrinks to fit the window. */
+	add_length(out, "height", scene->height);
 	fg_buffer_printf(out,
 			 " viewBox=\"0 0 %.0f %.0f\" preserveAspectRatio=\"xMinYMin\" "
 			 "text-rendering=\"geometricPrecision\"",

@@ -95,9 +95,18 @@ static fg_status add_pair(fg_profile *profile, uint32_t node, fg_weight first, f
 	return status == FG_OK ? fg_profile_add(profile, node, 1, second, error) : status;
 }
 
-/* `copies` is by node, and starts as zeros. */
-static fg_status copy_as_pairs(const folded_reader *r, uint32_t *copies, fg_profile *into,
-			       fg_error *error)
+static fg_status log_line(const folded_reader *r, uint32_t node, fg_weight first, fg_weight second,
+			  fg_error *error)
+{
+	if (!r->reading->options->keep_order)
+		return FG_OK;
+	return fg_profile_log(r->profile, &(fg_sample){node, 0, FG_NO_TIME, {first, second}},
+			      error);
+}
+
+/* `copies` and `leaves` are by node, and start as zeros. */
+static fg_status copy_as_pairs(const folded_reader *r, uint32_t *copies, uint32_t *leaves,
+			       fg_profile *into, fg_error *error)
 {
 	const fg_profile *from = r->profile;
 	fg_status status = FG_OK;
@@ -116,8 +125,19 @@ static fg_status copy_as_pairs(const folded_reader *r, uint32_t *copies, fg_prof
 		if (node >= r->first_count || !from->ends_stack[node])
 			continue;
 		fg_folded_take_count(&text.name, &ignored);
-		status = add_pair(into, child_named(into, parent, text.name), r->firsts[node],
-				  from->columns[0].self[node], error);
+		leaves[node] = child_named(into, parent, text.name);
+		status = add_pair(into, leaves[node], r->firsts[node], from->columns[0].self[node],
+				  error);
+	}
+	for (size_t i = 0; i < from->timeline.count && status == FG_OK; i++) {
+		const fg_sample *line = &from->timeline.samples[i];
+
+		status = fg_profile_log(into,
+					&(fg_sample){leaves[line->node],
+						     0,
+						     FG_NO_TIME,
+						     {line->weights[1], line->weights[0]}},
+					error);
 	}
 	return status;
 }
@@ -128,10 +148,13 @@ static fg_status settle_on_two_counts(folded_reader *r, fg_error *error)
 		return fg_fail(error, FG_BAD_INPUT, "%s; " ONE_COUNT_HINT, r->objection.message);
 	fg_profile *pairs = fg_profile_new(2);
 	uint32_t *copies = calloc(r->profile->node_count, sizeof *copies);
-	fg_status status =
-		pairs && copies ? copy_as_pairs(r, copies, pairs, error) : fg_fail_memory(error);
+	uint32_t *leaves = calloc(r->profile->node_count, sizeof *leaves);
+	fg_status status = pairs && copies && leaves
+				   ? copy_as_pairs(r, copies, leaves, pairs, error)
+				   : fg_fail_memory(error);
 
 	free(copies);
+	free(leaves);
 	fg_profile_free(r->profile);
 	r->profile = pairs;
 	r->counts = 2;
@@ -179,9 +202,11 @@ static fg_status read_stack(folded_reader *r, fg_str line, fg_error *error)
 				"expected two counts after the stack; " ONE_COUNT_HINT);
 		if (syntax != FG_WEIGHT_VALID)
 			return fg_reading_refuse_weight(r->reading, syntax, error);
-		return fg_input_locate(
-			input, add_pair(r->profile, find_stack(r, shorter), first, last, error),
-			error);
+		uint32_t node = find_stack(r, shorter);
+		fg_status status = add_pair(r->profile, node, first, last, error);
+
+		return status == FG_OK ? log_line(r, node, first, last, error)
+				       : fg_input_locate(input, status, error);
 	}
 	if (r->counts == 0 && syntax == FG_WEIGHT_NOT_A_NUMBER) {
 		r->counts = 1;
@@ -193,6 +218,9 @@ static fg_status read_stack(folded_reader *r, fg_str line, fg_error *error)
 	fg_status status =
 		fg_input_locate(input, fg_profile_add(r->profile, node, 0, last, error), error);
 
+	/* The first number rides in the spare column, in case it turns out to be a count. */
+	if (status == FG_OK)
+		status = log_line(r, node, last, first, error);
 	return status == FG_OK && r->counts == 0 ? remember_first(r, node, syntax, first, error)
 						 : status;
 }

@@ -29,6 +29,11 @@ fg_status fg_perf_samples_end(fg_perf_samples *samples, bool cut, fg_error *erro
 	uint32_t node = fg_perf_stack_node(samples->stack, cut);
 	fg_status status = fg_profile_add(samples->profile, node, 0, samples->weight, error);
 
+	if (status == FG_OK && samples->reading->options->keep_order)
+		status = fg_profile_log(
+			samples->profile,
+			&(fg_sample){node, samples->thread, samples->time, {samples->weight}},
+			error);
 	if (status != FG_OK)
 		fg_error_prefix(error, "line %" PRIu64, samples->line);
 	samples->profile->measures[0].samples++;
@@ -68,6 +73,20 @@ static bool find_root(fg_perf_samples *samples, const fg_perf_header *header)
 	return (text.name.len == 0 || samples->root != FG_NONE) && !samples->root_name.failed;
 }
 
+static void note_time_and_thread(fg_perf_samples *samples, const fg_perf_header *header)
+{
+	const uint64_t second = 1000000000;
+	fg_weight number;
+
+	samples->time = FG_NO_TIME;
+	if (fg_weight_parse(header->time, &number) == FG_WEIGHT_VALID &&
+	    number.whole < FG_NO_TIME / second - 1)
+		samples->time = number.whole * second + number.fraction / (FG_WEIGHT_ONE / second);
+	samples->thread = fg_weight_parse(header->tid, &number) == FG_WEIGHT_VALID
+				  ? (uint32_t)number.whole
+				  : samples->root;
+}
+
 fg_status fg_perf_samples_begin(fg_perf_samples *samples, const fg_perf_header *header,
 				fg_error *error)
 {
@@ -92,6 +111,8 @@ fg_status fg_perf_samples_begin(fg_perf_samples *samples, const fg_perf_header *
 		return fg_reading_refuse_weight(samples->reading, syntax, error);
 	if (!find_root(samples, header))
 		return fg_fail_memory(error);
+	if (samples->reading->options->keep_order)
+		note_time_and_thread(samples, header);
 	fg_perf_stack_start(samples->stack, samples->root);
 	if (header->frame.len > 0 &&
 	    fg_perf_stack_push(samples->stack, header->frame) == FG_NO_MEMORY)

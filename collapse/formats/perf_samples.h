@@ -22,6 +22,8 @@ typedef struct fg_perf_samples {
 	uint32_t root;
 	fg_weight weight;
 	uint64_t line;
+	uint64_t time; /* This and the thread are known only if the order is kept. */
+	uint32_t thread;
 
 	fg_buffer root_name;
 	uint64_t with_period;

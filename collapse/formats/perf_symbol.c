@@ -133,7 +133,7 @@ fg_kind fg_perf_frame_kind(const fg_perf_frame *frame)
 	return is_kernel(frame->module) ? FG_KIND_KERNEL : FG_KIND_NATIVE;
 }
 
-/* V8 names compiled regular expressions by their source, in which no punctuation is syntax. */
+/* V8 names compiled regular expressions by their source, in which -> divides nothing. */
 static bool is_pattern(fg_str symbol)
 {
 	return fg_str_starts_with(symbol, FG_STR("RegExp:")) ||
@@ -183,7 +183,7 @@ fg_str fg_symbol_without_arguments(fg_str symbol)
 {
 	fg_str bare = without_qualifiers(symbol);
 
-	if (!fg_str_ends_with(bare, FG_STR(")")) || is_pattern(symbol))
+	if (!fg_str_ends_with(bare, FG_STR(")")))
 		return symbol;
 	size_t opening = find_opening(bare, bare.len);
 

@@ -4,6 +4,7 @@
 
 /* Folded text asks the least of its input, so it stays last. */
 const fg_reader *const fg_readers[] = {
+	&fg_reader_picture,
 	&fg_reader_perf_script,
 	&fg_reader_folded,
 	NULL,

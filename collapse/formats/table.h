@@ -4,7 +4,7 @@
 
 #include "collapse/reader.h"
 
-extern const fg_reader fg_reader_perf_script, fg_reader_folded;
+extern const fg_reader fg_reader_picture, fg_reader_perf_script, fg_reader_folded;
 
 /* In the order in which they are asked, ending with NULL. */
 extern const fg_reader *const fg_readers[];

@@ -35,13 +35,14 @@ static bool reorders_text(uint32_t c)
 	return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
-static uint32_t printable(uint32_t c)
+static void add_printable(fg_buffer *out, uint32_t c)
 {
-	if (c < 0x20)
-		return 0x2400 + c;
-	if ((c >= 0x7f && c <= 0x9f) || c == 0xfffe || c == 0xffff || reorders_text(c))
-		return FG_REPLACEMENT_CHARACTER;
-	return c;
+	if (c < 0x20 || c == 0x7f)
+		fg_buffer_printf(out, "\\x%02x", c);
+	else if (c <= 0x9f || c == 0xfffe || c == 0xffff || reorders_text(c))
+		fg_utf8_add(out, FG_REPLACEMENT_CHARACTER);
+	else
+		fg_utf8_add(out, c);
 }
 
 void fg_utf8_add_printable(fg_buffer *out, fg_str text)
@@ -54,6 +55,6 @@ void fg_utf8_add_printable(fg_buffer *out, fg_str text)
 		fg_buffer_add(out, fg_str_slice(text, 0, plain));
 		text = fg_str_slice(text, plain, text.len);
 		if (text.len > 0)
-			fg_utf8_add(out, printable(fg_utf8_next(&text)));
+			add_printable(out, fg_utf8_next(&text));
 	}
 }

@@ -12,8 +12,8 @@ uint32_t fg_utf8_next(fg_str *text);
 
 void fg_utf8_add(fg_buffer *out, uint32_t character);
 
-/* Appends `text` as valid UTF-8 that XML allows and that cannot steer a terminal. A C0 control
- * becomes its picture (ESC becomes U+241B), and anything else unfit the replacement character. */
+/* Appends `text` as valid UTF-8 that XML allows and that cannot steer a terminal. A control
+ * byte is spelled out, as \x1b, and anything else unfit becomes the replacement character. */
 void fg_utf8_add_printable(fg_buffer *out, fg_str text);
 
 #endif

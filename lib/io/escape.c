@@ -2,21 +2,26 @@
 
 #include "lib/base/utf8.h"
 
-/* Appends `text`, with each byte that has an entry in `replacements` replaced by it. */
+/* Appends `text` made printable, with each byte that has an entry in `replacements` replaced. */
 static void add_replacing(fg_buffer *out, fg_str text, const char *const replacements[128])
 {
+	fg_buffer printable = {0};
 	size_t start = 0;
 
+	fg_utf8_add_printable(&printable, text);
+	text = fg_buffer_str(&printable);
 	for (size_t at = 0; at < text.len; at++) {
 		unsigned char c = (unsigned char)text.data[at];
 
 		if (c >= 128 || !replacements[c])
 			continue;
-		fg_utf8_add_printable(out, fg_str_slice(text, start, at));
+		fg_buffer_add(out, fg_str_slice(text, start, at));
 		fg_buffer_add_text(out, replacements[c]);
 		start = at + 1;
 	}
-	fg_utf8_add_printable(out, fg_str_slice(text, start, text.len));
+	fg_buffer_add(out, fg_str_slice(text, start, text.len));
+	out->failed |= printable.failed;
+	fg_buffer_free(&printable);
 }
 
 void fg_escape_xml(fg_buffer *out, fg_str text)
@@ -43,7 +48,7 @@ void fg_escape_csv(fg_buffer *out, fg_str text)
 
 	fg_buffer_add_char(out, '"');
 	/* A leading digit could be read as a number or a date, and an apostrophe would vanish. */
-	if (trimmed.len > 0 && trimmed.data[0] && strchr("=+-@'0123456789", trimmed.data[0]))
+	if (trimmed.len > 0 && fg_is_one_of(trimmed.data[0], "=+-@'0123456789"))
 		fg_buffer_add_char(out, '\'');
 	add_replacing(out, text, doubled);
 	fg_buffer_add_char(out, '"');

@@ -55,9 +55,9 @@ typedef struct fg_column {
 /* One sample, or one line of folded text. */
 typedef struct fg_sample {
 	uint32_t node;
-	uint32_t thread; /* Any number that tells concurrent threads apart. */
-	uint64_t time;	 /* Nanoseconds on any clock, or FG_NO_TIME. */
-	fg_weight weights[FG_MOST_COLUMNS];
+	uint32_t thread;		    /* Any number that tells concurrent threads apart. */
+	uint64_t time;			    /* Nanoseconds on any clock, or FG_NO_TIME. */
+	fg_weight weights[FG_MOST_COLUMNS]; /* Those past the profile's columns mean nothing. */
 } fg_sample;
 
 /* The samples in the input's order. Readers fill it only when asked to. */

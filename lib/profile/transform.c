@@ -128,14 +128,14 @@ fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error
 	return keep_if_made(finish_mapping(&map, 0, error), made);
 }
 
-fg_status fg_profile_rebase(const fg_profile *from, const bool *is_base, fg_profile **made,
-			    fg_error *error)
+fg_status fg_profile_rebase(const fg_profile *from, const bool *is_base, bool keep_others,
+			    fg_profile **made, fg_error *error)
 {
 	mapping map;
 
 	*made = fg_profile_new_like(from);
 	if (start_mapping(&map, *made, from, NULL, NULL)) {
-		map.nodes[FG_ROOT] = DROPPED;
+		map.nodes[FG_ROOT] = keep_others ? FG_ROOT : DROPPED;
 		for (size_t node = FG_ROOT + 1; node < from->node_count; node++) {
 			uint32_t parent = is_base[from->nodes[node].frame]
 						  ? FG_ROOT

@@ -21,9 +21,10 @@ fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *rule, const 
 			     fg_profile **made, fg_error *error);
 fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error *error);
 
-/* Keeps the stacks that hold a frame marked in `is_base`, each from its innermost such frame. */
-fg_status fg_profile_rebase(const fg_profile *from, const bool *is_base, fg_profile **made,
-			    fg_error *error);
+/* Starts each stack at its innermost frame that is marked in `is_base`. A stack that has none stays
+ * as it is with `keep_others`, and is otherwise left out. */
+fg_status fg_profile_rebase(const fg_profile *from, const bool *is_base, bool keep_others,
+			    fg_profile **made, fg_error *error);
 
 /* Multiplies a column in place. After a failure the column is unusable. */
 fg_status fg_profile_scale(fg_profile *profile, size_t column, long double factor, fg_error *error);

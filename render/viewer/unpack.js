@@ -37,8 +37,11 @@ class Cursor {
 		const length = this.number();
 		return this.decoder
 			.decode(this.bytes.subarray(this.at, (this.at += length)))
-			.replace(/[^ -\uffff]/g, (c) => String.fromCharCode(0x2400 + c.charCodeAt(0)))
-			.replace(/[\x7f-\x9f\ufffe\uffff\u202a-\u202e\u2066-\u2069]/g, '\ufffd');
+			.replace(
+				/[^ -~\x80-\uffff]/g,
+				(c) => `\\x${c.charCodeAt(0).toString(16).padStart(2, '0')}`,
+			)
+			.replace(/[\x80-\x9f\ufffe\uffff\u202a-\u202e\u2066-\u2069]/g, '\ufffd');
 	}
 }
 

@@ -133,7 +133,7 @@ TEST(skip_after_starts_at_the_innermost_match_and_keeps_the_total)
 
 TEST(input_without_stacks_is_refused)
 {
-	assert_refused("", "found empty input; expected `perf script` text");
+	assert_refused("", "found empty input; expected ");
 	assert_refused(" \n\n", "found empty input");
 	assert_refused("# fg: unit=bytes\n", "only comments");
 	assert_refused("\1\2\3\4\5", "binary data");

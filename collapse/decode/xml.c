@@ -1,0 +1,110 @@
+#include "collapse/decode/xml.h"
+
+#include <libxml/parser.h>
+
+enum {
+	/* libxml2 refuses to hold 10 MB of unparsed text, and a line may be longer. */
+	PIECE = 64 * 1024,
+	FIELDS_PER_ATTRIBUTE = 5, /* Name, prefix, namespace, and the value's start and end. */
+};
+
+typedef struct parser {
+	xmlParserCtxtPtr xml;
+	const fg_xml_handlers *handlers;
+	bool stopped;
+} parser;
+
+fg_str fg_xml_attribute(const fg_xml_element *element, const char *name)
+{
+	for (int i = 0; i < element->attribute_count; i++) {
+		const unsigned char **fields =
+			element->attributes + (ptrdiff_t)i * FIELDS_PER_ATTRIBUTE;
+
+		if (strcmp((const char *)fields[0], name) == 0)
+			return (fg_str){(const char *)fields[3], (size_t)(fields[4] - fields[3])};
+	}
+	return FG_STR("");
+}
+
+static void stop_unless(parser *p, bool go_on)
+{
+	if (go_on)
+		return;
+	p->stopped = true;
+	xmlStopParser(p->xml);
+}
+
+static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+		    int namespace_count, const xmlChar **namespaces, int attribute_count,
+		    int defaulted, const xmlChar **attributes)
+{
+	parser *p = context;
+
+	(void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted;
+	stop_unless(p, p->handlers->open(
+			       p->handlers->context,
+			       &(fg_xml_element){(const char *)name, attributes, attribute_count}));
+}
+
+static void on_text(void *context, const xmlChar *text, int length)
+{
+	parser *p = context;
+
+	stop_unless(p, p->handlers->text(p->handlers->context,
+					 (fg_str){(const char *)text, (size_t)length}));
+}
+
+static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+{
+	parser *p = context;
+
+	(void)name, (void)prefix, (void)uri;
+	stop_unless(p, p->handlers->close(p->handlers->context));
+}
+
+static bool is_going(const parser *p)
+{
+	return !p->stopped && p->xml->wellFormed;
+}
+
+static void feed(parser *p, fg_str bytes)
+{
+	for (size_t at = 0; at < bytes.len && is_going(p); at += PIECE)
+		xmlParseChunk(p->xml, bytes.data + at,
+			      bytes.len - at < PIECE ? (int)(bytes.len - at) : PIECE, 0);
+}
+
+fg_status fg_xml_read(fg_input *input, const fg_xml_handlers *handlers, fg_error *error)
+{
+	xmlSAXHandler callbacks = {.initialized = XML_SAX2_MAGIC,
+				   .startElementNs = on_open,
+				   .characters = on_text,
+				   .endElementNs = on_close};
+	parser p = {.handlers = handlers};
+	fg_str line;
+
+	p.xml = xmlCreatePushParserCtxt(&callbacks, &p, NULL, 0, NULL);
+	if (!p.xml)
+		return fg_fail_memory(error);
+	xmlCtxtUseOptions(p.xml, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+	while (is_going(&p) && fg_input_next_line(input, &line)) {
+		feed(&p, line);
+		feed(&p, FG_STR("\n"));
+	}
+	const bool ran_out = is_going(&p);
+	fg_status status = fg_input_status(input, error);
+
+	if (ran_out)
+		xmlParseChunk(p.xml, NULL, 0, 1);
+	if (status == FG_OK && !p.stopped && !p.xml->wellFormed) {
+		const xmlError *fault = xmlCtxtGetLastError(p.xml);
+		const char *cause = ran_out		      ? "it ends early"
+				    : fault && fault->message ? fault->message
+							      : "";
+
+		status = fg_input_fail(input, error, "not well-formed XML: %.*s",
+				       (int)strcspn(cause, "\n"), cause);
+	}
+	xmlFreeParserCtxt(p.xml);
+	return status;
+}

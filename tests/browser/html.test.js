@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { browserTest, openViewer, publish, render, SMALL } from './support.js';
+
+const open = (page, folded, ...flags) =>
+	openViewer(page, publish('html', render(folded, '--format', 'html', ...flags)));
+const press = (page, name) => page.getByRole('button', { name, exact: true }).first().click();
+
+function table(page, name) {
+	return page.$$eval(`[aria-label=${name}] tbody tr`, (rows) =>
+		rows.map((row) => [...row.cells].map((cell) => cell.textContent).join(' ')),
+	);
+}
+
+// The name under a point, given as a share of the width and a level above the bottom.
+async function nameAt(page, share, level, act = 'move') {
+	const { x, y, width, height } = await page.locator('canvas').boundingBox();
+	await page.mouse[act](x + width * share, y + height - 16 * level - 8);
+	return page.textContent('.fg-name');
+}
+
+browserTest('the canvas is drawn, and a click on it zooms', async (page) => {
+	await open(page, SMALL);
+	const opacity = await page.$eval(
+		'canvas',
+		(canvas) => canvas.getContext('2d').getImageData(300, canvas.height - 8, 1, 1).data[3],
+	);
+	assert.equal(opacity, 255);
+	assert.equal(await nameAt(page, 0.1, 2, 'click'), 'draw');
+	assert.equal(await nameAt(page, 0.9, 3), 'lex');
+});
+
+browserTest('the table sorts, counts recursion once and follows the search', async (page) => {
+	await open(page, 'main;walk;walk;leaf 6\nmain;walk 4');
+	assert.deepEqual(await table(page, 'Function'), [
+		'6 60.00% 6 60.00% leaf',
+		'4 40.00% 10 100.00% walk',
+		'0 0.00% 10 100.00% main',
+	]);
+	await press(page, 'Function');
+	assert.deepEqual(
+		(await table(page, 'Function')).map((row) => row.slice(-4)),
+		['leaf', 'main', 'walk'],
+	);
+	await page.fill('input', 'wa');
+	assert.equal((await table(page, 'Function')).length, 1);
+});
+
+browserTest('a function chosen in the table shows its callers and callees', async (page) => {
+	await open(page, SMALL);
+	await press(page, 'lex');
+	assert.match(await page.textContent('.fg-details'), /lex \(301 samples/);
+	assert.deepEqual(await table(page, 'Callers'), ['301 30.10% parse', '50 5.00% draw']);
+	assert.deepEqual(await table(page, 'Callees'), ['1 0.10% needle']);
+});
+
+browserTest('the switches rearrange the graph, and the link keeps them', async (page) => {
+	await open(page, 'ui;a;copy 10\nui;b 20\nworker;c;copy 70');
+	assert.equal(await nameAt(page, 0.05, 1), 'ui');
+	await press(page, 'By weight');
+	assert.equal(await nameAt(page, 0.05, 1), 'worker');
+	await press(page, 'Reversed');
+	assert.equal(await nameAt(page, 0.75, 1), 'copy');
+	await page.selectOption('select', { label: 'ui (30.0%)' });
+	assert.equal(await nameAt(page, 0.05, 1), 'b');
+	assert.equal((await table(page, 'Function')).length, 4);
+	await press(page, 'Icicle');
+	await page.reload();
+	await page.waitForSelector('.fg-viewer');
+	assert.equal(await nameAt(page, 0.05, 2), 'b');
+	assert.equal(await page.locator('[aria-pressed=true]').count(), 3);
+});
+
+browserTest(
+	'without its data the page keeps the table that was summed from all stacks',
+	async (page) => {
+		await open(page, SMALL, '--no-data', '--minwidth', '2');
+		assert.ok((await page.locator('.fg-listing code').allTextContents()).includes('lex'));
+		assert.equal(await page.locator('.fg-panels').count(), 0);
+	},
+);

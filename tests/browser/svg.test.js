@@ -1,0 +1,144 @@
+import assert from 'node:assert/strict';
+import {
+	browserTest,
+	clickFrame,
+	namesOf,
+	openViewer,
+	publish,
+	readFrames,
+	render,
+	SMALL,
+} from './support.js';
+
+const open = (page, folded, ...flags) => openViewer(page, publish('svg', render(folded, ...flags)));
+const selectedName = (page) => page.textContent('.fg-name');
+const crumbs = (page) => page.locator('.fg-crumbs button').allTextContents();
+
+browserTest('a click zooms, and reveals frames that were too narrow', async (page) => {
+	await open(page, SMALL, '--minwidth', '2');
+	assert.ok(!namesOf(await readFrames(page)).includes('needle'));
+	await clickFrame(page, 'parse');
+	const frames = await readFrames(page);
+	assert.deepEqual(namesOf(frames), ['all', 'main', 'parse', 'lex', 'needle', 'point']);
+	assert.equal(frames[2].width, frames[0].width);
+	assert.deepEqual(await crumbs(page), ['Reset zoom', 'main', 'parse']);
+	await page.getByRole('button', { name: 'main' }).click();
+	assert.ok(namesOf(await readFrames(page)).includes('zoo'));
+});
+
+browserTest('Back undoes a zoom, and the address restores the view', async (page) => {
+	await open(page, SMALL);
+	await clickFrame(page, 'draw');
+	await page.fill('input', 'l.x');
+	await clickFrame(page, 'fill');
+	await page.goBack();
+	assert.deepEqual(await crumbs(page), ['Reset zoom', 'main', 'draw']);
+	const [link, frames] = [page.url(), await readFrames(page)];
+	await page.goto('about:blank');
+	await openViewer(page, link);
+	assert.deepEqual(await readFrames(page), frames);
+	assert.equal(await page.$eval('input', (input) => input.value), 'l.x');
+});
+
+browserTest('a link with nonsense in it shows the whole graph', async (page) => {
+	await openViewer(page, `${publish('svg', render(SMALL))}#zoom=999&thread=77&reversed=x`);
+	assert.equal((await readFrames(page)).length, 10);
+});
+
+browserTest(
+	'search gives the matched share, hidden frames included, and visits each match',
+	async (page) => {
+		await open(page, SMALL, '--minwidth', '2');
+		await page.keyboard.press('/');
+		await page.keyboard.type('^(lex|point)$');
+		assert.equal(await page.textContent('.fg-result'), 'Matched 35.10% · 2 found');
+		const matching = (await readFrames(page)).filter((frame) => frame.fill === '#b5179e');
+		assert.deepEqual(namesOf(matching), ['lex', 'lex']);
+		await page.keyboard.press('Enter');
+		await page.keyboard.press('Enter');
+		assert.match(await page.textContent('.fg-details'), /lex \(50 samples/);
+		await page.fill('input', 'POINT');
+		assert.equal(await page.textContent('.fg-result'), 'No match');
+		await page.getByRole('button', { name: 'Aa' }).click();
+		await page.keyboard.press('n');
+		assert.ok(namesOf(await readFrames(page)).includes('point'));
+		await page.fill('input', 'lex(');
+		assert.equal(await page.textContent('.fg-result'), 'No match');
+	},
+);
+
+browserTest(
+	'the keyboard moves, zooms and copies',
+	async (page) => {
+		await open(page, SMALL);
+		for (const [key, name] of [
+			['ArrowUp', 'main'],
+			['ArrowUp', 'parse'],
+			['ArrowRight', 'zoo'],
+			['ArrowLeft', 'parse'],
+			['ArrowLeft', 'draw'],
+			['Enter', 'draw'],
+		]) {
+			await page.keyboard.press(key);
+			assert.equal(await selectedName(page), name);
+		}
+		assert.deepEqual(namesOf(await readFrames(page)), ['all', 'main', 'draw', 'fill', 'lex']);
+		await page.keyboard.press('c');
+		await page.getByText('Copied').waitFor();
+		assert.equal(await page.evaluate(() => navigator.clipboard.readText()), 'draw');
+		await page.keyboard.press('Backspace');
+		assert.equal(await selectedName(page), 'main');
+		await page.keyboard.press('Escape');
+		assert.deepEqual(await crumbs(page), []);
+	},
+	{ permissions: ['clipboard-read', 'clipboard-write'] },
+);
+
+browserTest('without its data the picture still zooms, with true weights', async (page) => {
+	await open(page, SMALL, '--no-data', '--minwidth', '2');
+	await clickFrame(page, 'parse');
+	assert.equal(
+		(await readFrames(page)).at(-1).tooltip,
+		'lex (301 samples, 30.10%; self 300 samples, 30.00%)',
+	);
+});
+
+browserTest('a tall graph opens at its root', async (page) => {
+	await open(page, `${Array.from({ length: 200 }, (_, i) => `f${i}`).join(';')} 1`);
+	const root = await page.locator('.fg-frames > *').first().boundingBox();
+	assert.ok(root.y > 500 && root.y < 700);
+});
+
+const HOSTILE = [
+	'</script><script>alert(1)</script>',
+	']]>',
+	'<img src=x onerror=alert(1)>',
+	'<!--',
+	'"\'&amp',
+];
+const hostileFolded = HOSTILE.map((name) => `main;${name} 1\n`).join('');
+
+for (const [place, extension, flags, wrap] of [
+	['an SVG file', 'svg', [], (svg) => svg],
+	['a page that holds the SVG', 'html', [], (svg) => `<!DOCTYPE html><body>${svg}`],
+	['the HTML viewer', 'html', ['--format', 'html'], (html) => html],
+]) {
+	browserTest(`names stay text in ${place}`, async (page) => {
+		const picture = render(
+			hostileFolded,
+			'--title',
+			HOSTILE[0],
+			'--subtitle',
+			HOSTILE[2],
+			...flags,
+		);
+		await openViewer(page, publish(extension, wrap(picture)));
+		for (const name of HOSTILE) {
+			await page.fill('input', `^${name.replace(/\W/g, '\\$&')}$`);
+			await page.keyboard.press('Enter');
+			assert.equal(await selectedName(page), name);
+		}
+		assert.equal(await page.textContent('.fg-title'), HOSTILE[0]);
+		assert.equal(await page.locator('img').count(), 0);
+	});
+}

@@ -1,0 +1,70 @@
+#include <stdlib.h>
+
+#include "render/schedule.h"
+#include "tests/unit/support/profiles.h"
+#include "tests/unit/support/unit.h"
+
+static void log_sample(fg_profile *profile, uint32_t thread, uint64_t time)
+{
+	const fg_sample sample = {
+		add_stack(profile, "app;work", 0, 10), thread, time, {fg_weight_of(10)}};
+	fg_error error;
+
+	assert_int_equal(fg_profile_log(profile, &sample, &error), FG_OK);
+}
+
+static fg_schedule schedule_of(fg_profile *profile)
+{
+	fg_schedule schedule;
+	fg_error error;
+
+	fg_measure_set_name(profile->measures[0].unit, FG_STR("nanoseconds"));
+	assert_int_equal(fg_schedule_make(&schedule, profile, &error), FG_OK);
+	return schedule;
+}
+
+TEST(samples_are_put_in_time_order_and_a_pause_stays_empty)
+{
+	fg_profile *profile = fg_profile_new(1);
+
+	log_sample(profile, 1, 1011);
+	log_sample(profile, 1, 1000);
+	log_sample(profile, 1, 1100);
+
+	fg_schedule schedule = schedule_of(profile);
+
+	assert_true(schedule.timed);
+	assert_true(schedule.slots[0].start == 0 && schedule.slots[0].end == 10);
+	assert_true(schedule.slots[1].start == 10 && schedule.slots[1].end == 21);
+	assert_true(schedule.slots[2].start == 100 && schedule.slots[2].after_pause);
+	assert_true(schedule.length == 110);
+	free(schedule.slots);
+	fg_profile_free(profile);
+}
+
+TEST(only_threads_that_overlap_need_another_lane)
+{
+	fg_profile *profile = fg_profile_new(1);
+
+	log_sample(profile, 1, 100);
+	log_sample(profile, 2, 105);
+	log_sample(profile, 3, 200);
+
+	fg_schedule schedule = schedule_of(profile);
+
+	assert_int_equal(schedule.lane_count, 2);
+	assert_int_equal(schedule.slots[1].lane, 1);
+	assert_int_equal(schedule.slots[2].lane, 0);
+	free(schedule.slots);
+	fg_profile_free(profile);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(samples_are_put_in_time_order_and_a_pause_stays_empty),
+		cmocka_unit_test(only_threads_that_overlap_need_another_lane),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
