@@ -1,0 +1,79 @@
+/* What unwinding needs to know about a CPU. Each one has a file, and all build on every host. */
+#ifndef FG_NATIVE_ARCH_H
+#define FG_NATIVE_ARCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+	FG_MOST_REGISTERS = 33,
+	FG_CODE_BEFORE = 8, /* The sizes of the windows of code that the decoders look at. */
+	FG_CODE_AFTER = 32,
+};
+
+/* By DWARF number. */
+typedef struct fg_registers {
+	uint64_t values[FG_MOST_REGISTERS];
+	uint64_t known; /* A bit for each. */
+} fg_registers;
+
+typedef enum fg_call_kind {
+	FG_CALL_NONE,
+	FG_CALL_DIRECT,
+	FG_CALL_INDIRECT,
+} fg_call_kind;
+
+/* Where a function without CFI keeps its return address. */
+typedef enum fg_frame_shape {
+	FG_SHAPE_UNKNOWN,
+	FG_SHAPE_BARE,	 /* On top of the stack. */
+	FG_SHAPE_PUSHED, /* Under the caller's frame pointer, which is on top. */
+	FG_SHAPE_LINKED, /* In the record that the frame pointer points to. */
+} fg_frame_shape;
+
+typedef struct fg_arch {
+	unsigned elf_machine;
+	uint64_t sampled_mask;	      /* For perf_event_attr.sample_regs_user. */
+	const uint8_t *dwarf_numbers; /* For each bit of that mask, from the lowest. */
+	unsigned register_count, pc, sp, fp, result;
+	uint64_t preserved; /* The registers that survive a call. */
+
+	/* Is there a call that ends with `before`, at `address`? */
+	fg_call_kind (*call_ending)(const uint8_t *before, uint64_t address, uint64_t *target);
+	/* The shape at `offset` into a function that begins with `entry`. `current` is the code
+	 * there, or NULL if the function is waiting for a call to return. */
+	fg_frame_shape (*frame_shape)(const uint8_t *entry, uint64_t offset,
+				      const uint8_t *current);
+	/* Has a system call just returned, whose result is about to be tested? */
+	bool (*follows_system_call)(const uint8_t *before, const uint8_t *current);
+	/* The GOT slot that the PLT entry at `address` jumps through, or 0. */
+	uint64_t (*plt_slot)(const uint8_t *entry, size_t size, uint64_t address);
+	/* Where `code`, at `address`, jumps before it does anything else, or 0. */
+	uint64_t (*jump_target)(const uint8_t *code, uint64_t address);
+} fg_arch;
+
+extern const fg_arch fg_arch_x86_64;
+
+/* Both give NULL for a CPU whose stacks only the kernel can walk. */
+const fg_arch *fg_arch_of_machine(unsigned elf_machine);
+const fg_arch *fg_arch_of_host(void);
+
+/* `sampled` holds a value for each bit of `sampled_mask`. */
+void fg_arch_load_registers(const fg_arch *arch, const uint64_t *sampled, fg_registers *registers);
+
+static inline bool fg_registers_get(const fg_registers *registers, uint64_t number, uint64_t *value)
+{
+	if (number >= FG_MOST_REGISTERS || !(registers->known >> number & 1))
+		return false;
+	*value = registers->values[number];
+	return true;
+}
+
+static inline void fg_registers_set(fg_registers *registers, unsigned number, uint64_t value)
+{
+	registers->values[number] = value;
+	registers->known |= UINT64_C(1) << number;
+}
+
+#endif

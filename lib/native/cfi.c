@@ -1,0 +1,143 @@
+#include "lib/native/cfi.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+
+/* Below the stack pointer, where a frame that is being taken down used to be. */
+#define POPPED_ZONE 256
+
+static bool read_cfa(Dwarf_Frame *frame, fg_recovery *cfa)
+{
+	Dwarf_Op *operations;
+	size_t count;
+
+	if (dwarf_frame_cfa(frame, &operations, &count) != 0 || count == 0)
+		return false;
+	if (count == 1 && operations[0].atom == DW_OP_bregx)
+		*cfa = (fg_recovery){.kind = FG_RECOVER_FROM_REGISTER,
+				     .base = operations[0].number,
+				     .offset = operations[0].number2};
+	else
+		*cfa = (fg_recovery){.kind = FG_RECOVER_BY_EXPRESSION,
+				     .expression = {operations, count}};
+	return true;
+}
+
+/* False if the frame does not save the register; `*undefined` then says whether it is lost. */
+static bool read_register(Dwarf_Frame *frame, unsigned number, fg_recovery *saved, bool *undefined)
+{
+	Dwarf_Op simple[3], *operations;
+	size_t count;
+
+	*undefined = false;
+	if (dwarf_frame_register(frame, (int)number, simple, &operations, &count) != 0)
+		return false;
+	if (count == 0) {
+		*undefined = operations != NULL;
+		return false;
+	}
+	*saved = (fg_recovery){.target = number,
+			       .in_memory = operations[count - 1].atom != DW_OP_stack_value};
+	if (operations != simple) {
+		saved->kind = FG_RECOVER_BY_EXPRESSION;
+		saved->expression = (fg_expression){operations, count};
+	} else if (simple[0].atom == DW_OP_regx) {
+		saved->kind = FG_RECOVER_FROM_REGISTER;
+		saved->base = simple[0].number;
+		saved->in_memory = false;
+	} else if (count > 1 && simple[1].atom == DW_OP_plus_uconst) {
+		saved->offset = simple[1].number;
+	}
+	return true;
+}
+
+static fg_cfi_rule *boil_down(Dwarf_Frame *frame, const fg_arch *arch)
+{
+	fg_recovery saved[FG_MOST_REGISTERS];
+	fg_cfi_rule head = {0};
+	int return_register = dwarf_frame_info(frame, NULL, NULL, &head.signal_frame);
+	bool undefined;
+
+	if (return_register < 0)
+		return NULL;
+	head.return_register = return_register;
+	read_register(frame, return_register, &saved[0], &head.outermost);
+	if (!read_cfa(frame, &head.cfa) && !head.outermost)
+		return NULL;
+	/* libdw calls some unmentioned registers undefined, so the ABI decides what survives. */
+	for (unsigned number = 0; arch && number < arch->register_count; number++)
+		head.count += read_register(frame, number, &saved[head.count], &undefined);
+
+	fg_cfi_rule *rule = malloc(sizeof *rule + head.count * sizeof *saved);
+
+	if (rule) {
+		*rule = head;
+		memcpy(rule->saved, saved, head.count * sizeof *saved);
+	}
+	return rule;
+}
+
+fg_cfi_rule *fg_cfi_rule_at(Dwarf_CFI *cfi, const fg_arch *arch, uint64_t address)
+{
+	Dwarf_Frame *frame;
+
+	if (!cfi || dwarf_cfi_addrframe(cfi, address, &frame) != 0)
+		return NULL;
+	fg_cfi_rule *rule = boil_down(frame, arch);
+
+	free(frame);
+	return rule;
+}
+
+static bool compute(const fg_recovery *recovery, const fg_registers *registers, fg_memory *memory,
+		    uint64_t cfa, uint64_t *result)
+{
+	if (recovery->kind == FG_RECOVER_BY_EXPRESSION)
+		return fg_expression_evaluate(recovery->expression, registers, memory, cfa, result);
+	*result = cfa;
+	if (recovery->kind == FG_RECOVER_FROM_REGISTER &&
+	    !fg_registers_get(registers, recovery->base, result))
+		return false;
+	*result += recovery->offset;
+	return true;
+}
+
+static bool recover(const fg_recovery *saved, const fg_arch *arch, const fg_registers *registers,
+		    fg_memory *memory, uint64_t cfa, uint64_t *value)
+{
+	if (!compute(saved, registers, memory, cfa, value))
+		return false;
+	if (!saved->in_memory)
+		return true;
+	/* In an epilogue GCC's CFI still names the slots that were already popped. They are not in
+	 * the copy, but their values are back in the registers. */
+	if (memory->start - *value - 1 < POPPED_ZONE && arch->preserved >> saved->target & 1)
+		return fg_registers_get(registers, saved->target, value);
+	return fg_memory_read(memory, *value, value);
+}
+
+bool fg_cfi_rule_apply(const fg_cfi_rule *rule, const fg_arch *arch, fg_registers *registers,
+		       fg_memory *memory)
+{
+	fg_registers caller = *registers;
+	uint64_t cfa, value;
+
+	if (!compute(&rule->cfa, registers, memory, 0, &cfa))
+		return false;
+	caller.known &= arch->preserved;
+	fg_registers_set(&caller, arch->sp, cfa);
+	for (const fg_recovery *saved = rule->saved; saved < rule->saved + rule->count; saved++) {
+		if (recover(saved, arch, registers, memory, cfa, &value))
+			fg_registers_set(&caller, saved->target, value);
+		else
+			caller.known &= ~(UINT64_C(1) << saved->target);
+	}
+	if (!fg_registers_get(&caller, arch->sp, &value) ||
+	    !fg_registers_get(&caller, rule->return_register, &value))
+		return false;
+	/* A signal frame has restored the program counter by itself. */
+	if (!rule->signal_frame || !(caller.known >> arch->pc & 1))
+		fg_registers_set(&caller, arch->pc, value);
+	*registers = caller;
+	return true;
+}

@@ -1,0 +1,14 @@
+/* The one home of libiberty. */
+#ifndef FG_NATIVE_DEMANGLE_H
+#define FG_NATIVE_DEMANGLE_H
+
+#include "lib/base/buffer.h"
+
+/* Appends a C++ or Rust name without its parameters, return type or hash. False, with nothing
+ * appended, if `symbol` is neither. */
+bool fg_demangle(fg_buffer *out, const char *symbol);
+
+/* Appends any symbol as a reader wants it: demangled, with no version and no build's hash. */
+void fg_demangle_symbol(fg_buffer *out, const char *symbol);
+
+#endif

@@ -1,0 +1,191 @@
+#include "lib/native/elf_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "lib/base/array.h"
+#include "lib/base/buffer.h"
+
+static bool read_segments(fg_elf_file *file)
+{
+	size_t count, capacity = 0;
+	GElf_Phdr segment;
+
+	if (elf_getphdrnum(file->elf, &count) != 0)
+		return true;
+	for (size_t i = 0; i < count && gelf_getphdr(file->elf, (int)i, &segment); i++) {
+		if (segment.p_type != PT_LOAD)
+			continue;
+		if (!FG_RESERVE(file->segments, capacity, file->segment_count + 1))
+			return false;
+		file->segments[file->segment_count++] = segment;
+	}
+	return true;
+}
+
+bool fg_elf_open(fg_elf_file *file, int fd)
+{
+	*file = (fg_elf_file){.fd = fd};
+	if (fd < 0)
+		return false;
+	elf_version(EV_CURRENT);
+	file->elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (!file->elf) {
+		close(fd);
+		return false;
+	}
+	if (gelf_getehdr(file->elf, &file->header) && read_segments(file))
+		return true;
+	fg_elf_close(file);
+	return false;
+}
+
+void fg_elf_close(fg_elf_file *file)
+{
+	if (file->elf) {
+		elf_end(file->elf);
+		close(file->fd);
+	}
+	free(file->segments);
+	*file = (fg_elf_file){0};
+}
+
+const char *fg_elf_section_name(const fg_elf_file *file, const GElf_Shdr *header)
+{
+	const char *name = NULL;
+	size_t names;
+
+	if (elf_getshdrstrndx(file->elf, &names) == 0)
+		name = elf_strptr(file->elf, names, header->sh_name);
+	return name ? name : "";
+}
+
+Elf_Scn *fg_elf_section(const fg_elf_file *file, const char *name, GElf_Shdr *header)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
+		    strcmp(fg_elf_section_name(file, header), name) == 0)
+			return section;
+	return NULL;
+}
+
+bool fg_elf_address_of(const fg_elf_file *file, uint64_t offset, uint64_t *address)
+{
+	for (size_t i = 0; i < file->segment_count; i++) {
+		const GElf_Phdr *segment = &file->segments[i];
+
+		if (offset - segment->p_offset < segment->p_filesz) {
+			*address = offset - segment->p_offset + segment->p_vaddr;
+			return true;
+		}
+	}
+	return false;
+}
+
+void fg_elf_read_code(const fg_elf_file *file, uint64_t address, uint8_t *code, size_t size)
+{
+	memset(code, 0, size);
+	for (size_t i = 0; i < file->segment_count; i++) {
+		const GElf_Phdr *segment = &file->segments[i];
+		uint64_t into = address - segment->p_vaddr;
+
+		if (into < segment->p_filesz &&
+		    pread(file->fd, code, size, (off_t)(segment->p_offset + into)) > 0)
+			return;
+	}
+}
+
+/* libdw reads and inflates every section that it knows, and these are half of the bytes. */
+static void hide_unused_sections(fg_elf_file *file)
+{
+	static const char *const unused[] = {".debug_loc",	".debug_loclists", ".debug_line",
+					     ".debug_macro",	".debug_macinfo",  ".debug_aranges",
+					     ".debug_pubnames", ".debug_pubtypes"};
+	GElf_Shdr header;
+
+	for (size_t i = 0; i < FG_COUNT_OF(unused); i++) {
+		Elf_Scn *section = fg_elf_section(file, unused[i], &header);
+
+		if (section) {
+			header.sh_type = SHT_NOBITS;
+			gelf_update_shdr(section, &header);
+		}
+	}
+}
+
+Dwarf *fg_elf_begin_dwarf(fg_elf_file *file)
+{
+	if (!file->elf)
+		return NULL;
+	hide_unused_sections(file);
+	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+}
+
+static fg_str build_id(const fg_elf_file *file)
+{
+	const void *bytes = NULL;
+	ssize_t length = dwelf_elf_gnu_build_id(file->elf, &bytes);
+
+	return (fg_str){bytes, length > 0 ? (size_t)length : 0};
+}
+
+static uint32_t checksum(int fd)
+{
+	unsigned char block[16384];
+	uLong sum = crc32(0, NULL, 0);
+	ssize_t length;
+
+	for (off_t at = 0; (length = pread(fd, block, sizeof block, at)) > 0; at += length)
+		sum = crc32(sum, block, (uInt)length);
+	return (uint32_t)sum;
+}
+
+static bool open_candidate(fg_elf_file *debug, fg_buffer *path, fg_str id, uint32_t sum)
+{
+	int fd = open(fg_buffer_text(path), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	GElf_Shdr header;
+
+	path->len = 0;
+	if (!fg_elf_open(debug, fd))
+		return false;
+	/* A debuglink may bear the binary's own name, and so lead back to it. */
+	if ((fg_elf_section(debug, ".symtab", &header) ||
+	     fg_elf_section(debug, ".debug_info", &header)) &&
+	    !fg_elf_section(debug, ".gnu_debuglink", &header) &&
+	    (id.len > 0 ? fg_str_equal(id, build_id(debug)) : checksum(debug->fd) == sum))
+		return true;
+	fg_elf_close(debug);
+	return false;
+}
+
+bool fg_elf_open_debug_file(fg_elf_file *debug, const fg_elf_file *file, const char *path,
+			    const char *debug_root)
+{
+	const struct {
+		const char *root, *subfolder;
+	} places[] = {{"", ""}, {"", ".debug/"}, {debug_root, ""}};
+	int folder_length = (int)(fg_str_basename(fg_str_of(path)).data - path);
+	fg_str id = build_id(file);
+	fg_buffer candidate = {0};
+	GElf_Word sum = 0;
+	const char *link = dwelf_elf_gnu_debuglink(file->elf, &sum);
+	bool found = false;
+
+	if (id.len > 1) {
+		fg_buffer_printf(&candidate, "%s/.build-id/", debug_root);
+		for (size_t i = 0; i < id.len; i++)
+			fg_buffer_printf(&candidate, "%02x%s", (uint8_t)id.data[i], i ? "" : "/");
+		fg_buffer_add_text(&candidate, ".debug");
+		found = open_candidate(debug, &candidate, id, sum);
+	}
+	for (size_t i = 0; link && !found && i < FG_COUNT_OF(places); i++) {
+		fg_buffer_printf(&candidate, "%s%.*s%s%s", places[i].root, folder_length, path,
+				 places[i].subfolder, link);
+		found = open_candidate(debug, &candidate, id, sum);
+	}
+	fg_buffer_free(&candidate);
+	return found;
+}

@@ -1,0 +1,43 @@
+/* An open ELF file, and the search for its separate debug file. */
+#ifndef FG_NATIVE_ELF_FILE_H
+#define FG_NATIVE_ELF_FILE_H
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+#include <stdbool.h>
+
+#include "lib/native/ranges.h"
+
+/* {0} is a file that is not there: it has no sections and no code. Files are read and never
+ * mapped, so that one which is overwritten during a recording cannot raise SIGBUS. */
+typedef struct fg_elf_file {
+	Elf *elf;
+	int fd;
+	GElf_Ehdr header;
+	GElf_Phdr *segments; /* The loaded ones. */
+	size_t segment_count;
+} fg_elf_file;
+
+/* Takes over `fd`, even on failure. */
+bool fg_elf_open(fg_elf_file *file, int fd);
+void fg_elf_close(fg_elf_file *file);
+
+/* Looks by build-id under `debug_root`, then by debuglink around `path` and under `debug_root`.
+ * A candidate counts only if its build-id or checksum matches. */
+bool fg_elf_open_debug_file(fg_elf_file *debug, const fg_elf_file *file, const char *path,
+			    const char *debug_root);
+
+/* NULL unless the section is there with contents. */
+Elf_Scn *fg_elf_section(const fg_elf_file *file, const char *name, GElf_Shdr *header);
+const char *fg_elf_section_name(const fg_elf_file *file, const GElf_Shdr *header);
+
+/* The address that the file's own tables use for the byte at `offset`. */
+bool fg_elf_address_of(const fg_elf_file *file, uint64_t offset, uint64_t *address);
+
+/* Bytes that the file does not hold read as zero. */
+void fg_elf_read_code(const fg_elf_file *file, uint64_t address, uint8_t *code, size_t size);
+
+/* NULL if there is no debug information. The caller ends it before closing the file. */
+Dwarf *fg_elf_begin_dwarf(fg_elf_file *file);
+
+#endif

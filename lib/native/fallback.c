@@ -1,0 +1,134 @@
+#include "lib/native/fallback.h"
+
+#define WORD sizeof(uint64_t)
+
+/* How far into a function of unknown start a call's target may lie behind the address. */
+#define SHORT_FUNCTION 128
+
+static const fg_code_facts *facts_of(const fg_frame *frame)
+{
+	static const fg_code_facts none;
+	const fg_code_facts *facts =
+		frame->site ? fg_module_code_facts(frame->module, frame->offset) : NULL;
+
+	return facts ? facts : &none;
+}
+
+static bool has_cfi(const fg_frame *frame)
+{
+	return frame->site && frame->site->rule;
+}
+
+static bool could_be_caller(const fg_frame *caller)
+{
+	/* Code made at run time cannot be read, so it has the benefit of the doubt. */
+	if (!caller->site)
+		return caller->mapped && !caller->module;
+	/* These return addresses were planted, by the kernel or by Go. */
+	if ((has_cfi(caller) && caller->site->rule->signal_frame) ||
+	    fg_module_is_go(caller->module))
+		return true;
+	return facts_of(caller)->call != FG_CALL_NONE;
+}
+
+static bool calls_directly(const fg_frame *caller, const fg_frame *callee)
+{
+	if (!callee->site || caller->module != callee->module)
+		return false;
+	const fg_code_facts *facts = facts_of(caller);
+
+	if (facts->call != FG_CALL_DIRECT)
+		return false;
+	if (callee->site->function)
+		return facts->call_target == callee->site->function;
+	return callee->site->address - facts->call_target < SHORT_FUNCTION;
+}
+
+static bool caller_in_slot(const fg_space *space, fg_memory *memory, uint64_t slot,
+			   fg_frame *caller)
+{
+	uint64_t address;
+
+	if (!fg_memory_read(memory, slot, &address))
+		return false;
+	*caller = fg_frame_at(space, address, false);
+	return could_be_caller(caller);
+}
+
+/* Looks below the frame record for the return address of a caller that the record passes over.
+ * Old return addresses linger in unused slots, so between two frames without CFI, as a JIT
+ * compiler makes them, only a call to this very function counts. */
+static bool skips_a_caller(const fg_space *space, const fg_frame *frame, const fg_frame *linked,
+			   fg_memory *memory, uint64_t sp, uint64_t fp)
+{
+	fg_frame other;
+
+	if (calls_directly(linked, frame) || (!frame->site && !has_cfi(linked)))
+		return false;
+	for (uint64_t slot = sp; slot < fp; slot += WORD)
+		if (caller_in_slot(space, memory, slot, &other) && other.site &&
+		    (has_cfi(linked) || calls_directly(&other, frame)))
+			return true;
+	return false;
+}
+
+static bool step_by_frame_pointer(const fg_arch *arch, const fg_space *space, const fg_frame *frame,
+				  bool proven, fg_registers *registers, fg_memory *memory)
+{
+	uint64_t sp = registers->values[arch->sp], fp, callers_fp;
+	fg_frame caller;
+
+	if (!fg_registers_get(registers, arch->fp, &fp) || fp < sp || fp % WORD != 0)
+		return false;
+	if (!fg_memory_read(memory, fp, &callers_fp) ||
+	    !caller_in_slot(space, memory, fp + WORD, &caller) ||
+	    (!proven && skips_a_caller(space, frame, &caller, memory, sp, fp))) {
+		/* A stray value in the register does not show that the copy was too short. */
+		memory->overrun &= proven || fp - memory->start < 4 * memory->size;
+		return false;
+	}
+	registers->known = 0;
+	fg_registers_set(registers, arch->fp, callers_fp);
+	fg_registers_set(registers, arch->sp, fp + 2 * WORD);
+	fg_registers_set(registers, arch->pc, caller.pc);
+	return true;
+}
+
+bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_frame *frame,
+		      fg_registers *registers, fg_memory *memory)
+{
+	const fg_code_facts *facts = facts_of(frame);
+	fg_frame_shape shape = frame->running ? facts->shape_if_running : facts->shape_if_calling;
+	uint64_t slot = registers->values[arch->sp] + (shape == FG_SHAPE_PUSHED ? WORD : 0);
+	fg_frame caller;
+
+	/* Of a file that cannot be read, nothing says that it keeps frame pointers. */
+	if (!frame->site && (frame->module || !frame->mapped))
+		return false;
+	if (frame->running && shape != FG_SHAPE_LINKED &&
+	    caller_in_slot(space, memory, slot, &caller) &&
+	    (shape != FG_SHAPE_UNKNOWN || calls_directly(&caller, frame))) {
+		registers->known &= arch->preserved;
+		fg_registers_set(registers, arch->sp, slot + WORD);
+		fg_registers_set(registers, arch->pc, caller.pc);
+		return true;
+	}
+	if (shape == FG_SHAPE_BARE || shape == FG_SHAPE_PUSHED)
+		return false;
+	return step_by_frame_pointer(arch, space, frame, shape == FG_SHAPE_LINKED, registers,
+				     memory);
+}
+
+bool fg_fallback_is_outermost(const fg_arch *arch, const fg_frame *frame,
+			      const fg_registers *registers)
+{
+	uint64_t value;
+
+	/* The C library leaves a gap in the CFI of clone, where a new thread first runs. */
+	if (frame->running)
+		return facts_of(frame)->follows_system_call &&
+		       fg_registers_get(registers, arch->result, &value) && value == 0;
+	/* Go always keeps frame pointers, and ends their chain with zero. */
+	return frame->module && fg_module_is_go(frame->module) &&
+	       fg_registers_get(registers, arch->fp, &value) && value == 0;
+}

@@ -1,0 +1,19 @@
+/* One step up the stack from code that has no CFI.
+ *
+ * A function that keeps no frame pointer leaves an ancestor's in the register. Following that
+ * would skip callers and still arrive at the thread's entry, so the step is refused wherever the
+ * code or the stack suggests it. */
+#ifndef FG_NATIVE_FALLBACK_H
+#define FG_NATIVE_FALLBACK_H
+
+#include "lib/native/frame.h"
+
+/* Whether a stack really begins at `frame`, although no CFI says so. */
+bool fg_fallback_is_outermost(const fg_arch *arch, const fg_frame *frame,
+			      const fg_registers *registers);
+
+/* Turns `registers` into those of the caller of `frame`. */
+bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_frame *frame,
+		      fg_registers *registers, fg_memory *memory);
+
+#endif

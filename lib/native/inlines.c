@@ -1,0 +1,138 @@
+#include "lib/native/inlines.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+
+#include "lib/base/array.h"
+#include "lib/native/table.h"
+#include "lib/native/units.h"
+
+typedef struct call {
+	fg_inlined_call shown; /* Filled when an address first falls inside. */
+	Dwarf_Die die;
+	uint32_t caller;
+} call;
+
+typedef struct function {
+	void *key;
+	call *calls; /* A caller comes before the calls that it makes. */
+	size_t count, capacity;
+	fg_ranges ranges;
+	UT_hash_handle hh;
+} function;
+
+struct fg_inlines {
+	fg_units *units;
+	fg_strings *names;
+	function *functions;
+	fg_buffer scratch;
+};
+
+fg_inlines *fg_inlines_new(Dwarf *dwarf, fg_strings *names)
+{
+	fg_units *units = dwarf ? fg_units_new(dwarf) : NULL;
+	fg_inlines *inlines = units ? malloc(sizeof *inlines) : NULL;
+
+	if (inlines)
+		*inlines = (fg_inlines){.units = units, .names = names};
+	else
+		fg_units_free(units);
+	return inlines;
+}
+
+static void free_function(function *holder)
+{
+	free(holder->calls);
+	fg_ranges_free(&holder->ranges);
+	free(holder);
+}
+
+void fg_inlines_free(fg_inlines *inlines)
+{
+	if (!inlines)
+		return;
+	FG_TABLE_FREE(inlines->functions, free_function);
+	fg_units_free(inlines->units);
+	fg_buffer_free(&inlines->scratch);
+	free(inlines);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by FG_DEEPEST_DIE. */
+static bool collect_calls(function *holder, Dwarf_Die *parent, uint32_t caller, int depth)
+{
+	Dwarf_Die die;
+
+	if (depth > FG_DEEPEST_DIE || dwarf_child(parent, &die) != 0)
+		return true;
+	do {
+		int tag = dwarf_tag(&die);
+		uint32_t inner = caller;
+
+		if (tag == DW_TAG_inlined_subroutine) {
+			if (!FG_RESERVE(holder->calls, holder->capacity, holder->count + 1))
+				return false;
+			inner = (uint32_t)holder->count++;
+			holder->calls[inner] = (call){.die = die, .caller = caller};
+			if (!fg_die_add_ranges(&die, &holder->ranges, inner))
+				return false;
+		} else if (tag != DW_TAG_lexical_block && tag != DW_TAG_try_block &&
+			   tag != DW_TAG_catch_block) {
+			continue;
+		}
+		if (!collect_calls(holder, &die, inner, depth + 1))
+			return false;
+	} while (dwarf_siblingof(&die, &die) == 0);
+	return true;
+}
+
+static function *function_at(fg_inlines *inlines, uint64_t address)
+{
+	function *holder;
+	Dwarf_Die die;
+
+	if (!fg_units_find_function(inlines->units, address, &die))
+		return NULL;
+	HASH_FIND_PTR(inlines->functions, &die.addr, holder);
+	if (holder)
+		return holder;
+	holder = calloc(1, sizeof *holder);
+	if (!holder)
+		return NULL;
+	holder->key = die.addr;
+	if (collect_calls(holder, &die, FG_NONE, 0)) {
+		fg_ranges_seal(&holder->ranges);
+		HASH_ADD_PTR(inlines->functions, key, holder);
+		if (FG_TABLE_HOLDS(holder))
+			return holder;
+	}
+	free_function(holder);
+	return NULL;
+}
+
+static const char *name_of(fg_inlines *inlines, Dwarf_Die *die)
+{
+	inlines->scratch.len = 0;
+	fg_units_name(inlines->units, die, &inlines->scratch);
+	uint32_t number = fg_strings_intern(inlines->names, fg_buffer_str(&inlines->scratch));
+
+	if (number == FG_NONE || inlines->scratch.failed || inlines->scratch.len == 0)
+		return "[unknown]";
+	return inlines->names->items[number].data;
+}
+
+const fg_inlined_call *fg_inlines_find(fg_inlines *inlines, uint64_t address)
+{
+	function *holder = function_at(inlines, address);
+	const fg_range *range = holder ? fg_ranges_find(&holder->ranges, address) : NULL;
+
+	if (!range)
+		return NULL;
+	for (call *at = &holder->calls[range->item]; !at->shown.name;) {
+		at->shown.name = name_of(inlines, &at->die);
+		if (at->caller == FG_NONE)
+			break;
+		at->shown.caller = &holder->calls[at->caller].shown;
+		at = &holder->calls[at->caller];
+	}
+	return &holder->calls[range->item].shown;
+}

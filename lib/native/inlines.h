@@ -1,0 +1,24 @@
+/* Which calls were inlined at an address. A function's tree of calls is read once, when its first
+ * address is asked for, so the cost follows the code that ran and not the size of the file. */
+#ifndef FG_NATIVE_INLINES_H
+#define FG_NATIVE_INLINES_H
+
+#include <elfutils/libdw.h>
+
+#include "lib/base/strings.h"
+
+typedef struct fg_inlined_call {
+	const char *name;
+	struct fg_inlined_call *caller; /* NULL if the real function made the call. */
+} fg_inlined_call;
+
+typedef struct fg_inlines fg_inlines;
+
+/* Both arguments must outlive the result. NULL if `dwarf` is NULL or memory ran out. */
+fg_inlines *fg_inlines_new(Dwarf *dwarf, fg_strings *names);
+void fg_inlines_free(fg_inlines *inlines); /* Accepts NULL. */
+
+/* The innermost call, or NULL. It lasts as long as `inlines`. */
+const fg_inlined_call *fg_inlines_find(fg_inlines *inlines, uint64_t address);
+
+#endif

@@ -1,0 +1,23 @@
+/* The running kernel's functions, from text in the form of /proc/kallsyms. Start from {0}. */
+#ifndef FG_NATIVE_KERNEL_SYMBOLS_H
+#define FG_NATIVE_KERNEL_SYMBOLS_H
+
+#include <stdio.h>
+
+#include "lib/base/buffer.h"
+
+typedef struct fg_kernel_symbols {
+	struct fg_kernel_symbol *items;
+	size_t count, capacity;
+	fg_buffer names;
+} fg_kernel_symbols;
+
+/* Where the kernel hides its addresses, or memory runs out, the table stays empty. */
+void fg_kernel_symbols_load(fg_kernel_symbols *symbols, FILE *text);
+
+/* The function's name, or NULL. `*module` is "[kernel.kallsyms]" or "[name]" in either case. */
+const char *fg_kernel_symbols_find(const fg_kernel_symbols *symbols, uint64_t address,
+				   const char **module);
+void fg_kernel_symbols_free(fg_kernel_symbols *symbols);
+
+#endif

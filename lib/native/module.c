@@ -1,0 +1,358 @@
+#include "lib/native/module.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/array.h"
+#include "lib/base/hash.h"
+#include "lib/native/demangle.h"
+#include "lib/native/eh_frame.h"
+#include "lib/native/symbols.h"
+
+/* The few instructions at an entry point that call the first real function. */
+#define ENTRY_STUB_SIZE 80
+
+typedef struct entry {
+	uint64_t offset;
+	fg_site site;
+	fg_code_facts facts;
+	bool has_facts;
+} entry;
+
+typedef struct lazy_dwarf {
+	Dwarf *dwarf;
+	bool tried;
+} lazy_dwarf;
+
+struct fg_module {
+	char *path;
+	fg_module_options options;
+	int unread_fd;
+	struct stat opened;
+
+	fg_elf_file file, debug;
+	const fg_arch *arch;
+	bool is_go;
+	fg_symbols symbols;
+	Dwarf_CFI *eh_frame;
+	fg_ranges functions;
+	bool has_functions;
+	lazy_dwarf file_dwarf, debug_dwarf;
+	fg_inlines *inlines;
+	fg_strings names;
+
+	entry **entries;
+	size_t count, capacity;
+	fg_index index;
+};
+
+fg_module *fg_module_new(const char *path, int fd, const fg_module_options *options)
+{
+	fg_module *module = malloc(sizeof *module);
+	char *copy = strdup(path);
+
+	if (module && copy) {
+		*module = (fg_module){.path = copy, .options = *options, .unread_fd = fd};
+		if (fd < 0 || fstat(fd, &module->opened) == 0)
+			return module;
+	}
+	if (fd >= 0)
+		close(fd);
+	free(copy);
+	free(module);
+	return NULL;
+}
+
+void fg_module_free(fg_module *module)
+{
+	if (!module)
+		return;
+	for (size_t i = 0; i < module->count; i++) {
+		free(module->entries[i]->site.rule);
+		free(module->entries[i]);
+	}
+	free(module->entries);
+	fg_index_free(&module->index);
+	fg_inlines_free(module->inlines);
+	fg_strings_free(&module->names);
+	fg_ranges_free(&module->functions);
+	fg_symbols_free(&module->symbols);
+	dwarf_cfi_end(module->eh_frame);
+	dwarf_end(module->file_dwarf.dwarf);
+	dwarf_end(module->debug_dwarf.dwarf);
+	fg_elf_close(&module->file);
+	fg_elf_close(&module->debug);
+	if (module->unread_fd >= 0)
+		close(module->unread_fd);
+	free(module->path);
+	free(module);
+}
+
+static Dwarf *dwarf_of(lazy_dwarf *lazy, fg_elf_file *file)
+{
+	if (!lazy->tried)
+		*lazy = (lazy_dwarf){fg_elf_begin_dwarf(file), true};
+	return lazy->dwarf;
+}
+
+static bool was_overwritten(const fg_module *module, int fd)
+{
+	struct stat now;
+
+	return fstat(fd, &now) != 0 || now.st_size != module->opened.st_size ||
+	       now.st_mtim.tv_sec != module->opened.st_mtim.tv_sec ||
+	       now.st_mtim.tv_nsec != module->opened.st_mtim.tv_nsec;
+}
+
+static void load(fg_module *module)
+{
+	fg_elf_file *file = &module->file;
+	int fd = module->unread_fd;
+	GElf_Shdr header;
+
+	module->unread_fd = -1;
+	if (!fg_elf_open(file, fd))
+		return;
+	/* Another program's names are worse than none. */
+	if (was_overwritten(module, fd)) {
+		fg_elf_close(file);
+		return;
+	}
+	if (file->header.e_ident[EI_CLASS] == ELFCLASS64)
+		module->arch = fg_arch_of_machine(file->header.e_machine);
+	module->is_go = fg_elf_section(file, ".go.buildinfo", &header) != NULL;
+	if (!fg_elf_section(file, ".debug_info", &header) ||
+	    !fg_elf_section(file, ".symtab", &header))
+		fg_elf_open_debug_file(&module->debug, file, module->path,
+				       module->options.debug_root);
+	fg_symbols_load(&module->symbols, file, &module->debug);
+	module->eh_frame = dwarf_getcfi_elf(file->elf);
+	if (module->options.inlines)
+		module->inlines =
+			fg_inlines_new(fg_elf_section(&module->debug, ".debug_info", &header)
+					       ? dwarf_of(&module->debug_dwarf, &module->debug)
+					       : dwarf_of(&module->file_dwarf, file),
+				       &module->names);
+}
+
+const char *fg_module_path(const fg_module *module)
+{
+	return module->path;
+}
+
+bool fg_module_is_readable(fg_module *module)
+{
+	if (module->unread_fd >= 0)
+		load(module);
+	return module->file.elf != NULL;
+}
+
+bool fg_module_is_go(fg_module *module)
+{
+	return fg_module_is_readable(module) && module->is_go;
+}
+
+static fg_cfi_rule *find_rule(fg_module *module, uint64_t address)
+{
+	fg_cfi_rule *rule = fg_cfi_rule_at(module->eh_frame, module->arch, address);
+
+	if (!rule)
+		rule = fg_cfi_rule_at(dwarf_getcfi(dwarf_of(&module->file_dwarf, &module->file)),
+				      module->arch, address);
+	if (!rule)
+		rule = fg_cfi_rule_at(dwarf_getcfi(dwarf_of(&module->debug_dwarf, &module->debug)),
+				      module->arch, address);
+	return rule;
+}
+
+static uint64_t function_start_by_cfi(fg_module *module, uint64_t address)
+{
+	if (!module->has_functions)
+		fg_eh_frame_functions(&module->file, &module->functions);
+	module->has_functions = true;
+	const fg_range *range = fg_ranges_find(&module->functions, address);
+
+	return range ? range->start : 0;
+}
+
+/* The vdso is stripped, and some of its exported functions are one jump to the real code. */
+static const fg_symbol *vdso_export_of(const fg_module *module, uint64_t function)
+{
+	uint8_t code[FG_CODE_AFTER];
+
+	if (!module->arch || strcmp(module->path, "[vdso]") != 0)
+		return NULL;
+	for (size_t i = 0; i < module->symbols.count; i++) {
+		uint64_t start = module->symbols.items[i].start;
+
+		fg_elf_read_code(&module->file, start, code, sizeof code);
+		if (module->arch->jump_target(code, start) == function)
+			return fg_symbols_find(&module->symbols, start);
+	}
+	return NULL;
+}
+
+static void add_nameless(const fg_module *module, uint64_t function, fg_buffer *name)
+{
+	fg_str base = fg_str_basename(fg_str_of(module->path));
+
+	if (module->path[0] == '[' && base.len >= 2)
+		base = fg_str_slice(base, 1, base.len - 1);
+	fg_buffer_printf(name, "[%.*s+0x%" PRIx64 "]", (int)base.len, base.data, function);
+}
+
+static void name_site(fg_module *module, fg_site *site)
+{
+	/* A handler returns to the first byte of the signal trampoline, which follows no call. */
+	uint64_t address = site->address + (site->rule && site->rule->signal_frame);
+	const fg_symbol *symbol = fg_symbols_find(&module->symbols, address);
+	fg_buffer name = {0};
+
+	if (!symbol || !symbol->sized)
+		site->function = function_start_by_cfi(module, address);
+	if (symbol && symbol->start >= site->function)
+		site->function = symbol->start;
+	else
+		symbol = site->function ? vdso_export_of(module, site->function) : NULL;
+	if (symbol)
+		fg_demangle_symbol(&name, symbol->name);
+	else if (site->function)
+		add_nameless(module, site->function, &name);
+	uint32_t number = name.len > 0 && !name.failed
+				  ? fg_strings_intern(&module->names, fg_buffer_str(&name))
+				  : FG_NONE;
+
+	site->name = number == FG_NONE ? "[unknown]" : module->names.items[number].data;
+	site->in_plt = symbol && symbol->in_plt;
+	fg_buffer_free(&name);
+}
+
+/* Go's CFI does not say where its stacks end, or where it moves between them. */
+static fg_site_role role_in_go(const char *name)
+{
+	static const struct {
+		const char *name;
+		fg_site_role role;
+	} known[] = {
+		{"runtime.goexit", FG_SITE_OUTERMOST},
+		{"runtime.mstart", FG_SITE_OUTERMOST},
+		{"runtime.rt0_go", FG_SITE_OUTERMOST},
+		{"runtime.mcall", FG_SITE_OUTERMOST},
+		{"runtime.morestack", FG_SITE_OUTERMOST},
+		{"runtime.systemstack", FG_SITE_STACK_SWITCH},
+		{"runtime.asmcgocall", FG_SITE_STACK_SWITCH},
+		{"runtime.nanotime1", FG_SITE_STACK_SWITCH},
+		{"time.now", FG_SITE_STACK_SWITCH},
+	};
+	fg_str bare = fg_str_of(name);
+
+	if (fg_str_ends_with(bare, FG_STR(".abi0")))
+		bare.len -= strlen(".abi0");
+	for (size_t i = 0; i < FG_COUNT_OF(known); i++)
+		if (fg_str_equal(bare, fg_str_of(known[i].name)))
+			return known[i].role;
+	return FG_SITE_ORDINARY;
+}
+
+static fg_site_role role_of(const fg_module *module, const fg_site *site)
+{
+	uint64_t start = module->file.header.e_entry;
+	fg_site_role role = module->is_go ? role_in_go(site->name) : FG_SITE_ORDINARY;
+
+	if (role != FG_SITE_ORDINARY)
+		return role;
+	if (site->rule && site->rule->outermost)
+		return FG_SITE_OUTERMOST;
+	/* Old linkers give a library the start of its code as an entry point that nothing uses. */
+	if (start == 0 || (site->rule && module->file.header.e_type != ET_EXEC))
+		return FG_SITE_ORDINARY;
+	if (site->function == start)
+		return FG_SITE_OUTERMOST;
+	/* The dynamic linker's entry has no CFI, and no symbol or several. */
+	return !site->rule && site->address - start < ENTRY_STUB_SIZE &&
+			       (!site->function || strcmp(site->name, "_dl_start_user") == 0)
+		       ? FG_SITE_OUTERMOST
+		       : FG_SITE_ORDINARY;
+}
+
+static entry *new_entry(fg_module *module, uint64_t offset)
+{
+	fg_site site = {0};
+
+	if (!fg_elf_address_of(&module->file, offset, &site.address))
+		return NULL;
+	entry *made = malloc(sizeof *made);
+
+	if (!made)
+		return NULL;
+	site.rule = find_rule(module, site.address);
+	name_site(module, &site);
+	site.role = role_of(module, &site);
+	if (module->inlines)
+		site.inlined = fg_inlines_find(module->inlines, site.address);
+	*made = (entry){.offset = offset, .site = site};
+	return made;
+}
+
+static entry *find_entry(fg_module *module, uint64_t offset)
+{
+	uint32_t hash = (uint32_t)fg_hash_number(offset, 0);
+	fg_index *index = &module->index;
+	fg_index_slot *slot;
+
+	if (!fg_module_is_readable(module) || !fg_index_prepare(index))
+		return NULL;
+	for (slot = fg_index_first(index, hash); slot->item; slot = fg_index_next(index, slot))
+		if (slot->hash == hash && module->entries[slot->item - 1]->offset == offset)
+			return module->entries[slot->item - 1];
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
+	if (!FG_RESERVE(module->entries, module->capacity, module->count + 1))
+		return NULL;
+	entry *made = new_entry(module, offset);
+
+	if (made) {
+		fg_index_fill(index, slot, hash, (uint32_t)module->count);
+		module->entries[module->count++] = made;
+	}
+	return made;
+}
+
+const fg_site *fg_module_site(fg_module *module, uint64_t offset)
+{
+	entry *found = find_entry(module, offset);
+
+	return found ? &found->site : NULL;
+}
+
+static fg_code_facts read_facts(const fg_module *module, const fg_site *site)
+{
+	uint8_t around[FG_CODE_BEFORE + FG_CODE_AFTER], start[FG_CODE_AFTER] = {0};
+	const uint8_t *current = around + FG_CODE_BEFORE;
+	uint64_t into = site->function ? site->address - site->function : UINT64_MAX;
+	const fg_arch *arch = module->arch;
+	fg_code_facts facts = {0};
+
+	fg_elf_read_code(&module->file, site->address - FG_CODE_BEFORE, around, sizeof around);
+	if (site->function)
+		fg_elf_read_code(&module->file, site->function, start, sizeof start);
+	facts.call = arch->call_ending(around + 1, site->address + 1, &facts.call_target);
+	facts.shape_if_running =
+		site->in_plt ? FG_SHAPE_BARE : arch->frame_shape(start, into, current);
+	facts.shape_if_calling = arch->frame_shape(start, into, NULL);
+	facts.follows_system_call = arch->follows_system_call(around, current);
+	return facts;
+}
+
+const fg_code_facts *fg_module_code_facts(fg_module *module, uint64_t offset)
+{
+	entry *found = find_entry(module, offset);
+
+	if (!found || !module->arch)
+		return NULL;
+	if (!found->has_facts)
+		found->facts = read_facts(module, &found->site);
+	found->has_facts = true;
+	return &found->facts;
+}

@@ -1,0 +1,55 @@
+/* One executable or library, and what is known about each address in it. All the slow work is
+ * done once per address, and nothing is read before a sample needs it. */
+#ifndef FG_NATIVE_MODULE_H
+#define FG_NATIVE_MODULE_H
+
+#include "lib/native/cfi.h"
+#include "lib/native/inlines.h"
+
+typedef struct fg_module fg_module;
+
+typedef struct fg_module_options {
+	const char *debug_root; /* Usually /usr/lib/debug. Must outlive the module. */
+	bool inlines;
+} fg_module_options;
+
+typedef enum fg_site_role {
+	FG_SITE_ORDINARY,
+	FG_SITE_OUTERMOST,    /* A stack that reaches it is whole. */
+	FG_SITE_STACK_SWITCH, /* Its callers are on another stack, linked by frame pointers. */
+} fg_site_role;
+
+/* One address. For a return address it is the byte before, which lies inside the call. */
+typedef struct fg_site {
+	uint64_t address;  /* As the file's own tables count. */
+	uint64_t function; /* Where its function starts, or 0. */
+	const char *name;  /* Demangled; else "[FILE+0xSTART]", or else "[unknown]". */
+	const fg_inlined_call *inlined;
+	fg_cfi_rule *rule; /* NULL without CFI. */
+	fg_site_role role;
+	bool in_plt;
+} fg_site;
+
+/* What the instructions around an address show, for walking code that has no CFI. */
+typedef struct fg_code_facts {
+	fg_call_kind call; /* The call that ends with this byte. */
+	uint64_t call_target;
+	fg_frame_shape shape_if_running, shape_if_calling;
+	bool follows_system_call;
+} fg_code_facts;
+
+/* Takes over `fd`, even on failure; -1 stands for a file that could not be opened. Calls no
+ * library, so one thread may make modules for another to use. NULL if memory ran out. */
+fg_module *fg_module_new(const char *path, int fd, const fg_module_options *options);
+void fg_module_free(fg_module *module); /* Accepts NULL. */
+
+const char *fg_module_path(const fg_module *module);
+bool fg_module_is_readable(fg_module *module);
+bool fg_module_is_go(fg_module *module);
+
+/* The site at an offset into the file, or NULL if the file is unreadable or has no such code. It
+ * lasts as long as the module. */
+const fg_site *fg_module_site(fg_module *module, uint64_t offset);
+const fg_code_facts *fg_module_code_facts(fg_module *module, uint64_t offset);
+
+#endif

@@ -1,0 +1,69 @@
+/* The records that perf_event_open(2) produces, decoded. */
+#ifndef FG_NATIVE_PERF_RECORD_H
+#define FG_NATIVE_PERF_RECORD_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct fg_addresses {
+	const uint64_t *items;
+	size_t count;
+} fg_addresses;
+
+typedef struct fg_sample {
+	uint64_t period;
+	uint32_t cpu;
+	fg_addresses kernel_chain, user_chain; /* As the kernel walked them, leaf first. */
+	bool kernel_chain_cut;
+	const uint64_t *registers; /* NULL unless they are those of a 64-bit process. */
+	const uint8_t *stack;
+	size_t stack_size;
+	bool stack_is_full; /* The copy ended for lack of room, and not at a missing page. */
+} fg_sample;
+
+typedef struct fg_mapped_file {
+	uint64_t start, end, offset, inode;
+	const char *path;
+	struct fg_module *module; /* Left for whoever opens the file. */
+} fg_mapped_file;
+
+typedef enum fg_record_kind {
+	FG_RECORD_OTHER,
+	FG_RECORD_SAMPLE,
+	FG_RECORD_MAP,
+	FG_RECORD_RENAME,
+	FG_RECORD_EXEC,
+	FG_RECORD_FORK, /* Of a process or a thread. */
+	FG_RECORD_EXIT,
+	FG_RECORD_LOST,
+	FG_RECORD_THROTTLE,
+} fg_record_kind;
+
+enum {
+	FG_COMM_SIZE = 16
+};
+
+typedef struct fg_record {
+	fg_record_kind kind;
+	uint32_t pid, tid;
+	uint64_t time;
+	union {
+		fg_sample sample;
+		fg_mapped_file map;
+		char comm[FG_COMM_SIZE]; /* Of a rename or an exec. */
+		struct {
+			uint32_t pid, tid;
+		} parent;
+		uint64_t lost;
+	};
+} fg_record;
+
+/* `header` is aligned and followed by the rest of its record, which the result points into. `attr`
+ * is the event's; of sample fields it may ask only for TID, TIME, CPU, PERIOD, CALLCHAIN,
+ * REGS_USER and STACK_USER. False if the record is malformed. */
+bool fg_record_decode(const struct perf_event_attr *attr, const struct perf_event_header *header,
+		      fg_record *record);
+
+#endif

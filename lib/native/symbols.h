@@ -1,0 +1,30 @@
+/* The functions of one ELF file, by address. Start from {0}. */
+#ifndef FG_NATIVE_SYMBOLS_H
+#define FG_NATIVE_SYMBOLS_H
+
+#include "lib/base/strings.h"
+#include "lib/native/elf_file.h"
+
+typedef struct fg_symbol {
+	const char *name; /* Mangled. Lasts while the table and its files do. */
+	uint64_t start;
+	bool sized; /* Otherwise it is taken to reach the next symbol. */
+	bool global, in_plt;
+} fg_symbol;
+
+typedef struct fg_symbols {
+	fg_symbol *items;
+	size_t count, capacity;
+	fg_ranges ranges;
+	fg_strings made_names;
+} fg_symbols;
+
+/* Reads symtab and dynsym of both files, and names the PLT's entries. If memory runs out, the
+ * table is left empty. */
+void fg_symbols_load(fg_symbols *symbols, const fg_elf_file *file, const fg_elf_file *debug);
+
+/* Of several names for one function, gives the one that a programmer would have written. */
+const fg_symbol *fg_symbols_find(const fg_symbols *symbols, uint64_t address);
+void fg_symbols_free(fg_symbols *symbols);
+
+#endif

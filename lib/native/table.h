@@ -1,0 +1,23 @@
+/* uthash, set up so that it reports a failed allocation in place of ending the process. */
+#ifndef FG_NATIVE_TABLE_H
+#define FG_NATIVE_TABLE_H
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+/* After HASH_ADD: false if memory ran out and `item` stayed outside the table. */
+#define FG_TABLE_HOLDS(item) ((item)->hh.tbl != NULL)
+
+/* Empties the table, and passes each item to `release`. */
+#define FG_TABLE_FREE(head, release)                                                               \
+	do {                                                                                       \
+		__typeof__(head) item_ = (head), next_;                                            \
+                                                                                                   \
+		HASH_CLEAR(hh, head);                                                              \
+		for (; item_; item_ = next_) {                                                     \
+			next_ = item_->hh.next;                                                    \
+			(release)(item_);                                                          \
+		}                                                                                  \
+	} while (0)
+
+#endif

@@ -1,0 +1,118 @@
+#include "lib/native/unwind.h"
+
+#include <stdlib.h>
+
+#include "lib/base/array.h"
+#include "lib/native/fallback.h"
+
+/* More than the largest copy can hold: only a loop through signal frames gets here. */
+#define MOST_FRAMES 8200
+
+static bool push(fg_user_stack *stack, fg_frame frame)
+{
+	if (!FG_RESERVE(stack->frames, stack->capacity, stack->count + 1))
+		return false;
+	stack->frames[stack->count++] = frame;
+	return true;
+}
+
+static fg_site_role role_of(const fg_frame *frame)
+{
+	return frame->site ? frame->site->role : FG_SITE_ORDINARY;
+}
+
+static bool follow_chain(const fg_space *space, fg_addresses chain, size_t from,
+			 fg_user_stack *stack)
+{
+	for (size_t i = from; i < chain.count; i++) {
+		fg_frame frame = fg_frame_at(space, chain.items[i], i == 0);
+
+		if (i > 0 && !frame.mapped)
+			break;
+		if (!push(stack, frame))
+			return false;
+		if (role_of(&frame) == FG_SITE_OUTERMOST) {
+			stack->end = FG_STACK_WHOLE;
+			break;
+		}
+	}
+	return true;
+}
+
+/* The other stack was not copied, but the kernel has followed its frame pointers. */
+static bool cross_stack_switch(const fg_space *space, const fg_sample *sample, uint64_t pc,
+			       fg_user_stack *stack)
+{
+	stack->end = FG_STACK_MISSING_PAGE;
+	for (size_t i = 0; i < sample->user_chain.count; i++)
+		if (sample->user_chain.items[i] == pc)
+			return follow_chain(space, sample->user_chain, i + 1, stack);
+	return true;
+}
+
+static bool step(const fg_arch *arch, const fg_space *space, fg_frame *frame,
+		 fg_registers *registers, fg_memory *memory)
+{
+	const fg_cfi_rule *rule = frame->site ? frame->site->rule : NULL;
+	bool interrupted = rule && rule->signal_frame;
+	uint64_t sp = registers->values[arch->sp];
+
+	memory->overrun = false;
+	if (rule ? !fg_cfi_rule_apply(rule, arch, registers, memory)
+		 : !fg_fallback_step(arch, space, frame, registers, memory))
+		return false;
+	/* Callers lie further up. Only a running function may have nothing on the stack. */
+	if (!interrupted && registers->values[arch->sp] < sp + !frame->running)
+		return false;
+	*frame = fg_frame_at(space, registers->values[arch->pc], interrupted);
+	return frame->mapped;
+}
+
+static bool is_outermost(const fg_arch *arch, const fg_frame *frame, const fg_registers *registers)
+{
+	return role_of(frame) == FG_SITE_OUTERMOST ||
+	       (frame->site && !frame->site->rule &&
+		fg_fallback_is_outermost(arch, frame, registers));
+}
+
+static bool walk(const fg_arch *arch, const fg_space *space, const fg_sample *sample,
+		 fg_user_stack *stack)
+{
+	fg_registers registers = {0};
+
+	fg_arch_load_registers(arch, sample->registers, &registers);
+	fg_memory memory = {registers.values[arch->sp], sample->stack, sample->stack_size, false};
+	fg_frame frame = fg_frame_at(space, registers.values[arch->pc], true);
+
+	do {
+		if (!push(stack, frame))
+			return false;
+		if (is_outermost(arch, &frame, &registers)) {
+			stack->end = FG_STACK_WHOLE;
+			return true;
+		}
+		if (role_of(&frame) == FG_SITE_STACK_SWITCH)
+			return cross_stack_switch(space, sample, frame.pc, stack);
+	} while (stack->count < MOST_FRAMES && step(arch, space, &frame, &registers, &memory));
+	if (memory.overrun)
+		stack->end = sample->stack_is_full ? FG_STACK_TOO_DEEP : FG_STACK_MISSING_PAGE;
+	return true;
+}
+
+bool fg_unwind(const fg_arch *arch, const fg_space *space, const fg_sample *sample,
+	       fg_user_stack *stack)
+{
+	stack->count = 0;
+	stack->end = FG_STACK_NO_RULE;
+	if (arch && sample->registers)
+		return walk(arch, space, sample, stack);
+	if (sample->user_chain.count == 0 && sample->kernel_chain.count > 0)
+		stack->end = FG_STACK_WHOLE;
+	return follow_chain(space, sample->user_chain, 0, stack);
+}
+
+void fg_user_stack_free(fg_user_stack *stack)
+{
+	free(stack->frames);
+	*stack = (fg_user_stack){0};
+}
