@@ -1,0 +1,142 @@
+#include "record/binaries.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "lib/io/output.h"
+#include "lib/native/table.h"
+
+#define DELETED FG_STR(" (deleted)")
+
+typedef struct fg_binary {
+	fg_module *module;
+	UT_hash_handle hh;
+	char key[];
+} binary;
+
+static fg_module *find(const fg_binaries *binaries, const char *key)
+{
+	binary *found;
+
+	HASH_FIND_STR(binaries->known, key, found);
+	return found ? found->module : NULL;
+}
+
+static void free_binary(binary *known)
+{
+	fg_module_free(known->module);
+	free(known);
+}
+
+static fg_module *add(fg_binaries *binaries, const char *key, const char *path, int fd)
+{
+	fg_module *module = fg_module_new(path, fd, &binaries->options);
+	binary *made = module ? calloc(1, sizeof *made + strlen(key) + 1) : NULL;
+
+	if (made) {
+		made->module = module;
+		memcpy(made->key, key, strlen(key) + 1);
+		HASH_ADD_STR(binaries->known, key, made);
+		if (FG_TABLE_HOLDS(made))
+			return module;
+	}
+	fg_module_free(module);
+	free(made);
+	return NULL;
+}
+
+/* Every 64-bit process has the same vdso, so a copy of ours serves. */
+static int copy_vdso(const fg_mapped_file *map)
+{
+	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!image || image->e_ident[EI_CLASS] != ELFCLASS64 || map->start <= UINT32_MAX)
+		return -1;
+	int fd = memfd_create("vdso", MFD_CLOEXEC);
+
+	fg_write_all(fd, (fg_str){(const char *)image,
+				  image->e_shoff + (size_t)image->e_shnum * image->e_shentsize});
+	return fd;
+}
+
+static fg_module *try_file(fg_binaries *binaries, const char *place, const char *path,
+			   uint64_t inode)
+{
+	struct stat file;
+	char key[128];
+
+	if (stat(place, &file) != 0 || !S_ISREG(file.st_mode) || (inode && file.st_ino != inode))
+		return NULL;
+	snprintf(key, sizeof key, "%jx %jx %jx %jx.%lx", (uintmax_t)file.st_dev,
+		 (uintmax_t)file.st_ino, (uintmax_t)file.st_size, (uintmax_t)file.st_mtim.tv_sec,
+		 (long)file.st_mtim.tv_nsec);
+	fg_module *module = find(binaries, key);
+	int fd = module ? -1 : open(place, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	return fd < 0 ? module : add(binaries, key, path, fd);
+}
+
+static fg_module *open_mapped_file(fg_binaries *binaries, uint32_t pid, const fg_mapped_file *map,
+				   const char *path)
+{
+	fg_module *module = try_file(binaries, path, path, map->inode);
+	char places[3][PATH_MAX + 32];
+	struct statfs system;
+
+	if (module)
+		return module;
+	snprintf(places[0], sizeof *places, "/proc/%u/root%s", pid, path);
+	snprintf(places[1], sizeof *places, "/proc/%u/exe", pid);
+	snprintf(places[2], sizeof *places, "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid,
+		 map->start, map->end);
+	for (size_t i = 0; !module && i < 3; i++)
+		module = try_file(binaries, places[i], path, map->inode);
+	/* On overlayfs the kernel may report the inode of the layer beneath. */
+	if (!module && statfs(map->path, &system) == 0 && system.f_type == OVERLAYFS_SUPER_MAGIC)
+		module = try_file(binaries, map->path, path, 0);
+	return module;
+}
+
+static bool is_anonymous(fg_str path)
+{
+	return path.data[0] != '/' || fg_str_starts_with(path, FG_STR("//anon")) ||
+	       fg_str_starts_with(path, FG_STR("/dev/zero")) ||
+	       fg_str_starts_with(path, FG_STR("/anon_hugepage"));
+}
+
+fg_module *fg_binaries_find(fg_binaries *binaries, uint32_t pid, const fg_mapped_file *map)
+{
+	fg_str name = fg_str_of(map->path);
+	char path[PATH_MAX];
+	fg_module *module;
+
+	if (fg_str_equal(name, FG_STR("[vdso]"))) {
+		const char *key = map->start > UINT32_MAX ? "vdso" : "vdso32";
+
+		module = find(binaries, key);
+		return module ? module : add(binaries, key, map->path, copy_vdso(map));
+	}
+	if (is_anonymous(name))
+		return NULL;
+	if (fg_str_ends_with(name, DELETED))
+		name.len -= DELETED.len;
+	snprintf(path, sizeof path, "%.*s", (int)name.len, name.data);
+	module = open_mapped_file(binaries, pid, map, path);
+	if (!module)
+		module = find(binaries, path);
+	return module ? module : add(binaries, path, path, -1);
+}
+
+void fg_binaries_free(fg_binaries *binaries)
+{
+	FG_TABLE_FREE(binaries->known, free_binary);
+}

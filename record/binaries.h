@@ -1,0 +1,18 @@
+/* Opens the files that processes map, once each, while they can still be found. */
+#ifndef FG_RECORD_BINARIES_H
+#define FG_RECORD_BINARIES_H
+
+#include "lib/native/module.h"
+#include "lib/native/perf_record.h"
+
+typedef struct fg_binaries {
+	fg_module_options options;
+	struct fg_binary *known;
+} fg_binaries;
+
+/* NULL for memory that no file backs. A file that is gone gives an unreadable module, and never
+ * the one that has taken its name. */
+fg_module *fg_binaries_find(fg_binaries *binaries, uint32_t pid, const fg_mapped_file *map);
+void fg_binaries_free(fg_binaries *binaries);
+
+#endif

@@ -1,0 +1,26 @@
+/* Where the samples go. Unlike other output they cannot be made again, so a file grows under the
+ * name FILE.partial, where it survives the recorder's death, and is renamed at the end. */
+#ifndef FG_RECORD_DESTINATION_H
+#define FG_RECORD_DESTINATION_H
+
+#include "lib/base/buffer.h"
+
+typedef struct fg_destination {
+	int fd;
+	const char *name;
+	char *final_path, *partial_path;
+	bool is_standard_output;
+	_Atomic int failure; /* The errno of the first write that failed. */
+} fg_destination;
+
+/* NULL and "-" mean standard output. `path` must outlive the destination. */
+fg_status fg_destination_open(fg_destination *destination, const char *path, fg_error *error);
+
+/* Empties `text`. After a failure nothing more is written. */
+void fg_destination_write(fg_destination *destination, fg_buffer *text);
+
+/* Both release it. Finishing closes standard output too, so that the reader can finish. */
+fg_status fg_destination_finish(fg_destination *destination, fg_error *error);
+void fg_destination_discard(fg_destination *destination);
+
+#endif

@@ -1,0 +1,141 @@
+#include "record/drain.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "lib/base/array.h"
+#include "lib/native/table.h"
+#include "record/procfs.h"
+
+typedef struct fg_reread {
+	uint32_t pid;
+	UT_hash_handle hh;
+} reread;
+
+static void note_missed_changes(fg_drain *drain)
+{
+	drain->changes_missed = true;
+	FG_TABLE_FREE(drain->reread, free);
+}
+
+static void hold(void *context, const fg_record *record)
+{
+	fg_drain *drain = context;
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
+	bool has_room = FG_RESERVE(drain->pending, drain->capacity, drain->count + 1);
+	fg_queued *item = has_room ? fg_queue_copy(drain->queue, record) : NULL;
+
+	if (!item) {
+		++*(record->kind == FG_RECORD_SAMPLE ? &drain->losses.in_queue
+						     : &drain->losses.changes);
+		return;
+	}
+	if (record->kind == FG_RECORD_MAP)
+		item->record.map.module =
+			fg_binaries_find(drain->binaries, record->pid, &record->map);
+	item->arrival = drain->arrivals++;
+	drain->pending[drain->count++] = item;
+	if (record->time > drain->latest)
+		drain->latest = record->time;
+}
+
+static void reread_once(fg_drain *drain, const fg_record *sample)
+{
+	reread *done;
+
+	HASH_FIND(hh, drain->reread, &sample->pid, sizeof sample->pid, done);
+	if (done)
+		return;
+	done = calloc(1, sizeof *done);
+	if (!done)
+		return;
+	done->pid = sample->pid;
+	HASH_ADD(hh, drain->reread, pid, sizeof done->pid, done);
+	if (!FG_TABLE_HOLDS(done))
+		free(done);
+	fg_procfs_describe(sample->pid, sample->time, hold, drain);
+}
+
+static void empty_ring(fg_drain *drain, fg_ring *ring, const struct perf_event_attr *attr,
+		       uint64_t *lost)
+{
+	const struct perf_event_header *header;
+	fg_record record;
+
+	while ((header = fg_ring_next(ring, drain->scratch))) {
+		if (!fg_record_decode(attr, header, &record)) {
+			++*lost;
+		} else if (record.kind == FG_RECORD_LOST) {
+			*lost += record.lost;
+		} else if (record.kind == FG_RECORD_THROTTLE) {
+			drain->losses.throttles++;
+		} else if (record.kind != FG_RECORD_OTHER) {
+			if (record.kind == FG_RECORD_SAMPLE && drain->changes_missed)
+				reread_once(drain, &record);
+			hold(drain, &record);
+		}
+	}
+}
+
+static void empty_rings(fg_drain *drain)
+{
+	fg_sampler *sampler = drain->sampler;
+	fg_cpu_rings *end = sampler->cpus + sampler->cpu_count;
+	fg_drain_losses *losses = &drain->losses;
+
+	for (fg_cpu_rings *cpu = sampler->cpus; cpu < end; cpu++) {
+		/* The kernel tells of a loss only with the next record, which may never come. */
+		if (fg_ring_begin(&cpu->changes) + PATH_MAX > cpu->changes.size)
+			note_missed_changes(drain);
+		empty_ring(drain, &cpu->changes, &sampler->change_attr, &losses->changes);
+	}
+	losses->ring_was_full = false;
+	for (fg_cpu_rings *cpu = sampler->cpus; cpu < end; cpu++) {
+		losses->ring_was_full |=
+			fg_ring_begin(&cpu->samples) + sampler->sample_attr.sample_stack_user >
+			cpu->samples.size;
+		empty_ring(drain, &cpu->samples, &sampler->sample_attr, &losses->in_rings);
+	}
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const fg_queued *a = *(fg_queued *const *)left, *b = *(fg_queued *const *)right;
+
+	if (a->record.time != b->record.time)
+		return a->record.time < b->record.time ? -1 : 1;
+	return a->arrival < b->arrival ? -1 : 1;
+}
+
+static void pass_on_until(fg_drain *drain, uint64_t time)
+{
+	size_t ready = 0;
+
+	if (drain->count == 0)
+		return;
+	qsort(drain->pending, drain->count, sizeof(fg_queued *), by_time);
+	while (ready < drain->count && drain->pending[ready]->record.time <= time)
+		ready++;
+	fg_queue_put(drain->queue, drain->pending, ready);
+	drain->count -= ready;
+	memmove(drain->pending, drain->pending + ready, drain->count * sizeof(fg_queued *));
+}
+
+void fg_drain_round(fg_drain *drain)
+{
+	/* Whatever led up to a record of the last round was in some ring before this one began. */
+	uint64_t settled = drain->latest;
+
+	empty_rings(drain);
+	pass_on_until(drain, settled);
+}
+
+void fg_drain_finish(fg_drain *drain)
+{
+	empty_rings(drain);
+	pass_on_until(drain, UINT64_MAX);
+	fg_queue_close(drain->queue);
+	FG_TABLE_FREE(drain->reread, free);
+	free(drain->pending);
+	drain->pending = NULL;
+}

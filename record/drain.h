@@ -1,0 +1,37 @@
+/* Empties the rings into the queue, in time order, and counts what does not get there. It never
+ * waits for the queue's reader. */
+#ifndef FG_RECORD_DRAIN_H
+#define FG_RECORD_DRAIN_H
+
+#include "record/binaries.h"
+#include "record/queue.h"
+#include "record/sampler.h"
+
+typedef struct fg_drain_losses {
+	uint64_t in_rings, in_queue; /* Samples. */
+	uint64_t changes;	     /* Records of mappings and tasks. */
+	uint64_t throttles;
+	bool ring_was_full; /* At the last look: an older kernel has not yet told of that loss. */
+} fg_drain_losses;
+
+/* Set the first three fields, and the rest to zero. */
+typedef struct fg_drain {
+	fg_sampler *sampler;
+	fg_binaries *binaries;
+	fg_queue *queue;
+
+	fg_drain_losses losses;
+	fg_queued **pending;
+	size_t count, capacity;
+	uint64_t arrivals, latest;
+	bool changes_missed;
+	struct fg_reread *reread; /* Processes looked up in /proc since changes were missed. */
+	uint64_t scratch[FG_LARGEST_RECORD / sizeof(uint64_t)];
+} fg_drain;
+
+void fg_drain_round(fg_drain *drain);
+
+/* After the sampler has stopped: passes on all that is left, and closes the queue. */
+void fg_drain_finish(fg_drain *drain);
+
+#endif

@@ -1,0 +1,130 @@
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/cli/values.h"
+#include "lib/io/output.h"
+#include "record/program.h"
+#include "record/recording.h"
+#include "record/refusal.h"
+
+#define DEFAULT_FREQUENCY 997 /* A prime, so that it does not beat against a program's timers. */
+#define DEFAULT_FILE "fg-record.perf"
+
+static fg_status set_event(void *field, const char *text, fg_error *error)
+{
+	if (((fg_event *)field)->name)
+		return fg_fail(error, FG_BAD_ARGUMENT, "a recording samples one event");
+	return fg_event_parse(text, field, error);
+}
+
+static fg_status set_frequency(void *field, const char *text, fg_error *error)
+{
+	if (strcmp(text, "max") != 0)
+		return fg_set_count(field, text, error);
+	*(uint64_t *)field = UINT64_MAX;
+	return FG_OK;
+}
+
+static fg_status set_call_graph(void *stack_size, const char *text, fg_error *error)
+{
+	if (!text || strcmp(text, "fp") == 0 || strcmp(text, "dwarf") == 0)
+		return FG_OK;
+	if (fg_str_starts_with(fg_str_of(text), FG_STR("dwarf,")))
+		return fg_set_count(stack_size, text + strlen("dwarf,"), error);
+	return fg_fail(error, FG_BAD_ARGUMENT, "expected fp, dwarf or dwarf,BYTES");
+}
+
+#define FIELD(name) offsetof(fg_recording_options, name)
+
+static const fg_option option_table[] = {
+	{"freq", 'F', "HZ", set_frequency, FIELD(sampling.frequency),
+	 "samples for each second of CPU time, or max (default 997)"},
+	{"count", 'c', "N", fg_set_count, FIELD(sampling.period),
+	 "one sample for every N events, in place of -F; the clocks count nanoseconds"},
+	{"event", 'e', "EVENT", set_event, FIELD(sampling.event),
+	 "cpu-clock (the default), page-faults, context-switches, cycles, cache-misses and others"},
+	{"duration", 'd', "SECONDS", fg_set_positive, FIELD(duration),
+	 "end the recording and the program after this long"},
+	{"no-inline", 0, NULL, fg_set_false, FIELD(inlines),
+	 "do not show inlined functions as frames"},
+	{NULL, 'g', NULL, set_call_graph, FIELD(sampling.stack_size),
+	 "accepted from perf: stacks are always recorded"},
+	{"call-graph", 0, "MODE", set_call_graph, FIELD(sampling.stack_size),
+	 "accepted from perf: fp and dwarf give the same stacks; dwarf,BYTES copies less of each"},
+	{0},
+};
+
+static fg_status complete(fg_recording_options *options, const fg_arguments *arguments,
+			  const fg_notes *notes, fg_error *error)
+{
+	fg_sampling *sampling = &options->sampling;
+	long limit = fg_kernel_setting("perf_event_max_sample_rate", 0);
+
+	if (arguments->operand_count == 0)
+		return fg_fail(error, FG_BAD_ARGUMENT,
+			       "expected a command to record, as in: fg-record ./app");
+	if (sampling->frequency && sampling->period)
+		return fg_fail(error, FG_BAD_ARGUMENT, "-F and -c both set the rate: give one");
+	if (sampling->period > INT64_MAX)
+		return fg_fail(error, FG_BAD_ARGUMENT, "-c is larger than the kernel can count");
+	if (!sampling->frequency && !sampling->period)
+		sampling->frequency = DEFAULT_FREQUENCY;
+	if (!sampling->event.name && fg_event_parse("cpu-clock", &sampling->event, error) != FG_OK)
+		return FG_BAD_ARGUMENT;
+	fg_sampling_limit_rate(sampling, limit > 0 ? (uint64_t)limit : UINT32_MAX, notes);
+	options->command = arguments->operands;
+	options->output =
+		!arguments->output && isatty(STDOUT_FILENO) ? DEFAULT_FILE : arguments->output;
+	return FG_OK;
+}
+
+/* Otherwise the output file could take a closed descriptor's number, and get the messages. */
+static void reserve_standard_descriptors(void)
+{
+	int fd;
+
+	do
+		fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
+}
+
+int main(int argc, char **argv)
+{
+	fg_recording_options options = {.inlines = true};
+	const fg_option_group groups[] = {{"Recording", option_table, &options}, {0}};
+	const fg_command command = {
+		.usage = "[OPTIONS] [--] COMMAND...",
+		.summary =
+			"Runs COMMAND, samples its threads and child processes, and writes their\n"
+			"stacks as `perf script` text. Exits with the command's status.\n",
+		.examples = "  fg-record ./app | fg-collapse | fg-render > out.svg\n"
+			    "  fg-record -F 5000 -d 10 -o app.perf ./app --its-own-flag\n"
+			    "  fg-record -e page-faults -c 10 ./app | fg-render > faults.svg\n",
+		.groups = groups,
+		.stop_at_operand = true,
+	};
+	fg_console console = {.tool = "fg-record"};
+	fg_notes notes = fg_console_notes(&console);
+	int exit_code = FG_EXIT_TROUBLE;
+	fg_arguments arguments;
+	fg_error error;
+
+	reserve_standard_descriptors();
+	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
+
+	if (status == FG_OK && arguments.answered)
+		return EXIT_SUCCESS;
+	if (status == FG_OK)
+		status = complete(&options, &arguments, &notes, &error);
+	if (status == FG_OK)
+		status = fg_recording_run(&options, &notes, &exit_code, &error);
+	if (status != FG_OK)
+		fg_console_error(&console, "%s", error.message);
+	else if (options.output && options.output != arguments.output)
+		fg_console_note(&console, "wrote %s; draw it with: fg-render %s > out.svg",
+				options.output, options.output);
+	return exit_code;
+}

@@ -1,0 +1,81 @@
+#include "record/program.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static _Noreturn void run_when_told(int gate, char **command, bool output_to_stderr)
+{
+	char go;
+
+	if (read(gate, &go, 1) != 1)
+		_exit(FG_EXIT_RECORDER_FAILED);
+	if (!output_to_stderr || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
+		execvp(command[0], command);
+	int failure = errno;
+
+	send(gate, &failure, sizeof failure, MSG_NOSIGNAL);
+	_exit(FG_EXIT_CANNOT_RUN);
+}
+
+fg_status fg_program_prepare(fg_program *program, char **command, bool output_to_stderr,
+			     fg_error *error)
+{
+	int gate[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0)
+		return fg_fail(error, FG_IO_FAILED, "cannot start a process: %s", strerror(errno));
+	*program = (fg_program){.name = command[0], .pid = fork(), .gate = gate[0]};
+	if (program->pid == 0) {
+		close(gate[0]);
+		run_when_told(gate[1], command, output_to_stderr);
+	}
+	if (program->pid < 0) {
+		fg_error_set(error, "cannot start a process: %s", strerror(errno));
+		close(gate[0]);
+	}
+	close(gate[1]);
+	return program->pid < 0 ? FG_IO_FAILED : FG_OK;
+}
+
+void fg_program_cancel(fg_program *program)
+{
+	shutdown(program->gate, SHUT_RDWR);
+	close(program->gate);
+	waitpid(program->pid, NULL, 0);
+}
+
+int fg_program_start(fg_program *program, fg_error *error)
+{
+	int failure;
+
+	send(program->gate, "", 1, MSG_NOSIGNAL);
+	if (read(program->gate, &failure, sizeof failure) != sizeof failure) {
+		close(program->gate);
+		return 0;
+	}
+	fg_program_cancel(program);
+	if (failure == ENOENT && !strchr(program->name, '/') && access(program->name, X_OK) == 0)
+		fg_error_set(error, "cannot run %s: not found in PATH; did you mean ./%s?",
+			     program->name, program->name);
+	else
+		fg_error_set(error, "cannot run %s: %s", program->name, strerror(failure));
+	return failure == ENOENT ? FG_EXIT_NOT_FOUND : FG_EXIT_CANNOT_RUN;
+}
+
+bool fg_program_has_ended(fg_program *program)
+{
+	if (!program->ended)
+		program->ended =
+			wait4(program->pid, &program->wait_status, WNOHANG, &program->usage) != 0;
+	return program->ended;
+}
+
+int fg_program_exit_code(const fg_program *program)
+{
+	return WIFSIGNALED(program->wait_status)
+		       ? FG_EXIT_SIGNAL_BASE + WTERMSIG(program->wait_status)
+		       : WEXITSTATUS(program->wait_status);
+}

@@ -1,0 +1,280 @@
+#include "record/recording.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "record/destination.h"
+#include "record/procfs.h"
+#include "record/stream.h"
+#include "record/summary.h"
+#include "record/supervisor.h"
+
+#define QUEUE_BUDGET ((size_t)384 << 20)
+#define WRITE_AT ((size_t)64 << 10)
+#define TICK_MILLISECONDS 50
+#define DRAIN_NICENESS (-10)
+
+typedef struct recording {
+	const fg_recording_options *options;
+	const fg_notes *notes;
+	fg_program program;
+	fg_supervisor supervisor;
+	fg_sampler sampler;
+	fg_binaries binaries;
+	fg_drain drain;
+	fg_queue queue;
+	fg_summary summary;
+	bool timed_out;
+
+	/* The writing thread has these until it signals `written`. */
+	fg_transcriber transcriber;
+	fg_destination destination;
+	fg_buffer text;
+	int written;
+} recording;
+
+static void *write_samples(void *context)
+{
+	recording *r = context;
+
+	for (fg_queued *item, *next; (item = fg_queue_take(&r->queue));) {
+		for (; item; item = next) {
+			next = item->next;
+			if (!r->destination.failure)
+				fg_transcriber_add(&r->transcriber, &item->record, &r->text);
+			fg_queue_release(&r->queue, item);
+			if (r->text.len >= WRITE_AT || !next)
+				fg_destination_write(&r->destination, &r->text);
+		}
+	}
+	eventfd_write(r->written, 1);
+	return NULL;
+}
+
+static void drain_until_the_end(recording *r, struct pollfd *watched)
+{
+	double duration = r->options->duration, deadline = fg_now() + duration;
+	size_t count = 0;
+
+	for (size_t i = 0; i < r->sampler.cpu_count; i++) {
+		watched[count++] = (struct pollfd){r->sampler.cpus[i].samples.fd, POLLIN, 0};
+		watched[count++] = (struct pollfd){r->sampler.cpus[i].changes.fd, POLLIN, 0};
+	}
+	watched[count++] = (struct pollfd){r->supervisor.fd, POLLIN, 0};
+	while (!fg_supervisor_wants_end(&r->supervisor) && !r->destination.failure) {
+		double left = duration > 0 ? (deadline - fg_now()) * 1000 : TICK_MILLISECONDS;
+
+		r->timed_out = left <= 0;
+		if (r->timed_out)
+			return;
+		poll(watched, count, left < TICK_MILLISECONDS ? (int)left + 1 : TICK_MILLISECONDS);
+		/* An event whose tasks are all gone would wake every poll. */
+		for (size_t i = 0; i < count; i++)
+			if (watched[i].revents & (POLLHUP | POLLERR))
+				watched[i].fd = -1;
+		fg_drain_round(&r->drain);
+		fg_supervisor_attend(&r->supervisor, 0);
+	}
+}
+
+static uint64_t nanoseconds(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+static void stop_sampling(recording *r)
+{
+	fg_sampler_counts counts = fg_sampler_stop(&r->sampler);
+	const struct rusage *usage = &r->program.usage;
+	uint64_t system_time = nanoseconds(usage->ru_stime);
+
+	fg_drain_finish(&r->drain);
+	r->summary = (fg_summary){
+		.sampling = r->options->sampling,
+		.losses = r->drain.losses,
+		.events = counts.events,
+		/* The counter misses set-user-ID programs, and the usage misses orphans. */
+		.cpu_time = larger(counts.cpu_time, nanoseconds(usage->ru_utime) + system_time),
+		.system_time = r->program.ended ? system_time : counts.cpu_time,
+		.stack_copy_size = r->sampler.sample_attr.sample_stack_user,
+		.kernel_denied = r->sampler.kernel_denied,
+		.short_of_locked_memory = r->sampler.short_of_locked_memory,
+	};
+	r->summary.losses.in_rings = larger(r->drain.losses.in_rings, counts.lost_samples);
+	r->summary.losses.changes = larger(r->drain.losses.changes, counts.lost_changes);
+	/* A full disk is no reason to end the user's program, but a closed pipe is. */
+	if (!r->destination.failure || r->destination.failure == EPIPE)
+		fg_supervisor_terminate(&r->supervisor, r->supervisor.interrupts == 0);
+}
+
+/* The reader may never read again, so a repeated request to stop must get through. */
+static void await_writer(recording *r, pthread_t writer)
+{
+	struct pollfd done = {r->written, POLLIN, 0};
+	int allowed = r->supervisor.interrupts ? r->supervisor.interrupts : 1;
+	sigset_t none;
+
+	while (poll(&done, 1, TICK_MILLISECONDS) <= 0) {
+		fg_supervisor_attend(&r->supervisor, 0);
+		if (r->supervisor.interrupts > allowed) {
+			sigemptyset(&none);
+			pthread_sigmask(SIG_SETMASK, &none, NULL);
+			raise(r->supervisor.last_signal);
+		}
+	}
+	pthread_join(writer, NULL);
+}
+
+static void await_program(recording *r)
+{
+	int interrupts = r->supervisor.interrupts;
+
+	fg_supervisor_attend(&r->supervisor, r->program.ended ? 0 : TICK_MILLISECONDS);
+	if (!r->program.ended && r->supervisor.kill_at == 0)
+		fg_note(r->notes, "the recording has ended; waiting for %s (Ctrl-C kills it)",
+			r->program.name);
+	while (!r->program.ended) {
+		if (r->supervisor.interrupts > interrupts)
+			fg_procfs_signal_family(r->program.pid, SIGKILL);
+		fg_supervisor_attend(&r->supervisor, TICK_MILLISECONDS);
+	}
+}
+
+static fg_status conclude(recording *r, bool ended_by_itself, int *exit_code, fg_error *error)
+{
+	fg_summary *summary = &r->summary;
+
+	summary->score = r->transcriber.score;
+	if (ended_by_itself && !r->supervisor.interrupts && !summary->losses.changes)
+		summary->outliving = fg_tasks_process_count(&r->transcriber.tasks);
+	fg_stream_end(&r->text, &summary->sampling.event, summary->score.samples,
+		      fg_summary_lost(summary), fg_summary_unsampled(summary));
+	fg_destination_write(&r->destination, &r->text);
+	fg_status status = fg_destination_finish(&r->destination, error);
+
+	await_program(r);
+	if (status != FG_OK)
+		return status;
+	if (r->timed_out)
+		fg_note(r->notes, "%s was stopped after %g s", r->program.name,
+			r->options->duration);
+	else if (WIFSIGNALED(r->program.wait_status))
+		fg_note(r->notes, "%s was ended by a signal: %s", r->program.name,
+			strsignal(WTERMSIG(r->program.wait_status)));
+	fg_summary_tell(summary, r->notes);
+	*exit_code = r->timed_out ? 0 : fg_program_exit_code(&r->program);
+	return FG_OK;
+}
+
+/* The first samples can come before the kernel has announced the program's name. */
+static void name_program(recording *r)
+{
+	fg_record name = {.kind = FG_RECORD_RENAME, .pid = r->program.pid, .tid = r->program.pid};
+
+	snprintf(name.comm, sizeof name.comm, "%s",
+		 fg_str_basename(fg_str_of(r->program.name)).data);
+	fg_transcriber_add(&r->transcriber, &name, &r->text);
+}
+
+static fg_status record(recording *r, int *exit_code, fg_error *error)
+{
+	struct pollfd *watched = calloc(2 * r->sampler.cpu_count + 1, sizeof *watched);
+	pthread_t writer;
+
+	name_program(r);
+	fg_stream_begin(&r->text, &r->options->sampling);
+	if (!watched || r->written < 0 || pthread_create(&writer, NULL, write_samples, r) != 0) {
+		free(watched);
+		fg_program_cancel(&r->program);
+		fg_destination_discard(&r->destination);
+		return fg_fail(error, FG_NO_MEMORY, "cannot start a thread");
+	}
+	/* On Linux this is for the calling thread alone, and it works only with privilege. */
+	setpriority(PRIO_PROCESS, 0, DRAIN_NICENESS);
+	int failure = fg_program_start(&r->program, error);
+
+	if (!failure)
+		drain_until_the_end(r, watched);
+	free(watched);
+	if (failure) {
+		fg_queue_close(&r->queue);
+		pthread_join(writer, NULL);
+		fg_destination_discard(&r->destination);
+		*exit_code = failure;
+		return FG_IO_FAILED;
+	}
+	bool ended_by_itself = r->program.ended;
+
+	stop_sampling(r);
+	await_writer(r, writer);
+	return conclude(r, ended_by_itself, exit_code, error);
+}
+
+/* Every binary is held open. */
+static void allow_many_files(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+}
+
+static fg_status prepare(recording *r, fg_error *error)
+{
+	fg_status status = fg_program_prepare(&r->program, r->options->command,
+					      r->destination.is_standard_output, error);
+
+	if (status != FG_OK)
+		return status;
+	allow_many_files();
+	status = fg_supervisor_open(&r->supervisor, &r->program, error);
+	if (status == FG_OK)
+		status = fg_sampler_open(&r->sampler, &r->options->sampling, r->program.pid, error);
+	if (status != FG_OK)
+		fg_program_cancel(&r->program);
+	return status;
+}
+
+fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *notes,
+			   int *exit_code, fg_error *error)
+{
+	recording r = {
+		.options = options,
+		.notes = notes,
+		.supervisor = {.fd = -1},
+		.binaries = {.options = {"/usr/lib/debug", options->inlines}},
+		.drain = {.sampler = &r.sampler, .binaries = &r.binaries, .queue = &r.queue},
+		.queue = FG_QUEUE_WITH_BUDGET(QUEUE_BUDGET),
+		.transcriber = {.event = &options->sampling.event},
+	};
+	fg_status status = fg_destination_open(&r.destination, options->output, error);
+
+	*exit_code = FG_EXIT_RECORDER_FAILED;
+	if (status != FG_OK)
+		return status;
+	r.written = eventfd(0, EFD_CLOEXEC);
+	status = prepare(&r, error);
+	if (status == FG_OK)
+		status = record(&r, exit_code, error);
+	else
+		fg_destination_discard(&r.destination);
+	close(r.written);
+	fg_buffer_free(&r.text);
+	fg_transcriber_free(&r.transcriber);
+	fg_binaries_free(&r.binaries);
+	fg_sampler_close(&r.sampler);
+	fg_supervisor_close(&r.supervisor);
+	return status;
+}

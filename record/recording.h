@@ -1,0 +1,22 @@
+/* One recording, from the program's start to its end.
+ *
+ * The calling thread only empties the rings and attends to signals. A second one unwinds, names
+ * and writes, so that neither a large binary nor a slow reader can overflow a ring. */
+#ifndef FG_RECORD_RECORDING_H
+#define FG_RECORD_RECORDING_H
+
+#include "record/sampler.h"
+
+typedef struct fg_recording_options {
+	fg_sampling sampling;
+	double duration; /* In seconds; 0 for no limit. */
+	bool inlines;
+	const char *output;
+	char **command;
+} fg_recording_options;
+
+/* Sets `*exit_code` in every case. Takes over the process's signals and standard output. */
+fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *notes,
+			   int *exit_code, fg_error *error);
+
+#endif

@@ -1,0 +1,237 @@
+#include "record/sampler.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/native/arch.h"
+#include "record/refusal.h"
+
+#define KIB ((size_t)1024)
+#define MIB (1024 * KIB)
+#define SECOND UINT64_C(1000000000)
+#define FASTEST_CLOCK_RATE 100000 /* The kernel's timer goes no faster, whatever is asked. */
+#define LARGEST_STACK_COPY 65528
+#define DEEPEST_CHAIN 127
+#define READ_LOST (1U << 4) /* PERF_FORMAT_LOST, which older headers lack. */
+
+void fg_sampling_limit_rate(fg_sampling *sampling, uint64_t limit, const fg_notes *notes)
+{
+	bool is_clock = fg_event_is_clock(&sampling->event);
+
+	if (is_clock && limit > FASTEST_CLOCK_RATE)
+		limit = FASTEST_CLOCK_RATE;
+	if (sampling->frequency > limit)
+		sampling->frequency = limit;
+	else if (is_clock && sampling->period && sampling->period < SECOND / limit)
+		sampling->period = SECOND / limit;
+	else
+		return;
+	fg_note(notes,
+		"the rate was lowered to %" PRIu64 " Hz, the kernel's limit "
+		"(kernel.perf_event_max_sample_rate)",
+		limit);
+}
+
+static void describe_events(fg_sampler *sampler, const fg_sampling *sampling)
+{
+	const fg_arch *arch = fg_arch_of_host();
+	long deepest = fg_kernel_setting("perf_event_max_stack", 0);
+	struct perf_event_attr *samples = &sampler->sample_attr, *changes = &sampler->change_attr;
+
+	*samples = *changes = (struct perf_event_attr){
+		.size = sizeof *samples,
+		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU,
+		.read_format = READ_LOST,
+		.disabled = 1,
+		.inherit = 1,
+		.enable_on_exec = 1,
+		.exclude_hv = 1,
+		.watermark = 1,
+		.sample_id_all = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+	};
+	changes->type = PERF_TYPE_SOFTWARE;
+	changes->config = PERF_COUNT_SW_TASK_CLOCK;
+	changes->exclude_kernel = 1; /* A clock counts the kernel's time all the same. */
+	changes->mmap = changes->mmap2 = changes->comm = changes->comm_exec = changes->task = 1;
+	changes->wakeup_watermark = 1; /* A binary must be opened before it can be deleted. */
+
+	samples->type = sampling->event.type;
+	samples->config = sampling->event.config;
+	samples->exclude_user = sampling->event.kernel_only;
+	samples->exclude_kernel = samples->exclude_callchain_kernel = sampling->event.user_only;
+	samples->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	samples->sample_max_stack = deepest < DEEPEST_CHAIN ? deepest : DEEPEST_CHAIN;
+	if (arch) {
+		samples->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		samples->sample_regs_user = arch->sampled_mask;
+	}
+	if (sampling->period) {
+		/* Asked for its period too, a software event would sample every occurrence. */
+		samples->sample_period = sampling->period;
+	} else if (fg_event_is_clock(&sampling->event)) {
+		samples->sample_period = SECOND / sampling->frequency;
+	} else {
+		samples->freq = 1;
+		samples->sample_freq = sampling->frequency;
+		samples->sample_type |= PERF_SAMPLE_PERIOD;
+	}
+}
+
+static int open_ring(fg_ring *ring, struct perf_event_attr *attr, pid_t pid, int cpu, size_t size,
+		     bool *while_mapping)
+{
+	*ring = (fg_ring){
+		.fd = (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC)};
+	*while_mapping = ring->fd >= 0;
+	if (ring->fd < 0)
+		return errno;
+	int failure = fg_ring_map(ring, size);
+
+	if (failure)
+		fg_ring_close(ring);
+	return failure;
+}
+
+static void close_rings(fg_sampler *sampler)
+{
+	for (size_t i = 0; i < sampler->cpu_count; i++) {
+		fg_ring_close(&sampler->cpus[i].samples);
+		fg_ring_close(&sampler->cpus[i].changes);
+	}
+	sampler->cpu_count = 0;
+}
+
+static int open_rings(fg_sampler *sampler, pid_t pid, int cpus, size_t size, bool *while_mapping)
+{
+	size_t changes_size = size / 8 < 256 * KIB ? size / 8 : 256 * KIB;
+	int failure = 0;
+
+	if (changes_size < (size_t)getpagesize())
+		changes_size = (size_t)getpagesize();
+	sampler->sample_attr.wakeup_watermark = size / 4;
+	for (int cpu = 0; cpu < cpus && !failure; cpu++) {
+		fg_cpu_rings *rings = &sampler->cpus[sampler->cpu_count];
+
+		failure = open_ring(&rings->samples, &sampler->sample_attr, pid, cpu, size,
+				    while_mapping);
+		if (failure)
+			break;
+		failure = open_ring(&rings->changes, &sampler->change_attr, pid, cpu, changes_size,
+				    while_mapping);
+		if (failure)
+			fg_ring_close(&rings->samples);
+		else
+			sampler->cpu_count++;
+	}
+	if (failure)
+		close_rings(sampler);
+	return failure;
+}
+
+/* Room for about a quarter of a second: a record takes its full size however little it holds. */
+static size_t wanted_ring_size(const fg_sampling *sampling, int cpus)
+{
+	uint64_t rate = sampling->frequency;
+	size_t size = 4 * MIB;
+
+	if (sampling->period)
+		rate = fg_event_is_clock(&sampling->event) ? SECOND / sampling->period : UINT32_MAX;
+	while (size < 32 * MIB && size / FG_LARGEST_RECORD < rate / 4)
+		size *= 2;
+	while (size > MIB && size * (size_t)cpus > 128 * MIB)
+		size /= 2;
+	return size;
+}
+
+static uint32_t stack_copy_size(const fg_sampling *sampling, size_t ring_size)
+{
+	uint64_t size = ring_size >= MIB ? LARGEST_STACK_COPY : 32 * KIB;
+
+	if (size > ring_size / 8)
+		size = ring_size / 8;
+	if (sampling->stack_size && sampling->stack_size < size)
+		size = (sampling->stack_size + 7) / 8 * 8;
+	return (uint32_t)size;
+}
+
+/* Asks for less, where that could turn this refusal around. */
+static bool concede(fg_sampler *sampler, const fg_refusal *refusal, size_t *ring_size)
+{
+	struct perf_event_attr *samples = &sampler->sample_attr;
+	int cause = refusal->error_number;
+
+	if (refusal->while_mapping) {
+		*ring_size /= 2;
+		return (cause == EPERM || cause == ENOMEM) && *ring_size >= 128 * KIB;
+	}
+	if (cause == EINVAL && samples->read_format) {
+		samples->read_format = sampler->change_attr.read_format = 0;
+		return true;
+	}
+	if ((cause != EACCES && cause != EPERM) || samples->exclude_kernel || samples->exclude_user)
+		return false;
+	samples->exclude_kernel = samples->exclude_callchain_kernel = 1;
+	sampler->kernel_denied = true;
+	return true;
+}
+
+fg_status fg_sampler_open(fg_sampler *sampler, const fg_sampling *sampling, pid_t pid,
+			  fg_error *error)
+{
+	int cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
+	size_t ring_size = wanted_ring_size(sampling, cpus);
+	fg_refusal refusal = {.event = &sampling->event};
+
+	*sampler = (fg_sampler){.cpus = calloc((size_t)cpus, sizeof *sampler->cpus)};
+	if (!sampler->cpus)
+		return fg_fail_memory(error);
+	describe_events(sampler, sampling);
+	do {
+		sampler->sample_attr.sample_stack_user = stack_copy_size(sampling, ring_size);
+		sampler->short_of_locked_memory = ring_size < MIB;
+		refusal.error_number =
+			open_rings(sampler, pid, cpus, ring_size, &refusal.while_mapping);
+		if (!refusal.error_number)
+			return FG_OK;
+	} while (concede(sampler, &refusal, &ring_size));
+	fg_sampler_close(sampler);
+	fg_refusal_investigate(&refusal);
+	fg_refusal_explain(&refusal, error);
+	return FG_IO_FAILED;
+}
+
+static void stop_and_count(const fg_ring *ring, uint64_t *count, uint64_t *lost)
+{
+	uint64_t values[2] = {0};
+
+	ioctl(ring->fd, PERF_EVENT_IOC_DISABLE, 0);
+	if (read(ring->fd, values, sizeof values) > 0) {
+		*count += values[0];
+		*lost += values[1];
+	}
+}
+
+fg_sampler_counts fg_sampler_stop(fg_sampler *sampler)
+{
+	fg_sampler_counts counts = {0};
+
+	for (size_t i = 0; i < sampler->cpu_count; i++)
+		stop_and_count(&sampler->cpus[i].samples, &counts.events, &counts.lost_samples);
+	for (size_t i = 0; i < sampler->cpu_count; i++)
+		stop_and_count(&sampler->cpus[i].changes, &counts.cpu_time, &counts.lost_changes);
+	return counts;
+}
+
+void fg_sampler_close(fg_sampler *sampler)
+{
+	close_rings(sampler);
+	free(sampler->cpus);
+	sampler->cpus = NULL;
+}

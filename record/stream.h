@@ -1,0 +1,19 @@
+/* The text of a recording: that of `perf script`, between two comments. */
+#ifndef FG_RECORD_STREAM_H
+#define FG_RECORD_STREAM_H
+
+#include "lib/base/buffer.h"
+#include "lib/native/perf_record.h"
+#include "record/sampler.h"
+
+void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling);
+void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint64_t lost,
+		   uint64_t unsampled);
+
+/* Names may hold any bytes. */
+void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *record,
+			    const fg_event *event);
+void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const char *module);
+void fg_stream_end_sample(fg_buffer *out, bool truncated);
+
+#endif

@@ -1,0 +1,198 @@
+#include "record/summary.h"
+
+#include <inttypes.h>
+
+/* The percentages at which the picture warns too. */
+#define BAD_LOST 1
+#define BAD_TRUNCATED 2
+#define BAD_UNSAMPLED 10
+#define BAD_UNNAMED 10
+#define NOTICEABLE_NANOSECONDS 20000000
+
+#define ALLOW_KERNEL "run as root, or: sudo sysctl kernel.perf_event_paranoid=1"
+
+static double percent(uint64_t part, uint64_t whole)
+{
+	return whole ? 100 * (double)part / (double)whole : 0;
+}
+
+static double milliseconds(uint64_t nanoseconds)
+{
+	return (double)nanoseconds / 1e6;
+}
+
+uint64_t fg_summary_lost(const fg_summary *summary)
+{
+	return summary->losses.in_rings + summary->losses.in_queue;
+}
+
+uint64_t fg_summary_unsampled(const fg_summary *summary)
+{
+	const fg_sampling *sampling = &summary->sampling;
+
+	if (!fg_event_is_clock(&sampling->event))
+		return 0;
+	uint64_t period = sampling->period ? sampling->period : 1000000000 / sampling->frequency;
+	uint64_t covered = summary->score.weight + fg_summary_lost(summary) * period;
+
+	return summary->cpu_time > covered ? summary->cpu_time - covered : 0;
+}
+
+static void tell_figures(const fg_summary *summary, const fg_notes *notes)
+{
+	const fg_score *score = &summary->score;
+	uint64_t whole = score->ends[FG_STACK_WHOLE].weight;
+	fg_buffer text = {0};
+
+	fg_buffer_printf(&text, "%" PRIu64 " samples, %" PRIu64 " lost; ", score->samples,
+			 fg_summary_lost(summary));
+	if (score->samples > 0)
+		fg_buffer_printf(&text, "%.1f%% complete, %.1f%% truncated, %.1f%% unnamed; ",
+				 percent(whole, score->weight),
+				 percent(score->weight - whole, score->weight),
+				 percent(score->unnamed.weight, score->weight));
+	if (fg_event_is_clock(&summary->sampling.event))
+		fg_buffer_printf(&text, "%.0f of %.0f ms of CPU time unsampled",
+				 milliseconds(fg_summary_unsampled(summary)),
+				 milliseconds(summary->cpu_time));
+	else
+		fg_buffer_printf(&text, "they stand for %" PRIu64 " of %" PRIu64 " %s%s",
+				 score->weight, summary->events, summary->sampling.event.unit,
+				 summary->kernel_denied ? " outside the kernel" : "");
+	fg_note(notes, "%s", fg_buffer_text(&text));
+	fg_buffer_free(&text);
+}
+
+static void advise_on_loss(const fg_summary *summary, const fg_notes *notes)
+{
+	const fg_drain_losses *losses = &summary->losses;
+	uint64_t lost = fg_summary_lost(summary);
+	double share = percent(lost, lost + summary->score.samples);
+
+	if (share >= BAD_LOST)
+		fg_note(notes, "%.1f%% of the samples were lost: %s", share,
+			losses->in_queue > losses->in_rings
+				? "they came faster than they could be written. Record to a file "
+				  "with -o, or lower the rate (-F, -c)"
+				: "the kernel's buffers overflowed. Lower the rate (-F, -c), or "
+				  "allow larger buffers with `ulimit -l`");
+	else if (lost == 0 && losses->ring_was_full)
+		fg_note(notes, "a buffer was full at the end, so the last samples may be missing");
+	if (losses->changes > 0)
+		fg_note(notes,
+			"%" PRIu64 " records of mappings and threads were lost, so some names may "
+			"be missing or wrong. Allow larger buffers with `ulimit -l`",
+			losses->changes);
+	if (losses->throttles > 0)
+		fg_note(notes, "the kernel throttled sampling %" PRIu64 " times. Lower the rate",
+			losses->throttles);
+}
+
+static void advise_on_truncation(const fg_summary *summary, const fg_notes *notes)
+{
+	const fg_blame *ends = summary->score.ends, *worst = &ends[FG_STACK_TOO_DEEP];
+	uint64_t weight = summary->score.weight;
+	double share = percent(weight - ends[FG_STACK_WHOLE].weight, weight);
+
+	if (share < BAD_TRUNCATED)
+		return;
+	for (const fg_blame *end = worst; end < ends + FG_STACK_END_COUNT; end++)
+		if (end->weight > worst->weight)
+			worst = end;
+	if (worst == &ends[FG_STACK_TOO_DEEP])
+		fg_note(notes,
+			"%.1f%% of the stacks are truncated: they are deeper than the %" PRIu64
+			" bytes that a sample copies. %s",
+			share, summary->stack_copy_size,
+			summary->short_of_locked_memory ? "Raise `ulimit -l` to copy more"
+							: "Their inner frames are right: draw them "
+							  "with fg-render --reverse");
+	else if (worst == &ends[FG_STACK_MISSING_PAGE])
+		fg_note(notes,
+			"%.1f%% of the stacks are truncated: the kernel's copy ends at an "
+			"untouched "
+			"page or at a switch of stacks. Initialise large local buffers, or build "
+			"with -fstack-clash-protection",
+			share);
+	else if (strcmp(worst->place, FG_PLACE_GENERATED) == 0)
+		fg_note(notes,
+			"%.1f%% of the stacks are truncated, mostly in generated code. Have the "
+			"runtime keep frame pointers (Java: -XX:+PreserveFramePointer)",
+			share);
+	else
+		fg_note(notes,
+			"%.1f%% of the stacks are truncated, mostly in %s, for lack of unwind "
+			"information. Build with -fasynchronous-unwind-tables, and keep the file "
+			"readable while it runs",
+			share, worst->place);
+}
+
+static void advise_on_names(const fg_score *score, const fg_notes *notes)
+{
+	double share = percent(score->unnamed.weight, score->weight);
+	const char *place = score->unnamed.place;
+
+	if (share < BAD_UNNAMED)
+		return;
+	const char *remedy = "Install its debug symbols, or use a build that is not stripped";
+
+	if (strcmp(place, FG_PLACE_GENERATED) == 0)
+		remedy = "That is code made at run time, which has no symbols";
+	else if (strcmp(place, FG_PLACE_KERNEL) == 0)
+		remedy = "Show the kernel's names with: sudo sysctl kernel.kptr_restrict=0";
+	fg_note(notes, "%.1f%% of the samples are in unnamed functions, mostly in %s. %s", share,
+		place, remedy);
+}
+
+static void advise_on_unsampled(const fg_summary *summary, const fg_notes *notes)
+{
+	const fg_event *event = &summary->sampling.event;
+	uint64_t unsampled = fg_summary_unsampled(summary);
+	double share = percent(unsampled, unsampled + summary->score.weight);
+	const char *advice =
+		"threads and processes that end within one period take no sample. "
+		"Raise the rate, as in -F 5000 (set-user-ID programs are never sampled)";
+
+	if (share < BAD_UNSAMPLED || unsampled < NOTICEABLE_NANOSECONDS)
+		return;
+	if (event->user_only || event->kernel_only)
+		advice = "the event's modifier leaves it out";
+	else if (summary->losses.throttles > 0)
+		advice = "the kernel throttled sampling. Lower the rate";
+	else if (summary->kernel_denied && summary->system_time >= unsampled / 2)
+		advice = "most of it was spent in the kernel. To see it, " ALLOW_KERNEL;
+	fg_note(notes, "%.1f%% of the CPU time is unsampled: %s", share, advice);
+}
+
+static void explain_no_samples(const fg_summary *summary, const fg_notes *notes)
+{
+	const fg_event *event = &summary->sampling.event;
+
+	if (fg_event_is_clock(event))
+		fg_note(notes,
+			"no samples: the program used %.1f ms of CPU time, and waiting is not "
+			"sampled. Give it more work, or raise the rate, as in -F 10000",
+			milliseconds(summary->cpu_time));
+	else if (summary->events == 0 && summary->kernel_denied)
+		fg_note(notes, "no samples: no %s occurred outside the kernel. To see inside, %s",
+			event->unit, ALLOW_KERNEL);
+	else
+		fg_note(notes, "no samples: too few %s occurred. Try -c 1, or another event",
+			event->unit);
+}
+
+void fg_summary_tell(const fg_summary *summary, const fg_notes *notes)
+{
+	tell_figures(summary, notes);
+	if (summary->score.samples + fg_summary_lost(summary) == 0)
+		explain_no_samples(summary, notes);
+	advise_on_loss(summary, notes);
+	advise_on_truncation(summary, notes);
+	advise_on_names(&summary->score, notes);
+	advise_on_unsampled(summary, notes);
+	if (summary->outliving > 0)
+		fg_note(notes,
+			"the command left %zu of its processes running, and their later work is "
+			"not recorded. Have it wait for them",
+			summary->outliving);
+}

@@ -1,0 +1,116 @@
+#include "record/supervisor.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/base/array.h"
+#include "record/procfs.h"
+
+/* In seconds. timeout(1) signals its child and then the group, which is one request. */
+#define SAME_REQUEST 0.1
+#define PASS_ON_AFTER 1.0
+#define TIME_TO_EXIT 3.0
+
+double fg_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+fg_status fg_supervisor_open(fg_supervisor *supervisor, fg_program *program, fg_error *error)
+{
+	static const int requests[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+	struct sigaction inherited;
+	sigset_t handled;
+
+	sigemptyset(&handled);
+	sigaddset(&handled, SIGCHLD);
+	/* nohup and a shell's background jobs ignore some of these, and mean it. */
+	for (size_t i = 0; i < FG_COUNT_OF(requests); i++)
+		if (sigaction(requests[i], NULL, &inherited) == 0 &&
+		    inherited.sa_handler != SIG_IGN)
+			sigaddset(&handled, requests[i]);
+	signal(SIGCHLD, SIG_DFL);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	pthread_sigmask(SIG_BLOCK, &handled, NULL);
+	*supervisor = (fg_supervisor){.program = program,
+				      .fd = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK)};
+	if (supervisor->fd < 0)
+		return fg_fail(error, FG_IO_FAILED, "cannot watch signals: %s", strerror(errno));
+	return FG_OK;
+}
+
+void fg_supervisor_close(fg_supervisor *supervisor)
+{
+	close(supervisor->fd);
+}
+
+static void take_request(fg_supervisor *supervisor, const struct signalfd_siginfo *request)
+{
+	const fg_program *program = supervisor->program;
+	int number = (int)request->ssi_signo;
+	double now = fg_now();
+
+	if (supervisor->interrupts > 0 && now - supervisor->last_interrupt < SAME_REQUEST)
+		return;
+	if (supervisor->interrupts++ == 0)
+		supervisor->first_interrupt = now;
+	supervisor->last_interrupt = now;
+	supervisor->last_signal = number;
+	if (program->ended)
+		return;
+	/* Many programs take a second Ctrl-C for "abort". The terminal's has reached the whole
+	 * group; one from kill(2) may have, so the program first gets time to show it. */
+	if (number == SIGTERM || number == SIGHUP || getpgid(program->pid) != getpgrp())
+		kill(program->pid, number);
+	else if (request->ssi_code != SI_KERNEL)
+		supervisor->pass_on_at = now + PASS_ON_AFTER;
+}
+
+static bool falls_due(double *time)
+{
+	if (*time == 0 || fg_now() < *time)
+		return false;
+	*time = 0;
+	return true;
+}
+
+void fg_supervisor_attend(fg_supervisor *supervisor, int milliseconds)
+{
+	struct signalfd_siginfo arrived;
+
+	if (milliseconds > 0)
+		poll(&(struct pollfd){.fd = supervisor->fd, .events = POLLIN}, 1, milliseconds);
+	while (read(supervisor->fd, &arrived, sizeof arrived) == sizeof arrived)
+		if (arrived.ssi_signo != SIGCHLD)
+			take_request(supervisor, &arrived);
+	if (fg_program_has_ended(supervisor->program))
+		return;
+	if (falls_due(&supervisor->pass_on_at))
+		kill(supervisor->program->pid, supervisor->last_signal);
+	if (falls_due(&supervisor->kill_at))
+		fg_procfs_signal_family(supervisor->program->pid, SIGKILL);
+}
+
+bool fg_supervisor_wants_end(const fg_supervisor *supervisor)
+{
+	return supervisor->program->ended || supervisor->interrupts > 1 ||
+	       (supervisor->interrupts && fg_now() > supervisor->first_interrupt + TIME_TO_EXIT);
+}
+
+void fg_supervisor_terminate(fg_supervisor *supervisor, bool insist)
+{
+	if (supervisor->program->ended)
+		return;
+	fg_procfs_signal_family(supervisor->program->pid, SIGTERM);
+	if (insist)
+		supervisor->kill_at = fg_now() + TIME_TO_EXIT;
+}

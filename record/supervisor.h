@@ -1,0 +1,33 @@
+/* Decides, from signals and the clock, when the recording ends and what the program is told. */
+#ifndef FG_RECORD_SUPERVISOR_H
+#define FG_RECORD_SUPERVISOR_H
+
+#include "record/program.h"
+
+typedef struct fg_supervisor {
+	fg_program *program;
+	int fd;		 /* Readable when a signal has come. */
+	int interrupts;	 /* Requests to stop; those that arrive together count once. */
+	int last_signal; /* Of those requests. */
+	double first_interrupt, last_interrupt;
+	double pass_on_at; /* When the program is sent a SIGINT that it seems to have missed. */
+	double kill_at;
+} fg_supervisor;
+
+/* Seconds on a steady clock. */
+double fg_now(void);
+
+/* Blocks the signals that it handles, in this thread and those made later. */
+fg_status fg_supervisor_open(fg_supervisor *supervisor, fg_program *program, fg_error *error);
+void fg_supervisor_close(fg_supervisor *supervisor);
+
+/* Waits up to `milliseconds` for a signal, and does all that is due. */
+void fg_supervisor_attend(fg_supervisor *supervisor, int milliseconds);
+
+/* True once the program has ended, or has had its time to after an interrupt. */
+bool fg_supervisor_wants_end(const fg_supervisor *supervisor);
+
+/* Sends SIGTERM to the program and its descendants. If `insist`, SIGKILL follows in time. */
+void fg_supervisor_terminate(fg_supervisor *supervisor, bool insist);
+
+#endif
