@@ -1,6 +1,7 @@
 # make            build the four tools into bin/
 # make deps       install missing system packages
 # make demo       profile a sample program and draw out.svg
+# make gallery    redraw the manual's pictures
 # make test       run the unit and command-line tests
 # make sanitize   run them again under ASan and UBSan
 # make lint       run the formatter's check and the linters
@@ -51,15 +52,19 @@ UNIT_SUPPORT := $(call objects_of,$(call sources_in,tests/unit/support))
 # tests/unit mirrors the folders, and a test links what the folder that it tests links.
 tested_part = $(if $(filter lib/native/%,$(1)),record,$(firstword $(subst /, ,$(1))))
 
-.PHONY: all deps demo test sanitize lint format install uninstall clean FORCE
+.PHONY: all deps demo gallery test sanitize lint format install uninstall clean FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
 all: $(TOOLS)
 
+# `make deps GOAL` installs what GOAL needs. Alone, it installs enough to build and test.
+GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),test)
+
 deps:
-	@scripts/deps
+	@CC='$(CC)' scripts/deps build $(if $(filter test sanitize,$(GOALS)),test browser) \
+		$(if $(filter lint format,$(GOALS)),lint)
 
 # Objects depend on this record of the flags, so that new flags rebuild them. It also holds
 # `make -j deps all` back until the packages are there.
@@ -126,11 +131,15 @@ sanitize: | $(filter deps,$(MAKECMDGOALS))
 demo: $(TOOLS)
 	@CC='$(CC)' scripts/demo '$(BIN)' '$(BUILD)' out.svg
 
-lint:
+gallery: $(TOOLS)
+	@scripts/gallery '$(BIN)'
+
+lint: | $(filter deps,$(MAKECMDGOALS))
 	@scripts/lint $(LANGUAGE) $(call package_flags,$(ALL_PACKAGES) cmocka)
 
-format:
+format: | $(filter deps,$(MAKECMDGOALS))
 	@git ls-files -co --exclude-standard '*.c' '*.h' '*.cpp' | xargs clang-format -i
+	@npm run --silent format
 
 install: $(TOOLS)
 	install -d '$(DESTDIR)$(PREFIX)/bin'
