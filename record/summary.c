@@ -149,9 +149,8 @@ static void advise_on_unsampled(const fg_summary *summary, const fg_notes *notes
 	const fg_event *event = &summary->sampling.event;
 	uint64_t unsampled = fg_summary_unsampled(summary);
 	double share = percent(unsampled, unsampled + summary->score.weight);
-	const char *advice =
-		"threads and processes that end within one period take no sample. "
-		"Raise the rate, as in -F 5000 (set-user-ID programs are never sampled)";
+	const char *advice = "threads and processes that end within one period take no sample. "
+			     "Raise the rate with -F (set-user-ID programs are never sampled)";
 
 	if (share < BAD_UNSAMPLED || unsampled < NOTICEABLE_NANOSECONDS)
 		return;

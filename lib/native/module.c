@@ -167,14 +167,27 @@ static fg_cfi_rule *find_rule(fg_module *module, uint64_t address)
 	return rule;
 }
 
-static uint64_t function_start_by_cfi(fg_module *module, uint64_t address)
+/* Each of these sections is one function, which has no CFI. */
+static uint64_t function_start_by_section(const fg_module *module, uint64_t address)
+{
+	static const char *const sections[] = {".init", ".fini"};
+	GElf_Shdr header;
+
+	for (size_t i = 0; i < FG_COUNT_OF(sections); i++)
+		if (fg_elf_section(&module->file, sections[i], &header) &&
+		    address - header.sh_addr < header.sh_size)
+			return header.sh_addr;
+	return 0;
+}
+
+static uint64_t function_start_without_symbol(fg_module *module, uint64_t address)
 {
 	if (!module->has_functions)
 		fg_eh_frame_functions(&module->file, &module->functions);
 	module->has_functions = true;
 	const fg_range *range = fg_ranges_find(&module->functions, address);
 
-	return range ? range->start : 0;
+	return range ? range->start : function_start_by_section(module, address);
 }
 
 /* The vdso is stripped, and some of its exported functions are one jump to the real code. */
@@ -211,7 +224,7 @@ static void name_site(fg_module *module, fg_site *site)
 	fg_buffer name = {0};
 
 	if (!symbol || !symbol->sized)
-		site->function = function_start_by_cfi(module, address);
+		site->function = function_start_without_symbol(module, address);
 	if (symbol && symbol->start >= site->function)
 		site->function = symbol->start;
 	else

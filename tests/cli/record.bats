@@ -157,3 +157,16 @@ ODD=tests/programs/odd_stacks.c
 	contains "$output" 'seccomp filter'
 	[[ ! -e ran ]]
 }
+
+@test "record: an interrupt to the whole pipeline still leaves a finished profile" {
+	need setsid
+	env --default-signal=INT true || skip 'env cannot reset a signal'
+	build $SPLIT
+	env --default-signal=INT setsid bash -c \
+		'fg-record ./app 1000 | tee -i stream | fg-collapse >folded' 3>&- &
+	await_samples stream
+	kill -INT -- -$!
+	wait $! || true
+	contains "$(tail -n 1 stream)" end=recording
+	share_is 'main;middle_' 80 100
+}
