@@ -112,7 +112,7 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 			"%.1f%% of the stacks are truncated: the kernel's copy ends at an "
 			"untouched "
 			"page or at a switch of stacks. Initialise large local buffers, or build "
-			"with -fstack-clash-protection",
+			"with -ftrivial-auto-var-init=zero",
 			share);
 	else if (strcmp(worst->place, FG_PLACE_GENERATED) == 0)
 		fg_note(notes,
