@@ -23,6 +23,7 @@ KEEP uint64_t leaf(long n)
 	return x;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is the point. */
 KEEP uint64_t recurse(int depth, long n)
 {
 	char pad[256];

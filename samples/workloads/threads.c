@@ -3,7 +3,9 @@
  *   20 children (fork + exec)       10 ms each in child_work
  * Usage: threads [SCALE]
  */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
