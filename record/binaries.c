@@ -9,7 +9,9 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/vfs.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "lib/io/output.h"
@@ -54,27 +56,79 @@ static fg_module *add(fg_binaries *binaries, const char *key, const char *path, 
 	return NULL;
 }
 
-/* Every 64-bit process has the same vdso, so a copy of ours serves. */
-static int copy_vdso(const fg_mapped_file *map)
+static int copy_to_file(fg_str bytes)
 {
-	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
-
-	if (!image || image->e_ident[EI_CLASS] != ELFCLASS64 || map->start <= UINT32_MAX)
-		return -1;
 	int fd = memfd_create("vdso", MFD_CLOEXEC);
 
-	fg_write_all(fd, (fg_str){(const char *)image,
-				  image->e_shoff + (size_t)image->e_shnum * image->e_shentsize});
+	fg_write_all(fd, bytes);
 	return fd;
 }
 
+static int copy_own_vdso(void)
+{
+	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!image || image->e_ident[EI_CLASS] != ELFCLASS64)
+		return -1;
+	return copy_to_file((fg_str){(const char *)image,
+				     image->e_shoff + (size_t)image->e_shnum * image->e_shentsize});
+}
+
+static int copy_vdso_of(const fg_record *mapping)
+{
+	size_t size = mapping->map.end - mapping->map.start;
+	struct iovec ours = {malloc(size), size},
+		     theirs = {(void *)(uintptr_t)mapping->map.start, size};
+	int fd = -1;
+
+	if (ours.iov_base &&
+	    process_vm_readv((pid_t)mapping->pid, &ours, 1, &theirs, 1, 0) == (ssize_t)size &&
+	    memcmp(ours.iov_base, ELFMAG, SELFMAG) == 0)
+		fd = copy_to_file((fg_str){ours.iov_base, size});
+	free(ours.iov_base);
+	return fd;
+}
+
+/* Processes of one word size share their vdso, so one copy of each serves. */
+static fg_module *find_vdso(fg_binaries *binaries, const fg_record *mapping)
+{
+	bool is_narrow = mapping->map.start <= UINT32_MAX;
+	const char *key = is_narrow ? "vdso32" : "vdso";
+	fg_module *module = find(binaries, key);
+
+	if (module)
+		return module;
+	int fd = is_narrow ? copy_vdso_of(mapping) : copy_own_vdso();
+
+	return fd < 0 ? NULL : add(binaries, key, mapping->map.path, fd);
+}
+
+static int64_t nanoseconds(struct timespec time)
+{
+	return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
+
+/* The inode proves nothing: cp keeps it, and file systems reuse it at once. A time in the future
+ * comes from another machine's clock. */
+static bool was_written_since(const struct stat *file, uint64_t steady_time)
+{
+	struct timespec steady, calendar;
+
+	clock_gettime(CLOCK_MONOTONIC, &steady);
+	clock_gettime(CLOCK_REALTIME, &calendar);
+	int64_t now = nanoseconds(calendar), written = nanoseconds(file->st_mtim);
+
+	return written <= now && written > now - (nanoseconds(steady) - (int64_t)steady_time);
+}
+
 static fg_module *try_file(fg_binaries *binaries, const char *place, const char *path,
-			   uint64_t inode)
+			   uint64_t inode, uint64_t mapped_at)
 {
 	struct stat file;
 	char key[128];
 
-	if (stat(place, &file) != 0 || !S_ISREG(file.st_mode) || (inode && file.st_ino != inode))
+	if (stat(place, &file) != 0 || !S_ISREG(file.st_mode) || (inode && file.st_ino != inode) ||
+	    was_written_since(&file, mapped_at))
 		return NULL;
 	snprintf(key, sizeof key, "%jx %jx %jx %jx.%lx", (uintmax_t)file.st_dev,
 		 (uintmax_t)file.st_ino, (uintmax_t)file.st_size, (uintmax_t)file.st_mtim.tv_sec,
@@ -85,10 +139,12 @@ static fg_module *try_file(fg_binaries *binaries, const char *place, const char 
 	return fd < 0 ? module : add(binaries, key, path, fd);
 }
 
-static fg_module *open_mapped_file(fg_binaries *binaries, uint32_t pid, const fg_mapped_file *map,
+static fg_module *open_mapped_file(fg_binaries *binaries, const fg_record *mapping,
 				   const char *path)
 {
-	fg_module *module = try_file(binaries, path, path, map->inode);
+	const fg_mapped_file *map = &mapping->map;
+	uint32_t pid = mapping->pid;
+	fg_module *module = try_file(binaries, path, path, map->inode, mapping->time);
 	char places[3][PATH_MAX + 32];
 	struct statfs system;
 
@@ -99,10 +155,10 @@ static fg_module *open_mapped_file(fg_binaries *binaries, uint32_t pid, const fg
 	snprintf(places[2], sizeof *places, "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid,
 		 map->start, map->end);
 	for (size_t i = 0; !module && i < 3; i++)
-		module = try_file(binaries, places[i], path, map->inode);
+		module = try_file(binaries, places[i], path, map->inode, mapping->time);
 	/* On overlayfs the kernel may report the inode of the layer beneath. */
 	if (!module && statfs(map->path, &system) == 0 && system.f_type == OVERLAYFS_SUPER_MAGIC)
-		module = try_file(binaries, map->path, path, 0);
+		module = try_file(binaries, map->path, path, 0, mapping->time);
 	return module;
 }
 
@@ -113,24 +169,20 @@ static bool is_anonymous(fg_str path)
 	       fg_str_starts_with(path, FG_STR("/anon_hugepage"));
 }
 
-fg_module *fg_binaries_find(fg_binaries *binaries, uint32_t pid, const fg_mapped_file *map)
+fg_module *fg_binaries_find(fg_binaries *binaries, const fg_record *mapping)
 {
-	fg_str name = fg_str_of(map->path);
+	fg_str name = fg_str_of(mapping->map.path);
+	bool is_vdso = fg_str_equal(name, FG_STR("[vdso]"));
 	char path[PATH_MAX];
-	fg_module *module;
 
-	if (fg_str_equal(name, FG_STR("[vdso]"))) {
-		const char *key = map->start > UINT32_MAX ? "vdso" : "vdso32";
-
-		module = find(binaries, key);
-		return module ? module : add(binaries, key, map->path, copy_vdso(map));
-	}
-	if (is_anonymous(name))
+	if (is_anonymous(name) && !is_vdso)
 		return NULL;
 	if (fg_str_ends_with(name, DELETED))
 		name.len -= DELETED.len;
 	snprintf(path, sizeof path, "%.*s", (int)name.len, name.data);
-	module = open_mapped_file(binaries, pid, map, path);
+	fg_module *module =
+		is_vdso ? find_vdso(binaries, mapping) : open_mapped_file(binaries, mapping, path);
+
 	if (!module)
 		module = find(binaries, path);
 	return module ? module : add(binaries, path, path, -1);

@@ -10,9 +10,9 @@ typedef struct fg_binaries {
 	struct fg_binary *known;
 } fg_binaries;
 
-/* NULL for memory that no file backs. A file that is gone gives an unreadable module, and never
- * the one that has taken its name. */
-fg_module *fg_binaries_find(fg_binaries *binaries, uint32_t pid, const fg_mapped_file *map);
+/* NULL for memory that no file backs. A file that is gone or has been rewritten since gives an
+ * unreadable module, and never the one that has taken its place. */
+fg_module *fg_binaries_find(fg_binaries *binaries, const fg_record *mapping);
 void fg_binaries_free(fg_binaries *binaries);
 
 #endif

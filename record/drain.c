@@ -9,13 +9,24 @@
 
 typedef struct fg_reread {
 	uint32_t pid;
+	uint64_t time;
 	UT_hash_handle hh;
 } reread;
 
-static void note_missed_changes(fg_drain *drain)
+static void note_missed_changes(fg_drain *drain, uint64_t from)
 {
 	drain->changes_missed = true;
+	drain->missed_from = from;
+	drain->missed_until = drain->latest;
 	FG_TABLE_FREE(drain->reread, free);
+}
+
+static void look_into_mapping(fg_drain *drain, const fg_record *record, fg_mapped_file *kept)
+{
+	kept->module = fg_binaries_find(drain->binaries, record);
+	kept->omits_frame_pointers =
+		strstr(record->map.path, "/libjvm.so") &&
+		!fg_procfs_started_with(record->pid, "-XX:+PreserveFramePointer");
 }
 
 static void hold(void *context, const fg_record *record)
@@ -31,36 +42,45 @@ static void hold(void *context, const fg_record *record)
 		return;
 	}
 	if (record->kind == FG_RECORD_MAP)
-		item->record.map.module =
-			fg_binaries_find(drain->binaries, record->pid, &record->map);
+		look_into_mapping(drain, record, &item->record.map);
 	item->arrival = drain->arrivals++;
 	drain->pending[drain->count++] = item;
 	if (record->time > drain->latest)
 		drain->latest = record->time;
 }
 
-static void reread_once(fg_drain *drain, const fg_record *sample)
+/* Records that were kept can undo what is read for an earlier sample, so the first sample after
+ * them has the process read again. */
+static void reread_if_stale(fg_drain *drain, const fg_record *sample)
 {
 	reread *done;
 
 	HASH_FIND(hh, drain->reread, &sample->pid, sizeof sample->pid, done);
-	if (done)
+	if (sample->time < drain->missed_from ||
+	    (done && (done->time > drain->missed_until || sample->time <= drain->missed_until)))
 		return;
-	done = calloc(1, sizeof *done);
-	if (!done)
-		return;
-	done->pid = sample->pid;
-	HASH_ADD(hh, drain->reread, pid, sizeof done->pid, done);
-	if (!FG_TABLE_HOLDS(done))
-		free(done);
+	if (!done) {
+		done = calloc(1, sizeof *done);
+		if (!done)
+			return;
+		done->pid = sample->pid;
+		HASH_ADD(hh, drain->reread, pid, sizeof done->pid, done);
+		if (!FG_TABLE_HOLDS(done)) {
+			free(done);
+			return;
+		}
+	}
+	done->time = sample->time;
 	fg_procfs_describe(sample->pid, sample->time, hold, drain);
 }
 
-static void empty_ring(fg_drain *drain, fg_ring *ring, const struct perf_event_attr *attr,
-		       uint64_t *lost)
+/* Returns the time of the last record that it kept. */
+static uint64_t empty_ring(fg_drain *drain, fg_ring *ring, const struct perf_event_attr *attr,
+			   uint64_t *lost)
 {
 	const struct perf_event_header *header;
 	fg_record record;
+	uint64_t last = 0;
 
 	while ((header = fg_ring_next(ring, drain->scratch))) {
 		if (!fg_record_decode(attr, header, &record)) {
@@ -71,10 +91,12 @@ static void empty_ring(fg_drain *drain, fg_ring *ring, const struct perf_event_a
 			drain->losses.throttles++;
 		} else if (record.kind != FG_RECORD_OTHER) {
 			if (record.kind == FG_RECORD_SAMPLE && drain->changes_missed)
-				reread_once(drain, &record);
+				reread_if_stale(drain, &record);
 			hold(drain, &record);
+			last = record.time;
 		}
 	}
+	return last;
 }
 
 static void empty_rings(fg_drain *drain)
@@ -82,13 +104,22 @@ static void empty_rings(fg_drain *drain)
 	fg_sampler *sampler = drain->sampler;
 	fg_cpu_rings *end = sampler->cpus + sampler->cpu_count;
 	fg_drain_losses *losses = &drain->losses;
+	uint64_t missed_from = UINT64_MAX;
 
 	for (fg_cpu_rings *cpu = sampler->cpus; cpu < end; cpu++) {
 		/* The kernel tells of a loss only with the next record, which may never come. */
-		if (fg_ring_begin(&cpu->changes) + PATH_MAX > cpu->changes.size)
-			note_missed_changes(drain);
-		empty_ring(drain, &cpu->changes, &sampler->change_attr, &losses->changes);
+		bool was_full = fg_ring_begin(&cpu->changes) + PATH_MAX > cpu->changes.size;
+		uint64_t lost_before = losses->changes;
+		uint64_t last =
+			empty_ring(drain, &cpu->changes, &sampler->change_attr, &losses->changes);
+
+		if (losses->changes > lost_before)
+			missed_from = 0;
+		else if (was_full && last < missed_from)
+			missed_from = last;
 	}
+	if (missed_from != UINT64_MAX)
+		note_missed_changes(drain, missed_from);
 	losses->ring_was_full = false;
 	for (fg_cpu_rings *cpu = sampler->cpus; cpu < end; cpu++) {
 		losses->ring_was_full |=

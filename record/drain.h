@@ -25,6 +25,7 @@ typedef struct fg_drain {
 	size_t count, capacity;
 	uint64_t arrivals, latest;
 	bool changes_missed;
+	uint64_t missed_from, missed_until; /* Between these, some were kept and some were not. */
 	struct fg_reread *reread; /* Processes looked up in /proc since changes were missed. */
 	uint64_t scratch[FG_LARGEST_RECORD / sizeof(uint64_t)];
 } fg_drain;

@@ -59,6 +59,27 @@ void fg_procfs_describe(uint32_t pid, uint64_t time, fg_record_sink *sink, void 
 	free(line);
 }
 
+static bool entry_mentions(uint32_t pid, const char *name, const char *text)
+{
+	FILE *file = open_entry(pid, name);
+	char *item = NULL;
+	size_t size = 0;
+	bool found = false;
+
+	if (!file)
+		return false;
+	while (!found && getdelim(&item, &size, '\0', file) > 0)
+		found = strstr(item, text) != NULL;
+	fclose(file);
+	free(item);
+	return found;
+}
+
+bool fg_procfs_started_with(uint32_t pid, const char *text)
+{
+	return entry_mentions(pid, "cmdline", text) || entry_mentions(pid, "environ", text);
+}
+
 typedef struct family {
 	pid_t *members;
 	size_t count, capacity;

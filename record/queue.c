@@ -5,7 +5,7 @@
 
 #include "lib/native/arch.h"
 
-static size_t registers_size(const fg_sample *sample)
+static size_t registers_size(const fg_perf_sample *sample)
 {
 	const fg_arch *arch = fg_arch_of_host();
 
@@ -22,7 +22,7 @@ static const void *keep(uint8_t **storage, const void *data, size_t size)
 	return memcpy(*storage - size, data, size);
 }
 
-static void keep_sample(fg_sample *sample, uint8_t *storage)
+static void keep_sample(fg_perf_sample *sample, uint8_t *storage)
 {
 	fg_addresses *kernel = &sample->kernel_chain, *user = &sample->user_chain;
 
@@ -34,7 +34,7 @@ static void keep_sample(fg_sample *sample, uint8_t *storage)
 
 fg_queued *fg_queue_copy(fg_queue *queue, const fg_record *record)
 {
-	const fg_sample *sample = &record->sample;
+	const fg_perf_sample *sample = &record->sample;
 	bool is_sample = record->kind == FG_RECORD_SAMPLE;
 	size_t size = sizeof(fg_queued);
 

@@ -108,13 +108,14 @@ static void stop_sampling(recording *r)
 		.system_time = r->program.ended ? system_time : counts.cpu_time,
 		.stack_copy_size = r->sampler.sample_attr.sample_stack_user,
 		.kernel_denied = r->sampler.kernel_denied,
+		.frame_pointers_only = !fg_arch_of_host(),
 		.short_of_locked_memory = r->sampler.short_of_locked_memory,
 	};
 	r->summary.losses.in_rings = larger(r->drain.losses.in_rings, counts.lost_samples);
 	r->summary.losses.changes = larger(r->drain.losses.changes, counts.lost_changes);
 	/* A full disk is no reason to end the user's program, but a closed pipe is. */
 	if (!r->destination.failure || r->destination.failure == EPIPE)
-		fg_supervisor_terminate(&r->supervisor, r->supervisor.interrupts == 0);
+		fg_supervisor_terminate(&r->supervisor);
 }
 
 /* The reader may never read again, so a repeated request to stop must get through. */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/native/arch.h"
+#include "record/cpu_list.h"
 #include "record/refusal.h"
 
 #define KIB ((size_t)1024)
@@ -108,7 +109,8 @@ static void close_rings(fg_sampler *sampler)
 	sampler->cpu_count = 0;
 }
 
-static int open_rings(fg_sampler *sampler, pid_t pid, int cpus, size_t size, bool *while_mapping)
+static int open_rings(fg_sampler *sampler, pid_t pid, const fg_cpu_list *cpus, size_t size,
+		      bool *while_mapping)
 {
 	size_t changes_size = size / 8 < 256 * KIB ? size / 8 : 256 * KIB;
 	int failure = 0;
@@ -116,8 +118,9 @@ static int open_rings(fg_sampler *sampler, pid_t pid, int cpus, size_t size, boo
 	if (changes_size < (size_t)getpagesize())
 		changes_size = (size_t)getpagesize();
 	sampler->sample_attr.wakeup_watermark = size / 4;
-	for (int cpu = 0; cpu < cpus && !failure; cpu++) {
+	for (size_t i = 0; i < cpus->count && !failure; i++) {
 		fg_cpu_rings *rings = &sampler->cpus[sampler->cpu_count];
+		int cpu = cpus->numbers[i];
 
 		failure = open_ring(&rings->samples, &sampler->sample_attr, pid, cpu, size,
 				    while_mapping);
@@ -136,7 +139,7 @@ static int open_rings(fg_sampler *sampler, pid_t pid, int cpus, size_t size, boo
 }
 
 /* Room for about a quarter of a second: a record takes its full size however little it holds. */
-static size_t wanted_ring_size(const fg_sampling *sampling, int cpus)
+static size_t wanted_ring_size(const fg_sampling *sampling, size_t cpus)
 {
 	uint64_t rate = sampling->frequency;
 	size_t size = 4 * MIB;
@@ -145,7 +148,7 @@ static size_t wanted_ring_size(const fg_sampling *sampling, int cpus)
 		rate = fg_event_is_clock(&sampling->event) ? SECOND / sampling->period : UINT32_MAX;
 	while (size < 32 * MIB && size / FG_LARGEST_RECORD < rate / 4)
 		size *= 2;
-	while (size > MIB && size * (size_t)cpus > 128 * MIB)
+	while (size > MIB && size * cpus > 128 * MIB)
 		size /= 2;
 	return size;
 }
@@ -182,14 +185,13 @@ static bool concede(fg_sampler *sampler, const fg_refusal *refusal, size_t *ring
 	return true;
 }
 
-fg_status fg_sampler_open(fg_sampler *sampler, const fg_sampling *sampling, pid_t pid,
-			  fg_error *error)
+static fg_status open_on(fg_sampler *sampler, const fg_sampling *sampling, pid_t pid,
+			 const fg_cpu_list *cpus, fg_error *error)
 {
-	int cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
-	size_t ring_size = wanted_ring_size(sampling, cpus);
+	size_t ring_size = wanted_ring_size(sampling, cpus->count);
 	fg_refusal refusal = {.event = &sampling->event};
 
-	*sampler = (fg_sampler){.cpus = calloc((size_t)cpus, sizeof *sampler->cpus)};
+	*sampler = (fg_sampler){.cpus = calloc(cpus->count, sizeof *sampler->cpus)};
 	if (!sampler->cpus)
 		return fg_fail_memory(error);
 	describe_events(sampler, sampling);
@@ -205,6 +207,17 @@ fg_status fg_sampler_open(fg_sampler *sampler, const fg_sampling *sampling, pid_
 	fg_refusal_investigate(&refusal);
 	fg_refusal_explain(&refusal, error);
 	return FG_IO_FAILED;
+}
+
+fg_status fg_sampler_open(fg_sampler *sampler, const fg_sampling *sampling, pid_t pid,
+			  fg_error *error)
+{
+	fg_cpu_list cpus = {0};
+	fg_status status = fg_cpu_list_online(&cpus) ? open_on(sampler, sampling, pid, &cpus, error)
+						     : fg_fail_memory(error);
+
+	free(cpus.numbers);
+	return status;
 }
 
 static void stop_and_count(const fg_ring *ring, uint64_t *count, uint64_t *lost)

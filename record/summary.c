@@ -8,6 +8,7 @@
 #define BAD_UNSAMPLED 10
 #define BAD_UNNAMED 10
 #define NOTICEABLE_NANOSECONDS 20000000
+#define SHORTEST_KEPT_PERIOD 50000 /* In nanoseconds. Below it, timers begin to miss. */
 
 #define ALLOW_KERNEL "run as root, or: sudo sysctl kernel.perf_event_paranoid=1"
 
@@ -21,6 +22,11 @@ static double milliseconds(uint64_t nanoseconds)
 	return (double)nanoseconds / 1e6;
 }
 
+static uint64_t clock_period(const fg_sampling *sampling)
+{
+	return sampling->period ? sampling->period : 1000000000 / sampling->frequency;
+}
+
 uint64_t fg_summary_lost(const fg_summary *summary)
 {
 	return summary->losses.in_rings + summary->losses.in_queue;
@@ -32,8 +38,8 @@ uint64_t fg_summary_unsampled(const fg_summary *summary)
 
 	if (!fg_event_is_clock(&sampling->event))
 		return 0;
-	uint64_t period = sampling->period ? sampling->period : 1000000000 / sampling->frequency;
-	uint64_t covered = summary->score.weight + fg_summary_lost(summary) * period;
+	uint64_t covered =
+		summary->score.weight + fg_summary_lost(summary) * clock_period(sampling);
 
 	return summary->cpu_time > covered ? summary->cpu_time - covered : 0;
 }
@@ -74,8 +80,8 @@ static void advise_on_loss(const fg_summary *summary, const fg_notes *notes)
 			losses->in_queue > losses->in_rings
 				? "they came faster than they could be written. Record to a file "
 				  "with -o, or lower the rate (-F, -c)"
-				: "the kernel's buffers overflowed. Lower the rate (-F, -c), or "
-				  "allow larger buffers with `ulimit -l`");
+				: "the kernel's buffers overflowed. Lower the rate (-F, -c), "
+				  "copy less (--call-graph dwarf,16384), or raise `ulimit -l`");
 	else if (lost == 0 && losses->ring_was_full)
 		fg_note(notes, "a buffer was full at the end, so the last samples may be missing");
 	if (losses->changes > 0)
@@ -110,9 +116,8 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 	else if (worst == &ends[FG_STACK_MISSING_PAGE])
 		fg_note(notes,
 			"%.1f%% of the stacks are truncated: the kernel's copy ends at an "
-			"untouched "
-			"page or at a switch of stacks. Initialise large local buffers, or build "
-			"with -ftrivial-auto-var-init=zero",
+			"untouched page or at a switch of stacks. Initialise large local buffers, "
+			"or build with -ftrivial-auto-var-init=zero",
 			share);
 	else if (strcmp(worst->place, FG_PLACE_GENERATED) == 0)
 		fg_note(notes,
@@ -148,7 +153,7 @@ static void advise_on_unsampled(const fg_summary *summary, const fg_notes *notes
 {
 	const fg_event *event = &summary->sampling.event;
 	uint64_t unsampled = fg_summary_unsampled(summary);
-	double share = percent(unsampled, unsampled + summary->score.weight);
+	double share = percent(unsampled, summary->cpu_time);
 	const char *advice = "threads and processes that end within one period take no sample. "
 			     "Raise the rate with -F (set-user-ID programs are never sampled)";
 
@@ -160,6 +165,8 @@ static void advise_on_unsampled(const fg_summary *summary, const fg_notes *notes
 		advice = "the kernel throttled sampling. Lower the rate";
 	else if (summary->kernel_denied && summary->system_time >= unsampled / 2)
 		advice = "most of it was spent in the kernel. To see it, " ALLOW_KERNEL;
+	else if (clock_period(&summary->sampling) < SHORTEST_KEPT_PERIOD)
+		advice = "the kernel's timer cannot keep this rate. Lower it";
 	fg_note(notes, "%.1f%% of the CPU time is unsampled: %s", share, advice);
 }
 
@@ -187,6 +194,10 @@ void fg_summary_tell(const fg_summary *summary, const fg_notes *notes)
 		explain_no_samples(summary, notes);
 	advise_on_loss(summary, notes);
 	advise_on_truncation(summary, notes);
+	if (summary->frame_pointers_only && summary->score.samples > 0)
+		fg_note(notes,
+			"on this CPU stacks follow frame pointers, and can skip callers. Build "
+			"with -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer");
 	advise_on_names(&summary->score, notes);
 	advise_on_unsampled(summary, notes);
 	if (summary->outliving > 0)

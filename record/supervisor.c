@@ -13,8 +13,8 @@
 
 /* In seconds. timeout(1) signals its child and then the group, which is one request. */
 #define SAME_REQUEST 0.1
-#define PASS_ON_AFTER 1.0
 #define TIME_TO_EXIT 3.0
+#define TIME_TO_CLEAN_UP 10.0
 
 double fg_now(void)
 {
@@ -45,18 +45,18 @@ fg_status fg_supervisor_open(fg_supervisor *supervisor, fg_program *program, fg_
 				      .fd = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK)};
 	if (supervisor->fd < 0)
 		return fg_fail(error, FG_IO_FAILED, "cannot watch signals: %s", strerror(errno));
+	fg_witness_start(&supervisor->witness, &handled);
 	return FG_OK;
 }
 
 void fg_supervisor_close(fg_supervisor *supervisor)
 {
+	fg_witness_stop(&supervisor->witness);
 	close(supervisor->fd);
 }
 
-static void take_request(fg_supervisor *supervisor, const struct signalfd_siginfo *request)
+static void take_request(fg_supervisor *supervisor, int number)
 {
-	const fg_program *program = supervisor->program;
-	int number = (int)request->ssi_signo;
 	double now = fg_now();
 
 	if (supervisor->interrupts > 0 && now - supervisor->last_interrupt < SAME_REQUEST)
@@ -65,14 +65,18 @@ static void take_request(fg_supervisor *supervisor, const struct signalfd_siginf
 		supervisor->first_interrupt = now;
 	supervisor->last_interrupt = now;
 	supervisor->last_signal = number;
-	if (program->ended)
-		return;
-	/* Many programs take a second Ctrl-C for "abort". The terminal's has reached the whole
-	 * group; one from kill(2) may have, so the program first gets time to show it. */
-	if (number == SIGTERM || number == SIGHUP || getpgid(program->pid) != getpgrp())
-		kill(program->pid, number);
-	else if (request->ssi_code != SI_KERNEL)
-		supervisor->pass_on_at = now + PASS_ON_AFTER;
+	supervisor->pass_on_at = now + SAME_REQUEST;
+}
+
+/* Many programs take a second signal for "abort", so one that went to the whole process group, from
+ * the terminal or from kill(2), is not repeated. */
+static void pass_on(fg_supervisor *supervisor)
+{
+	pid_t pid = supervisor->program->pid;
+
+	if (!fg_witness_saw(&supervisor->witness, supervisor->last_signal) ||
+	    getpgid(pid) != getpgrp())
+		kill(pid, supervisor->last_signal);
 }
 
 static bool falls_due(double *time)
@@ -91,11 +95,13 @@ void fg_supervisor_attend(fg_supervisor *supervisor, int milliseconds)
 		poll(&(struct pollfd){.fd = supervisor->fd, .events = POLLIN}, 1, milliseconds);
 	while (read(supervisor->fd, &arrived, sizeof arrived) == sizeof arrived)
 		if (arrived.ssi_signo != SIGCHLD)
-			take_request(supervisor, &arrived);
+			take_request(supervisor, (int)arrived.ssi_signo);
 	if (fg_program_has_ended(supervisor->program))
 		return;
 	if (falls_due(&supervisor->pass_on_at))
-		kill(supervisor->program->pid, supervisor->last_signal);
+		pass_on(supervisor);
+	if (falls_due(&supervisor->terminate_at))
+		fg_procfs_signal_family(supervisor->program->pid, SIGTERM);
 	if (falls_due(&supervisor->kill_at))
 		fg_procfs_signal_family(supervisor->program->pid, SIGKILL);
 }
@@ -106,11 +112,14 @@ bool fg_supervisor_wants_end(const fg_supervisor *supervisor)
 	       (supervisor->interrupts && fg_now() > supervisor->first_interrupt + TIME_TO_EXIT);
 }
 
-void fg_supervisor_terminate(fg_supervisor *supervisor, bool insist)
+void fg_supervisor_terminate(fg_supervisor *supervisor)
 {
 	if (supervisor->program->ended)
 		return;
-	fg_procfs_signal_family(supervisor->program->pid, SIGTERM);
-	if (insist)
+	if (supervisor->interrupts == 1)
+		supervisor->terminate_at = supervisor->first_interrupt + TIME_TO_CLEAN_UP;
+	else
+		fg_procfs_signal_family(supervisor->program->pid, SIGTERM);
+	if (supervisor->interrupts == 0)
 		supervisor->kill_at = fg_now() + TIME_TO_EXIT;
 }

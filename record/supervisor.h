@@ -3,15 +3,17 @@
 #define FG_RECORD_SUPERVISOR_H
 
 #include "record/program.h"
+#include "record/witness.h"
 
 typedef struct fg_supervisor {
 	fg_program *program;
+	fg_witness witness;
 	int fd;		 /* Readable when a signal has come. */
 	int interrupts;	 /* Requests to stop; those that arrive together count once. */
 	int last_signal; /* Of those requests. */
 	double first_interrupt, last_interrupt;
-	double pass_on_at; /* When the program is sent a SIGINT that it seems to have missed. */
-	double kill_at;
+	double pass_on_at; /* When the program is sent the last request, unless it had it too. */
+	double terminate_at, kill_at;
 } fg_supervisor;
 
 /* Seconds on a steady clock. */
@@ -27,7 +29,8 @@ void fg_supervisor_attend(fg_supervisor *supervisor, int milliseconds);
 /* True once the program has ended, or has had its time to after an interrupt. */
 bool fg_supervisor_wants_end(const fg_supervisor *supervisor);
 
-/* Sends SIGTERM to the program and its descendants. If `insist`, SIGKILL follows in time. */
-void fg_supervisor_terminate(fg_supervisor *supervisor, bool insist);
+/* Has the program and its descendants sent SIGTERM: at once, or after one interrupt when it has had
+ * long enough to clean up. SIGKILL follows in time only if nobody is there to interrupt again. */
+void fg_supervisor_terminate(fg_supervisor *supervisor);
 
 #endif

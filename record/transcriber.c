@@ -47,7 +47,7 @@ static bool discards_user_stack(const char *function)
 }
 
 /* True if the thread is inside exec or exit. */
-static bool write_kernel_frames(fg_transcriber *transcriber, const fg_sample *sample,
+static bool write_kernel_frames(fg_transcriber *transcriber, const fg_perf_sample *sample,
 				fg_buffer *out)
 {
 	bool in_transition = false;
@@ -89,7 +89,7 @@ static bool is_named(const fg_frame *frame)
 
 static void write_sample(fg_transcriber *transcriber, const fg_record *record, fg_buffer *out)
 {
-	const fg_sample *sample = &record->sample;
+	const fg_perf_sample *sample = &record->sample;
 	const fg_tasks *tasks = &transcriber->tasks;
 	fg_user_stack *stack = &transcriber->stack;
 	fg_score *score = &transcriber->score;

@@ -4,6 +4,8 @@
 
 const fg_arch *fg_arch_of_machine(unsigned elf_machine)
 {
+	if (elf_machine == EM_386)
+		return &fg_arch_i386;
 	return elf_machine == EM_X86_64 ? &fg_arch_x86_64 : NULL;
 }
 
@@ -22,5 +24,6 @@ void fg_arch_load_registers(const fg_arch *arch, const uint64_t *sampled, fg_reg
 
 	registers->known = 0;
 	for (int i = 0; i < count; i++)
-		fg_registers_set(registers, arch->dwarf_numbers[i], sampled[i]);
+		fg_registers_set(registers, arch->dwarf_numbers[i],
+				 arch->word_size == 4 ? (uint32_t)sampled[i] : sampled[i]);
 }

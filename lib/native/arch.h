@@ -1,4 +1,4 @@
-/* What unwinding needs to know about a CPU. Each one has a file, and all build on every host. */
+/* What unwinding needs to know about a CPU. Each family has a file, and all build on every host. */
 #ifndef FG_NATIVE_ARCH_H
 #define FG_NATIVE_ARCH_H
 
@@ -33,7 +33,8 @@ typedef enum fg_frame_shape {
 } fg_frame_shape;
 
 typedef struct fg_arch {
-	unsigned elf_machine;
+	unsigned elf_machine, word_size;
+	const struct fg_arch *narrow; /* The 32-bit mode, whose registers come first; or NULL. */
 	uint64_t sampled_mask;	      /* For perf_event_attr.sample_regs_user. */
 	const uint8_t *dwarf_numbers; /* For each bit of that mask, from the lowest. */
 	unsigned register_count, pc, sp, fp, result;
@@ -53,7 +54,7 @@ typedef struct fg_arch {
 	uint64_t (*jump_target)(const uint8_t *code, uint64_t address);
 } fg_arch;
 
-extern const fg_arch fg_arch_x86_64;
+extern const fg_arch fg_arch_x86_64, fg_arch_i386;
 
 /* Both give NULL for a CPU whose stacks only the kernel can walk. */
 const fg_arch *fg_arch_of_machine(unsigned elf_machine);

@@ -89,6 +89,21 @@ fg_cfi_rule *fg_cfi_rule_at(Dwarf_CFI *cfi, const fg_arch *arch, uint64_t addres
 	return rule;
 }
 
+fg_cfi_rule *fg_cfi_rule_of_size(const fg_arch *arch, uint64_t size)
+{
+	fg_cfi_rule *rule = malloc(sizeof *rule + sizeof *rule->saved);
+
+	if (!rule)
+		return NULL;
+	*rule = (fg_cfi_rule){.return_register = arch->pc, .count = 1};
+	rule->cfa = (fg_recovery){.kind = FG_RECOVER_FROM_REGISTER,
+				  .base = arch->sp,
+				  .offset = size + arch->word_size};
+	rule->saved[0] = (fg_recovery){
+		.target = arch->pc, .in_memory = true, .offset = -(uint64_t)arch->word_size};
+	return rule;
+}
+
 static bool compute(const fg_recovery *recovery, const fg_registers *registers, fg_memory *memory,
 		    uint64_t cfa, uint64_t *result)
 {

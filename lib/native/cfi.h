@@ -29,6 +29,9 @@ typedef struct fg_cfi_rule {
  * into `cfi`. Without `arch`, only the two flags are filled in. */
 fg_cfi_rule *fg_cfi_rule_at(Dwarf_CFI *cfi, const fg_arch *arch, uint64_t address);
 
+/* For a frame that has put `size` bytes on the stack below its return address. */
+fg_cfi_rule *fg_cfi_rule_of_size(const fg_arch *arch, uint64_t size);
+
 /* Turns `registers` into the caller's. On failure they are left as they were. */
 bool fg_cfi_rule_apply(const fg_cfi_rule *rule, const fg_arch *arch, fg_registers *registers,
 		       fg_memory *memory);

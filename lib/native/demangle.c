@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/base/array.h"
+
 /* Distributions disagree on where the header goes. */
 #if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
@@ -56,4 +58,54 @@ void fg_demangle_symbol(fg_buffer *out, const char *symbol)
 	if (is_plt)
 		fg_buffer_add_text(out, "@plt");
 	free(bare);
+}
+
+/* Takes a type that GCC spells its own way off the start of `*text`. */
+static bool respell_builtin(fg_buffer *out, const char **text)
+{
+	static const char *const spellings[][2] = {
+		{"long long unsigned int", "unsigned long long"}, {"long long int", "long long"},
+		{"long unsigned int", "unsigned long"},		  {"long int", "long"},
+		{"short unsigned int", "unsigned short"},	  {"short int", "short"},
+		{"__int128 unsigned", "unsigned __int128"},
+	};
+
+	for (size_t i = 0; i < FG_COUNT_OF(spellings); i++) {
+		size_t length = strlen(spellings[i][0]);
+
+		if (strncmp(*text, spellings[i][0], length) == 0) {
+			fg_buffer_add_text(out, spellings[i][1]);
+			*text += length;
+			return true;
+		}
+	}
+	return false;
+}
+
+void fg_demangle_respell(fg_buffer *out, const char *name)
+{
+	uint64_t owed = 0; /* A bit for each open bracket: is a `const` due after this type? */
+
+	for (const char *at = name; *at;) {
+		bool starts_type = at > name && fg_is_one_of(at[-1], "<( ");
+
+		if (starts_type && strncmp(at, "const ", strlen("const ")) == 0 &&
+		    (at[-1] != ' ' || (at > name + 1 && at[-2] == ','))) {
+			owed |= 1;
+			at += strlen("const ");
+			continue;
+		}
+		if (starts_type && respell_builtin(out, &at))
+			continue;
+		if (owed & 1 && fg_is_one_of(*at, "*&,>)")) {
+			out->len -= out->len > 0 && out->data[out->len - 1] == ' ';
+			fg_buffer_add_text(out, " const");
+			owed ^= 1;
+		}
+		if (fg_is_one_of(*at, "<("))
+			owed <<= 1;
+		else if (fg_is_one_of(*at, ">)"))
+			owed >>= 1;
+		fg_buffer_add_char(out, *at++);
+	}
 }

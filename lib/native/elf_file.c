@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -143,9 +144,19 @@ static uint32_t checksum(int fd)
 	return (uint32_t)sum;
 }
 
-static bool open_candidate(fg_elf_file *debug, fg_buffer *path, fg_str id, uint32_t sum)
+static bool is_same_file(int a, int b)
+{
+	struct stat first, second;
+
+	return fstat(a, &first) == 0 && fstat(b, &second) == 0 && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+static bool open_candidate(fg_elf_file *debug, const fg_elf_file *file, fg_buffer *path,
+			   uint32_t sum)
 {
 	int fd = open(fg_buffer_text(path), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	fg_str id = build_id(file);
 	GElf_Shdr header;
 
 	path->len = 0;
@@ -154,7 +165,7 @@ static bool open_candidate(fg_elf_file *debug, fg_buffer *path, fg_str id, uint3
 	/* A debuglink may bear the binary's own name, and so lead back to it. */
 	if ((fg_elf_section(debug, ".symtab", &header) ||
 	     fg_elf_section(debug, ".debug_info", &header)) &&
-	    !fg_elf_section(debug, ".gnu_debuglink", &header) &&
+	    !is_same_file(fd, file->fd) &&
 	    (id.len > 0 ? fg_str_equal(id, build_id(debug)) : checksum(debug->fd) == sum))
 		return true;
 	fg_elf_close(debug);
@@ -179,12 +190,12 @@ bool fg_elf_open_debug_file(fg_elf_file *debug, const fg_elf_file *file, const c
 		for (size_t i = 0; i < id.len; i++)
 			fg_buffer_printf(&candidate, "%02x%s", (uint8_t)id.data[i], i ? "" : "/");
 		fg_buffer_add_text(&candidate, ".debug");
-		found = open_candidate(debug, &candidate, id, sum);
+		found = open_candidate(debug, file, &candidate, sum);
 	}
 	for (size_t i = 0; link && !found && i < FG_COUNT_OF(places); i++) {
 		fg_buffer_printf(&candidate, "%s%.*s%s%s", places[i].root, folder_length, path,
 				 places[i].subfolder, link);
-		found = open_candidate(debug, &candidate, id, sum);
+		found = open_candidate(debug, file, &candidate, sum);
 	}
 	fg_buffer_free(&candidate);
 	return found;

@@ -1,7 +1,5 @@
 #include "lib/native/fallback.h"
 
-#define WORD sizeof(uint64_t)
-
 /* How far into a function of unknown start a call's target may lie behind the address. */
 #define SHORT_FUNCTION 128
 
@@ -55,6 +53,21 @@ static bool caller_in_slot(const fg_space *space, fg_memory *memory, uint64_t sl
 	return could_be_caller(caller);
 }
 
+/* A function that leaves the frame pointer alone may still save it next to its return address, as
+ * HotSpot's compiled code does. Below the record that it points to, such a pair gives it away.
+ * Old pairs linger too, and would cut up to a sixth of the stacks where frame pointers are kept. */
+static bool saved_again_below(const fg_space *space, fg_memory *memory, uint64_t sp, uint64_t fp)
+{
+	uint64_t value;
+	fg_frame other;
+
+	for (uint64_t slot = sp; slot + memory->word_size < fp; slot += memory->word_size)
+		if (fg_memory_read(memory, slot, &value) && value == fp &&
+		    caller_in_slot(space, memory, slot + memory->word_size, &other))
+			return true;
+	return false;
+}
+
 /* Looks below the frame record for the return address of a caller that the record passes over.
  * Old return addresses linger in unused slots, so between two frames without CFI, as a JIT
  * compiler makes them, only a call to this very function counts. */
@@ -63,9 +76,11 @@ static bool skips_a_caller(const fg_space *space, const fg_frame *frame, const f
 {
 	fg_frame other;
 
+	if (!frame->site && space->omits_frame_pointers && saved_again_below(space, memory, sp, fp))
+		return true;
 	if (calls_directly(linked, frame) || (!frame->site && !has_cfi(linked)))
 		return false;
-	for (uint64_t slot = sp; slot < fp; slot += WORD)
+	for (uint64_t slot = sp; slot < fp; slot += memory->word_size)
 		if (caller_in_slot(space, memory, slot, &other) && other.site &&
 		    (has_cfi(linked) || calls_directly(&other, frame)))
 			return true;
@@ -78,10 +93,10 @@ static bool step_by_frame_pointer(const fg_arch *arch, const fg_space *space, co
 	uint64_t sp = registers->values[arch->sp], fp, callers_fp;
 	fg_frame caller;
 
-	if (!fg_registers_get(registers, arch->fp, &fp) || fp < sp || fp % WORD != 0)
+	if (!fg_registers_get(registers, arch->fp, &fp) || fp < sp || fp % memory->word_size != 0)
 		return false;
 	if (!fg_memory_read(memory, fp, &callers_fp) ||
-	    !caller_in_slot(space, memory, fp + WORD, &caller) ||
+	    !caller_in_slot(space, memory, fp + memory->word_size, &caller) ||
 	    (!proven && skips_a_caller(space, frame, &caller, memory, sp, fp))) {
 		/* A stray value in the register does not show that the copy was too short. */
 		memory->overrun &= proven || fp - memory->start < 4 * memory->size;
@@ -89,7 +104,7 @@ static bool step_by_frame_pointer(const fg_arch *arch, const fg_space *space, co
 	}
 	registers->known = 0;
 	fg_registers_set(registers, arch->fp, callers_fp);
-	fg_registers_set(registers, arch->sp, fp + 2 * WORD);
+	fg_registers_set(registers, arch->sp, fp + 2 * memory->word_size);
 	fg_registers_set(registers, arch->pc, caller.pc);
 	return true;
 }
@@ -99,7 +114,8 @@ bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_frame
 {
 	const fg_code_facts *facts = facts_of(frame);
 	fg_frame_shape shape = frame->running ? facts->shape_if_running : facts->shape_if_calling;
-	uint64_t slot = registers->values[arch->sp] + (shape == FG_SHAPE_PUSHED ? WORD : 0);
+	uint64_t slot =
+		registers->values[arch->sp] + (shape == FG_SHAPE_PUSHED ? memory->word_size : 0);
 	fg_frame caller;
 
 	/* Of a file that cannot be read, nothing says that it keeps frame pointers. */
@@ -109,7 +125,7 @@ bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_frame
 	    caller_in_slot(space, memory, slot, &caller) &&
 	    (shape != FG_SHAPE_UNKNOWN || calls_directly(&caller, frame))) {
 		registers->known &= arch->preserved;
-		fg_registers_set(registers, arch->sp, slot + WORD);
+		fg_registers_set(registers, arch->sp, slot + memory->word_size);
 		fg_registers_set(registers, arch->pc, caller.pc);
 		return true;
 	}

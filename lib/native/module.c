@@ -9,10 +9,8 @@
 #include "lib/base/hash.h"
 #include "lib/native/demangle.h"
 #include "lib/native/eh_frame.h"
+#include "lib/native/role.h"
 #include "lib/native/symbols.h"
-
-/* The few instructions at an entry point that call the first real function. */
-#define ENTRY_STUB_SIZE 80
 
 typedef struct entry {
 	uint64_t offset;
@@ -35,6 +33,7 @@ struct fg_module {
 	fg_elf_file file, debug;
 	const fg_arch *arch;
 	bool is_go;
+	fg_go_table go_table;
 	fg_symbols symbols;
 	Dwarf_CFI *eh_frame;
 	fg_ranges functions;
@@ -120,14 +119,15 @@ static void load(fg_module *module)
 		fg_elf_close(file);
 		return;
 	}
-	if (file->header.e_ident[EI_CLASS] == ELFCLASS64)
-		module->arch = fg_arch_of_machine(file->header.e_machine);
+	module->arch = fg_arch_of_machine(file->header.e_machine);
 	module->is_go = fg_elf_section(file, ".go.buildinfo", &header) != NULL;
 	if (!fg_elf_section(file, ".debug_info", &header) ||
 	    !fg_elf_section(file, ".symtab", &header))
 		fg_elf_open_debug_file(&module->debug, file, module->path,
 				       module->options.debug_root);
-	fg_symbols_load(&module->symbols, file, &module->debug);
+	if (module->is_go && !fg_elf_section(file, ".debug_frame", &header))
+		fg_go_table_open(&module->go_table, file);
+	fg_symbols_load(&module->symbols, file, &module->debug, &module->go_table);
 	module->eh_frame = dwarf_getcfi_elf(file->elf);
 	if (module->options.inlines)
 		module->inlines =
@@ -154,17 +154,42 @@ bool fg_module_is_go(fg_module *module)
 	return fg_module_is_readable(module) && module->is_go;
 }
 
+/* Opening the debug information can mean inflating all of it, so look for the section first. */
+static Dwarf_CFI *debug_frame_of(lazy_dwarf *lazy, fg_elf_file *file)
+{
+	GElf_Shdr header;
+
+	if (!lazy->tried && !fg_elf_section(file, ".debug_frame", &header) &&
+	    !fg_elf_section(file, ".zdebug_frame", &header))
+		return NULL;
+	return dwarf_getcfi(dwarf_of(lazy, file));
+}
+
 static fg_cfi_rule *find_rule(fg_module *module, uint64_t address)
 {
 	fg_cfi_rule *rule = fg_cfi_rule_at(module->eh_frame, module->arch, address);
+	uint32_t size;
 
 	if (!rule)
-		rule = fg_cfi_rule_at(dwarf_getcfi(dwarf_of(&module->file_dwarf, &module->file)),
+		rule = fg_cfi_rule_at(debug_frame_of(&module->file_dwarf, &module->file),
 				      module->arch, address);
 	if (!rule)
-		rule = fg_cfi_rule_at(dwarf_getcfi(dwarf_of(&module->debug_dwarf, &module->debug)),
+		rule = fg_cfi_rule_at(debug_frame_of(&module->debug_dwarf, &module->debug),
 				      module->arch, address);
+	if (!rule && module->arch && fg_go_table_frame_size(&module->go_table, address, &size))
+		rule = fg_cfi_rule_of_size(module->arch, size);
 	return rule;
+}
+
+/* A handler returns to a trampoline's first byte, and not every CFI covers the byte before it. */
+static fg_cfi_rule *rule_of_trampoline_after(const fg_module *module, uint64_t address)
+{
+	fg_cfi_rule *rule = fg_cfi_rule_at(module->eh_frame, module->arch, address + 1);
+
+	if (rule && rule->signal_frame)
+		return rule;
+	free(rule);
+	return NULL;
 }
 
 /* Each of these sections is one function, which has no CFI. */
@@ -190,12 +215,17 @@ static uint64_t function_start_without_symbol(fg_module *module, uint64_t addres
 	return range ? range->start : function_start_by_section(module, address);
 }
 
+static bool is_vdso(const fg_module *module)
+{
+	return strcmp(module->path, "[vdso]") == 0;
+}
+
 /* The vdso is stripped, and some of its exported functions are one jump to the real code. */
 static const fg_symbol *vdso_export_of(const fg_module *module, uint64_t function)
 {
 	uint8_t code[FG_CODE_AFTER];
 
-	if (!module->arch || strcmp(module->path, "[vdso]") != 0)
+	if (!module->arch || !is_vdso(module))
 		return NULL;
 	for (size_t i = 0; i < module->symbols.count; i++) {
 		uint64_t start = module->symbols.items[i].start;
@@ -242,54 +272,6 @@ static void name_site(fg_module *module, fg_site *site)
 	fg_buffer_free(&name);
 }
 
-/* Go's CFI does not say where its stacks end, or where it moves between them. */
-static fg_site_role role_in_go(const char *name)
-{
-	static const struct {
-		const char *name;
-		fg_site_role role;
-	} known[] = {
-		{"runtime.goexit", FG_SITE_OUTERMOST},
-		{"runtime.mstart", FG_SITE_OUTERMOST},
-		{"runtime.rt0_go", FG_SITE_OUTERMOST},
-		{"runtime.mcall", FG_SITE_OUTERMOST},
-		{"runtime.morestack", FG_SITE_OUTERMOST},
-		{"runtime.systemstack", FG_SITE_STACK_SWITCH},
-		{"runtime.asmcgocall", FG_SITE_STACK_SWITCH},
-		{"runtime.nanotime1", FG_SITE_STACK_SWITCH},
-		{"time.now", FG_SITE_STACK_SWITCH},
-	};
-	fg_str bare = fg_str_of(name);
-
-	if (fg_str_ends_with(bare, FG_STR(".abi0")))
-		bare.len -= strlen(".abi0");
-	for (size_t i = 0; i < FG_COUNT_OF(known); i++)
-		if (fg_str_equal(bare, fg_str_of(known[i].name)))
-			return known[i].role;
-	return FG_SITE_ORDINARY;
-}
-
-static fg_site_role role_of(const fg_module *module, const fg_site *site)
-{
-	uint64_t start = module->file.header.e_entry;
-	fg_site_role role = module->is_go ? role_in_go(site->name) : FG_SITE_ORDINARY;
-
-	if (role != FG_SITE_ORDINARY)
-		return role;
-	if (site->rule && site->rule->outermost)
-		return FG_SITE_OUTERMOST;
-	/* Old linkers give a library the start of its code as an entry point that nothing uses. */
-	if (start == 0 || (site->rule && module->file.header.e_type != ET_EXEC))
-		return FG_SITE_ORDINARY;
-	if (site->function == start)
-		return FG_SITE_OUTERMOST;
-	/* The dynamic linker's entry has no CFI, and no symbol or several. */
-	return !site->rule && site->address - start < ENTRY_STUB_SIZE &&
-			       (!site->function || strcmp(site->name, "_dl_start_user") == 0)
-		       ? FG_SITE_OUTERMOST
-		       : FG_SITE_ORDINARY;
-}
-
 static entry *new_entry(fg_module *module, uint64_t offset)
 {
 	fg_site site = {0};
@@ -301,8 +283,11 @@ static entry *new_entry(fg_module *module, uint64_t offset)
 	if (!made)
 		return NULL;
 	site.rule = find_rule(module, site.address);
+	if (!site.rule)
+		site.rule = rule_of_trampoline_after(module, site.address);
 	name_site(module, &site);
-	site.role = role_of(module, &site);
+	site.role = is_vdso(module) ? FG_SITE_ORDINARY
+				    : fg_role_of(&site, &module->file.header, module->is_go);
 	if (module->inlines)
 		site.inlined = fg_inlines_find(module->inlines, site.address);
 	*made = (entry){.offset = offset, .site = site};

@@ -56,7 +56,7 @@ static void take_identity(cursor *in, uint64_t fields, fg_record *record, uint32
 		take_halves(in, cpu, &unused);
 }
 
-static void take_chains(cursor *in, const struct perf_event_attr *attr, fg_sample *sample)
+static void take_chains(cursor *in, const struct perf_event_attr *attr, fg_perf_sample *sample)
 {
 	uint64_t count = take_word(in);
 	const uint64_t *entries = take_words(in, count);
@@ -76,19 +76,17 @@ static void take_chains(cursor *in, const struct perf_event_attr *attr, fg_sampl
 		attr->sample_max_stack > 0 && sample->kernel_chain.count >= attr->sample_max_stack;
 }
 
-static void take_registers(cursor *in, uint64_t mask, fg_sample *sample)
+static void take_registers(cursor *in, uint64_t mask, fg_perf_sample *sample)
 {
 	uint64_t abi = take_word(in);
 
 	if (abi == PERF_SAMPLE_REGS_ABI_NONE)
 		return;
-	const uint64_t *registers = take_words(in, __builtin_popcountll(mask));
-
-	if (abi == PERF_SAMPLE_REGS_ABI_64)
-		sample->registers = registers;
+	sample->registers = take_words(in, __builtin_popcountll(mask));
+	sample->is_narrow = abi == PERF_SAMPLE_REGS_ABI_32;
 }
 
-static void take_stack(cursor *in, fg_sample *sample)
+static void take_stack(cursor *in, fg_perf_sample *sample)
 {
 	uint64_t room = take_word(in);
 
@@ -104,7 +102,7 @@ static void take_stack(cursor *in, fg_sample *sample)
 
 static void take_sample(cursor *in, const struct perf_event_attr *attr, fg_record *record)
 {
-	fg_sample *sample = &record->sample;
+	fg_perf_sample *sample = &record->sample;
 
 	record->kind = FG_RECORD_SAMPLE;
 	take_identity(in, attr->sample_type, record, &sample->cpu);

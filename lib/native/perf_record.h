@@ -12,21 +12,25 @@ typedef struct fg_addresses {
 	size_t count;
 } fg_addresses;
 
-typedef struct fg_sample {
+typedef struct fg_perf_sample {
 	uint64_t period;
 	uint32_t cpu;
 	fg_addresses kernel_chain, user_chain; /* As the kernel walked them, leaf first. */
 	bool kernel_chain_cut;
-	const uint64_t *registers; /* NULL unless they are those of a 64-bit process. */
+	bool is_narrow;		   /* Of a 32-bit process. */
+	const uint64_t *registers; /* NULL if the thread has no user side. */
 	const uint8_t *stack;
 	size_t stack_size;
 	bool stack_is_full; /* The copy ended for lack of room, and not at a missing page. */
-} fg_sample;
+} fg_perf_sample;
 
 typedef struct fg_mapped_file {
 	uint64_t start, end, offset, inode;
 	const char *path;
-	struct fg_module *module; /* Left for whoever opens the file. */
+
+	/* Left for whoever opens the file. */
+	struct fg_module *module;
+	bool omits_frame_pointers; /* It is a runtime whose generated code does. */
 } fg_mapped_file;
 
 typedef enum fg_record_kind {
@@ -50,7 +54,7 @@ typedef struct fg_record {
 	uint32_t pid, tid;
 	uint64_t time;
 	union {
-		fg_sample sample;
+		fg_perf_sample sample;
 		fg_mapped_file map;
 		char comm[FG_COMM_SIZE]; /* Of a rename or an exec. */
 		struct {

@@ -55,6 +55,7 @@ bool fg_space_copy(fg_space *copy, const fg_space *original)
 	if (!FG_RESERVE(copy->mappings, copy->capacity, original->count))
 		return false;
 	copy->count = original->count;
+	copy->omits_frame_pointers = original->omits_frame_pointers;
 	if (copy->count > 0)
 		memcpy(copy->mappings, original->mappings, copy->count * sizeof *copy->mappings);
 	return true;

@@ -15,6 +15,7 @@ typedef struct fg_mapping {
 typedef struct fg_space {
 	fg_mapping *mappings; /* Sorted, and never overlapping. */
 	size_t count, capacity;
+	bool omits_frame_pointers; /* Its generated code is known to. */
 } fg_space;
 
 /* Replaces whatever was mapped there, as mmap does. These two give false if memory ran out. */

@@ -144,11 +144,25 @@ static bool add_plt(fg_symbols *symbols, const fg_elf_file *file, const char *se
 	return true;
 }
 
-void fg_symbols_load(fg_symbols *symbols, const fg_elf_file *file, const fg_elf_file *debug)
+static bool add_go_functions(fg_symbols *symbols, const fg_go_table *table)
+{
+	for (size_t i = 0; i < table->count; i++) {
+		fg_go_function function = fg_go_table_function(table, i);
+		fg_symbol symbol = {function.name, function.start, .sized = true};
+
+		if (function.name && !add(symbols, symbol, function.end))
+			return false;
+	}
+	return true;
+}
+
+void fg_symbols_load(fg_symbols *symbols, const fg_elf_file *file, const fg_elf_file *debug,
+		     const fg_go_table *go_table)
 {
 	static const char *const plts[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
 	fg_ranges slots = {0};
 	bool loaded = add_table(symbols, file, ".symtab") && add_table(symbols, debug, ".symtab") &&
+		      (symbols->count > 0 || add_go_functions(symbols, go_table)) &&
 		      add_table(symbols, file, ".dynsym");
 
 	for (size_t i = 0; loaded && i < FG_COUNT_OF(plts); i++)
@@ -163,9 +177,16 @@ void fg_symbols_load(fg_symbols *symbols, const fg_elf_file *file, const fg_elf_
 	fg_ranges_free(&slots);
 }
 
+/* The vdso's short names are those of their callers in the C library, and would pass for
+ * recursion. */
+static size_t count_marks(const char *name)
+{
+	return strncmp(name, "__vdso_", strlen("__vdso_")) == 0 ? 0 : 1 + strspn(name, "_");
+}
+
 static bool is_better_alias(const fg_symbol *a, const fg_symbol *b)
 {
-	size_t a_marks = strspn(a->name, "_"), b_marks = strspn(b->name, "_");
+	size_t a_marks = count_marks(a->name), b_marks = count_marks(b->name);
 	size_t a_length = strcspn(a->name, "@"), b_length = strcspn(b->name, "@");
 
 	if (a->sized != b->sized)

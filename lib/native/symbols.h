@@ -4,6 +4,7 @@
 
 #include "lib/base/strings.h"
 #include "lib/native/elf_file.h"
+#include "lib/native/go_table.h"
 
 typedef struct fg_symbol {
 	const char *name; /* Mangled. Lasts while the table and its files do. */
@@ -19,9 +20,10 @@ typedef struct fg_symbols {
 	fg_strings made_names;
 } fg_symbols;
 
-/* Reads symtab and dynsym of both files, and names the PLT's entries. If memory runs out, the
- * table is left empty. */
-void fg_symbols_load(fg_symbols *symbols, const fg_elf_file *file, const fg_elf_file *debug);
+/* Reads symtab and dynsym of both files, Go's table in place of a missing symtab, and names the
+ * PLT's entries. If memory runs out, the table is left empty. */
+void fg_symbols_load(fg_symbols *symbols, const fg_elf_file *file, const fg_elf_file *debug,
+		     const fg_go_table *go_table);
 
 /* Of several names for one function, gives the one that a programmer would have written. */
 const fg_symbol *fg_symbols_find(const fg_symbols *symbols, uint64_t address);

@@ -84,6 +84,7 @@ static void start_afresh(process *owner)
 {
 	FG_TABLE_FREE(owner->threads, free);
 	owner->space.count = 0;
+	owner->space.omits_frame_pointers = false;
 }
 
 static bool apply_fork(fg_tasks *tasks, process *child, const fg_record *record)
@@ -125,6 +126,8 @@ bool fg_tasks_apply(fg_tasks *tasks, const fg_record *record)
 	switch (record->kind) {
 	case FG_RECORD_MAP:
 		owner = need_process(tasks, record->pid);
+		if (owner)
+			owner->space.omits_frame_pointers |= map->omits_frame_pointers;
 		return owner && fg_space_map(&owner->space, (fg_mapping){map->start, map->end,
 									 map->offset, map->module});
 	case FG_RECORD_EXEC:

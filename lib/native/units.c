@@ -243,7 +243,7 @@ static void add_name(fg_units *units, Dwarf_Die *die, const char *member, int de
 		add_name(units, &parent, name, depth + 1, out);
 		fg_buffer_add_text(out, "::");
 	}
-	fg_buffer_add_text(out, name);
+	fg_demangle_respell(out, name);
 }
 
 void fg_units_name(fg_units *units, Dwarf_Die *function, fg_buffer *out)

@@ -6,7 +6,7 @@
 #include "lib/native/fallback.h"
 
 /* More than the largest copy can hold: only a loop through signal frames gets here. */
-#define MOST_FRAMES 8200
+#define MOST_FRAMES 16400
 
 static bool push(fg_user_stack *stack, fg_frame frame)
 {
@@ -40,7 +40,7 @@ static bool follow_chain(const fg_space *space, fg_addresses chain, size_t from,
 }
 
 /* The other stack was not copied, but the kernel has followed its frame pointers. */
-static bool cross_stack_switch(const fg_space *space, const fg_sample *sample, uint64_t pc,
+static bool cross_stack_switch(const fg_space *space, const fg_perf_sample *sample, uint64_t pc,
 			       fg_user_stack *stack)
 {
 	stack->end = FG_STACK_MISSING_PAGE;
@@ -75,13 +75,14 @@ static bool is_outermost(const fg_arch *arch, const fg_frame *frame, const fg_re
 		fg_fallback_is_outermost(arch, frame, registers));
 }
 
-static bool walk(const fg_arch *arch, const fg_space *space, const fg_sample *sample,
+static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sample *sample,
 		 fg_user_stack *stack)
 {
 	fg_registers registers = {0};
 
 	fg_arch_load_registers(arch, sample->registers, &registers);
-	fg_memory memory = {registers.values[arch->sp], sample->stack, sample->stack_size, false};
+	fg_memory memory = {registers.values[arch->sp], sample->stack, sample->stack_size,
+			    arch->word_size, false};
 	fg_frame frame = fg_frame_at(space, registers.values[arch->pc], true);
 
 	do {
@@ -99,11 +100,13 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_sample *sa
 	return true;
 }
 
-bool fg_unwind(const fg_arch *arch, const fg_space *space, const fg_sample *sample,
+bool fg_unwind(const fg_arch *arch, const fg_space *space, const fg_perf_sample *sample,
 	       fg_user_stack *stack)
 {
 	stack->count = 0;
 	stack->end = FG_STACK_NO_RULE;
+	if (arch && sample->is_narrow)
+		arch = arch->narrow;
 	if (arch && sample->registers)
 		return walk(arch, space, sample, stack);
 	if (sample->user_chain.count == 0 && sample->kernel_chain.count > 0)

@@ -26,6 +26,19 @@ enum {
 };
 
 enum {
+	EAX,
+	ECX,
+	EDX,
+	EBX,
+	ESP,
+	EBP,
+	ESI,
+	EDI,
+	EIP,
+	NARROW_REGISTER_COUNT,
+};
+
+enum {
 	PUSH_RBP = 0x55,
 	RET = 0xc3,
 	CALL_RELATIVE = 0xe8,
@@ -40,6 +53,8 @@ enum {
 static const uint8_t sampled[] = {RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, RIP,
 				  R8,  R9,  R10, R11, R12, R13, R14, R15};
 
+static const uint8_t sampled_narrow[] = {EAX, EBX, ECX, EDX, ESI, EDI, EBP, ESP, EIP};
+
 static uint64_t displacement(const uint8_t *bytes)
 {
 	uint32_t value = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
@@ -49,7 +64,8 @@ static uint64_t displacement(const uint8_t *bytes)
 
 static size_t landing_pad_length(const uint8_t *code)
 {
-	return memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0; /* endbr64 */
+	/* endbr64 or endbr32 */
+	return memcmp(code, "\xf3\x0f\x1e", 3) == 0 && (code[3] & 0xfe) == 0xfa ? 4 : 0;
 }
 
 /* The length of the indirect call at `code`, or 0 if there is none. */
@@ -87,7 +103,8 @@ static fg_call_kind call_ending(const uint8_t *before, uint64_t address, uint64_
 	return FG_CALL_NONE;
 }
 
-static fg_frame_shape frame_shape(const uint8_t *entry, uint64_t offset, const uint8_t *current)
+static fg_frame_shape shape_with(const char *link_code, const uint8_t *entry, uint64_t offset,
+				 const uint8_t *current)
 {
 	size_t push = landing_pad_length(entry);
 
@@ -96,11 +113,22 @@ static fg_frame_shape frame_shape(const uint8_t *entry, uint64_t offset, const u
 	if (entry[push] != PUSH_RBP)
 		return FG_SHAPE_UNKNOWN;
 	/* Compilers schedule other work between the push and `mov %rsp,%rbp`. */
-	const uint8_t *link = memmem(entry, FG_CODE_AFTER, "\x48\x89\xe5", 3);
+	const uint8_t *link = memmem(entry, FG_CODE_AFTER, link_code, strlen(link_code));
 
 	if (!link)
 		return FG_SHAPE_UNKNOWN;
 	return offset <= (uint64_t)(link - entry) ? FG_SHAPE_PUSHED : FG_SHAPE_LINKED;
+}
+
+static fg_frame_shape frame_shape(const uint8_t *entry, uint64_t offset, const uint8_t *current)
+{
+	return shape_with("\x48\x89\xe5", entry, offset, current);
+}
+
+static fg_frame_shape narrow_frame_shape(const uint8_t *entry, uint64_t offset,
+					 const uint8_t *current)
+{
+	return shape_with("\x89\xe5", entry, offset, current);
 }
 
 static bool follows_system_call(const uint8_t *before, const uint8_t *current)
@@ -122,6 +150,13 @@ static uint64_t plt_slot(const uint8_t *entry, size_t size, uint64_t address)
 	return address + at + 6 + displacement(entry + at + 2);
 }
 
+/* 32-bit entries jump through a register, so the code alone does not tell. */
+static uint64_t narrow_plt_slot(const uint8_t *entry, size_t size, uint64_t address)
+{
+	(void)entry, (void)size, (void)address;
+	return 0;
+}
+
 static uint64_t jump_target(const uint8_t *code, uint64_t address)
 {
 	size_t at = landing_pad_length(code);
@@ -131,8 +166,28 @@ static uint64_t jump_target(const uint8_t *code, uint64_t address)
 	return code[at] == JUMP_RELATIVE ? address + at + 5 + displacement(code + at + 1) : 0;
 }
 
+const fg_arch fg_arch_i386 = {
+	.elf_machine = EM_386,
+	.word_size = 4,
+	.sampled_mask = 0x1ff,
+	.dwarf_numbers = sampled_narrow,
+	.register_count = NARROW_REGISTER_COUNT,
+	.pc = EIP,
+	.sp = ESP,
+	.fp = EBP,
+	.result = EAX,
+	.preserved = 1 << EBX | 1 << EBP | 1 << ESI | 1 << EDI,
+	.call_ending = call_ending,
+	.frame_shape = narrow_frame_shape,
+	.follows_system_call = follows_system_call,
+	.plt_slot = narrow_plt_slot,
+	.jump_target = jump_target,
+};
+
 const fg_arch fg_arch_x86_64 = {
 	.elf_machine = EM_X86_64,
+	.word_size = 8,
+	.narrow = &fg_arch_i386,
 	.sampled_mask = 0xff01ff,
 	.dwarf_numbers = sampled,
 	.register_count = REGISTER_COUNT,

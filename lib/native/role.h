@@ -1,0 +1,12 @@
+/* Where stacks begin, which decides whether one counts as whole. */
+#ifndef FG_NATIVE_ROLE_H
+#define FG_NATIVE_ROLE_H
+
+#include <gelf.h>
+
+#include "lib/native/module.h"
+
+/* `site` has its name and rule, and lies in the program or library whose header is `file`. */
+fg_site_role fg_role_of(const fg_site *site, const GElf_Ehdr *file, bool is_go);
+
+#endif
