@@ -1,0 +1,159 @@
+/* The test plays the kernel, and writes records into rings of its own. */
+#include "record/drain.h"
+
+#include <stdlib.h>
+
+#include "tests/unit/support/profiles.h"
+#include "tests/unit/support/unit.h"
+
+enum {
+	RING_SIZE = 8192,
+	CPUS = 2,
+};
+
+typedef struct bench {
+	struct perf_event_mmap_page controls[CPUS][2];
+	uint64_t data[CPUS][2][RING_SIZE / sizeof(uint64_t)];
+	fg_cpu_rings cpus[CPUS];
+	fg_sampler sampler;
+	fg_queue queue;
+	fg_drain drain;
+} bench;
+
+static fg_ring make_ring(bench *b, int cpu, int kind)
+{
+	return (fg_ring){.control = &b->controls[cpu][kind],
+			 .data = (const uint8_t *)b->data[cpu][kind],
+			 .size = RING_SIZE};
+}
+
+static bench *make_bench(size_t budget)
+{
+	bench *b = calloc(1, sizeof *b);
+	struct perf_event_attr attr = {.sample_type = PERF_SAMPLE_TIME, .sample_id_all = 1};
+
+	for (int cpu = 0; cpu < CPUS; cpu++)
+		b->cpus[cpu] = (fg_cpu_rings){make_ring(b, cpu, 0), make_ring(b, cpu, 1)};
+	b->sampler = (fg_sampler){attr, attr, b->cpus, .cpu_count = CPUS};
+	b->sampler.sample_attr.sample_type |= PERF_SAMPLE_PERIOD;
+	b->queue = FG_QUEUE_WITH_BUDGET(budget);
+	b->drain.sampler = &b->sampler;
+	b->drain.queue = &b->queue;
+	return b;
+}
+
+static void put(bench *b, int cpu, uint32_t type, const uint64_t *words, size_t count)
+{
+	int kind = type == PERF_RECORD_EXIT;
+	struct perf_event_header header = {type, 0, (uint16_t)((count + 1) * sizeof *words)};
+	struct perf_event_mmap_page *control = &b->controls[cpu][kind];
+
+	for (size_t i = 0; i <= count; i++, control->data_head += sizeof *words)
+		memcpy(&b->data[cpu][kind][control->data_head % RING_SIZE / sizeof *words],
+		       i ? (const void *)&words[i - 1] : (const void *)&header, sizeof *words);
+}
+
+static void put_sample(bench *b, int cpu, uint64_t time)
+{
+	put(b, cpu, PERF_RECORD_SAMPLE, (uint64_t[]){time, 1000 + time}, 2);
+}
+
+static void put_exit(bench *b, int cpu, uint64_t time)
+{
+	put(b, cpu, PERF_RECORD_EXIT, (uint64_t[]){0, 0, time, time}, 4);
+}
+
+/* `expected` lists times, with an x for an exit. Frees the bench. */
+static fg_drain_losses finish(bench *b, const char *expected)
+{
+	fg_buffer order = {0};
+
+	fg_drain_finish(&b->drain);
+	for (fg_queued *item = fg_queue_take(&b->queue), *next; item; item = next) {
+		const fg_record *record = &item->record;
+
+		if (record->kind == FG_RECORD_SAMPLE)
+			assert_int_equal(record->sample.period, 1000 + record->time);
+		fg_buffer_printf(&order, "%d%s ", (int)record->time,
+				 record->kind == FG_RECORD_EXIT ? "x" : "");
+		next = item->next;
+		fg_queue_release(&b->queue, item);
+	}
+	assert_buffer(&order, expected);
+	assert_int_equal(b->queue.bytes, 0);
+	fg_drain_losses losses = b->drain.losses;
+
+	free(b);
+	return losses;
+}
+
+TEST(records_leave_in_time_order_even_if_one_is_a_round_late)
+{
+	bench *b = make_bench(SIZE_MAX);
+
+	put_sample(b, 0, 1);
+	put_sample(b, 0, 5);
+	put_exit(b, 1, 4);
+	fg_drain_round(&b->drain);
+	put_sample(b, 1, 3);
+	put_sample(b, 1, 7);
+	fg_drain_round(&b->drain);
+	put_exit(b, 0, 6);
+	finish(b, "1 3 4x 5 6x 7 ");
+}
+
+TEST(a_record_may_wrap_around_at_any_word)
+{
+	for (uint64_t before_end = 8; before_end <= 24; before_end += 8) {
+		bench *b = make_bench(SIZE_MAX);
+		struct perf_event_mmap_page *control = &b->controls[0][0];
+
+		control->data_head = b->cpus[0].samples.tail = 3 * RING_SIZE - before_end;
+		put_sample(b, 0, 1);
+		put_sample(b, 0, 2);
+		fg_drain_round(&b->drain);
+		assert_int_equal(control->data_tail, control->data_head);
+		finish(b, "1 2 ");
+	}
+}
+
+TEST(losses_damage_and_throttling_are_counted)
+{
+	bench *b = make_bench(SIZE_MAX);
+
+	put(b, 0, PERF_RECORD_LOST, (uint64_t[]){99, 40, 1}, 3);
+	put(b, 1, PERF_RECORD_SAMPLE, (uint64_t[]){2}, 1);
+	put(b, 1, PERF_RECORD_THROTTLE, (uint64_t[]){3, 99, 99, 3}, 4);
+	put(b, 1, PERF_RECORD_UNTHROTTLE, (uint64_t[]){4, 99, 99, 4}, 4);
+	put_sample(b, 1, 5);
+	fg_drain_losses losses = finish(b, "5 ");
+
+	assert_int_equal(losses.in_rings, 41);
+	assert_int_equal(losses.throttles, 1);
+}
+
+TEST(a_full_queue_drops_and_counts_samples_but_keeps_changes)
+{
+	bench *b = make_bench(4 * sizeof(fg_queued));
+
+	for (uint64_t time = 1; time <= 5; time++)
+		put_sample(b, 0, time);
+	fg_drain_round(&b->drain);
+	put_exit(b, 0, 6);
+	fg_drain_losses losses = finish(b, "1 2 3 6x ");
+
+	assert_int_equal(losses.in_queue, 2);
+	assert_int_equal(losses.changes, 0);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(records_leave_in_time_order_even_if_one_is_a_round_late),
+		cmocka_unit_test(a_record_may_wrap_around_at_any_word),
+		cmocka_unit_test(losses_damage_and_throttling_are_counted),
+		cmocka_unit_test(a_full_queue_drops_and_counts_samples_but_keeps_changes),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,99 @@
+#include "record/summary.h"
+
+#include "tests/unit/support/unit.h"
+
+#define MILLISECOND UINT64_C(1000000)
+
+static void collect(void *text, const char *message)
+{
+	fg_buffer_printf(text, "%s\n", message);
+}
+
+/* A second of CPU time, all of it in whole stacks. */
+static fg_summary flawless(void)
+{
+	fg_summary summary = {.sampling = {.frequency = 1000}, .cpu_time = 1000 * MILLISECOND};
+	fg_error error;
+
+	assert_int_equal(fg_event_parse("cpu-clock", &summary.sampling.event, &error), FG_OK);
+	summary.score.samples = 1000;
+	summary.score.weight = summary.score.ends[FG_STACK_WHOLE].weight = summary.cpu_time;
+	return summary;
+}
+
+static void expect(const fg_summary *summary, int lines, const char *part)
+{
+	fg_buffer text = {0};
+
+	fg_summary_tell(summary, &(fg_notes){collect, &text});
+	for (size_t i = 0; i < text.len; i++)
+		lines -= text.data[i] == '\n';
+	if (lines != 0 || !strstr(fg_buffer_text(&text), part))
+		fail_msg("expected \"%s\" and %d more lines in: %s", part, lines,
+			 fg_buffer_text(&text));
+	fg_buffer_free(&text);
+}
+
+static void expect_when_cut(fg_stack_end end, const char *place, const char *part)
+{
+	fg_summary summary = flawless();
+
+	summary.score.ends[FG_STACK_WHOLE].weight -= 100 * MILLISECOND;
+	summary.score.ends[end] = (fg_blame){.weight = 100 * MILLISECOND, .place = place};
+	expect(&summary, 2, "90.0% complete, 10.0% truncated");
+	expect(&summary, 2, part);
+}
+
+TEST(a_good_recording_gets_one_line)
+{
+	fg_summary summary = flawless();
+
+	expect(&summary, 1, "1000 samples, 0 lost; 100.0% complete");
+	summary.frame_pointers_only = true;
+	expect(&summary, 2, "can skip callers");
+}
+
+TEST(each_cause_of_truncation_has_its_remedy)
+{
+	expect_when_cut(FG_STACK_TOO_DEEP, "/app", "--reverse");
+	expect_when_cut(FG_STACK_MISSING_PAGE, "/app", "untouched page");
+	expect_when_cut(FG_STACK_NO_RULE, "/app", "mostly in /app");
+	expect_when_cut(FG_STACK_NO_RULE, FG_PLACE_GENERATED, "PreserveFramePointer");
+}
+
+TEST(lost_samples_are_not_also_unsampled_time)
+{
+	fg_summary summary = flawless();
+
+	summary.losses.in_queue = 4000;
+	summary.cpu_time = 5400 * MILLISECOND;
+	assert_int_equal(fg_summary_unsampled(&summary), 400 * MILLISECOND);
+	expect(&summary, 2, "80.0% of the samples were lost: they came faster");
+}
+
+TEST(unsampled_time_is_blamed_on_its_cause)
+{
+	fg_summary summary = flawless();
+
+	summary.cpu_time *= 2;
+	summary.kernel_denied = true;
+	expect(&summary, 2, "50.0% of the CPU time is unsampled: threads and processes");
+	summary.sampling.frequency = 100000;
+	expect(&summary, 2, "cannot keep this rate");
+	summary.system_time = 900 * MILLISECOND;
+	expect(&summary, 2, "perf_event_paranoid=1");
+	summary.losses.throttles = 7;
+	expect(&summary, 3, "throttled sampling 7 times");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_good_recording_gets_one_line),
+		cmocka_unit_test(each_cause_of_truncation_has_its_remedy),
+		cmocka_unit_test(lost_samples_are_not_also_unsampled_time),
+		cmocka_unit_test(unsampled_time_is_blamed_on_its_cause),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
