@@ -4,13 +4,49 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	local said
 	said=$(fg-record -o /dev/null true 2>&1) || case $said in
-	*seccomp* | *paranoid* | *'no perf_event_open'*) skip "${said%%$'\n'*}" ;;
+	*seccomp* | *paranoid* | *'no perf_event_open'* | *'locked memory'*)
+		skip "${said%%$'\n'*}"
+		;;
 	esac
+}
+
+teardown() {
+	[[ -z ${OPEN_FOLDER:-} ]] || rm -r "$OPEN_FOLDER"
 }
 
 # build SOURCE [FLAGS...]: compiles ./app, optimised and without frame pointers.
 build() {
-	cc -O2 -fomit-frame-pointer -pthread "$ROOT/$1" "${@:2}" -o app
+	cc -D_GNU_SOURCE -O2 -fomit-frame-pointer -pthread "$ROOT/$1" "${@:2}" -o app
+}
+
+build_terminal() {
+	build tests/programs/terminal.c
+	mv app terminal
+}
+
+# build_plugins NAME...: leaves NAME.so for each, and their host as ./app.
+build_plugins() {
+	local name
+	for name; do
+		build tests/programs/plugin.c -shared -fPIC -DNAME="$name"
+		mv app "$name.so"
+	done
+	build tests/programs/plugin_host.c -ldl
+}
+
+# Moves to a folder with ./app and ./fg-record, and sets ORDINARY to a command that runs its
+# arguments as a user who has no privilege, no other recordings and `ulimit -l 0`.
+become_ordinary() {
+	((EUID == 0)) || skip 'only root can become another user'
+	need setpriv prlimit
+	local id=$((50000 + $$ % 10000))
+	ORDINARY=(prlimit --memlock=0 setpriv "--reuid=$id" "--regid=$id" --clear-groups)
+	OPEN_FOLDER=$(mktemp -d /tmp/fg-test.XXXXXX)
+	cp app "$FG_BIN/fg-record" "$OPEN_FOLDER"
+	chmod -R a+rX "$OPEN_FOLDER"
+	cd "$OPEN_FOLDER" || return
+	"${ORDINARY[@]}" ./app 0 || skip 'no other user can run programs here'
+	(($(cat /proc/sys/kernel/perf_event_paranoid) <= 2)) || skip 'ordinary users may not sample'
 }
 
 # record ARGUMENTS...: leaves the files stream, summary and folded.
@@ -23,7 +59,8 @@ record() {
 share_is() {
 	awk -v pattern="$1" -v low="$2" -v high="$3" '
 		!/^# / { all += $NF; if ($0 ~ pattern) part += $NF }
-		END { share = 100 * part / all; print pattern, share; exit share < low || share > high }
+		END { share = 100 * part / all; print pattern, share }
+		END { exit !all || share < low || share > high }
 	' folded
 }
 
@@ -34,10 +71,15 @@ split_is_right() {
 	share_is truncated 0 1
 }
 
-await_samples() {
-	for _ in {1..600}; do
-		grep -qs leaf_50 "$1" && return
+# await COMMAND...: tries it until it succeeds, for two minutes.
+await() {
+	for _ in {1..2400}; do
+		"$@" && return
 		sleep 0.05
 	done
 	return 1
+}
+
+await_samples() {
+	await grep -qs leaf_50 "$1"
 }

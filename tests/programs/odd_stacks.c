@@ -1,7 +1,8 @@
 /* Spends its time under the kind of stack that its argument names. */
+#include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -34,9 +35,11 @@ int main(int argc, char **argv)
 	if (strcmp(kind, "delete") == 0)
 		unlink(argv[0]);
 	if (strcmp(kind, "name") == 0)
-		prctl(PR_SET_NAME, argv[2]);
+		pthread_setname_np(pthread_self(), argv[2]);
 	spin();
 	if (strcmp(kind, "kill") == 0)
 		raise(SIGKILL);
+	if (strcmp(kind, "crash") == 0)
+		abort();
 	return 0;
 }

@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# What is lost or refused when something runs short.
+load helpers
+load record_helpers
+
+SPLIT=samples/workloads/split.c
+
+@test "record: samples dropped while the recorder is stopped are counted" {
+	build $SPLIT
+	# shellcheck disable=SC2016
+	record sh -c 'kill -STOP $PPID; ./app; kill -CONT $PPID; ./app 0.1'
+	contains "$(cat summary)" 'samples were lost'
+	lacks "$(tail -n 1 stream)" ' lost=0 '
+}
+
+@test "record: a refusal by seccomp is named" {
+	build tests/programs/deny_perf.c
+	run -125 ./app fg-record touch ran
+	contains "$output" 'seccomp filter'
+	[[ ! -e ran ]]
+}
+
+@test "record: a reader that waits for the program's end loses nothing to the pipe" {
+	build $SPLIT
+	fg-record sh -c './app && touch finished' 2>summary | {
+		await test -e finished
+		cat >stream
+	}
+	lacks "$(cat summary)" 'could be written'
+	contains "$(tail -n 1 stream)" "samples=$(grep -c ' cpu-clock: $' stream) "
+	fg-collapse stream >folded
+	split_is_right
+}
+
+@test "record: an ordinary user with no locked memory gets the same split" {
+	build $SPLIT
+	become_ordinary
+	"${ORDINARY[@]}" ./fg-record ./app | fg-collapse >folded
+	split_is_right
+}
+
+@test "record: locked memory that other recordings hold is named as the cause" {
+	build $SPLIT
+	become_ordinary
+	(($(cat /proc/sys/kernel/perf_event_paranoid) >= 0)) || skip 'locked memory has no limit'
+	(($(cat /proc/sys/kernel/perf_event_mlock_kb) <= 1024)) || skip 'too much is allowed'
+	# Each recorder runs the next, so all hold their buffers together.
+	local nested=(./fg-record -q -o /dev/null)
+	for _ in 1 2 3; do nested+=("${nested[@]}"); done
+	run -125 "${ORDINARY[@]}" "${nested[@]}" true
+	contains "$output" 'too little locked memory'
+	contains "$output" 'ulimit -l 8192'
+}

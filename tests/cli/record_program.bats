@@ -1,0 +1,132 @@
+#!/usr/bin/env bats
+# What the recorded program sees, and how a recording ends.
+load helpers
+load record_helpers
+
+SPLIT=samples/workloads/split.c
+ODD=tests/programs/odd_stacks.c
+
+@test "record: the program keeps its input, signals and descriptors, and stays out of the pipe" {
+	equal "$(fg-record -o out ls /proc/self/fd)" "$(ls /proc/self/fd)"
+	equal "$(fg-record -o out grep '^Sig[BI]' /proc/self/status)" \
+		"$(grep '^Sig[BI]' /proc/self/status)"
+	fg-record cat <<<'from the program' >stream 2>summary
+	contains "$(cat summary)" 'from the program'
+	lacks "$(cat stream)" 'from the program'
+}
+
+@test "record: exit statuses are those of env" {
+	run -7 fg-record -o out sh -c 'exit 7'
+	run -127 fg-record -o none ./missing
+	run -126 fg-record -o none /
+	[[ ! -e none && ! -e none.partial ]]
+	build $ODD
+	run -137 fg-record -o out ./app kill
+	grep -q spin out
+}
+
+@test "record: -d and SIGTERM leave a finished stream" {
+	build $SPLIT
+	record -d 0.5 ./app 1000
+	contains "$(tail -n 1 stream)" end=recording
+	fg-record -o out ./app 1000 3>&- &
+	await_samples out.partial
+	kill $!
+	wait $! || equal $? 143
+	contains "$(tail -n 1 out)" end=recording
+}
+
+@test "record: a closed pipe ends the recording" {
+	build $SPLIT
+	run -125 bash -o pipefail -c 'fg-record ./app 1000 | head -n 1'
+	contains "$output" 'cannot write standard output'
+}
+
+@test "record: a crash keeps its status and its samples in a pipe" {
+	build $ODD
+	ulimit -c 0
+	run -134 bash -o pipefail -c 'fg-record ./app crash | fg-collapse >folded'
+	contains "$output" 'was ended by a signal'
+	share_is 'main;spin' 80 100
+}
+
+@test "record: a program that never works gives a finished stream and a reason" {
+	run -0 fg-record -c 10000000000 -o out true
+	contains "$output" 'no samples'
+	contains "$(tail -n 1 out)" 'end=recording samples=0 '
+}
+
+@test "record: a child that outlives the command does not hold the pipe" {
+	mkfifo gate
+	fg-record sh -c '(read -r _ <gate; touch finished) & true' 2>summary 3>&- | cat >stream
+	[[ ! -e finished ]]
+	echo >gate
+	contains "$(tail -n 1 stream)" end=recording
+	contains "$(cat summary)" 'left 1 of its processes running'
+}
+
+@test "record: a signal reaches the program once, sent to the recorder or to the group" {
+	build_terminal
+	build tests/programs/interruptible.c
+	for signal in INT TERM HUP; do
+		for group in '' -; do
+			rm -f ready signals
+			# shellcheck disable=SC2016
+			./terminal sh -c 'echo $$ >pid; exec fg-record -o out ./app 1' \
+				</dev/null 3>&- &
+			await test -e ready
+			kill -$signal -- "$group$(cat pid)"
+			status=0
+			wait $! || status=$?
+			equal "$status" 3
+			equal "$(cat signals)" "$(kill -l $signal)"
+			contains "$(tail -n 1 out)" end=recording
+		done
+	done
+}
+
+@test "record: Ctrl-C on a terminal leaves a finished picture" {
+	build_terminal
+	build $SPLIT
+	{
+		await_samples stream
+		printf '\003'
+	} | ./terminal bash -c \
+		'fg-record ./app 1000 | tee -i stream | fg-collapse | fg-render >out.svg' || true
+	contains "$(tail -n 1 stream)" end=recording
+	contains "$(cat out.svg)" leaf_50
+	contains "$(tail -n 1 out.svg)" '</svg>'
+}
+
+@test "record: a program that is slow to heed Ctrl-C finishes undisturbed" {
+	build_terminal
+	build tests/programs/interruptible.c
+	{
+		await test -e ready
+		printf '\003'
+	} | ./terminal bash -c 'fg-record ./app 4 | fg-collapse | fg-render >out.svg' || true
+	equal "$(cat signals)" "$(kill -l INT)"
+	contains "$(cat out.svg)" work
+	contains "$(tail -n 1 out.svg)" '</svg>'
+}
+
+@test "record: on a terminal the samples go to a file" {
+	build_terminal
+	run -0 ./terminal fg-record true </dev/null
+	contains "$output" 'fg-render fg-record.perf'
+	contains "$(tail -n 1 fg-record.perf)" end=recording
+}
+
+@test "record: a killed recorder leaves a readable partial file" {
+	build tests/programs/interruptible.c
+	# shellcheck disable=SC2016
+	fg-record -o out sh -c 'echo $$ >pid; exec ./app' 3>&- &
+	await test -e ready
+	await grep -qs work out.partial
+	kill -KILL $!
+	kill "$(cat pid)"
+	await test -s signals
+	[[ ! -e out ]]
+	fg-collapse out.partial >folded
+	share_is 'main;work' 50 100
+}
