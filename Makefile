@@ -87,7 +87,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 		$(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP -c -o $@ $<
 
 VIEWER := $(patsubst %,render/viewer/%.js,unpack tree layout labels details dom search session link \
-	heading toolbar stage keys shell)
+	heading toolbar pointer stage keys shell)
 SVG_VIEWER := $(VIEWER) $(patsubst %,render/viewer/%.js,svg_painter svg_main)
 HTML_VIEWER := $(VIEWER) $(patsubst %,render/viewer/%.js,canvas_painter functions panels switches html_main)
 

@@ -56,8 +56,33 @@ static bool is_live_recording(fg_input *input)
 	return input->is_pipe && fg_measure_is_comment(fg_input_peek(input, sizeof "# fg:"));
 }
 
-static fg_status add_profile(fg_profile *sum, const fg_profile *more, const fg_notes *notes,
-			     fg_error *error)
+static bool knows_modules(const fg_profile *profile)
+{
+	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
+		if (fg_profile_frame_text(profile, frame).module.len > 0)
+			return true;
+	return false;
+}
+
+/* A function with a module and the same function without would be drawn as two. */
+static fg_status merge_alike(fg_profile **sum, const fg_profile *more, fg_error *error)
+{
+	const bool sum_knows = knows_modules(*sum), both_know = sum_knows && knows_modules(more);
+
+	if (sum_knows && !both_know) {
+		fg_profile *detailed = *sum;
+		const fg_status status = fg_profile_rewrite(detailed, fg_frame_as_folded,
+							    fg_frame_as_folded, NULL, sum, error);
+
+		fg_profile_free(detailed);
+		if (status != FG_OK)
+			return status;
+	}
+	return fg_profile_merge(*sum, 0, more, both_know ? NULL : fg_frame_as_folded, NULL, error);
+}
+
+static fg_status add_measures(fg_profile *sum, const fg_profile *more, const fg_notes *notes,
+			      fg_error *error)
 {
 	if (sum->column_count != more->column_count)
 		return fg_fail(
@@ -79,7 +104,7 @@ static fg_status add_profile(fg_profile *sum, const fg_profile *more, const fg_n
 				*known->unit ? known->unit : added->unit);
 		fg_measure_add(known, added);
 	}
-	return fg_profile_merge(sum, 0, more, NULL, NULL, error);
+	return FG_OK;
 }
 
 static fg_status add_file(const char *path, const fg_read_options *options, fg_console *console,
@@ -104,7 +129,9 @@ static fg_status add_file(const char *path, const fg_read_options *options, fg_c
 		return FG_OK;
 	}
 	if (status == FG_OK)
-		status = add_profile(*sum, profile, &notes, error);
+		status = add_measures(*sum, profile, &notes, error);
+	if (status == FG_OK)
+		status = merge_alike(sum, profile, error);
 	fg_profile_free(profile);
 	if (status != FG_OK)
 		fg_error_prefix(error, "%s", r.name);

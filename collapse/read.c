@@ -4,6 +4,7 @@
 
 #include "collapse/detect.h"
 #include "collapse/skip_after.h"
+#include "lib/profile/matching.h"
 
 static fg_status refuse_empty(const fg_reading *reading, const fg_reader *reader, fg_error *error)
 {
@@ -27,6 +28,18 @@ static void report_skipped(const fg_reading *reading, fg_profile *profile)
 		reading->first_skipped_cause, reading->first_skipped.text);
 }
 
+static fg_status stabilize(fg_profile **profile, const fg_notes *notes, fg_error *error)
+{
+	fg_profile *stable;
+	const fg_status status = fg_profile_stabilize(*profile, notes, &stable, error);
+
+	if (stable) {
+		fg_profile_free(*profile);
+		*profile = stable;
+	}
+	return status;
+}
+
 fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const fg_notes *notes,
 			  fg_profile **profile, fg_error *error)
 {
@@ -47,6 +60,8 @@ fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const
 		report_skipped(&reading, *profile);
 	if (status == FG_OK && options->skip_after.count > 0)
 		status = fg_skip_callers(profile, &options->skip_after, notes, error);
+	if (status == FG_OK && options->stable_names)
+		status = stabilize(profile, notes, error);
 	if (status != FG_OK) {
 		fg_profile_free(*profile);
 		*profile = NULL;

@@ -23,7 +23,7 @@ static fg_status set_counts(void *field, const char *text, fg_error *error)
 
 const fg_option fg_read_option_table[] = {
 	{"from", 0, "FORMAT", set_format, FIELD(from),
-	 "read as perf-script or folded (default: tell by the content)"},
+	 "read as perf-script, folded or fg-picture (default: tell by the content)"},
 	{"counts", 0, "1|2", set_counts, FIELD(counts),
 	 "counts on each folded line (default: 2 if every line ends in two numbers)"},
 	{"event-filter", 0, "EVENT", fg_set_text, FIELD(event_filter),
@@ -38,6 +38,8 @@ const fg_option fg_read_option_table[] = {
 	 "add the source lines of `perf script -F +srcline` to the names"},
 	{"skip-after", 0, "FUNCTION", fg_add_text, FIELD(skip_after),
 	 "leave out the callers of FUNCTION; may be repeated"},
+	{"stable-names", 0, NULL, fg_set_true, FIELD(stable_names),
+	 "drop what changes from run to run: hashes, addresses, thread numbers, kind suffixes"},
 	{"inline", 0, NULL, fg_set_true, FIELD(asked_for_inlines),
 	 "no effect: inlined functions come from the recording"},
 	{"context", 0, NULL, fg_set_true, FIELD(asked_for_inlines), "no effect: see --srcline"},

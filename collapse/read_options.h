@@ -9,6 +9,7 @@ typedef struct fg_read_options {
 	const char *from;
 	int counts; /* On a folded line: 1, 2, or 0 to tell from the text. */
 	fg_text_list skip_after;
+	bool stable_names;
 	bool keep_order; /* Fill the profile's timeline. It is not a flag. */
 
 	/* For perf script text. */

@@ -53,3 +53,14 @@ fg_status fg_reading_refuse_weight(const fg_reading *reading, fg_weight_syntax s
 			? "a weight cannot be negative"
 			: "the weight passes 18446744073709551615, the most that fits");
 }
+
+void fg_reading_note_perf_flags(const fg_reading *reading, const char *format)
+{
+	const fg_read_options *options = reading->options;
+
+	if (options->pid || options->tid || options->addrs || options->srcline ||
+	    options->event_filter)
+		fg_note(reading->notes,
+			"--pid, --tid, --addrs, --srcline and --event-filter have no effect on %s",
+			format);
+}

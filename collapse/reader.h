@@ -54,6 +54,9 @@ void fg_reading_skip(fg_reading *reading, fg_str line, const char *cause);
 fg_status fg_reading_refuse_weight(const fg_reading *reading, fg_weight_syntax syntax,
 				   fg_error *error);
 
+/* Notes the flags that only perf script text can answer, if any was given. */
+void fg_reading_note_perf_flags(const fg_reading *reading, const char *format);
+
 static inline const char *fg_plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";

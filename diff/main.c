@@ -1,122 +1,257 @@
 #include "collapse/load.h"
-#include "diff/align.h"
-#include "lib/profile/folded_writer.h"
+#include "collapse/read.h"
+#include "diff/experiment.h"
+#include "diff/phrases.h"
+#include "diff/publish.h"
+#include "diff/verdict.h"
 #include "render/render.h"
+#include "render/selection.h"
 
-enum {
-	FORMAT_FOLDED = FG_FORMAT_HTML + 1,
-	FORMAT_UNSET
-};
+_Static_assert((int)FG_DIFF_FOLDED == (int)FG_FORMAT_NONE, "the format lists must start alike");
 
-typedef struct settings {
+typedef struct job {
 	fg_read_options read;
-	fg_align_options align;
+	fg_diff_options diff;
 	fg_render_options render;
 	fg_header_choice header;
 	int format;
-} settings;
+
+	fg_console console;
+	fg_arguments arguments;
+	fg_runs runs;
+	fg_comparison comparison;
+} job;
 
 static fg_status set_format(void *field, const char *text, fg_error *error)
 {
-	return fg_value_choose(text, (const char *[]){"svg", "png", "html", "folded", NULL}, field,
-			       error);
+	return fg_value_choose(text, (const char *[]){FG_FORMAT_NAMES, "folded", "junit", NULL},
+			       field, error);
 }
 
-static const fg_option diff_table[] = {
-	{"normalize", 'n', NULL, fg_set_true, offsetof(settings, align.normalize),
-	 "compare shares: scale BEFORE to the total of AFTER"},
-	{"strip-hex", 's', NULL, fg_set_true, offsetof(settings, align.strip_addresses),
-	 "turn addresses in names into 0x..."},
-	{"format", 0, "FORMAT", set_format, offsetof(settings, format),
-	 "folded, svg, png or html; by default the output's extension decides, and then folded"},
+static const fg_option output_table[] = {
+	{"format", 0, "FORMAT", set_format, offsetof(job, format),
+	 "folded, a picture (svg, png, html) or a report (text, md, csv, json, junit). By default "
+	 "the output's extension decides; then text on a terminal or with a gate or --report, and "
+	 "folded elsewhere"},
 	{0},
 };
 
-static fg_status load_side(const settings *s, const char *path, fg_console *console,
-			   fg_profile **profile, fg_error *error)
+static fg_diff_format choose_format(const job *j)
 {
-	fg_status status = fg_load_files(&path, 1, &s->read, console, profile, error);
+	const char *path = j->arguments.output;
+	const fg_format by_extension = fg_format_of_destination(path);
+	fg_buffer storage = {0};
+	const bool named_folded =
+		fg_str_ends_with(fg_str_of(fg_output_file_name(path, &storage)), FG_STR(".folded"));
 
-	if (status == FG_OK && (*profile)->column_count > 1)
-		return fg_fail(error, FG_BAD_INPUT,
-			       "%s: it has two counts a line, so it is a comparison already; draw "
-			       "it with fg-render",
-			       path);
-	return status;
+	fg_buffer_free(&storage);
+	if (j->format != FG_DIFF_UNSET)
+		return (fg_diff_format)j->format;
+	if (by_extension != FG_FORMAT_NONE || named_folded)
+		return (fg_diff_format)by_extension;
+	if (path && fg_str_ends_with(fg_str_of(path), FG_STR(".xml")))
+		return FG_DIFF_JUNIT;
+	return fg_output_is_terminal(path) || fg_diff_is_gate(&j->diff) || j->diff.report
+		       ? FG_DIFF_TEXT
+		       : FG_DIFF_FOLDED;
 }
 
-static fg_status load_pair(const settings *s, char **paths, fg_console *console, fg_profile **pair,
-			   fg_error *error)
+static fg_status check_usage(const job *j, fg_error *error)
 {
-	fg_profile *before = NULL, *after = NULL;
-	fg_status status = load_side(s, paths[0], console, &before, error);
+	const fg_diff_options *diff = &j->diff;
+	const int operands = j->arguments.operand_count;
 
-	if (status == FG_OK)
-		status = load_side(s, paths[1], console, &after, error);
-	if (status == FG_OK) {
-		status = fg_align(before, after, &s->align, pair, error);
-		if (status != FG_OK)
-			fg_error_prefix(error, "%s and %s", paths[0], paths[1]);
-	}
-	fg_profile_free(before);
-	fg_profile_free(after);
-	return status;
-}
-
-static fg_status run(const settings *s, const fg_arguments *arguments, fg_console *console,
-		     fg_error *error)
-{
-	const int format = s->format != FORMAT_UNSET
-				   ? s->format
-				   : (int)fg_format_of_destination(arguments->output);
-	const fg_notes notes = fg_console_notes(console);
-	fg_output output = FG_OUTPUT_IN_MEMORY;
-	fg_profile *pair = NULL;
-
-	if (arguments->operand_count != 2)
+	if (j->render.flamechart)
 		return fg_fail(error, FG_BAD_ARGUMENT,
-			       "expected two files, BEFORE and AFTER, but got %d",
-			       arguments->operand_count);
+			       "--flamechart: two profiles have no common time order");
+	if (!diff->run && (diff->repeat || diff->keep || diff->frequency || diff->event))
+		return fg_fail(error, FG_BAD_ARGUMENT, "--repeat, --keep, -F and -e go with --run");
+	if (diff->files[0].count == 0 && diff->files[1].count == 0)
+		return operands == 2
+			       ? FG_OK
+			       : fg_fail(error, FG_BAD_ARGUMENT, "expected %s, but got %d",
+					 diff->run
+						 ? "two commands, each in quotes"
+						 : "two files, or --before FILE... --after FILE...",
+					 operands);
+	if (diff->files[0].count == 0 || diff->files[1].count == 0 || operands > 0 || diff->run)
+		return fg_fail(error, FG_BAD_ARGUMENT,
+			       "--before and --after go together, without --run or other files");
+	return FG_OK;
+}
 
-	fg_status status = fg_format_check_destination((fg_format)format, arguments->output, error);
+static fg_status read_recording(void *context, const char *path, fg_profile **profile,
+				fg_error *error)
+{
+	job *j = context;
+	const fg_notes notes = fg_console_notes(&j->console);
+	fg_input input;
+	fg_status status = fg_input_open(&input, path, error);
 
+	*profile = NULL;
+	if (status != FG_OK)
+		return status;
+	status = fg_read_profile(&input, &j->read, &notes, profile, error);
+	fg_input_close(&input);
+	return status;
+}
+
+static fg_status add_file(job *j, int side, const char *path, fg_error *error)
+{
+	fg_profile *run;
+	fg_status status = fg_load_files(&path, 1, &j->read, &j->console, &run, error);
+
+	if (status != FG_OK)
+		return status;
+	status = fg_runs_add(&j->runs, side, run, error);
+	if (status != FG_OK)
+		fg_error_prefix(error, "%s", path);
+	fg_profile_free(run);
+	return status;
+}
+
+static fg_status gather_runs(job *j, fg_error *error)
+{
+	char *const *operands = j->arguments.operands;
+	fg_status status = FG_OK;
+
+	j->runs.options = &j->diff;
+	if (j->diff.run)
+		status = fg_experiment_run(&j->runs, operands, read_recording, j, &j->console,
+					   error);
+	for (int side = 0; side < 2 && !j->diff.run; side++) {
+		const fg_text_list *files = &j->diff.files[side];
+
+		if (files->count == 0 && status == FG_OK)
+			status = add_file(j, side, operands[side], error);
+		for (size_t i = 0; i < files->count && status == FG_OK; i++)
+			status = add_file(j, side, files->items[i], error);
+	}
+	return status == FG_OK ? fg_runs_finish(&j->runs, error) : status;
+}
+
+static fg_status draw(void *context, fg_diff_format format, bool only_change, fg_output *output,
+		      fg_error *error)
+{
+	job *j = context;
+	const fg_notes notes = fg_console_notes(&j->console);
+	fg_render_options options = j->render;
+
+	options.verdict = fg_buffer_text(&j->comparison.headline);
+	if (only_change) {
+		options.view = FG_VIEW_CHANGE;
+		options.no_data = true;
+	}
+	return fg_render(j->runs.pair, &options, (fg_format)format, output,
+			 only_change ? NULL : &notes, error);
+}
+
+/* A log must say why the build failed, or could not be judged, wherever the report went. */
+static void tell_outcome(job *j, fg_diff_format format)
+{
+	const fg_comparison *c = &j->comparison;
+	const bool seen = format == FG_DIFF_TEXT && fg_output_is_terminal(j->arguments.output);
+	const bool in_log = format == FG_DIFF_TEXT && !j->arguments.output;
+	fg_buffer text = {0};
+
+	if (seen || !(fg_diff_is_gate(&j->diff) || j->diff.run || format == FG_DIFF_CSV))
+		return;
+	if (!in_log || c->verdict == FG_INCONCLUSIVE)
+		fg_console_note(&j->console, "%s%s",
+				c->verdict == FG_INCONCLUSIVE ? "warning: " : "",
+				fg_buffer_text(&j->comparison.headline));
+	for (size_t i = 0; i < c->warnings.count && !in_log; i++)
+		fg_console_note(&j->console, "warning: %s", c->warnings.items[i].data);
+	for (size_t i = 0; i < j->diff.budgets.count && !in_log; i++) {
+		text.len = 0;
+		fg_phrase_budget(&text, &c->budgets[i], &c->unit);
+		if (c->budgets[i].exceeded)
+			fg_console_note(&j->console, "%s", fg_buffer_text(&text));
+	}
+	fg_buffer_free(&text);
+}
+
+static fg_status compare(job *j, fg_error *error)
+{
+	const fg_diff_format format = choose_format(j);
+	const bool judged = format != FG_DIFF_FOLDED || fg_diff_is_gate(&j->diff) || j->diff.run ||
+			    j->diff.report;
+	fg_output output = FG_OUTPUT_IN_MEMORY;
+	fg_status status = check_usage(j, error);
+
+	/* Destinations come first, so that a bad one shows before minutes of recording. */
 	if (status == FG_OK)
-		status = fg_output_open(&output, arguments->output, error);
+		status = fg_format_check_destination(format < FG_DIFF_FOLDED ? (fg_format)format
+									     : FG_FORMAT_NONE,
+						     j->arguments.output, error);
+	if (status == FG_OK && j->diff.report)
+		status = fg_make_folder(j->diff.report, error);
 	if (status == FG_OK)
-		status = load_pair(s, arguments->operands, console, &pair, error);
+		status = fg_output_open(&output, j->arguments.output, error);
 	if (status == FG_OK)
-		status = format >= FORMAT_FOLDED ? fg_folded_write(pair, s->header, &output, error)
-						 : fg_render(pair, &s->render, (fg_format)format,
-							     &output, &notes, error);
-	fg_profile_free(pair);
-	return fg_output_finish(&output, status, error);
+		status = gather_runs(j, error);
+	if (status == FG_OK && judged)
+		status = fg_comparison_make(&j->comparison, j->runs.pair, &j->diff, j->render.exact,
+					    fg_selection_unit(j->runs.pair, &j->render), error);
+
+	const fg_publisher publisher = {j->runs.pair,	       &j->comparison, j->header,
+					(size_t)j->render.top, draw,	       j};
+
+	if (status == FG_OK && j->diff.report)
+		status = fg_publish_folder(&publisher, j->diff.report, error);
+	if (status == FG_OK)
+		status = fg_publish(&publisher, format, &output, error);
+	status = fg_output_finish(&output, status, error);
+	if (status == FG_OK && judged)
+		tell_outcome(j, format);
+	return status;
 }
 
 int main(int argc, char **argv)
 {
-	settings s = {.render = fg_render_options_default(), .format = FORMAT_UNSET};
+	job j = {.diff = fg_diff_options_default(),
+		 .render = fg_render_options_default(),
+		 .format = FG_DIFF_UNSET,
+		 .console = {.tool = "fg-diff"}};
 	const fg_option_group groups[] = {
-		{"Comparison", diff_table, &s},
-		{"Folded text", fg_header_option_table, &s.header},
-		FG_RENDER_OPTION_GROUPS(&s.render),
-		{"Input", fg_read_option_table, &s.read},
+		{"The two sides", fg_diff_side_table, &j.diff},
+		{"Recording", fg_diff_run_table, &j.diff},
+		{"For CI", fg_diff_gate_table, &j.diff},
+		{"Output", output_table, &j},
+		{"Folded text", fg_header_option_table, &j.header},
+		FG_RENDER_OPTION_GROUPS(&j.render),
+		{"Input", fg_read_option_table, &j.read},
 		{0},
 	};
 	const fg_command command = {
-		.usage = "[OPTION...] BEFORE AFTER",
-		.summary = "Compares two profiles, in any form that fg-collapse takes.\n",
-		.examples = "  fg-diff before.folded after.folded | fg-render > diff.svg\n"
-			    "  fg-diff -n before.folded after.folded -o diff.html\n",
+		.usage = "[OPTION...] BEFORE AFTER\n"
+			 "       fg-diff [OPTION...] --before FILE... --after FILE...\n"
+			 "       fg-diff [OPTION...] --run 'OLD COMMAND' 'NEW COMMAND'",
+		.summary = "Compares profiles, in any form that fg-collapse takes, and tells "
+			   "changes from\n"
+			   "noise. A difference exits 0 unless a flag under \"For CI\" says "
+			   "otherwise.\n",
+		.examples = "  fg-diff --run './old/app' './new/app' --fail-on-regression --report "
+			    "out\n"
+			    "  fg-diff --before old-*.folded --after new-*.folded --format md\n"
+			    "  fg-diff before.folded after.folded > diff.svg\n"
+			    "  fg-diff -n old.svg new.svg -o diff.html\n",
 		.groups = groups,
 	};
-	fg_console console = {.tool = "fg-diff"};
-	fg_arguments arguments;
 	fg_error error;
-	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
+	fg_status status = fg_options_parse(&command, argc, argv, &j.console, &j.arguments, &error);
 
-	if (status == FG_OK && !arguments.answered)
-		status = run(&s, &arguments, &console, &error);
-	fg_read_options_free(&s.read);
-	fg_render_options_free(&s.render);
-	return fg_console_finish(&console, status, &error);
+	if (status == FG_OK && !j.arguments.answered)
+		status = compare(&j, &error);
+
+	int code = fg_console_finish(&j.console, status, &error);
+
+	if (status == FG_OK && j.comparison.options)
+		code = fg_verdict_exit_code(&j.comparison);
+	fg_comparison_free(&j.comparison);
+	fg_runs_free(&j.runs);
+	fg_read_options_free(&j.read);
+	fg_diff_options_free(&j.diff);
+	fg_render_options_free(&j.render);
+	return code;
 }

@@ -73,35 +73,57 @@ static bool add_sample(chart *c, const fg_slot *slot)
 	return true;
 }
 
-static void write_stack(const chart *c, uint32_t leaf, fg_buffer *text)
+/* As a folded line. Returns the length of its stack. */
+static size_t write_line(const fg_profile *profile, const fg_sample *sample, uint32_t *path,
+			 fg_buffer *text)
 {
-	const size_t depth = trace_path(c->profile, leaf, c->path);
+	const size_t depth = trace_path(profile, sample->node, path);
 
 	text->len = 0;
 	for (size_t at = 1; at <= depth; at++) {
 		fg_frame_text frame =
-			fg_profile_frame_text(c->profile, c->profile->nodes[c->path[at]].frame);
+			fg_profile_frame_text(profile, profile->nodes[path[at]].frame);
 
 		fg_buffer_add(text, frame.name);
 		fg_buffer_add(text, fg_frame_suffix(&frame));
 		fg_buffer_add_char(text, at < depth ? ';' : ' ');
 	}
+	const size_t stack_length = text->len - (text->len > 0);
+
+	fg_weight_write(text, sample->weights[0]);
+	return stack_length;
 }
 
-static bool is_sorted_by_name(const chart *c)
+fg_status fg_timeline_is_sorted(const fg_profile *profile, bool *sorted, fg_error *error)
 {
-	const fg_timeline *timeline = &c->profile->timeline;
-	fg_buffer texts[2] = {{0}};
-	bool sorted = timeline->count > 1;
+	const fg_timeline *timeline = &profile->timeline;
+	uint32_t *path = calloc(profile->node_count, sizeof *path);
+	bool by_line = timeline->count > 1, by_stack = by_line;
+	fg_buffer lines[2] = {{0}};
+	size_t lengths[2] = {0};
 
-	for (size_t i = 0; i < timeline->count && sorted; i++) {
-		write_stack(c, timeline->samples[i].node, &texts[i % 2]);
-		sorted = fg_str_compare(fg_buffer_str(&texts[(i + 1) % 2]),
-					fg_buffer_str(&texts[i % 2])) < 0;
+	for (size_t i = 0; path && i < timeline->count && (by_line || by_stack); i++) {
+		const size_t now = i % 2, last = 1 - now;
+
+		lengths[now] = write_line(profile, &timeline->samples[i], path, &lines[now]);
+
+		const fg_str a = fg_buffer_str(&lines[last]), b = fg_buffer_str(&lines[now]);
+		const int order = i == 0 ? -1
+					 : fg_str_compare(fg_str_slice(a, 0, lengths[last]),
+							  fg_str_slice(b, 0, lengths[now]));
+
+		by_stack &= order < 0;
+		by_line &= order != 0 && fg_str_compare(a, b) < 0;
 	}
-	fg_buffer_free(&texts[0]);
-	fg_buffer_free(&texts[1]);
-	return sorted;
+	*sorted = by_line || by_stack;
+
+	const fg_status status =
+		path && !lines[0].failed && !lines[1].failed ? FG_OK : fg_fail_memory(error);
+
+	fg_buffer_free(&lines[0]);
+	fg_buffer_free(&lines[1]);
+	free(path);
+	return status;
 }
 
 static fg_status add_samples(chart *c, const fg_schedule *schedule, fg_error *error)
@@ -114,8 +136,7 @@ static fg_status add_samples(chart *c, const fg_schedule *schedule, fg_error *er
 	return added ? fg_tree_sum(c->tree, error) : fg_fail_memory(error);
 }
 
-fg_status fg_tree_make_chart(fg_tree *tree, const fg_profile *profile, const fg_notes *notes,
-			     fg_error *error)
+fg_status fg_tree_make_chart(fg_tree *tree, const fg_profile *profile, fg_error *error)
 {
 	chart c = {tree, profile, calloc(profile->node_count, sizeof *c.path),
 		   calloc(profile->node_count, sizeof *c.open), 0};
@@ -131,12 +152,6 @@ fg_status fg_tree_make_chart(fg_tree *tree, const fg_profile *profile, const fg_
 		status = fg_fail(
 			error, FG_BAD_INPUT,
 			"--flamechart needs samples in order, and an input keeps only their sums");
-	if (status == FG_OK && !tree->timed && is_sorted_by_name(&c)) {
-		tree->lost_order = true;
-		fg_note(notes,
-			"the input is sorted by name, so it has lost its time order; for a true "
-			"chart give fg-render the recording itself, without fg-collapse");
-	}
 	free(schedule.slots);
 	free(c.path);
 	free(c.open);

@@ -1,31 +1,5 @@
 #include "render/details.h"
 
-void fg_details_write_change(fg_buffer *out, fg_weight before, fg_weight after, const fg_unit *unit)
-{
-	const fg_unit unnamed = {unit->dimension, unit->factor, ""};
-	const int direction = fg_weight_compare(after, before);
-	const fg_weight change = fg_weight_distance(before, after);
-	const char *sign = direction > 0 ? ", +" : ", -";
-
-	fg_amount_write(out, before, &unnamed);
-	fg_buffer_add_text(out, " → ");
-	fg_amount_write(out, after, unit);
-	if (direction == 0) {
-		fg_buffer_add_text(out, ", unchanged");
-		return;
-	}
-	fg_buffer_add_text(out, sign);
-	fg_amount_write(out, change, &unnamed);
-	if (fg_weight_is_zero(before)) {
-		fg_buffer_add_text(out, ", new");
-	} else if (fg_weight_is_zero(after)) {
-		fg_buffer_add_text(out, ", removed");
-	} else {
-		fg_buffer_add_text(out, sign);
-		fg_amount_write_percent(out, fg_weight_value(change) / fg_weight_value(before), 1);
-	}
-}
-
 static void write_weights(fg_buffer *out, const fg_figure *figure, fg_weight *const *columns,
 			  size_t row)
 {
@@ -35,7 +9,7 @@ static void write_weights(fg_buffer *out, const fg_figure *figure, fg_weight *co
 	if (fg_weight_is_zero(first) && fg_weight_is_zero(last)) {
 		fg_buffer_add_char(out, '0');
 	} else if (fg_figure_is_comparison(figure)) {
-		fg_details_write_change(out, first, last, &figure->unit);
+		fg_amount_write_change(out, first, last, &figure->unit);
 	} else {
 		fg_amount_write(out, first, &figure->unit);
 		fg_buffer_add_text(out, ", ");

@@ -7,8 +7,4 @@
 /* "parse (412 ms, 41.20%; self 12 ms, 1.20%)". The name is not yet escaped. */
 void fg_details_write(fg_buffer *out, const fg_figure *figure, size_t row);
 
-/* "40 → 90 samples, +50, +125.0%" */
-void fg_details_write_change(fg_buffer *out, fg_weight before, fg_weight after,
-			     const fg_unit *unit);
-
 #endif

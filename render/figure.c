@@ -10,10 +10,18 @@
 #include "render/paint.h"
 #include "render/selection.h"
 
+static void keep_matching_note(void *context, const char *text)
+{
+	fg_figure *figure = context;
+
+	figure->matching_note = fg_figure_keep(figure, fg_str_of(text));
+}
+
 static fg_status choose_stacks(fg_figure *figure, fg_error *error)
 {
 	fg_status status =
-		fg_selection_rebase(figure->source, figure->options, &figure->owned, error);
+		fg_selection_apply(figure->source, figure->options,
+				   &(fg_notes){keep_matching_note, figure}, &figure->owned, error);
 
 	if (status == FG_OK && figure->options->reverse) {
 		fg_profile *based = figure->owned;
@@ -25,13 +33,41 @@ static fg_status choose_stacks(fg_figure *figure, fg_error *error)
 	return status;
 }
 
+static fg_status make_chart(fg_figure *figure, const fg_notes *notes, fg_error *error)
+{
+	fg_status status = fg_tree_make_chart(&figure->tree, figure->shown, error);
+
+	if (status == FG_OK && !figure->tree.timed)
+		status = fg_timeline_is_sorted(figure->source, &figure->lost_order, error);
+	if (figure->lost_order)
+		fg_note(notes,
+			"the input is sorted by name, so it has lost its time order; for a true "
+			"chart give fg-render the recording itself, without fg-collapse");
+	return status;
+}
+
+static fg_status make_graph(fg_figure *figure, const fg_notes *notes, fg_error *error)
+{
+	const int sort = figure->options->sort;
+
+	figure->view = fg_figure_is_comparison(figure) ? figure->options->view : FG_VIEW_BOTH;
+
+	const fg_status status =
+		fg_tree_make_graph(&figure->tree, figure->shown, sort, figure->view, error);
+
+	if (status != FG_OK || figure->view == FG_VIEW_BOTH || figure->tree.spans[0].width > 0)
+		return status;
+	fg_note(notes, "that --view would be empty, so both sides are drawn");
+	figure->view = FG_VIEW_BOTH;
+	fg_tree_free(&figure->tree);
+	return fg_tree_make_graph(&figure->tree, figure->shown, sort, figure->view, error);
+}
+
 static fg_status make_tree(fg_figure *figure, const fg_notes *notes, fg_error *error)
 {
 	const fg_render_options *options = figure->options;
-	fg_status status =
-		options->flamechart
-			? fg_tree_make_chart(&figure->tree, figure->shown, notes, error)
-			: fg_tree_make_graph(&figure->tree, figure->shown, options, error);
+	const fg_status status = options->flamechart ? make_chart(figure, notes, error)
+						     : make_graph(figure, notes, error);
 
 	if (status != FG_OK)
 		return status;
@@ -48,36 +84,50 @@ static fg_status make_tree(fg_figure *figure, const fg_notes *notes, fg_error *e
 	return FG_OK;
 }
 
-static fg_status find_matches(fg_figure *figure, fg_error *error)
+/* A match's descendants add nothing, so that no sample counts twice. */
+static void sum_matches(fg_figure *figure)
 {
 	const fg_profile *profile = figure->shown;
 	const fg_tree *tree = &figure->tree;
-	const fg_weight *totals = tree->total[profile->column_count - 1];
+
+	for (size_t row = 1, counted_to = 0; row < tree->outline.count; row++) {
+		const bool matches = figure->matches[tree->outline.rows[row].frame];
+
+		figure->matches_before[row + 1] = figure->matches_before[row] + matches;
+		if (!matches || row < counted_to)
+			continue;
+		counted_to = tree->spans[row].end;
+		for (size_t i = 0; i < profile->column_count; i++)
+			if (!fg_weight_is_zero(tree->total[i][row]))
+				figure->matched_shares[i] +=
+					fg_weight_value(tree->total[i][row]) /
+					(fg_figure_is_comparison(figure)
+						 ? fg_weight_value(profile->columns[i].total)
+						 : fg_figure_full_weight(figure));
+	}
+}
+
+static fg_status find_matches(fg_figure *figure, fg_error *error)
+{
+	const fg_profile *profile = figure->shown;
 	fg_pattern *pattern;
 	fg_status status =
 		fg_pattern_compile(fg_str_of(figure->options->highlight), &pattern, error);
 
 	figure->matches = calloc(profile->frame_count + 1, sizeof *figure->matches);
-	if (status == FG_OK && !figure->matches)
+	figure->matches_before =
+		calloc(figure->tree.outline.count + 1, sizeof *figure->matches_before);
+	if (status == FG_OK && (!figure->matches || !figure->matches_before))
 		status = fg_fail_memory(error);
 	for (uint32_t frame = 0; frame < profile->frame_count && status == FG_OK; frame++)
 		status = fg_pattern_search(pattern, fg_profile_frame_text(profile, frame).name,
 					   &figure->matches[frame], error);
 	fg_pattern_free(pattern);
-	if (status != FG_OK) {
+	if (status == FG_OK)
+		sum_matches(figure);
+	else
 		fg_error_prefix(error, "--highlight");
-		return status;
-	}
-	/* A match's descendants are passed over, so that no sample counts twice. */
-	for (size_t row = 1; row < tree->outline.count;) {
-		bool matches = figure->matches[tree->outline.rows[row].frame];
-
-		if (matches && !fg_weight_is_zero(totals[row]))
-			figure->matched_share +=
-				fg_weight_value(totals[row]) / fg_figure_full_weight(figure);
-		row = matches ? tree->spans[row].end : row + 1;
-	}
-	return FG_OK;
+	return status;
 }
 
 fg_status fg_figure_make(fg_figure *figure, const fg_profile *profile,
@@ -120,6 +170,7 @@ void fg_figure_free(fg_figure *figure)
 	free(figure->frame_colours);
 	free(figure->row_colours);
 	free(figure->matches);
+	free(figure->matches_before);
 }
 
 fg_frame_text fg_figure_frame(const fg_figure *figure, size_t row)
@@ -133,7 +184,7 @@ fg_colour fg_figure_colour(const fg_figure *figure, size_t row)
 {
 	const uint32_t frame = figure->tree.outline.rows[row].frame;
 
-	if (row > 0 && figure->matches && figure->matches[frame])
+	if (fg_figure_has_match(figure, row, row + 1))
 		return figure->options->match_colour;
 	if (figure->row_colours)
 		return figure->row_colours[row];

@@ -29,11 +29,13 @@ typedef struct fg_remark {
 typedef struct fg_figure {
 	const fg_render_options *options;
 	const fg_profile *source; /* As it was read: this is what the file carries. */
-	const fg_profile *shown;  /* After --base and --reverse; the frames keep their numbers. */
+	const fg_profile *shown;  /* After matching, --base and --reverse. */
 	fg_profile *owned;
 	fg_tree tree;
 	double whole; /* The tree's width that fills the picture. */
 	fg_unit unit;
+	int view;
+	bool lost_order; /* A chart of input that was sorted by name. */
 
 	fg_theme theme;
 	fg_font font;
@@ -41,7 +43,8 @@ typedef struct fg_figure {
 	fg_colour *frame_colours; /* By frame. */
 	fg_colour *row_colours;	  /* By row, if they follow the weights and not the names. */
 	bool *matches;		  /* By frame, under --highlight. */
-	double matched_share;
+	double matched_shares[FG_MOST_COLUMNS];
+	uint32_t *matches_before; /* By row, and one more: how many earlier rows match. */
 	fg_attributes attributes;
 
 	fg_strings words; /* Holds the printable texts below. */
@@ -49,6 +52,8 @@ typedef struct fg_figure {
 	fg_str title;
 	fg_remark remarks[FG_MOST_REMARKS];
 	size_t remark_count;
+	fg_str matching_note;
+	size_t guide; /* The remark on how to read the picture, which the viewer rewrites. */
 	fg_legend_entry legend[FG_MOST_LEGEND_ENTRIES];
 	size_t legend_count;
 } fg_figure;
@@ -63,6 +68,13 @@ void fg_figure_free(fg_figure *figure);
 
 fg_frame_text fg_figure_frame(const fg_figure *figure, size_t row);
 fg_colour fg_figure_colour(const fg_figure *figure, size_t row);
+
+/* Whether --highlight matches any of the rows [first, end). */
+static inline bool fg_figure_has_match(const fg_figure *figure, size_t first, size_t end)
+{
+	return figure->matches_before &&
+	       figure->matches_before[end] > figure->matches_before[first];
+}
 
 /* The weight that percentages refer to. */
 double fg_figure_full_weight(const fg_figure *figure);

@@ -47,12 +47,41 @@ static void set_proportional_widths(fg_font *font)
 
 static bool is_fixed_width(const char *family)
 {
-	static const char *const hints[] = {"mono", "courier", "consol", "menlo", "monaco", "code"};
+	static const char *const hints[] = {"mono",  "courier", "consol",
+					    "menlo", "monaco",	" code"};
 
 	for (size_t i = 0; i < FG_COUNT_OF(hints); i++)
 		if (strcasestr(family, hints[i]))
 			return true;
 	return false;
+}
+
+/* CSS drops the whole list if one unquoted word starts with a digit, as in Source Sans 3. A generic
+ * family, which is one word, must not be quoted. */
+static void list_families(fg_font *font, fg_str families, const char *fallback)
+{
+	const size_t room = sizeof font->family - strlen(fallback) - sizeof "'',";
+	char *out = font->family;
+	fg_str family;
+
+	while (fg_str_next_field(&families, ',', &family)) {
+		family = fg_str_trim(family);
+		if (family.len == 0 || (size_t)(out - font->family) + family.len > room)
+			continue;
+		const bool quote = fg_is_digit(family.data[0]) ||
+				   fg_str_contains(family, FG_STR(" ")) ||
+				   fg_str_contains(family, FG_STR("."));
+
+		if (quote)
+			*out++ = '\'';
+		for (size_t i = 0; i < family.len; i++)
+			if (!fg_is_one_of(family.data[i], "'\"\\"))
+				*out++ = family.data[i];
+		if (quote)
+			*out++ = '\'';
+		*out++ = ',';
+	}
+	memcpy(out, fallback, strlen(fallback) + 1);
 }
 
 void fg_font_for_labels(fg_font *font, const fg_render_options *options)
@@ -62,8 +91,7 @@ void fg_font_for_labels(fg_font *font, const fg_render_options *options)
 
 	font->size = options->font_size;
 	if (family)
-		snprintf(font->family, sizeof font->family, "%.200s,%s", family,
-			 fixed ? "monospace" : "sans-serif");
+		list_families(font, fg_str_of(family), fixed ? "monospace" : "sans-serif");
 	else
 		snprintf(font->family, sizeof font->family, MONOSPACE);
 	if (!fixed && options->font_width == 0) {

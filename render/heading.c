@@ -1,8 +1,14 @@
 #include "render/heading.h"
 
-#include "render/summary.h"
+#include <math.h>
+
+#include "lib/report/summary.h"
+#include "render/label.h"
+#include "render/listing.h"
 
 #define SEPARATOR " · "
+#define NAMED_CHANGES 3
+#define LONGEST_NAME_EMS 24.0
 
 static void add_remark(fg_figure *figure, fg_str text, fg_role role)
 {
@@ -25,7 +31,20 @@ static const char *default_title(const fg_figure *figure)
 	return figure->options->inverted ? "Icicle Graph" : "Flame Graph";
 }
 
-static void write_reading_guide(fg_buffer *out, const fg_figure *figure)
+/* Folded text without a comment does not say, but equal totals out of fractions give it away. */
+static bool is_normalized(const fg_profile *pair)
+{
+	const double before = fg_weight_value(pair->columns[0].total),
+		     after = fg_weight_value(pair->columns[1].total);
+	bool has_fraction = false;
+
+	for (size_t node = 0; node < pair->node_count; node++)
+		has_fraction |= pair->columns[0].self[node].fraction != 0;
+	return pair->measures[0].scaled_from > 0 ||
+	       (!pair->measures[0].stated && has_fraction && fabs(after - before) <= 1e-5 * after);
+}
+
+static void write_scope(fg_buffer *out, const fg_figure *figure)
 {
 	const fg_render_options *options = figure->options;
 	const fg_profile *source = figure->source;
@@ -43,33 +62,102 @@ static void write_reading_guide(fg_buffer *out, const fg_figure *figure)
 		fg_amount_write_estimate(out, figure->whole, &figure->unit);
 	}
 	if (fg_figure_is_comparison(figure))
-		fg_buffer_add_text(out, SEPARATOR "each stack is as wide as its larger side");
-	if (options->reverse)
-		fg_buffer_add_text(out, SEPARATOR
-				   "reversed: callers are stacked on the functions they call");
-	if (options->flamechart && !figure->tree.lost_order)
+		fg_buffer_add_text(out, is_normalized(source) ? SEPARATOR
+						"shares: before is scaled to the total of after"
+							      : SEPARATOR "absolute weights");
+	if (options->flamechart && !figure->lost_order)
 		fg_buffer_add_text(out, SEPARATOR "time runs left to right");
 }
 
 void fg_heading_write_matches(fg_buffer *out, const fg_figure *figure)
 {
-	fg_amount_write_percent(out, figure->matched_share, 2);
+	for (size_t i = 0; i < figure->shown->column_count; i++) {
+		fg_buffer_add_text(out, i > 0 ? " → " : "");
+		fg_amount_write_percent(out, figure->matched_shares[i], 2);
+	}
 	fg_buffer_printf(out, " matches /%s/", figure->options->highlight);
+}
+
+const char *fg_heading_view_guide(int view)
+{
+	static const char *const guides[FG_VIEW_COUNT] = {
+		[FG_VIEW_BOTH] = "Each stack is as wide as its larger side; colour is the change "
+				 "in a frame's total.",
+		[FG_VIEW_AFTER] = "Widths are the weights after, so removed code is not shown.",
+		[FG_VIEW_BEFORE] = "Widths are the weights before, so new code is not shown.",
+		[FG_VIEW_CHANGE] = "Each stack is as wide as its change, up or down; unchanged "
+				   "code is not shown.",
+	};
+
+	return guides[view];
+}
+
+static void add_guide(fg_figure *figure, fg_buffer *line)
+{
+	line->len = 0;
+	if (fg_figure_is_comparison(figure))
+		fg_buffer_add_text(line, fg_heading_view_guide(figure->view));
+	if (figure->options->reverse)
+		fg_buffer_printf(line, "%s" FG_REVERSED_GUIDE, line->len > 0 ? " " : "");
+	figure->guide = figure->remark_count;
+	add_remark(figure, fg_buffer_str(line), FG_ROLE_QUIET);
+}
+
+/* What changed most is often a frame too narrow for a label. */
+static fg_status add_largest_changes(fg_figure *figure, fg_buffer *line, fg_error *error)
+{
+	fg_buffer forms = {0};
+	fg_listing listing;
+	fg_font font;
+	const fg_status status = fg_listing_make(&listing, figure->shown, FG_BY_FUNCTION, error);
+
+	fg_font_for_captions(&font, 1);
+	line->len = 0;
+	for (size_t i = 0; i < listing.count && i < NAMED_CHANGES; i++) {
+		const fg_weight *self = listing.rows[i].self;
+		const int direction = fg_weight_compare_rounded(self[1], self[0]);
+
+		if (direction == 0)
+			break;
+		forms.len = 0;
+		fg_label_forms(&forms, &(fg_frame_text){.name = listing.rows[i].name}, FG_CUT_AUTO);
+		fg_buffer_add_text(line, i == 0 ? "Largest changes in self weight: " : SEPARATOR);
+		fg_label_fit(line, fg_buffer_str(&forms), &font, LONGEST_NAME_EMS, FG_CUT_AUTO);
+		fg_buffer_add_text(line, direction > 0 ? " +" : " -");
+		fg_amount_write_estimate(
+			line, fg_weight_value(fg_weight_distance(self[0], self[1])), &figure->unit);
+		fg_buffer_add_text(line, fg_weight_is_zero(listing.rows[i].total[0]) ? " (new)"
+					 : fg_weight_is_zero(listing.rows[i].total[1])
+						 ? " (removed)"
+						 : "");
+	}
+	add_remark(figure, fg_buffer_str(line), FG_ROLE_QUIET);
+	line->failed |= forms.failed;
+	fg_buffer_free(&forms);
+	fg_listing_free(&listing);
+	return status;
 }
 
 fg_status fg_heading_compose(fg_figure *figure, const fg_notes *notes, fg_error *error)
 {
 	const fg_render_options *options = figure->options;
+	fg_status status = FG_OK;
 	fg_buffer line = {0};
 
 	figure->title = fg_figure_keep(
 		figure, fg_str_of(options->title ? options->title : default_title(figure)));
 	if (options->subtitle && *options->subtitle)
 		add_remark(figure, fg_str_of(options->subtitle), FG_ROLE_INK);
+	if (options->verdict)
+		add_remark(figure, fg_str_of(options->verdict), FG_ROLE_INK);
 	fg_summary_write_total(&line, figure->shown, &figure->unit, options->bases.count == 0);
-	write_reading_guide(&line, figure);
+	write_scope(&line, figure);
 	add_remark(figure, fg_buffer_str(&line), FG_ROLE_QUIET);
-	if (figure->tree.lost_order)
+	if (fg_figure_is_comparison(figure) && !options->reverse)
+		status = add_largest_changes(figure, &line, error);
+	add_guide(figure, &line);
+	add_remark(figure, figure->matching_note, FG_ROLE_QUIET);
+	if (figure->lost_order)
 		add_warning(figure, "The input was sorted by name, so left to right is not time.");
 	if (figure->matches) {
 		line.len = 0;
@@ -78,5 +166,7 @@ fg_status fg_heading_compose(fg_figure *figure, const fg_notes *notes, fg_error 
 	}
 	figure->words_failed |= line.failed;
 	fg_buffer_free(&line);
-	return fg_summary_warn(figure->source, &(fg_notes){add_warning, figure}, error);
+	return status == FG_OK
+		       ? fg_summary_warn(figure->source, &(fg_notes){add_warning, figure}, error)
+		       : status;
 }

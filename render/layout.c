@@ -28,10 +28,15 @@ static double choose_min_width(const fg_figure *figure, double graph_width)
 	return choices[choice];
 }
 
-static bool add_place(fg_layout *layout, fg_place place)
+static bool add_place(fg_layout *layout, const fg_figure *figure, fg_place place)
 {
-	if (place.is_trace && place.width < NARROWEST_TRACE)
-		return true;
+	if (place.is_trace && place.width < NARROWEST_TRACE) {
+		/* In a chart nothing else shows that work was done there, and a match is sought. */
+		if (place.width == 0 ||
+		    !(figure->tree.timed || fg_figure_has_match(figure, place.row, place.end)))
+			return true;
+		place.width = NARROWEST_TRACE;
+	}
 	if (!FG_RESERVE(layout->places, layout->capacity, layout->count + 1))
 		return false;
 	layout->places[layout->count++] = place;
@@ -55,21 +60,27 @@ static bool place_rows(fg_layout *layout, const fg_figure *figure, double scale)
 
 	for (uint32_t row = 0; row < tree->outline.count;) {
 		const fg_span *span = &tree->spans[row];
-		fg_place place = {span->start * scale, span->width * scale, row,
-				  tree->outline.rows[row].depth, false};
+		fg_place place = {span->start * scale,
+				  span->width * scale,
+				  row,
+				  row + 1,
+				  tree->outline.rows[row].depth,
+				  false};
 
 		place.is_trace = row > 0 && (place.width < layout->min_width || place.width == 0 ||
 					     (max_depth && place.level > max_depth));
-		row = place.is_trace ? span->end : row + 1;
+		row = place.end = place.is_trace ? span->end : row + 1;
 		if (continues_trace(tree, &trace, &place)) {
 			trace.width = place.x + place.width - trace.x;
+			trace.end = place.end;
 			continue;
 		}
-		if (!add_place(layout, trace) || (!place.is_trace && !add_place(layout, place)))
+		if (!add_place(layout, figure, trace) ||
+		    (!place.is_trace && !add_place(layout, figure, place)))
 			return false;
 		trace = place.is_trace ? place : (fg_place){.is_trace = true};
 	}
-	return add_place(layout, trace);
+	return add_place(layout, figure, trace);
 }
 
 /* Stacks the lanes, with an empty level between two. */

@@ -7,6 +7,7 @@
 typedef struct fg_place {
 	double x, width; /* Pixels from the graph's left edge. */
 	uint32_t row;	 /* The first one, in a trace. */
+	uint32_t end;	 /* The row after the last one that it stands for. */
 	uint32_t level;	 /* 0 for the root. */
 	/* A trace stands for neighbours that are too narrow or too deep to draw. Without it their
 	 * weight would look like the parent's own. */

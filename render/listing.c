@@ -28,7 +28,7 @@ static fg_listing_row describe(const fg_frame_text *frame, int group)
 	} else if (group == FG_BY_FUNCTION &&
 		   (frame->module.len > 0 || frame->kind == FG_KIND_KERNEL)) {
 		row.module =
-			frame->kind == FG_KIND_JIT ? FG_STR("[jit]") : fg_frame_module_name(frame);
+			frame->kind == FG_KIND_JIT ? frame->module : fg_frame_module_name(frame);
 	}
 	return row;
 }
@@ -116,11 +116,11 @@ fg_status fg_listing_make(fg_listing *listing, const fg_profile *profile, int gr
 			  fg_error *error)
 {
 	const size_t most = profile->frame_count + 1;
-	const fg_render_options by_name = fg_render_options_default();
+
 	tally t = {calloc(most, sizeof *t.rows), calloc(most, sizeof *t.row_of),
 		   calloc(most, sizeof *t.counted_to), 0};
 	fg_tree tree;
-	fg_status status = fg_tree_make_graph(&tree, profile, &by_name, error);
+	fg_status status = fg_tree_make_graph(&tree, profile, FG_SORT_NAME, FG_VIEW_BOTH, error);
 
 	*listing = (fg_listing){profile, group, calloc(most, sizeof *listing->rows), 0, false};
 	if (status == FG_OK && !(t.rows && t.row_of && t.counted_to && listing->rows &&

@@ -4,9 +4,9 @@
 #include "lib/base/utf8.h"
 #include "lib/io/escape.h"
 #include "lib/io/json.h"
+#include "lib/report/summary.h"
 #include "render/listing.h"
 #include "render/selection.h"
-#include "render/summary.h"
 
 enum {
 	DEFAULT_TOP = 30,
@@ -53,7 +53,7 @@ static fg_cell *fill_weights(const report *r, const fg_weight *weights, fg_cell 
 
 	*cell++ = (fg_cell){.weight = weights[0]};
 	if (profile->column_count == 1) {
-		*cell++ = (fg_cell){.share = whole > 0 ? fg_weight_value(weights[0]) / whole : 0};
+		*cell++ = (fg_cell){.number = whole > 0 ? fg_weight_value(weights[0]) / whole : 0};
 	} else {
 		*cell++ = (fg_cell){.weight = weights[1]};
 		*cell++ = (fg_cell){.weight = fg_weight_distance(weights[0], weights[1]),
@@ -138,7 +138,7 @@ static fg_status write_for_people(report *r, const fg_profile *source, fg_error 
 	if (options->subtitle)
 		add_sentence(r, options->subtitle);
 	fg_summary_write_total(&total, r->listing.profile, &r->table.unit,
-			       r->listing.profile == source);
+			       options->bases.count == 0);
 	add_sentence(r, fg_buffer_text(&total));
 	r->out->failed |= total.failed;
 	fg_buffer_free(&total);
@@ -196,6 +196,12 @@ static fg_status write_report(report *r, const fg_profile *source, const fg_note
 			return fg_fail(error, FG_BAD_ARGUMENT,
 				       "--factor makes the weights pass 64 bits");
 	}
+	if (r->options->highlight || r->options->total > 0)
+		fg_note(notes, "--highlight and --total have no effect on a table");
+	if (r->listing.group == FG_BY_MODULE && r->listing.count > 0 &&
+	    fg_str_equal(r->listing.rows[0].name, FG_STR("[unknown]")))
+		fg_note(notes, "folded text has no modules; give fg-render the recording itself to "
+			       "get them");
 	define_table(r);
 	if (r->style == FG_TABLE_JSON)
 		return write_json(r, source, error);
@@ -211,7 +217,7 @@ fg_status fg_listing_write(fg_buffer *out, const fg_profile *profile,
 {
 	report r = {out, options, style, .table = {.unit = fg_selection_unit(profile, options)}};
 	fg_profile *based;
-	fg_status status = fg_selection_rebase(profile, options, &based, error);
+	fg_status status = fg_selection_apply(profile, options, notes, &based, error);
 
 	if (status == FG_OK)
 		status =

@@ -1,8 +1,8 @@
 #ifndef FG_RENDER_LISTING_WRITER_H
 #define FG_RENDER_LISTING_WRITER_H
 
+#include "lib/report/table.h"
 #include "render/options.h"
-#include "render/table.h"
 
 /* Appends the table of functions, modules or threads. Text, Markdown and JSON also give the total
  * and the warnings; CSV has no place for them, so there the warnings go to `notes`. */

@@ -29,29 +29,60 @@ static bool is_operator_at(fg_str text, size_t at)
 	       at + 8 < text.len && !is_word_character(text.data[at + 8]);
 }
 
-/* Scripting runtimes add the source: "parse (json/decoder.py:12)", "JS:*parse /app/main.js:3:9".
- * Takes it off `*name` and returns it. */
+/* Where the source starts in "parse:parse.c:88", the form of --srcline, or 0. */
+static size_t find_source_line(fg_str name, size_t line_colon)
+{
+	size_t at = line_colon;
+
+	while (at > 0 && name.data[at - 1] != ':')
+		at--;
+	return at > 1 && name.data[at - 2] != ':' && memchr(name.data + at, '.', line_colon - at)
+		       ? at
+		       : 0;
+}
+
+static bool is_url_at(fg_str name, size_t at)
+{
+	while (at < name.len && is_word_character(name.data[at]))
+		at++;
+	return is_at(name, at, "://");
+}
+
+/* Scripting runtimes add the source: "parse (json/decoder.py:12)", "JS:*parse /app/main.js:3:9",
+ * "Shop#buy - /app/shop.rb". Takes it off `*name` and returns it. */
 static fg_str take_location(fg_str *name)
 {
-	size_t end = name->len - fg_str_ends_with(*name, FG_STR(")")), digits = end, space = 0;
+	size_t end = name->len - fg_str_ends_with(*name, FG_STR(")")), digits = end, start = 0;
 
 	while (digits > 0 && fg_is_digit(name->data[digits - 1]))
 		digits--;
-	if (!(digits < end && digits > 0 && name->data[digits - 1] == ':') &&
-	    !fg_str_ends_with(*name, FG_STR(".py)")))
+	const bool has_line = digits < end && digits > 0 && name->data[digits - 1] == ':';
+
+	if (is_at(*name, 0, "(anonymous ") && has_line)
 		return FG_STR("");
-	for (size_t at = 1; at + 1 < end; at++) {
-		if (name->data[at] != ' ')
+	for (size_t at = 1; at + 2 < end; at++) {
+		if (name->data[at - 1] != ' ')
 			continue;
-		space = at;
-		if (name->data[at + 1] == '(' || name->data[at + 1] == '/')
+		const bool certain = is_at(*name, at, "/") || is_at(*name, at, "- ") ||
+				     is_url_at(*name, at + is_at(*name, at, "(")) ||
+				     (is_at(*name, at, "(") &&
+				      (has_line || fg_str_ends_with(*name, FG_STR(".py)"))));
+
+		if (certain || has_line)
+			start = at;
+		if (certain)
 			break;
 	}
-	if (space == 0)
+	if (start == 0 && has_line)
+		start = find_source_line(*name, digits - 1);
+	if (start == 0)
 		return FG_STR("");
-	fg_str location = fg_str_slice(*name, space + 1 + (name->data[space + 1] == '('), end);
+	const bool bracketed = is_at(*name, start, "(");
+	const fg_str location =
+		fg_str_slice(*name, start + (is_at(*name, start, "- ") ? 2 : bracketed),
+			     bracketed ? end : name->len);
 
-	name->len = space;
+	name->len = start - 1;
 	return location;
 }
 
@@ -178,11 +209,12 @@ static fg_str take_self_type(fg_str *name)
 /* Closures and compilers' copies mean nothing without the function that they belong to. */
 static bool depends_on_previous(fg_str component)
 {
-	static const char *const starts[] = {"{",     "<lambda", "$_",	       "operator()",
-					     "isra.", "part.",	 "constprop.", "lto_priv.",
-					     "llvm.", "cold.",	 "gowrap",     "deferwrap",
-					     "py:",   "js:",	 "rb:"};
-	static const char *const wholes[] = {"cold", "abi0", "localalias"};
+	static const char *const starts[] = {
+		"{",	 "_{",	  "<",		"so.",	     "so`",   "dylib`",	    "dll`",
+		"exe`",	 "$_",	  "operator()", "isra.",     "part.", "constprop.", "lto_priv.",
+		"llvm.", "cold.", "gowrap",	"deferwrap", "py:",   "js:",	    "rb:"};
+	static const char *const wholes[] = {"cold", "abi0", "localalias", "so",  "js",	  "py",
+					     "rb",   "out",  "exe",	   "dll", "dylib"};
 
 	for (size_t i = 0; i < FG_COUNT_OF(starts); i++)
 		if (is_at(component, 0, starts[i]))

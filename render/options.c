@@ -36,6 +36,11 @@ static fg_status set_sort(void *field, const char *text, fg_error *error)
 	return fg_value_choose(text, (const char *[]){"name", "weight", NULL}, field, error);
 }
 
+static fg_status set_view(void *field, const char *text, fg_error *error)
+{
+	return fg_value_choose(text, (const char *[]){FG_VIEW_NAMES, NULL}, field, error);
+}
+
 static fg_status set_truncate(void *field, const char *text, fg_error *error)
 {
 	static const char *const ends[] = {"auto", "left", "right", "middle", NULL};
@@ -162,6 +167,7 @@ const fg_option fg_render_text_table[] = {
 	{"subtitle", 0, "TEXT", fg_set_text, AT(subtitle), "a line under the heading"},
 	{"countname", 0, "TEXT", fg_set_text, AT(count_name),
 	 "what the weights count, in place of the profile's own unit"},
+	{"count", 0, "TEXT", fg_set_text, AT(count_name), NULL},
 	{"factor", 0, "NUMBER", set_factor, AT(factor), "multiply the weights that are shown"},
 	{"truncate", 0, "END", set_truncate, AT(truncate),
 	 "cut long labels at the left, right or middle; auto (the default) drops template "
@@ -210,7 +216,7 @@ const fg_option fg_render_colour_table[] = {
 	 "mark the frames that match, and print their share"},
 	{"theme", 0, "THEME", set_theme, AT(theme),
 	 "light, dark, or auto (the default) to follow the reader's setting"},
-	{"negate", 0, NULL, fg_set_true, AT(negate), "swap red and blue in a comparison"},
+
 	{"colordiffusion", 0, NULL, fg_set_true, AT(diffusion), "wider frames are redder"},
 	{"cp", 0, NULL, fg_set_true, AT(consistent),
 	 "take each name's colour from ./palette.map, and add new names to it"},
@@ -223,6 +229,15 @@ const fg_option fg_render_colour_table[] = {
 	{"uicolor", 0, "COLOUR", set_colour, AT(text_colour), "of the heading and legend"},
 	{"search-color", 0, "COLOUR", set_colour, AT(match_colour), "of matching frames"},
 	{"stroke-color", 0, "COLOUR", set_stroke, AT(stroke), "outline every frame"},
+	{0},
+};
+
+const fg_option fg_render_comparison_table[] = {
+	{"view", 0, "VIEW", set_view, AT(view),
+	 "what a width shows: both (the default), after, before or change"},
+	{"exact", 0, NULL, fg_set_true, AT(exact),
+	 "match names as they are, with their hashes, addresses and thread numbers"},
+	{"negate", 0, NULL, fg_set_true, AT(negate), "swap red and blue"},
 	{0},
 };
 
@@ -244,7 +259,7 @@ const fg_option fg_render_file_table[] = {
 
 const fg_option fg_render_listing_table[] = {
 	{"top", 0, "N", fg_set_count, AT(top),
-	 "list only the first N rows (default: 30 in text and md, all in csv and json)"},
+	 "list only the first N rows (text and md list a screenful by default)"},
 	{"by", 0, "KEY", set_group, AT(group), "function (the default), module or thread"},
 	{0},
 };

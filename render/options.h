@@ -27,6 +27,16 @@ enum fg_group_choice {
 	FG_BY_THREAD
 };
 
+enum fg_view_choice {
+	FG_VIEW_BOTH,
+	FG_VIEW_AFTER,
+	FG_VIEW_BEFORE,
+	FG_VIEW_CHANGE,
+	FG_VIEW_COUNT
+};
+
+#define FG_VIEW_NAMES "both", "after", "before", "change"
+
 typedef struct fg_min_width {
 	double value;
 	bool percent, given;
@@ -62,6 +72,10 @@ typedef struct fg_render_options {
 	bool is_static, no_data;
 	const char *attributes_path;
 
+	int view;
+	bool exact;
+	const char *verdict; /* A line for the heading. It is not a flag. */
+
 	uint64_t top;
 	int group;
 } fg_render_options;
@@ -70,12 +84,13 @@ fg_render_options fg_render_options_default(void);
 void fg_render_options_free(fg_render_options *options);
 
 extern const fg_option fg_render_text_table[], fg_render_shape_table[], fg_render_colour_table[],
-	fg_render_file_table[], fg_render_listing_table[];
+	fg_render_comparison_table[], fg_render_file_table[], fg_render_listing_table[];
 
 /* For a tool's list of option groups. */
 #define FG_RENDER_OPTION_GROUPS(options)                                                           \
 	{"Text", fg_render_text_table, (options)}, {"Shape", fg_render_shape_table, (options)},    \
 		{"Colour", fg_render_colour_table, (options)},                                     \
+		{"Comparisons", fg_render_comparison_table, (options)},                            \
 		{"SVG and HTML", fg_render_file_table, (options)},                                 \
 	{                                                                                          \
 		"Tables", fg_render_listing_table, (options)                                       \

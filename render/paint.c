@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/base/array.h"
 #include "lib/base/hash.h"
 #include "render/names.h"
 #include "render/palette.h"
@@ -28,8 +27,8 @@ typedef struct sorting {
 	fg_str meanings[FG_MOST_FAMILIES];
 } sorting;
 
-static void add_legend(fg_figure *figure, fg_str meaning, fg_colour first, fg_colour second,
-		       fg_colour third)
+void fg_paint_add_legend(fg_figure *figure, fg_str meaning, fg_colour first, fg_colour second,
+			 fg_colour third)
 {
 	if (figure->legend_count < FG_MOST_LEGEND_ENTRIES)
 		figure->legend[figure->legend_count++] =
@@ -136,8 +135,9 @@ static void explain_families(fg_figure *figure, const sorting *s)
 
 		if (used_count == 1 && fg_str_equal(meaning, FG_STR("function")))
 			meaning = FG_STR(FG_SHADED_BY_NAME);
-		add_legend(figure, meaning, fg_family_shade(family, 0.1, 0.1),
-			   fg_family_shade(family, 0.5, 0.5), fg_family_shade(family, 0.9, 0.6));
+		fg_paint_add_legend(figure, meaning, fg_family_shade(family, 0.1, 0.1),
+				    fg_family_shade(family, 0.5, 0.5),
+				    fg_family_shade(family, 0.9, 0.6));
 	}
 }
 
@@ -168,10 +168,10 @@ static fg_status paint_by_name(fg_figure *figure, fg_error *error)
 		status = fg_palette_map_apply(PALETTE_MAP, profile, figure->frame_colours,
 					      &remapped, error);
 	if (remapped)
-		add_legend(figure, FG_STR("function (colours from " PALETTE_MAP ")"),
-			   figure->frame_colours[0],
-			   figure->frame_colours[profile->frame_count / 2],
-			   figure->frame_colours[profile->frame_count - 1]);
+		fg_paint_add_legend(figure, FG_STR("function (colours from " PALETTE_MAP ")"),
+				    figure->frame_colours[0],
+				    figure->frame_colours[profile->frame_count / 2],
+				    figure->frame_colours[profile->frame_count - 1]);
 	else if (status == FG_OK)
 		explain_families(figure, &s);
 	free(s.families);
@@ -188,48 +188,8 @@ static void paint_by_width(fg_figure *figure)
 	for (size_t row = 0; row < figure->tree.outline.count; row++)
 		figure->row_colours[row] =
 			colour_of_share(fmin(figure->tree.spans[row].width / figure->whole, 1));
-	add_legend(figure, FG_STR("wider frames are redder"), colour_of_share(0),
-		   colour_of_share(0.25), colour_of_share(1));
-}
-
-/* Red against blue survives the common kinds of colour blindness, and darker always means more. */
-static const struct change {
-	const char *meaning;
-	fg_colour colour;
-} changes[] = {
-	{"removed", 0x1d4f91},	      {"halved or less", 0x5b9bd5},  {"down 20% or more", 0x9cc5ea},
-	{"down", 0xcfe2f5},	      {"unchanged", 0xe4e4e4},	     {"up", 0xfad4cb},
-	{"up 25% or more", 0xf5a391}, {"doubled or more", 0xe8664f}, {"new", 0xa31520},
-};
-
-static size_t classify_change(fg_weight before, fg_weight after)
-{
-	const size_t unchanged = FG_COUNT_OF(changes) / 2;
-	const int direction = fg_weight_compare(after, before);
-	const double low = fg_weight_value(direction > 0 ? before : after);
-	const double high = fg_weight_value(direction > 0 ? after : before);
-	const size_t steps = low == 0 ? 4 : high >= 2 * low ? 3 : high >= 1.25 * low ? 2 : 1;
-
-	return direction == 0 ? unchanged : direction > 0 ? unchanged + steps : unchanged - steps;
-}
-
-static fg_colour colour_of_change(const fg_figure *figure, size_t change)
-{
-	return changes[figure->options->negate ? FG_COUNT_OF(changes) - 1 - change : change].colour;
-}
-
-static void paint_by_change(fg_figure *figure)
-{
-	const fg_tree *tree = &figure->tree;
-
-	for (size_t row = 0; row < tree->outline.count; row++)
-		figure->row_colours[row] = colour_of_change(
-			figure, classify_change(tree->total[0][row], tree->total[1][row]));
-	for (size_t i = 0; i < FG_COUNT_OF(changes); i++) {
-		fg_colour colour = colour_of_change(figure, i);
-
-		add_legend(figure, fg_str_of(changes[i].meaning), colour, colour, colour);
-	}
+	fg_paint_add_legend(figure, FG_STR("wider frames are redder"), colour_of_share(0),
+			    colour_of_share(0.25), colour_of_share(1));
 }
 
 fg_status fg_paint(fg_figure *figure, fg_error *error)
@@ -239,9 +199,8 @@ fg_status fg_paint(fg_figure *figure, fg_error *error)
 	figure->row_colours = calloc(figure->tree.outline.count, sizeof *figure->row_colours);
 	if (!figure->row_colours)
 		return fg_fail_memory(error);
-	if (figure->options->diffusion)
-		paint_by_width(figure);
-	else
-		paint_by_change(figure);
+	if (!figure->options->diffusion)
+		return fg_paint_changes(figure, error);
+	paint_by_width(figure);
 	return FG_OK;
 }

@@ -77,11 +77,13 @@ fg_status fg_payload_write(fg_buffer *out, const fg_scene *scene, fg_error *erro
 	const fg_figure *figure = scene->figure;
 	const fg_render_options *options = figure->options;
 	/* The viewer can sort and reverse the profile itself, unless colours are tied to rows. */
-	const bool derivable =
-		tree_is_source_by_name(figure) ||
-		(!options->flamechart && options->bases.count == 0 && !figure->row_colours);
+	const bool derivable = tree_is_source_by_name(figure) ||
+			       (!options->flamechart && options->bases.count == 0 &&
+				!figure->row_colours && !fg_figure_is_comparison(figure));
+	const bool upright =
+		!options->flamechart && !options->reverse && options->sort == FG_SORT_NAME;
 	fg_viewed viewed = {.row_count = figure->tree.outline.count,
-			    .is_source = derivable && !options->no_data};
+			    .is_source = (derivable || upright) && !options->no_data};
 	fg_status status = options->no_data ? FG_OK : add_profile(out, figure, &viewed, error);
 
 	if (status == FG_OK && !options->is_static) {

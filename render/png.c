@@ -32,7 +32,12 @@ static void use_font(canvas *c, const fg_font *font, bool bold)
 {
 	PangoFontDescription *description = pango_font_description_new();
 
-	pango_font_description_set_family(description, font->family);
+	gchar **unquoted = g_strsplit(font->family, "'", -1);
+	gchar *family = g_strjoinv("", unquoted);
+
+	pango_font_description_set_family(description, family);
+	g_strfreev(unquoted);
+	g_free(family);
 	pango_font_description_set_absolute_size(description, font->size * PANGO_SCALE);
 	pango_font_description_set_weight(description,
 					  bold ? PANGO_WEIGHT_SEMIBOLD : PANGO_WEIGHT_NORMAL);

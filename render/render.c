@@ -33,6 +33,14 @@ fg_format fg_format_of_destination(const char *output_path)
 
 fg_status fg_format_check_destination(fg_format format, const char *output_path, fg_error *error)
 {
+	static const char *const foreign[] = {".pdf", ".jpg", ".jpeg", ".gif", ".webp", ".eps"};
+	const char *extension = output_path ? strrchr(output_path, '.') : NULL;
+
+	for (size_t i = 0; extension && i < FG_COUNT_OF(foreign); i++)
+		if (strcasecmp(extension, foreign[i]) == 0)
+			return fg_fail(error, FG_BAD_ARGUMENT,
+				       "cannot write %s: a picture is .svg, .png or .html",
+				       output_path);
 	if (format == FG_FORMAT_PNG && fg_output_is_terminal(output_path))
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "a PNG is not for a terminal: add -o out.png");

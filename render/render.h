@@ -24,7 +24,7 @@ typedef enum fg_format {
  * is NULL without -o. */
 fg_format fg_format_of_destination(const char *output_path);
 
-/* Refuses what would garble a terminal. */
+/* Refuses what would garble a terminal, and a name that promises a format we do not write. */
 fg_status fg_format_check_destination(fg_format format, const char *output_path, fg_error *error);
 
 /* A profile of two columns is shown as a comparison. For --flamechart it needs its timeline. A

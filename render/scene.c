@@ -200,7 +200,11 @@ static void add_frames(fg_scene *scene)
 				figure->row_height};
 
 		if (place->is_trace)
-			add_mark(scene, rect, FG_NO_COLOUR);
+			add_mark(scene, rect,
+				 fg_figure_has_match(figure, place->row, place->end)
+					 ? fg_colour_mix(figure->options->match_colour,
+							 figure->theme.colours[FG_ROLE_PAPER], 0.5)
+					 : FG_NO_COLOUR);
 		else
 			scene->boxes[scene->box_count++] =
 				(fg_box){rect, place->row, fg_figure_colour(figure, place->row),

@@ -2,16 +2,14 @@
 
 #include <stdlib.h>
 
+#include "lib/profile/matching.h"
 #include "lib/profile/transform.h"
 
-fg_status fg_selection_rebase(const fg_profile *profile, const fg_render_options *options,
-			      fg_profile **made, fg_error *error)
+static fg_status rebase(const fg_profile *profile, const fg_render_options *options,
+			fg_profile **made, fg_error *error)
 {
 	const fg_text_list *bases = &options->bases;
 
-	*made = NULL;
-	if (bases->count == 0)
-		return FG_OK;
 	bool *is_base = calloc(profile->frame_count + 1, sizeof *is_base), found = false;
 
 	if (!is_base)
@@ -30,6 +28,28 @@ fg_status fg_selection_rebase(const fg_profile *profile, const fg_render_options
 				bases->items[0]);
 
 	free(is_base);
+	return status;
+}
+
+fg_status fg_selection_apply(const fg_profile *profile, const fg_render_options *options,
+			     const fg_notes *notes, fg_profile **made, fg_error *error)
+{
+	fg_profile *matched = NULL;
+	fg_status status = FG_OK;
+
+	*made = NULL;
+	if (fg_weight_is_zero(profile->columns[0].total) &&
+	    fg_weight_is_zero(profile->columns[profile->column_count - 1].total))
+		return fg_fail(error, FG_BAD_INPUT,
+			       "every stack weighs 0, so there is nothing to show");
+	if (profile->column_count == 2 && !options->exact)
+		status = fg_profile_stabilize(profile, notes, &matched, error);
+	if (status != FG_OK || options->bases.count == 0) {
+		*made = matched;
+		return status;
+	}
+	status = rebase(matched ? matched : profile, options, made, error);
+	fg_profile_free(matched);
 	return status;
 }
 

@@ -5,9 +5,10 @@
 #include "lib/profile/amount.h"
 #include "render/options.h"
 
-/* Applies --base. `*made` is NULL if there is none to apply; otherwise the caller frees it. */
-fg_status fg_selection_rebase(const fg_profile *profile, const fg_render_options *options,
-			      fg_profile **made, fg_error *error);
+/* Matches a comparison's names, unless --exact says not to, and applies --base. `*made` is NULL if
+ * that changes nothing; otherwise the caller frees it. */
+fg_status fg_selection_apply(const fg_profile *profile, const fg_render_options *options,
+			     const fg_notes *notes, fg_profile **made, fg_error *error);
 
 /* The profile's unit, after --countname and --factor. */
 fg_unit fg_selection_unit(const fg_profile *profile, const fg_render_options *options);

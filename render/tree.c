@@ -3,8 +3,16 @@
 #include <math.h>
 #include <stdlib.h>
 
+static double width_of_stack(double before, double after, int view)
+{
+	return view == FG_VIEW_BEFORE	? before
+	       : view == FG_VIEW_AFTER	? after
+	       : view == FG_VIEW_CHANGE ? fabs(after - before)
+					: fmax(before, after);
+}
+
 /* By node. The caller frees it. */
-static double *measure_widths(const fg_profile *profile)
+static double *measure_widths(const fg_profile *profile, int view)
 {
 	double *widths = calloc(profile->node_count, sizeof *widths);
 
@@ -13,7 +21,7 @@ static double *measure_widths(const fg_profile *profile)
 		double after =
 			fg_weight_value(profile->columns[profile->column_count - 1].self[node]);
 
-		widths[node] += fmax(before, after);
+		widths[node] += width_of_stack(before, after, view);
 		if (node != FG_ROOT)
 			widths[profile->nodes[node].parent] += widths[node];
 	}
@@ -61,10 +69,10 @@ static void place_children(fg_tree *tree, const double *widths)
 	}
 }
 
-fg_status fg_tree_make_graph(fg_tree *tree, const fg_profile *profile,
-			     const fg_render_options *options, fg_error *error)
+fg_status fg_tree_make_graph(fg_tree *tree, const fg_profile *profile, int sort, int view,
+			     fg_error *error)
 {
-	double *widths = measure_widths(profile);
+	double *widths = measure_widths(profile, view);
 
 	*tree = (fg_tree){.spans = calloc(profile->node_count, sizeof *tree->spans),
 			  .lane_count = 1};
@@ -72,7 +80,7 @@ fg_status fg_tree_make_graph(fg_tree *tree, const fg_profile *profile,
 
 	if (status == FG_OK)
 		status = fg_outline_make(&tree->outline, profile,
-					 options->sort == FG_SORT_WEIGHT ? widths : NULL, error);
+					 sort == FG_SORT_WEIGHT ? widths : NULL, error);
 	if (status == FG_OK)
 		status = fg_tree_sum(tree, error);
 	if (status == FG_OK)

@@ -18,19 +18,20 @@ typedef struct fg_tree {
 	fg_weight *total[FG_MOST_COLUMNS]; /* By row. */
 	size_t span_capacity, lane_count;
 	bool timed;
-	bool lost_order; /* A chart of input that was sorted by name. */
 } fg_tree;
 
 /* Both leave a tree that must be freed even after a failure. */
 
-/* Equal call paths are one row. In a comparison a stack is as wide as its larger side, so that
- * removed and new code both show. */
-fg_status fg_tree_make_graph(fg_tree *tree, const fg_profile *profile,
-			     const fg_render_options *options, fg_error *error);
+/* Equal call paths are one row. `view`, an fg_view_choice, says how wide a comparison's stacks are.
+ */
+fg_status fg_tree_make_graph(fg_tree *tree, const fg_profile *profile, int sort, int view,
+			     fg_error *error);
 
 /* Follows the profile's timeline: only neighbouring samples share rows. */
-fg_status fg_tree_make_chart(fg_tree *tree, const fg_profile *profile, const fg_notes *notes,
-			     fg_error *error);
+fg_status fg_tree_make_chart(fg_tree *tree, const fg_profile *profile, fg_error *error);
+
+/* Whether the timeline is in the order that fg-collapse or sort(1) would give it. */
+fg_status fg_timeline_is_sorted(const fg_profile *profile, bool *sorted, fg_error *error);
 
 /* Fills in the spans' ends and the totals, from the outline. */
 fg_status fg_tree_sum(fg_tree *tree, fg_error *error);

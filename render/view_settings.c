@@ -1,7 +1,10 @@
 #include "render/view_settings.h"
 
 #include "lib/io/json.h"
+#include "render/heading.h"
 #include "render/label.h"
+
+static const char *const view_names[] = {FG_VIEW_NAMES};
 
 static void add_theme(fg_buffer *out, const char *key, const fg_theme *theme)
 {
@@ -27,6 +30,12 @@ static void add_heading(fg_buffer *out, const fg_scene *scene)
 		fg_buffer_add_char(out, '}');
 	}
 	fg_buffer_add_char(out, ']');
+	fg_json_number(out, "guide", (double)figure->guide);
+	fg_json_text(out, "reversedGuide", FG_STR(FG_REVERSED_GUIDE));
+	fg_json_open(out, "viewGuides", '{');
+	for (int view = 0; view < FG_VIEW_COUNT && fg_figure_is_comparison(figure); view++)
+		fg_json_text(out, view_names[view], fg_str_of(fg_heading_view_guide(view)));
+	fg_buffer_add_char(out, '}');
 	fg_json_open(out, "legend", '[');
 	for (size_t i = 0; i < figure->legend_count; i++) {
 		fg_json_open(out, NULL, '{');
@@ -101,6 +110,7 @@ static void add_shape(fg_buffer *out, const fg_figure *figure, const fg_viewed *
 	fg_buffer_add_char(out, '}');
 	fg_json_number(out, "fullWeight", fg_figure_full_weight(figure));
 	fg_json_number(out, "spareWidth", figure->whole - figure->tree.spans[0].width);
+	fg_json_text(out, "widths", fg_str_of(view_names[figure->view]));
 	fg_json_bool(out, "timed", figure->tree.timed);
 	fg_json_bool(out, "inverted", options->inverted);
 	fg_json_bool(out, "reversed", options->reverse);
@@ -144,6 +154,10 @@ static void add_frames(fg_buffer *out, const fg_figure *figure, const uint32_t *
 	fg_json_open(out, "frameColours", '[');
 	for (const uint32_t *frame = frames; figure->frame_colours && *frame != FG_NONE; frame++)
 		fg_json_number(out, NULL, figure->frame_colours[*frame]);
+	fg_buffer_add_char(out, ']');
+	fg_json_open(out, "highlighted", '[');
+	for (const uint32_t *frame = frames; figure->matches && *frame != FG_NONE; frame++)
+		fg_json_number(out, NULL, figure->matches[*frame]);
 	fg_buffer_add_char(out, ']');
 	fg_json_open(out, "attributes", '[');
 	for (const uint32_t *frame = frames; figure->attributes.count && *frame != FG_NONE; frame++)

@@ -9,7 +9,7 @@ typedef struct fg_viewed {
 	uint32_t *frames;    /* The profile's number for each packed frame, then FG_NONE. */
 	const fg_box *boxes; /* Its rows, if it holds only the drawn ones. */
 	size_t row_count;
-	bool is_source; /* It is the profile as read: not yet sorted or reversed. */
+	bool is_source; /* It is in order of name, and not yet reversed. */
 } fg_viewed;
 
 void fg_view_settings_write(fg_buffer *out, const fg_scene *scene, const fg_viewed *viewed);

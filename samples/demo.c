@@ -4,6 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Build with a larger number to get a regression for fg-diff to find. */
+#ifndef SHADOW_RAYS
+#define SHADOW_RAYS 4
+#endif
+
 #define NOINLINE __attribute__((noinline))
 
 enum {
@@ -71,12 +76,12 @@ static NOINLINE double soft_shadow(vector point, vector sun)
 {
 	double lit = 0, distance;
 
-	for (int ray = 0; ray < 4; ray++) {
+	for (int ray = 0; ray < SHADOW_RAYS; ray++) {
 		vector spread = {cos(ray + point.x), 0, sin(ray + point.z)};
 
 		lit += !nearest_hit(point, normalize(advance(sun, spread, 0.05)), &distance);
 	}
-	return lit / 4;
+	return lit / SHADOW_RAYS;
 }
 
 static NOINLINE double shade(vector point, vector normal, vector reflected)

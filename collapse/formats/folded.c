@@ -269,11 +269,12 @@ static fg_status finish(folded_reader *r, fg_error *error)
 			"%" PRIu64 " of %" PRIu64 " lines end in two numbers, but line %" PRIu64
 			" does not, so the first number of each is read as part of a name",
 			r->paired_lines, r->stack_lines, r->first_single_line);
-	if (options->pid || options->tid || options->addrs || options->srcline ||
-	    options->event_filter)
+	if (r->uncommented && *r->measures[0].unit)
 		fg_note(notes,
-			"--pid, --tid, --addrs, --srcline and --event-filter have no effect on "
-			"folded text");
+			"the stacks before the first `# fg:` comment state no unit; they are taken "
+			"to be in %s",
+			r->measures[0].unit);
+	fg_reading_note_perf_flags(r->reading, "folded text");
 	if (!options->from && !r->measures[0].stated)
 		fg_folded_note_prose(r->profile, notes);
 	return FG_OK;

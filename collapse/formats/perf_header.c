@@ -203,7 +203,7 @@ static bool ends_in_period(const words *w)
 		(is_cpu(before->text) || (split_ids(before->text, &pid, &tid) && pid.len)));
 }
 
-static void drop_unused_fields(words *w)
+static void take_fields_after_id(words *w, fg_perf_header *header)
 {
 	const word *last = last_word(w, 0), *before = last_word(w, 1);
 
@@ -218,7 +218,7 @@ static void drop_unused_fields(words *w)
 		w->count--;
 	last = last_word(w, 0);
 	if (last && is_cpu(last->text))
-		w->count--;
+		header->cpu = w->items[--w->count].text;
 }
 
 /* perf pads an id, so where its padding is intact a short number belongs to the name. */
@@ -235,7 +235,7 @@ static bool is_part_of_name(const words *w, bool padding_intact)
 
 static void read_leading_words(words *w, bool padding_intact, fg_perf_header *header)
 {
-	drop_unused_fields(w);
+	take_fields_after_id(w, header);
 	if (w->count > 0 && !is_part_of_name(w, padding_intact) &&
 	    split_ids(last_word(w, 0)->text, &header->pid, &header->tid))
 		w->count--;

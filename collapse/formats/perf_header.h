@@ -12,6 +12,7 @@
 typedef struct fg_perf_header {
 	fg_str comm;
 	fg_str pid, tid; /* A lone id is taken for the thread's, as perf prints by default. */
+	fg_str cpu;	 /* With its brackets. */
 	fg_str time, period, event;
 	fg_str frame; /* From the IP on, in a sample without a call chain. */
 } fg_perf_header;

@@ -6,8 +6,8 @@ void fg_perf_header_remember(fg_perf_header_memory *memory, const fg_perf_header
 			     fg_str line)
 {
 	fg_perf_header *copy = &memory->header;
-	fg_str *const fields[] = {&copy->comm,	 &copy->pid,   &copy->tid,  &copy->time,
-				  &copy->period, &copy->event, &copy->frame};
+	fg_str *const fields[] = {&copy->comm, &copy->pid,    &copy->tid,   &copy->cpu,
+				  &copy->time, &copy->period, &copy->event, &copy->frame};
 
 	if (line.len > sizeof memory->text || !header->tid.len || !header->time.len ||
 	    !header->event.len || header->frame.len)

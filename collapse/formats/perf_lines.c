@@ -63,6 +63,15 @@ static uint32_t next_frame(fg_perf_lines *lines, fg_perf_frame *parsed, uint32_t
 	return name->failed ? FG_NONE : fg_profile_frame(lines->profile, &text);
 }
 
+/* Neither a folder nor the process id in a JIT map's name makes a function another one. */
+static fg_str module_name(const fg_perf_frame *frame)
+{
+	if (fg_perf_frame_kind(frame) == FG_KIND_JIT)
+		return FG_STR("[jit]");
+	return fg_str_equal(frame->module, FG_STR("[unknown]")) ? FG_STR("")
+								: fg_str_basename(frame->module);
+}
+
 bool fg_perf_lines_name(fg_perf_lines *lines, uint32_t number, fg_perf_context around)
 {
 	fg_perf_line *line = &lines->items[number];
@@ -73,8 +82,7 @@ bool fg_perf_lines_name(fg_perf_lines *lines, uint32_t number, fg_perf_context a
 	    fg_perf_frame_parse(lines->items[around.holder].text, &holder))
 		parsed.module = holder.module;
 	fg_frame_text text = {
-		.module = fg_str_equal(parsed.module, FG_STR("[unknown]")) ? FG_STR("")
-									   : parsed.module,
+		.module = module_name(&parsed),
 		.kind = around.inlined ? FG_KIND_INLINED : fg_perf_frame_kind(&parsed),
 	};
 

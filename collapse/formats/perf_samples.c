@@ -84,7 +84,14 @@ static void note_time_and_thread(fg_perf_samples *samples, const fg_perf_header 
 		samples->time = number.whole * second + number.fraction / (FG_WEIGHT_ONE / second);
 	samples->thread = fg_weight_parse(header->tid, &number) == FG_WEIGHT_VALID
 				  ? (uint32_t)number.whole
-				  : samples->root;
+				  : 0;
+	/* The idle task runs on all CPUs at once, as thread 0. */
+	if (samples->thread == 0 && header->cpu.len > 2 &&
+	    fg_weight_parse(fg_str_slice(header->cpu, 1, header->cpu.len - 1), &number) ==
+		    FG_WEIGHT_VALID)
+		samples->thread = UINT32_MAX - (uint32_t)number.whole;
+	else if (header->tid.len == 0)
+		samples->thread = samples->root;
 }
 
 fg_status fg_perf_samples_begin(fg_perf_samples *samples, const fg_perf_header *header,

@@ -3,6 +3,7 @@
 #include "collapse/formats/table.h"
 #include "lib/io/armour.h"
 #include "lib/profile/pack.h"
+#include "lib/profile/transform.h"
 
 #define PROFILE_CLASS "fg-profile"
 
@@ -54,6 +55,31 @@ static fg_status refuse_second_picture(fg_input *input, fg_error *error)
 	return FG_OK;
 }
 
+static void add_suffix(const void *context, fg_frame_text *frame, fg_buffer *scratch)
+{
+	const fg_read_options *options = context;
+
+	(void)scratch;
+	frame->suffixed |= (frame->kind == FG_KIND_KERNEL && (options->kernel || options->all)) ||
+			   (frame->kind == FG_KIND_JIT && (options->jit || options->all));
+}
+
+static fg_status apply_flags(const fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	const fg_read_options *options = reading->options;
+	fg_profile *stored = *profile;
+
+	fg_reading_note_perf_flags(reading, "a picture");
+	if (!options->kernel && !options->jit && !options->all)
+		return FG_OK;
+
+	const fg_status status =
+		fg_profile_rewrite(stored, add_suffix, add_suffix, options, profile, error);
+
+	fg_profile_free(stored);
+	return status;
+}
+
 static fg_status read_picture(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	finder f = {0};
@@ -78,6 +104,8 @@ static fg_status read_picture(fg_reading *reading, fg_profile **profile, fg_erro
 	}
 	fg_buffer_free(&f.text);
 	fg_buffer_free(&packed);
+	if (status == FG_OK)
+		status = apply_flags(reading, profile, error);
 	return status == FG_OK ? refuse_second_picture(reading->input, error) : status;
 }
 

@@ -1,5 +1,6 @@
 #include "lib/base/buffer.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,6 +25,19 @@ void fg_buffer_add_number(fg_buffer *buffer, uint64_t number)
 		number /= 10;
 	} while (number);
 	fg_buffer_add(buffer, (fg_str){digits + start, sizeof digits - start});
+}
+
+void fg_buffer_add_estimate(fg_buffer *buffer, double number)
+{
+	const int decimals =
+		number == 0 ? 0 : (int)fmin(fmax(5 - floor(log10(fabs(number))), 0), 18);
+
+	fg_buffer_printf(buffer, "%.*f", decimals, number + 0.0);
+	if (buffer->failed || decimals == 0)
+		return;
+	while (buffer->data[buffer->len - 1] == '0')
+		buffer->len--;
+	buffer->len -= buffer->data[buffer->len - 1] == '.';
 }
 
 void fg_buffer_vprintf(fg_buffer *buffer, const char *format, va_list arguments)

@@ -38,6 +38,10 @@ static inline void fg_buffer_add_text(fg_buffer *buffer, const char *text)
 }
 
 void fg_buffer_add_number(fg_buffer *buffer, uint64_t number);
+
+/* In plain decimal, with six significant digits or all its whole ones. */
+void fg_buffer_add_estimate(fg_buffer *buffer, double number);
+
 void fg_buffer_printf(fg_buffer *buffer, const char *format, ...) FG_PRINTF(2, 3);
 void fg_buffer_vprintf(fg_buffer *buffer, const char *format, va_list arguments) FG_PRINTF(2, 0);
 

@@ -8,7 +8,7 @@
 #include "lib/io/output.h"
 
 enum {
-	MOST_GROUPS = 12
+	MOST_GROUPS = 16
 };
 
 typedef struct common_options {
@@ -58,6 +58,16 @@ static fg_status refuse_unknown(const parser *p, const char *argument, fg_str na
 		       p->tool);
 }
 
+static bool is_option(const char *argument)
+{
+	return argument[0] == '-' && argument[1] != '\0';
+}
+
+static bool takes_several(const fg_option *option)
+{
+	return option->value && fg_str_ends_with(fg_str_of(option->value), FG_STR("..."));
+}
+
 /* `value` is what was attached to the option, or NULL. */
 static fg_status apply(parser *p, const fg_option *option, void *field, const char *value,
 		       fg_error *error)
@@ -69,13 +79,17 @@ static fg_status apply(parser *p, const fg_option *option, void *field, const ch
 	if (!option->value && value)
 		return fg_fail(error, FG_BAD_ARGUMENT, "%s%s takes no value", dashes, name);
 	if (option->value && !value) {
-		if (!*p->next)
+		if (!*p->next || (takes_several(option) && is_option(*p->next)))
 			return fg_fail(error, FG_BAD_ARGUMENT, "%s%s needs a value: %s", dashes,
 				       name, option->value);
 		value = *p->next++;
 	}
 	fg_status status = option->set(field, value, error);
 
+	while (status == FG_OK && takes_several(option) && *p->next && !is_option(*p->next)) {
+		value = *p->next++;
+		status = option->set(field, value, error);
+	}
 	if (status != FG_OK)
 		fg_error_prefix(error, "%s%s '%s'", dashes, name, value ? value : "");
 	return status;
@@ -145,7 +159,7 @@ fg_status fg_options_parse(const fg_command *command, int argc, char **argv, fg_
 	while (*p.next && status == FG_OK) {
 		char *argument = *p.next++;
 
-		if (options_ended || argument[0] != '-' || argument[1] == '\0') {
+		if (options_ended || !is_option(argument)) {
 			arguments->operands[arguments->operand_count++] = argument;
 			options_ended |= command->stop_at_operand;
 		} else if (strcmp(argument, "--") == 0) {

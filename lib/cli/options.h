@@ -13,7 +13,7 @@ typedef fg_status fg_option_setter(void *field, const char *text, fg_error *erro
 typedef struct fg_option {
 	const char *name;  /* Without its dashes. NULL if there is only a letter. */
 	char letter;	   /* 0 if there is only a name. */
-	const char *value; /* Its placeholder in the help. NULL for a flag. */
+	const char *value; /* Its placeholder; NULL for a flag. With "..." it takes several. */
 	fg_option_setter *set;
 	size_t offset;	  /* Of the field, in the group's target. */
 	const char *help; /* Wrapped when printed. NULL for an alias that the help leaves out. */

@@ -54,9 +54,25 @@ void fg_escape_csv(fg_buffer *out, fg_str text)
 	fg_buffer_add_char(out, '"');
 }
 
-void fg_escape_markdown(fg_buffer *out, fg_str text)
+static void add_guarding_bars(fg_buffer *out, fg_str text)
 {
 	static const char *const bar[128] = {['|'] = "\\|"};
+
+	/* Some parsers pair a name's own backslash with the one that guards a bar, and end the cell
+	 * there. A zero-width space keeps the two apart. */
+	for (const char *hazard;
+	     text.len > 0 && (hazard = memmem(text.data, text.len, "\\|", 2));) {
+		size_t bar_at = (size_t)(hazard - text.data) + 1;
+
+		add_replacing(out, fg_str_slice(text, 0, bar_at), bar);
+		fg_utf8_add(out, 0x200b);
+		text = fg_str_slice(text, bar_at, text.len);
+	}
+	add_replacing(out, text, bar);
+}
+
+static void add_code_span(fg_buffer *out, fg_str text, void (*add_content)(fg_buffer *, fg_str))
+{
 	size_t fence = 1, run = 0;
 
 	for (size_t at = 0; at < text.len; at++) {
@@ -69,20 +85,20 @@ void fg_escape_markdown(fg_buffer *out, fg_str text)
 	for (size_t i = 0; i < fence; i++)
 		fg_buffer_add_char(out, '`');
 	fg_buffer_add_text(out, padding);
-	/* Some parsers pair a name's own backslash with the one that guards a bar, and end the cell
-	 * there. A zero-width space keeps the two apart. */
-	for (const char *hazard;
-	     text.len > 0 && (hazard = memmem(text.data, text.len, "\\|", 2));) {
-		size_t bar_at = (size_t)(hazard - text.data) + 1;
-
-		add_replacing(out, fg_str_slice(text, 0, bar_at), bar);
-		fg_utf8_add(out, 0x200b);
-		text = fg_str_slice(text, bar_at, text.len);
-	}
-	add_replacing(out, text, bar);
+	add_content(out, text);
 	fg_buffer_add_text(out, padding);
 	for (size_t i = 0; i < fence; i++)
 		fg_buffer_add_char(out, '`');
+}
+
+void fg_escape_markdown(fg_buffer *out, fg_str text)
+{
+	add_code_span(out, text, add_guarding_bars);
+}
+
+void fg_escape_markdown_code(fg_buffer *out, fg_str text)
+{
+	add_code_span(out, text, fg_utf8_add_printable);
 }
 
 void fg_escape_markdown_prose(fg_buffer *out, fg_str text)

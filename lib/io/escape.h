@@ -17,6 +17,9 @@ void fg_escape_csv(fg_buffer *out, fg_str text);
 /* A Markdown code span that is safe inside a table cell. */
 void fg_escape_markdown(fg_buffer *out, fg_str text);
 
+/* A code span outside a table, where a bar needs no guard. */
+void fg_escape_markdown_code(fg_buffer *out, fg_str text);
+
 /* Markdown prose, with every mark that could format or link escaped. */
 void fg_escape_markdown_prose(fg_buffer *out, fg_str text);
 

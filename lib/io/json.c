@@ -42,3 +42,12 @@ void fg_json_number(fg_buffer *out, const char *key, double value)
 	else
 		fg_buffer_printf(out, "%.15g", value);
 }
+
+void fg_json_estimate(fg_buffer *out, const char *key, double value)
+{
+	fg_json_key(out, key);
+	if (isfinite(value))
+		fg_buffer_add_estimate(out, value);
+	else
+		fg_buffer_add_text(out, "null");
+}

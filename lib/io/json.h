@@ -16,4 +16,7 @@ void fg_json_bool(fg_buffer *out, const char *key, bool value);
 /* With 15 significant digits, or null if it is not finite. */
 void fg_json_number(fg_buffer *out, const char *key, double value);
 
+/* As fg_buffer_add_estimate writes it, or null. */
+void fg_json_estimate(fg_buffer *out, const char *key, double value);
+
 #endif

@@ -48,27 +48,46 @@ static char *follow_links(const char *path)
 	return current;
 }
 
+static char *make_temporary_path(const char *final_path)
+{
+	char *path;
+
+	return asprintf(&path, "%.*s.fg-%016" PRIx64 ".tmp", folder_length(final_path), final_path,
+			fg_hash_random_seed()) < 0
+		       ? NULL
+		       : path;
+}
+
+/* A nameless file leaves nothing behind if the tool is killed. Naming it later takes /proc. */
+static int open_nameless(const char *final_path)
+{
+	char *folder = strndup(final_path, (size_t)folder_length(final_path));
+	const int fd =
+		folder && access("/proc/self/fd", X_OK) == 0
+			? open(*folder ? folder : ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666)
+			: -1;
+
+	free(folder);
+	return fd;
+}
+
 /* Returns a descriptor, or -1 with errno set. */
 static int open_replacement(fg_output *output, const char *path, const struct stat *existing)
 {
-	char *temporary;
-
 	if (existing && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
 		return -1;
 	output->final_path = follow_links(path);
-	if (!output->final_path ||
-	    asprintf(&temporary, "%.*s.fg-%016" PRIx64 ".tmp", folder_length(output->final_path),
-		     output->final_path, fg_hash_random_seed()) < 0)
+	output->temporary_path =
+		output->final_path ? make_temporary_path(output->final_path) : NULL;
+	if (!output->temporary_path)
 		return -1;
-	int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	int fd = open_nameless(output->final_path);
 
-	if (fd < 0) {
-		free(temporary);
-		return -1;
-	}
-	output->temporary_path = temporary;
+	output->nameless = fd >= 0;
+	if (fd < 0)
+		fd = open(output->temporary_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	/* Some file systems have no modes, and the data matters more. */
-	if (existing)
+	if (fd >= 0 && existing)
 		(void)fchmod(fd, existing->st_mode & 0777);
 	return fd;
 }
@@ -133,6 +152,15 @@ bool fg_output_drain(fg_output *output)
 	return healthy(output);
 }
 
+static void give_temporary_name(fg_output *output)
+{
+	char self[64];
+
+	snprintf(self, sizeof self, "/proc/self/fd/%d", output->fd);
+	if (linkat(AT_FDCWD, self, AT_FDCWD, output->temporary_path, AT_SYMLINK_FOLLOW) != 0)
+		output->write_errno = errno;
+}
+
 static void close_file(fg_output *output)
 {
 	/* A network file system may report a full disk only now. */
@@ -147,6 +175,8 @@ fg_status fg_output_commit(fg_output *output, fg_error *error)
 	fg_status status = FG_OK;
 
 	flush(output);
+	if (output->nameless && healthy(output))
+		give_temporary_name(output);
 	close_file(output);
 	if (healthy(output) && output->temporary_path) {
 		if (rename(output->temporary_path, output->final_path) == 0) {
@@ -203,4 +233,27 @@ const char *fg_output_file_name(const char *path, fg_buffer *storage)
 bool fg_output_is_terminal(const char *path)
 {
 	return means_standard_output(path) && isatty(STDOUT_FILENO);
+}
+
+fg_status fg_make_folder(const char *path, fg_error *error)
+{
+	char *parent = strdup(path);
+	struct stat made;
+
+	if (!parent)
+		return fg_fail_memory(error);
+	for (char *slash = strchr(parent + (*parent != '\0'), '/'); slash;
+	     slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		mkdir(parent, 0777);
+		*slash = '/';
+	}
+	free(parent);
+
+	const int problem = mkdir(path, 0777) == 0 ? 0 : errno;
+
+	if (stat(path, &made) == 0 && S_ISDIR(made.st_mode))
+		return FG_OK;
+	return fg_fail(error, FG_IO_FAILED, "cannot make the folder %s: %s", path,
+		       strerror(problem));
 }

@@ -12,6 +12,7 @@ typedef struct fg_output {
 	int fd, write_errno;
 	const char *name;
 	char *final_path, *temporary_path;
+	bool nameless; /* The temporary path is not yet in use. */
 } fg_output;
 
 #define FG_OUTPUT_IN_MEMORY ((fg_output){.fd = -1, .name = "memory"})
@@ -38,5 +39,8 @@ int fg_write_all(int fd, fg_str bytes);
 const char *fg_output_file_name(const char *path, fg_buffer *storage);
 
 bool fg_output_is_terminal(const char *path);
+
+/* With its parents. It may exist already. */
+fg_status fg_make_folder(const char *path, fg_error *error);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "lib/base/array.h"
 
-/* A sampling period is seldom below this, and a mean count per stack seldom above it. */
-#define LARGEST_MEAN_COUNT 100000.0
+/* The period of a clock at 100 kHz. A profile of counts has a lighter stack than that. */
+#define SMALLEST_PERIOD 10000
 
 static const fg_unit known_units[] = {
 	{FG_DIMENSION_TIME, 1, "nanoseconds"},	  {FG_DIMENSION_TIME, 1e3, "microseconds"},
@@ -17,13 +17,17 @@ static bool could_be_sample_counts(const fg_profile *profile)
 {
 	const fg_column *column = &profile->columns[profile->column_count - 1];
 	size_t stacks = 0;
+	bool has_light_stack = false;
 
 	for (size_t node = 0; node < profile->node_count; node++) {
 		if (column->self[node].fraction)
 			return false;
 		stacks += column->self[node].whole > 0;
+		has_light_stack |=
+			column->self[node].whole > 0 && column->self[node].whole < SMALLEST_PERIOD;
 	}
-	return fg_weight_value(column->total) <= LARGEST_MEAN_COUNT * (double)stacks;
+	return (has_light_stack || stacks == 0) &&
+	       fg_weight_value(column->total) <= FG_LARGEST_MEAN_COUNT * (double)stacks;
 }
 
 fg_unit fg_unit_of(const fg_profile *profile)
@@ -121,4 +125,39 @@ void fg_amount_write(fg_buffer *out, fg_weight weight, const fg_unit *unit)
 void fg_amount_write_percent(fg_buffer *out, double share, int decimals)
 {
 	fg_buffer_printf(out, "%.*f%%", decimals, rounded(share * 100, decimals));
+}
+
+/* Means and shares have long fractions that say nothing. */
+static void write_side(fg_buffer *out, fg_weight weight, const fg_unit *unit)
+{
+	if (weight.fraction)
+		fg_amount_write_estimate(out, fg_weight_value(weight), unit);
+	else
+		fg_amount_write(out, weight, unit);
+}
+
+void fg_amount_write_change(fg_buffer *out, fg_weight before, fg_weight after, const fg_unit *unit)
+{
+	const fg_unit unnamed = fg_unit_unnamed(unit);
+	const int direction = fg_weight_compare_rounded(after, before);
+	const fg_weight change = fg_weight_distance(before, after);
+	const char *sign = direction > 0 ? ", +" : ", -";
+
+	write_side(out, before, &unnamed);
+	fg_buffer_add_text(out, " → ");
+	write_side(out, after, unit);
+	if (direction == 0) {
+		fg_buffer_add_text(out, ", unchanged");
+		return;
+	}
+	fg_buffer_add_text(out, sign);
+	write_side(out, change, &unnamed);
+	if (fg_weight_is_zero(before)) {
+		fg_buffer_add_text(out, ", new");
+	} else if (fg_weight_is_zero(after)) {
+		fg_buffer_add_text(out, ", removed");
+	} else {
+		fg_buffer_add_text(out, sign);
+		fg_amount_write_percent(out, fg_weight_value(change) / fg_weight_value(before), 1);
+	}
 }

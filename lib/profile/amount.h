@@ -18,6 +18,15 @@ typedef struct fg_unit {
 
 #define FG_UNIT_NANOSECONDS ((fg_unit){FG_DIMENSION_TIME, 1, "nanoseconds"})
 
+/* A mean count per stack is seldom above this, and a sampling period seldom below it. */
+#define FG_LARGEST_MEAN_COUNT 100000.0
+
+/* For a number that stands next to one that names the unit. */
+static inline fg_unit fg_unit_unnamed(const fg_unit *unit)
+{
+	return (fg_unit){unit->dimension, unit->factor, ""};
+}
+
 /* The unit that the profile states. One that states none is taken to count samples, unless its
  * weights are fractions or far too large for that. Lasts as long as the profile. */
 fg_unit fg_unit_of(const fg_profile *profile);
@@ -29,5 +38,8 @@ void fg_amount_write_estimate(fg_buffer *out, double weight, const fg_unit *unit
 
 /* 0.4125 becomes "41.25%" with two decimals. */
 void fg_amount_write_percent(fg_buffer *out, double share, int decimals);
+
+/* "40 → 90 samples, +50, +125.0%" */
+void fg_amount_write_change(fg_buffer *out, fg_weight before, fg_weight after, const fg_unit *unit);
 
 #endif

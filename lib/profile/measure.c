@@ -13,6 +13,8 @@ static const struct counter {
 	{"lost", offsetof(fg_measure, lost)},
 	{"unsampled", offsetof(fg_measure, unsampled)},
 	{"skipped", offsetof(fg_measure, skipped)},
+	{"runs", offsetof(fg_measure, runs)},
+	{"scaled_from", offsetof(fg_measure, scaled_from)},
 };
 
 static uint64_t counter_get(const fg_measure *measure, const struct counter *counter)
@@ -61,7 +63,8 @@ bool fg_measure_comparable(const fg_measure *a, const fg_measure *b, fg_error *e
 
 void fg_measure_add(fg_measure *sum, const fg_measure *more)
 {
-	bool samples_known = sum->samples && more->samples;
+	const bool samples_known = sum->samples && more->samples && sum->runs == more->runs;
+	const uint64_t runs = sum->runs == more->runs ? sum->runs : 0;
 
 	for (size_t i = 0; i < FG_COUNT_OF(counters); i++) {
 		uint64_t value;
@@ -71,6 +74,7 @@ void fg_measure_add(fg_measure *sum, const fg_measure *more)
 			value = UINT64_MAX;
 		counter_set(sum, &counters[i], value);
 	}
+	sum->runs = runs;
 	if (!samples_known)
 		sum->samples = 0;
 	/* Of two spellings the first in order is kept, so that the inputs' order does not show. */

@@ -17,9 +17,16 @@ typedef struct fg_measure {
 	uint64_t lost;			  /* Samples that were taken and never stored. */
 	uint64_t unsampled;		  /* Nanoseconds of CPU time that no sample stands for. */
 	uint64_t skipped;		  /* Lines of the input that could not be read. */
+	uint64_t runs;			  /* The weights are means of so many runs; 0 if not. */
+	uint64_t scaled_from;		  /* The total before it was normalised; 0 if it was not. */
 	bool cut;			  /* The recording ended early. */
 	bool stated; /* The input itself said this, so folded output passes it on by default. */
 } fg_measure;
+
+static inline uint64_t fg_measure_runs(const fg_measure *measure)
+{
+	return measure->runs ? measure->runs : 1;
+}
 
 /* Stores `text` in an event or unit field, with what the comment cannot carry turned to `_`. */
 void fg_measure_set_name(char field[FG_MEASURE_NAME_SIZE], fg_str text);

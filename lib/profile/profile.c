@@ -71,6 +71,7 @@ void fg_profile_free(fg_profile *profile)
 	for (size_t i = 0; i < FG_MOST_COLUMNS; i++)
 		free(profile->columns[i].self);
 	free(profile->timeline.samples);
+	free(profile->repeats.items);
 	free(profile->frames);
 	free(profile->nodes);
 	free(profile->ends_stack);
@@ -157,6 +158,16 @@ fg_status fg_profile_log(fg_profile *profile, const fg_sample *sample, fg_error 
 	if (!FG_RESERVE(timeline->samples, timeline->capacity, timeline->count + 1))
 		return fg_fail_memory(error);
 	timeline->samples[timeline->count++] = *sample;
+	return FG_OK;
+}
+
+fg_status fg_profile_log_repeat(fg_profile *profile, fg_repeat repeat, fg_error *error)
+{
+	fg_repeats *repeats = &profile->repeats;
+
+	if (!FG_RESERVE(repeats->items, repeats->capacity, repeats->count + 1))
+		return fg_fail_memory(error);
+	repeats->items[repeats->count++] = repeat;
 	return FG_OK;
 }
 

@@ -28,7 +28,7 @@ typedef enum fg_kind {
 } fg_kind;
 
 typedef struct fg_frame {
-	uint32_t name, module; /* In `strings`. The module is a path, or "" if unknown. */
+	uint32_t name, module; /* In `strings`. The module is a file name, or "" if unknown. */
 	uint8_t kind;
 	bool suffixed; /* Folded text writes the kind after the name, as _[k]. */
 } fg_frame;
@@ -66,6 +66,18 @@ typedef struct fg_timeline {
 	size_t count, capacity;
 } fg_timeline;
 
+/* One stack's weight in one run. The runs before are numbered first, then those after. */
+typedef struct fg_repeat {
+	uint32_t node, run;
+	double weight;
+} fg_repeat;
+
+/* In a comparison made from runs, the columns hold means and this holds the runs, in order. */
+typedef struct fg_repeats {
+	fg_repeat *items;
+	size_t count, capacity;
+} fg_repeats;
+
 typedef struct fg_profile {
 	fg_strings strings;
 	fg_frame *frames;
@@ -77,6 +89,7 @@ typedef struct fg_profile {
 	fg_column columns[FG_MOST_COLUMNS];
 	fg_measure measures[FG_MOST_COLUMNS];
 	fg_timeline timeline;
+	fg_repeats repeats;
 	fg_index frame_index, node_index;
 	uint64_t seed;
 } fg_profile;
@@ -96,6 +109,14 @@ fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_w
 
 /* Appends to the timeline. The sample's weight is added separately, by fg_profile_add. */
 fg_status fg_profile_log(fg_profile *profile, const fg_sample *sample, fg_error *error);
+
+fg_status fg_profile_log_repeat(fg_profile *profile, fg_repeat repeat, fg_error *error);
+
+/* Whether a side has several runs, and they are at hand. */
+static inline bool fg_profile_has_repeats(const fg_profile *profile)
+{
+	return profile->repeats.count > 0 && profile->measures[0].runs > 0;
+}
 
 /* Its views last as long as the profile. */
 fg_frame_text fg_profile_frame_text(const fg_profile *profile, uint32_t frame);

@@ -12,6 +12,8 @@ fg_status fg_quality_measure(const fg_profile *profile, size_t column, fg_qualit
 {
 	const fg_measure *measure = &profile->measures[column];
 	const double total = fg_weight_value(profile->columns[column].total);
+	const double recorded = (measure->scaled_from ? (double)measure->scaled_from : total) *
+				(double)fg_measure_runs(measure);
 	bool *is_cut = calloc(profile->node_count, sizeof *is_cut);
 	double truncated = 0, unnamed = 0;
 
@@ -38,6 +40,6 @@ fg_status fg_quality_measure(const fg_profile *profile, size_t column, fg_qualit
 	};
 	if (strcmp(measure->unit, "nanoseconds") == 0)
 		quality->unsampled =
-			share((double)measure->unsampled, (double)measure->unsampled + total);
+			share((double)measure->unsampled, (double)measure->unsampled + recorded);
 	return FG_OK;
 }

@@ -2,22 +2,29 @@
 
 #include <stdlib.h>
 
+static uint32_t map_frame(fg_profile *into, const fg_profile *from, uint32_t frame,
+			  fg_frame_rule *rule, const void *context)
+{
+	fg_frame_text text = fg_profile_frame_text(from, frame);
+	fg_buffer scratch = {0};
+
+	if (rule)
+		rule(context, &text, &scratch);
+
+	const uint32_t number = scratch.failed ? FG_NONE : fg_profile_frame(into, &text);
+
+	fg_buffer_free(&scratch);
+	return number;
+}
+
 /* For each frame of `from`, its number in `into`. NULL if memory ran out. */
 static uint32_t *map_frames(fg_profile *into, const fg_profile *from, fg_frame_rule *rule,
 			    const void *context)
 {
 	uint32_t *map = calloc(from->frame_count + 1, sizeof *map);
-	fg_buffer scratch = {0};
 
-	for (uint32_t frame = 0; map && frame < from->frame_count; frame++) {
-		fg_frame_text text = fg_profile_frame_text(from, frame);
-
-		scratch.len = 0;
-		if (rule)
-			rule(context, &text, &scratch);
-		map[frame] = scratch.failed ? FG_NONE : fg_profile_frame(into, &text);
-	}
-	fg_buffer_free(&scratch);
+	for (uint32_t frame = 0; map && frame < from->frame_count; frame++)
+		map[frame] = map_frame(into, from, frame, rule, context);
 	return map;
 }
 
@@ -44,7 +51,7 @@ static uint32_t mapped_child(const mapping *map, uint32_t parent, size_t node)
 	return fg_profile_child(map->into, parent, map->frames[map->from->nodes[node].frame]);
 }
 
-/* Moves the weights and the timeline across, and frees the mapping. */
+/* Moves the weights, the timeline and the repeats across, and frees the mapping. */
 static fg_status finish_mapping(mapping *map, size_t first_column, fg_error *error)
 {
 	const fg_profile *from = map->from;
@@ -68,21 +75,38 @@ static fg_status finish_mapping(mapping *map, size_t first_column, fg_error *err
 		if (sample.node != DROPPED)
 			status = fg_profile_log(map->into, &sample, error);
 	}
+	for (size_t i = 0; i < from->repeats.count && status == FG_OK; i++) {
+		fg_repeat repeat = from->repeats.items[i];
+
+		repeat.node = map->nodes[repeat.node];
+		if (repeat.node != DROPPED)
+			status = fg_profile_log_repeat(map->into, repeat, error);
+	}
 	free(map->frames);
 	free(map->nodes);
 	return status;
 }
 
-fg_status fg_profile_merge(fg_profile *into, size_t first_column, const fg_profile *from,
-			   fg_frame_rule *rule, const void *context, fg_error *error)
+fg_status fg_profile_merge_nodes(fg_profile *into, size_t first_column, const fg_profile *from,
+				 fg_frame_rule *rule, const void *context, uint32_t *nodes,
+				 fg_error *error)
 {
 	mapping map;
 
-	if (start_mapping(&map, into, from, rule, context))
+	if (start_mapping(&map, into, from, rule, context)) {
 		for (size_t node = FG_ROOT + 1; node < from->node_count; node++)
 			map.nodes[node] =
 				mapped_child(&map, map.nodes[from->nodes[node].parent], node);
+		if (nodes)
+			memcpy(nodes, map.nodes, from->node_count * sizeof *nodes);
+	}
 	return finish_mapping(&map, first_column, error);
+}
+
+fg_status fg_profile_merge(fg_profile *into, size_t first_column, const fg_profile *from,
+			   fg_frame_rule *rule, const void *context, fg_error *error)
+{
+	return fg_profile_merge_nodes(into, first_column, from, rule, context, NULL, error);
 }
 
 fg_profile *fg_profile_new_like(const fg_profile *from)
@@ -103,13 +127,25 @@ static fg_status keep_if_made(fg_status status, fg_profile **made)
 	return status;
 }
 
-fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *rule, const void *context,
-			     fg_profile **made, fg_error *error)
+fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *root_rule, fg_frame_rule *rule,
+			     const void *context, fg_profile **made, fg_error *error)
 {
+	mapping map;
+
 	*made = fg_profile_new_like(from);
-	if (!*made)
-		return fg_fail_memory(error);
-	return keep_if_made(fg_profile_merge(*made, 0, from, rule, context, error), made);
+	if (start_mapping(&map, *made, from, rule, context)) {
+		for (size_t node = FG_ROOT + 1; node < from->node_count; node++) {
+			const fg_node *old = &from->nodes[node];
+
+			map.nodes[node] =
+				old->parent != FG_ROOT
+					? mapped_child(&map, map.nodes[old->parent], node)
+					: fg_profile_child(*made, FG_ROOT,
+							   map_frame(*made, from, old->frame,
+								     root_rule, context));
+		}
+	}
+	return keep_if_made(finish_mapping(&map, 0, error), made);
 }
 
 fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error *error)

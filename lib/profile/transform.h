@@ -12,13 +12,18 @@ typedef void fg_frame_rule(const void *context, fg_frame_text *frame, fg_buffer 
 fg_status fg_profile_merge(fg_profile *into, size_t first_column, const fg_profile *from,
 			   fg_frame_rule *rule, const void *context, fg_error *error);
 
+/* The same, and fills `nodes` with the number that each node of `from` has in `into`. */
+fg_status fg_profile_merge_nodes(fg_profile *into, size_t first_column, const fg_profile *from,
+				 fg_frame_rule *rule, const void *context, uint32_t *nodes,
+				 fg_error *error);
+
 /* A profile with the measures of `from` and no stacks, or NULL if memory ran out. */
 fg_profile *fg_profile_new_like(const fg_profile *from);
 
 /* Each of these makes a new profile, which the caller frees. On failure `*made` is NULL. Those
- * that take no rule keep the frames' numbers. */
-fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *rule, const void *context,
-			     fg_profile **made, fg_error *error);
+ * that take no rule keep the frames' numbers. `root_rule` is for the first frame of a stack. */
+fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *root_rule, fg_frame_rule *rule,
+			     const void *context, fg_profile **made, fg_error *error);
 fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error *error);
 
 /* Starts each stack at its innermost frame that is marked in `is_base`. A stack that has none stays

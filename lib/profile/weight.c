@@ -132,3 +132,11 @@ bool fg_weight_scale(fg_weight *weight, long double factor)
 	*weight = fg_weight_of((uint64_t)whole);
 	return fg_weight_add(weight, (fg_weight){0, steps * power_of_ten(DECIMALS - decimals)});
 }
+
+int fg_weight_compare_rounded(fg_weight a, fg_weight b)
+{
+	const double distance = fg_weight_value(fg_weight_distance(a, b));
+
+	return distance < 0.01 && distance <= 1e-5 * fg_weight_value(b) ? 0
+									: fg_weight_compare(a, b);
+}

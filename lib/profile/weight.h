@@ -24,6 +24,9 @@ fg_weight_syntax fg_weight_parse(fg_str text, fg_weight *weight);
 /* Plain decimal, with no trailing zeros. */
 void fg_weight_write(fg_buffer *out, fg_weight weight);
 
+/* As fg_weight_compare, but sums that differ only by the rounding of fg_weight_scale are equal. */
+int fg_weight_compare_rounded(fg_weight a, fg_weight b);
+
 /* Multiplies by `factor`, rounding to 6 decimals or, below 1, to 6 significant digits. False if
  * the product is too large. */
 bool fg_weight_scale(fg_weight *weight, long double factor);

@@ -31,11 +31,11 @@ function significant(value, digits) {
  * @param {number} weight
  * @param {Unit} unit
  */
-export function amountText(weight, { dimension, factor, name }) {
+export function amountText(weight, { dimension, factor, name }, digits = 11) {
 	let value = weight * factor;
 	if (dimension === 'count') {
 		const noun = value === 1 && name === 'samples' ? 'sample' : name;
-		return significant(value, 11) + (noun && ` ${noun}`);
+		return significant(value, digits) + (noun && ` ${noun}`);
 	}
 	const isTime = dimension === 'time';
 	const symbols = isTime ? ['ns', '\u00b5s', 'ms', 's'] : ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
@@ -53,19 +53,37 @@ export function percentText(share, decimals = 2) {
 }
 
 /**
+ * Means and shares are rounded, so sums that should be equal differ in their last digits.
+ * @param {number} before
+ * @param {number} after
+ */
+export function changeOf(before, after) {
+	const distance = Math.abs(after - before);
+	return distance < 0.01 && distance <= 1e-5 * before ? 0 : after - before;
+}
+
+/**
+ * Means and shares have long fractions that say nothing.
+ * @param {number} weight
+ * @param {Unit} unit
+ */
+export function sideText(weight, unit) {
+	return amountText(weight, unit, Math.abs(weight - Math.round(weight)) < 1e-9 * weight ? 11 : 3);
+}
+
+/**
  * @param {number} before
  * @param {number} after
  * @param {Unit} unit
  */
 function changeText(before, after, unit) {
 	const unnamed = { ...unit, name: '' };
-	const sides = `${amountText(before, unnamed)} \u2192 ${amountText(after, unit)}`;
-	const change = Math.abs(after - before);
-	// Sums of fractions differ in their last bits.
-	if (change <= before * 1e-14) return `${sides}, unchanged`;
+	const sides = `${sideText(before, unnamed)} \u2192 ${sideText(after, unit)}`;
+	const change = Math.abs(changeOf(before, after));
+	if (change === 0) return `${sides}, unchanged`;
 	const sign = after > before ? '+' : '-';
 	const relative = !before ? 'new' : !after ? 'removed' : sign + percentText(change / before, 1);
-	return `${sides}, ${sign}${amountText(change, unnamed)}, ${relative}`;
+	return `${sides}, ${sign}${sideText(change, unnamed)}, ${relative}`;
 }
 
 /**

@@ -27,9 +27,10 @@ export class Functions {
 	 * to the total, so that recursion counts once.
 	 * @param {Tree} tree
 	 * @param {(row: number) => number} groupOf a function's id, or -1
+	 * @param {(row: number) => boolean} isOwnWeightOnly
 	 * @returns {Entry[]}
 	 */
-	sum(tree, groupOf) {
+	sum(tree, groupOf, isOwnWeightOnly = () => false) {
 		const countedTo = new Int32Array(this.idOf.length);
 		const self = tree.self.map(() => new Float64Array(this.idOf.length));
 		const total = tree.self.map(() => new Float64Array(this.idOf.length));
@@ -37,9 +38,10 @@ export class Functions {
 			const id = groupOf(row);
 			if (id < 0) continue;
 			const outermost = row >= countedTo[id];
+			const totals = isOwnWeightOnly(row) ? tree.self : tree.total;
 			for (let i = 0; i < self.length; i++) {
 				self[i][id] += tree.self[i][row];
-				if (outermost) total[i][id] += tree.total[i][row];
+				if (outermost) total[i][id] += totals[i][row];
 			}
 			if (outermost) countedTo[id] = tree.end[row];
 		}
@@ -52,12 +54,17 @@ export class Functions {
 		return entries;
 	}
 
-	/** @param {Tree} tree */
+	/**
+	 * A thread's name is not code: only samples that have no other frame count for it.
+	 * @param {Tree} tree
+	 */
 	all(tree) {
 		const { frame } = tree;
-		return this.sum(tree, (row) =>
-			this.kinds[frame[row]] === KIND_THREAD ? -1 : this.idOf[frame[row]],
-		);
+		return this.sum(
+			tree,
+			(row) => this.idOf[frame[row]],
+			(row) => this.kinds[frame[row]] === KIND_THREAD,
+		).filter(({ total }) => total.some((weight) => weight > 0));
 	}
 
 	/**

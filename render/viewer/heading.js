@@ -17,7 +17,14 @@ function legendEntry(meaning, shades) {
 
 /** @param {Session} session */
 export function makeHeading(session) {
-	const { title, remarks, legend, traceMeaning } = session.settings;
+	const { title, remarks, legend, traceMeaning, guide, viewGuides, reversedGuide } =
+		session.settings;
+	const lines = remarks.map(({ text, role }) => html('div', { class: `fg-in-${role}` }, text));
+	session.addEventListener('tree', () => {
+		const { widths, reversed } = session.view;
+		lines[guide].textContent =
+			`${viewGuides[widths] ?? ''} ${reversed ? reversedGuide : ''}`.trim();
+	});
 	const traces = legendEntry(traceMeaning, ['var(--fg-trace)']);
 	session.addEventListener('paint', () => {
 		traces.style.visibility = session.layout.places.some((place) => place.isTrace)
@@ -28,7 +35,7 @@ export function makeHeading(session) {
 		'div',
 		{ class: 'fg-heading' },
 		html('div', { class: 'fg-title', role: 'heading', 'aria-level': 2 }, title),
-		...remarks.map(({ text, role }) => html('div', { class: `fg-in-${role}` }, text)),
+		...lines,
 		html(
 			'div',
 			{ class: 'fg-legend' },

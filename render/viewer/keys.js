@@ -1,7 +1,7 @@
 /** @import { Session } from './session.js' */
 
 export const KEY_HELP =
-	'Arrows: move \u00b7 Enter: zoom in \u00b7 Backspace: zoom out \u00b7 Esc: clear search, then zoom' +
+	'Arrows: move \u00b7 Enter: zoom in \u00b7 Backspace: zoom out \u00b7 +, -: zoom the middle \u00b7 Esc: clear search, then zoom' +
 	' \u00b7 /: search \u00b7 n, N: next and previous match \u00b7 c: copy the name';
 
 /**
@@ -40,18 +40,25 @@ function actionFor({ key, target, shiftKey, ctrlKey, metaKey, altKey }, session,
 	) {
 		return undefined;
 	}
+	/** @param {'caller' | 'callee' | 'left' | 'right'} direction */
+	const move = (direction) => () => {
+		controls.frames.focus({ preventScroll: true });
+		session.move(direction);
+	};
 	return {
 		'/': startSearch,
+		'+': () => session.zoomTo(0.25, 0.75),
+		'-': () => session.zoomTo(-0.5, 1.5),
 		'?': controls.toggleHelp,
 		c: controls.copy,
 		n: () => session.nextMatch(1),
 		N: () => session.nextMatch(-1),
 		Enter: () => session.change({ zoom: session.selected }),
 		Backspace: () => session.change({ zoom: Math.max(session.tree.parent[zoom], 0) }),
-		ArrowUp: () => session.move(inverted ? 'caller' : 'callee'),
-		ArrowDown: () => session.move(inverted ? 'callee' : 'caller'),
-		ArrowLeft: () => session.move('left'),
-		ArrowRight: () => session.move('right'),
+		ArrowUp: move(inverted ? 'caller' : 'callee'),
+		ArrowDown: move(inverted ? 'callee' : 'caller'),
+		ArrowLeft: move('left'),
+		ArrowRight: move('right'),
 	}[key];
 }
 

@@ -30,16 +30,19 @@ function stackLanes(places, { lane }) {
  * @param {number} width
  * @param {number} minWidth
  * @param {number} maxDepth
+ * @param {(trace: Place) => boolean} mustShow whether to widen a trace that is too narrow itself
  * @returns {Layout}
  */
-export function layOut(tree, range, width, minWidth, maxDepth) {
+export function layOut(tree, range, width, minWidth, maxDepth, mustShow) {
 	const scale = width / range.width;
 	/** @type {Place[]} */
 	const places = [];
 	/** @type {Place | undefined} */
 	let trace;
 	const endTrace = () => {
-		if (trace && trace.width >= NARROWEST_TRACE) places.push(trace);
+		if (trace && (trace.width >= NARROWEST_TRACE || mustShow(trace))) {
+			places.push({ ...trace, width: Math.max(trace.width, NARROWEST_TRACE) });
+		}
 		trace = undefined;
 	};
 

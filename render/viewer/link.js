@@ -23,7 +23,7 @@ function viewOfHash({ initialView }) {
 		if (text === null) continue;
 		if (typeof usual === 'string') given[key] = text;
 		else if (typeof usual === 'boolean') given[key] = text === 'true';
-		else if (/^\d+$/.test(text)) given[key] = Number(text);
+		else if (Number(text) >= 0) given[key] = Number(text);
 	}
 	return { ...initialView, ...given };
 }

@@ -1,5 +1,5 @@
 // The tables under the graph: all functions, and the selected one's callers and callees.
-import { amountText, percentText } from './details.js';
+import { changeOf, percentText, sideText } from './details.js';
 import { button, html } from './dom.js';
 import { Functions } from './functions.js';
 /** @import { Entry } from './functions.js' */
@@ -23,7 +23,7 @@ const PAGE_ROWS = 100;
  */
 function weightColumns({ settings, source }, field, heading) {
 	/** @param {number} weight */
-	const text = (weight) => amountText(weight, { ...settings.unit, name: '' });
+	const text = (weight) => sideText(weight, { ...settings.unit, name: '' });
 	if (source.self.length === 1) {
 		return [
 			{ heading, value: (entry) => entry[field][0], text },
@@ -40,7 +40,7 @@ function weightColumns({ settings, source }, field, heading) {
 		{ heading: 'after', value: (entry) => entry[field][1], text },
 		{
 			heading: 'change',
-			value: (entry) => entry[field][1] - entry[field][0],
+			value: (entry) => changeOf(entry[field][0], entry[field][1]),
 			text: (change) => (change > 0 ? '+' : change < 0 ? '-' : '') + text(Math.abs(change)),
 		},
 	];

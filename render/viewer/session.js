@@ -13,10 +13,14 @@ export class Session extends EventTarget {
 		const { settings } = picture;
 		this.settings = settings;
 		this.frames = picture.frames;
-		this.source = packedTree(picture);
+		this.picture = picture;
+		this.source = packedTree(picture, settings.widths);
 		/** @type {View} */
 		this.initialView = {
 			zoom: 0,
+			from: 0,
+			to: 1,
+			widths: settings.widths,
 			search: settings.highlight,
 			ignoreCase: false,
 			inverted: settings.inverted,
@@ -28,7 +32,7 @@ export class Session extends EventTarget {
 		// The stacks in view, before any reversing.
 		this.stacks = this.source;
 		this.tree = this.arrangeTree();
-		this.matches = findMatches(this.tree, this.frames.names, this.view);
+		this.matches = findMatches(this.tree, this.frames.names, this.view, settings);
 		this.matchNumber = -1;
 		this.selected = 0;
 		/** @type {Layout} */
@@ -44,8 +48,18 @@ export class Session extends EventTarget {
 		return this.canRearrange && !this.settings.rowColours;
 	}
 
+	get canChooseWidths() {
+		return this.source.self.length > 1 && !this.settings.spans;
+	}
+
 	arrangeTree() {
-		const { thread, reversed, byWeight } = this.view;
+		const { thread, reversed, byWeight, widths } = this.view;
+		if (widths !== this.source.widths) {
+			const source = this.canChooseWidths ? packedTree(this.picture, widths) : this.source;
+			// With nothing changed, or an empty side, there would be nothing to draw.
+			if (source.width[0] > 0) this.source = source;
+			this.view.widths = this.source.widths ?? '';
+		}
 		if (!this.canRearrange) return this.source;
 		this.stacks = onlyThread(this.source, thread);
 		if (this.stacks.width[0] === 0) this.stacks = this.source;
@@ -55,30 +69,47 @@ export class Session extends EventTarget {
 	/** @param {Partial<View>} changes */
 	change(changes) {
 		const old = this.view;
-		const view = (this.view = { ...old, ...changes });
+		const whole = 'zoom' in changes ? { from: 0, to: 1 } : {};
+		const view = (this.view = { ...old, ...whole, ...changes });
 		if (!this.canReverse) view.reversed = old.reversed;
 		const newTree =
 			view.reversed !== old.reversed ||
 			view.byWeight !== old.byWeight ||
-			view.thread !== old.thread;
+			view.thread !== old.thread ||
+			view.widths !== old.widths;
 		const newSearch =
 			newTree || view.search !== old.search || view.ignoreCase !== old.ignoreCase;
 		if (newTree) {
 			this.tree = this.arrangeTree();
-			view.zoom = changes.zoom ?? 0;
+			if (!('zoom' in changes)) Object.assign(view, { zoom: 0, from: 0, to: 1 });
 		}
 		if (!(this.tree.width[view.zoom] > 0)) view.zoom = 0;
+		if (!(view.from >= 0 && view.to <= 1 && view.to - view.from > 1e-12))
+			Object.assign(view, { from: 0, to: 1 });
 		if (newSearch) {
-			this.matches = findMatches(this.tree, this.frames.names, view);
+			this.matches = findMatches(this.tree, this.frames.names, view, this.settings);
 			this.matchNumber = -1;
 		}
-		const newZoom = newTree || view.zoom !== old.zoom;
-		if (newZoom) this.selected = view.zoom;
+		const newRow = newTree || view.zoom !== old.zoom;
+		const newZoom = newRow || view.from !== old.from || view.to !== old.to;
+		if (newRow) this.selected = view.zoom;
 		if (newTree) this.emit('tree');
 		if (newZoom) this.emit('zoom');
 		if (newSearch) this.emit('search');
 		this.emit('view');
-		if (newZoom) this.emit('select');
+		if (newRow) this.emit('select');
+	}
+
+	/**
+	 * Zooms to a part of what is in view, or out if the part is larger.
+	 * @param {number} left 0 is the left edge, and 1 the right
+	 * @param {number} right
+	 */
+	zoomTo(left, right) {
+		const { from, to } = this.view;
+		const width = Math.min(Math.max((right - left) * (to - from), 1e-9), 1);
+		const start = Math.min(Math.max(from + left * (to - from), 0), 1 - width);
+		this.change({ from: start, to: Math.min(start + width, 1) });
 	}
 
 	/** @param {string} name */
@@ -141,16 +172,19 @@ export class Session extends EventTarget {
 
 	// The part of the tree's axis that is in view.
 	get range() {
-		const { zoom } = this.view;
+		const { zoom, from, to } = this.view;
 		const spare = zoom === 0 && this.view.thread < 0 ? this.settings.spareWidth : 0;
-		return { start: this.tree.start[zoom], width: this.tree.width[zoom] + spare };
+		const width = this.tree.width[zoom] + spare;
+		return { start: this.tree.start[zoom] + from * width, width: (to - from) * width };
 	}
 
 	/** @param {number} width */
 	layOutAt(width) {
 		const { minWidth, maxDepth } = this.settings;
+		/** @param {Place} trace */
+		const mustShow = (trace) => this.settings.timed || this.colourOf(trace) !== undefined;
 		const deepest = maxDepth ? this.tree.depth[this.view.zoom] + maxDepth : Infinity;
-		return (this.layout = layOut(this.tree, this.range, width, minWidth, deepest));
+		return (this.layout = layOut(this.tree, this.range, width, minWidth, deepest, mustShow));
 	}
 
 	/** @param {number} row */

@@ -1,6 +1,7 @@
 // The scrolling area that holds the frames, with its selection mark and its time axis.
 import { amountText } from './details.js';
 import { html } from './dom.js';
+import { followPointer } from './pointer.js';
 /** @import { Session } from './session.js' */
 
 const TICK_SPACING = 90;
@@ -23,6 +24,15 @@ function drawAxis(axis, { range, layout }) {
 			at && range.start ? `+${amountText(at, unit)}` : amountText(at + range.start, unit);
 		axis.appendChild(html('span', {}, text)).style.left = `${at * scale}px`;
 	}
+}
+
+/**
+ * How many levels only lead up to the first real fork. 0 if there is no fork.
+ * @param {Layout} layout
+ */
+function trunkHeight({ places, levelCount, width }) {
+	const wide = places.filter((place) => place.width > 0.9 * width);
+	return wide.length < levelCount ? wide.length : 0;
 }
 
 export class Stage {
@@ -59,19 +69,7 @@ export class Stage {
 			this.noteScroll();
 			this.painter.scrolled();
 		});
-		this.paper.addEventListener('mousemove', (event) => {
-			const row = this.painter.rowAt(event);
-			this.paper.style.cursor = row < 0 ? '' : 'pointer';
-			hover(row < 0 ? session.selected : row);
-		});
-		this.paper.addEventListener('mouseleave', () => hover(session.selected));
-		this.paper.addEventListener('click', (event) => {
-			const row = this.painter.rowAt(event);
-			if (row < 0 || (event.target instanceof Element && event.target.closest('.fg-sheet a')))
-				return;
-			session.change({ zoom: row });
-			session.select(row);
-		});
+		followPointer(this, hover);
 	}
 
 	get width() {
@@ -108,9 +106,13 @@ export class Stage {
 		/** @param {number} level */
 		const top = (level) => (inverted ? level : levelCount - 1 - level) * rowHeight;
 
+		const isFirst = this.levelCount === 0;
 		this.levelCount = levelCount;
 		this.sheet = { ...layout, height, top };
 		Object.assign(this.paper.style, { width: `${width}px`, height: `${height}px` });
+		// A long trunk would fill the window and hide all that is of interest.
+		const trunk = (trunkHeight(layout) - 3) * rowHeight;
+		if (isFirst && trunk > this.scroller.clientHeight / 2) this.fromRoot = trunk;
 		this.restoreScroll();
 		this.painter.paint(this.sheet);
 		this.markSelection(false);

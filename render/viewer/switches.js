@@ -44,8 +44,22 @@ function threadMenu(session) {
 }
 
 /** @param {Session} session */
+function widthMenu(session) {
+	const options = Object.keys(session.settings.viewGuides).map((view) =>
+		html('option', { value: view }, `Width: ${view}`),
+	);
+	const menu = html('select', { 'aria-label': 'Width' }, ...options);
+	const update = () => (menu.value = session.view.widths);
+	menu.addEventListener('change', () => session.change({ widths: menu.value }));
+	session.addEventListener('view', update);
+	update();
+	return menu;
+}
+
+/** @param {Session} session */
 export function makeSwitches(session) {
 	const element = html('div', { class: 'fg-switches' });
+	if (session.canChooseWidths) element.append(widthMenu(session));
 	if (session.canRearrange) element.append(...threadMenu(session));
 	if (session.canReverse) {
 		element.append(

@@ -16,8 +16,13 @@ export function makeBreadcrumb(session) {
 			button(session.formsOf(row).pop() ?? '', session.nameOf(row), () =>
 				session.change({ zoom: row }),
 			);
-		const hint = html('span', { class: 'fg-in-quiet' }, 'Click a frame to zoom in');
-		if (path.length === 0) return element.replaceChildren(hint);
+		const hint = html(
+			'span',
+			{ class: 'fg-in-quiet' },
+			'Click a frame, or drag across the graph, to zoom in',
+		);
+		if (path.length === 0 && session.view.to - session.view.from === 1)
+			return element.replaceChildren(hint);
 		element.replaceChildren(
 			button('Reset zoom', 'Show everything (Esc)', () => session.change({ zoom: 0 })),
 			...(path.length > MOST_CRUMBS ? ['\u203a \u2026'] : []),
@@ -33,12 +38,16 @@ export function makeBreadcrumb(session) {
 }
 
 /** @param {Session} session */
-function describeMatches({ matches, matchNumber, settings }) {
+function describeMatches({ matches, matchNumber, settings, source }) {
 	if (!matches) return '';
 	if (matches.rows.length === 0) return 'No match';
 	const count = matches.rows.length.toLocaleString('en');
 	const places = matchNumber < 0 ? `${count} found` : `${matchNumber + 1} of ${count}`;
-	const share = percentText(matches.weight / (settings.fullWeight || 1));
+	const wholes =
+		source.total.length > 1 ? source.total.map((total) => total[0]) : [settings.fullWeight];
+	const shares = matches.weights.map((weight, i) => percentText(weight / (wholes[i] || 1)));
+	// Without its data the picture cannot search the frames that it left out.
+	const share = (settings.totals ? 'at least ' : '') + shares.join(' \u2192 ');
 	return `Matched ${share} \u00b7 ${places}${matches.isLiteral ? ' (as plain text)' : ''}`;
 }
 

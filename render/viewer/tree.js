@@ -1,11 +1,19 @@
 // Arranges the packed profile as the view asks: one thread, reversed, in another order.
 
+/** @type {Record<string, (before: number, after: number) => number>} */
+const WIDTH_OF_STACK = {
+	after: (_, after) => after,
+	before: (before) => before,
+	change: (before, after) => Math.abs(after - before),
+};
+
 /** @param {Draft} draft */
-function sumWidths({ count, parent, self }) {
+function sumWidths({ count, parent, self, widths = '' }) {
+	const widthOf = Object.hasOwn(WIDTH_OF_STACK, widths) ? WIDTH_OF_STACK[widths] : Math.max;
 	const width = new Float64Array(count);
 	const after = self[self.length - 1];
 	for (let node = count - 1; node >= 0; node--) {
-		width[node] += Math.max(self[0][node], after[node]);
+		width[node] += widthOf(self[0][node], after[node]);
 		if (node > 0) width[parent[node]] += width[node];
 	}
 	return width;
@@ -83,6 +91,7 @@ function relist(draft, compare, keep) {
 	const { origin } = draft;
 	return {
 		count,
+		widths: draft.widths,
 		frame: nodes.map((node) => draft.frame[node]),
 		parent: nodes.map((node) => (node ? rowOf[draft.parent[node]] : -1)),
 		self: draft.self.map((self) => new Float64Array(count).map((_, row) => self[nodes[row]])),
@@ -133,10 +142,11 @@ function reverse(tree) {
 
 /**
  * @param {Picture} picture
+ * @param {string} widths
  * @returns {Tree}
  */
-export function packedTree({ settings, packed }) {
-	const tree = spread(packed);
+export function packedTree({ settings, packed }, widths) {
+	const tree = spread({ ...packed, widths });
 	if (settings.spans) {
 		tree.start = Float64Array.from(settings.spans.starts);
 		tree.width = Float64Array.from(settings.spans.widths);

@@ -24,6 +24,10 @@ interface Settings {
 	remarks: { text: string; role: string }[];
 	legend: { meaning: string; shades: number[] }[];
 	traceMeaning: string;
+	/** The remark that says how to read the picture, and its parts. */
+	guide: number;
+	reversedGuide: string;
+	viewGuides: Record<string, string>;
 	theme: Theme;
 	darkTheme?: Theme;
 	font: Font;
@@ -47,13 +51,15 @@ interface Settings {
 	fullWeight: number;
 	/** What --total adds to the root's width. */
 	spareWidth: number;
+	widths: string;
 	timed: boolean;
 	inverted: boolean;
 	reversed: boolean;
 	byWeight: boolean;
-	/** The packed tree is the profile as read, and is still to be sorted or reversed. */
+	/** The packed tree is in order of name, and is still to be sorted or reversed. */
 	isSource: boolean;
-	/** These three are by frame. */
+	/** These four are by frame. */
+	highlighted: number[];
 	shortForms: string[][];
 	frameColours: number[];
 	attributes: Record<string, string>[];
@@ -77,6 +83,8 @@ interface Draft {
 	parent: Int32Array;
 	/** One array for each column. */
 	self: Float64Array[];
+	/** What a width shows in a comparison: both, after, before or change. */
+	widths?: string;
 	/** The packed row that each node came from, where there is one. */
 	origin?: Int32Array;
 }
@@ -101,6 +109,10 @@ interface Picture {
 /** All that a link restores. */
 interface View {
 	zoom: number;
+	/** The part of the zoomed row that is in view, from 0 to 1. */
+	from: number;
+	to: number;
+	widths: string;
 	search: string;
 	ignoreCase: boolean;
 	inverted: boolean;
@@ -132,7 +144,8 @@ interface Matches {
 	before: Uint32Array;
 	/** The outermost matching rows, widest first. */
 	rows: number[];
-	weight: number;
+	/** By column. */
+	weights: number[];
 	isLiteral: boolean;
 }
 
@@ -147,5 +160,6 @@ interface Painter {
 	paint(sheet: Sheet): void;
 	/** Called when the sheet has scrolled. */
 	scrolled(): void;
+	/** The frame that an event is aimed at, or -1. */
 	rowAt(event: MouseEvent): number;
 }

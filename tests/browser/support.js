@@ -19,7 +19,7 @@ export function runTool(tool, input, ...flags) {
 export const render = (folded, ...flags) => runTool('fg-render', folded, ...flags);
 
 const files = new Map();
-const types = { svg: 'image/svg+xml', html: 'text/html; charset=utf-8', png: 'image/png' };
+const types = { svg: 'image/svg+xml', html: 'text/html; charset=utf-8', css: 'text/css' };
 const server = createServer((request, response) => {
 	const { body = '', policy } = files.get(request.url) ?? {};
 	response.setHeader('Content-Type', types[request.url.split('.').pop()] ?? 'text/plain');
@@ -29,8 +29,10 @@ const server = createServer((request, response) => {
 await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
 server.unref();
 
-export function publish(extension, body, policy) {
-	const path = `/${files.size}.${extension}`;
+export const publish = (extension, body, policy) =>
+	publishAt(`/${files.size}.${extension}`, body, policy);
+
+export function publishAt(path, body, policy) {
 	files.set(path, { body, policy });
 	return `http://127.0.0.1:${server.address().port}${path}`;
 }

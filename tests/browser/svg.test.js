@@ -142,3 +142,27 @@ for (const [place, extension, flags, wrap] of [
 		assert.equal(await page.locator('img').count(), 0);
 	});
 }
+
+browserTest('a trace or a drag zooms to frames that have no wide parent', async (page) => {
+	await open(page, Array.from({ length: 4000 }, (_, i) => `main;f${1000 + i} 1\n`).join(''));
+	assert.equal((await readFrames(page)).length, 2);
+	const { x, y, width } = await page.locator('.fg-sheet').boundingBox();
+	await page.mouse.click(x + width / 2, y + 8);
+	assert.ok(namesOf(await readFrames(page)).includes('f3000'));
+	await page.mouse.move(x + 1, y + 8);
+	await page.mouse.down();
+	await page.mouse.move(x + width / 50, y + 8, { steps: 3 });
+	await page.mouse.up();
+	const frames = await readFrames(page);
+	assert.ok(frames.length > 8 && frames.length < 16);
+	await page.reload();
+	await page.waitForSelector('.fg-crumbs button');
+	assert.deepEqual(await readFrames(page), frames);
+	await page.getByRole('button', { name: 'Reset zoom' }).click();
+	assert.equal((await readFrames(page)).length, 2);
+});
+
+browserTest('a highlight in PCRE syntax means the same in the viewer', async (page) => {
+	await open(page, SMALL, '--highlight', '\\A[[:lower:]]ex\\z');
+	assert.equal(await page.textContent('.fg-result'), 'Matched 35.10% · 2 found');
+});

@@ -48,3 +48,14 @@ load helpers
 	run -2 fg-collapse real -o missing/out
 	contains "$output" 'cannot write missing/out'
 }
+
+@test "a killed tool leaves no file behind" {
+	mkdir out
+	mkfifo input
+	fg-render input -o out/picture.svg &
+	exec 9>input
+	kill -KILL $!
+	wait $! || true
+	exec 9>&-
+	equal "$(ls -A out)" ''
+}

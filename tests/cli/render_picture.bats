@@ -169,3 +169,35 @@ SMALL='main;parse;lex 30|main;parse 20|main;draw 50'
 	run -2 fg-render --flamechart - sums.svg <<<'main 1'
 	contains "$output" 'keeps only their sums'
 }
+
+@test "a chart shows brief work, and the idle task of each CPU" {
+	printf 'app 7 [000] 1.000000: 1000 cpu-clock:\n\t1 f (/app)\n\napp 8 [000] 60.000000: 1000 cpu-clock:\n\t1 f (/app)\n' >in
+	fg-render --flamechart in >out.svg
+	contains "$(captions out.svg)" 'too narrow'
+	printf 'swapper 0 [00%d] 1.00000%d: 1000000 cpu-clock:\n\t1 idle_%d (/vmlinux)\n\n' 0 0 0 1 1 1 >in
+	fg-render --flamechart in >out.svg
+	holds "$(box out.svg idle_0 width) > 1000 && $(box out.svg idle_1 width) > 1000"
+}
+
+@test "sorted input is noticed however it is then drawn" {
+	printf 'm;f 5\nm;f (x.py) 3\nm;a;z 1\n' | fg-collapse >in
+	for flag in --inverted --reverse; do
+		run -0 fg-render --flamechart "$flag" in -o out.svg
+		contains "$output" 'lost its time order'
+	done
+}
+
+@test "a function is one frame, whatever folder, JIT map or format it came from" {
+	printf 'app 7 1.0: cpu-clock:\n\t1 f (/tmp/perf-%d.map)\n\t2 main (/%d/app)\n\n' 1 1 2 2 >perf
+	fg-render perf >out.svg
+	equal "$(labels out.svg | xargs)" 'all app main f'
+	fg-render perf - >out.svg <<<'app;main;f 1'
+	equal "$(labels out.svg | xargs)" 'all app main f'
+}
+
+@test "a highlight marks the trace that hides a match, and gives both sides of a comparison" {
+	draw 'main;wide 100000|main;wanted 1' --highlight wanted
+	contains "$(<out.svg)" 'fill="#da8bcf"'
+	draw 'gone 50 0|kept 50 50' --highlight gone
+	contains "$(captions out.svg)" '50.00% → 0.00% matches'
+}

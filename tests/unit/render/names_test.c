@@ -48,7 +48,7 @@ TEST(rust_keeps_the_type_and_a_closure_keeps_its_function)
 
 TEST(java_and_go_lose_their_packages)
 {
-	assert_forms("java.util.HashMap.<init>", "util.HashMap.<init>\nHashMap.<init>\n<init>\n");
+	assert_forms("java.util.HashMap.<init>", "util.HashMap.<init>\nHashMap.<init>\n");
 	assert_forms("com/example/Shop:::checkout",
 		     "example/Shop:::checkout\nShop:::checkout\ncheckout\n");
 	assert_forms("net/http.(*Server).Run.func1",
@@ -58,6 +58,9 @@ TEST(java_and_go_lose_their_packages)
 TEST(scripts_lose_their_folders_and_then_their_file)
 {
 	assert_forms("JS:*scan /app/lib/tsc.js:12:3", "scan tsc.js:12:3\nscan\n");
+	assert_forms("parse:parse.c:88", "parse\n");
+	assert_forms("Shop#buy - /app/shop.rb", "Shop#buy shop.rb\nShop#buy\n");
+	assert_forms("load resource://tools/rate.js", "load rate.js\nload\n");
 	assert_forms("JS:~ /app/lib/tsc.js:12:3", "tsc.js:12:3\n");
 	assert_forms("dumps (json/encoder.py:238)", "dumps encoder.py:238\ndumps\n");
 }
@@ -69,6 +72,8 @@ TEST(other_names_are_left_alone)
 	assert_forms("f<&><&>", "");
 	assert_forms("a<<b", "");
 	assert_forms("python3.11", "");
+	assert_forms("libc.so.6", "");
+	assert_forms("(anonymous ?a=b:6)", "");
 }
 
 TEST(packages_are_found_in_each_language)

@@ -80,7 +80,7 @@ TEST(comments_of_joined_files_add_up)
 	assert_reads(
 		"# fg: event=e samples=2 lost=1 unit=u\na 1\n# fg: event=e samples=3 unit=u\na 1\n",
 		"# fg: event=e samples=5 lost=1 unit=u\na 2\n", NULL);
-	assert_reads("a 1\n# fg: samples=3 unit=u\na 1\n", "# fg: unit=u\na 2\n", NULL);
+	assert_reads("a 1\n# fg: samples=3 unit=u\na 1\n", "# fg: unit=u\na 2\n", "state no unit");
 	assert_reads("# fg: samples=3,4 unit=u\na 1 2\n", "# fg: samples=3,4 unit=u\na 1 2\n",
 		     NULL);
 	assert_refused("# fg: unit=bytes\na 1\n# fg: unit=cycles\na 1\n",

@@ -30,9 +30,9 @@ TEST(frames_have_kinds_and_modules_without_suffixes)
 	assert_string_equal(fg_buffer_text(&got.folded),
 			    "app;main;mix;script;[[vdso]];do_read;nf_hook 1000\n");
 	assert_frame(got.profile, 1, FG_KIND_THREAD, "");
-	assert_frame(got.profile, 2, FG_KIND_NATIVE, "/bin/app");
-	assert_frame(got.profile, 3, FG_KIND_INLINED, "/bin/app");
-	assert_frame(got.profile, 4, FG_KIND_JIT, "/tmp/perf-4100.map");
+	assert_frame(got.profile, 2, FG_KIND_NATIVE, "app");
+	assert_frame(got.profile, 3, FG_KIND_INLINED, "app");
+	assert_frame(got.profile, 4, FG_KIND_JIT, "[jit]");
 	assert_frame(got.profile, 5, FG_KIND_NATIVE, "[vdso]");
 	assert_frame(got.profile, 6, FG_KIND_KERNEL, "[kernel.kallsyms]");
 	outcome_free(&got);

@@ -1,4 +1,6 @@
-#include "render/table.h"
+#include "lib/report/table.h"
+
+#include <math.h>
 
 #include "lib/base/utf8.h"
 #include "lib/io/escape.h"
@@ -18,20 +20,32 @@ static bool is_number(const fg_table_column *column)
 	return column->type != FG_CELL_NAME && column->type != FG_CELL_WORD;
 }
 
+static bool is_percentage(fg_cell_type type)
+{
+	return type == FG_CELL_SHARE || type == FG_CELL_GROWTH;
+}
+
 /* A cell of the filled row as people read it, printable. Lasts until the next call. */
 static fg_str readable(writer *w, size_t column)
 {
-	const fg_unit unit = {w->table->unit.dimension, w->table->unit.factor, ""};
+	const fg_unit unit = fg_unit_unnamed(&w->table->unit);
 	const fg_cell_type type = w->table->columns[column].type;
 	const fg_cell *cell = &w->cells[column];
 
 	w->scratch.len = 0;
+	if (isnan(cell->number))
+		return FG_STR("");
 	if (type == FG_CELL_CHANGE && !fg_weight_is_zero(cell->weight))
 		fg_buffer_add_char(&w->scratch, cell->negative ? '-' : '+');
+	if (type == FG_CELL_SIGNED_ESTIMATE || type == FG_CELL_GROWTH)
+		fg_buffer_add_char(&w->scratch, cell->number < 0 ? '-' : '+');
 	if (type == FG_CELL_WEIGHT || type == FG_CELL_CHANGE)
 		fg_amount_write(&w->scratch, cell->weight, &unit);
-	else if (type == FG_CELL_SHARE)
-		fg_amount_write_percent(&w->scratch, cell->share, 2);
+	else if (type == FG_CELL_ESTIMATE || type == FG_CELL_SIGNED_ESTIMATE)
+		fg_amount_write_estimate(&w->scratch, fabs(cell->number), &unit);
+	else if (is_percentage(type))
+		fg_amount_write_percent(&w->scratch, fabs(cell->number),
+					type == FG_CELL_SHARE ? 2 : 0);
 	else
 		fg_utf8_add_printable(&w->scratch, cell->text);
 	return fg_buffer_str(&w->scratch);
@@ -40,9 +54,12 @@ static fg_str readable(writer *w, size_t column)
 static void add_plain_number(writer *w, size_t column)
 {
 	const fg_cell *cell = &w->cells[column];
+	const fg_cell_type type = w->table->columns[column].type;
 
-	if (w->table->columns[column].type == FG_CELL_SHARE) {
-		fg_buffer_printf(w->out, "%.6g", cell->share * 100);
+	if (type != FG_CELL_WEIGHT && type != FG_CELL_CHANGE) {
+		if (!isnan(cell->number))
+			fg_buffer_add_estimate(w->out,
+					       cell->number * (is_percentage(type) ? 100 : 1));
 		return;
 	}
 	if (cell->negative && !fg_weight_is_zero(cell->weight))

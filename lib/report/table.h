@@ -1,6 +1,6 @@
 /* Rows and columns, written as text, Markdown, HTML, CSV or JSON. */
-#ifndef FG_RENDER_TABLE_H
-#define FG_RENDER_TABLE_H
+#ifndef FG_REPORT_TABLE_H
+#define FG_REPORT_TABLE_H
 
 #include "lib/profile/amount.h"
 
@@ -18,6 +18,10 @@ typedef enum fg_cell_type {
 	FG_CELL_WEIGHT, /* In the table's unit for people, and exact for programs. */
 	FG_CELL_CHANGE, /* A weight with its sign. */
 	FG_CELL_SHARE,	/* A percentage. */
+			/* These three take `number`, and are empty if that is NAN. */
+	FG_CELL_ESTIMATE,
+	FG_CELL_SIGNED_ESTIMATE,
+	FG_CELL_GROWTH, /* A percentage with its sign. */
 } fg_cell_type;
 
 typedef struct fg_table_column {
@@ -29,7 +33,7 @@ typedef struct fg_cell {
 	fg_str text;
 	fg_weight weight;
 	bool negative;
-	double share; /* From 0 to 1. */
+	double number; /* 1 is 100 % in a percentage. */
 } fg_cell;
 
 enum {

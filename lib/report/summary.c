@@ -1,7 +1,11 @@
-#include "render/summary.h"
+#include "lib/report/summary.h"
+
+#include <inttypes.h>
+#include <math.h>
 
 #include "lib/profile/quality.h"
-#include "render/details.h"
+
+#define UNEVEN_SHARE 0.05
 
 static const fg_unit samples = {FG_DIMENSION_COUNT, 1, "samples"};
 
@@ -11,16 +15,22 @@ void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_
 	const size_t last = profile->column_count - 1;
 	const fg_measure *measure = &profile->measures[last];
 
-	fg_buffer_add_text(out, "Total ");
+	fg_buffer_add_text(out, measure->runs ? "Mean total " : "Total ");
 	if (last > 0)
-		fg_details_write_change(out, profile->columns[0].total, profile->columns[1].total,
-					unit);
+		fg_amount_write_change(out,
+				       whole_profile && profile->measures[0].scaled_from
+					       ? fg_weight_of(profile->measures[0].scaled_from)
+					       : profile->columns[0].total,
+				       profile->columns[1].total, unit);
 	else
 		fg_amount_write(out, profile->columns[0].total, unit);
 	if (!*unit->name)
 		fg_buffer_add_text(out, " (the input states no unit)");
 	if (*measure->event && strcmp(measure->event, unit->name) != 0)
 		fg_buffer_printf(out, " · %s", measure->event);
+	if (measure->runs)
+		fg_buffer_printf(out, " · %" PRIu64 " → %" PRIu64 " runs",
+				 fg_measure_runs(&profile->measures[0]), measure->runs);
 	if (!whole_profile || !measure->samples || !profile->measures[0].samples ||
 	    strcmp(unit->name, samples.name) == 0)
 		return;
@@ -77,19 +87,34 @@ static void warn_about_column(const fg_measure *measure, const fg_quality *quali
 	fg_buffer_free(&amount);
 }
 
+static void warn_if_uneven(const char *what, double before, double after, const fg_notes *warnings)
+{
+	if (fabs(after - before) >= UNEVEN_SHARE)
+		fg_note(warnings,
+			"The sides differ in %s, %.0f%% before and %.0f%% after, so weight may "
+			"seem to move between functions. Record both in the same way.",
+			what, before * 100, after * 100);
+}
+
 fg_status fg_summary_warn(const fg_profile *profile, const fg_notes *warnings, fg_error *error)
 {
+	fg_quality sides[FG_MOST_COLUMNS] = {{0}};
+
 	for (size_t column = 0; column < profile->column_count; column++) {
-		fg_quality quality;
-		fg_status status = fg_quality_measure(profile, column, &quality, error);
+		fg_status status = fg_quality_measure(profile, column, &sides[column], error);
 
 		if (status != FG_OK)
 			return status;
-		warn_about_column(&profile->measures[column], &quality,
+		warn_about_column(&profile->measures[column], &sides[column],
 				  profile->column_count == 1 ? ""
 				  : column		     ? "After: "
 							     : "Before: ",
 				  warnings);
+	}
+	if (profile->column_count == 2) {
+		warn_if_uneven("truncated stacks", sides[0].truncated, sides[1].truncated,
+			       warnings);
+		warn_if_uneven("unnamed code", sides[0].unnamed, sides[1].unnamed, warnings);
 	}
 	return FG_OK;
 }

@@ -1,6 +1,6 @@
 /* What every picture and table says about the profile as a whole. */
-#ifndef FG_RENDER_SUMMARY_H
-#define FG_RENDER_SUMMARY_H
+#ifndef FG_REPORT_SUMMARY_H
+#define FG_REPORT_SUMMARY_H
 
 #include "lib/profile/amount.h"
 

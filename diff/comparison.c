@@ -1,0 +1,153 @@
+#include "diff/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "diff/blame.h"
+#include "diff/judge.h"
+#include "diff/lookalikes.h"
+#include "diff/verdict.h"
+#include "lib/profile/matching.h"
+#include "lib/report/summary.h"
+
+static void add_warning(void *context, const char *text)
+{
+	fg_comparison *c = context;
+
+	c->failed |= fg_strings_intern(&c->warnings, fg_str_of(text)) == FG_NONE;
+}
+
+static void add_hint(void *context, const char *text)
+{
+	fg_comparison *c = context;
+
+	c->failed |= fg_strings_intern(&c->hints, fg_str_of(text)) == FG_NONE;
+}
+
+fg_notes fg_comparison_warnings(fg_comparison *comparison)
+{
+	return (fg_notes){add_warning, comparison};
+}
+
+fg_notes fg_comparison_hints(fg_comparison *comparison)
+{
+	return (fg_notes){add_hint, comparison};
+}
+
+static int precedence(const fg_finding *finding)
+{
+	const fg_judgement judgement = fg_finding_judgement(finding);
+
+	return judgement == FG_SLOWER	? 0
+	       : judgement == FG_FASTER ? 1
+	       : judgement == FG_MOVED	? 3
+					: 2;
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+	const fg_finding *a = left, *b = right;
+
+	if (precedence(a) != precedence(b))
+		return precedence(a) - precedence(b);
+	if (a->rank != b->rank)
+		return a->rank > b->rank ? -1 : 1;
+	return fg_str_compare(a->name, b->name);
+}
+
+static void rank_findings(fg_comparison *c)
+{
+	size_t kept = 0;
+
+	for (const fg_finding *finding = c->findings; finding < c->findings + c->finding_count;
+	     finding++) {
+		const fg_estimate *estimate = &finding->estimate;
+
+		if (fabs(estimate->after - estimate->before) > 1e-9 * estimate->before)
+			c->findings[kept++] = *finding;
+	}
+	c->finding_count = kept;
+	qsort(c->findings, kept, sizeof *c->findings, compare_findings);
+	while (c->regression_count < kept &&
+	       fg_finding_judgement(&c->findings[c->regression_count]) == FG_SLOWER)
+		c->regression_count++;
+}
+
+static fg_status check_budgets(fg_comparison *c, fg_error *error)
+{
+	const fg_text_list *texts = &c->options->budgets;
+	const fg_notes warnings = fg_comparison_warnings(c);
+	fg_status status = FG_OK;
+
+	for (size_t i = 0; i < texts->count && status == FG_OK; i++) {
+		/* Users write the names that they see, which may be in either form. */
+		status = fg_budget_measure(&c->budgets[i], texts->items[i], c->profile, &c->unit,
+					   error);
+		if (status == FG_OK && !c->budgets[i].matched)
+			status = fg_budget_measure(&c->budgets[i], texts->items[i], c->source,
+						   &c->unit, error);
+		if (status == FG_OK && !c->budgets[i].matched)
+			fg_note(&warnings,
+				"No function matches the budget %s, so it checks nothing.",
+				texts->items[i]);
+		c->exceeded_count += c->budgets[i].exceeded;
+	}
+	return status;
+}
+
+static fg_status find_changes(fg_comparison *c, fg_error *error)
+{
+	fg_status status = fg_tally_make(&c->tally, c->profile, error);
+
+	if (status == FG_OK)
+		status = fg_judge(c, error);
+	if (status == FG_OK)
+		status = fg_lookalikes_find(c, error);
+	if (status == FG_OK)
+		status = fg_blame_assign(c, error);
+	if (status == FG_OK)
+		fg_judge_describe(c);
+	if (status == FG_OK)
+		status = fg_blame_find_paths(c, error);
+	if (status == FG_OK)
+		rank_findings(c);
+	return status;
+}
+
+fg_status fg_comparison_make(fg_comparison *c, const fg_profile *pair,
+			     const fg_diff_options *options, bool exact, fg_unit unit,
+			     fg_error *error)
+{
+	*c = (fg_comparison){.options = options, .source = pair, .unit = unit};
+
+	const fg_notes warnings = fg_comparison_warnings(c), hints = fg_comparison_hints(c);
+	fg_status status = exact ? FG_OK : fg_profile_stabilize(pair, &hints, &c->owned, error);
+
+	if (status != FG_OK)
+		return status;
+	c->profile = c->owned ? c->owned : pair;
+	c->finding_count = c->profile->frame_count;
+	c->findings = calloc(c->finding_count + 1, sizeof *c->findings);
+	c->budgets = calloc(options->budgets.count + 1, sizeof *c->budgets);
+	status = c->findings && c->budgets ? fg_summary_warn(pair, &warnings, error)
+					   : fg_fail_memory(error);
+	if (status == FG_OK)
+		status = find_changes(c, error);
+	if (status == FG_OK)
+		status = check_budgets(c, error);
+	if (status == FG_OK)
+		fg_verdict_reach(c);
+	return status == FG_OK && (c->failed || c->headline.failed) ? fg_fail_memory(error)
+								    : status;
+}
+
+void fg_comparison_free(fg_comparison *c)
+{
+	fg_tally_free(&c->tally);
+	fg_profile_free(c->owned);
+	fg_buffer_free(&c->headline);
+	fg_strings_free(&c->warnings);
+	fg_strings_free(&c->hints);
+	free(c->findings);
+	free(c->budgets);
+}

@@ -1,0 +1,82 @@
+/* All that is concluded from the runs. Every report is written from this. */
+#ifndef FG_DIFF_COMPARISON_H
+#define FG_DIFF_COMPARISON_H
+
+#include "diff/budget.h"
+#include "diff/options.h"
+#include "diff/tally.h"
+
+typedef enum fg_judgement {
+	FG_UNCLEAR, /* Within the noise, or too small to matter. */
+	FG_SLOWER,
+	FG_FASTER,
+	FG_MOVED,	 /* It seems only to have been renamed or inlined. */
+	FG_WITH_PROGRAM, /* It changed about as much as everything else. */
+} fg_judgement;
+
+typedef enum fg_verdict {
+	FG_NO_REGRESSION,
+	FG_REGRESSION,
+	FG_INCONCLUSIVE,
+} fg_verdict;
+
+typedef struct fg_estimate {
+	double before, after;
+	double low, high; /* The interval of after minus before; NAN if there is none. */
+} fg_estimate;
+
+typedef struct fg_finding {
+	uint32_t function;
+	fg_str name;
+	fg_judgement judgements[2]; /* By basis. */
+	double scores[2];	    /* By basis: standard errors, with the drift divided out. */
+
+	/* What is reported: the basis that tells most, and the weights as recorded. */
+	fg_basis basis;
+	fg_estimate estimate;
+	double rank;
+	uint32_t path;	   /* The node that carries most of the change. */
+	double path_share; /* How much of it; NAN if there is no change. */
+} fg_finding;
+
+typedef struct fg_comparison {
+	const fg_diff_options *options;
+	const fg_profile *source;  /* With the names as they came. */
+	const fg_profile *profile; /* Matched. */
+	fg_profile *owned;
+	fg_unit unit;
+	fg_tally tally;
+
+	/* By function until they are ranked. Then regressions come first, and only changes stay. */
+	fg_finding *findings;
+	size_t finding_count, regression_count, test_count;
+	fg_estimate program;
+	fg_judgement program_judgement;
+	fg_budget *budgets; /* As many as the options have. */
+	size_t exceeded_count;
+
+	fg_verdict verdict;
+	size_t runs_needed; /* To settle an inconclusive comparison's largest growth; 0 if unknown.
+			     */
+	fg_buffer headline; /* "Regression: ..." and so on, in a sentence or two. */
+	fg_strings warnings, hints; /* Sentences. */
+	bool failed;
+} fg_comparison;
+
+/* `pair` comes from fg_runs. It, and the options, must outlive the comparison, which must be freed
+ * even after a failure. With `exact`, names are not made stable. */
+fg_status fg_comparison_make(fg_comparison *comparison, const fg_profile *pair,
+			     const fg_diff_options *options, bool exact, fg_unit unit,
+			     fg_error *error);
+void fg_comparison_free(fg_comparison *comparison);
+
+/* Notes that add to the warnings, or to the hints. */
+fg_notes fg_comparison_warnings(fg_comparison *comparison);
+fg_notes fg_comparison_hints(fg_comparison *comparison);
+
+static inline fg_judgement fg_finding_judgement(const fg_finding *finding)
+{
+	return finding->judgements[finding->basis];
+}
+
+#endif

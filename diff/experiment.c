@@ -1,0 +1,184 @@
+#include "diff/experiment.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/profile/folded_writer.h"
+
+#define RECORDER "fg-record"
+#define RECORDER_FAILED 125
+
+static const char *const side_names[] = {"before", "after"};
+
+typedef struct experiment {
+	fg_runs *runs;
+	fg_recording_reader *read;
+	void *context;
+	char recorder[PATH_MAX + sizeof RECORDER];
+} experiment;
+
+/* The one installed beside this program is sure to match it. */
+static void find_recorder(experiment *e)
+{
+	const ssize_t length = readlink("/proc/self/exe", e->recorder, PATH_MAX);
+	const fg_str self = {e->recorder, length > 0 ? (size_t)length : 0};
+
+	memcpy(e->recorder + self.len - fg_str_basename(self).len, RECORDER, sizeof RECORDER);
+	if (access(e->recorder, X_OK) != 0)
+		memcpy(e->recorder, RECORDER, sizeof RECORDER);
+}
+
+/* Returns 0 or an errno. */
+static int spawn(const char *const *arguments, int output_fd, pid_t *child)
+{
+	/* posix_spawn does not change its arguments, but is declared as if it did. */
+	const union {
+		const char *const *given;
+		char *const *declared;
+	} argv = {arguments};
+	posix_spawn_file_actions_t actions;
+	int problem = posix_spawn_file_actions_init(&actions);
+
+	if (problem)
+		return problem;
+	problem = posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
+	if (!problem)
+		problem = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null",
+							   O_RDONLY, 0);
+	if (!problem)
+		problem = posix_spawnp(child, arguments[0], &actions, NULL, argv.declared, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	return problem;
+}
+
+static fg_status record(const experiment *e, const char *command, int output_fd, fg_error *error)
+{
+	const fg_diff_options *options = e->runs->options;
+	const char *arguments[12] = {e->recorder, "-q"}, **next = arguments + 2;
+	int status = 0;
+	pid_t child;
+
+	if (options->frequency) {
+		*next++ = "-F";
+		*next++ = options->frequency;
+	}
+	if (options->event) {
+		*next++ = "-e";
+		*next++ = options->event;
+	}
+	memcpy(next, (const char *[]){"--", "/bin/sh", "-c", command}, 4 * sizeof *next);
+
+	const int problem = spawn(arguments, output_fd, &child);
+
+	if (problem)
+		return fg_fail(error, FG_IO_FAILED, "cannot start " RECORDER ": %s",
+			       strerror(problem));
+	while (waitpid(child, &status, 0) < 0)
+		if (errno != EINTR)
+			return fg_fail(error, FG_IO_FAILED, "cannot wait for " RECORDER ": %s",
+				       strerror(errno));
+	if (!WIFEXITED(status))
+		return fg_fail(error, FG_IO_FAILED, RECORDER " was killed by signal %d",
+			       WTERMSIG(status));
+	if (WEXITSTATUS(status) == RECORDER_FAILED)
+		return fg_fail(error, FG_IO_FAILED, "it could not be recorded");
+	if (WEXITSTATUS(status) != 0)
+		return fg_fail(error, FG_BAD_INPUT,
+			       "it exited with status %d, and a failed run is no measurement; end "
+			       "the command with `|| true` if that status is expected",
+			       WEXITSTATUS(status));
+	return FG_OK;
+}
+
+static fg_status keep(const experiment *e, int side, const fg_profile *profile, fg_error *error)
+{
+	fg_output output = FG_OUTPUT_IN_MEMORY;
+	fg_buffer path = {0};
+
+	fg_buffer_printf(&path, "%s/%s-%02" PRIu32 ".folded", e->runs->options->keep,
+			 side_names[side], e->runs->counts[side]);
+
+	fg_status status = path.failed ? fg_fail_memory(error)
+				       : fg_output_open(&output, fg_buffer_text(&path), error);
+
+	if (status == FG_OK)
+		status = fg_folded_write(profile, FG_HEADER_ALWAYS, &output, error);
+	status = fg_output_finish(&output, status, error);
+	fg_buffer_free(&path);
+	return status;
+}
+
+/* The recording goes to a nameless file, not a pipe, so that reading it does not compete with the
+ * program for the CPU, and nothing is left behind. */
+static fg_status run_once(const experiment *e, int side, const char *command, fg_error *error)
+{
+	FILE *file = tmpfile();
+	fg_profile *profile = NULL;
+	char path[64];
+
+	if (!file)
+		return fg_fail(error, FG_IO_FAILED, "cannot make a temporary file: %s",
+			       strerror(errno));
+	fcntl(fileno(file), F_SETFD, FD_CLOEXEC);
+	snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
+
+	fg_status status = record(e, command, fileno(file), error);
+
+	if (status == FG_OK)
+		status = e->read(e->context, path, &profile, error);
+	if (status == FG_OK)
+		status = fg_runs_add(e->runs, side, profile, error);
+	if (status == FG_OK && e->runs->options->keep)
+		status = keep(e, side, profile, error);
+	fg_profile_free(profile);
+	fclose(file);
+	return status;
+}
+
+/* Runs left by another experiment would join these in a later `--before DIR/before-*`. */
+static fg_status prepare_folder(const char *folder, fg_error *error)
+{
+	fg_status status = fg_make_folder(folder, error);
+	fg_buffer path = {0};
+
+	for (int side = 0; side < 2 && status == FG_OK; side++) {
+		path.len = 0;
+		fg_buffer_printf(&path, "%s/%s-01.folded", folder, side_names[side]);
+		if (access(fg_buffer_text(&path), F_OK) == 0)
+			status = fg_fail(error, FG_BAD_ARGUMENT,
+					 "--keep: %s is from an earlier comparison; remove those "
+					 "runs, or choose another folder",
+					 fg_buffer_text(&path));
+	}
+	fg_buffer_free(&path);
+	return status;
+}
+
+fg_status fg_experiment_run(fg_runs *runs, char *const commands[2], fg_recording_reader *read,
+			    void *context, fg_console *console, fg_error *error)
+{
+	const uint64_t repeat = runs->options->repeat ? runs->options->repeat : FG_ADVISED_RUNS;
+	experiment e = {runs, read, context, ""};
+	fg_status status = runs->options->keep ? prepare_folder(runs->options->keep, error) : FG_OK;
+
+	find_recorder(&e);
+	for (uint64_t round = 0; round < repeat && status == FG_OK; round++) {
+		/* Who goes first alternates, so that a steady drift falls on both sides alike. */
+		for (int turn = 0; turn < 2 && status == FG_OK; turn++) {
+			const int side = turn ^ (int)(round & 1);
+
+			fg_console_note(console, "run %" PRIu64 " of %" PRIu64 ", %s", round + 1,
+					repeat, side_names[side]);
+			status = run_once(&e, side, commands[side], error);
+			if (status != FG_OK)
+				fg_error_prefix(error, "'%s'", commands[side]);
+		}
+	}
+	return status;
+}

@@ -1,0 +1,16 @@
+/* The statistical tests. docs/method.md explains them. */
+#ifndef FG_DIFF_JUDGE_H
+#define FG_DIFF_JUDGE_H
+
+#include "diff/comparison.h"
+
+/* Judges the whole program, and each function's self and total weight. */
+fg_status fg_judge(fg_comparison *comparison, fg_error *error);
+
+/* Chooses each finding's basis, and fills in its estimate and rank. */
+void fg_judge_describe(fg_comparison *comparison);
+
+/* How many runs a side would probably confirm the finding, if it is real. 0 if over 100. */
+size_t fg_judge_runs_needed(const fg_comparison *comparison, const fg_finding *finding);
+
+#endif

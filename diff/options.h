@@ -1,0 +1,41 @@
+#ifndef FG_DIFF_OPTIONS_H
+#define FG_DIFF_OPTIONS_H
+
+#include <stdint.h>
+
+#include "lib/cli/values.h"
+
+enum {
+	FG_ADVISED_RUNS = 5
+};
+
+typedef struct fg_diff_options {
+	fg_text_list files[2]; /* From --before and --after. */
+	bool normalize, strip_addresses;
+	double period; /* 0 if not given. */
+
+	double alpha;
+	double min_change, min_program_change; /* Shares of the weight before. */
+	bool fail_on_regression, require_verdict;
+	fg_text_list budgets;
+
+	bool run;
+	uint64_t repeat; /* 0 if not given. */
+	const char *keep, *frequency, *event;
+
+	const char *report;
+} fg_diff_options;
+
+fg_diff_options fg_diff_options_default(void);
+void fg_diff_options_free(fg_diff_options *options);
+
+/* Whether the exit code is what the user is after. */
+static inline bool fg_diff_is_gate(const fg_diff_options *options)
+{
+	return options->fail_on_regression || options->require_verdict ||
+	       options->budgets.count > 0;
+}
+
+extern const fg_option fg_diff_side_table[], fg_diff_run_table[], fg_diff_gate_table[];
+
+#endif

@@ -1,0 +1,154 @@
+#include "diff/phrases.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define LONGEST_NAME 160
+
+const char *fg_judgement_name(fg_judgement judgement)
+{
+	static const char *const names[] = {"unclear", "slower", "faster", "moved", "with-program"};
+
+	return names[judgement];
+}
+
+static bool continues_character(char c)
+{
+	return (c & 0xc0) == 0x80;
+}
+
+void fg_phrase_name(fg_buffer *out, fg_str name)
+{
+	size_t head = LONGEST_NAME / 2, tail = name.len - LONGEST_NAME / 2;
+
+	if (name.len <= LONGEST_NAME) {
+		fg_buffer_add(out, name);
+		return;
+	}
+	while (head > 0 && continues_character(name.data[head]))
+		head--;
+	while (tail < name.len && continues_character(name.data[tail]))
+		tail++;
+	fg_buffer_add(out, fg_str_slice(name, 0, head));
+	fg_buffer_add_text(out, "…");
+	fg_buffer_add(out, fg_str_slice(name, tail, name.len));
+}
+
+static void add_signed(fg_buffer *out, double value, const fg_unit *unit)
+{
+	fg_buffer_add_char(out, value < 0 ? '-' : '+');
+	fg_amount_write_estimate(out, fabs(value), unit);
+}
+
+void fg_phrase_growth(fg_buffer *out, const fg_estimate *estimate, const fg_unit *unit)
+{
+	add_signed(out, estimate->after - estimate->before, unit);
+	if (estimate->before > 0)
+		fg_buffer_printf(out, ", %+.1f%%", (estimate->after / estimate->before - 1) * 100);
+	else if (estimate->after > 0)
+		fg_buffer_add_text(out, ", new");
+}
+
+static void add_sides(fg_buffer *out, const fg_estimate *estimate, const fg_unit *unit)
+{
+	const fg_unit unnamed = fg_unit_unnamed(unit);
+
+	fg_amount_write_estimate(out, estimate->before, &unnamed);
+	fg_buffer_add_text(out, " → ");
+	fg_amount_write_estimate(out, estimate->after, unit);
+	fg_buffer_add_text(out, ", ");
+	fg_phrase_growth(out, estimate, &unnamed);
+}
+
+void fg_phrase_finding(fg_buffer *out, const fg_comparison *c, const fg_finding *finding)
+{
+	const fg_unit unnamed = fg_unit_unnamed(&c->unit);
+
+	fg_buffer_add_text(out, finding->basis == FG_SELF ? "self " : "with callees ");
+	add_sides(out, &finding->estimate, &c->unit);
+	if (isnan(finding->estimate.low))
+		return;
+	fg_buffer_printf(out, " (%g%% interval ", (1 - c->options->alpha) * 100);
+	add_signed(out, finding->estimate.low, &unnamed);
+	fg_buffer_add_text(out, " to ");
+	add_signed(out, finding->estimate.high, &unnamed);
+	fg_buffer_add_char(out, ')');
+}
+
+void fg_phrase_program(fg_buffer *out, const fg_comparison *c)
+{
+	const fg_estimate *program = &c->program;
+
+	fg_buffer_add_text(out, "Whole program: ");
+	if (c->options->normalize) {
+		add_sides(out,
+			  &(fg_estimate){.before = (double)c->source->measures[0].scaled_from,
+					 .after = program->after},
+			  &c->unit);
+		fg_buffer_add_text(out, "; not judged, since shares are compared.");
+		return;
+	}
+	add_sides(out, program, &c->unit);
+	if (isnan(program->low))
+		fg_buffer_add_text(out, "; judging that takes repeated runs.");
+	else
+		fg_buffer_printf(out, " (could be %+.1f%% to %+.1f%%): %s.",
+				 program->low / program->before * 100,
+				 program->high / program->before * 100,
+				 c->program_judgement == FG_UNCLEAR
+					 ? "no clear change"
+					 : fg_judgement_name(c->program_judgement));
+}
+
+void fg_phrase_setting(fg_buffer *out, const fg_comparison *c)
+{
+	const size_t before = c->tally.before_runs;
+	const char *event = c->source->measures[1].event;
+
+	fg_buffer_printf(out, "%zu run%s before and %zu after%s%s · %s", before,
+			 before == 1 ? "" : "s", c->tally.run_count - before, *event ? " · " : "",
+			 event,
+			 c->options->normalize ? "shares: before is scaled to the total of after"
+					       : "absolute weights");
+	if (c->tally.run_count > 2)
+		fg_buffer_add_text(out, ", as means per run");
+}
+
+void fg_phrase_path(fg_buffer *out, const fg_profile *profile, uint32_t node, const char *separator,
+		    size_t most)
+{
+	size_t depth = 0;
+
+	for (uint32_t at = node; at != FG_ROOT; at = profile->nodes[at].parent)
+		depth++;
+	if (most > 0 && depth > most) {
+		depth = most;
+		fg_buffer_printf(out, "…%s", separator);
+	}
+	uint32_t *frames = calloc(depth + 1, sizeof *frames);
+
+	out->failed |= !frames;
+	for (size_t i = depth; frames && i > 0; i--, node = profile->nodes[node].parent)
+		frames[i - 1] = profile->nodes[node].frame;
+	for (size_t i = 0; frames && i < depth; i++) {
+		const fg_str name = fg_profile_frame_text(profile, frames[i]).name;
+
+		fg_buffer_add_text(out, i > 0 ? separator : "");
+		if (most > 0)
+			fg_phrase_name(out, name);
+		else
+			fg_buffer_add(out, name);
+	}
+	free(frames);
+}
+
+void fg_phrase_budget(fg_buffer *out, const fg_budget *budget, const fg_unit *unit)
+{
+	fg_buffer_add_text(out, budget->exceeded ? "Over budget: " : "Within budget: ");
+	fg_phrase_name(out, fg_str_of(budget->text));
+	fg_buffer_add_text(out, " is at ");
+	fg_amount_write_percent(out, budget->share, 2);
+	fg_buffer_add_text(out, " (");
+	fg_amount_write_estimate(out, budget->weight, unit);
+	fg_buffer_add_text(out, ").");
+}

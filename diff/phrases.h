@@ -1,0 +1,32 @@
+/* The pieces of text that the reports share. None is escaped yet. */
+#ifndef FG_DIFF_PHRASES_H
+#define FG_DIFF_PHRASES_H
+
+#include "diff/comparison.h"
+
+/* A name, with its middle left out if it is very long. */
+void fg_phrase_name(fg_buffer *out, fg_str name);
+
+/* "+94 ms, +53%" */
+void fg_phrase_growth(fg_buffer *out, const fg_estimate *estimate, const fg_unit *unit);
+
+/* "176 ms → 270 ms, +94 ms, +53% (95% interval +71 ms to +117 ms)" */
+void fg_phrase_finding(fg_buffer *out, const fg_comparison *comparison, const fg_finding *finding);
+
+/* "Whole program: 1.9 s → 2 s, ..." with its judgement. */
+void fg_phrase_program(fg_buffer *out, const fg_comparison *comparison);
+
+/* "5 runs before and 5 after · cpu-clock · absolute weights" */
+void fg_phrase_setting(fg_buffer *out, const fg_comparison *comparison);
+
+/* The frames from the root, joined by `separator`. With `most`, only the last so many, shortened.
+ */
+void fg_phrase_path(fg_buffer *out, const fg_profile *profile, uint32_t node, const char *separator,
+		    size_t most);
+
+/* "Over budget: parse=5% is at 7.20% (144 ms)." */
+void fg_phrase_budget(fg_buffer *out, const fg_budget *budget, const fg_unit *unit);
+
+const char *fg_judgement_name(fg_judgement judgement);
+
+#endif

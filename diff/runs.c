@@ -1,0 +1,190 @@
+#include "diff/runs.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/profile/stable_names.h"
+#include "lib/profile/transform.h"
+
+/* Until all runs are in, this bit of a run's number marks the after side. */
+#define AFTER_SIDE 0x80000000u
+
+static void match_frame(const void *context, fg_frame_text *frame, fg_buffer *scratch)
+{
+	const fg_diff_options *options = context;
+
+	fg_frame_as_folded(NULL, frame, scratch);
+	if (options->strip_addresses) {
+		fg_name_write_without_addresses(scratch, frame->name);
+		frame->name = fg_buffer_str(scratch);
+	}
+}
+
+static fg_status check_comparable(const fg_runs *runs, const fg_profile *run, fg_error *error)
+{
+	if (run->column_count > 1)
+		return fg_fail(error, FG_BAD_INPUT,
+			       "it has two counts a stack, so it is a comparison already; draw it "
+			       "with fg-render");
+	for (int side = 0; side < 2; side++) {
+		if (!fg_measure_comparable(&runs->pair->measures[side], &run->measures[0], error)) {
+			fg_error_prefix(error, "cannot be compared with the runs before it");
+			return FG_BAD_INPUT;
+		}
+	}
+	if (runs->options->normalize && fg_weight_is_zero(run->columns[0].total))
+		return fg_fail(error, FG_BAD_INPUT, "it weighs 0, so it has no shares to compare");
+	return FG_OK;
+}
+
+static fg_status note_repeats(fg_profile *pair, const fg_profile *run, const uint32_t *nodes,
+			      uint32_t number, fg_error *error)
+{
+	fg_status status = FG_OK;
+
+	for (size_t node = 0; node < run->node_count && status == FG_OK; node++)
+		if (run->ends_stack[node])
+			status = fg_profile_log_repeat(
+				pair,
+				(fg_repeat){nodes[node], number,
+					    fg_weight_value(run->columns[0].self[node])},
+				error);
+	return status;
+}
+
+fg_status fg_runs_add(fg_runs *runs, int side, const fg_profile *run, fg_error *error)
+{
+	if (!runs->pair)
+		runs->pair = fg_profile_new(2);
+
+	uint32_t *nodes = calloc(run->node_count, sizeof *nodes);
+	fg_status status =
+		runs->pair && nodes ? check_comparable(runs, run, error) : fg_fail_memory(error);
+
+	if (status == FG_OK)
+		status = fg_profile_merge_nodes(runs->pair, (size_t)side, run, match_frame,
+						runs->options, nodes, error);
+	if (status == FG_OK)
+		status = note_repeats(runs->pair, run, nodes,
+				      runs->counts[side] | (side ? AFTER_SIDE : 0), error);
+	free(nodes);
+	if (status != FG_OK)
+		return status;
+	if (runs->counts[side]++ == 0)
+		runs->pair->measures[side] = run->measures[0];
+	else
+		fg_measure_add(&runs->pair->measures[side], &run->measures[0]);
+	fg_period_clues_add(&runs->clues[side], run, 0);
+	return FG_OK;
+}
+
+/* Numbers the runs from the first before to the last after, and groups the repeats that way. */
+static fg_status order_repeats(fg_runs *runs, fg_error *error)
+{
+	fg_repeats *repeats = &runs->pair->repeats;
+	fg_repeat *ordered = calloc(repeats->count + 1, sizeof *ordered), *next = ordered;
+
+	if (!ordered)
+		return fg_fail_memory(error);
+	for (uint32_t side = 0; side < 2; side++) {
+		for (const fg_repeat *repeat = repeats->items;
+		     repeat < repeats->items + repeats->count; repeat++) {
+			if ((repeat->run & AFTER_SIDE) != side * AFTER_SIDE)
+				continue;
+			*next = *repeat;
+			next++->run = (repeat->run & ~AFTER_SIDE) + side * runs->counts[0];
+		}
+	}
+	free(repeats->items);
+	*repeats = (fg_repeats){ordered, repeats->count, repeats->count + 1};
+	return FG_OK;
+}
+
+static void count_samples(fg_runs *runs)
+{
+	fg_profile *pair = runs->pair;
+	double periods[2];
+
+	fg_period_infer(runs->clues, periods);
+	for (int side = 0; side < 2; side++) {
+		fg_measure *measure = &pair->measures[side];
+		const double total = fg_weight_value(pair->columns[side].total);
+		const bool states_another_unit =
+			*measure->unit && strcmp(measure->unit, "samples") != 0;
+
+		if (runs->options->period > 0)
+			periods[side] = runs->options->period;
+		else if (measure->samples > 0 || (periods[side] == 1 && states_another_unit))
+			continue;
+		else if (*measure->unit && !states_another_unit)
+			periods[side] = 1;
+		if (periods[side] > 0)
+			measure->samples = (uint64_t)fmin(ceil(total / periods[side] - 1e-6), 1e18);
+		/* Means and shares have fractions, which would hide that these are counts. */
+		if (periods[side] == 1 && !*pair->measures[!side].unit)
+			fg_measure_set_name(measure->unit, FG_STR("samples"));
+	}
+}
+
+/* Counts and periods look alike in folded text, and would differ a millionfold. */
+static fg_status refuse_counts_against_periods(const fg_profile *pair, fg_error *error)
+{
+	double periods[2];
+
+	fg_period_of_sides(pair, periods);
+	for (int side = 0; side < 2; side++)
+		if (fabs(periods[side] - 1) < 1e-6 && periods[!side] >= 1000)
+			return fg_fail(error, FG_BAD_INPUT,
+				       "the units differ: the %s side counts samples, and in the "
+				       "other a sample weighs %.0f; -n compares their shares",
+				       side ? "after" : "before", periods[!side]);
+	return FG_OK;
+}
+
+static long double precise_value(fg_weight weight)
+{
+	return (long double)weight.whole + (long double)weight.fraction / FG_WEIGHT_ONE;
+}
+
+static fg_status normalize(fg_runs *runs, fg_error *error)
+{
+	fg_profile *pair = runs->pair;
+	const fg_weight before = pair->columns[0].total, after = pair->columns[1].total;
+	double *totals = calloc((size_t)runs->counts[0] + runs->counts[1], sizeof *totals);
+	fg_repeat *const end = pair->repeats.items + pair->repeats.count;
+
+	if (!totals)
+		return fg_fail_memory(error);
+	for (fg_repeat *repeat = pair->repeats.items; repeat < end; repeat++)
+		totals[repeat->run] += repeat->weight;
+	for (fg_repeat *repeat = pair->repeats.items; repeat < end; repeat++)
+		repeat->weight *= fg_weight_value(after) / totals[repeat->run];
+	free(totals);
+	pair->measures[0].scaled_from =
+		before.whole + (before.whole == 0 || (before.fraction >= FG_WEIGHT_ONE / 2 &&
+						      before.whole < UINT64_MAX));
+	return fg_profile_scale(pair, 0, precise_value(after) / precise_value(before), error);
+}
+
+fg_status fg_runs_finish(fg_runs *runs, fg_error *error)
+{
+	fg_profile *pair = runs->pair;
+	const bool repeated = runs->counts[0] > 1 || runs->counts[1] > 1;
+	fg_status status = order_repeats(runs, error);
+
+	count_samples(runs);
+	for (size_t side = 0; side < 2 && repeated && status == FG_OK; side++) {
+		pair->measures[side].runs = runs->counts[side];
+		pair->measures[side].stated = true;
+		status = fg_profile_scale(pair, side, 1.0L / runs->counts[side], error);
+	}
+	if (status != FG_OK)
+		return status;
+	return runs->options->normalize ? normalize(runs, error)
+					: refuse_counts_against_periods(pair, error);
+}
+
+void fg_runs_free(fg_runs *runs)
+{
+	fg_profile_free(runs->pair);
+}

@@ -1,0 +1,142 @@
+#include "diff/verdict.h"
+
+#include <math.h>
+
+#include "diff/judge.h"
+#include "diff/phrases.h"
+
+/* To say "no regression" takes this much evidence. */
+#define FEWEST_RUNS 3
+#define FEWEST_SAMPLES_A_SIDE 200
+#define MOST_HIDDEN_GROWTH 1.0
+#define MOST_LOST_SHARE 0.05
+
+const char *fg_verdict_name(fg_verdict verdict)
+{
+	static const char *const names[] = {"no-regression", "regression", "inconclusive"};
+
+	return names[verdict];
+}
+
+int fg_verdict_exit_code(const fg_comparison *c)
+{
+	if (c->exceeded_count > 0 ||
+	    (c->options->fail_on_regression && c->verdict == FG_REGRESSION))
+		return 1;
+	return c->options->require_verdict && c->verdict == FG_INCONCLUSIVE ? 3 : 0;
+}
+
+static size_t fewest_runs(const fg_comparison *c)
+{
+	const size_t after_runs = c->tally.run_count - c->tally.before_runs;
+
+	return after_runs < c->tally.before_runs ? after_runs : c->tally.before_runs;
+}
+
+/* Why finding nothing proves nothing, or NULL. */
+static const char *find_doubt(const fg_comparison *c)
+{
+	for (int side = 0; side < 2; side++) {
+		const fg_measure *measure = &c->source->measures[side];
+
+		if (measure->cut ||
+		    (measure->samples &&
+		     (double)measure->lost > MOST_LOST_SHARE * (double)measure->samples))
+			return "part of a recording is missing, which could hide a slowdown";
+		if (fg_weight_is_zero(c->source->columns[side].total))
+			return "one side weighs nothing";
+	}
+	if (fewest_runs(c) == 1)
+		return "a single run cannot tell most changes from noise";
+	if (fewest_runs(c) < FEWEST_RUNS)
+		return "two runs are too few to tell most changes from noise";
+	for (int side = 0; side < 2; side++)
+		if (c->source->measures[side].samples &&
+		    c->source->measures[side].samples < FEWEST_SAMPLES_A_SIDE)
+			return "the runs hold too few samples; make them longer, or sample faster";
+	if (c->program.high >
+	    fmax(MOST_HIDDEN_GROWTH, c->options->min_program_change) * c->program.before)
+		return "the runs vary so much that the whole program could be twice as slow";
+	return NULL;
+}
+
+static void advise_runs(fg_comparison *c)
+{
+	const fg_finding *largest = c->findings;
+
+	if (fewest_runs(c) >= FG_ADVISED_RUNS)
+		return;
+	while (largest < c->findings + c->finding_count &&
+	       (largest->estimate.after < largest->estimate.before * (1 + c->options->min_change) ||
+		fg_finding_judgement(largest) != FG_UNCLEAR))
+		largest++;
+	c->runs_needed =
+		largest < c->findings + c->finding_count ? fg_judge_runs_needed(c, largest) : 0;
+	if (c->runs_needed > 0) {
+		fg_buffer_printf(&c->headline, " About %zu runs a side would settle the growth of ",
+				 c->runs_needed);
+		fg_phrase_name(&c->headline, largest->name);
+		fg_buffer_add_char(&c->headline, '.');
+	} else {
+		c->runs_needed = FG_ADVISED_RUNS;
+		fg_buffer_printf(&c->headline, " %d runs a side would tell.", FG_ADVISED_RUNS);
+	}
+}
+
+static void announce_regression(fg_comparison *c)
+{
+	fg_buffer *out = &c->headline;
+
+	fg_buffer_add_text(out, "Regression: ");
+	if (c->regression_count == 0) {
+		fg_buffer_add_text(out, "the whole program is slower (");
+		fg_phrase_growth(out, &c->program, &c->unit);
+		fg_buffer_add_text(out, "), and no one function stands out.");
+		return;
+	}
+	fg_phrase_name(out, c->findings[0].name);
+	fg_buffer_add_text(out, c->options->normalize ? " takes a larger share (" : " is slower (");
+	fg_phrase_growth(out, &c->findings[0].estimate, &c->unit);
+	fg_buffer_add_char(out, ')');
+	if (c->regression_count > 1)
+		fg_buffer_printf(out, ", the first of %zu functions", c->regression_count);
+	fg_buffer_add_char(out, '.');
+}
+
+static void warn_of_limits(fg_comparison *c)
+{
+	const fg_notes warnings = fg_comparison_warnings(c);
+	const double *periods = c->tally.raw_noise.periods;
+
+	if (periods[0] == 0 || periods[1] == 0)
+		fg_note(&warnings,
+			"The number of samples behind the weights is unknown, so %s. --period "
+			"gives it.",
+			c->tally.run_count > 2 ? "only the spread between runs is used"
+					       : "noise cannot be judged");
+	if (c->verdict == FG_REGRESSION && fewest_runs(c) == 1)
+		fg_note(&warnings,
+			"A single run cannot show how much runs vary. %d runs a side would confirm "
+			"this, and find smaller changes.",
+			FG_ADVISED_RUNS);
+}
+
+void fg_verdict_reach(fg_comparison *c)
+{
+	const char *doubt = find_doubt(c);
+
+	if (c->regression_count > 0 || c->program_judgement == FG_SLOWER) {
+		c->verdict = FG_REGRESSION;
+		announce_regression(c);
+	} else if (doubt) {
+		c->verdict = FG_INCONCLUSIVE;
+		fg_buffer_printf(&c->headline, "Inconclusive: %s.", doubt);
+		advise_runs(c);
+	} else {
+		fg_buffer_add_text(&c->headline,
+				   c->program_judgement == FG_FASTER
+					   ? "No regression: the whole program is faster."
+					   : "No regression: nothing grew beyond the noise.");
+	}
+	warn_of_limits(c);
+}

@@ -1,0 +1,22 @@
+/* How much weight one sample stands for. Counting noise can be judged only if that is known. */
+#ifndef FG_PROFILE_PERIOD_H
+#define FG_PROFILE_PERIOD_H
+
+#include "lib/profile/profile.h"
+
+/* What the weights themselves give away. Start from {0}. */
+typedef struct fg_period_clues {
+	uint64_t divisor, count;
+	double sum;
+	bool has_fraction, has_one_or_two;
+} fg_period_clues;
+
+void fg_period_clues_add(fg_period_clues *clues, const fg_profile *profile, size_t column);
+
+/* The period of each side, or 0 where the clues do not tell. */
+void fg_period_infer(const fg_period_clues clues[2], double periods[2]);
+
+/* For a comparison: from the sample counts of its measures, or else from its weights. */
+void fg_period_of_sides(const fg_profile *pair, double periods[2]);
+
+#endif

@@ -1,0 +1,199 @@
+#include "lib/profile/stable_names.h"
+
+#include <strings.h>
+
+#include "lib/base/array.h"
+
+/* In a shape, # stands for one or more digits, % for one or more hexadecimal digits, & for
+ * exactly 16 of those, ? for any of V8's tier marks, and $ at the end for the end of the name. */
+typedef struct rule {
+	const char *shape, *replacement;
+} rule;
+
+static const rule at_start[] = {
+	{"JS:?", "JS:"},
+	{"LazyCompile:?", "JS:"},
+	{"Function:?", "JS:"},
+	{"InterpretedFunction:?", "JS:"},
+	{"Script:?", "Script:"},
+	{"Eval:?", "Eval:"},
+	{"thread (#)", "thread"},
+	{"thread (0x%)", "thread"},
+	{"process #:", "process:"},
+	{"[perf-#.map", "[perf.map"},
+	{"[jitted-#-#.so", "[jitted.so"},
+};
+
+static const rule anywhere[] = {
+	/* Rust */
+	{"::h&", ""},
+	{"17h&E", "E"},
+	{"[&]", ""},
+	/* The JVM */
+	{"$$Lambda$#", "$$Lambda"},
+	{"/0x%", ""},
+	{".0x%", ""},
+	{"$Proxy#", "$Proxy"},
+	{"Accessor#.", "Accessor."},
+	{"Accessor#:", "Accessor:"},
+	{" tid=#", ""},
+	/* Compilers' copies of a function */
+	{".isra.#", ""},
+	{".constprop.#", ""},
+	{".part.#", ""},
+	{".lto_priv.#", ""},
+	{".llvm.%", ""},
+	{".__uniq.#", ""},
+	{".cold.#", ""},
+	{".cold$", ""},
+	{".localalias$", ""},
+	{" [clone .isra.#]", ""},
+	{" [clone .constprop.#]", ""},
+	{" [clone .part.#]", ""},
+	{" [clone .lto_priv.#]", ""},
+	{" [clone .llvm.%]", ""},
+	{" [clone .cold]", ""},
+	/* Offsets and addresses */
+	{"+0x%", ""},
+	{" <%>]$", "]"},
+};
+
+static const rule address = {"0x%", "0x..."};
+
+static size_t count_while(fg_str text, size_t at, bool (*holds)(char))
+{
+	size_t end = at;
+
+	while (end < text.len && holds(text.data[end]))
+		end++;
+	return end - at;
+}
+
+static bool is_tier_mark(char c)
+{
+	return fg_is_one_of(c, "*~^+'");
+}
+
+static bool is_letter(char c)
+{
+	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
+/* Where the shape ends if it stands at `at`, or 0. */
+static size_t match(const char *shape, fg_str name, size_t at)
+{
+	for (; *shape; shape++) {
+		size_t length = at < name.len && name.data[at] == *shape;
+
+		if (*shape == '$' && !shape[1])
+			return at == name.len ? at : 0;
+		if (*shape == '?') {
+			if (at < name.len && name.data[at] == ':')
+				return 0;
+			at += count_while(name, at, is_tier_mark);
+			continue;
+		}
+		if (*shape == '#')
+			length = count_while(name, at, fg_is_digit);
+		else if (*shape == '%' || *shape == '&')
+			length = count_while(name, at, fg_is_hex_digit);
+		if (*shape == '&')
+			length = length >= 16 ? 16 : 0;
+		if (length == 0)
+			return 0;
+		at += length;
+	}
+	return at;
+}
+
+/* Applies the first rule that fits at `*at`. */
+static bool apply(fg_buffer *out, const rule *rules, size_t count, fg_str name, size_t *at)
+{
+	for (const rule *r = rules; r < rules + count; r++) {
+		const size_t end = *at < name.len && r->shape[0] == name.data[*at]
+					   ? match(r->shape, name, *at)
+					   : 0;
+
+		if (end > *at) {
+			fg_buffer_add_text(out, r->replacement);
+			*at = end;
+			return true;
+		}
+	}
+	return false;
+}
+
+void fg_name_write_without_addresses(fg_buffer *out, fg_str name)
+{
+	for (size_t at = 0; at < name.len;)
+		if (!apply(out, &address, 1, name, &at))
+			fg_buffer_add_char(out, name.data[at++]);
+}
+
+static bool sounds_like_a_thread(fg_str name)
+{
+	static const char *const words[] = {"thread", "worker", "pool"};
+
+	for (size_t i = 0; i < FG_COUNT_OF(words); i++)
+		for (size_t at = 0; at + strlen(words[i]) <= name.len; at++)
+			if (strncasecmp(name.data + at, words[i], strlen(words[i])) == 0)
+				return true;
+	return false;
+}
+
+/* The length of "-12" or the like at `at`, or 0. In folded text a root may be a function such as
+ * sha256 or stage_1, so only a mark that no identifier has makes a number a thread's. */
+static size_t thread_number_length(fg_str name, size_t at, bool surely_thread)
+{
+	const char mark = name.data[at];
+	const size_t digits = count_while(name, at + 1, fg_is_digit), end = at + 1 + digits;
+
+	if (at > 0 && fg_str_starts_with(fg_str_slice(name, at, name.len), FG_STR("-?")))
+		return 2;
+	if (at == 0 || digits == 0 ||
+	    (end < name.len && (is_letter(name.data[end]) || name.data[end] == '.')))
+		return 0;
+	return fg_is_one_of(mark, surely_thread ? "-#/_ :" : "-#/") ? 1 + digits : 0;
+}
+
+/* A lambda's class may end in a bare number: Shop$$Lambda$14/1831932724.run. */
+static size_t lambda_number_length(const fg_buffer *out, fg_str name, size_t at)
+{
+	if (!fg_is_one_of(name.data[at], "/.") ||
+	    !fg_str_ends_with(fg_buffer_str(out), FG_STR("$$Lambda")))
+		return 0;
+	const size_t digits = count_while(name, at + 1, fg_is_digit);
+
+	return digits > 0 ? 1 + digits : 0;
+}
+
+void fg_stable_name_write(fg_buffer *out, const fg_frame_text *frame, bool is_root)
+{
+	const fg_str name = frame->name;
+	const bool surely_thread =
+		is_root && (frame->kind == FG_KIND_THREAD || sounds_like_a_thread(name));
+	const size_t start = out->len;
+	size_t at = 0;
+
+	/* Some versions of V8 give the tier mark alone. A source line tells it from other uses. */
+	if (!apply(out, at_start, FG_COUNT_OF(at_start), name, &at) &&
+	    fg_str_contains(name, FG_STR("js:")))
+		at = count_while(name, 0, is_tier_mark);
+	while (at < name.len) {
+		const bool starts_word = at == 0 || !(is_letter(name.data[at - 1]) ||
+						      fg_is_digit(name.data[at - 1]));
+
+		if (apply(out, anywhere, FG_COUNT_OF(anywhere), name, &at) ||
+		    (starts_word && apply(out, &address, 1, name, &at)))
+			continue;
+		size_t skipped = lambda_number_length(out, name, at);
+
+		if (skipped == 0 && is_root)
+			skipped = thread_number_length(name, at, surely_thread);
+		if (skipped == 0)
+			fg_buffer_add_char(out, name.data[at]);
+		at += skipped ? skipped : 1;
+	}
+	if (out->len == start)
+		fg_buffer_add(out, name);
+}
