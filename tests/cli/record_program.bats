@@ -72,7 +72,7 @@ ODD=tests/programs/odd_stacks.c
 		for group in '' -; do
 			rm -f ready signals
 			# shellcheck disable=SC2016
-			./terminal sh -c 'echo $$ >pid; exec fg-record -o out ./app 1' \
+			./terminal sh -c 'echo $$ >pid; exec fg-record -o out ./app 2' \
 				</dev/null 3>&- &
 			await test -e ready
 			kill -$signal -- "$group$(cat pid)"
