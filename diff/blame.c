@@ -38,9 +38,7 @@ static double change_at(const inquiry *q, uint32_t node)
 
 static bool is_blamed(const inquiry *q, uint32_t function, fg_basis basis)
 {
-	const fg_judgement judgement = q->c->findings[function].judgements[basis];
-
-	return judgement == q->judgement || judgement == FG_MOVED;
+	return q->c->findings[function].judgements[basis] == q->judgement;
 }
 
 /* Returns the share of the suspect's weight that is outside its blamed callees. */
@@ -62,7 +60,7 @@ static double follow_stacks(const inquiry *q, uint32_t suspected)
 			 is_blamed(q, function, FG_TOTAL))
 			owner = function;
 		q->owners[node] = owner;
-		if (owner == OUTSIDE)
+		if (owner == OUTSIDE || q->c->findings[function].judgements[FG_SELF] == FG_MOVED)
 			continue;
 		q->inside[function] += change_at(q, node);
 		if (owner == FG_NONE && is_blamed(q, function, FG_SELF))

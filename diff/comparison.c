@@ -99,8 +99,10 @@ static fg_status find_changes(fg_comparison *c, fg_error *error)
 {
 	fg_status status = fg_tally_make(&c->tally, c->profile, error);
 
-	if (status == FG_OK)
+	if (status == FG_OK) {
+		fg_judge_program(c);
 		status = fg_judge(c, error);
+	}
 	if (status == FG_OK)
 		status = fg_lookalikes_find(c, error);
 	if (status == FG_OK)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/base/median.h"
 #include "lib/profile/period.h"
 
 /* A yardstick is a function that is large enough to measure a run by. */
@@ -20,19 +21,6 @@ typedef struct yardsticks {
 	double *log_means, *scratch;
 	size_t count;
 } yardsticks;
-
-static int compare_doubles(const void *left, const void *right)
-{
-	const double a = *(const double *)left, b = *(const double *)right;
-
-	return (a > b) - (a < b);
-}
-
-static double median(double *values, size_t count)
-{
-	qsort(values, count, sizeof *values, compare_doubles);
-	return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
 
 static double mean_of(const double *values, size_t count)
 {
@@ -70,12 +58,12 @@ static void measure_drifts(fg_tally *tally, const yardsticks *by)
 {
 	const size_t runs = tally->run_count, before = tally->before_runs;
 
+	tally->has_drifts = by->count >= FEWEST_YARDSTICKS;
 	for (size_t run = 0; run < runs; run++) {
 		for (size_t i = 0; i < by->count; i++)
 			by->scratch[i] = log(fg_tally_row(tally, by->functions[i], FG_SELF)[run]) -
 					 by->log_means[i];
-		tally->drifts[run] =
-			by->count >= FEWEST_YARDSTICKS ? exp(median(by->scratch, by->count)) : 1;
+		tally->drifts[run] = tally->has_drifts ? exp(fg_median(by->scratch, by->count)) : 1;
 	}
 	const double mean = mean_of(tally->drifts, runs);
 
@@ -99,7 +87,7 @@ static double measure_spread(const fg_tally *tally, const yardsticks *by, bool s
 
 		by->scratch[i] = sqrt(fmax(extra, 0)) / ((sides[0].mean + sides[1].mean) / 2);
 	}
-	return fmax(by->count > 0 ? median(by->scratch, by->count) : 0, LEAST_FUNCTION_SPREAD);
+	return fmax(by->count > 0 ? fg_median(by->scratch, by->count) : 0, LEAST_FUNCTION_SPREAD);
 }
 
 fg_status fg_drift_measure(fg_tally *tally, fg_error *error)
@@ -121,9 +109,8 @@ fg_status fg_drift_measure(fg_tally *tally, fg_error *error)
 		tally->steady_noise.spread = measure_spread(tally, &by, true);
 	} else {
 		tally->raw_noise.spread = hypot(ASSUMED_FUNCTION_SPREAD, ASSUMED_DRIFT_SPREAD);
-		tally->steady_noise.spread = by.count >= FEWEST_YARDSTICKS
-						     ? ASSUMED_FUNCTION_SPREAD
-						     : tally->raw_noise.spread;
+		tally->steady_noise.spread =
+			tally->has_drifts ? ASSUMED_FUNCTION_SPREAD : tally->raw_noise.spread;
 	}
 	free(by.functions);
 	free(by.log_means);

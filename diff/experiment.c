@@ -38,10 +38,7 @@ static void find_recorder(experiment *e)
 static int spawn(const char *const *arguments, int output_fd, pid_t *child)
 {
 	/* posix_spawn does not change its arguments, but is declared as if it did. */
-	const union {
-		const char *const *given;
-		char *const *declared;
-	} argv = {arguments};
+	char *const *argv = (char *const *)(uintptr_t)arguments;
 	posix_spawn_file_actions_t actions;
 	int problem = posix_spawn_file_actions_init(&actions);
 
@@ -52,7 +49,7 @@ static int spawn(const char *const *arguments, int output_fd, pid_t *child)
 		problem = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null",
 							   O_RDONLY, 0);
 	if (!problem)
-		problem = posix_spawnp(child, arguments[0], &actions, NULL, argv.declared, environ);
+		problem = posix_spawnp(child, arguments[0], &actions, NULL, argv, environ);
 	posix_spawn_file_actions_destroy(&actions);
 	return problem;
 }
@@ -88,6 +85,8 @@ static fg_status record(const experiment *e, const char *command, int output_fd,
 			       WTERMSIG(status));
 	if (WEXITSTATUS(status) == RECORDER_FAILED)
 		return fg_fail(error, FG_IO_FAILED, "it could not be recorded");
+	if (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127)
+		return fg_fail(error, FG_BAD_INPUT, "the shell could not run it");
 	if (WEXITSTATUS(status) != 0)
 		return fg_fail(error, FG_BAD_INPUT,
 			       "it exited with status %d, and a failed run is no measurement; end "
@@ -160,10 +159,11 @@ static fg_status prepare_folder(const char *folder, fg_error *error)
 	return status;
 }
 
-fg_status fg_experiment_run(fg_runs *runs, char *const commands[2], fg_recording_reader *read,
-			    void *context, fg_console *console, fg_error *error)
+fg_status fg_experiment_run(fg_runs *runs, fg_recording_reader *read, void *context,
+			    fg_console *console, fg_error *error)
 {
 	const uint64_t repeat = runs->options->repeat ? runs->options->repeat : FG_ADVISED_RUNS;
+	const char *const *commands = runs->options->commands;
 	experiment e = {runs, read, context, ""};
 	fg_status status = runs->options->keep ? prepare_folder(runs->options->keep, error) : FG_OK;
 

@@ -8,9 +8,9 @@
 typedef fg_status fg_recording_reader(void *context, const char *path, fg_profile **profile,
 				      fg_error *error);
 
-/* `commands` are the old and the new one, for the shell. They get no input, and what they print
- * goes to standard error. One that fails ends the experiment. */
-fg_status fg_experiment_run(fg_runs *runs, char *const commands[2], fg_recording_reader *read,
-			    void *context, fg_console *console, fg_error *error);
+/* The commands are in the runs' options, and go to the shell. They get no input, and what they
+ * print goes to standard error. One that fails ends the experiment. */
+fg_status fg_experiment_run(fg_runs *runs, fg_recording_reader *read, void *context,
+			    fg_console *console, fg_error *error);
 
 #endif

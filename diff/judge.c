@@ -5,8 +5,8 @@
 
 #include "lib/base/student.h"
 
-/* The whole program's part of alpha. The functions' tests seldom use all of theirs. */
-#define PROGRAM_ALPHA_SHARE 0.3
+/* The part of alpha for the second look, at the weights as recorded. */
+#define RECORDED_ALPHA_SHARE 0.1
 #define LEAST_TESTED_SAMPLES 5
 /* A function must change by this share of the run, at the default --min-change or above. */
 #define LEAST_RUN_SHARE 0.005
@@ -21,62 +21,20 @@ typedef struct test {
 	double chance; /* Of so large a change in this direction, if there were none. */
 } test;
 
-static double mean_run_total(const fg_tally *tally, int side)
-{
-	return fg_weight_value(tally->profile->columns[side].total);
-}
-
-/* Run times vary by factors, so they are compared as logarithms. */
-static void judge_program(fg_comparison *c)
-{
-	const fg_tally *tally = &c->tally;
-	const double *periods = tally->raw_noise.periods;
-	fg_estimate *estimate = &c->program;
-	fg_moments sides[2] = {{0}};
-	double parts[2];
-
-	*estimate = (fg_estimate){mean_run_total(tally, 0), mean_run_total(tally, 1), NAN, NAN};
-	for (size_t run = 0; run < tally->run_count; run++)
-		fg_moments_add(&sides[run >= tally->before_runs], log(tally->run_totals[run]));
-	if (c->options->normalize || sides[0].count < 2 || sides[1].count < 2 ||
-	    !isfinite(sides[0].mean + sides[1].mean))
-		return;
-	for (int side = 0; side < 2; side++)
-		parts[side] = fmax(sides[side].squares / (sides[side].count - 1), 1e-18) /
-			      sides[side].count;
-
-	/* Welch's degrees of freedom. */
-	const double freedom =
-		pow(parts[0] + parts[1], 2) / (parts[0] * parts[0] / (sides[0].count - 1) +
-					       parts[1] * parts[1] / (sides[1].count - 1));
-	const double counting = periods[0] / estimate->before / sides[0].count +
-				periods[1] / estimate->after / sides[1].count;
-	const double error = sqrt(fmax(parts[0] + parts[1], counting));
-	const double margin =
-		error * fg_student_quantile(c->options->alpha * PROGRAM_ALPHA_SHARE, freedom);
-	const double growth = log(estimate->after / estimate->before),
-		     least = log1p(c->options->min_program_change);
-
-	estimate->low = estimate->before * expm1(growth - margin);
-	estimate->high = estimate->before * expm1(growth + margin);
-	if (fabs(growth) > margin && fabs(growth) >= least)
-		c->program_judgement = growth > 0 ? FG_SLOWER : FG_FASTER;
-}
-
 static bool is_worth_testing(const fg_comparison *c, const fg_finding *finding, fg_basis basis)
 {
 	const fg_tally *tally = &c->tally;
 	const fg_change raw = fg_tally_change(tally, finding->function, basis, false);
 	const double period = fmax(tally->raw_noise.periods[0], tally->raw_noise.periods[1]);
 	const double least = period > 0 ? LEAST_TESTED_SAMPLES * period
-					: LEAST_RUN_SHARE / 2 * mean_run_total(tally, 0);
+					: LEAST_RUN_SHARE / 2 * c->program.before;
 
 	if (raw.freedom == 0 || raw.before + raw.after == 0 || (raw.before + raw.after) / 2 < least)
 		return false;
 	if (basis == FG_SELF)
 		return true;
 	return !fg_str_equal(finding->name, FG_STR(FG_TRUNCATED)) &&
-	       fmin(raw.before / mean_run_total(tally, 0), raw.after / mean_run_total(tally, 1)) <
+	       fmin(raw.before / c->program.before, raw.after / c->program.after) <
 		       MOST_TESTED_SHARE &&
 	       memcmp(fg_tally_row(tally, finding->function, FG_SELF),
 		      fg_tally_row(tally, finding->function, FG_TOTAL),
@@ -98,7 +56,7 @@ static bool is_large_enough(const fg_comparison *c, const fg_change *change, int
 		     least = c->options->min_change;
 
 	return size > 0 && size >= least * fmin(change->before, change->after) * (1 - 1e-9) &&
-	       size >= fmin(LEAST_RUN_SHARE, least / 20) * mean_run_total(&c->tally, 0);
+	       size >= fmin(LEAST_RUN_SHARE, least / 20) * c->program.before;
 }
 
 /* Dividing out the drift assumes that most functions did not change. If most got faster, the rest
@@ -106,7 +64,16 @@ static bool is_large_enough(const fg_comparison *c, const fg_change *change, int
 static bool shows_as_recorded(const fg_comparison *c, const test *t, int direction)
 {
 	const fg_change raw = fg_tally_change(&c->tally, t->finding->function, t->basis, false);
+	const double unscaled = fg_weight_value(fg_measure_recorded_total(
+					&c->source->measures[0], c->source->columns[0].total)) /
+				c->program.before;
 
+	/* With too few functions to measure runs by, a share also grows when another one shrinks.
+	 */
+	if (!c->tally.has_drifts && c->options->normalize &&
+	    !is_large_enough(c, &(fg_change){.before = raw.before * unscaled, .after = raw.after},
+			     direction))
+		return false;
 	return is_large_enough(c, &raw, direction) &&
 	       fg_student_tail(direction * fg_change_score(&raw), raw.freedom) <=
 		       c->options->alpha / 2;
@@ -123,9 +90,9 @@ static int compare_tests(const void *left, const void *right)
 
 /* Holm's method, with weights: the chance of any false alarm among all the tests stays under alpha.
  */
-static void judge_in_direction(const fg_comparison *c, test *tests, double freedom, int direction)
+static void judge_in_direction(const fg_comparison *c, test *tests, size_t count, double freedom,
+			       int direction)
 {
-	const size_t count = c->test_count;
 	double stakes = 0;
 
 	for (test *t = tests; t < tests + count; t++) {
@@ -145,14 +112,38 @@ static void judge_in_direction(const fg_comparison *c, test *tests, double freed
 	}
 }
 
+/* If most functions got slower, that is taken for drift. They still show as recorded, and as a
+ * growing share of the run, which drift cannot cause. */
+static void take_second_look(const fg_comparison *c, const test *tests, size_t count, int direction)
+{
+	const double ratio = c->program.after / c->program.before;
+	double stakes = 0;
+
+	for (const test *t = tests; t < tests + count; t++)
+		stakes += t->stake;
+	for (const test *t = tests; t < tests + count && !c->options->normalize; t++) {
+		const fg_change raw =
+			fg_tally_change(&c->tally, t->finding->function, t->basis, false);
+		const double chance =
+			fg_student_tail(direction * fg_change_score(&raw), raw.freedom);
+
+		if (chance * stakes <= c->options->alpha * RECORDED_ALPHA_SHARE * t->stake &&
+		    is_large_enough(c, &raw, direction) &&
+		    is_large_enough(c,
+				    &(fg_change){.before = raw.before * ratio, .after = raw.after},
+				    direction))
+			t->finding->judgements[t->basis] = direction > 0 ? FG_SLOWER : FG_FASTER;
+	}
+}
+
 fg_status fg_judge(fg_comparison *c, fg_error *error)
 {
 	test *tests = calloc(c->finding_count + 1, 2 * sizeof *tests);
 	const double freedom = fg_tally_change(&c->tally, 0, FG_SELF, true).freedom;
+	size_t count = 0;
 
 	if (!tests)
 		return fg_fail_memory(error);
-	judge_program(c);
 	for (uint32_t function = 0; function < c->finding_count; function++) {
 		fg_finding *finding = &c->findings[function];
 
@@ -161,12 +152,15 @@ fg_status fg_judge(fg_comparison *c, fg_error *error)
 		for (fg_basis basis = FG_SELF; basis <= FG_TOTAL; basis++) {
 			finding->scores[basis] = fg_tally_score(&c->tally, function, basis);
 			if (is_worth_testing(c, finding, basis))
-				tests[c->test_count++] =
+				tests[count++] =
 					(test){finding, basis, stake_of(c, finding, basis), 1};
 		}
 	}
-	judge_in_direction(c, tests, freedom, 1);
-	judge_in_direction(c, tests, freedom, -1);
+	for (int direction = -1; direction <= 1; direction += 2) {
+		judge_in_direction(c, tests, count, freedom, direction);
+		take_second_look(c, tests, count, direction);
+	}
+	c->test_count = count;
 	free(tests);
 	return FG_OK;
 }
@@ -184,12 +178,12 @@ void fg_judge_describe(fg_comparison *c)
 		freedom > 0 ? fg_student_quantile(c->options->alpha / 2, freedom) : NAN;
 
 	for (fg_finding *f = c->findings; f < c->findings + c->finding_count; f++) {
-		f->basis = f->judgements[FG_SELF] != FG_SLOWER &&
-					   (f->judgements[FG_TOTAL] == FG_SLOWER ||
-					    (f->judgements[FG_TOTAL] == FG_FASTER &&
-					     f->judgements[FG_SELF] == FG_UNCLEAR))
-				   ? FG_TOTAL
-				   : FG_SELF;
+		/* A total that is still judged has outlasted the search for a callee to blame. */
+		const bool by_total = f->judgements[FG_TOTAL] == FG_SLOWER ||
+				      (f->judgements[FG_TOTAL] == FG_FASTER &&
+				       f->judgements[FG_SELF] != FG_SLOWER);
+
+		f->basis = by_total ? FG_TOTAL : FG_SELF;
 
 		const fg_change raw = fg_tally_change(&c->tally, f->function, f->basis, false);
 		const double change = raw.after - raw.before;

@@ -4,7 +4,9 @@
 
 #include "diff/comparison.h"
 
-/* Judges the whole program, and each function's self and total weight. */
+void fg_judge_program(fg_comparison *comparison);
+
+/* Judges each function's self and total weight. Call it after fg_judge_program. */
 fg_status fg_judge(fg_comparison *comparison, fg_error *error);
 
 /* Chooses each finding's basis, and fills in its estimate and rank. */

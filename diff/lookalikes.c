@@ -1,180 +1,194 @@
-/* A function that only one side has is a guest of its nearest caller that both have, its host.
- * Weight has only moved if the host and its guests together weigh about what they did. */
 #include "diff/lookalikes.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#define MOST_LEFT_OVER (1.0 / 3)
+#include "diff/households.h"
+#include "diff/phrases.h"
+#include "lib/base/student.h"
+
+/* Of a function's change. Up to the first, its households' change is taken for about none; from the
+ * second on it is taken for the same change, whatever their noise. */
+#define SMALL_REMAINDER (1.0 / 3)
+#define LARGE_REMAINDER (2.0 / 3)
+/* A function that both sides have belongs to a household if this much of its change is there. */
+#define LEAST_MEMBERSHIP 0.1
 #define LEAST_HINTED_SHARE 0.005
 #define LEAST_HINTED_SAMPLES 8
 #define MOST_HINTS 10
-#define SHOWN_NAME 200
-
-enum {
-	GONE,
-	NEW,
-	STAYING
-};
-
-typedef struct household {
-	double guests[2];   /* Self weight of the gone and the new functions. */
-	double branches[2]; /* The same with their callees. */
-	uint32_t largest[2];
-	double largest_weight[2];
-	double own_change;
-	bool only_moved;
-} household;
 
 typedef struct census {
 	fg_comparison *c;
-	uint8_t *presence;     /* By function. */
-	uint32_t *hosts;       /* By node: a function, or frame_count for the root. */
-	household *households; /* By host. */
-	double *unexplained;   /* By function: a guest's self weight in households that changed. */
-	fg_weight *totals[2];
+	fg_households homes;
+	double least;	   /* A smaller change gets no hint. */
+	double *by_host;   /* Scratch, by host. */
+	double *by_member; /* Scratch, by function. */
+	double *row;	   /* Scratch, by run. */
+	bool *is_hinted;   /* By function. */
 } census;
-
-static double weight_on(const census *s, int side, fg_weight weight)
-{
-	return fg_weight_value(weight) * (side == GONE ? s->c->tally.drift_ratio : 1);
-}
-
-static void count_households(const census *s)
-{
-	const fg_profile *profile = s->c->profile;
-
-	for (uint32_t function = 0; function < profile->frame_count; function++) {
-		const fg_change total = fg_tally_change(&s->c->tally, function, FG_TOTAL, false);
-		const bool is_cut =
-			fg_str_equal(s->c->findings[function].name, FG_STR(FG_TRUNCATED));
-
-		s->presence[function] = is_cut		    ? STAYING
-					: total.after == 0  ? GONE
-					: total.before == 0 ? NEW
-							    : STAYING;
-	}
-	s->hosts[FG_ROOT] = (uint32_t)profile->frame_count;
-	for (uint32_t node = 1; node < profile->node_count; node++) {
-		const uint32_t function = profile->nodes[node].frame,
-			       parent = profile->nodes[node].parent;
-		const int side = s->presence[function];
-
-		s->hosts[node] = side == STAYING ? function : s->hosts[parent];
-
-		household *home = &s->households[s->hosts[node]];
-
-		if (side == STAYING) {
-			home->own_change += fg_tally_growth(&s->c->tally, node);
-			continue;
-		}
-		home->guests[side] += weight_on(s, side, profile->columns[side].self[node]);
-		if (parent != FG_ROOT && s->presence[profile->nodes[parent].frame] != STAYING)
-			continue;
-		const double branch = weight_on(s, side, s->totals[side][node]);
-
-		home->branches[side] += branch;
-		if (branch > home->largest_weight[side]) {
-			home->largest_weight[side] = branch;
-			home->largest[side] = function;
-		}
-	}
-}
-
-static bool are_close(double a, double b)
-{
-	return fabs(a - b) <= MOST_LEFT_OVER * fmin(a, b);
-}
-
-static int shown_length(fg_str name)
-{
-	return name.len < SHOWN_NAME ? (int)name.len : SHOWN_NAME;
-}
 
 static void hint(const census *s, uint32_t subject, const char *what, uint32_t object)
 {
 	const fg_notes hints = fg_comparison_hints(s->c);
-	const fg_str first = s->c->findings[subject].name, second = s->c->findings[object].name;
+	fg_buffer text = {0};
 
-	if (s->c->hints.count < MOST_HINTS)
-		fg_note(&hints, "%.*s seems %s %.*s.", shown_length(first), first.data, what,
-			shown_length(second), second.data);
+	if (s->c->hints.count >= MOST_HINTS || (s->is_hinted[subject] && s->is_hinted[object]))
+		return;
+	s->is_hinted[subject] = s->is_hinted[object] = true;
+	fg_phrase_name(&text, s->c->findings[subject].name);
+	fg_buffer_printf(&text, " seems %s ", what);
+	fg_phrase_name(&text, s->c->findings[object].name);
+	fg_note(&hints, "%s.", fg_buffer_text(&text));
+	fg_buffer_free(&text);
 }
 
-static void examine(const census *s, uint32_t host)
+/* Leaves 1 in `by_host` for the function's households and 0 for the rest, and measures them. */
+static fg_change measure_households(const census *s, uint32_t function, double change)
 {
 	const fg_tally *tally = &s->c->tally;
-	const double least = fmax(LEAST_HINTED_SHARE * s->c->program.before,
-				  LEAST_HINTED_SAMPLES * tally->raw_noise.periods[0]);
-	const bool is_function = host < s->c->profile->frame_count;
-	household *home = &s->households[host];
-	const double gone = home->guests[GONE], arrived = home->guests[NEW];
+	const fg_profile *profile = tally->profile;
+	const double least = s->homes.presence[function] == FG_ON_BOTH_SIDES ? LEAST_MEMBERSHIP : 0;
+	fg_moments sides[2];
 
-	if (home->branches[GONE] >= least && are_close(home->branches[GONE], home->branches[NEW])) {
-		hint(s, home->largest[GONE], "only to have been renamed to", home->largest[NEW]);
-		home->only_moved = true;
-	} else if (is_function && gone >= least && gone > arrived &&
-		   are_close(gone, home->own_change + arrived)) {
-		hint(s, home->largest[GONE], "only to have been inlined into", host);
-		home->only_moved = true;
-		s->c->findings[host].judgements[FG_SELF] = FG_MOVED;
-	} else if (is_function && arrived >= least && arrived > gone &&
-		   are_close(arrived, gone - home->own_change)) {
-		hint(s, home->largest[NEW],
-		     "only to have been split out of, or no longer inlined into,", host);
-		home->only_moved = true;
-		s->c->findings[host].judgements[FG_SELF] = FG_MOVED;
+	memset(s->by_host, 0, (profile->frame_count + 1) * sizeof *s->by_host);
+	memset(s->row, 0, tally->run_count * sizeof *s->row);
+	for (uint32_t node = 1; node < profile->node_count; node++)
+		if (profile->nodes[node].frame == function)
+			s->by_host[s->homes.hosts[node]] += fg_tally_growth(tally, node) / change;
+	for (size_t host = 0; host <= profile->frame_count; host++) {
+		s->by_host[host] = s->by_host[host] > least;
+		for (size_t run = 0; s->by_host[host] > 0 && run < tally->run_count; run++)
+			s->row[run] += s->homes.weights[host * tally->run_count + run];
 	}
+	fg_tally_moments(tally, s->row, true, sides);
+	return fg_change_measure(sides, &tally->steady_noise);
 }
 
-/* A guest is excused if most of its weight is in households where weight only moved. */
-static void excuse_guests(const census *s)
+/* The member of the households in `by_host` that lost most, if it lost `least`; else FG_NONE. */
+static uint32_t find_donor(const census *s, double direction, double least)
 {
 	const fg_profile *profile = s->c->profile;
+	uint32_t donor = FG_NONE;
+	double most = 0, all = 0;
 
-	for (uint32_t node = 1; node < profile->node_count; node++) {
-		const uint32_t function = profile->nodes[node].frame;
-		const int side = s->presence[function];
-
-		if (side != STAYING)
-			s->unexplained[function] +=
-				fg_weight_value(s->totals[side][node]) *
-				(s->households[s->hosts[node]].only_moved ? -1 : 1);
-	}
+	memset(s->by_member, 0, profile->frame_count * sizeof *s->by_member);
+	for (uint32_t node = 1; node < profile->node_count; node++)
+		s->by_member[profile->nodes[node].frame] -= s->by_host[s->homes.hosts[node]] *
+							    direction *
+							    fg_tally_growth(&s->c->tally, node);
 	for (uint32_t function = 0; function < profile->frame_count; function++) {
-		fg_judgement *judgements = s->c->findings[function].judgements;
-
-		if (s->unexplained[function] < 0) {
-			judgements[FG_SELF] = FG_MOVED;
-			judgements[FG_TOTAL] = FG_UNCLEAR;
+		all += fmax(s->by_member[function], 0);
+		if (s->by_member[function] > most) {
+			most = s->by_member[function];
+			donor = function;
 		}
 	}
+	return all >= least ? donor : FG_NONE;
+}
+
+static void explain(const census *s, uint32_t gainer, uint32_t donor, bool is_cheaper)
+{
+	if (is_cheaper)
+		hint(s, gainer, "to do for less the work of", donor);
+	else if (s->by_host[gainer] > 0)
+		hint(s, donor, "only to have been inlined into", gainer);
+	else if (s->by_host[donor] > 0)
+		hint(s, gainer, "only to have been split out of, or no longer inlined into,",
+		     donor);
+	else
+		hint(s, donor, "only to have been renamed to", gainer);
+}
+
+static void examine(const census *s, fg_finding *finding)
+{
+	const fg_diff_options *options = s->c->options;
+	const fg_change own = fg_tally_change(&s->c->tally, finding->function, FG_SELF, true);
+	const double change = own.after - own.before, size = fabs(change),
+		     direction = copysign(1, change);
+
+	if (size == 0 || (size < s->least && finding->judgements[FG_SELF] == FG_UNCLEAR))
+		return;
+	const fg_change home = measure_households(s, finding->function, change);
+	const double remainder = direction * (home.after - home.before);
+	const bool is_real = home.freedom > 0 ? fg_student_tail(direction * fg_change_score(&home),
+								home.freedom) <= options->alpha / 5
+					      : remainder > SMALL_REMAINDER * size;
+
+	if (remainder >= LARGE_REMAINDER * size ||
+	    (is_real && remainder >= options->min_change * (size - remainder)))
+		return;
+	const uint32_t donor = find_donor(s, direction, (1 - LARGE_REMAINDER) * size);
+
+	if (donor == FG_NONE)
+		return;
+	const fg_change total = fg_tally_change(&s->c->tally, finding->function, FG_TOTAL, true);
+
+	finding->judgements[FG_SELF] = FG_MOVED;
+	if (fabs(total.after - total.before - change) <= SMALL_REMAINDER * size)
+		finding->judgements[FG_TOTAL] = FG_UNCLEAR;
+	if (change > 0)
+		explain(s, finding->function, donor, remainder < -SMALL_REMAINDER * size);
+}
+
+/* A renamed caller has no self weight to go by, but its whole branch weighs about the same. */
+static fg_status hint_at_renamed_callers(const census *s, fg_error *error)
+{
+	const fg_profile *profile = s->c->profile;
+	struct branch {
+		uint32_t function;
+		double weight;
+	}(*heaviest)[2] = calloc(profile->frame_count + 1, sizeof *heaviest);
+
+	if (!heaviest)
+		return fg_fail_memory(error);
+	for (uint32_t node = 1; node < profile->node_count; node++) {
+		const uint32_t function = profile->nodes[node].frame,
+			       side = s->homes.presence[function];
+
+		if (side == FG_ON_BOTH_SIDES)
+			continue;
+		const fg_change total = fg_tally_change(&s->c->tally, function, FG_TOTAL, true);
+		struct branch *known = &heaviest[s->homes.hosts[node]][side];
+
+		if (total.before + total.after > known->weight)
+			*known = (struct branch){function, total.before + total.after};
+	}
+	for (size_t host = 0; host <= profile->frame_count; host++) {
+		const struct branch gone = heaviest[host][FG_ONLY_BEFORE],
+				    arrived = heaviest[host][FG_ONLY_AFTER];
+
+		if (gone.weight > s->least &&
+		    fabs(arrived.weight - gone.weight) <= s->c->options->min_change * gone.weight)
+			hint(s, gone.function, "only to have been renamed to", arrived.function);
+	}
+	free(heaviest);
+	return FG_OK;
 }
 
 fg_status fg_lookalikes_find(fg_comparison *c, fg_error *error)
 {
-	const fg_profile *profile = c->profile;
-	const size_t functions = profile->frame_count + 1;
-	const census s = {c,
-			  calloc(functions, sizeof *s.presence),
-			  calloc(profile->node_count, sizeof *s.hosts),
-			  calloc(functions, sizeof *s.households),
-			  calloc(functions, sizeof *s.unexplained),
-			  {fg_profile_totals(profile, 0), fg_profile_totals(profile, 1)}};
-	const bool made = s.presence && s.hosts && s.households && s.unexplained && s.totals[0] &&
-			  s.totals[1];
+	const size_t functions = c->profile->frame_count + 1;
+	census s = {
+		.c = c,
+		.least = fmax(LEAST_HINTED_SHARE * fmax(c->program.before, c->program.after),
+			      LEAST_HINTED_SAMPLES * c->tally.raw_noise.periods[0]),
+		.by_host = calloc(functions, sizeof *s.by_host),
+		.by_member = calloc(functions, sizeof *s.by_member),
+		.row = calloc(c->tally.run_count, sizeof *s.row),
+		.is_hinted = calloc(functions, sizeof *s.is_hinted),
+	};
+	fg_status status = fg_households_make(&s.homes, &c->tally, error);
 
-	if (made) {
-		count_households(&s);
-		for (uint32_t host = 0; host < functions; host++)
-			examine(&s, host);
-		excuse_guests(&s);
-	}
-	free(s.presence);
-	free(s.hosts);
-	free(s.households);
-	free(s.unexplained);
-	free(s.totals[0]);
-	free(s.totals[1]);
-	return made ? FG_OK : fg_fail_memory(error);
+	if (status == FG_OK && !(s.by_host && s.by_member && s.row && s.is_hinted))
+		status = fg_fail_memory(error);
+	for (size_t function = 0; function < c->finding_count && status == FG_OK; function++)
+		examine(&s, &c->findings[function]);
+	if (status == FG_OK)
+		status = hint_at_renamed_callers(&s, error);
+	fg_households_free(&s.homes);
+	free(s.by_host);
+	free(s.by_member);
+	free(s.row);
+	free(s.is_hinted);
+	return status;
 }

@@ -56,7 +56,7 @@ static fg_diff_format choose_format(const job *j)
 		       : FG_DIFF_FOLDED;
 }
 
-static fg_status check_usage(const job *j, fg_error *error)
+static fg_status check_usage(const job *j, fg_diff_format format, fg_error *error)
 {
 	const fg_diff_options *diff = &j->diff;
 	const int operands = j->arguments.operand_count;
@@ -64,6 +64,10 @@ static fg_status check_usage(const job *j, fg_error *error)
 	if (j->render.flamechart)
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "--flamechart: two profiles have no common time order");
+	if (j->render.bases.count > 0 &&
+	    (format > FG_DIFF_HTML || fg_diff_is_gate(diff) || diff->report))
+		return fg_fail(error, FG_BAD_ARGUMENT,
+			       "--base is only for pictures: a verdict is about the whole profile");
 	if (!diff->run && (diff->repeat || diff->keep || diff->frequency || diff->event))
 		return fg_fail(error, FG_BAD_ARGUMENT, "--repeat, --keep, -F and -e go with --run");
 	if (diff->files[0].count == 0 && diff->files[1].count == 0)
@@ -116,9 +120,11 @@ static fg_status gather_runs(job *j, fg_error *error)
 	fg_status status = FG_OK;
 
 	j->runs.options = &j->diff;
-	if (j->diff.run)
-		status = fg_experiment_run(&j->runs, operands, read_recording, j, &j->console,
-					   error);
+	if (j->diff.run) {
+		j->diff.commands[0] = operands[0];
+		j->diff.commands[1] = operands[1];
+		status = fg_experiment_run(&j->runs, read_recording, j, &j->console, error);
+	}
 	for (int side = 0; side < 2 && !j->diff.run; side++) {
 		const fg_text_list *files = &j->diff.files[side];
 
@@ -171,13 +177,20 @@ static void tell_outcome(job *j, fg_diff_format format)
 	fg_buffer_free(&text);
 }
 
+/* Reports hold weights as recorded, so a name for multiplied ones would be wrong there. */
+static fg_unit report_unit(const job *j)
+{
+	return j->render.factor == 1 ? fg_selection_unit(j->runs.pair, &j->render)
+				     : fg_unit_of(j->runs.pair);
+}
+
 static fg_status compare(job *j, fg_error *error)
 {
 	const fg_diff_format format = choose_format(j);
 	const bool judged = format != FG_DIFF_FOLDED || fg_diff_is_gate(&j->diff) || j->diff.run ||
 			    j->diff.report;
 	fg_output output = FG_OUTPUT_IN_MEMORY;
-	fg_status status = check_usage(j, error);
+	fg_status status = check_usage(j, format, error);
 
 	/* Destinations come first, so that a bad one shows before minutes of recording. */
 	if (status == FG_OK)
@@ -185,14 +198,14 @@ static fg_status compare(job *j, fg_error *error)
 									     : FG_FORMAT_NONE,
 						     j->arguments.output, error);
 	if (status == FG_OK && j->diff.report)
-		status = fg_make_folder(j->diff.report, error);
+		status = fg_publish_prepare_folder(j->diff.report, error);
 	if (status == FG_OK)
 		status = fg_output_open(&output, j->arguments.output, error);
 	if (status == FG_OK)
 		status = gather_runs(j, error);
 	if (status == FG_OK && judged)
 		status = fg_comparison_make(&j->comparison, j->runs.pair, &j->diff, j->render.exact,
-					    fg_selection_unit(j->runs.pair, &j->render), error);
+					    report_unit(j), error);
 
 	const fg_publisher publisher = {j->runs.pair,	       &j->comparison, j->header,
 					(size_t)j->render.top, draw,	       j};

@@ -20,7 +20,8 @@ typedef struct fg_diff_options {
 	fg_text_list budgets;
 
 	bool run;
-	uint64_t repeat; /* 0 if not given. */
+	const char *commands[2]; /* Under --run: the operands. */
+	uint64_t repeat;	 /* 0 if not given. */
 	const char *keep, *frequency, *event;
 
 	const char *report;

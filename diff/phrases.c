@@ -3,7 +3,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define LONGEST_NAME 160
+#include "lib/profile/names.h"
+
+#define LONGEST_NAME 90
+#define LONGEST_NAME_IN_PATH 40
+/* A long path keeps its start, which is the user's own code, and its end. */
+#define PATH_START 5
+#define PATH_END 4
+/* A caller that holds this much of the run tells nothing. */
+#define TRUNK_SHARE 0.97
 
 const char *fg_judgement_name(fg_judgement judgement)
 {
@@ -12,26 +20,9 @@ const char *fg_judgement_name(fg_judgement judgement)
 	return names[judgement];
 }
 
-static bool continues_character(char c)
-{
-	return (c & 0xc0) == 0x80;
-}
-
 void fg_phrase_name(fg_buffer *out, fg_str name)
 {
-	size_t head = LONGEST_NAME / 2, tail = name.len - LONGEST_NAME / 2;
-
-	if (name.len <= LONGEST_NAME) {
-		fg_buffer_add(out, name);
-		return;
-	}
-	while (head > 0 && continues_character(name.data[head]))
-		head--;
-	while (tail < name.len && continues_character(name.data[tail]))
-		tail++;
-	fg_buffer_add(out, fg_str_slice(name, 0, head));
-	fg_buffer_add_text(out, "…");
-	fg_buffer_add(out, fg_str_slice(name, tail, name.len));
+	fg_name_write_within(out, name, LONGEST_NAME);
 }
 
 static void add_signed(fg_buffer *out, double value, const fg_unit *unit)
@@ -82,15 +73,16 @@ void fg_phrase_program(fg_buffer *out, const fg_comparison *c)
 	fg_buffer_add_text(out, "Whole program: ");
 	if (c->options->normalize) {
 		add_sides(out,
-			  &(fg_estimate){.before = (double)c->source->measures[0].scaled_from,
-					 .after = program->after},
+			  &(fg_estimate){
+				  .before = fg_weight_value(c->source->measures[0].scaled_from),
+				  .after = program->after},
 			  &c->unit);
 		fg_buffer_add_text(out, "; not judged, since shares are compared.");
 		return;
 	}
 	add_sides(out, program, &c->unit);
 	if (isnan(program->low))
-		fg_buffer_add_text(out, "; judging that takes repeated runs.");
+		fg_buffer_add_text(out, "; not judged, since a run weighs nothing.");
 	else
 		fg_buffer_printf(out, " (could be %+.1f%% to %+.1f%%): %s.",
 				 program->low / program->before * 100,
@@ -112,32 +104,62 @@ void fg_phrase_setting(fg_buffer *out, const fg_comparison *c)
 					       : "absolute weights");
 	if (c->tally.run_count > 2)
 		fg_buffer_add_text(out, ", as means per run");
+	for (int side = 0; side < 2 && c->options->commands[side]; side++) {
+		fg_buffer_add_text(out, side ? " · after: " : " · before: ");
+		fg_buffer_printf(out, "%.200s", c->options->commands[side]);
+	}
 }
 
-void fg_phrase_path(fg_buffer *out, const fg_profile *profile, uint32_t node, const char *separator,
-		    size_t most)
+/* The frames from the root. The caller frees them. */
+static uint32_t *list_path(const fg_profile *profile, uint32_t node, size_t *depth)
 {
-	size_t depth = 0;
-
+	*depth = 0;
 	for (uint32_t at = node; at != FG_ROOT; at = profile->nodes[at].parent)
-		depth++;
-	if (most > 0 && depth > most) {
-		depth = most;
-		fg_buffer_printf(out, "…%s", separator);
-	}
-	uint32_t *frames = calloc(depth + 1, sizeof *frames);
+		++*depth;
+
+	uint32_t *frames = calloc(*depth + 1, sizeof *frames);
+
+	for (size_t i = *depth; frames && i > 0; i--, node = profile->nodes[node].parent)
+		frames[i - 1] = profile->nodes[node].frame;
+	return frames;
+}
+
+void fg_phrase_stack(fg_buffer *out, const fg_profile *profile, uint32_t node)
+{
+	size_t depth;
+	uint32_t *frames = list_path(profile, node, &depth);
 
 	out->failed |= !frames;
-	for (size_t i = depth; frames && i > 0; i--, node = profile->nodes[node].parent)
-		frames[i - 1] = profile->nodes[node].frame;
 	for (size_t i = 0; frames && i < depth; i++) {
-		const fg_str name = fg_profile_frame_text(profile, frames[i]).name;
+		fg_buffer_add_text(out, i > 0 ? ";" : "");
+		fg_buffer_add(out, fg_profile_frame_text(profile, frames[i]).name);
+	}
+	free(frames);
+}
 
-		fg_buffer_add_text(out, i > 0 ? separator : "");
-		if (most > 0)
-			fg_phrase_name(out, name);
-		else
-			fg_buffer_add(out, name);
+static bool is_trunk(const fg_comparison *c, uint32_t function)
+{
+	return fg_tally_change(&c->tally, function, FG_TOTAL, false).after >=
+	       TRUNK_SHARE * c->program.after;
+}
+
+void fg_phrase_path(fg_buffer *out, const fg_comparison *c, uint32_t node)
+{
+	size_t depth, first = 0;
+	uint32_t *frames = list_path(c->profile, node, &depth);
+
+	out->failed |= !frames;
+	while (frames && depth - first > PATH_END + 1 && is_trunk(c, frames[first + 1]))
+		first++;
+	fg_buffer_add_text(out, first > 0 ? "… → " : "");
+	for (size_t i = first; frames && i < depth; i++) {
+		if (i == first + PATH_START && depth - i > PATH_END + 1) {
+			fg_buffer_add_text(out, "… → ");
+			i = depth - PATH_END;
+		}
+		fg_name_write_within(out, fg_profile_frame_text(c->profile, frames[i]).name,
+				     LONGEST_NAME_IN_PATH);
+		fg_buffer_add_text(out, i + 1 < depth ? " → " : "");
 	}
 	free(frames);
 }

@@ -4,7 +4,7 @@
 
 #include "diff/comparison.h"
 
-/* A name, with its middle left out if it is very long. */
+/* A name, shortened if it is very long. */
 void fg_phrase_name(fg_buffer *out, fg_str name);
 
 /* "+94 ms, +53%" */
@@ -19,10 +19,11 @@ void fg_phrase_program(fg_buffer *out, const fg_comparison *comparison);
 /* "5 runs before and 5 after · cpu-clock · absolute weights" */
 void fg_phrase_setting(fg_buffer *out, const fg_comparison *comparison);
 
-/* The frames from the root, joined by `separator`. With `most`, only the last so many, shortened.
- */
-void fg_phrase_path(fg_buffer *out, const fg_profile *profile, uint32_t node, const char *separator,
-		    size_t most);
+/* The whole stack, as folded text has it. */
+void fg_phrase_stack(fg_buffer *out, const fg_profile *profile, uint32_t node);
+
+/* The telling parts of the stack, with short names: "… → main → parse → lex". */
+void fg_phrase_path(fg_buffer *out, const fg_comparison *comparison, uint32_t node);
 
 /* "Over budget: parse=5% is at 7.20% (144 ms)." */
 void fg_phrase_budget(fg_buffer *out, const fg_budget *budget, const fg_unit *unit);

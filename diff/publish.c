@@ -1,5 +1,7 @@
 #include "diff/publish.h"
 
+#include <unistd.h>
+
 #include "diff/reports.h"
 #include "diff/verdict.h"
 #include "lib/base/array.h"
@@ -114,6 +116,27 @@ static fg_status write_file(const fg_publisher *p, const char *folder, const str
 	status = fg_output_finish(&output, status, error);
 	fg_buffer_free(&path);
 	return status;
+}
+
+fg_status fg_publish_prepare_folder(const char *folder, fg_error *error)
+{
+	fg_buffer path = {0};
+
+	/* Only our own report has our style sheet; in any other folder a name may be the user's
+	 * input. */
+	fg_buffer_printf(&path, "%s/report.css", folder);
+
+	const bool holds_report = !path.failed && access(fg_buffer_text(&path), F_OK) == 0;
+
+	for (size_t i = 0; holds_report && i <= FG_COUNT_OF(files); i++) {
+		path.len = 0;
+		fg_buffer_printf(&path, "%s/%s", folder,
+				 i < FG_COUNT_OF(files) ? files[i].name : "index.html");
+		if (!path.failed)
+			unlink(fg_buffer_text(&path));
+	}
+	fg_buffer_free(&path);
+	return fg_make_folder(folder, error);
 }
 
 fg_status fg_publish_folder(const fg_publisher *p, const char *folder, fg_error *error)

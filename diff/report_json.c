@@ -36,7 +36,7 @@ static void add_path(fg_buffer *out, const fg_profile *profile, uint32_t node)
 	fg_buffer path = {0};
 	fg_str name;
 
-	fg_phrase_path(&path, profile, node, ";", 0);
+	fg_phrase_stack(&path, profile, node);
 	fg_json_open(out, "path", '[');
 	for (fg_str rest = fg_buffer_str(&path); fg_str_next_field(&rest, ';', &name);)
 		fg_json_text(out, NULL, name);
@@ -78,9 +78,7 @@ static void add_side(fg_buffer *out, const char *key, const fg_measure *measure,
 	fg_json_open(out, key, '{');
 	fg_json_number(out, "runs", (double)fg_measure_runs(measure));
 	fg_json_number(out, "samples", measure->samples ? (double)measure->samples : NAN);
-	fg_json_estimate(out, "total",
-			 measure->scaled_from ? (double)measure->scaled_from
-					      : fg_weight_value(total));
+	fg_json_estimate(out, "total", fg_weight_value(fg_measure_recorded_total(measure, total)));
 	fg_buffer_add_char(out, '}');
 }
 

@@ -51,13 +51,13 @@ static void add_cases(suite *s, const fg_comparison *c)
 
 	fg_phrase_program(&s->message, c);
 	add_case(s, "program", FG_STR("whole program"),
-		 c->program_judgement == FG_SLOWER	 ? FAILED
-		 : inconclusive || isnan(c->program.low) ? SKIPPED
-							 : PASSED);
+		 c->program_judgement == FG_SLOWER				    ? FAILED
+		 : inconclusive || isnan(c->program.low) || c->tally.run_count == 2 ? SKIPPED
+										    : PASSED);
 	for (const fg_finding *finding = c->findings; finding < c->findings + c->regression_count;
 	     finding++) {
 		fg_phrase_finding(&s->message, c, finding);
-		fg_phrase_path(&s->detail, c->profile, finding->path, " > ", 30);
+		fg_phrase_path(&s->detail, c, finding->path);
 		add_case(s, "functions", finding->name, FAILED);
 	}
 	if (c->regression_count == 0) {

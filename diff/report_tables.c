@@ -11,7 +11,7 @@
 enum {
 	DEFAULT_ROWS = 10,
 	MOST_EXPLAINED = 5,
-	PATH_FRAMES = 6,
+
 	/* GitHub refuses a comment over 65,536 characters. */
 	MOST_MARKDOWN_BYTES = 60000,
 };
@@ -62,7 +62,7 @@ static void fill_row(const fg_table *table, size_t row, fg_cell *cell)
 	r->scratch->len = 0;
 	if (r->style == FG_TABLE_CSV) {
 		*cell++ = (fg_cell){.text = finding->name};
-		fg_phrase_path(r->scratch, r->c->profile, finding->path, ";", 0);
+		fg_phrase_stack(r->scratch, r->c->profile, finding->path);
 	} else {
 		fg_phrase_name(r->scratch, finding->name);
 	}
@@ -170,7 +170,7 @@ static void explain(const report *r, const fg_finding *finding)
 	fg_phrase_finding(r->scratch, r->c, finding);
 	fg_buffer_printf(r->scratch, "; %.0f%% of that in", fmin(finding->path_share, 1) * 100);
 	emit(r, DETAIL);
-	fg_phrase_path(r->scratch, r->c->profile, finding->path, " > ", PATH_FRAMES);
+	fg_phrase_path(r->scratch, r->c, finding->path);
 	emit(r, PATH);
 }
 
@@ -203,7 +203,7 @@ static void write_prose(const report *r, size_t rows, size_t most)
 	r->scratch->len = 0;
 	if (rows < c->finding_count) {
 		fg_buffer_add_text(r->out, r->style == FG_TABLE_HTML ? "" : "\n");
-		fg_buffer_printf(r->scratch, "%zu more changed; --format csv lists all.",
+		fg_buffer_printf(r->scratch, "%zu more differ; --format csv lists all.",
 				 c->finding_count - rows);
 		emit(r, PARAGRAPH);
 	}

@@ -9,6 +9,14 @@
 /* Until all runs are in, this bit of a run's number marks the after side. */
 #define AFTER_SIDE 0x80000000u
 
+#define SMALLEST_PERIOD 1000
+
+static bool mixes_units(const fg_runs *runs)
+{
+	return (runs->has_counts[0] && runs->has_periods[1]) ||
+	       (runs->has_counts[1] && runs->has_periods[0]);
+}
+
 static void match_frame(const void *context, fg_frame_text *frame, fg_buffer *scratch)
 {
 	const fg_diff_options *options = context;
@@ -32,8 +40,33 @@ static fg_status check_comparable(const fg_runs *runs, const fg_profile *run, fg
 			return FG_BAD_INPUT;
 		}
 	}
-	if (runs->options->normalize && fg_weight_is_zero(run->columns[0].total))
-		return fg_fail(error, FG_BAD_INPUT, "it weighs 0, so it has no shares to compare");
+	if ((runs->options->normalize || runs->options->files[0].count > 0) &&
+	    fg_weight_is_zero(run->columns[0].total))
+		return fg_fail(error, FG_BAD_INPUT, "it weighs 0, so it is no measurement");
+	return FG_OK;
+}
+
+/* Counts and periods look alike in folded text, and would differ a millionfold. */
+static fg_status check_alike_weights(fg_runs *runs, int side, const fg_profile *run,
+				     fg_error *error)
+{
+	fg_period_clues clues[2] = {{0}};
+	double periods[2];
+
+	fg_period_clues_add(&clues[0], run, 0);
+	fg_period_infer(clues, periods);
+	if (run->measures[0].samples > 0)
+		periods[0] =
+			fg_weight_value(run->columns[0].total) / (double)run->measures[0].samples;
+	runs->has_counts[side] |= periods[0] == 1;
+	runs->has_periods[side] |= periods[0] >= SMALLEST_PERIOD;
+	if ((runs->has_counts[side] && runs->has_periods[side]) ||
+	    (mixes_units(runs) && !runs->options->normalize))
+		return fg_fail(error, FG_BAD_INPUT,
+			       "the units differ: its weights are %s, and those of a run before it "
+			       "are %s; -n compares the shares of two such sides",
+			       periods[0] == 1 ? "counts" : "periods",
+			       periods[0] == 1 ? "periods" : "counts");
 	return FG_OK;
 }
 
@@ -61,6 +94,8 @@ fg_status fg_runs_add(fg_runs *runs, int side, const fg_profile *run, fg_error *
 	fg_status status =
 		runs->pair && nodes ? check_comparable(runs, run, error) : fg_fail_memory(error);
 
+	if (status == FG_OK)
+		status = check_alike_weights(runs, side, run, error);
 	if (status == FG_OK)
 		status = fg_profile_merge_nodes(runs->pair, (size_t)side, run, match_frame,
 						runs->options, nodes, error);
@@ -105,6 +140,8 @@ static void count_samples(fg_runs *runs)
 	fg_profile *pair = runs->pair;
 	double periods[2];
 
+	const bool no_unit = !*pair->measures[0].unit && !*pair->measures[1].unit;
+
 	fg_period_infer(runs->clues, periods);
 	for (int side = 0; side < 2; side++) {
 		fg_measure *measure = &pair->measures[side];
@@ -121,24 +158,9 @@ static void count_samples(fg_runs *runs)
 		if (periods[side] > 0)
 			measure->samples = (uint64_t)fmin(ceil(total / periods[side] - 1e-6), 1e18);
 		/* Means and shares have fractions, which would hide that these are counts. */
-		if (periods[side] == 1 && !*pair->measures[!side].unit)
+		if (periods[side] == 1 && no_unit)
 			fg_measure_set_name(measure->unit, FG_STR("samples"));
 	}
-}
-
-/* Counts and periods look alike in folded text, and would differ a millionfold. */
-static fg_status refuse_counts_against_periods(const fg_profile *pair, fg_error *error)
-{
-	double periods[2];
-
-	fg_period_of_sides(pair, periods);
-	for (int side = 0; side < 2; side++)
-		if (fabs(periods[side] - 1) < 1e-6 && periods[!side] >= 1000)
-			return fg_fail(error, FG_BAD_INPUT,
-				       "the units differ: the %s side counts samples, and in the "
-				       "other a sample weighs %.0f; -n compares their shares",
-				       side ? "after" : "before", periods[!side]);
-	return FG_OK;
 }
 
 static long double precise_value(fg_weight weight)
@@ -160,9 +182,8 @@ static fg_status normalize(fg_runs *runs, fg_error *error)
 	for (fg_repeat *repeat = pair->repeats.items; repeat < end; repeat++)
 		repeat->weight *= fg_weight_value(after) / totals[repeat->run];
 	free(totals);
-	pair->measures[0].scaled_from =
-		before.whole + (before.whole == 0 || (before.fraction >= FG_WEIGHT_ONE / 2 &&
-						      before.whole < UINT64_MAX));
+	/* A total in another unit cannot be set beside this one. */
+	pair->measures[0].scaled_from = mixes_units(runs) ? after : before;
 	return fg_profile_scale(pair, 0, precise_value(after) / precise_value(before), error);
 }
 
@@ -178,10 +199,7 @@ fg_status fg_runs_finish(fg_runs *runs, fg_error *error)
 		pair->measures[side].stated = true;
 		status = fg_profile_scale(pair, side, 1.0L / runs->counts[side], error);
 	}
-	if (status != FG_OK)
-		return status;
-	return runs->options->normalize ? normalize(runs, error)
-					: refuse_counts_against_periods(pair, error);
+	return status == FG_OK && runs->options->normalize ? normalize(runs, error) : status;
 }
 
 void fg_runs_free(fg_runs *runs)

@@ -11,6 +11,7 @@ typedef struct fg_runs {
 	fg_profile *pair;
 	uint32_t counts[2];
 	fg_period_clues clues[2];
+	bool has_counts[2], has_periods[2];
 } fg_runs;
 
 /* Side 0 is before. The sides may come in any order. Frames match as their folded text does. */

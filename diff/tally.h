@@ -18,6 +18,7 @@ typedef struct fg_tally {
 
 	/* How fast the machine was in each run: a factor on all of its weights, around 1. */
 	double *drifts;
+	bool has_drifts;		  /* If not, they are all 1. */
 	double drift_ratio;		  /* After over before. */
 	fg_noise raw_noise, steady_noise; /* For weights as recorded, and with drift divided out. */
 } fg_tally;

@@ -4,6 +4,7 @@
 
 #include "diff/judge.h"
 #include "diff/phrases.h"
+#include "lib/profile/quality.h"
 
 /* To say "no regression" takes this much evidence. */
 #define FEWEST_RUNS 3
@@ -33,6 +34,19 @@ static size_t fewest_runs(const fg_comparison *c)
 	return after_runs < c->tally.before_runs ? after_runs : c->tally.before_runs;
 }
 
+/* As when the new program spends its extra time in the kernel, and the user may not sample that. */
+static bool unsampled_time_grew(const fg_comparison *c)
+{
+	const fg_measure *sides = c->source->measures;
+	const double before = (double)sides[0].unsampled / (double)fg_measure_runs(&sides[0]);
+	const double growth =
+		(double)sides[1].unsampled / (double)fg_measure_runs(&sides[1]) - before;
+
+	return !c->options->normalize && c->unit.dimension == FG_DIMENSION_TIME &&
+	       growth >= FG_WARN_UNSAMPLED_NANOSECONDS &&
+	       growth >= FG_WARN_UNSAMPLED * (before + c->program.before);
+}
+
 /* Why finding nothing proves nothing, or NULL. */
 static const char *find_doubt(const fg_comparison *c)
 {
@@ -43,9 +57,13 @@ static const char *find_doubt(const fg_comparison *c)
 		    (measure->samples &&
 		     (double)measure->lost > MOST_LOST_SHARE * (double)measure->samples))
 			return "part of a recording is missing, which could hide a slowdown";
-		if (fg_weight_is_zero(c->source->columns[side].total))
-			return "one side weighs nothing";
 	}
+	if (unsampled_time_grew(c))
+		return "CPU time that could not be sampled grew, usually in the kernel; record "
+		       "with the right to sample it";
+	for (size_t run = 0; run < c->tally.run_count; run++)
+		if (c->tally.run_totals[run] == 0)
+			return "one of the runs weighs nothing";
 	if (fewest_runs(c) == 1)
 		return "a single run cannot tell most changes from noise";
 	if (fewest_runs(c) < FEWEST_RUNS)
@@ -103,6 +121,24 @@ static void announce_regression(fg_comparison *c)
 	fg_buffer_add_char(out, '.');
 }
 
+static void announce_no_regression(fg_comparison *c)
+{
+	fg_buffer *out = &c->headline;
+
+	fg_buffer_add_text(out, "No regression: ");
+	if (c->finding_count > 0 && fg_finding_judgement(&c->findings[0]) == FG_FASTER) {
+		fg_phrase_name(out, c->findings[0].name);
+		fg_buffer_add_text(out, " is faster (");
+		fg_phrase_growth(out, &c->findings[0].estimate, &c->unit);
+		fg_buffer_add_text(out, ").");
+	} else if (c->program_judgement == FG_FASTER) {
+		fg_buffer_add_text(out, "the whole program is faster.");
+	} else {
+		fg_buffer_printf(out, "no function clearly grew by %g%% or more.",
+				 c->options->min_change * 100);
+	}
+}
+
 static void warn_of_limits(fg_comparison *c)
 {
 	const fg_notes warnings = fg_comparison_warnings(c);
@@ -112,8 +148,8 @@ static void warn_of_limits(fg_comparison *c)
 		fg_note(&warnings,
 			"The number of samples behind the weights is unknown, so %s. --period "
 			"gives it.",
-			c->tally.run_count > 2 ? "only the spread between runs is used"
-					       : "noise cannot be judged");
+			c->test_count > 0 ? "only the spread between runs is used"
+					  : "noise cannot be judged");
 	if (c->verdict == FG_REGRESSION && fewest_runs(c) == 1)
 		fg_note(&warnings,
 			"A single run cannot show how much runs vary. %d runs a side would confirm "
@@ -133,10 +169,7 @@ void fg_verdict_reach(fg_comparison *c)
 		fg_buffer_printf(&c->headline, "Inconclusive: %s.", doubt);
 		advise_runs(c);
 	} else {
-		fg_buffer_add_text(&c->headline,
-				   c->program_judgement == FG_FASTER
-					   ? "No regression: the whole program is faster."
-					   : "No regression: nothing grew beyond the noise.");
+		announce_no_regression(c);
 	}
 	warn_of_limits(c);
 }

@@ -12,14 +12,14 @@
 #define MONOSPACE_WIDTH 0.603
 
 const fg_width_range fg_width_ranges[] = {
-	{0x017f, 0, true},			      /* Latin */
-	{0x036f, 1.3, false},			      /* Digraphs, phonetic signs, accents */
-	{0x045f, 0, true},			      /* Greek, Cyrillic */
-	{0x2025, 1.3, false},	{0x2026, 0, true},    /* The cut mark */
-	{0x2e7f, 1.3, false},	{0xa4cf, 1.03, true}, /* Han, kana */
-	{0xabff, 1.3, false},	{0xd7a3, 1.03, true}, /* Hangul */
-	{0xfeff, 1.3, false},	{0xffef, 1.03, true}, /* Full-width forms */
-	{0x10ffff, 1.3, false},
+	{0x017f, true, 0},			      /* Latin */
+	{0x036f, false, 1.3},			      /* Digraphs, phonetic signs, accents */
+	{0x045f, true, 0},			      /* Greek, Cyrillic */
+	{0x2025, false, 1.3},	{0x2026, true, 0},    /* The cut mark */
+	{0x2e7f, false, 1.3},	{0xa4cf, true, 1.03}, /* Han, kana */
+	{0xabff, false, 1.3},	{0xd7a3, true, 1.03}, /* Hangul */
+	{0xfeff, false, 1.3},	{0xffef, true, 1.03}, /* Full-width forms */
+	{0x10ffff, false, 1.3},
 };
 
 /* The larger of Verdana and DejaVu Sans, which are wider than the other usual sans fonts. */

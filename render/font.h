@@ -13,8 +13,8 @@ enum {
 /* The characters up to `last`, from the end of the previous range. */
 typedef struct fg_width_range {
 	uint32_t last;
-	double width; /* 0 for a letter that any font has, at its widest usual width. */
 	bool certain; /* If not, a fallback font may pass the estimate. */
+	double width; /* 0 for a letter that any font has, at its widest usual width. */
 } fg_width_range;
 
 /* Ends with U+10FFFF. */

@@ -40,7 +40,7 @@ static bool is_normalized(const fg_profile *pair)
 
 	for (size_t node = 0; node < pair->node_count; node++)
 		has_fraction |= pair->columns[0].self[node].fraction != 0;
-	return pair->measures[0].scaled_from > 0 ||
+	return !fg_weight_is_zero(pair->measures[0].scaled_from) ||
 	       (!pair->measures[0].stated && has_fraction && fabs(after - before) <= 1e-5 * after);
 }
 
@@ -85,8 +85,8 @@ const char *fg_heading_view_guide(int view)
 				 "in a frame's total.",
 		[FG_VIEW_AFTER] = "Widths are the weights after, so removed code is not shown.",
 		[FG_VIEW_BEFORE] = "Widths are the weights before, so new code is not shown.",
-		[FG_VIEW_CHANGE] = "Each stack is as wide as its change, up or down; unchanged "
-				   "code is not shown.",
+		[FG_VIEW_CHANGE] =
+			"Each stack is as wide as its change, up or down, be that real or noise.",
 	};
 
 	return guides[view];

@@ -1,7 +1,7 @@
 #include "render/label.h"
 
 #include "lib/base/utf8.h"
-#include "render/names.h"
+#include "lib/profile/names.h"
 
 void fg_label_forms(fg_buffer *forms, const fg_frame_text *frame, int truncate)
 {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "render/names.h"
+#include "lib/profile/names.h"
 #include "render/tree.h"
 
 typedef struct ranked_row {

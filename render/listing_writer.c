@@ -4,12 +4,14 @@
 #include "lib/base/utf8.h"
 #include "lib/io/escape.h"
 #include "lib/io/json.h"
+#include "lib/profile/names.h"
 #include "lib/report/summary.h"
 #include "render/listing.h"
 #include "render/selection.h"
 
 enum {
 	DEFAULT_TOP = 30,
+	LONGEST_NAME = 120,
 	JSON_VERSION = 1,
 };
 
@@ -36,6 +38,7 @@ typedef struct report {
 	fg_buffer *out;
 	const fg_render_options *options;
 	fg_table_style style;
+	fg_buffer *name; /* The name in the row that was last filled. */
 	fg_listing listing;
 	fg_table table;
 } report;
@@ -81,8 +84,11 @@ static void fill_row(const fg_table *table, size_t number, fg_cell *cell)
 	cell = fill_weights(r, row->total, fill_weights(r, row->self, cell));
 	if (shows_modules(r))
 		*cell++ = (fg_cell){.text = row->module};
-	if (!is_for_programs(r))
-		*cell = (fg_cell){.text = row->name};
+	if (is_for_programs(r))
+		return;
+	r->name->len = 0;
+	fg_name_write_within(r->name, row->name, LONGEST_NAME);
+	*cell = (fg_cell){.text = fg_buffer_str(r->name)};
 }
 
 static void define_table(report *r)
@@ -215,7 +221,9 @@ fg_status fg_listing_write(fg_buffer *out, const fg_profile *profile,
 			   const fg_render_options *options, fg_table_style style,
 			   const fg_notes *notes, fg_error *error)
 {
-	report r = {out, options, style, .table = {.unit = fg_selection_unit(profile, options)}};
+	fg_buffer name = {0};
+	report r = {out, options, style, &name,
+		    .table = {.unit = fg_selection_unit(profile, options)}};
 	fg_profile *based;
 	fg_status status = fg_selection_apply(profile, options, notes, &based, error);
 
@@ -224,6 +232,8 @@ fg_status fg_listing_write(fg_buffer *out, const fg_profile *profile,
 			fg_listing_make(&r.listing, based ? based : profile, options->group, error);
 	if (status == FG_OK)
 		status = write_report(&r, profile, notes, error);
+	out->failed |= name.failed;
+	fg_buffer_free(&name);
 	fg_listing_free(&r.listing);
 	fg_profile_free(based);
 	return status;

@@ -15,7 +15,7 @@ static fg_status set_format(void *field, const char *text, fg_error *error)
 static const fg_option output_table[] = {
 	{"format", 0, "FORMAT", set_format, offsetof(settings, format),
 	 "a picture (svg, png, html) or a table (text, csv, json, md). By default the output's "
-	 "extension decides; then text on a terminal, and svg elsewhere"},
+	 "extension decides; then text on a terminal or with --top, and svg elsewhere"},
 	{0},
 };
 
@@ -26,7 +26,7 @@ static fg_format choose_format(const settings *s, const char *output_path)
 
 	if (format != FG_FORMAT_NONE)
 		return format;
-	return fg_output_is_terminal(output_path) ? FG_FORMAT_TEXT : FG_FORMAT_SVG;
+	return fg_output_is_terminal(output_path) || s->render.top ? FG_FORMAT_TEXT : FG_FORMAT_SVG;
 }
 
 static fg_status run(settings *s, const fg_arguments *arguments, fg_console *console,

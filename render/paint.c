@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/hash.h"
-#include "render/names.h"
+#include "lib/profile/names.h"
 #include "render/palette.h"
 #include "render/palette_map.h"
 

@@ -2,7 +2,7 @@
 
 #include "lib/base/array.h"
 #include "lib/cli/values.h"
-#include "render/names.h"
+#include "lib/profile/names.h"
 
 #define HAS(frame, part) fg_str_contains((frame)->name, FG_STR(part))
 

@@ -3,10 +3,15 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/base/median.h"
 #include "lib/profile/amount.h"
 
 /* A sample that comes more than this many periods after the last one follows a pause. */
 #define PAUSE_PERIODS 1.75
+/* The scheduler interrupts a thread for about this long at most, which should not shred its frames.
+ */
+#define BRIEF_NANOSECONDS 30e6
+#define BRIEF_PERIODS 30
 
 typedef struct thread_run {
 	fg_slot *first, *last;
@@ -23,17 +28,11 @@ static int compare_slots(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-	return (*(const double *)left > *(const double *)right) -
-	       (*(const double *)left < *(const double *)right);
-}
-
 static int compare_runs(const void *left, const void *right)
 {
 	const fg_slot *a = ((const thread_run *)left)->first,
 		      *b = ((const thread_run *)right)->first;
-	int order = compare_doubles(&a->start, &b->start);
+	int order = (a->start > b->start) - (a->start < b->start);
 
 	return order ? order : (a > b) - (a < b);
 }
@@ -76,8 +75,8 @@ static fg_status find_usual_interval(const fg_schedule *schedule, double *usual,
 		if (!slot->starts_thread && slot->end > slot[-1].end)
 			intervals[count++] = slot->end - slot[-1].end;
 	}
-	qsort(intervals, count, sizeof *intervals, compare_doubles);
-	*usual = count ? intervals[count / 2] : schedule->length / (double)schedule->count;
+
+	*usual = count ? fg_median(intervals, count) : schedule->length / (double)schedule->count;
 	free(intervals);
 	return FG_OK;
 }
@@ -110,9 +109,12 @@ static void set_starts(fg_schedule *schedule, fg_unit unit, double usual_interva
 					? fg_weight_value(slot->sample->weights[0]) * unit.factor
 					: usual_interval;
 
+		const double interval = slot->starts_thread ? INFINITY : slot->end - slot[-1].end;
+		const bool paused = interval > period * PAUSE_PERIODS;
+
+		slot->start = paused ? slot->end - period : slot[-1].end;
 		slot->after_pause =
-			slot->starts_thread || slot->end - slot[-1].end > period * PAUSE_PERIODS;
-		slot->start = slot->after_pause ? slot->end - period : slot[-1].end;
+			paused && interval > fmin(BRIEF_NANOSECONDS, period * BRIEF_PERIODS);
 		origin = fmin(origin, slot->start);
 	}
 	for (size_t i = 0; i < schedule->count; i++) {

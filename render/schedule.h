@@ -9,7 +9,7 @@ typedef struct fg_slot {
 	double start, end;
 	uint32_t lane;
 	bool starts_thread;
-	bool after_pause; /* The thread did not run just before. */
+	bool after_pause; /* The thread had not run for more than a moment. */
 } fg_slot;
 
 typedef struct fg_schedule {

@@ -32,10 +32,12 @@ static bool could_be_sample_counts(const fg_profile *profile)
 
 fg_unit fg_unit_of(const fg_profile *profile)
 {
-	const char *name = profile->measures[0].unit;
+	const fg_measure *first = &profile->measures[0];
+	const char *name = profile->measures[profile->column_count - 1].unit;
 
-	if (!*name)
-		name = profile->measures[profile->column_count - 1].unit;
+	/* Scaled weights are in the unit of the side that they were scaled to. */
+	if (!*name && fg_weight_is_zero(first->scaled_from))
+		name = first->unit;
 	if (!*name && could_be_sample_counts(profile))
 		name = "samples";
 	for (size_t i = 0; i < FG_COUNT_OF(known_units); i++)

@@ -9,12 +9,10 @@ static const struct counter {
 	const char *key;
 	size_t offset;
 } counters[] = {
-	{"samples", offsetof(fg_measure, samples)},
-	{"lost", offsetof(fg_measure, lost)},
-	{"unsampled", offsetof(fg_measure, unsampled)},
-	{"skipped", offsetof(fg_measure, skipped)},
+	{"samples", offsetof(fg_measure, samples)},	{"lost", offsetof(fg_measure, lost)},
+	{"unsampled", offsetof(fg_measure, unsampled)}, {"skipped", offsetof(fg_measure, skipped)},
 	{"runs", offsetof(fg_measure, runs)},
-	{"scaled_from", offsetof(fg_measure, scaled_from)},
+
 };
 
 static uint64_t counter_get(const fg_measure *measure, const struct counter *counter)
@@ -75,6 +73,7 @@ void fg_measure_add(fg_measure *sum, const fg_measure *more)
 		counter_set(sum, &counters[i], value);
 	}
 	sum->runs = runs;
+	fg_weight_add(&sum->scaled_from, more->scaled_from);
 	if (!samples_known)
 		sum->samples = 0;
 	/* Of two spellings the first in order is kept, so that the inputs' order does not show. */
@@ -136,6 +135,9 @@ void fg_measure_parse(fg_measure *measure, fg_str comment, size_t column)
 		if (find_for_column(comment, counters[i].key, column, &value) &&
 		    fg_weight_parse(value, &number) == FG_WEIGHT_VALID)
 			counter_set(measure, &counters[i], number.whole);
+	if (find_for_column(comment, "scaled_from", column, &value) &&
+	    fg_weight_parse(value, &number) == FG_WEIGHT_VALID)
+		measure->scaled_from = number;
 	measure->stated = true;
 }
 
@@ -165,6 +167,11 @@ void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count)
 			fg_buffer_add_char(out, ',');
 			fg_buffer_add_number(out, after);
 		}
+	}
+	if (!fg_weight_is_zero(first->scaled_from)) {
+		fg_buffer_add_text(out, " scaled_from=");
+		fg_weight_write(out, first->scaled_from);
+		fg_buffer_add_text(out, count > 1 ? ",0" : "");
 	}
 	if (first->cut || last->cut)
 		write_names(out, "cut", first->cut ? "yes" : "no", last->cut ? "yes" : "no");

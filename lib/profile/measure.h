@@ -3,7 +3,7 @@
 #ifndef FG_PROFILE_MEASURE_H
 #define FG_PROFILE_MEASURE_H
 
-#include "lib/base/buffer.h"
+#include "lib/profile/weight.h"
 
 enum {
 	FG_MEASURE_NAME_SIZE = 128
@@ -18,7 +18,7 @@ typedef struct fg_measure {
 	uint64_t unsampled;		  /* Nanoseconds of CPU time that no sample stands for. */
 	uint64_t skipped;		  /* Lines of the input that could not be read. */
 	uint64_t runs;			  /* The weights are means of so many runs; 0 if not. */
-	uint64_t scaled_from;		  /* The total before it was normalised; 0 if it was not. */
+	fg_weight scaled_from;		  /* The total before it was normalised; 0 if it was not. */
 	bool cut;			  /* The recording ended early. */
 	bool stated; /* The input itself said this, so folded output passes it on by default. */
 } fg_measure;
@@ -26,6 +26,12 @@ typedef struct fg_measure {
 static inline uint64_t fg_measure_runs(const fg_measure *measure)
 {
 	return measure->runs ? measure->runs : 1;
+}
+
+/* A column's total as it was before any normalising. */
+static inline fg_weight fg_measure_recorded_total(const fg_measure *measure, fg_weight total)
+{
+	return fg_weight_is_zero(measure->scaled_from) ? total : measure->scaled_from;
 }
 
 /* Stores `text` in an event or unit field, with what the comment cannot carry turned to `_`. */

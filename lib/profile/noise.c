@@ -7,6 +7,9 @@
 
 /* The expectation counts for as much as this many further runs. A few runs can agree by luck. */
 #define EXPECTATION_WEIGHT 5.0
+/* Where the spread between runs is all there is to go by: what is believed, and what is needed. */
+#define LEAST_SPREAD 0.005
+#define LEAST_FREEDOM_ALONE 4
 #define TAIL 0.025
 #define NORMAL_QUANTILE 1.96
 
@@ -58,6 +61,9 @@ static fg_change measure(const fg_moments sides[2], const fg_moments seen[2], do
 						  (EXPECTATION_WEIGHT + freedom));
 		change.freedom =
 			EXPECTATION_WEIGHT + 2 * (fmin(sides[0].count, sides[1].count) - 1);
+	} else {
+		variance = fmax(variance, pow(LEAST_SPREAD * overall_mean(sides), 2) * stretch);
+		change.freedom = freedom >= LEAST_FREEDOM_ALONE ? freedom : 0;
 	}
 	change.error = sqrt(variance * (1 / sides[0].count + 1 / sides[1].count));
 	return change;
@@ -80,7 +86,6 @@ double fg_change_score(const fg_change *change)
 {
 	const double difference = change->after - change->before;
 
-	/* Exact counts, such as of allocations, can have no spread at all. */
 	if (change->freedom == 0 || fabs(difference) <= 1e-12 * change->before)
 		return 0;
 	return difference / fmax(change->error, 1e-9 * fmax(change->before, change->after));
@@ -159,9 +164,11 @@ fg_status fg_noise_find(const fg_profile *pair, const double periods[2], bool **
 			fg_error *error)
 {
 	const bool repeated = fg_profile_has_repeats(pair);
+	const bool enough_runs = repeated && pair->measures[0].runs + pair->measures[1].runs >=
+						     LEAST_FREEDOM_ALONE + 2;
 
 	*is_noise = NULL;
-	if (!repeated && (periods[0] == 0 || periods[1] == 0))
+	if (!enough_runs && (periods[0] == 0 || periods[1] == 0))
 		return FG_OK;
 	*is_noise = calloc(pair->node_count, sizeof **is_noise);
 	if (*is_noise &&

@@ -12,7 +12,8 @@ fg_status fg_quality_measure(const fg_profile *profile, size_t column, fg_qualit
 {
 	const fg_measure *measure = &profile->measures[column];
 	const double total = fg_weight_value(profile->columns[column].total);
-	const double recorded = (measure->scaled_from ? (double)measure->scaled_from : total) *
+	const double recorded = fg_weight_value(fg_measure_recorded_total(
+					measure, profile->columns[column].total)) *
 				(double)fg_measure_runs(measure);
 	bool *is_cut = calloc(profile->node_count, sizeof *is_cut);
 	double truncated = 0, unnamed = 0;

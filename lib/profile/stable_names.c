@@ -98,7 +98,7 @@ static size_t match(const char *shape, fg_str name, size_t at)
 		else if (*shape == '%' || *shape == '&')
 			length = count_while(name, at, fg_is_hex_digit);
 		if (*shape == '&')
-			length = length >= 16 ? 16 : 0;
+			length = length == 16 || (length > 16 && shape[1] == 'E') ? 16 : 0;
 		if (length == 0)
 			return 0;
 		at += length;

@@ -134,11 +134,14 @@ fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *root_rule, f
 
 	*made = fg_profile_new_like(from);
 	if (start_mapping(&map, *made, from, rule, context)) {
+		/* Until a node is mapped, its entry tells whether it has children. */
+		for (size_t node = FG_ROOT + 1; node < from->node_count; node++)
+			map.nodes[from->nodes[node].parent] = from->nodes[node].parent != FG_ROOT;
 		for (size_t node = FG_ROOT + 1; node < from->node_count; node++) {
 			const fg_node *old = &from->nodes[node];
 
 			map.nodes[node] =
-				old->parent != FG_ROOT
+				old->parent != FG_ROOT || !map.nodes[node]
 					? mapped_child(&map, map.nodes[old->parent], node)
 					: fg_profile_child(*made, FG_ROOT,
 							   map_frame(*made, from, old->frame,

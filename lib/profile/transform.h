@@ -21,7 +21,7 @@ fg_status fg_profile_merge_nodes(fg_profile *into, size_t first_column, const fg
 fg_profile *fg_profile_new_like(const fg_profile *from);
 
 /* Each of these makes a new profile, which the caller frees. On failure `*made` is NULL. Those
- * that take no rule keep the frames' numbers. `root_rule` is for the first frame of a stack. */
+ * that take no rule keep the frames' numbers. `root_rule` is for a first frame that has callees. */
 fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *root_rule, fg_frame_rule *rule,
 			     const void *context, fg_profile **made, fg_error *error);
 fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error *error);

@@ -17,11 +17,12 @@ void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_
 
 	fg_buffer_add_text(out, measure->runs ? "Mean total " : "Total ");
 	if (last > 0)
-		fg_amount_write_change(out,
-				       whole_profile && profile->measures[0].scaled_from
-					       ? fg_weight_of(profile->measures[0].scaled_from)
-					       : profile->columns[0].total,
-				       profile->columns[1].total, unit);
+		fg_amount_write_change(
+			out,
+			whole_profile ? fg_measure_recorded_total(&profile->measures[0],
+								  profile->columns[0].total)
+				      : profile->columns[0].total,
+			profile->columns[1].total, unit);
 	else
 		fg_amount_write(out, profile->columns[0].total, unit);
 	if (!*unit->name)
@@ -68,7 +69,9 @@ static void warn_about_column(const fg_measure *measure, const fg_quality *quali
 	if (quality->unsampled >= FG_WARN_UNSAMPLED &&
 	    measure->unsampled >= FG_WARN_UNSAMPLED_NANOSECONDS) {
 		amount.len = 0;
-		fg_amount_write(&amount, fg_weight_of(measure->unsampled), &FG_UNIT_NANOSECONDS);
+		fg_amount_write(&amount,
+				fg_weight_of(measure->unsampled / fg_measure_runs(measure)),
+				&FG_UNIT_NANOSECONDS);
 		fg_note(warnings,
 			"%s%s of CPU time (%.0f%%) could not be sampled and is not shown: usually "
 			"time in the kernel, or in very short processes.",
@@ -81,8 +84,8 @@ static void warn_about_column(const fg_measure *measure, const fg_quality *quali
 			side, quality->truncated * 100);
 	if (quality->unnamed >= FG_WARN_UNNAMED)
 		fg_note(warnings,
-			"%s%.0f%% is in unnamed code. Debug symbols, or a JIT's symbol map, would "
-			"name it.",
+			"%s%.0f%% is in unnamed code: stripped of its symbols, or generated at run "
+			"time.",
 			side, quality->unnamed * 100);
 	fg_buffer_free(&amount);
 }

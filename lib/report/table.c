@@ -93,7 +93,7 @@ static void add_aligned(writer *w, size_t column, fg_str text, size_t width)
 static void write_text(writer *w)
 {
 	const fg_table *table = w->table;
-	size_t widths[FG_MOST_TABLE_COLUMNS];
+	size_t widths[FG_MOST_TABLE_COLUMNS] = {0};
 
 	for (size_t i = 0; i < table->column_count; i++)
 		widths[i] = count_characters(fg_str_of(table->columns[i].heading));

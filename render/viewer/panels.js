@@ -55,6 +55,7 @@ class Table {
 	 * @param {(id: number) => void} choose
 	 */
 	constructor(session, heading, columns, sortBy, choose) {
+		this.session = session;
 		this.names = session.frames.names;
 		this.heading = heading;
 		this.columns = columns;
@@ -108,7 +109,7 @@ class Table {
 			if (isShare) cell.style.setProperty('--fg-share', percentText(value(entry)));
 			return cell;
 		});
-		const link = button(name, name, () => this.choose(entry.id));
+		const link = button(this.session.listNameOf(entry.id), name, () => this.choose(entry.id));
 		return html(
 			'tr',
 			{ 'aria-selected': String(entry.id === this.chosen) },

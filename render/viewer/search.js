@@ -1,5 +1,5 @@
 /**
- * Text that is no regular expression, such as half of `operator(`, is searched as it stands.
+ * Text that finds nothing as a regular expression, such as `operator[]`, is searched as it stands.
  * @param {Tree} tree
  * @param {string[]} names
  * @param {View} view
@@ -10,14 +10,15 @@ export function findMatches(tree, names, { search, ignoreCase }, { highlight, hi
 	if (!search) return undefined;
 	const source = search.replace(/^\(\?i\)/, '');
 	const flags = ignoreCase || source !== search ? 'i' : '';
-	let pattern;
-	let isLiteral = false;
+	const literal = new RegExp(source.replace(/\W/g, '\\$&'), flags);
+	let pattern = literal;
 	try {
-		pattern = new RegExp(source, flags);
+		const typed = new RegExp(source, flags);
+		if (names.some((name) => typed.test(name))) pattern = typed;
 	} catch {
-		pattern = new RegExp(source.replace(/\W/g, '\\$&'), flags);
-		isLiteral = true;
+		// It is searched as plain text.
 	}
+	const isLiteral = pattern === literal;
 
 	// --highlight is in PCRE's syntax, which differs in places, so its matches come ready-made.
 	const isHighlight = search === highlight && !ignoreCase;

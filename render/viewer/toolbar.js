@@ -91,7 +91,9 @@ export function makeDetails(session) {
 	/** @param {number} row */
 	const show = (row) => {
 		shown = row;
-		name.textContent = session.nameOf(row);
+		name.textContent =
+			session.formsOf(row).find((form) => form.length <= 130) ?? session.nameOf(row);
+		name.title = session.nameOf(row);
 		weights.textContent = ` ${session.detailsOf(row)}`;
 		notice.textContent = '';
 	};
@@ -100,6 +102,7 @@ export function makeDetails(session) {
 			await navigator.clipboard.writeText(session.nameOf(shown));
 			notice.textContent = 'Copied';
 		} catch {
+			name.textContent = session.nameOf(shown);
 			getSelection()?.selectAllChildren(name);
 			notice.textContent = 'Press Ctrl+C to copy';
 		}

@@ -62,7 +62,7 @@ browserTest(
 		await page.getByRole('button', { name: 'Aa' }).click();
 		await page.keyboard.press('n');
 		assert.ok(namesOf(await readFrames(page)).includes('point'));
-		await page.fill('input', 'lex(');
+		await page.fill('input', 'lex[]');
 		assert.equal(await page.textContent('.fg-result'), 'No match');
 	},
 );
@@ -165,4 +165,18 @@ browserTest('a trace or a drag zooms to frames that have no wide parent', async 
 browserTest('a highlight in PCRE syntax means the same in the viewer', async (page) => {
 	await open(page, SMALL, '--highlight', '\\A[[:lower:]]ex\\z');
 	assert.equal(await page.textContent('.fg-result'), 'Matched 35.10% · 2 found');
+});
+
+browserTest('a name that is no useful pattern is found as plain text', async (page) => {
+	await open(page, 'main;map::operator[] 1\nmain;f(int 3');
+	for (const [text, share] of [
+		['operator[]', '25.00%'],
+		['f(', '75.00%'],
+	]) {
+		await page.fill('input', text);
+		assert.equal(
+			await page.textContent('.fg-result'),
+			`Matched ${share} · 1 found (as plain text)`,
+		);
+	}
 });

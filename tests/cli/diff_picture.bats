@@ -87,7 +87,7 @@ diff_case() {
 	echo 'main;0x7f001234 1' >a
 	echo 'main;0x7f00abcd 2' >b
 	equal "$(fg-diff -s a b)" 'main;0x... 1 2'
-	equal "$(printf 'worker-1;f.cold 1\nworker-2;f_[k] 2\n' | fg-collapse --stable-names)" 'worker;f 3'
+	equal "$(printf 'stage-1 5\nworker-1;f.cold 1\nworker-2;f_[k] 2\n' | fg-collapse --stable-names)" $'stage-1 5\nworker;f 3'
 }
 
 @test "our pictures can be compared" {

@@ -127,7 +127,7 @@ gate() {
 	runs new 3 'if (NR % 3 == 0) $2 *= 9'
 	gate --format md --top 5000 --min-change 1% >out.md
 	holds "$(wc -c <out.md) < 65536 && $(wc -c <out.md) > 30000"
-	contains "$(<out.md)" 'more changed'
+	contains "$(tail -2 out.md)" 'more differ'
 }
 
 @test "CSV lists every change with plain numbers" {
@@ -174,4 +174,76 @@ gate() {
 	gate >out.svg
 	contains "$(tooltips out.svg)" 'main (1 → 1 sample'
 	contains "$(tooltips out.svg | grep ^main)" unchanged
+}
+
+@test "a rename excuses neither a little more weight nor a new neighbour" {
+	runs old 5
+	runs new 5 'if (sub(/decode/, "decode2")) $2 *= 1.4'
+	equal "$(ask slower)" "['decode2']"
+	PROGRAM+='|app;main;extra 150'
+	runs new 5 'sub(/;load;/, ";fetch;")'
+	equal "$(ask slower)" "['extra']"
+}
+
+@test "a cheaper replacement is no regression" {
+	runs old 5
+	runs new 5 'if (sub(/sort/, "quick_sort")) $2 /= 4'
+	equal "$(ask 'r["verdict"], [f["name"] for f in r["improvements"]]')" "no-regression ['sort']"
+}
+
+@test "inlining at one call site of two only moves weight" {
+	PROGRAM+='|app;main;load;fill 100'
+	runs old 5
+	PROGRAM=${PROGRAM/draw 400|app;main;draw;fill 180/draw 580}
+	runs new 5
+	equal "$(ask 'r["verdict"], r["improvements"]')" 'no-regression []'
+	contains "$(<result.json)" 'fill seems only to have been inlined into draw'
+}
+
+@test "when most functions get slower, that is not taken for drift" {
+	PROGRAM='main;a 50|main;b 50|main;c 50|main;big 2000|main;huge 3000|main;idle 1'
+	runs old 5
+	runs new 5 'if (/;[abc] /) $2 *= 3'
+	equal "$(ask 'sorted(slower)')" "['a', 'b', 'c']"
+}
+
+@test "time that moved out of the sampler's sight is no pass" {
+	runs old 5
+	runs new 5
+	for file in old-* new-*; do
+		awk '{ print $1, $2 * 1000000 }' "$file" >scaled && mv scaled "$file"
+	done
+	for file in new-*; do
+		sed -i '1i # fg: unsampled=900000000 unit=nanoseconds' "$file"
+	done
+	equal "$(ask 'r["verdict"]')" inconclusive
+	contains "$(<result.json)" 'could not be sampled grew'
+}
+
+@test "a huge slowdown shows even with one run, and two equal files prove nothing" {
+	runs old 1
+	runs new 1 '$2 *= 4'
+	equal "$(ask 'r["program"]["status"]')" slower
+	echo 'main;f 7' >old-1
+	echo 'main;f 9' | tee new-1 >new-2
+	equal "$(ask 'r["verdict"]')" inconclusive
+}
+
+@test "a run in another unit, or of no weight, is refused by name" {
+	runs old 3
+	runs new 3
+	awk '{ print $1, $2 * 1003009 }' old-1 >old-3
+	run -2 gate
+	contains "$output" 'old-3: the units differ'
+	echo 'app 0' >old-3
+	run -2 gate
+	contains "$output" 'old-3: it weighs 0'
+}
+
+@test "a comparison that fails leaves no earlier report behind" {
+	runs old 1
+	runs new 1
+	gate --report out
+	run -2 fg-diff old-1 missing --report out
+	equal "$(ls out)" report.css
 }

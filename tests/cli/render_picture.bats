@@ -201,3 +201,9 @@ SMALL='main;parse;lex 30|main;parse 20|main;draw 50'
 	draw 'gone 50 0|kept 50 50' --highlight gone
 	contains "$(captions out.svg)" '50.00% → 0.00% matches'
 }
+
+@test "a chart's frames span a brief pause" {
+	printf 'app 7 1.%s000: 1000000 cpu-clock:\n\t1 work (/app)\n\n' 001 002 012 013 >in
+	fg-render --flamechart in >out.svg
+	equal "$(labels out.svg | xargs)" 'all app work'
+}

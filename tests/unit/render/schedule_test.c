@@ -29,15 +29,15 @@ TEST(samples_are_put_in_time_order_and_a_pause_stays_empty)
 
 	log_sample(profile, 1, 1011);
 	log_sample(profile, 1, 1000);
-	log_sample(profile, 1, 1100);
+	log_sample(profile, 1, 2000);
 
 	fg_schedule schedule = schedule_of(profile);
 
 	assert_true(schedule.timed);
 	assert_true(schedule.slots[0].start == 0 && schedule.slots[0].end == 10);
 	assert_true(schedule.slots[1].start == 10 && schedule.slots[1].end == 21);
-	assert_true(schedule.slots[2].start == 100 && schedule.slots[2].after_pause);
-	assert_true(schedule.length == 110);
+	assert_true(schedule.slots[2].start == 1000 && schedule.slots[2].after_pause);
+	assert_true(schedule.length == 1010);
 	free(schedule.slots);
 	fg_profile_free(profile);
 }

@@ -1,4 +1,4 @@
-#include "render/names.h"
+#include "lib/profile/names.h"
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/unit.h"
 

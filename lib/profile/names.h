@@ -1,6 +1,6 @@
 /* What can be told from the spelling of a function's name, in the common languages. */
-#ifndef FG_RENDER_NAMES_H
-#define FG_RENDER_NAMES_H
+#ifndef FG_PROFILE_NAMES_H
+#define FG_PROFILE_NAMES_H
 
 #include "lib/profile/profile.h"
 
@@ -8,6 +8,9 @@
  * first, then namespaces and folders; the last form is the function's own name. There may be none.
  */
 void fg_name_shorten(fg_buffer *forms, fg_str name);
+
+/* Appends the longest form that has at most `most` bytes, or else the shortest one, cut. */
+void fg_name_write_within(fg_buffer *out, fg_str name, size_t most);
 
 /* The part of `name` that gives its crate, namespace, package or source file. May be empty. */
 fg_str fg_name_package(fg_str name);
