@@ -6,6 +6,8 @@ import { Functions } from './functions.js';
 /** @import { Session } from './session.js' */
 
 const PAGE_ROWS = 100;
+// In a larger tree the tables wait for a pause, so that zooming and the keys stay quick.
+const LARGE_TREE = 200000;
 
 /**
  * @typedef {object} Column
@@ -177,7 +179,12 @@ export function makePanels(session) {
 	};
 	session.addEventListener('tree', () => (entries = functions.all(session.stacks)));
 	session.addEventListener('search', filter);
-	session.addEventListener('select', relate);
+	let waiting = 0;
+	session.addEventListener('select', () => {
+		if (session.stacks.count < LARGE_TREE) return relate();
+		clearTimeout(waiting);
+		waiting = setTimeout(relate, 150);
+	});
 	filter();
 	relate();
 	return html(
