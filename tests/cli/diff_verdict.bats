@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154 # The dollars are awk's, and bats sets $stderr.
+# The dollars are awk's, bats sets $stderr, and each test may change its own copy of $PROGRAM.
+# shellcheck disable=SC2016,SC2154,SC2030,SC2031
 load helpers
 load picture_helpers
 load diff_helpers
