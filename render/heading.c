@@ -80,16 +80,17 @@ void fg_heading_write_matches(fg_buffer *out, const fg_figure *figure)
 
 const char *fg_heading_view_guide(int view)
 {
-	static const char *const guides[FG_VIEW_COUNT] = {
-		[FG_VIEW_BOTH] = "Each stack is as wide as its larger side; colour is the change "
-				 "in a frame's total.",
-		[FG_VIEW_AFTER] = "Widths are the weights after, so removed code is not shown.",
-		[FG_VIEW_BEFORE] = "Widths are the weights before, so new code is not shown.",
-		[FG_VIEW_CHANGE] =
-			"Each stack is as wide as its change, up or down, be that real or noise.",
-	};
-
-	return guides[view];
+	switch (view) {
+	case FG_VIEW_AFTER:
+		return "Widths are the weights after, so removed code is not shown.";
+	case FG_VIEW_BEFORE:
+		return "Widths are the weights before, so new code is not shown.";
+	case FG_VIEW_CHANGE:
+		return "Each stack is as wide as its change, up or down, be that real or noise.";
+	default:
+		return "Each stack is as wide as its larger side; colour is the change in a "
+		       "frame's total.";
+	}
 }
 
 static void add_guide(fg_figure *figure, fg_buffer *line)
