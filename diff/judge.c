@@ -17,14 +17,15 @@
 typedef struct test {
 	fg_finding *finding;
 	fg_basis basis;
+	fg_change raw; /* In the weights as recorded. */
 	double stake;  /* Its part of alpha, relative to the others. */
 	double chance; /* Of so large a change in this direction, if there were none. */
 } test;
 
-static bool is_worth_testing(const fg_comparison *c, const fg_finding *finding, fg_basis basis)
+static bool is_worth_testing(const fg_comparison *c, const fg_finding *finding, fg_basis basis,
+			     fg_change raw)
 {
 	const fg_tally *tally = &c->tally;
-	const fg_change raw = fg_tally_change(tally, finding->function, basis, false);
 	const double period = fmax(tally->raw_noise.periods[0], tally->raw_noise.periods[1]);
 	const double least = period > 0 ? LEAST_TESTED_SAMPLES * period
 					: LEAST_RUN_SHARE / 2 * c->program.before;
@@ -43,10 +44,8 @@ static bool is_worth_testing(const fg_comparison *c, const fg_finding *finding, 
 
 /* A heavy function matters more, so it gets more of the allowance for false alarms. Both sides
  * count alike, so that the stake says nothing about the change. */
-static double stake_of(const fg_comparison *c, const fg_finding *finding, fg_basis basis)
+static double stake_of(fg_change raw)
 {
-	const fg_change raw = fg_tally_change(&c->tally, finding->function, basis, false);
-
 	return sqrt(raw.before + raw.after);
 }
 
@@ -63,7 +62,7 @@ static bool is_large_enough(const fg_comparison *c, const fg_change *change, int
  * would look slower, so the weights as recorded must show the change too. */
 static bool shows_as_recorded(const fg_comparison *c, const test *t, int direction)
 {
-	const fg_change raw = fg_tally_change(&c->tally, t->finding->function, t->basis, false);
+	const fg_change raw = t->raw;
 	const double unscaled = fg_weight_value(fg_measure_recorded_total(
 					&c->source->measures[0], c->source->columns[0].total)) /
 				c->program.before;
@@ -122,8 +121,7 @@ static void take_second_look(const fg_comparison *c, const test *tests, size_t c
 	for (const test *t = tests; t < tests + count; t++)
 		stakes += t->stake;
 	for (const test *t = tests; t < tests + count && !c->options->normalize; t++) {
-		const fg_change raw =
-			fg_tally_change(&c->tally, t->finding->function, t->basis, false);
+		const fg_change raw = t->raw;
 		const double chance =
 			fg_student_tail(direction * fg_change_score(&raw), raw.freedom);
 
@@ -150,10 +148,11 @@ fg_status fg_judge(fg_comparison *c, fg_error *error)
 		finding->function = function;
 		finding->name = fg_profile_frame_text(c->profile, function).name;
 		for (fg_basis basis = FG_SELF; basis <= FG_TOTAL; basis++) {
+			const fg_change raw = fg_tally_change(&c->tally, function, basis, false);
+
 			finding->scores[basis] = fg_tally_score(&c->tally, function, basis);
-			if (is_worth_testing(c, finding, basis))
-				tests[count++] =
-					(test){finding, basis, stake_of(c, finding, basis), 1};
+			if (is_worth_testing(c, finding, basis, raw))
+				tests[count++] = (test){finding, basis, raw, stake_of(raw), 1};
 		}
 	}
 	for (int direction = -1; direction <= 1; direction += 2) {

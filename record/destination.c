@@ -37,7 +37,7 @@ fg_status fg_destination_open(fg_destination *destination, const char *path, fg_
 	struct stat existing;
 
 	*destination = (fg_destination){.fd = -1, .name = path};
-	if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+	if (fg_output_is_standard(path))
 		*destination = (fg_destination){
 			.fd = STDOUT_FILENO, .name = "standard output", .is_standard_output = true};
 	else if (stat(path, &existing) != 0)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "lib/base/utf8.h"
+#include "lib/profile/profile.h"
 
 #define ADDRESS_WIDTH 16
 
@@ -23,18 +24,6 @@ void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint
 			 samples, lost, unsampled, event->unit);
 }
 
-static void add_name(fg_buffer *out, fg_str name)
-{
-	bool plain = true;
-
-	for (size_t i = 0; i < name.len; i++)
-		plain &= (uint8_t)(name.data[i] - ' ') <= '~' - ' ';
-	if (plain)
-		fg_buffer_add(out, name);
-	else
-		fg_utf8_add_printable(out, name);
-}
-
 void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *record,
 			    const fg_event *event)
 {
@@ -46,7 +35,7 @@ void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *r
 		fg_buffer_add_char(out, '_');
 		name = fg_str_slice(name, 1, name.len);
 	}
-	add_name(out, name);
+	fg_utf8_add_printable(out, name);
 	fg_buffer_printf(out, " %d/%d [%03u] %" PRIu64 ".%06" PRIu64 ": %" PRIu64 " %s: \n",
 			 (int)record->pid, (int)record->tid, record->sample.cpu,
 			 record->time / 1000000000, record->time / 1000 % 1000000,
@@ -65,15 +54,15 @@ void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const
 	} while (address);
 	start[--at] = '\t';
 	fg_buffer_add(out, (fg_str){start + at, sizeof start - at});
-	add_name(out, fg_str_of(symbol));
+	fg_utf8_add_printable(out, fg_str_of(symbol));
 	fg_buffer_add(out, FG_STR(" ("));
-	add_name(out, fg_str_of(module));
+	fg_utf8_add_printable(out, fg_str_of(module));
 	fg_buffer_add(out, FG_STR(")\n"));
 }
 
 void fg_stream_end_sample(fg_buffer *out, bool truncated)
 {
 	if (truncated)
-		fg_stream_frame(out, 0, "[truncated]", "[unknown]");
+		fg_stream_frame(out, 0, FG_TRUNCATED, "[unknown]");
 	fg_buffer_add_char(out, '\n');
 }

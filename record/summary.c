@@ -2,12 +2,8 @@
 
 #include <inttypes.h>
 
-/* The percentages at which the picture warns too. */
-#define BAD_LOST 1
-#define BAD_TRUNCATED 2
-#define BAD_UNSAMPLED 10
-#define BAD_UNNAMED 10
-#define NOTICEABLE_NANOSECONDS 20000000
+#include "lib/profile/quality.h"
+
 #define SHORTEST_KEPT_PERIOD 50000 /* In nanoseconds. Below it, timers begin to miss. */
 
 #define ALLOW_KERNEL "run as root, or: sudo sysctl kernel.perf_event_paranoid=1"
@@ -75,7 +71,7 @@ static void advise_on_loss(const fg_summary *summary, const fg_notes *notes)
 	uint64_t lost = fg_summary_lost(summary);
 	double share = percent(lost, lost + summary->score.samples);
 
-	if (share >= BAD_LOST)
+	if (share >= 100 * FG_WARN_LOST)
 		fg_note(notes, "%.1f%% of the samples were lost: %s", share,
 			losses->in_queue > losses->in_rings
 				? "they came faster than they could be written. Record to a file "
@@ -100,7 +96,7 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 	uint64_t weight = summary->score.weight;
 	double share = percent(weight - ends[FG_STACK_WHOLE].weight, weight);
 
-	if (share < BAD_TRUNCATED)
+	if (share < 100 * FG_WARN_TRUNCATED)
 		return;
 	for (const fg_blame *end = worst; end < ends + FG_STACK_END_COUNT; end++)
 		if (end->weight > worst->weight)
@@ -137,7 +133,7 @@ static void advise_on_names(const fg_score *score, const fg_notes *notes)
 	double share = percent(score->unnamed.weight, score->weight);
 	const char *place = score->unnamed.place;
 
-	if (share < BAD_UNNAMED)
+	if (share < 100 * FG_WARN_UNNAMED)
 		return;
 	const char *remedy = "Install its debug symbols, or use a build that is not stripped";
 
@@ -157,7 +153,7 @@ static void advise_on_unsampled(const fg_summary *summary, const fg_notes *notes
 	const char *advice = "threads and processes that end within one period take no sample. "
 			     "Raise the rate with -F (set-user-ID programs are never sampled)";
 
-	if (share < BAD_UNSAMPLED || unsampled < NOTICEABLE_NANOSECONDS)
+	if (share < 100 * FG_WARN_UNSAMPLED || unsampled < FG_WARN_UNSAMPLED_NANOSECONDS)
 		return;
 	if (event->user_only || event->kernel_only)
 		advice = "the event's modifier leaves it out";

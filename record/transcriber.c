@@ -17,7 +17,7 @@ static void blame(fg_blame *fault, const char *place, uint64_t weight)
 	}
 }
 
-static const char *place_of(const fg_frame *frame)
+static const char *place_of(const fg_native_frame *frame)
 {
 	if (frame->module)
 		return fg_module_path(frame->module);
@@ -69,7 +69,7 @@ static bool write_kernel_frames(fg_transcriber *transcriber, const fg_perf_sampl
 	return in_transition;
 }
 
-static void write_user_frame(const fg_frame *frame, fg_buffer *out)
+static void write_user_frame(const fg_native_frame *frame, fg_buffer *out)
 {
 	const fg_site *site = frame->site;
 
@@ -82,7 +82,7 @@ static void write_user_frame(const fg_frame *frame, fg_buffer *out)
 	fg_stream_frame(out, site->address, site->name, place_of(frame));
 }
 
-static bool is_named(const fg_frame *frame)
+static bool is_named(const fg_native_frame *frame)
 {
 	return frame->site && (frame->site->inlined || frame->site->name[0] != '[');
 }

@@ -17,8 +17,7 @@ static bool is_attribute_name(fg_str name)
 	for (size_t i = 0; i < name.len; i++) {
 		char c = name.data[i];
 
-		if (!((c | 0x20) >= 'a' && (c | 0x20) <= 'z') &&
-		    !(i > 0 && (fg_is_digit(c) || c == '-' || c == '_')))
+		if (!fg_is_letter(c) && !(i > 0 && (fg_is_digit(c) || c == '-' || c == '_')))
 			return false;
 	}
 	return name.len > 0 && !fg_str_equal(name, FG_STR("xmlns"));

@@ -43,6 +43,16 @@ static inline bool fg_str_starts_with(fg_str text, fg_str start)
 	return text.len >= start.len && fg_str_equal((fg_str){text.data, start.len}, start);
 }
 
+static inline fg_str fg_str_from(fg_str text, size_t at)
+{
+	return fg_str_slice(text, at, text.len);
+}
+
+static inline bool fg_str_has_at(fg_str text, size_t at, const char *part)
+{
+	return fg_str_starts_with(fg_str_from(text, at), fg_str_of(part));
+}
+
 static inline bool fg_str_ends_with(fg_str text, fg_str end)
 {
 	return text.len >= end.len &&
@@ -73,6 +83,11 @@ static inline bool fg_is_blank(char c)
 static inline bool fg_is_digit(char c)
 {
 	return c >= '0' && c <= '9';
+}
+
+static inline bool fg_is_letter(char c)
+{
+	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
 static inline bool fg_is_hex_digit(char c)

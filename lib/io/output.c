@@ -17,7 +17,7 @@ enum {
 	MOST_LINKS = 40,
 };
 
-static bool means_standard_output(const char *path)
+bool fg_output_is_standard(const char *path)
 {
 	return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
@@ -96,7 +96,7 @@ fg_status fg_output_open(fg_output *output, const char *path, fg_error *error)
 {
 	struct stat existing;
 
-	if (means_standard_output(path)) {
+	if (fg_output_is_standard(path)) {
 		*output = (fg_output){.fd = STDOUT_FILENO, .name = "standard output"};
 		return FG_OK;
 	}
@@ -218,7 +218,7 @@ const char *fg_output_file_name(const char *path, fg_buffer *storage)
 {
 	struct stat target;
 
-	if (!means_standard_output(path))
+	if (!fg_output_is_standard(path))
 		return path;
 	storage->len = 0;
 	if (fstat(STDOUT_FILENO, &target) != 0 || !S_ISREG(target.st_mode) ||
@@ -232,7 +232,7 @@ const char *fg_output_file_name(const char *path, fg_buffer *storage)
 
 bool fg_output_is_terminal(const char *path)
 {
-	return means_standard_output(path) && isatty(STDOUT_FILENO);
+	return fg_output_is_standard(path) && isatty(STDOUT_FILENO);
 }
 
 fg_status fg_make_folder(const char *path, fg_error *error)

@@ -38,6 +38,7 @@ int fg_write_all(int fd, fg_str bytes);
  * redirected into, or "". Lasts until `storage` changes. */
 const char *fg_output_file_name(const char *path, fg_buffer *storage);
 
+bool fg_output_is_standard(const char *path);
 bool fg_output_is_terminal(const char *path);
 
 /* With its parents. It may exist already. */

@@ -3,7 +3,7 @@
 /* How far into a function of unknown start a call's target may lie behind the address. */
 #define SHORT_FUNCTION 128
 
-static const fg_code_facts *facts_of(const fg_frame *frame)
+static const fg_code_facts *facts_of(const fg_native_frame *frame)
 {
 	static const fg_code_facts none;
 	const fg_code_facts *facts =
@@ -12,12 +12,12 @@ static const fg_code_facts *facts_of(const fg_frame *frame)
 	return facts ? facts : &none;
 }
 
-static bool has_cfi(const fg_frame *frame)
+static bool has_cfi(const fg_native_frame *frame)
 {
 	return frame->site && frame->site->rule;
 }
 
-static bool could_be_caller(const fg_frame *caller)
+static bool could_be_caller(const fg_native_frame *caller)
 {
 	/* Code made at run time cannot be read, so it has the benefit of the doubt. */
 	if (!caller->site)
@@ -29,7 +29,7 @@ static bool could_be_caller(const fg_frame *caller)
 	return facts_of(caller)->call != FG_CALL_NONE;
 }
 
-static bool calls_directly(const fg_frame *caller, const fg_frame *callee)
+static bool calls_directly(const fg_native_frame *caller, const fg_native_frame *callee)
 {
 	if (!callee->site || caller->module != callee->module)
 		return false;
@@ -43,7 +43,7 @@ static bool calls_directly(const fg_frame *caller, const fg_frame *callee)
 }
 
 static bool caller_in_slot(const fg_space *space, fg_memory *memory, uint64_t slot,
-			   fg_frame *caller)
+			   fg_native_frame *caller)
 {
 	uint64_t address;
 
@@ -59,7 +59,7 @@ static bool caller_in_slot(const fg_space *space, fg_memory *memory, uint64_t sl
 static bool saved_again_below(const fg_space *space, fg_memory *memory, uint64_t sp, uint64_t fp)
 {
 	uint64_t value;
-	fg_frame other;
+	fg_native_frame other;
 
 	for (uint64_t slot = sp; slot + memory->word_size < fp; slot += memory->word_size)
 		if (fg_memory_read(memory, slot, &value) && value == fp &&
@@ -71,10 +71,11 @@ static bool saved_again_below(const fg_space *space, fg_memory *memory, uint64_t
 /* Looks below the frame record for the return address of a caller that the record passes over.
  * Old return addresses linger in unused slots, so between two frames without CFI, as a JIT
  * compiler makes them, only a call to this very function counts. */
-static bool skips_a_caller(const fg_space *space, const fg_frame *frame, const fg_frame *linked,
-			   fg_memory *memory, uint64_t sp, uint64_t fp)
+static bool skips_a_caller(const fg_space *space, const fg_native_frame *frame,
+			   const fg_native_frame *linked, fg_memory *memory, uint64_t sp,
+			   uint64_t fp)
 {
-	fg_frame other;
+	fg_native_frame other;
 
 	if (!frame->site && space->omits_frame_pointers && saved_again_below(space, memory, sp, fp))
 		return true;
@@ -87,11 +88,12 @@ static bool skips_a_caller(const fg_space *space, const fg_frame *frame, const f
 	return false;
 }
 
-static bool step_by_frame_pointer(const fg_arch *arch, const fg_space *space, const fg_frame *frame,
-				  bool proven, fg_registers *registers, fg_memory *memory)
+static bool step_by_frame_pointer(const fg_arch *arch, const fg_space *space,
+				  const fg_native_frame *frame, bool proven,
+				  fg_registers *registers, fg_memory *memory)
 {
 	uint64_t sp = registers->values[arch->sp], fp, callers_fp;
-	fg_frame caller;
+	fg_native_frame caller;
 
 	if (!fg_registers_get(registers, arch->fp, &fp) || fp < sp || fp % memory->word_size != 0)
 		return false;
@@ -109,14 +111,14 @@ static bool step_by_frame_pointer(const fg_arch *arch, const fg_space *space, co
 	return true;
 }
 
-bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_frame *frame,
+bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_native_frame *frame,
 		      fg_registers *registers, fg_memory *memory)
 {
 	const fg_code_facts *facts = facts_of(frame);
 	fg_frame_shape shape = frame->running ? facts->shape_if_running : facts->shape_if_calling;
 	uint64_t slot =
 		registers->values[arch->sp] + (shape == FG_SHAPE_PUSHED ? memory->word_size : 0);
-	fg_frame caller;
+	fg_native_frame caller;
 
 	/* Of a file that cannot be read, nothing says that it keeps frame pointers. */
 	if (!frame->site && (frame->module || !frame->mapped))
@@ -135,7 +137,7 @@ bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_frame
 				     memory);
 }
 
-bool fg_fallback_is_outermost(const fg_arch *arch, const fg_frame *frame,
+bool fg_fallback_is_outermost(const fg_arch *arch, const fg_native_frame *frame,
 			      const fg_registers *registers)
 {
 	uint64_t value;

@@ -9,11 +9,11 @@
 #include "lib/native/frame.h"
 
 /* Whether a stack really begins at `frame`, although no CFI says so. */
-bool fg_fallback_is_outermost(const fg_arch *arch, const fg_frame *frame,
+bool fg_fallback_is_outermost(const fg_arch *arch, const fg_native_frame *frame,
 			      const fg_registers *registers);
 
 /* Turns `registers` into those of the caller of `frame`. */
-bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_frame *frame,
+bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_native_frame *frame,
 		      fg_registers *registers, fg_memory *memory);
 
 #endif

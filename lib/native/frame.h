@@ -5,21 +5,21 @@
 #include "lib/native/module.h"
 #include "lib/native/space.h"
 
-typedef struct fg_frame {
+typedef struct fg_native_frame {
 	uint64_t pc;
 	bool running;	     /* `pc` is the next instruction, and not a return address. */
 	bool mapped;	     /* There is code at `pc`. */
 	fg_module *module;   /* NULL for code made at run time. */
 	uint64_t offset;     /* In the module's file. */
 	const fg_site *site; /* NULL without a readable module. */
-} fg_frame;
+} fg_native_frame;
 
-static inline fg_frame fg_frame_at(const fg_space *space, uint64_t pc, bool running)
+static inline fg_native_frame fg_frame_at(const fg_space *space, uint64_t pc, bool running)
 {
 	/* A call that never returns may be the last instruction of its function. */
 	uint64_t address = running ? pc : pc - 1;
 	const fg_mapping *mapping = fg_space_find(space, address);
-	fg_frame frame = {.pc = pc, .running = running, .mapped = mapping != NULL};
+	fg_native_frame frame = {.pc = pc, .running = running, .mapped = mapping != NULL};
 
 	if (mapping && mapping->module) {
 		frame.module = mapping->module;

@@ -8,7 +8,7 @@
 /* More than the largest copy can hold: only a loop through signal frames gets here. */
 #define MOST_FRAMES 16400
 
-static bool push(fg_user_stack *stack, fg_frame frame)
+static bool push(fg_user_stack *stack, fg_native_frame frame)
 {
 	if (!FG_RESERVE(stack->frames, stack->capacity, stack->count + 1))
 		return false;
@@ -16,7 +16,7 @@ static bool push(fg_user_stack *stack, fg_frame frame)
 	return true;
 }
 
-static fg_site_role role_of(const fg_frame *frame)
+static fg_site_role role_of(const fg_native_frame *frame)
 {
 	return frame->site ? frame->site->role : FG_SITE_ORDINARY;
 }
@@ -25,7 +25,7 @@ static bool follow_chain(const fg_space *space, fg_addresses chain, size_t from,
 			 fg_user_stack *stack)
 {
 	for (size_t i = from; i < chain.count; i++) {
-		fg_frame frame = fg_frame_at(space, chain.items[i], i == 0);
+		fg_native_frame frame = fg_frame_at(space, chain.items[i], i == 0);
 
 		if (i > 0 && !frame.mapped)
 			break;
@@ -50,7 +50,7 @@ static bool cross_stack_switch(const fg_space *space, const fg_perf_sample *samp
 	return true;
 }
 
-static bool step(const fg_arch *arch, const fg_space *space, fg_frame *frame,
+static bool step(const fg_arch *arch, const fg_space *space, fg_native_frame *frame,
 		 fg_registers *registers, fg_memory *memory)
 {
 	const fg_cfi_rule *rule = frame->site ? frame->site->rule : NULL;
@@ -68,7 +68,8 @@ static bool step(const fg_arch *arch, const fg_space *space, fg_frame *frame,
 	return frame->mapped;
 }
 
-static bool is_outermost(const fg_arch *arch, const fg_frame *frame, const fg_registers *registers)
+static bool is_outermost(const fg_arch *arch, const fg_native_frame *frame,
+			 const fg_registers *registers)
 {
 	return role_of(frame) == FG_SITE_OUTERMOST ||
 	       (frame->site && !frame->site->rule &&
@@ -83,7 +84,7 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sampl
 	fg_arch_load_registers(arch, sample->registers, &registers);
 	fg_memory memory = {registers.values[arch->sp], sample->stack, sample->stack_size,
 			    arch->word_size, false};
-	fg_frame frame = fg_frame_at(space, registers.values[arch->pc], true);
+	fg_native_frame frame = fg_frame_at(space, registers.values[arch->pc], true);
 
 	do {
 		if (!push(stack, frame))

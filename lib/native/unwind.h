@@ -15,7 +15,7 @@ typedef enum fg_stack_end {
 
 /* Start from {0}, and use it again for the next sample. */
 typedef struct fg_user_stack {
-	fg_frame *frames; /* Leaf first. None if the thread has no user side. */
+	fg_native_frame *frames; /* Leaf first. None if the thread has no user side. */
 	size_t count, capacity;
 	fg_stack_end end;
 } fg_user_stack;

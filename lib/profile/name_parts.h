@@ -6,18 +6,8 @@
 
 static inline bool fg_name_is_word_character(char c)
 {
-	return fg_is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$' ||
+	return fg_is_digit(c) || fg_is_letter(c) || c == '_' || c == '$' ||
 	       (unsigned char)c >= 0x80;
-}
-
-static inline fg_str fg_str_from(fg_str text, size_t at)
-{
-	return fg_str_slice(text, at, text.len);
-}
-
-static inline bool fg_str_has_at(fg_str text, size_t at, const char *part)
-{
-	return fg_str_starts_with(fg_str_from(text, at), fg_str_of(part));
 }
 
 /* Scripting runtimes add the source: "parse (json/decoder.py:12)", "JS:*parse /app/main.js:3:9",

@@ -74,11 +74,6 @@ static bool is_tier_mark(char c)
 	return fg_is_one_of(c, "*~^+'");
 }
 
-static bool is_letter(char c)
-{
-	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
 /* Where the shape ends if it stands at `at`, or 0. */
 static size_t match(const char *shape, fg_str name, size_t at)
 {
@@ -148,10 +143,10 @@ static size_t thread_number_length(fg_str name, size_t at, bool surely_thread)
 	const char mark = name.data[at];
 	const size_t digits = count_while(name, at + 1, fg_is_digit), end = at + 1 + digits;
 
-	if (at > 0 && fg_str_starts_with(fg_str_slice(name, at, name.len), FG_STR("-?")))
+	if (at > 0 && fg_str_has_at(name, at, "-?"))
 		return 2;
 	if (at == 0 || digits == 0 ||
-	    (end < name.len && (is_letter(name.data[end]) || name.data[end] == '.')))
+	    (end < name.len && (fg_is_letter(name.data[end]) || name.data[end] == '.')))
 		return 0;
 	return fg_is_one_of(mark, surely_thread ? "-#/_ :" : "-#/") ? 1 + digits : 0;
 }
@@ -180,7 +175,7 @@ void fg_stable_name_write(fg_buffer *out, const fg_frame_text *frame, bool is_ro
 	    fg_str_contains(name, FG_STR("js:")))
 		at = count_while(name, 0, is_tier_mark);
 	while (at < name.len) {
-		const bool starts_word = at == 0 || !(is_letter(name.data[at - 1]) ||
+		const bool starts_word = at == 0 || !(fg_is_letter(name.data[at - 1]) ||
 						      fg_is_digit(name.data[at - 1]));
 
 		if (apply(out, anywhere, FG_COUNT_OF(anywhere), name, &at) ||

@@ -68,10 +68,6 @@ static fg_status finish_mapping(mapping *map, size_t first_column, fg_error *err
 		fg_sample sample = from->timeline.samples[i];
 
 		sample.node = map->nodes[sample.node];
-		if (first_column > 0) {
-			sample.weights[first_column] = sample.weights[0];
-			sample.weights[0] = (fg_weight){0};
-		}
 		if (sample.node != DROPPED)
 			status = fg_profile_log(map->into, &sample, error);
 	}

@@ -8,7 +8,8 @@
 typedef void fg_frame_rule(const void *context, fg_frame_text *frame, fg_buffer *scratch);
 
 /* Adds the stacks of `from` to `into`, each frame changed by `rule` unless that is NULL. The
- * columns of `from` go to `first_column` and onward. Measures are left to the caller. */
+ * columns of `from` go to `first_column` and onward. Measures are left to the caller. A
+ * profile with a timeline must go to column 0. */
 fg_status fg_profile_merge(fg_profile *into, size_t first_column, const fg_profile *from,
 			   fg_frame_rule *rule, const void *context, fg_error *error);
 
