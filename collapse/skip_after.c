@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "collapse/formats/perf_symbol.h"
+#include "collapse/formats/perf/symbol.h"
 #include "lib/profile/transform.h"
 
 static void mark_frames(const fg_profile *from, const fg_text_list *names, const fg_notes *notes,

@@ -1,4 +1,4 @@
-#include "collapse/formats/perf_symbol.h"
+#include "collapse/formats/perf/symbol.h"
 
 #include "lib/base/array.h"
 

@@ -1,8 +1,8 @@
-#include "collapse/formats/perf_samples.h"
+#include "collapse/formats/perf/samples.h"
 
 #include <inttypes.h>
 
-#include "collapse/formats/perf_symbol.h"
+#include "collapse/formats/perf/symbol.h"
 
 bool fg_perf_samples_init(fg_perf_samples *samples, fg_reading *reading, fg_profile *profile)
 {

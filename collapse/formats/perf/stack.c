@@ -1,9 +1,9 @@
-#include "collapse/formats/perf_stack.h"
+#include "collapse/formats/perf/stack.h"
 
 #include <stdlib.h>
 
-#include "collapse/formats/perf_chains.h"
-#include "collapse/formats/perf_lines.h"
+#include "collapse/formats/perf/chains.h"
+#include "collapse/formats/perf/lines.h"
 #include "lib/base/array.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef FG_COLLAPSE_FORMATS_PERF_LAYOUT_H
 #define FG_COLLAPSE_FORMATS_PERF_LAYOUT_H
 
-#include "collapse/formats/perf_header.h"
+#include "collapse/formats/perf/header.h"
 #include "collapse/reader.h"
 
 /* What marks the line that opens a sample, from least to most telling. */

@@ -1,4 +1,4 @@
-#include "collapse/formats/perf_header.h"
+#include "collapse/formats/perf/header.h"
 
 #include "lib/base/array.h"
 

@@ -2,9 +2,9 @@
 #ifndef FG_COLLAPSE_FORMATS_PERF_SAMPLES_H
 #define FG_COLLAPSE_FORMATS_PERF_SAMPLES_H
 
-#include "collapse/formats/perf_events.h"
-#include "collapse/formats/perf_header.h"
-#include "collapse/formats/perf_stack.h"
+#include "collapse/formats/perf/events.h"
+#include "collapse/formats/perf/header.h"
+#include "collapse/formats/perf/stack.h"
 
 typedef enum fg_perf_place {
 	FG_PERF_BETWEEN_SAMPLES,

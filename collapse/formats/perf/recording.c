@@ -1,4 +1,4 @@
-#include "collapse/formats/perf_recording.h"
+#include "collapse/formats/perf/recording.h"
 
 #include <inttypes.h>
 

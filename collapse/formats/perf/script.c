@@ -1,10 +1,10 @@
 /* `perf script` text, which fg-record and Android's simpleperf write too. This file decides what
  * each line is; its perf_ neighbours know what is within a line. */
-#include "collapse/formats/perf_header_memory.h"
-#include "collapse/formats/perf_layout.h"
-#include "collapse/formats/perf_recording.h"
-#include "collapse/formats/perf_samples.h"
-#include "collapse/formats/perf_symbol.h"
+#include "collapse/formats/perf/header_memory.h"
+#include "collapse/formats/perf/layout.h"
+#include "collapse/formats/perf/recording.h"
+#include "collapse/formats/perf/samples.h"
+#include "collapse/formats/perf/symbol.h"
 #include "collapse/formats/table.h"
 
 /* How the lines of the open sample have looked. */

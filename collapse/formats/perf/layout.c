@@ -1,7 +1,7 @@
-#include "collapse/formats/perf_layout.h"
+#include "collapse/formats/perf/layout.h"
 
-#include "collapse/formats/perf_recording.h"
-#include "collapse/formats/perf_symbol.h"
+#include "collapse/formats/perf/recording.h"
+#include "collapse/formats/perf/symbol.h"
 #include "lib/base/array.h"
 
 enum {

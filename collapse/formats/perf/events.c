@@ -1,4 +1,4 @@
-#include "collapse/formats/perf_events.h"
+#include "collapse/formats/perf/events.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

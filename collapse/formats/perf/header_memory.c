@@ -1,4 +1,4 @@
-#include "collapse/formats/perf_header_memory.h"
+#include "collapse/formats/perf/header_memory.h"
 
 #include "lib/base/array.h"
 

@@ -2,7 +2,7 @@
 #ifndef FG_COLLAPSE_FORMATS_PERF_HEADER_MEMORY_H
 #define FG_COLLAPSE_FORMATS_PERF_HEADER_MEMORY_H
 
-#include "collapse/formats/perf_header.h"
+#include "collapse/formats/perf/header.h"
 
 /* Start from {0}. */
 typedef struct fg_perf_header_memory {

@@ -1,4 +1,4 @@
-#include "collapse/formats/perf_chains.h"
+#include "collapse/formats/perf/chains.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
-#include "collapse/formats/perf_lines.h"
+#include "collapse/formats/perf/lines.h"
 
 #include <stdlib.h>
 
-#include "collapse/formats/perf_symbol.h"
+#include "collapse/formats/perf/symbol.h"
 #include "lib/base/array.h"
 
 uint32_t fg_perf_lines_learn(fg_perf_lines *lines, fg_str text)
