@@ -51,6 +51,7 @@ int main(int argc, char **argv)
 	settings s = {0};
 	const fg_option_group groups[] = {
 		{"Input", fg_read_option_table, &s.read},
+		{"Transforms", fg_transform_option_table, &s.read.transforms},
 		{"Output", output_table, &s},
 		{"Folded text", fg_header_option_table, &s.header},
 		{"Accepted so that inferno's command lines run", inferno_table, &s},

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "collapse/detect.h"
-#include "collapse/skip_after.h"
-#include "lib/profile/matching.h"
+#include "collapse/metrics.h"
+#include "collapse/transforms/apply.h"
 
 static fg_status refuse_empty(const fg_reading *reading, const fg_reader *reader, fg_error *error)
 {
@@ -28,18 +28,6 @@ static void report_skipped(const fg_reading *reading, fg_profile *profile)
 		reading->first_skipped_cause, reading->first_skipped.text);
 }
 
-static fg_status stabilize(fg_profile **profile, const fg_notes *notes, fg_error *error)
-{
-	fg_profile *stable;
-	const fg_status status = fg_profile_stabilize(*profile, notes, &stable, error);
-
-	if (stable) {
-		fg_profile_free(*profile);
-		*profile = stable;
-	}
-	return status;
-}
-
 fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const fg_notes *notes,
 			  fg_profile **profile, fg_error *error)
 {
@@ -50,6 +38,7 @@ fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const
 	*profile = NULL;
 	if (status != FG_OK)
 		return status;
+	reading.reader = reader;
 	status = reader->read(&reading, profile, error);
 	/* A failed read looks to the reader like the end, and explains whatever it made of that. */
 	if (input->status != FG_OK)
@@ -58,10 +47,15 @@ fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const
 		status = refuse_empty(&reading, reader, error);
 	if (status == FG_OK)
 		report_skipped(&reading, *profile);
-	if (status == FG_OK && options->skip_after.count > 0)
-		status = fg_skip_callers(profile, &options->skip_after, notes, error);
-	if (status == FG_OK && options->stable_names)
-		status = stabilize(profile, notes, error);
+	if (status == FG_OK && reading.cut) {
+		(*profile)->measures[0].cut = true;
+		fg_note(notes, "the input is cut short %s; read what is whole",
+			reading.how_cut.message);
+	}
+	if (status == FG_OK)
+		status = fg_reading_settle_metric(&reading, *profile, error);
+	if (status == FG_OK)
+		status = fg_transforms_apply(profile, &options->transforms, notes, error);
 	if (status != FG_OK) {
 		fg_profile_free(*profile);
 		*profile = NULL;

@@ -23,7 +23,19 @@ static fg_status set_counts(void *field, const char *text, fg_error *error)
 
 const fg_option fg_read_option_table[] = {
 	{"from", 0, "FORMAT", set_format, FIELD(from),
-	 "read as perf-script, folded or fg-picture (default: tell by the content)"},
+	 "read as this format; see fg-collapse --list-formats (default: tell by the content)"},
+	{"metric", 0, "NAME", fg_set_text, FIELD(metric),
+	 "weigh the stacks by this; see fg-collapse --list-metrics"},
+	{"idle", 0, NULL, fg_set_true, FIELD(idle), "keep idle time and waiting threads"},
+	{"lines", 0, NULL, fg_set_true, FIELD(lines),
+	 "add file and line to the names, where the input has them"},
+	{"label-root", 0, "KEY", fg_add_text, FIELD(label_roots),
+	 "put each stack under the value of this pprof label; may be repeated"},
+	{"label", 0, "KEY=REGEX", fg_add_text, FIELD(label_filters),
+	 "keep only samples whose pprof label matches; may be repeated"},
+	{"by-file", 0, NULL, fg_set_true, FIELD(by_file), "put each file's stacks under its name"},
+	{"strict", 0, NULL, fg_set_true, FIELD(strict),
+	 "fail on a skipped line or an input that is cut short"},
 	{"counts", 0, "1|2", set_counts, FIELD(counts),
 	 "counts on each folded line (default: 2 if every line ends in two numbers)"},
 	{"event-filter", 0, "EVENT", fg_set_text, FIELD(event_filter),
@@ -36,10 +48,6 @@ const fg_option fg_read_option_table[] = {
 	{"addrs", 0, NULL, fg_set_true, FIELD(addrs), "keep the addresses of unknown symbols"},
 	{"srcline", 0, NULL, fg_set_true, FIELD(srcline),
 	 "add the source lines of `perf script -F +srcline` to the names"},
-	{"skip-after", 0, "FUNCTION", fg_add_text, FIELD(skip_after),
-	 "leave out the callers of FUNCTION; may be repeated"},
-	{"stable-names", 0, NULL, fg_set_true, FIELD(stable_names),
-	 "drop what changes from run to run: hashes, addresses, thread numbers, kind suffixes"},
 	{"inline", 0, NULL, fg_set_true, FIELD(asked_for_inlines),
 	 "no effect: inlined functions come from the recording"},
 	{"context", 0, NULL, fg_set_true, FIELD(asked_for_inlines), "no effect: see --srcline"},
@@ -48,6 +56,8 @@ const fg_option fg_read_option_table[] = {
 
 void fg_read_options_free(fg_read_options *options)
 {
-	free(options->skip_after.items);
-	options->skip_after = (fg_text_list){0};
+	free(options->label_roots.items);
+	free(options->label_filters.items);
+	fg_transform_options_free(&options->transforms);
+	*options = (fg_read_options){0};
 }

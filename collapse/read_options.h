@@ -2,15 +2,37 @@
 #ifndef FG_COLLAPSE_READ_OPTIONS_H
 #define FG_COLLAPSE_READ_OPTIONS_H
 
+#include "collapse/transforms/options.h"
 #include "lib/cli/values.h"
+#include "lib/profile/profile.h"
+
+/* One way to weigh the stacks of a file. */
+typedef struct fg_metric {
+	fg_str name, unit;
+	fg_weight total;   /* 0 if unknown. */
+	bool same_samples; /* It only restates the usual metric, so that leaving it out loses
+			      nothing. */
+} fg_metric;
+
+typedef void fg_metrics_listener(void *context, const char *format, const fg_metric *metrics,
+				 size_t count, size_t chosen);
 
 /* {0} is the default. */
 typedef struct fg_read_options {
 	const char *from;
 	int counts; /* On a folded line: 1, 2, or 0 to tell from the text. */
-	fg_text_list skip_after;
-	bool stable_names;
-	bool keep_order; /* Fill the profile's timeline. It is not a flag. */
+	const char *metric;
+	bool idle;   /* Keep idle and waiting samples. */
+	bool lines;  /* Put source lines into the names. */
+	bool strict; /* Skipped lines and a cut input are errors. */
+	bool by_file;
+	fg_text_list label_roots, label_filters; /* KEY, and KEY=REGEX. */
+	fg_transform_options transforms;
+
+	/* These are not flags. */
+	bool keep_order; /* Fill the profile's timeline. */
+	fg_metrics_listener *on_metrics;
+	void *context;
 
 	/* For perf script text. */
 	bool pid, tid, kernel, jit, all, addrs, srcline;
@@ -19,6 +41,13 @@ typedef struct fg_read_options {
 } fg_read_options;
 
 extern const fg_option fg_read_option_table[];
+
+/* Whether --kernel, --jit or --all asks for the suffix of this kind. */
+static inline bool fg_read_options_mark(const fg_read_options *options, fg_kind kind)
+{
+	return (kind == FG_KIND_KERNEL && (options->kernel || options->all)) ||
+	       (kind == FG_KIND_JIT && (options->jit || options->all));
+}
 
 void fg_read_options_free(fg_read_options *options);
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "lib/base/utf8.h"
+#include "lib/profile/amount.h"
 
 enum {
 	EXCERPT_BYTES = 72 /* Each may become three. */
@@ -42,6 +43,35 @@ void fg_reading_skip(fg_reading *reading, fg_str line, const char *cause)
 	reading->first_skipped_line = reading->input->line;
 	reading->first_skipped = fg_excerpt_of(line);
 	reading->first_skipped_cause = cause;
+}
+
+void fg_reading_cut(fg_reading *reading, const char *format, ...)
+{
+	va_list arguments;
+
+	if (reading->cut)
+		return;
+	reading->cut = true;
+	va_start(arguments, format);
+	vsnprintf(reading->how_cut.message, sizeof reading->how_cut.message, format, arguments);
+	va_end(arguments);
+}
+
+void fg_reading_note_left_out(const fg_reading *reading, const fg_profile *profile,
+			      fg_weight weight, const char *what, const char *remedy)
+{
+	const fg_unit unit = fg_unit_of(profile);
+	const double left = fg_weight_value(weight);
+	fg_buffer amount = {0};
+
+	if (fg_weight_is_zero(weight))
+		return;
+	fg_amount_write(&amount, weight, &unit);
+	fg_buffer_add_text(&amount, ", ");
+	fg_amount_write_percent(&amount, left / (left + fg_weight_value(profile->columns[0].total)),
+				1);
+	fg_note(reading->notes, "left out %s (%s); %s", what, fg_buffer_text(&amount), remedy);
+	fg_buffer_free(&amount);
 }
 
 fg_status fg_reading_refuse_weight(const fg_reading *reading, fg_weight_syntax syntax,

@@ -22,19 +22,22 @@ typedef struct fg_reading {
 	fg_input *input;
 	const fg_read_options *options;
 	const fg_notes *notes;
+	const struct fg_reader *reader;
 	fg_head head; /* What the probe saw. Lasts until the reader first takes from the input. */
 
 	uint64_t skipped, first_skipped_line;
 	fg_excerpt first_skipped;
 	const char *first_skipped_cause;
+	bool cut, chose_metric, has_lines;
+	fg_error how_cut;
 } fg_reading;
 
 typedef struct fg_reader {
 	const char *name;	 /* For --from. */
-	const char *description; /* For "expected ...". */
+	const char *description; /* What writes it, for --list-formats and "expected ...". */
 
 	/* Whether the input is this format, be it whole or broken. If no reader says so, all are
-	 * asked again with a longer head. */
+	 * asked again with a longer head, and without the first lines, which may be a prompt. */
 	bool (*probe)(fg_head head);
 
 	/* Sets `*profile`, which the caller frees even after a failure. The caller also reports a
@@ -49,6 +52,15 @@ fg_excerpt fg_excerpt_of(fg_str line);
 
 /* Counts the current line as unreadable. `cause` is a literal. */
 void fg_reading_skip(fg_reading *reading, fg_str line, const char *cause);
+
+/* Says that the input ends early: "in the middle of a stack". The first call counts. It becomes a
+ * warning and `cut=yes`, or an error under --strict. The reader keeps what is whole. */
+void fg_reading_cut(fg_reading *reading, const char *format, ...) FG_PRINTF(2, 3);
+
+/* Notes that weight was left out by default, unless it is 0. `what` is such as "waiting threads",
+ * and `remedy` such as "--idle keeps them". `profile` is finished and has its unit. */
+void fg_reading_note_left_out(const fg_reading *reading, const fg_profile *profile,
+			      fg_weight weight, const char *what, const char *remedy);
 
 /* The failure for a weight on the current line that is negative or too large. */
 fg_status fg_reading_refuse_weight(const fg_reading *reading, fg_weight_syntax syntax,

@@ -234,6 +234,7 @@ int main(int argc, char **argv)
 		{"Folded text", fg_header_option_table, &j.header},
 		FG_RENDER_OPTION_GROUPS(&j.render),
 		{"Input", fg_read_option_table, &j.read},
+		{"Transforms", fg_transform_option_table, &j.read.transforms},
 		{0},
 	};
 	const fg_command command = {

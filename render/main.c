@@ -58,6 +58,7 @@ int main(int argc, char **argv)
 		{"Output", output_table, &s},
 		FG_RENDER_OPTION_GROUPS(&s.render),
 		{"Input", fg_read_option_table, &s.read},
+		{"Transforms", fg_transform_option_table, &s.read.transforms},
 		{0},
 	};
 	const fg_command command = {

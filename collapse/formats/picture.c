@@ -60,8 +60,7 @@ static void add_suffix(const void *context, fg_frame_text *frame, fg_buffer *scr
 	const fg_read_options *options = context;
 
 	(void)scratch;
-	frame->suffixed |= (frame->kind == FG_KIND_KERNEL && (options->kernel || options->all)) ||
-			   (frame->kind == FG_KIND_JIT && (options->jit || options->all));
+	frame->suffixed |= fg_read_options_mark(options, frame->kind);
 }
 
 static fg_status apply_flags(const fg_reading *reading, fg_profile **profile, fg_error *error)

@@ -126,7 +126,7 @@ TEST(skip_after_starts_at_the_innermost_match_and_keeps_the_total)
 {
 	const char *names[] = {"run(int)", "absent"};
 
-	assert_reads_with((fg_read_options){.skip_after = {names, 2, 2}},
+	assert_reads_with((fg_read_options){.transforms.skip_after = {names, 2, 2}},
 			  "a;run;b;run;c 1\na;run;b 2\na;d 4\nrun;c 8\n",
 			  "a;d 4\nrun;b 2\nrun;c 9\n", "no function is named absent");
 }

@@ -1,4 +1,4 @@
-#include "collapse/skip_after.h"
+#include "collapse/transforms/skip_after.h"
 
 #include <stdlib.h>
 

@@ -1,0 +1,119 @@
+#include "collapse/builder.h"
+
+#include <stdlib.h>
+
+#include "lib/base/array.h"
+
+fg_status fg_builder_start(fg_builder *builder, fg_reading *reading, fg_profile **profile,
+			   fg_error *error)
+{
+	*profile = fg_profile_new(1);
+	*builder = (fg_builder){.reading = reading, .profile = *profile};
+	return *profile ? FG_OK : fg_fail_memory(error);
+}
+
+void fg_builder_free(fg_builder *builder)
+{
+	free(builder->stack);
+	fg_buffer_free(&builder->scratch);
+}
+
+void fg_builder_measure(fg_builder *builder, fg_str event, fg_str unit, bool stated)
+{
+	fg_measure *measure = &builder->profile->measures[0];
+
+	fg_measure_set_name(measure->event, event);
+	fg_measure_set_name(measure->unit, unit);
+	measure->stated = stated;
+}
+
+/* Profiles come from Windows too. */
+static fg_str file_name(fg_str path)
+{
+	size_t start = path.len;
+
+	while (start > 0 && !fg_is_one_of(path.data[start - 1], "/\\"))
+		start--;
+	return path.len > 0 ? fg_str_from(path, start) : FG_STR("");
+}
+
+static void add_name(fg_buffer *out, const fg_place *place, fg_str module)
+{
+	if (place->name.len > 0) {
+		fg_buffer_add(out, place->name);
+		return;
+	}
+	fg_buffer_add_char(out, '[');
+	fg_buffer_add(out, module.len > 0 ? module : FG_STR("unknown"));
+	fg_buffer_add_char(out, ']');
+}
+
+static void add_line(fg_buffer *out, const fg_place *place)
+{
+	if (place->file.len > 0) {
+		fg_buffer_add_char(out, ':');
+		fg_buffer_add(out, file_name(place->file));
+	}
+	fg_buffer_add_char(out, ':');
+	fg_buffer_add_number(out, place->line);
+}
+
+uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
+{
+	const fg_read_options *options = builder->reading->options;
+	fg_frame_text frame = {.module = file_name(place->module), .kind = place->kind};
+	fg_buffer *name = &builder->scratch;
+
+	name->len = 0;
+	add_name(name, place, frame.module);
+	if (options->lines && place->line > 0) {
+		add_line(name, place);
+		builder->reading->has_lines = true;
+	}
+	if (name->failed)
+		return FG_NONE;
+	for (char *c = name->data; c < name->data + name->len; c++)
+		*c = (char)(*c == ';' ? ':' : *c == '\n' || *c == '\r' ? ' ' : *c);
+
+	const fg_frame_text marked = fg_frame_from_folded(fg_buffer_str(name));
+
+	frame.name = marked.name;
+	frame.kind = marked.suffixed ? marked.kind : frame.kind;
+	frame.suffixed = marked.suffixed || fg_read_options_mark(options, frame.kind);
+	return fg_profile_frame(builder->profile, &frame);
+}
+
+void fg_builder_push(fg_builder *builder, uint32_t frame)
+{
+	if (FG_RESERVE(builder->stack, builder->capacity, builder->depth + 1))
+		builder->stack[builder->depth++] = frame;
+	else
+		builder->failed = true;
+}
+
+uint32_t fg_builder_end_stack(fg_builder *builder, uint32_t base, fg_stack_order order)
+{
+	const size_t depth = builder->depth;
+	uint32_t node = builder->failed ? FG_NONE : base;
+
+	for (size_t i = 0; i < depth; i++)
+		node = fg_profile_child(builder->profile, node,
+					builder->stack[order == FG_ROOT_FIRST ? i : depth - 1 - i]);
+	builder->depth = 0;
+	return node;
+}
+
+fg_status fg_builder_add(fg_builder *builder, uint32_t node, fg_weight weight, fg_moment moment,
+			 fg_error *error)
+{
+	if (node == FG_ROOT)
+		node = fg_profile_child(builder->profile, FG_ROOT,
+					fg_builder_frame(builder, &(fg_place){0}));
+
+	const fg_status status = fg_profile_add(builder->profile, node, 0, weight, error);
+
+	if (status != FG_OK || !builder->reading->options->keep_order)
+		return status;
+	return fg_profile_log(builder->profile,
+			      &(fg_sample){node, moment.thread, moment.time, {weight}}, error);
+}
