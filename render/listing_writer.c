@@ -121,7 +121,7 @@ static void add_sentence(void *context, const char *text)
 	const report *r = context;
 
 	if (r->style == FG_TABLE_JSON) {
-		fg_json_text(r->out, NULL, fg_str_of(text));
+		fg_json_put_text(r->out, NULL, fg_str_of(text));
 	} else if (r->style == FG_TABLE_MARKDOWN) {
 		fg_escape_markdown_prose(r->out, fg_str_of(text));
 		fg_buffer_add_text(r->out, "\n\n");
@@ -164,27 +164,27 @@ static fg_status write_json(report *r, const fg_profile *source, fg_error *error
 	const fg_profile *profile = r->listing.profile;
 	fg_buffer *out = r->out;
 
-	fg_json_open(out, NULL, '{');
-	fg_json_number(out, "version", JSON_VERSION);
-	fg_json_text(out, "event", fg_str_of(profile->measures[0].event));
-	fg_json_text(out, "unit", fg_str_of(r->table.unit.name));
+	fg_json_put_open(out, NULL, '{');
+	fg_json_put_number(out, "version", JSON_VERSION);
+	fg_json_put_text(out, "event", fg_str_of(profile->measures[0].event));
+	fg_json_put_text(out, "unit", fg_str_of(r->table.unit.name));
 	for (size_t i = 0; i < profile->column_count; i++) {
 		fg_weight total = profile->columns[i].total;
 
 		fg_weight_scale(&total, r->options->factor);
-		fg_json_key(out, profile->column_count == 1 ? "total"
-				 : i			    ? "total_after"
-							    : "total_before");
+		fg_json_put_key(out, profile->column_count == 1 ? "total"
+				     : i			? "total_after"
+								: "total_before");
 		fg_weight_write(out, total);
 	}
-	fg_json_open(out, "warnings", '[');
+	fg_json_put_open(out, "warnings", '[');
 
 	fg_status status = fg_summary_warn(source, &(fg_notes){add_sentence, r}, error);
 
 	fg_buffer_add_char(out, ']');
-	fg_json_text(out, "by", fg_str_of(group_keys[r->listing.group]));
-	fg_json_number(out, "row_count", (double)r->listing.count);
-	fg_json_key(out, "rows");
+	fg_json_put_text(out, "by", fg_str_of(group_keys[r->listing.group]));
+	fg_json_put_number(out, "row_count", (double)r->listing.count);
+	fg_json_put_key(out, "rows");
 	fg_table_write(out, &r->table, r->style);
 	fg_buffer_add_text(out, "}\n");
 	return status;

@@ -33,7 +33,7 @@ typedef struct fg_json {
 	uint64_t offset;	     /* Of `base`. */
 	size_t depth;
 	bool expects_value, first, cut;
-	fg_buffer key, text;
+	fg_buffer key, text, nesting;
 	fg_status status;
 	fg_error failure;
 } fg_json;

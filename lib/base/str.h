@@ -95,6 +95,11 @@ static inline bool fg_is_hex_digit(char c)
 	return fg_is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
 }
 
+static inline unsigned fg_hex_digit_value(char digit)
+{
+	return (unsigned)(fg_is_digit(digit) ? digit - '0' : (digit | 0x20) - 'a' + 10);
+}
+
 static inline bool fg_is_one_of(char c, const char *choices)
 {
 	return c != '\0' && strchr(choices, c) != NULL;

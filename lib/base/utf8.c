@@ -30,6 +30,16 @@ void fg_utf8_add(fg_buffer *out, uint32_t character)
 	fg_buffer_add(out, (fg_str){bytes, length});
 }
 
+size_t fg_utf8_add_utf16(fg_buffer *out, uint32_t first, uint32_t second)
+{
+	if (first >> 10 == 0xd800 >> 10 && second >> 10 == 0xdc00 >> 10) {
+		fg_utf8_add(out, 0x10000 + ((first & 0x3ff) << 10 | (second & 0x3ff)));
+		return 2;
+	}
+	fg_utf8_add(out, first >= 0xd800 && first <= 0xdfff ? FG_REPLACEMENT_CHARACTER : first);
+	return 1;
+}
+
 static bool reorders_text(uint32_t c)
 {
 	return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);

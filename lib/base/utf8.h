@@ -16,4 +16,8 @@ void fg_utf8_add(fg_buffer *out, uint32_t character);
  * byte is spelled out, as \x1b, and anything else unfit becomes the replacement character. */
 void fg_utf8_add_printable(fg_buffer *out, fg_str text);
 
+/* Appends the UTF-16 unit `first`, with `second` if the two are a surrogate pair, and returns how
+ * many it used. Half a pair becomes U+FFFD. */
+size_t fg_utf8_add_utf16(fg_buffer *out, uint32_t first, uint32_t second);
+
 #endif

@@ -4,7 +4,7 @@
 
 #include "lib/io/escape.h"
 
-void fg_json_key(fg_buffer *out, const char *key)
+void fg_json_put_key(fg_buffer *out, const char *key)
 {
 	if (out->len > 0 && !strchr("{[\n", out->data[out->len - 1]))
 		fg_buffer_add_char(out, ',');
@@ -14,27 +14,27 @@ void fg_json_key(fg_buffer *out, const char *key)
 	}
 }
 
-void fg_json_open(fg_buffer *out, const char *key, char bracket)
+void fg_json_put_open(fg_buffer *out, const char *key, char bracket)
 {
-	fg_json_key(out, key);
+	fg_json_put_key(out, key);
 	fg_buffer_add_char(out, bracket);
 }
 
-void fg_json_text(fg_buffer *out, const char *key, fg_str text)
+void fg_json_put_text(fg_buffer *out, const char *key, fg_str text)
 {
-	fg_json_key(out, key);
+	fg_json_put_key(out, key);
 	fg_escape_json(out, text);
 }
 
-void fg_json_bool(fg_buffer *out, const char *key, bool value)
+void fg_json_put_bool(fg_buffer *out, const char *key, bool value)
 {
-	fg_json_key(out, key);
+	fg_json_put_key(out, key);
 	fg_buffer_add_text(out, value ? "true" : "false");
 }
 
-void fg_json_number(fg_buffer *out, const char *key, double value)
+void fg_json_put_number(fg_buffer *out, const char *key, double value)
 {
-	fg_json_key(out, key);
+	fg_json_put_key(out, key);
 	if (!isfinite(value))
 		fg_buffer_add_text(out, "null");
 	else if (value >= 0 && value < 1e15 && value == floor(value))
@@ -43,9 +43,9 @@ void fg_json_number(fg_buffer *out, const char *key, double value)
 		fg_buffer_printf(out, "%.15g", value);
 }
 
-void fg_json_estimate(fg_buffer *out, const char *key, double value)
+void fg_json_put_estimate(fg_buffer *out, const char *key, double value)
 {
-	fg_json_key(out, key);
+	fg_json_put_key(out, key);
 	if (isfinite(value))
 		fg_buffer_add_estimate(out, value);
 	else

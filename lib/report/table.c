@@ -195,7 +195,7 @@ static void write_json(writer *w)
 		table->fill_row(table, row, w->cells);
 		fg_buffer_add_text(w->out, row > 0 ? ",\n{" : "\n{");
 		for (size_t i = 0; i < table->column_count; i++) {
-			fg_json_key(w->out, table->columns[i].key);
+			fg_json_put_key(w->out, table->columns[i].key);
 			if (is_number(&table->columns[i]))
 				add_plain_number(w, i);
 			else
