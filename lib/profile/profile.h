@@ -1,5 +1,5 @@
 /* The one model: a call tree in flat arrays. Read its fields freely; change it only through these
- * functions, except for the measures. */
+ * functions, except for the measures and the levels. */
 #ifndef FG_PROFILE_PROFILE_H
 #define FG_PROFILE_PROFILE_H
 
@@ -10,10 +10,14 @@
 enum {
 	FG_ROOT = 0, /* The node above all stacks. It has no frame. */
 	FG_MOST_COLUMNS = 2,
+	FG_LEVELS_SIZE = 256,
 };
 
 /* The frame that stands for the missing callers of a cut stack. */
 #define FG_TRUNCATED "[truncated]"
+
+/* The frame for weight that the input counts without saying where it went. */
+#define FG_NOT_SHOWN "[not shown]"
 
 /* The numbers are stored in packed profiles: add new kinds at the end. */
 typedef enum fg_kind {
@@ -88,6 +92,9 @@ typedef struct fg_profile {
 	size_t column_count; /* 1, or 2 for before and after. */
 	fg_column columns[FG_MOST_COLUMNS];
 	fg_measure measures[FG_MOST_COLUMNS];
+	/* If the stacks are a table's rows, its headings from the root down: "Command;Symbol". Else
+	 * "". They hold only while each stack is that deep, or ends early in FG_NOT_SHOWN. */
+	char levels[FG_LEVELS_SIZE];
 	fg_timeline timeline;
 	fg_repeats repeats;
 	fg_index frame_index, node_index;

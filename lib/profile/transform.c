@@ -90,6 +90,8 @@ fg_status fg_profile_merge_nodes(fg_profile *into, size_t first_column, const fg
 	mapping map;
 
 	if (start_mapping(&map, into, from, rule, context)) {
+		if (strcmp(into->levels, from->levels) != 0)
+			into->levels[0] = '\0';
 		for (size_t node = FG_ROOT + 1; node < from->node_count; node++)
 			map.nodes[node] =
 				mapped_child(&map, map.nodes[from->nodes[node].parent], node);
@@ -109,8 +111,10 @@ fg_profile *fg_profile_new_like(const fg_profile *from)
 {
 	fg_profile *profile = fg_profile_new(from->column_count);
 
-	if (profile)
+	if (profile) {
 		memcpy(profile->measures, from->measures, sizeof profile->measures);
+		memcpy(profile->levels, from->levels, sizeof profile->levels);
+	}
 	return profile;
 }
 
@@ -153,6 +157,7 @@ fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error
 
 	*made = fg_profile_new_like(from);
 	if (start_mapping(&map, *made, from, NULL, NULL)) {
+		(*made)->levels[0] = '\0';
 		for (uint32_t leaf = FG_ROOT; leaf < from->node_count; leaf++) {
 			if (!from->ends_stack[leaf])
 				continue;
