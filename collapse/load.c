@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "collapse/read.h"
+#include "collapse/transforms/apply.h"
 #include "lib/profile/transform.h"
 
 enum {
@@ -123,6 +124,8 @@ static fg_status add_file(const char *path, const fg_read_options *options, fg_c
 		status = fg_read_profile(&input, options, &notes, &profile, error);
 		fg_input_close(&input);
 		fg_console_end_progress(console);
+		if (status == FG_OK)
+			status = fg_transforms_apply(&profile, &options->transforms, &notes, error);
 	}
 	if (status == FG_OK && !*sum) {
 		*sum = profile;

@@ -4,7 +4,6 @@
 
 #include "collapse/detect.h"
 #include "collapse/metrics.h"
-#include "collapse/transforms/apply.h"
 
 static fg_status refuse_empty(const fg_reading *reading, const fg_reader *reader, fg_error *error)
 {
@@ -54,8 +53,6 @@ fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const
 	}
 	if (status == FG_OK)
 		status = fg_reading_settle_metric(&reading, *profile, error);
-	if (status == FG_OK)
-		status = fg_transforms_apply(profile, &options->transforms, notes, error);
 	if (status != FG_OK) {
 		fg_profile_free(*profile);
 		*profile = NULL;

@@ -1,5 +1,6 @@
 #include "collapse/load.h"
 #include "collapse/read.h"
+#include "collapse/transforms/apply.h"
 #include "diff/experiment.h"
 #include "diff/phrases.h"
 #include "diff/publish.h"
@@ -97,6 +98,8 @@ static fg_status read_recording(void *context, const char *path, fg_profile **pr
 		return status;
 	status = fg_read_profile(&input, &j->read, &notes, profile, error);
 	fg_input_close(&input);
+	if (status == FG_OK)
+		status = fg_transforms_apply(profile, &j->read.transforms, &notes, error);
 	return status;
 }
 
