@@ -1,5 +1,6 @@
 #include "collapse/detect.h"
 
+#include "collapse/formats/folded_line.h"
 #include "collapse/formats/table.h"
 #include "lib/base/array.h"
 
@@ -8,6 +9,9 @@ enum {
 	/* One stack, or the comments before the first, can take megabytes. */
 	LAST_HEAD_SIZE = 64 * 1024 * 1024,
 	SNIFF_SIZE = 1024,
+	MOST_PREAMBLE_LINES = 200,
+	/* Each line of a preamble costs a round of probes, so they get no more than this. */
+	PREAMBLE_HEAD_SIZE = 256 * 1024,
 };
 
 #define MAGIC(literal)                                                                             \
@@ -24,26 +28,19 @@ static const struct stranger {
 	{MAGIC("2ELIFREP"), "a perf.data file", "turn it into text with `perf script -i FILE`"},
 	{MAGIC("\177ELF"), "a program", "record it with fg-record"},
 	{MAGIC("\x89PNG"), "a PNG picture", NULL},
-	{MAGIC("\xff\xfe"), "UTF-16 text", "convert it with `iconv -f UTF-16 -t UTF-8`"},
-	{MAGIC("\xfe\xff"), "UTF-16 text", "convert it with `iconv -f UTF-16 -t UTF-8`"},
 	{MAGIC("\3757zXZ"), "xz data", "pipe it through `xz -dc`"},
 	{MAGIC("BZh91AY"), "bzip2 data", "pipe it through `bzip2 -dc`"},
-	{MAGIC("\x1f\x8b"), "data that was compressed twice", "pipe it through `zcat`"},
+	{MAGIC("\x1f\x8b"), "data that was compressed three times", "pipe it through `zcat`"},
 	{MAGIC("PK\3\4"), "a zip archive", "unpack it"},
 };
 
 static fg_status refuse(const char *found, const char *remedy, fg_error *error)
 {
-	fg_buffer expected = {0};
-
-	for (size_t i = 0; fg_readers[i]; i++) {
-		fg_buffer_add_text(&expected, i == 0 ? "" : fg_readers[i + 1] ? ", " : " or ");
-		fg_buffer_add_text(&expected, fg_readers[i]->description);
-	}
-	fg_error_set(error, "found %s; expected %s%s%s", found, fg_buffer_text(&expected),
-		     remedy ? "; " : "", remedy ? remedy : "");
-	fg_buffer_free(&expected);
-	return FG_BAD_INPUT;
+	return fg_fail(
+		error, FG_BAD_INPUT,
+		"found %s; expected perf script text, folded stacks or another of the formats in "
+		"`fg-collapse --list-formats`%s%s",
+		found, remedy ? "; " : "", remedy ? remedy : "");
 }
 
 static bool is_binary(fg_str start)
@@ -81,7 +78,7 @@ static fg_status refuse_unrecognised(fg_head head, fg_error *error)
 			continue;
 		}
 		if (line.data[0] == '<' && fg_str_contains(start, FG_STR("<svg")))
-			return refuse("an SVG picture that fg-render did not draw", NULL, error);
+			return refuse("an SVG picture that is no flame graph", NULL, error);
 
 		fg_error_set(&found, "unrecognised text that starts %s", fg_excerpt_of(line).text);
 		return refuse(found.message, "--from overrides the detection", error);
@@ -89,7 +86,87 @@ static fg_status refuse_unrecognised(fg_head head, fg_error *error)
 	return refuse(comments ? "only comments and no samples" : "empty input", NULL, error);
 }
 
-fg_status fg_detect_format(fg_reading *reading, const fg_reader **reader, fg_error *error)
+/* `wanted` is NULL, or the only reader to ask. */
+static const fg_reader *ask_readers(fg_head head, const fg_reader *wanted)
+{
+	for (size_t i = 0; fg_readers[i]; i++)
+		if ((wanted ? fg_readers[i] == wanted : fg_readers[i] != &fg_reader_folded) &&
+		    fg_readers[i]->probe(head))
+			return fg_readers[i];
+	return NULL;
+}
+
+/* A shell puts a blank after its semicolon, and folded text does not. */
+static bool is_folded_stack(fg_str line)
+{
+	const char *semicolon = memchr(line.data, ';', line.len);
+	fg_weight count;
+
+	return semicolon && fg_folded_take_count(&line, &count) == FG_WEIGHT_VALID &&
+	       !fg_is_blank(semicolon[1]);
+}
+
+/* Drops the lines before `rest`. */
+static void drop_preamble(fg_reading *reading, fg_head rest)
+{
+	fg_str line;
+
+	while (reading->head.bytes.len > rest.bytes.len) {
+		const size_t before = reading->head.bytes.len;
+
+		fg_head_next_line(&reading->head, &line);
+		fg_input_take(reading->input, before - reading->head.bytes.len, 1);
+		if (fg_str_trim(line).len > 0) {
+			fg_reading_skip(reading, line, "text above the profile");
+			reading->preamble_lines++;
+		}
+	}
+}
+
+/* Looks for a format that starts below a prompt or a program's own output. */
+static const fg_reader *search_below_preamble(fg_reading *reading, const fg_reader *wanted)
+{
+	fg_head rest = reading->head;
+	fg_str line;
+
+	if (rest.bytes.len > PREAMBLE_HEAD_SIZE || is_binary(start_of(rest)))
+		return NULL;
+	for (size_t i = 0; i < MOST_PREAMBLE_LINES; i++) {
+		if (!fg_head_next_line(&rest, &line) || is_folded_stack(line))
+			break;
+
+		const fg_reader *found = ask_readers(rest, wanted);
+
+		if (found) {
+			drop_preamble(reading, rest);
+			return found;
+		}
+	}
+	return NULL;
+}
+
+static fg_status use_named_reader(fg_reading *reading, fg_error *error)
+{
+	const fg_status status = fg_reader_named(reading->options->from, &reading->reader, error);
+	const fg_reader *reader = reading->reader;
+
+	/* These two pass over any stray line by themselves, and take more than their probes do. */
+	if (status == FG_OK && reader != &fg_reader_folded && reader != &fg_reader_perf_script &&
+	    !reader->probe(reading->head))
+		search_below_preamble(reading, reader);
+	return status;
+}
+
+static const fg_reader *recognise(fg_reading *reading)
+{
+	const fg_reader *found = ask_readers(reading->head, NULL);
+
+	if (!found)
+		found = search_below_preamble(reading, NULL);
+	return found ? found : ask_readers(reading->head, &fg_reader_folded);
+}
+
+fg_status fg_detect_format(fg_reading *reading, fg_error *error)
 {
 	fg_head *head = &reading->head;
 
@@ -100,15 +177,18 @@ fg_status fg_detect_format(fg_reading *reading, const fg_reader **reader, fg_err
 		if (fg_input_status(reading->input, error) != FG_OK)
 			return reading->input->status;
 		if (reading->options->from && head->bytes.len > 0)
-			return fg_reader_named(reading->options->from, reader, error);
+			return use_named_reader(reading, error);
 		for (size_t i = 0; i < FG_COUNT_OF(strangers); i++)
 			if (fg_str_starts_with(head->bytes, strangers[i].magic))
 				return refuse(strangers[i].what, strangers[i].remedy, error);
-		for (size_t i = 0; (*reader = fg_readers[i]) != NULL; i++)
-			if ((*reader)->probe(*head))
-				return FG_OK;
+		reading->reader = recognise(reading);
+		if (reading->reader)
+			return FG_OK;
 		if (head->whole || is_binary(start_of(*head)))
 			break;
 	}
+	if (reading->input->cut)
+		return fg_fail(error, FG_BAD_INPUT, "%s, and what is left is no known format",
+			       reading->input->failure.message);
 	return refuse_unrecognised(*head, error);
 }

@@ -4,7 +4,8 @@
 
 #include "collapse/reader.h"
 
-/* Also sets `reading->head`. Takes nothing from the input. */
-fg_status fg_detect_format(fg_reading *reading, const fg_reader **reader, fg_error *error);
+/* Sets `reading->reader` and `reading->head`. Takes from the input only the lines above the
+ * profile, which it counts as skipped. */
+fg_status fg_detect_format(fg_reading *reading, fg_error *error);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct fg_reading {
 	fg_head head; /* What the probe saw. Lasts until the reader first takes from the input. */
 
 	uint64_t skipped, first_skipped_line;
+	uint64_t preamble_lines; /* Those of the skipped lines that stood above the profile. */
 	fg_excerpt first_skipped;
 	const char *first_skipped_cause;
 	bool cut, chose_metric, has_lines;

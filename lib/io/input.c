@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
-#include "lib/io/input_decompressor.h"
+#include "lib/io/input_utf16.h"
 
 enum {
 	/* Small enough that the bytes are still in the processor's cache when they are parsed. */
@@ -62,7 +62,9 @@ void fg_input_close(fg_input *input)
 {
 	if (input->owns_fd)
 		close(input->fd);
-	fg_decompressor_free(input->decompressor);
+	for (size_t i = 0; i < FG_MOST_COMPRESSIONS; i++)
+		fg_decompressor_free(input->decompressors[i]);
+	fg_transcoder_free(input->transcoder);
 	free(input->buffer);
 	*input = (fg_input){.fd = -1};
 }
@@ -107,6 +109,14 @@ static fg_str at_hand(const fg_input *input)
 			input->end - input->start};
 }
 
+static bool is_cut(const fg_input *input)
+{
+	for (size_t i = 0; i < FG_MOST_COMPRESSIONS && input->decompressors[i]; i++)
+		if (fg_decompressor_is_cut(input->decompressors[i]))
+			return true;
+	return false;
+}
+
 /* Appends to the bytes at hand. False at the end or on failure. */
 static bool read_more(fg_input *input)
 {
@@ -121,13 +131,13 @@ static bool read_more(fg_input *input)
 	}
 	if (!FG_RESERVE(input->buffer, input->capacity, input->end + READ_SIZE))
 		input->status = fg_fail_memory(&input->failure);
-	else if (input->decompressor)
-		input->status =
-			fg_decompressor_read(input->decompressor, input->buffer + input->end,
-					     READ_SIZE, &got, &input->failure);
 	else
-		input->status = read_stored(input, input->buffer + input->end, READ_SIZE, &got,
-					    &input->failure);
+		input->status = input->source(input->source_context, input->buffer + input->end,
+					      READ_SIZE, &got, &input->failure);
+	if (input->status != FG_OK && input->accepts_cut && is_cut(input)) {
+		input->status = FG_OK;
+		input->cut = true;
+	}
 	input->ended = input->status != FG_OK || got == 0;
 	input->end += input->ended ? 0 : got;
 	return !input->ended;
@@ -139,17 +149,33 @@ static void gather(fg_input *input, size_t wanted)
 		continue;
 }
 
+/* Reads on through `layer`, which has taken over the bytes at hand. */
+static void add_layer(fg_input *input, fg_byte_source *source, void *layer)
+{
+	input->source = source;
+	input->source_context = layer;
+	input->end = 0;
+	input->ended = !layer;
+	if (!layer)
+		input->status = fg_fail_memory(&input->failure);
+	gather(input, FG_UTF16_SNIFF_SIZE);
+}
+
 static void begin(fg_input *input)
 {
 	input->begun = true;
-	gather(input, FG_COMPRESSION_MAGIC_SIZE);
-	if (input->status == FG_OK && fg_is_compressed(at_hand(input))) {
-		input->decompressor = fg_decompressor_new(at_hand(input), read_stored, input);
-		input->end = 0;
-		input->ended = !input->decompressor;
-		if (!input->decompressor)
-			input->status = fg_fail_memory(&input->failure);
-		gather(input, BYTE_ORDER_MARK.len);
+	add_layer(input, read_stored, input);
+	for (size_t i = 0;
+	     i < FG_MOST_COMPRESSIONS && input->status == FG_OK && fg_is_compressed(at_hand(input));
+	     i++) {
+		input->decompressors[i] =
+			fg_decompressor_new(at_hand(input), input->source, input->source_context);
+		add_layer(input, fg_decompressor_read, input->decompressors[i]);
+	}
+	if (input->status == FG_OK && fg_is_utf16(at_hand(input))) {
+		input->transcoder =
+			fg_transcoder_new(at_hand(input), input->source, input->source_context);
+		add_layer(input, fg_transcoder_read, input->transcoder);
 	}
 	if (fg_str_starts_with(at_hand(input), BYTE_ORDER_MARK))
 		input->start += BYTE_ORDER_MARK.len;
@@ -180,7 +206,7 @@ bool fg_input_next_line(fg_input *input, fg_str *line)
 		line->len = (size_t)(newline - line->data);
 	} else {
 		*line = at_hand(input);
-		if (line->len == 0 || input->status != FG_OK)
+		if (line->len == 0 || input->status != FG_OK || input->cut)
 			return false;
 		input->unterminated = true;
 	}

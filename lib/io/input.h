@@ -1,4 +1,5 @@
-/* Bytes or lines from a file, a pipe or memory, plain or compressed with gzip or zstd. */
+/* Bytes or lines from a file, a pipe or memory, plain or compressed with gzip or zstd. UTF-16
+ * becomes UTF-8, and a byte-order mark is dropped. */
 #ifndef FG_IO_INPUT_H
 #define FG_IO_INPUT_H
 
@@ -9,22 +10,31 @@
 
 typedef struct fg_input fg_input;
 
+enum {
+	FG_MOST_COMPRESSIONS = 2 /* An archive may compress a pprof file, which is gzip already. */
+};
+
 /* Readers may look at the first group of fields, and the owner may set the second. */
 struct fg_input {
-	uint64_t line;		 /* The number of the last line taken, from 1. */
-	bool unterminated;	 /* That line ended the input without a line break. */
-	bool is_pipe;		 /* Or a socket: another process is writing it. */
+	uint64_t line;	   /* The number of the last line taken, from 1. */
+	bool unterminated; /* That line ended the input without a line break. */
+	bool cut;	   /* The compressed data ended early, and `accepts_cut` let that pass. */
+	bool is_pipe;	   /* Or a socket: another process is writing it. */
 	uint64_t position, size; /* In stored bytes. The size is 0 if unknown. */
 
 	void (*on_progress)(void *context, const fg_input *input);
 	void *context;
+	bool accepts_cut;
 
 	char *buffer;
 	size_t start, end, capacity; /* The bytes [start, end) are not yet taken. */
 	int fd;
 	bool owns_fd, begun, ended;
 	fg_str memory;
-	struct fg_decompressor *decompressor;
+	struct fg_decompressor *decompressors[FG_MOST_COMPRESSIONS];
+	struct fg_transcoder *transcoder;
+	fg_status (*source)(void *context, char *into, size_t room, size_t *got, fg_error *error);
+	void *source_context;
 	fg_status status;
 	fg_error failure;
 };
@@ -40,7 +50,7 @@ void fg_input_close(fg_input *input);
 fg_str fg_input_peek(fg_input *input, size_t wanted);
 
 /* Takes a line, without its LF or CRLF. False at the end, and after a failure: the two are told
- * apart by fg_input_status. The stump of a line before a failure is never returned. */
+ * apart by fg_input_status. The stump of a line before a failure or a cut is never returned. */
 bool fg_input_next_line(fg_input *input, fg_str *line);
 
 /* Takes `count` of the bytes that a peek has shown, among which are `lines` line breaks. */

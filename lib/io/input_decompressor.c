@@ -135,16 +135,19 @@ fg_status fg_decompressor_read(void *context, char *into, size_t room, size_t *g
 			d->pending.data = d->chunk;
 			status =
 				d->source(d->context, d->chunk, CHUNK_SIZE, &d->pending.len, error);
-			d->source_ended = d->pending.len == 0;
+			d->source_ended = status == FG_OK && d->pending.len == 0;
 		}
 		if (status != FG_OK || (d->source_ended && !d->inside_member))
 			break;
 		status = (d->zstd ? step_zstd : step_gzip)(d, into, room, got, error);
 		if (status == FG_OK && *got == 0 && d->source_ended && d->inside_member)
-			return fg_fail(error, FG_BAD_INPUT,
-				       "the %s data is cut short; to read what is there, pipe it "
-				       "through `%s -dc`",
-				       d->zstd ? "zstd" : "gzip", d->zstd ? "zstd" : "gzip");
+			return fg_fail(error, FG_BAD_INPUT, "the %s data is cut short",
+				       d->zstd ? "zstd" : "gzip");
 	}
 	return status;
+}
+
+bool fg_decompressor_is_cut(const fg_decompressor *decompressor)
+{
+	return decompressor->source_ended && decompressor->inside_member;
 }

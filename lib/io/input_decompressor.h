@@ -5,10 +5,6 @@
 #include "lib/base/fail.h"
 #include "lib/base/str.h"
 
-enum {
-	FG_COMPRESSION_MAGIC_SIZE = 4
-};
-
 typedef struct fg_decompressor fg_decompressor;
 
 /* Stores up to `room` bytes and their number, which is 0 only at the end. */
@@ -24,5 +20,7 @@ void fg_decompressor_free(fg_decompressor *decompressor); /* Accepts NULL. */
 
 /* Its context is the decompressor. Reads across members, and fails if the last one is cut. */
 fg_byte_source fg_decompressor_read;
+
+bool fg_decompressor_is_cut(const fg_decompressor *decompressor);
 
 #endif

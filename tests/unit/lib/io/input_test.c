@@ -143,6 +143,55 @@ TEST(gzip_may_be_padded_but_must_match_its_checksum)
 	fg_buffer_free(&packed);
 }
 
+TEST(utf16_of_either_order_becomes_utf8)
+{
+	assert_lines(FG_STR("\xff\xfe"
+			    "a\0\xe9\0\r\0\n\0\x3d\xd8\x00\xde"),
+		     "a\xc3\xa9|\xf0\x9f\x98\x80|");
+	assert_lines(FG_STR("\xfe\xff\0a\xd8\x3d\0b"), "a\xef\xbf\xbd"
+						       "b|");
+	assert_lines(FG_STR("m\0a\0i\0n\0;\0f\0 \0"
+			    "1\0"),
+		     "main;f 1|");
+}
+
+TEST(a_surrogate_pair_may_span_two_reads)
+{
+	fg_buffer wide = {0}, expected = {0};
+
+	fg_buffer_add(&wide, FG_STR("\xff\xfe"));
+	for (int i = 0; i < 100000; i++) {
+		fg_buffer_add(&wide, FG_STR("\x3d\xd8\x00\xde"));
+		fg_buffer_add_text(&expected, "\xf0\x9f\x98\x80");
+	}
+	fg_buffer_add_char(&expected, '|');
+	assert_lines(fg_buffer_str(&wide), fg_buffer_text(&expected));
+	fg_buffer_free(&wide);
+	fg_buffer_free(&expected);
+}
+
+TEST(an_accepted_cut_gives_whole_lines_only)
+{
+	fg_buffer text = {0}, packed = {0};
+	size_t count = 0;
+	fg_input input;
+	fg_str line;
+
+	for (int i = 100000; i < 110000; i++)
+		fg_buffer_printf(&text, "main;f %d\n", i);
+	add_gzip(&packed, fg_buffer_str(&text));
+	fg_input_open_memory(&input, (fg_str){packed.data, packed.len / 2});
+	input.accepts_cut = true;
+	for (; fg_input_next_line(&input, &line); count++)
+		assert_int_equal(line.len, strlen("main;f 100000"));
+	assert_in_range(count, 4000, 6000);
+	assert_true(input.cut);
+	assert_int_equal(input.status, FG_OK);
+	fg_input_close(&input);
+	fg_buffer_free(&text);
+	fg_buffer_free(&packed);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -151,6 +200,9 @@ int main(void)
 		cmocka_unit_test(line_may_be_longer_than_any_buffer_and_span_members),
 		cmocka_unit_test(stream_that_is_cut_or_followed_by_junk_never_passes_for_whole),
 		cmocka_unit_test(gzip_may_be_padded_but_must_match_its_checksum),
+		cmocka_unit_test(utf16_of_either_order_becomes_utf8),
+		cmocka_unit_test(a_surrogate_pair_may_span_two_reads),
+		cmocka_unit_test(an_accepted_cut_gives_whole_lines_only),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
