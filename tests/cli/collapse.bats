@@ -2,16 +2,16 @@
 # shellcheck disable=SC2154 # bats sets $stderr.
 load helpers
 
-SHOP=$ROOT/samples/profiles/shop
+SHOP=$ROOT/samples/formats/perf-script/shop.txt
 
 @test "the sample recording collapses to the sample folded file" {
-	run -0 --separate-stderr fg-collapse "$SHOP.perf.txt"
+	run -0 --separate-stderr fg-collapse "$SHOP"
 	equal "$output" "$(cat "$SHOP.folded")"
 	equal "$stderr" ""
 }
 
 @test "--header gives the event, the samples and the unit, and --no-header takes them away" {
-	fg-collapse --header "$SHOP.perf.txt" -o with
+	fg-collapse --header "$SHOP" -o with
 	equal "$(head -1 with)" "# fg: event=cpu-clock samples=12 unit=nanoseconds"
 	fg-collapse with | cmp - with
 	fg-collapse --no-header with | cmp - "$SHOP.folded"
@@ -19,28 +19,28 @@ SHOP=$ROOT/samples/profiles/shop
 
 @test "inferno's command lines run" {
 	run -0 fg-collapse -n 1 -vv --all --tid --skip-after flush_log --event-filter cpu-clock \
-		"$SHOP.perf.txt"
+		"$SHOP"
 	contains "$output" "flush_log;write;do_syscall_64_[k];vfs_write_[k] 20000000"
 	contains "$output" "shop-4100/4100;_start;"
 	lacks "$output" worker_loop
 }
 
 @test "--inline is accepted with a note, which -q silences" {
-	run -0 --separate-stderr fg-collapse --inline --context "$SHOP.perf.txt"
+	run -0 --separate-stderr fg-collapse --inline --context "$SHOP"
 	contains "$stderr" "come from the recording"
-	run -0 --separate-stderr fg-collapse -q --inline "$SHOP.perf.txt"
+	run -0 --separate-stderr fg-collapse -q --inline "$SHOP"
 	equal "$stderr" ""
 }
 
 @test "several files are summed, with their samples" {
-	run -0 fg-collapse --header "$SHOP.perf.txt" - < <(cat "$SHOP.perf.txt")
+	run -0 fg-collapse --header "$SHOP" - < <(cat "$SHOP")
 	contains "${lines[0]}" "samples=24 "
 	equal "$(folded_total <<<"$output")" 240000000
 }
 
 @test "files with different units or numbers of counts are not summed" {
 	printf '# fg: unit=bytes\nmain 1\n' >bytes
-	run -2 fg-collapse "$SHOP.perf.txt" bytes
+	run -2 fg-collapse "$SHOP" bytes
 	contains "$output" "bytes: cannot be added to the files before it: the units differ"
 	echo 'main 1 2' >pairs
 	run -2 fg-collapse bytes pairs
@@ -48,7 +48,7 @@ SHOP=$ROOT/samples/profiles/shop
 }
 
 @test "a file that states no unit is summed with a note" {
-	run -0 --separate-stderr fg-collapse "$SHOP.perf.txt" "$SHOP.folded"
+	run -0 --separate-stderr fg-collapse "$SHOP" "$SHOP.folded"
 	contains "$stderr" "taken to be in nanoseconds"
 }
 
