@@ -7,6 +7,7 @@
 #include "lib/profile/names.h"
 #include "lib/report/summary.h"
 #include "render/listing.h"
+#include "render/listing_levels.h"
 #include "render/selection.h"
 
 enum {
@@ -213,8 +214,14 @@ static fg_status write_report(report *r, const fg_profile *source, const fg_note
 		return write_json(r, source, error);
 	if (r->style == FG_TABLE_TEXT || r->style == FG_TABLE_MARKDOWN)
 		return write_for_people(r, source, error);
-	fg_table_write(r->out, &r->table, r->style);
-	return fg_summary_warn(source, notes, error);
+
+	fg_status status = FG_OK;
+
+	if (r->listing.group == FG_BY_FUNCTION && fg_listing_has_levels(profile))
+		status = fg_listing_write_levels(r->out, profile, r->options, error);
+	else
+		fg_table_write(r->out, &r->table, r->style);
+	return status == FG_OK ? fg_summary_warn(source, notes, error) : status;
 }
 
 fg_status fg_listing_write(fg_buffer *out, const fg_profile *profile,

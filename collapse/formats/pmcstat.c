@@ -1,0 +1,202 @@
+/* The call graphs of FreeBSD's pmcstat -G: a tree for each sampled function, with its callers
+ * indented below it. */
+#include <stdlib.h>
+
+#include "collapse/builder.h"
+#include "collapse/formats/table.h"
+#include "collapse/metrics.h"
+#include "lib/base/array.h"
+
+typedef struct entry {
+	fg_str name, image;
+	uint64_t samples;	      /* Those that no caller below it has taken. */
+	size_t indent, parent, event; /* The parent is counted from 1; 0 is none. */
+} entry;
+
+typedef struct graphs {
+	fg_strings texts;
+	entry *entries;
+	fg_metric *events;
+	size_t count, capacity, event_count, event_capacity;
+	fg_str image; /* It is printed only when it changes. */
+} graphs;
+
+/* Takes "[123" and then `end` off `*text`. */
+static bool take_count(fg_str *text, const char *end, uint64_t *count)
+{
+	size_t at = 1;
+	fg_weight weight;
+
+	if (!fg_str_has_at(*text, 0, "["))
+		return false;
+	while (at < text->len && fg_is_digit(text->data[at]))
+		at++;
+	if (!fg_str_has_at(*text, at, end) ||
+	    fg_weight_parse(fg_str_slice(*text, 1, at), &weight) != FG_WEIGHT_VALID)
+		return false;
+	*count = weight.whole;
+	*text = fg_str_trim(fg_str_from(*text, at + strlen(end)));
+	return true;
+}
+
+/* "@ EVENT [123 samples]" */
+static bool parse_heading(fg_str line, fg_metric *event)
+{
+	line = fg_str_trim(line);
+	if (!fg_str_has_at(line, 0, "@ "))
+		return false;
+	line = fg_str_from(line, 2);
+	*event = (fg_metric){.unit = FG_STR("samples")};
+	return fg_str_next_field(&line, ' ', &event->name) &&
+	       take_count(&line, " samples]", &event->total.whole);
+}
+
+/* " 12.50%  [123]  NAME @ IMAGE" */
+static bool parse_entry(fg_str line, entry *e)
+{
+	fg_str text = fg_str_trim(line), share;
+
+	*e = (entry){0};
+	for (const char *c = line.data; c < text.data; c++)
+		e->indent += *c == '\t' ? 8 - e->indent % 8 : 1;
+	if (!fg_str_next_field(&text, '%', &share) || share.len == 0 || share.len > 6 ||
+	    !fg_is_digit(share.data[0]))
+		return false;
+	text = fg_str_trim(text);
+	if (!take_count(&text, "]", &e->samples) || text.len == 0)
+		return false;
+
+	const char *at = memmem(text.data, text.len, " @ ", 3);
+
+	e->name = at ? fg_str_slice(text, 0, (size_t)(at - text.data)) : text;
+	e->image = fg_str_from(text, at ? e->name.len + 3 : text.len);
+	return true;
+}
+
+static bool probe(fg_head head)
+{
+	fg_metric event;
+	fg_str line;
+	entry e;
+
+	while (fg_head_next_line(&head, &line))
+		if (fg_str_trim(line).len > 0)
+			return parse_heading(line, &event) ||
+			       (parse_entry(line, &e) && e.image.len > 0);
+	return false;
+}
+
+static bool keep(graphs *g, fg_str *text)
+{
+	const uint32_t number = fg_strings_intern(&g->texts, *text);
+
+	if (number != FG_NONE)
+		*text = g->texts.items[number];
+	return number != FG_NONE;
+}
+
+static bool add_event(graphs *g, fg_metric event)
+{
+	if (!keep(g, &event.name) || !FG_RESERVE(g->events, g->event_capacity, g->event_count + 1))
+		return false;
+	g->events[g->event_count++] = event;
+	return true;
+}
+
+static bool add_entry(graphs *g, entry e)
+{
+	if ((g->event_count == 0 &&
+	     !add_event(g, (fg_metric){.name = FG_STR("samples"), .unit = FG_STR("samples")})) ||
+	    !keep(g, &e.name) || !keep(g, &e.image) ||
+	    !FG_RESERVE(g->entries, g->capacity, g->count + 1))
+		return false;
+	g->image = e.image = e.image.len > 0 ? e.image : g->image;
+	e.event = g->event_count - 1;
+	e.parent = g->count > 0 && g->entries[g->count - 1].event == e.event ? g->count : 0;
+	while (e.parent && g->entries[e.parent - 1].indent >= e.indent)
+		e.parent = g->entries[e.parent - 1].parent;
+	if (e.parent) {
+		entry *callee = &g->entries[e.parent - 1];
+
+		callee->samples -= e.samples < callee->samples ? e.samples : callee->samples;
+	}
+	g->entries[g->count++] = e;
+	return true;
+}
+
+static fg_status add_stacks(const graphs *g, size_t event, fg_builder *builder, fg_error *error)
+{
+	const fg_weight stated = g->events[event].total;
+	fg_profile *profile = builder->profile;
+	fg_status status = FG_OK;
+
+	for (size_t i = 0; i < g->count && status == FG_OK; i++) {
+		if (g->entries[i].event != event || g->entries[i].samples == 0)
+			continue;
+		for (size_t at = i + 1; at; at = g->entries[at - 1].parent) {
+			const entry *e = &g->entries[at - 1];
+			const fg_place place = {.name = e->name,
+						.module = e->image,
+						.kind = fg_str_has_at(e->image, 0, "/boot/")
+								? FG_KIND_KERNEL
+								: FG_KIND_NATIVE};
+
+			fg_builder_push(builder, fg_builder_frame(builder, &place));
+		}
+		status = fg_builder_add(builder,
+					fg_builder_end_stack(builder, FG_ROOT, FG_ROOT_FIRST),
+					fg_weight_of(g->entries[i].samples), FG_UNTIMED, error);
+	}
+	const uint64_t shown = profile->columns[0].total.whole;
+
+	fg_builder_measure(builder, g->events[event].name, FG_STR("samples"), false);
+	profile->measures[0].samples = shown > stated.whole ? shown : stated.whole;
+	if (status != FG_OK || shown == 0 || shown >= stated.whole)
+		return status;
+	fg_note(builder->reading->notes, "the graphs hold fewer samples than their heading says; "
+					 "the rest count as " FG_NOT_SHOWN);
+	fg_builder_push(builder,
+			fg_builder_frame(builder, &(fg_place){.name = FG_STR(FG_NOT_SHOWN)}));
+	return fg_builder_add(builder, fg_builder_end_stack(builder, FG_ROOT, FG_ROOT_FIRST),
+			      fg_weight_of(stated.whole - shown), FG_UNTIMED, error);
+}
+
+static fg_status read_pmcstat(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	graphs g = {.image = FG_STR("")};
+	fg_builder builder;
+	fg_status status = fg_builder_start(&builder, reading, profile, error);
+	size_t chosen = 0;
+	fg_metric event;
+	fg_str line;
+	entry e;
+
+	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
+		if (fg_str_trim(line).len == 0)
+			continue;
+		if (reading->input->unterminated)
+			fg_reading_cut(reading, "in the middle of a line");
+		else if (parse_heading(line, &event))
+			status = add_event(&g, event) ? FG_OK : fg_fail_memory(error);
+		else if (parse_entry(line, &e))
+			status = add_entry(&g, e) ? FG_OK : fg_fail_memory(error);
+		else
+			fg_reading_skip(reading, line,
+					"expected a share, a [count] and a function");
+	}
+	if (status == FG_OK && g.count > 0)
+		status = fg_reading_choose_metric(reading, g.events, g.event_count,
+						  g.entries[0].event, &chosen, error);
+	if (status == FG_OK && g.count > 0)
+		status = add_stacks(&g, chosen, &builder, error);
+	fg_strings_free(&g.texts);
+	free(g.entries);
+	free(g.events);
+	fg_builder_free(&builder);
+	return status;
+}
+
+const fg_reader fg_reader_pmcstat = {.name = "pmcstat",
+				     .description = "FreeBSD's pmcstat -G",
+				     .probe = probe,
+				     .read = read_pmcstat};
