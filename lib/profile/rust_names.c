@@ -54,8 +54,8 @@ bool fg_rust_name_tidy(fg_buffer *out, fg_str name)
 		if (fg_str_has_at(path, at, "..")) {
 			fg_buffer_add_text(out, "::");
 			at += 2;
-		} else if (fg_str_has_at(path, at, "_$") && (at == 0 || path.data[at - 1] == ':')) {
-			/* The compiler pads a part that would start with an escape. */
+		} else if (at == 0 && fg_str_has_at(path, 0, "_$")) {
+			/* The compiler's padding. Further in it stays, as in inferno's names. */
 			at++;
 		} else {
 			fg_buffer_add_char(out, meaning);

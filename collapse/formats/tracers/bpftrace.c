@@ -1,0 +1,233 @@
+/* bpftrace's maps. An entry is `@name[KEY, KEY]: VALUE`, where a stack key spans lines. */
+#include <stdlib.h>
+
+#include "collapse/formats/table.h"
+#include "collapse/formats/tracers/tally.h"
+#include "collapse/metrics.h"
+#include "lib/base/array.h"
+
+typedef struct bpftrace {
+	fg_tally tally;
+	fg_strings names; /* Of the maps, numbered as `maps`. */
+	fg_metric *maps;
+	size_t map_capacity;
+	uint32_t counted; /* The map that makes the profile, or FG_NONE so far. */
+
+	uint32_t map;	    /* Of the open entry, or FG_NONE. */
+	bool has_stack;	    /* Be it an empty one. */
+	size_t stack_start; /* The depth at which the entry's latest stack began. */
+} bpftrace;
+
+/* Takes `@name` off the text. */
+static bool take_map_name(fg_str *text, fg_str *name)
+{
+	size_t end = 1;
+
+	if (!fg_str_has_at(*text, 0, "@"))
+		return false;
+	while (end < text->len && (fg_is_letter(text->data[end]) || fg_is_digit(text->data[end]) ||
+				   text->data[end] == '_'))
+		end++;
+	*name = fg_str_slice(*text, 0, end);
+	*text = fg_str_from(*text, end);
+	return fg_str_has_at(*text, 0, "[") || fg_str_has_at(*text, 0, ":");
+}
+
+static bool probe(fg_head head)
+{
+	fg_str line, name;
+
+	while (fg_head_next_line(&head, &line)) {
+		fg_str text = fg_str_trim(line);
+
+		if (take_map_name(&text, &name) && fg_words_take(&text, "[") &&
+		    (text.len == 0 || fg_str_ends_with(text, FG_STR(",")) ||
+		     fg_str_contains(text, FG_STR("]: "))))
+			return true;
+	}
+	return false;
+}
+
+static fg_status open_entry(bpftrace *reader, fg_str name, fg_error *error)
+{
+	const char *wanted = reader->tally.builder.reading->options->metric;
+	const size_t count = reader->names.count;
+
+	/* --metric may leave out the @. */
+	if (wanted && *wanted != '@' && name.len > 1)
+		name = fg_str_from(name, 1);
+	if (!FG_RESERVE(reader->maps, reader->map_capacity, count + 1))
+		return fg_fail_memory(error);
+	reader->map = fg_strings_intern(&reader->names, name);
+	if (reader->map == FG_NONE)
+		return fg_fail_memory(error);
+	if (reader->map == count)
+		reader->maps[count] =
+			(fg_metric){.name = reader->names.items[count], .unit = FG_STR("counts")};
+	if (wanted && fg_str_equal(name, fg_str_of(wanted)))
+		reader->counted = reader->map;
+	reader->has_stack = false;
+	reader->stack_start = 0;
+	fg_tally_drop(&reader->tally);
+	return FG_OK;
+}
+
+static void reverse(uint32_t *frames, size_t count)
+{
+	for (size_t i = 0; i < count / 2; i++) {
+		const uint32_t frame = frames[i];
+
+		frames[i] = frames[count - 1 - i];
+		frames[count - 1 - i] = frame;
+	}
+}
+
+/* The kernel is called by the program, whichever of the two keys comes first. */
+static void end_stack_key(bpftrace *reader)
+{
+	fg_builder *builder = &reader->tally.builder;
+	const size_t start = reader->stack_start, length = builder->depth - start;
+
+	if (fg_tally_mark_kernel(&reader->tally, start) && start > 0 &&
+	    builder->stack[0] != FG_NONE &&
+	    builder->profile->frames[builder->stack[0]].kind != FG_KIND_KERNEL) {
+		reverse(builder->stack, builder->depth);
+		reverse(builder->stack, length);
+		reverse(builder->stack + length, start);
+	}
+	reader->stack_start = builder->depth;
+}
+
+/* An empty key is a stack, which is either empty or on other lines. */
+static void add_keys(bpftrace *reader, fg_str keys)
+{
+	fg_str key;
+
+	if (keys.len == 0 || fg_str_ends_with(fg_str_trim(keys), FG_STR(",")))
+		reader->has_stack = true;
+	while (fg_str_next_field(&keys, ',', &key)) {
+		key = fg_str_trim(key);
+		if (key.len > 0)
+			fg_tally_add_key(&reader->tally, key);
+		else
+			reader->has_stack = true;
+	}
+}
+
+static fg_status close_entry(bpftrace *reader, fg_str value, fg_error *error)
+{
+	fg_reading *reading = reader->tally.builder.reading;
+	const uint32_t map = reader->map;
+	fg_weight weight;
+
+	reader->map = FG_NONE;
+	/* stats() prints "count 2, average 3, total 6". */
+	(void)fg_words_cut_last(&(fg_str){value.data, value.len}, ", total ", &value);
+	if (reader->counted == FG_NONE && reader->has_stack && !reading->options->metric &&
+	    value.len > 0)
+		reader->counted = map;
+	/* The total only informs, so it may stop short of an overflow. */
+	if (fg_weight_parse(value, &weight) == FG_WEIGHT_VALID)
+		(void)fg_weight_add(&reader->maps[map].total, weight);
+	if (value.len == 0 && reading->input->unterminated)
+		fg_reading_cut(reading, "before a value");
+	if (map == reader->counted)
+		return fg_tally_count(&reader->tally, value, error);
+	fg_tally_drop(&reader->tally);
+	return FG_OK;
+}
+
+/* Reads what stands before, between or after an entry's stacks. */
+static fg_status read_keys(bpftrace *reader, fg_str text, fg_error *error)
+{
+	fg_str value;
+	const bool closes = fg_words_cut_last(&text, "]:", &value);
+
+	end_stack_key(reader);
+	add_keys(reader, text);
+	return closes ? close_entry(reader, fg_str_trim(value), error) : FG_OK;
+}
+
+/* SYMBOL+OFFSET, or ADDRESS SYMBOL+OFFSET (MODULE) in perf mode, or an address. */
+static void push_frame(fg_tally *tally, fg_str line)
+{
+	fg_str text = fg_str_trim(line), symbol = text;
+	fg_place place = {0};
+
+	if (fg_words_take_address(&symbol, 4) && symbol.len > 0) {
+		text = symbol;
+		if (fg_words_cut_group(&symbol, " (", ')', &place.module))
+			text = symbol;
+	}
+	place.name = fg_tally_name(tally, text);
+	fg_tally_push_line(tally, line, &place);
+}
+
+static fg_status read_line(bpftrace *reader, fg_str line, fg_error *error)
+{
+	static const char *const chatter[] = {"Attaching ", "Attached ", "^C", NULL};
+	fg_tally *tally = &reader->tally;
+	fg_str text = fg_str_trim(line), rest = text, name;
+	uint64_t lost;
+
+	if (text.len == 0)
+		return FG_OK;
+	if (take_map_name(&rest, &name)) {
+		if (!fg_words_take(&rest, "["))
+			return FG_OK; /* A map without keys. */
+		if (reader->map != FG_NONE)
+			fg_reading_skip(tally->builder.reading, line, "the entry above has no value");
+		const fg_status status = open_entry(reader, name, error);
+
+		return status == FG_OK ? read_keys(reader, rest, error) : status;
+	}
+	rest = text;
+	if (fg_words_take(&rest, "Lost ") && fg_words_take_number(&rest, &lost))
+		fg_tally_lose(tally, lost);
+	else if (reader->map != FG_NONE && fg_is_one_of(text.data[0], ",]"))
+		return read_keys(reader, text, error);
+	else if (reader->map != FG_NONE &&
+		 (fg_words_indent(line) > 0 || !fg_str_contains(text, FG_STR(" "))))
+		push_frame(tally, line);
+	else if (!fg_words_start_with_any(text, chatter))
+		fg_reading_skip(tally->builder.reading, line, "expected a map with a number");
+	return FG_OK;
+}
+
+static fg_status choose_map(bpftrace *reader, fg_error *error)
+{
+	fg_reading *reading = reader->tally.builder.reading;
+	size_t chosen;
+
+	if (reader->names.count == 0)
+		return FG_OK;
+	if (reader->counted == FG_NONE && !reading->options->metric)
+		return fg_fail(error, FG_BAD_INPUT,
+			       "no bpftrace map has a stack in its key and a number as its value");
+	return fg_reading_choose_metric(reading, reader->maps, reader->names.count,
+					reader->counted == FG_NONE ? 0 : reader->counted, &chosen,
+					error);
+}
+
+static fg_status read_bpftrace(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	bpftrace reader = {.counted = FG_NONE, .map = FG_NONE};
+	fg_status status = fg_tally_start(&reader.tally, reading, profile, error);
+	fg_str line;
+
+	while (status == FG_OK && fg_tally_next_line(&reader.tally, &line))
+		status = read_line(&reader, line, error);
+	if (reader.map != FG_NONE)
+		fg_reading_cut(reading, "in the middle of a stack");
+	if (status == FG_OK)
+		status = choose_map(&reader, error);
+	fg_tally_finish(&reader.tally);
+	fg_strings_free(&reader.names);
+	free(reader.maps);
+	return status;
+}
+
+const fg_reader fg_reader_bpftrace = {.name = "bpftrace",
+				      .description = "a bpftrace map of stacks",
+				      .probe = probe,
+				      .read = read_bpftrace};

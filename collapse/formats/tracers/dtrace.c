@@ -1,0 +1,201 @@
+/* DTrace's aggregations of stack(), ustack() and jstack(). */
+#include "collapse/formats/perf/symbol.h"
+#include "collapse/formats/table.h"
+#include "collapse/formats/tracers/tally.h"
+#include "lib/profile/rust_names.h"
+
+enum {
+	LEAST_FRAME_INDENT = 8, /* DTrace indents frames by 14 and keys by 2. */
+	PLAIN_ROW_WIDTH = 68,	/* A padded string key and a value. */
+	LOOKAHEAD = 64,
+};
+
+static bool is_header(fg_str text)
+{
+	return fg_words_take(&text, "CPU ") && fg_words_take(&text, "ID ") &&
+	       fg_str_has_at(text, 0, "FUNCTION:NAME");
+}
+
+/* CPU ID FUNCTION:NAME */
+static bool is_probe_row(fg_str text)
+{
+	uint64_t number;
+
+	for (int column = 0; column < 2; column++)
+		if (!fg_words_take_number(&text, &number))
+			return false;
+	return fg_str_contains(text, FG_STR(":"));
+}
+
+static bool is_native_frame(fg_str text)
+{
+	return fg_str_contains(text, FG_STR("`")) ||
+	       (fg_str_has_at(text, 0, "0x") && fg_words_take_address(&text, 1) && text.len == 0);
+}
+
+static bool probe(fg_head head)
+{
+	bool in_stack = false;
+	fg_str line;
+
+	while (fg_head_next_line(&head, &line)) {
+		const fg_str text = fg_str_trim(line);
+		fg_str front = text, last;
+
+		if (is_header(text) || (in_stack && fg_tally_is_count(text)))
+			return true;
+		/* Folded text has the same names, with a count on their line. */
+		if (fg_words_cut_last(&front, " ", &last) && fg_is_digit(last.data[0]))
+			continue;
+		if (is_native_frame(text) && fg_words_indent(line) > 0 &&
+		    fg_str_contains(text, FG_STR("`")) &&
+		    fg_words_without_offset(text).len < text.len)
+			return true;
+		in_stack = in_stack || is_native_frame(text);
+	}
+	return in_stack && fg_tally_is_count(fg_str_trim(head.bytes));
+}
+
+/* Takes the innermost function off `*symbol`; a JIT's helper lists inlined calls as a->b. */
+static fg_str take_inlined(fg_str *symbol)
+{
+	fg_str inlined = FG_STR("");
+
+	(void)fg_words_cut_last(symbol, "->", &inlined);
+	return inlined;
+}
+
+static fg_str without_class_mark(fg_str name)
+{
+	return fg_str_from(name, fg_str_has_at(name, 0, "L") && fg_str_contains(name, FG_STR(";")));
+}
+
+static void push_helper_frames(fg_tally *tally, fg_str line, fg_str symbol)
+{
+	if (!fg_str_contains(symbol, FG_STR("->"))) {
+		fg_tally_push_line(tally, line, &(fg_place){.name = symbol});
+		return;
+	}
+	for (fg_str inlined; (inlined = take_inlined(&symbol)).len > 0;) {
+		tally->name.len = 0;
+		fg_buffer_add(&tally->name, without_class_mark(inlined));
+		fg_buffer_add_text(&tally->name, "_[i]");
+		fg_tally_push(tally, &(fg_place){.name = fg_buffer_str(&tally->name)});
+	}
+	fg_tally_push(tally, &(fg_place){.name = without_class_mark(symbol)});
+}
+
+static void push_frame(fg_tally *tally, fg_str line)
+{
+	fg_str function = fg_words_without_offset(fg_str_trim(line)), module, clone;
+
+	if (!fg_str_contains(function, FG_STR("`"))) {
+		push_helper_frames(tally, line, function);
+		return;
+	}
+	(void)fg_str_next_field(&function, '`', &module);
+	(void)fg_words_cut_group(&function, " (.llvm.", ')', &clone);
+	tally->name.len = 0;
+	fg_buffer_add(&tally->name, module);
+	fg_buffer_add_char(&tally->name, '`');
+	if (!fg_rust_name_tidy(&tally->name, function))
+		fg_buffer_add(&tally->name, fg_str_contains(function, FG_STR("::"))
+						    ? fg_symbol_without_arguments(function)
+						    : function);
+	fg_tally_push_line(tally, line,
+			   &(fg_place){.name = fg_buffer_str(&tally->name), .module = module});
+}
+
+/* Keys are padded, so two blanks part them. */
+static void add_keys(fg_tally *tally, fg_str text)
+{
+	while (text.len > 0) {
+		const char *gap = memmem(text.data, text.len, "  ", 2);
+		const size_t end = gap ? (size_t)(gap - text.data) : text.len;
+
+		fg_tally_add_key(tally, fg_str_slice(text, 0, end));
+		text = fg_str_trim(fg_str_from(text, end));
+	}
+}
+
+static fg_status read_keys(fg_tally *tally, fg_str line, fg_error *error)
+{
+	fg_str text = fg_str_trim(line), keys = text, count;
+	const bool counted = fg_words_cut_last(&keys, " ", &count) && fg_tally_is_count(count);
+
+	if (counted && tally->builder.depth > 0) {
+		add_keys(tally, fg_str_trim(keys));
+		return fg_tally_count(tally, count, error);
+	}
+	if (counted && text.len + 2 >= PLAIN_ROW_WIDTH)
+		fg_reading_skip(tally->builder.reading, line, "this row has no stack");
+	else
+		add_keys(tally, text);
+	return FG_OK;
+}
+
+/* A number with no frames above it is a key if frames follow at once, else an empty stack's count.
+ */
+static fg_status read_lone_number(fg_tally *tally, fg_str number, fg_error *error)
+{
+	tally->name.len = 0;
+	fg_buffer_add(&tally->name, number);
+	if (tally->name.failed)
+		return fg_fail_memory(error);
+	fg_str next = fg_input_peek(tally->builder.reading->input, LOOKAHEAD);
+
+	next = fg_str_from(next, fg_words_indent(next));
+	if (next.len == 0 || fg_is_one_of(next.data[0], "\r\n") ||
+	    (fg_is_digit(next.data[0]) && !fg_str_has_at(next, 0, "0x")))
+		return fg_tally_count(tally, fg_buffer_str(&tally->name), error);
+	fg_tally_add_key(tally, fg_buffer_str(&tally->name));
+	return FG_OK;
+}
+
+static fg_status read_line(fg_tally *tally, fg_str line, fg_error *error)
+{
+	const size_t indent = fg_words_indent(line);
+	fg_str text = fg_str_trim(line), rest = text;
+	uint64_t number;
+
+	if (fg_tally_is_count(text))
+		return tally->builder.depth > 0 ? fg_tally_count(tally, text, error)
+						: read_lone_number(tally, text, error);
+	if (text.len == 0 || is_header(text) || is_probe_row(text) || fg_str_has_at(text, 0, "^C"))
+		return FG_OK;
+	if (fg_words_take(&rest, "dtrace:")) {
+		if (fg_words_take_number(&rest, &number) && fg_str_contains(rest, FG_STR("drop")))
+			fg_tally_lose(tally, number);
+		else if (fg_str_contains(rest, FG_STR("error")))
+			fg_reading_skip(tally->builder.reading, line, "DTrace reports an error");
+		return FG_OK;
+	}
+	const bool deep = indent >= LEAST_FRAME_INDENT || line.data[0] == '\t';
+
+	if (is_native_frame(text) || (deep && !fg_is_digit(text.data[0])))
+		push_frame(tally, line);
+	else if (indent > 0)
+		return read_keys(tally, line, error);
+	else
+		fg_reading_skip(tally->builder.reading, line, "expected a frame or a count");
+	return FG_OK;
+}
+
+static fg_status read_dtrace(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	fg_tally tally;
+	fg_status status = fg_tally_start(&tally, reading, profile, error);
+	fg_str line;
+
+	while (status == FG_OK && fg_tally_next_line(&tally, &line))
+		status = read_line(&tally, line, error);
+	if (tally.key_count > 0)
+		fg_reading_cut(reading, "after a key");
+	fg_tally_finish(&tally);
+	return status;
+}
+
+const fg_reader fg_reader_dtrace = {.name = "dtrace",
+				    .description = "stacks aggregated by DTrace",
+				    .probe = probe,
+				    .read = read_dtrace};

@@ -1,0 +1,77 @@
+/* SystemTap's print_stack, print_ustack and sprint_backtrace, each stack followed by a count. */
+#include "collapse/formats/table.h"
+#include "collapse/formats/tracers/tally.h"
+
+typedef enum line_kind {
+	NO_FRAME,
+	BARE_FRAME,   /* An address or a word, as other tools print too. */
+	TYPICAL_FRAME,
+} line_kind;
+
+/* [ADDRESS :] SYMBOL+OFFSET/SIZE [MODULE] (inexact) */
+static line_kind parse_frame(fg_str text, fg_place *place)
+{
+	fg_str remark;
+
+	*place = (fg_place){0};
+	if (fg_words_take(&text, "Returning from") || fg_words_take(&text, "Returning to"))
+		(void)fg_words_take(&text, ":");
+	(void)fg_words_cut_group(&text, " (inexact", ')', &remark);
+	if (fg_words_cut_group(&text, " [", ']', &place->module))
+		place->module = fg_words_without_offset(place->module);
+
+	fg_str symbol = text;
+	const bool addressed = fg_str_has_at(text, 0, "0x") && fg_words_take_address(&symbol, 1);
+	const bool named = addressed && fg_words_take(&symbol, ":");
+
+	place->name = fg_words_without_offset(named ? symbol : text);
+	if (fg_str_equal(place->module, FG_STR("kernel")) ||
+	    (addressed && fg_str_has_at(text, 0, "0xffffffff")))
+		place->kind = FG_KIND_KERNEL;
+	if (named || (place->module.len > 0 && fg_str_has_at(text, place->name.len, "+0x")))
+		return TYPICAL_FRAME;
+	return text.len > 0 && !fg_str_contains(text, FG_STR(" ")) ? BARE_FRAME : NO_FRAME;
+}
+
+static bool probe(fg_head head)
+{
+	fg_place place;
+	fg_str line;
+
+	while (fg_head_next_line(&head, &line))
+		if (parse_frame(fg_str_trim(line), &place) == TYPICAL_FRAME &&
+		    !fg_str_contains(place.name, FG_STR(";")))
+			return true;
+	return false;
+}
+
+static fg_status read_systemtap(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	static const char *const chatter[] = {"Pass ", "WARNING: Missing unwind", "^C", NULL};
+	fg_tally tally;
+	fg_status status = fg_tally_start(&tally, reading, profile, error);
+	fg_place place;
+	fg_str line;
+
+	while (status == FG_OK && fg_tally_next_line(&tally, &line)) {
+		const fg_str text = fg_str_trim(line);
+
+		if (text.len == 0 || fg_words_start_with_any(text, chatter))
+			continue;
+		if (fg_tally_is_count(text)) {
+			status = fg_tally_count(&tally, text, error);
+		} else if (parse_frame(text, &place) != NO_FRAME) {
+			place.name = fg_tally_name(&tally, place.name);
+			fg_tally_push_line(&tally, line, &place);
+		} else {
+			fg_reading_skip(reading, line, "expected a frame or a count");
+		}
+	}
+	fg_tally_finish(&tally);
+	return status;
+}
+
+const fg_reader fg_reader_systemtap = {.name = "systemtap",
+				       .description = "SystemTap stacks, each followed by a count",
+				       .probe = probe,
+				       .read = read_systemtap};

@@ -1,0 +1,171 @@
+#include "collapse/formats/tracers/tally.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "lib/base/array.h"
+#include "lib/profile/rust_names.h"
+
+enum {
+	MOST_KNOWN_LINES = 1 << 20 /* Bounds the memory when every line has a new address. */
+};
+
+fg_status fg_tally_start(fg_tally *tally, fg_reading *reading, fg_profile **profile,
+			 fg_error *error)
+{
+	*tally = (fg_tally){.last_line = FG_NONE};
+	return fg_builder_start(&tally->builder, reading, profile, error);
+}
+
+void fg_tally_finish(fg_tally *tally)
+{
+	const fg_profile *profile = tally->builder.profile;
+
+	if (profile && profile->measures[0].lost > 0)
+		fg_note(tally->builder.reading->notes, "the tracer lost %" PRIu64 " event%s",
+			profile->measures[0].lost, fg_plural(profile->measures[0].lost));
+	if (tally->builder.depth > 0)
+		fg_reading_cut(tally->builder.reading, "in the middle of a stack");
+	fg_builder_free(&tally->builder);
+	fg_buffer_free(&tally->name);
+	fg_strings_free(&tally->lines);
+	free(tally->known);
+	free(tally->keys);
+}
+
+static void push_known(fg_tally *tally, uint32_t line)
+{
+	if (tally->last_line != FG_NONE)
+		tally->known[tally->last_line].follower = line;
+	tally->last_line = line;
+	fg_builder_push(&tally->builder, tally->known[line].frame);
+}
+
+bool fg_tally_next_line(fg_tally *tally, fg_str *line)
+{
+	fg_input *input = tally->builder.reading->input;
+
+	for (;;) {
+		const uint32_t last = tally->last_line;
+		uint32_t next = last == FG_NONE ? FG_NONE : tally->known[last].follower;
+
+		/* A call usually has the caller that it had before, which saves the hashing. */
+		if (next == FG_NONE || !fg_input_take_line_if(input, tally->lines.items[next])) {
+			if (!fg_input_next_line(input, line))
+				return false;
+			next = line->len > 0 ? fg_strings_find(&tally->lines, *line) : FG_NONE;
+			if (next == FG_NONE)
+				return true;
+		}
+		push_known(tally, next);
+	}
+}
+
+void fg_tally_push(fg_tally *tally, const fg_place *place)
+{
+	fg_builder_push(&tally->builder,
+			tally->name.failed ? FG_NONE : fg_builder_frame(&tally->builder, place));
+}
+
+void fg_tally_push_line(fg_tally *tally, fg_str line, const fg_place *place)
+{
+	fg_builder *builder = &tally->builder;
+
+	fg_tally_push(tally, place);
+	if (builder->failed || tally->lines.count >= MOST_KNOWN_LINES ||
+	    !FG_RESERVE(tally->known, tally->known_capacity, tally->lines.count + 1))
+		return;
+	tally->last_line = fg_strings_intern(&tally->lines, line);
+	if (tally->last_line != FG_NONE)
+		tally->known[tally->last_line] =
+			(struct fg_tally_line){builder->stack[builder->depth - 1], FG_NONE};
+}
+
+void fg_tally_add_key(fg_tally *tally, fg_str key)
+{
+	if (FG_RESERVE(tally->keys, tally->key_capacity, tally->key_count + 1))
+		tally->keys[tally->key_count++] = fg_builder_frame(
+			&tally->builder, &(fg_place){.name = key, .kind = FG_KIND_THREAD});
+	else
+		tally->builder.failed = true;
+}
+
+fg_str fg_tally_name(fg_tally *tally, fg_str symbol)
+{
+	const fg_str name = fg_words_without_offset(symbol);
+
+	tally->name.len = 0;
+	return fg_rust_name_tidy(&tally->name, name) ? fg_buffer_str(&tally->name) : name;
+}
+
+void fg_tally_mark(fg_tally *tally, size_t from, size_t to, fg_kind kind)
+{
+	fg_builder *builder = &tally->builder;
+
+	for (size_t i = from; i < to && builder->stack[i] != FG_NONE; i++) {
+		const fg_frame_text old = fg_profile_frame_text(builder->profile, builder->stack[i]);
+
+		builder->stack[i] = fg_builder_frame(
+			builder, &(fg_place){.name = old.name, .module = old.module, .kind = kind});
+	}
+}
+
+bool fg_tally_mark_kernel(fg_tally *tally, size_t from)
+{
+	static const char *const entries[] = {
+		"entry_SYS",	  "ret_from_fork",   "asm_exc_", "asm_sysvec_", "asm_common_interrupt",
+		"secondary_startup_64", "common_startup_64", "el0t_",	 "el0_sync",	"el0_svc",
+		"__secondary_switched", "__primary_switched", "system_call_fastpath", "0xffff", NULL};
+	const fg_builder *builder = &tally->builder;
+
+	for (size_t end = builder->depth; end > from && builder->stack[end - 1] != FG_NONE; end--) {
+		const fg_str name =
+			fg_profile_frame_text(builder->profile, builder->stack[end - 1]).name;
+		/* On a 64-bit machine, shorter addresses that start so are the user's. */
+		const bool is_short = fg_str_has_at(name, 0, "0x") && name.len != 18;
+
+		if (!is_short && fg_words_start_with_any(name, entries)) {
+			fg_tally_mark(tally, from, end, FG_KIND_KERNEL);
+			return true;
+		}
+	}
+	return false;
+}
+
+void fg_tally_drop(fg_tally *tally)
+{
+	tally->builder.depth = 0;
+	tally->key_count = 0;
+	tally->last_line = FG_NONE;
+}
+
+fg_status fg_tally_count(fg_tally *tally, fg_str count, fg_error *error)
+{
+	fg_builder *builder = &tally->builder;
+	uint32_t node = FG_ROOT;
+	fg_weight weight;
+	const fg_weight_syntax syntax = fg_weight_parse(count, &weight);
+
+	if (syntax == FG_WEIGHT_NOT_A_NUMBER) {
+		fg_reading_skip(builder->reading, count, "expected a count after the stack");
+		fg_tally_drop(tally);
+		return FG_OK;
+	}
+	if (syntax != FG_WEIGHT_VALID)
+		return fg_reading_refuse_weight(builder->reading, syntax, error);
+	for (size_t i = 0; i < tally->key_count; i++)
+		node = fg_profile_child(builder->profile, node, tally->keys[i]);
+	node = fg_builder_end_stack(builder, node, FG_LEAF_FIRST);
+	fg_tally_drop(tally);
+
+	const fg_status status = fg_builder_add(builder, node, weight, FG_UNTIMED, error);
+
+	return status == FG_OK ? FG_OK : fg_input_locate(builder->reading->input, status, error);
+}
+
+void fg_tally_lose(fg_tally *tally, uint64_t samples)
+{
+	uint64_t *lost = &tally->builder.profile->measures[0].lost;
+
+	*lost = samples > UINT64_MAX - *lost ? UINT64_MAX : *lost + samples;
+}

@@ -1,0 +1,61 @@
+/* What the tracers' listings share: a frame to a line, leaf first, and then the stack's weight. */
+#ifndef FG_COLLAPSE_FORMATS_TRACERS_TALLY_H
+#define FG_COLLAPSE_FORMATS_TRACERS_TALLY_H
+
+#include "collapse/builder.h"
+#include "collapse/formats/listing_words.h"
+
+typedef struct fg_tally {
+	fg_builder builder;
+	fg_buffer name;	 /* Room for making a name. */
+	uint32_t *keys; /* The frames that go above the open stack, root first. */
+	size_t key_count, key_capacity;
+
+	/* Few lines are distinct, so each is parsed once. */
+	fg_strings lines;
+	struct fg_tally_line {
+		uint32_t frame, follower; /* The line that last came next, or FG_NONE. */
+	} *known;
+	size_t known_capacity;
+	uint32_t last_line;
+} fg_tally;
+
+/* End it with fg_tally_finish, even after a failure. */
+fg_status fg_tally_start(fg_tally *tally, fg_reading *reading, fg_profile **profile,
+			 fg_error *error);
+
+/* Reports a stack that is still open as cut, and frees the tally. */
+void fg_tally_finish(fg_tally *tally);
+
+/* Pushes the frames of remembered lines, and gives the first other line. False at the end. */
+bool fg_tally_next_line(fg_tally *tally, fg_str *line);
+
+void fg_tally_push(fg_tally *tally, const fg_place *place);
+
+/* Also remembers that `line` means this frame, wherever it stands. */
+void fg_tally_push_line(fg_tally *tally, fg_str line, const fg_place *place);
+
+void fg_tally_add_key(fg_tally *tally, fg_str key);
+
+/* The symbol without its offset, and tidied if it is Rust's. Lasts until the next call. */
+fg_str fg_tally_name(fg_tally *tally, fg_str symbol);
+
+/* Gives a kind to the pushed frames [from, to). */
+void fg_tally_mark(fg_tally *tally, size_t from, size_t to, fg_kind kind);
+
+/* Marks the frames from `from` up to an entry point of Linux. False if there is none. */
+bool fg_tally_mark_kernel(fg_tally *tally, size_t from);
+
+/* Closes the stack with the weight that `count` spells, or skips it if that is no number. */
+fg_status fg_tally_count(fg_tally *tally, fg_str count, fg_error *error);
+
+void fg_tally_drop(fg_tally *tally);
+void fg_tally_lose(fg_tally *tally, uint64_t samples);
+
+/* Whether trimmed text is a count; a negative one is, so that it can be refused. */
+static inline bool fg_tally_is_count(fg_str text)
+{
+	return fg_words_are_digits(fg_str_from(text, text.len > 0 && text.data[0] == '-'));
+}
+
+#endif
