@@ -10,7 +10,8 @@ typedef struct bcc {
 
 static bool is_banner(fg_str text)
 {
-	return fg_str_has_at(text, 0, "Sampling at ") || fg_str_has_at(text, 0, "Sampling every ") ||
+	return fg_str_has_at(text, 0, "Sampling at ") ||
+	       fg_str_has_at(text, 0, "Sampling every ") ||
 	       (fg_str_has_at(text, 0, "Tracing ") &&
 		(fg_str_contains(text, FG_STR(" time (us)")) ||
 		 fg_str_contains(text, FG_STR(" functions for \""))));
@@ -126,7 +127,8 @@ static fg_status read_line(bcc *reader, fg_str line, fg_error *error)
 	}
 	if (parse_command(text, &command)) {
 		reader->in_waker = fg_str_has_at(text, 0, "waker:");
-		fg_tally_push(tally, &(fg_place){.name = unquoted(command), .kind = FG_KIND_THREAD});
+		fg_tally_push(tally,
+			      &(fg_place){.name = unquoted(command), .kind = FG_KIND_THREAD});
 	} else if (fg_words_take(&rest, "--") || fg_str_equal(text, FG_STR("-"))) {
 		read_delimiter(reader, fg_str_equal(rest, FG_STR("--")));
 	} else if (fg_words_indent(line) > 0 && !is_banner(text)) {

@@ -176,7 +176,8 @@ static fg_status read_line(bpftrace *reader, fg_str line, fg_error *error)
 		if (!fg_words_take(&rest, "["))
 			return FG_OK; /* A map without keys. */
 		if (reader->map != FG_NONE)
-			fg_reading_skip(tally->builder.reading, line, "the entry above has no value");
+			fg_reading_skip(tally->builder.reading, line,
+					"the entry above has no value");
 		const fg_status status = open_entry(reader, name, error);
 
 		return status == FG_OK ? read_keys(reader, rest, error) : status;

@@ -4,7 +4,7 @@
 
 typedef enum line_kind {
 	NO_FRAME,
-	BARE_FRAME,   /* An address or a word, as other tools print too. */
+	BARE_FRAME, /* An address or a word, as other tools print too. */
 	TYPICAL_FRAME,
 } line_kind;
 

@@ -103,7 +103,8 @@ void fg_tally_mark(fg_tally *tally, size_t from, size_t to, fg_kind kind)
 	fg_builder *builder = &tally->builder;
 
 	for (size_t i = from; i < to && builder->stack[i] != FG_NONE; i++) {
-		const fg_frame_text old = fg_profile_frame_text(builder->profile, builder->stack[i]);
+		const fg_frame_text old =
+			fg_profile_frame_text(builder->profile, builder->stack[i]);
 
 		builder->stack[i] = fg_builder_frame(
 			builder, &(fg_place){.name = old.name, .module = old.module, .kind = kind});
@@ -112,10 +113,21 @@ void fg_tally_mark(fg_tally *tally, size_t from, size_t to, fg_kind kind)
 
 bool fg_tally_mark_kernel(fg_tally *tally, size_t from)
 {
-	static const char *const entries[] = {
-		"entry_SYS",	  "ret_from_fork",   "asm_exc_", "asm_sysvec_", "asm_common_interrupt",
-		"secondary_startup_64", "common_startup_64", "el0t_",	 "el0_sync",	"el0_svc",
-		"__secondary_switched", "__primary_switched", "system_call_fastpath", "0xffff", NULL};
+	static const char *const entries[] = {"entry_SYS",
+					      "ret_from_fork",
+					      "asm_exc_",
+					      "asm_sysvec_",
+					      "asm_common_interrupt",
+					      "secondary_startup_64",
+					      "common_startup_64",
+					      "el0t_",
+					      "el0_sync",
+					      "el0_svc",
+					      "__secondary_switched",
+					      "__primary_switched",
+					      "system_call_fastpath",
+					      "0xffff",
+					      NULL};
 	const fg_builder *builder = &tally->builder;
 
 	for (size_t end = builder->depth; end > from && builder->stack[end - 1] != FG_NONE; end--) {

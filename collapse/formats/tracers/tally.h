@@ -7,7 +7,7 @@
 
 typedef struct fg_tally {
 	fg_builder builder;
-	fg_buffer name;	 /* Room for making a name. */
+	fg_buffer name; /* Room for making a name. */
 	uint32_t *keys; /* The frames that go above the open stack, root first. */
 	size_t key_count, key_capacity;
 
@@ -15,7 +15,7 @@ typedef struct fg_tally {
 	fg_strings lines;
 	struct fg_tally_line {
 		uint32_t frame, follower; /* The line that last came next, or FG_NONE. */
-	} *known;
+	} * known;
 	size_t known_capacity;
 	uint32_t last_line;
 } fg_tally;

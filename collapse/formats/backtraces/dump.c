@@ -1,0 +1,97 @@
+#include "collapse/formats/backtraces/dump.h"
+
+static void push_waiting(fg_dump *dump, fg_str file, uint64_t line)
+{
+	const fg_place place = {.name = fg_buffer_str(&dump->name),
+				.module = fg_buffer_str(&dump->module),
+				.file = file,
+				.line = line};
+
+	if (!dump->waiting)
+		return;
+	dump->waiting = false;
+	fg_builder_push(&dump->builder, dump->name.failed || dump->module.failed
+						? FG_NONE
+						: fg_builder_frame(&dump->builder, &place));
+}
+
+void fg_dump_frame(fg_dump *dump, fg_str name, fg_str module)
+{
+	push_waiting(dump, FG_STR(""), 0);
+	dump->name.len = dump->module.len = 0;
+	fg_buffer_add(&dump->name, name);
+	fg_buffer_add(&dump->module, module);
+	dump->waiting = true;
+	dump->weight += dump->weight == 0;
+}
+
+bool fg_dump_source(fg_dump *dump, fg_str source)
+{
+	uint64_t line;
+	fg_str digits;
+
+	if (!fg_words_cut_last(&source, ":", &digits) || !fg_words_take_number(&digits, &line) ||
+	    digits.len > 0)
+		return false;
+	push_waiting(dump, source, line);
+	return true;
+}
+
+fg_status fg_dump_begin(fg_dump *dump, uint64_t weight, fg_error *error)
+{
+	const uint64_t ended = dump->weight;
+
+	push_waiting(dump, FG_STR(""), 0);
+	dump->weight = weight;
+	if (ended == 0)
+		return FG_OK;
+	return fg_builder_add(&dump->builder,
+			      fg_builder_end_stack(&dump->builder, FG_ROOT, FG_LEAF_FIRST),
+			      fg_weight_of(ended), FG_UNTIMED, error);
+}
+
+fg_status fg_dump_end_truncated(fg_dump *dump, fg_error *error)
+{
+	if (dump->weight > 0)
+		fg_dump_frame(dump, FG_STR(FG_TRUNCATED), FG_STR(""));
+	return fg_dump_begin(dump, 0, error);
+}
+
+void fg_dump_drop(fg_dump *dump)
+{
+	dump->builder.depth = 0;
+	dump->waiting = false;
+	dump->weight = 0;
+}
+
+void fg_dump_refuse_line(fg_dump *dump, fg_str line)
+{
+	fg_reading *reading = dump->builder.reading;
+
+	if (reading->input->unterminated && dump->weight > 0) {
+		fg_reading_cut(reading, "in the middle of a backtrace");
+		fg_dump_drop(dump);
+	} else {
+		fg_reading_skip(reading, line, "expected a thread or a frame");
+	}
+}
+
+fg_status fg_dump_read(fg_dump *dump, fg_reading *reading, fg_profile **profile,
+		       fg_dump_line_reader *read_line, void *context, fg_error *error)
+{
+	fg_status status = fg_builder_start(&dump->builder, reading, profile, error);
+	fg_str line;
+
+	while (status == FG_OK && fg_input_next_line(reading->input, &line))
+		status = read_line(context, line, error);
+	if (status == FG_OK)
+		status = read_line(context, FG_STR(""), error);
+	if (dump->weight > 0 && fg_dump_depth(dump) == 0 && reading->input->unterminated)
+		fg_dump_refuse_line(dump, FG_STR(""));
+	if (status == FG_OK)
+		status = fg_dump_begin(dump, 0, error);
+	fg_builder_free(&dump->builder);
+	fg_buffer_free(&dump->name);
+	fg_buffer_free(&dump->module);
+	return status;
+}
