@@ -1,25 +1,12 @@
 #include "collapse/load.h"
-#include "lib/profile/folded_writer.h"
+#include "collapse/write.h"
 
 typedef struct settings {
 	fg_read_options read;
-	fg_header_choice header;
-	int format;
+	fg_write_options write;
 	uint64_t ignored_threads;
 	bool ignored_verbose;
 } settings;
-
-static fg_status set_format(void *field, const char *text, fg_error *error)
-{
-	static const char *const formats[] = {"folded", NULL};
-
-	return fg_value_choose(text, formats, field, error);
-}
-
-static const fg_option output_table[] = {
-	{"format", 0, "FORMAT", set_format, offsetof(settings, format), "what to write: folded"},
-	{0},
-};
 
 static const fg_option inferno_table[] = {
 	{"nthreads", 'n', "N", fg_set_count, offsetof(settings, ignored_threads), "no effect"},
@@ -30,6 +17,7 @@ static const fg_option inferno_table[] = {
 static fg_status collapse(const settings *s, const fg_arguments *arguments, fg_console *console,
 			  fg_error *error)
 {
+	const fg_notes notes = fg_console_notes(console);
 	fg_profile *profile;
 	fg_output output;
 	/* First, so that a bad path shows before a long recording has gone through the pipe. */
@@ -41,7 +29,7 @@ static fg_status collapse(const settings *s, const fg_arguments *arguments, fg_c
 		fg_load_files((const char *const *)arguments->operands,
 			      (size_t)arguments->operand_count, &s->read, console, &profile, error);
 	if (status == FG_OK)
-		status = fg_folded_write(profile, s->header, &output, error);
+		status = fg_write_profile(profile, &s->write, &notes, &output, error);
 	fg_profile_free(profile);
 	return fg_output_finish(&output, status, error);
 }
@@ -52,8 +40,8 @@ int main(int argc, char **argv)
 	const fg_option_group groups[] = {
 		{"Input", fg_read_option_table, &s.read},
 		{"Transforms", fg_transform_option_table, &s.read.transforms},
-		{"Output", output_table, &s},
-		{"Folded text", fg_header_option_table, &s.header},
+		{"Output", fg_write_option_table, &s.write},
+		{"Folded text", fg_header_option_table, &s.write.header},
 		{"Accepted so that inferno's command lines run", inferno_table, &s},
 		{0},
 	};
@@ -73,6 +61,8 @@ int main(int argc, char **argv)
 	fg_error error;
 	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
 
+	if (status == FG_OK && !arguments.answered)
+		status = fg_write_options_settle(&s.write, arguments.output, &error);
 	if (status == FG_OK && !arguments.answered)
 		status = collapse(&s, &arguments, &console, &error);
 	fg_read_options_free(&s.read);

@@ -1,0 +1,30 @@
+#include "lib/export/protobuf_writer.h"
+
+void fg_protobuf_put_varint(fg_buffer *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		fg_buffer_add_char(out, (char)(value | 0x80));
+	fg_buffer_add_char(out, (char)value);
+}
+
+void fg_protobuf_put_number(fg_buffer *out, unsigned field, uint64_t value)
+{
+	if (value == 0)
+		return;
+	fg_protobuf_put_varint(out, (uint64_t)field << 3);
+	fg_protobuf_put_varint(out, value);
+}
+
+void fg_protobuf_put_bytes(fg_buffer *out, unsigned field, fg_str bytes)
+{
+	fg_protobuf_put_varint(out, (uint64_t)field << 3 | 2);
+	fg_protobuf_put_varint(out, bytes.len);
+	fg_buffer_add(out, bytes);
+}
+
+void fg_protobuf_put_nested(fg_buffer *out, unsigned field, fg_buffer *nested)
+{
+	fg_protobuf_put_bytes(out, field, fg_buffer_str(nested));
+	out->failed |= nested->failed;
+	nested->len = 0;
+}
