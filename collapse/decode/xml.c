@@ -14,16 +14,37 @@ typedef struct parser {
 	bool stopped;
 } parser;
 
+static bool is_named(const unsigned char **fields, const char *name)
+{
+	const char *prefix = (const char *)fields[1];
+	const size_t length = prefix ? strlen(prefix) : 0;
+
+	if (prefix && (strncmp(name, prefix, length) != 0 || name[length] != ':'))
+		return false;
+	return strcmp((const char *)fields[0], prefix ? name + length + 1 : name) == 0;
+}
+
 fg_str fg_xml_attribute(const fg_xml_element *element, const char *name)
 {
 	for (int i = 0; i < element->attribute_count; i++) {
 		const unsigned char **fields =
 			element->attributes + (ptrdiff_t)i * FIELDS_PER_ATTRIBUTE;
 
-		if (strcmp((const char *)fields[0], name) == 0)
+		if (is_named(fields, name))
 			return (fg_str){(const char *)fields[3], (size_t)(fields[4] - fields[3])};
 	}
 	return FG_STR("");
+}
+
+fg_str fg_xml_attribute_text(const fg_xml_element *element, const char *name, fg_buffer *out)
+{
+	const fg_str raw = fg_xml_attribute(element, name);
+
+	out->len = 0;
+	/* With entities turned off, libxml2 hands over each ampersand in this form. */
+	for (size_t at = 0; at < raw.len; at += fg_str_has_at(raw, at, "&#38;") ? 5 : 1)
+		fg_buffer_add_char(out, raw.data[at]);
+	return fg_buffer_str(out);
 }
 
 static void stop_unless(parser *p, bool go_on)
@@ -74,7 +95,8 @@ static void feed(parser *p, fg_str bytes)
 			      bytes.len - at < PIECE ? (int)(bytes.len - at) : PIECE, 0);
 }
 
-fg_status fg_xml_read(fg_input *input, const fg_xml_handlers *handlers, fg_error *error)
+fg_status fg_xml_read_part(fg_input *input, const fg_xml_handlers *handlers, bool *cut,
+			   fg_error *error)
 {
 	xmlSAXHandler callbacks = {.initialized = XML_SAX2_MAGIC,
 				   .startElementNs = on_open,
@@ -89,22 +111,32 @@ fg_status fg_xml_read(fg_input *input, const fg_xml_handlers *handlers, fg_error
 	xmlCtxtUseOptions(p.xml, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
 	while (is_going(&p) && fg_input_next_line(input, &line)) {
 		feed(&p, line);
-		feed(&p, FG_STR("\n"));
+		if (!input->unterminated)
+			feed(&p, FG_STR("\n"));
 	}
 	const bool ran_out = is_going(&p);
 	fg_status status = fg_input_status(input, error);
 
 	if (ran_out)
 		xmlParseChunk(p.xml, NULL, 0, 1);
-	if (status == FG_OK && !p.stopped && !p.xml->wellFormed) {
+	*cut = ran_out && !p.stopped && !p.xml->wellFormed;
+	if (status == FG_OK && !*cut && !p.stopped && !p.xml->wellFormed) {
 		const xmlError *fault = xmlCtxtGetLastError(p.xml);
-		const char *cause = ran_out		      ? "it ends early"
-				    : fault && fault->message ? fault->message
-							      : "";
+		const char *cause = fault && fault->message ? fault->message : "";
 
 		status = fg_input_fail(input, error, "not well-formed XML: %.*s",
 				       (int)strcspn(cause, "\n"), cause);
 	}
 	xmlFreeParserCtxt(p.xml);
+	return status;
+}
+
+fg_status fg_xml_read(fg_input *input, const fg_xml_handlers *handlers, fg_error *error)
+{
+	bool cut = false;
+	const fg_status status = fg_xml_read_part(input, handlers, &cut, error);
+
+	if (status == FG_OK && cut)
+		return fg_input_fail(input, error, "not well-formed XML: it ends early");
 	return status;
 }

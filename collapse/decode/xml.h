@@ -2,6 +2,7 @@
 #ifndef FG_COLLAPSE_DECODE_XML_H
 #define FG_COLLAPSE_DECODE_XML_H
 
+#include "lib/base/buffer.h"
 #include "lib/io/input.h"
 
 /* Its views last only as long as the call that it is passed to. */
@@ -19,10 +20,17 @@ typedef struct fg_xml_handlers {
 	void *context;
 } fg_xml_handlers;
 
-/* Empty if the element lacks it. */
+/* Empty if the element lacks it. `name` is such as "x" or "fg:x". For text, see below. */
 fg_str fg_xml_attribute(const fg_xml_element *element, const char *name);
+
+/* Replaces the contents of `out` by an attribute that may hold an ampersand. */
+fg_str fg_xml_attribute_text(const fg_xml_element *element, const char *name, fg_buffer *out);
 
 /* Reads to the end, or to the end of the line in which a handler stops it. */
 fg_status fg_xml_read(fg_input *input, const fg_xml_handlers *handlers, fg_error *error);
+
+/* The same, but a document that ends early sets `*cut` and is no failure. */
+fg_status fg_xml_read_part(fg_input *input, const fg_xml_handlers *handlers, bool *cut,
+			   fg_error *error);
 
 #endif

@@ -1,0 +1,196 @@
+/* Flame graphs drawn by flamegraph.pl and inferno: a title and a rectangle for each frame. */
+#include <stdlib.h>
+
+#include "collapse/decode/csv.h"
+#include "collapse/decode/xml.h"
+#include "collapse/formats/svg/boxes.h"
+#include "collapse/formats/table.h"
+#include "lib/base/array.h"
+
+typedef struct drawing {
+	fg_builder builder;
+	fg_drawn_box *boxes;
+	size_t count, capacity, depth;
+	fg_buffer title;
+	bool in_title, has_title, weighed, differential, failed;
+} drawing;
+
+static bool probe_svg(fg_head head)
+{
+	return fg_str_starts_with(fg_str_trim(head.bytes), FG_STR("<")) &&
+	       fg_str_contains(head.bytes, FG_STR("<svg")) &&
+	       (fg_str_contains(head.bytes, FG_STR("Flame graph stack visualization")) ||
+		fg_str_contains(head.bytes, FG_STR("onmouseover=\"s(")) ||
+		fg_str_contains(head.bytes, FG_STR("%)</title>")));
+}
+
+static bool read_length(const fg_xml_element *element, const char *name, double *length)
+{
+	fg_csv_number number;
+
+	if (!fg_csv_parse_number(fg_xml_attribute(element, name), '.', 0, &number))
+		return false;
+	*length = fg_weight_value(number.value);
+	return true;
+}
+
+static fg_str unit_of(fg_str count_name)
+{
+	static const char *const units[][2] = {
+		{"ns", "nanoseconds"},
+		{"us", "microseconds"},
+		{"ms", "milliseconds"},
+		{"s", "seconds"},
+	};
+
+	for (size_t i = 0; i < FG_COUNT_OF(units); i++)
+		if (fg_str_equal(count_name, fg_str_of(units[i][0])))
+			return fg_str_of(units[i][1]);
+	return count_name;
+}
+
+/* Reads `name (1,234 samples, 5.67%)`, perhaps with `; +0.12%`, and returns the name. */
+static fg_str read_title(drawing *d, fg_str title, fg_drawn_box *box)
+{
+	size_t comma = title.len, open;
+	fg_csv_number count;
+
+	if (!fg_str_ends_with(title, FG_STR("%)")))
+		return title;
+	while (comma > 0 && !fg_str_has_at(title, comma, ", "))
+		comma--;
+	for (open = comma; open > 0; open--)
+		if (title.data[open - 1] == '(' && fg_is_digit(title.data[open]))
+			break;
+	if (open == 0 || !fg_csv_parse_number(fg_str_slice(title, open, comma), '.', 0, &count) ||
+	    fg_str_contains(count.rest, FG_STR(", ")))
+		return title;
+	const fg_str name = fg_str_trim(fg_str_slice(title, 0, open - 1));
+	const fg_str share = fg_str_from(title, comma), unit = unit_of(fg_str_trim(count.rest));
+
+	if (!d->weighed)
+		fg_builder_measure(&d->builder, FG_STR(""), unit,
+				   !fg_str_equal(unit, FG_STR("samples")));
+	d->weighed = box->weighed = true;
+	d->differential |= fg_str_contains(share, FG_STR(";"));
+	box->weight = count.value;
+	box->is_root = fg_str_equal(share, FG_STR(", 100%)"));
+	return name;
+}
+
+static bool add_box(drawing *d, const fg_xml_element *rect, fg_str title)
+{
+	fg_drawn_box box = {0};
+
+	/* inferno's own attributes are exact. */
+	if (!(read_length(rect, "fg:x", &box.x) || read_length(rect, "x", &box.x)) ||
+	    !(read_length(rect, "fg:w", &box.width) || read_length(rect, "width", &box.width)) ||
+	    !read_length(rect, "y", &box.y) || !read_length(rect, "height", &box.height)) {
+		fg_reading_skip(d->builder.reading, title, "the frame has no place or size");
+		return true;
+	}
+	const fg_place place = {.name = read_title(d, fg_str_trim(title), &box)};
+
+	box.frame = fg_builder_frame(&d->builder, &place);
+	d->failed = d->title.failed || !FG_RESERVE(d->boxes, d->capacity, d->count + 1);
+	if (!d->failed)
+		d->boxes[d->count++] = box;
+	return !d->failed;
+}
+
+static bool on_open(void *context, const fg_xml_element *element)
+{
+	drawing *d = context;
+
+	/* A title right under the root is the document's. */
+	d->in_title = ++d->depth > 2 && strcmp(element->name, "title") == 0;
+	if (d->in_title) {
+		d->title.len = 0;
+		d->has_title = true;
+	}
+	if (strcmp(element->name, "rect") != 0)
+		return true;
+	if (d->has_title) {
+		d->has_title = false;
+		return add_box(d, element, fg_buffer_str(&d->title));
+	}
+	/* The first versions had no titles, only s('...') to show the same text. */
+	const fg_str call = fg_xml_attribute_text(element, "onmouseover", &d->title);
+
+	return call.len < 5 || !fg_str_has_at(call, 0, "s('") ||
+	       add_box(d, element, fg_str_slice(call, 3, call.len - 2));
+}
+
+static bool on_text(void *context, fg_str text)
+{
+	drawing *d = context;
+
+	if (d->in_title)
+		fg_buffer_add(&d->title, text);
+	return true;
+}
+
+static bool on_close(void *context)
+{
+	drawing *d = context;
+
+	d->in_title = false;
+	return --d->depth > 0;
+}
+
+/* Between those and titles came versions with s('...') on a group round the rectangle. */
+static bool on_open_any(void *context, const fg_xml_element *element)
+{
+	drawing *d = context;
+
+	if (strcmp(element->name, "g") == 0) {
+		const fg_str call = fg_xml_attribute_text(element, "onmouseover", &d->title);
+
+		d->has_title = call.len >= 5 && fg_str_has_at(call, 0, "s('");
+		if (d->has_title) {
+			d->title.len -= 5;
+			memmove(d->title.data, d->title.data + 3, d->title.len);
+		}
+	}
+	return on_open(context, element);
+}
+
+static fg_status read_svg(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	drawing d = {0};
+	fg_status status = fg_builder_start(&d.builder, reading, profile, error);
+	bool cut = false;
+	fg_str line;
+
+	if (status == FG_OK)
+		status = fg_xml_read_part(reading->input,
+					  &(fg_xml_handlers){on_open_any, on_text, on_close, &d},
+					  &cut, error);
+	if (d.failed)
+		status = fg_fail_memory(error);
+	if (cut)
+		fg_reading_cut(reading, "in the middle of the picture");
+	while (status == FG_OK && fg_input_next_line(reading->input, &line))
+		if (fg_str_trim(line).len > 0)
+			fg_reading_skip(reading, line, "it follows the end of the picture");
+	if (status == FG_OK && !d.weighed)
+		status = fg_fail(error, FG_BAD_INPUT,
+				 "%s no frame titled like \"main (12 samples, 3.4%%)\"",
+				 cut ? "this picture ends early, with" : "this picture has");
+	if (status == FG_OK && d.differential)
+		fg_note(reading->notes, "this is a differential graph; read the profile that its "
+					"widths show, and left out the changes");
+	if (status == FG_OK)
+		status = fg_drawn_boxes_stack(d.boxes, d.count, &d.builder, error);
+	fg_builder_free(&d.builder);
+	fg_buffer_free(&d.title);
+	free(d.boxes);
+	return status;
+}
+
+const fg_reader fg_reader_flamegraph_svg = {
+	.name = "flamegraph-svg",
+	.description = "an SVG from flamegraph.pl or inferno",
+	.probe = probe_svg,
+	.read = read_svg,
+};
