@@ -8,9 +8,6 @@
 #include "collapse/formats/table.h"
 #include "collapse/metrics.h"
 
-/* In percent. Rows that fall further short of 100 have others hidden, however many they are. */
-#define MOST_ROUNDING 0.1L
-
 typedef struct event {
 	fg_report_view view;
 	bool counted;
@@ -154,7 +151,7 @@ static fg_status add_rows(fg_report_view *view, fg_error *error)
 	for (const fg_report_row *row = first; row < end; row++) {
 		shares += own_share(view, row);
 		counts += fg_report_numbers_of(view, row)[role];
-		rounding += FG_REPORT_ROUNDING;
+		rounding += own_share(view, row) > 0 ? FG_REPORT_ROUNDING : 0;
 	}
 	if (!exact && !fg_report_has(&table->columns, FG_REPORT_SELF))
 		return fg_fail(
@@ -166,23 +163,28 @@ static fg_status add_rows(fg_report_view *view, fg_error *error)
 			       "leave out --quiet",
 			       shares);
 
-	const bool hides_rows = shares < 100 - fminl(rounding, MOST_ROUNDING);
+	/* What rounding explains is spread evenly, which keeps each row at its printed share. */
+	const bool hides_rows = shares < 100 - rounding;
+	const long double nudge = !samples && fabsl(100 - shares) <= rounding
+					  ? (100 - shares) * FG_REPORT_ROUNDING / rounding
+					  : 0;
+	const long double whole = hides_rows || nudge != 0 ? 100 : shares;
 
 	view->total = view->unit == FG_REPORT_IN_HUNDREDTHS ? 10000
 		      : samples				    ? table->samples
 							    : table->period;
 	if (view->total == 0)
-		view->total = shares > 0 && shares < 100 - rounding ? roundl(counts * 100 / shares)
-								    : counts;
+		view->total = shares > 0 && hides_rows ? roundl(counts * 100 / shares) : counts;
 	if (has_graphs(view))
 		fg_report_study_graphs(view);
 	for (const fg_report_row *row = first; row < end && status == FG_OK; row++) {
-		const long double part = own_share(view, row) * view->total;
+		const long double share = own_share(view, row);
+		const long double part = share > 0 ? (share + nudge) * view->total : 0;
 
 		if (exact)
 			sum += fmaxl(0, fg_report_numbers_of(view, row)[role]);
 		else
-			sum += samples || hides_rows ? roundl(part / 100) : part / shares;
+			sum += samples ? roundl(part / 100) : part / whole;
 
 		const long double self = roundl(sum) - added;
 
