@@ -1,0 +1,247 @@
+/* What a Haskell program writes under +RTS -pj: cost centres, and a tree of their ids. */
+#include <stdlib.h>
+
+#include "collapse/formats/json/graft.h"
+#include "collapse/formats/json/values.h"
+#include "collapse/formats/table.h"
+#include "collapse/metrics.h"
+#include "lib/base/array.h"
+
+enum {
+	TIME,
+	TICKS,
+	ALLOC,
+	METRIC_COUNT,
+	USUAL_TICK_MICROSECONDS = 1000,
+};
+
+typedef struct costs {
+	uint64_t ticks, alloc;
+} costs;
+
+typedef struct ghc {
+	fg_json json;
+	fg_builder builder;
+	fg_frame_ids ids;
+	fg_node *stacks;
+	costs *costs;
+	size_t count, stack_capacity, cost_capacity;
+	uint64_t tick_microseconds;
+	uint32_t idle_frame;
+	fg_buffer label, module, source, name;
+} ghc;
+
+/* From "Main.hs:12:1-20" or "Main.hs:(12,1)-(14,9)". */
+static void locate(fg_str source, fg_place *place)
+{
+	for (size_t i = 0; i + 1 < source.len && place->line == 0; i++) {
+		if (source.data[i] != ':')
+			continue;
+		place->file = fg_str_slice(source, 0, i);
+		for (size_t at = i + 1 + (source.data[i + 1] == '(');
+		     at < source.len && fg_is_digit(source.data[at]) && place->line < UINT32_MAX;
+		     at++)
+			place->line = place->line * 10 + (uint64_t)(source.data[at] - '0');
+	}
+}
+
+static void read_cost_centre(ghc *self)
+{
+	fg_json *json = &self->json;
+	uint32_t id = FG_NONE;
+	fg_str key;
+
+	self->label.len = self->module.len = self->source.len = self->name.len = 0;
+	while (fg_json_next_key(json, &key))
+		if (FG_KEY_IS(key, "id"))
+			id = fg_frame_ids_number(&self->ids, json, fg_json_string(json));
+		else if (FG_KEY_IS(key, "label"))
+			fg_value_text(json, &self->label);
+		else if (FG_KEY_IS(key, "module"))
+			fg_value_text(json, &self->module);
+		else if (FG_KEY_IS(key, "src_loc"))
+			fg_value_text(json, &self->source);
+	fg_buffer_add(&self->name, fg_buffer_str(&self->module));
+	fg_buffer_add_char(&self->name, '.');
+	fg_buffer_add(&self->name, fg_buffer_str(&self->label));
+	fg_value_allocated(json, !self->name.failed);
+
+	fg_place place = {.name = fg_buffer_str(&self->name)};
+
+	locate(fg_buffer_str(&self->source), &place);
+
+	const uint32_t frame = fg_builder_frame(&self->builder, &place);
+
+	fg_frame_ids_define(&self->ids, json, id, frame);
+	if (FG_KEY_IS(place.name, "IDLE.IDLE"))
+		self->idle_frame = frame;
+}
+
+/* Returns the new stack, or `parent` after a failure. */
+static uint32_t add_stack(ghc *self, uint32_t parent)
+{
+	if (!fg_value_allocated(
+		    &self->json,
+		    self->count < FG_NONE &&
+			    FG_RESERVE(self->stacks, self->stack_capacity, self->count + 1) &&
+			    FG_RESERVE(self->costs, self->cost_capacity, self->count + 1)))
+		return parent;
+	self->stacks[self->count] = (fg_node){parent, FG_NONE};
+	self->costs[self->count] = (costs){0};
+	return (uint32_t)self->count++;
+}
+
+/* Moves to the next child of `parent`, or back to the keys of `parent` if there is none. */
+static uint32_t next_child(ghc *self, uint32_t parent)
+{
+	while (parent != FG_ROOT && fg_json_next_item(&self->json))
+		if (fg_json_object(&self->json))
+			return add_stack(self, parent);
+	return parent;
+}
+
+static void read_tree(ghc *self)
+{
+	fg_json *json = &self->json;
+	fg_str key;
+
+	for (uint32_t at = add_stack(self, FG_ROOT); at != FG_ROOT;)
+		if (!fg_json_next_key(json, &key))
+			at = next_child(self, self->stacks[at].parent);
+		else if (FG_KEY_IS(key, "id"))
+			self->stacks[at].frame =
+				fg_frame_ids_number(&self->ids, json, fg_json_string(json));
+		else if (FG_KEY_IS(key, "ticks"))
+			self->costs[at].ticks = fg_json_weight(json).whole;
+		else if (FG_KEY_IS(key, "alloc"))
+			self->costs[at].alloc = fg_json_weight(json).whole;
+		else if (FG_KEY_IS(key, "children") && fg_json_array(json))
+			at = next_child(self, at);
+}
+
+static void read_document(ghc *self)
+{
+	fg_json *json = &self->json;
+	fg_str key;
+
+	add_stack(self, FG_ROOT);
+	if (!fg_json_object(json))
+		return;
+	while (fg_json_next_key(json, &key))
+		if (FG_KEY_IS(key, "tick_interval")) {
+			self->tick_microseconds = fg_value_count(json);
+		} else if (FG_KEY_IS(key, "profile") && fg_json_object(json)) {
+			read_tree(self);
+		} else if (FG_KEY_IS(key, "cost_centres") && fg_json_array(json)) {
+			while (fg_json_next_item(json) && fg_json_object(json))
+				read_cost_centre(self);
+		}
+}
+
+static bool weigh(const ghc *self, size_t stack, size_t metric, fg_weight *weight)
+{
+	const costs own = self->costs[stack];
+	uint64_t time;
+
+	*weight = fg_weight_of(metric == ALLOC ? own.alloc : own.ticks);
+	if (metric != TIME)
+		return true;
+	if (__builtin_mul_overflow(own.ticks, self->tick_microseconds, &time))
+		return false;
+	*weight = (fg_weight){time / 1000, time % 1000 * (FG_WEIGHT_ONE / 1000)};
+	return true;
+}
+
+static fg_status choose_metric(ghc *self, size_t *chosen, fg_error *error)
+{
+	fg_metric metrics[METRIC_COUNT] = {
+		[TIME] = {.name = FG_STR("time"), .unit = FG_STR("milliseconds")},
+		[TICKS] = {.name = FG_STR("ticks"), .unit = FG_STR("ticks"), .same_samples = true},
+		[ALLOC] = {.name = FG_STR("alloc"), .unit = FG_STR("bytes")},
+	};
+	fg_weight weight;
+
+	for (size_t stack = 1; stack < self->count; stack++)
+		for (size_t i = 0; i < METRIC_COUNT; i++)
+			if (!weigh(self, stack, i, &weight) ||
+			    !fg_weight_add(&metrics[i].total, weight))
+				return fg_fail(error, FG_BAD_INPUT, "the costs are too large");
+
+	/* A run shorter than a tick has only allocations to show. */
+	const size_t usual = fg_weight_is_zero(metrics[TIME].total) ? ALLOC : TIME;
+	const fg_status status = fg_reading_choose_metric(self->builder.reading, metrics,
+							  METRIC_COUNT, usual, chosen, error);
+
+	fg_builder_measure(&self->builder, metrics[*chosen].name, metrics[*chosen].unit, true);
+	return status;
+}
+
+static fg_status build(ghc *self, fg_error *error)
+{
+	fg_builder *builder = &self->builder;
+	fg_graft graft = {.stacks = self->stacks,
+			  .stack_count = self->count,
+			  .frames = self->ids.frames,
+			  .frame_count = self->ids.ids.count};
+	fg_weight weight, idle = {0};
+	size_t metric = TIME;
+	fg_status status = choose_metric(self, &metric, error);
+
+	for (uint32_t stack = 1; status == FG_OK && stack < self->count; stack++) {
+		const uint32_t id = self->stacks[stack].frame;
+		uint32_t node;
+
+		if (!weigh(self, stack, metric, &weight) || fg_weight_is_zero(weight))
+			continue;
+		if (id != FG_NONE && self->idle_frame != FG_NONE &&
+		    self->ids.frames[id] == self->idle_frame && !builder->reading->options->idle) {
+			fg_weight_add(&idle, weight);
+			continue;
+		}
+		status = fg_graft_stack(&graft, builder, stack, FG_ROOT, &node, error);
+		if (node == FG_NONE)
+			continue;
+		status = fg_builder_add(builder, node, weight, FG_UNTIMED, error);
+		if (metric != ALLOC)
+			builder->profile->measures[0].samples += self->costs[stack].ticks;
+	}
+	if (status == FG_OK)
+		fg_reading_note_left_out(builder->reading, builder->profile, idle, "idle time",
+					 "--idle keeps it");
+	fg_graft_free(&graft);
+	return status;
+}
+
+static fg_status read_ghc(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	ghc self = {.tick_microseconds = USUAL_TICK_MICROSECONDS, .idle_frame = FG_NONE};
+	fg_status status = fg_builder_start(&self.builder, reading, profile, error);
+
+	if (status == FG_OK) {
+		fg_json_open(&self.json, reading->input);
+		read_document(&self);
+		status = fg_json_finish(&self.json, reading, error);
+	}
+	if (status == FG_OK)
+		status = build(&self, error);
+	fg_builder_free(&self.builder);
+	fg_frame_ids_free(&self.ids);
+	free(self.stacks);
+	free(self.costs);
+	fg_buffer_free(&self.label);
+	fg_buffer_free(&self.module);
+	fg_buffer_free(&self.source);
+	fg_buffer_free(&self.name);
+	return status;
+}
+
+static bool probe_ghc(fg_head head)
+{
+	return fg_value_in_head(head, (const char *const[]){"rts_arguments", "cost_centres",
+							    "profile.ticks", NULL});
+}
+
+const fg_reader fg_reader_ghc_json = {.name = "ghc-json",
+				      .description = "GHC's JSON profile (+RTS -pj)",
+				      .probe = probe_ghc,
+				      .read = read_ghc};

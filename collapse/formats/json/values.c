@@ -1,0 +1,104 @@
+#include "collapse/formats/json/values.h"
+
+#include <stdlib.h>
+
+#include "lib/base/array.h"
+
+bool fg_value_allocated(fg_json *json, bool allocated)
+{
+	if (!allocated) {
+		fg_error error;
+
+		fg_json_adopt(json, fg_fail_memory(&error), &error);
+	}
+	return allocated;
+}
+
+void fg_value_text(fg_json *json, fg_buffer *text)
+{
+	text->len = 0;
+	fg_buffer_add(text, fg_json_string(json));
+	fg_value_allocated(json, !text->failed);
+}
+
+uint64_t fg_value_count(fg_json *json)
+{
+	const int64_t count = fg_json_integer(json);
+
+	return count > 0 ? (uint64_t)count : 0;
+}
+
+fg_weight fg_value_signed(fg_json *json, bool *negative)
+{
+	fg_weight weight = {0};
+
+	*negative = false;
+	if (fg_json_peek(json) != FG_JSON_NUMBER)
+		return fg_json_weight(json);
+
+	const fg_str text = fg_json_string(json);
+	const bool minus = fg_str_starts_with(text, FG_STR("-"));
+
+	if (fg_json_ok(json) &&
+	    fg_weight_parse(fg_str_from(text, minus), &weight) != FG_WEIGHT_VALID)
+		fg_json_fail(json, "a number is too large");
+	*negative = minus && !fg_weight_is_zero(weight);
+	return weight;
+}
+
+bool fg_value_in_head(fg_head head, const char *const *paths)
+{
+	for (; *paths; paths++) {
+		const char *dot = strrchr(*paths, '.');
+
+		/* Looking for the bare word is far quicker than parsing a long head. */
+		if (fg_str_contains(head.bytes, fg_str_of(dot ? dot + 1 : *paths)) &&
+		    fg_json_head_has(head, *paths))
+			return true;
+	}
+	return false;
+}
+
+bool fg_value_shift(fg_weight *weight, uint64_t factor)
+{
+	const uint64_t step = FG_WEIGHT_ONE / factor;
+	const fg_weight rest = {weight->fraction / step, weight->fraction % step * factor};
+
+	weight->fraction = 0;
+	return !__builtin_mul_overflow(weight->whole, factor, &weight->whole) &&
+	       fg_weight_add(weight, rest);
+}
+
+uint64_t fg_value_time(double nanoseconds)
+{
+	const double latest = 9e18;
+
+	return nanoseconds > 0 ? (uint64_t)(nanoseconds < latest ? nanoseconds + 0.5 : latest) : 0;
+}
+
+uint32_t fg_frame_ids_number(fg_frame_ids *ids, fg_json *json, fg_str id)
+{
+	const size_t known = ids->ids.count;
+
+	if (!fg_json_ok(json) ||
+	    !fg_value_allocated(json, FG_RESERVE(ids->frames, ids->capacity, known + 1)))
+		return FG_NONE;
+
+	const uint32_t number = fg_strings_intern(&ids->ids, id);
+
+	if (fg_value_allocated(json, number != FG_NONE) && number == known)
+		ids->frames[number] = FG_NONE;
+	return number;
+}
+
+void fg_frame_ids_define(fg_frame_ids *ids, fg_json *json, uint32_t number, uint32_t frame)
+{
+	if (fg_json_ok(json) && number != FG_NONE && fg_value_allocated(json, frame != FG_NONE))
+		ids->frames[number] = frame;
+}
+
+void fg_frame_ids_free(fg_frame_ids *ids)
+{
+	fg_strings_free(&ids->ids);
+	free(ids->frames);
+}
