@@ -1,0 +1,27 @@
+/* Infers stacks from a graph that knows only each function's own cost and each call's cost. */
+#ifndef FG_COLLAPSE_CALL_GRAPH_H
+#define FG_COLLAPSE_CALL_GRAPH_H
+
+#include "collapse/builder.h"
+
+typedef struct fg_graph_function {
+	uint32_t frame;
+	uint64_t self;
+} fg_graph_function;
+
+typedef struct fg_graph_call {
+	uint32_t caller, callee;
+	uint64_t cost; /* Inclusive. */
+} fg_graph_call;
+
+/* The sum of the functions' own costs must fit in 64 bits. Calls may repeat and form cycles. */
+typedef struct fg_call_graph {
+	fg_graph_function *functions;
+	fg_graph_call *calls;
+	size_t function_count, function_capacity, call_count, call_capacity;
+} fg_call_graph;
+
+/* Adds stacks in which each function is the leaf for exactly its own cost. Spoils the calls. */
+fg_status fg_call_graph_unfold(fg_call_graph *graph, fg_builder *builder, fg_error *error);
+
+#endif

@@ -1,0 +1,302 @@
+/* Massif's heap snapshots. Their trees start at the allocator and branch towards the callers. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "collapse/builder.h"
+#include "collapse/formats/table.h"
+#include "collapse/formats/valgrind/words.h"
+#include "collapse/metrics.h"
+#include "lib/base/array.h"
+
+enum {
+	USUAL_DEPTH = 30,
+	MOST_DEPTH = 2000,
+	PEAK = 0,
+	PEAK_TOTAL,
+	FIRST_SNAPSHOT
+};
+
+typedef struct entry {
+	uint32_t text;	 /* What follows its size. */
+	uint32_t depth;	 /* 0 for the allocator. */
+	size_t parent;	 /* Nearer to the allocator. */
+	uint64_t self;	 /* The bytes that no child has. */
+	uint64_t unread; /* Children still to come. */
+	bool ends;	 /* It has no children. */
+} entry;
+
+typedef struct snapshot {
+	uint64_t number, heap, admin, stacks;
+	size_t first_entry, end_entry;
+	bool is_peak;
+	char name[32];
+} snapshot;
+
+typedef struct heap {
+	fg_builder builder;
+	fg_strings texts;
+	entry *entries;
+	snapshot *snapshots, current; /* Only those with a tree are listed. */
+	size_t entry_count, entry_capacity, snapshot_count, snapshot_capacity;
+	size_t open; /* The entry that the next one belongs to, while `in_tree`. */
+	bool in_tree;
+	uint64_t depth_limit;
+} heap;
+
+static bool probe_massif(fg_head head)
+{
+	bool has_unit = false;
+	fg_str line;
+
+	while (fg_head_next_line(&head, &line)) {
+		line = fg_str_trim(line);
+		if (has_unit && fg_str_has_at(line, 0, "snapshot="))
+			return true;
+		has_unit |= fg_str_has_at(line, 0, "time_unit:");
+	}
+	return false;
+}
+
+/* `n2: 4096 TEXT` */
+static bool parse_entry(fg_str *line, entry *e)
+{
+	fg_str count;
+
+	if (!fg_valgrind_take(line, "n") || !fg_str_next_field(line, ':', &count))
+		return false;
+	*line = fg_str_trim(*line);
+	return fg_valgrind_number(count, &e->unread) &&
+	       fg_valgrind_number(fg_valgrind_take_word(line), &e->self);
+}
+
+static fg_status add_entry(heap *h, entry e, fg_str text, fg_error *error)
+{
+	e.text = fg_strings_intern(&h->texts, text);
+	e.ends = e.unread == 0;
+	if (e.text == FG_NONE || !FG_RESERVE(h->entries, h->entry_capacity, h->entry_count + 1) ||
+	    !FG_RESERVE(h->snapshots, h->snapshot_capacity, h->snapshot_count + 1))
+		return fg_fail_memory(error);
+	if (h->in_tree) {
+		entry *parent = &h->entries[h->open];
+
+		if (e.self > parent->self)
+			return fg_fail(error, FG_BAD_INPUT, "an entry is larger than its parent");
+		if (parent->depth == MOST_DEPTH)
+			return fg_fail(error, FG_BAD_INPUT, "the tree is deeper than %d",
+				       MOST_DEPTH);
+		parent->self -= e.self;
+		parent->unread--;
+		e.parent = h->open;
+		e.depth = parent->depth + 1;
+	} else {
+		h->current.first_entry = h->entry_count;
+		h->snapshots[h->snapshot_count++] = h->current;
+	}
+	h->open = h->entry_count;
+	h->entries[h->entry_count++] = e;
+	h->snapshots[h->snapshot_count - 1].end_entry = h->entry_count;
+	while (h->entries[h->open].unread == 0 && h->entries[h->open].depth > 0)
+		h->open = h->entries[h->open].parent;
+	h->in_tree = h->entries[h->open].unread > 0;
+	return FG_OK;
+}
+
+static bool take_value(fg_str line, const char *key, uint64_t *value)
+{
+	return fg_valgrind_take(&line, key) && fg_valgrind_number(line, value);
+}
+
+static fg_status read_line(heap *h, fg_str line, fg_error *error)
+{
+	fg_reading *reading = h->builder.reading;
+	snapshot *s = &h->current;
+	fg_str rest = line;
+	entry e = {0};
+	uint64_t number;
+
+	if (parse_entry(&rest, &e))
+		return add_entry(h, e, rest, error);
+	rest = line;
+	if (take_value(line, "snapshot=", &number)) {
+		if (h->in_tree)
+			return fg_fail(error, FG_BAD_INPUT, "the tree above lacks some entries");
+		*s = (snapshot){.number = number};
+	} else if (fg_valgrind_take(&rest, "heap_tree=")) {
+		s->is_peak = fg_str_equal(rest, FG_STR("peak"));
+	} else if (fg_valgrind_take(&rest, "desc:")) {
+		while (rest.len > 0)
+			if (take_value(fg_valgrind_take_word(&rest), "--depth=", &number))
+				h->depth_limit = number;
+	} else if (line.len > 0 && !take_value(line, "mem_heap_B=", &s->heap) &&
+		   !take_value(line, "mem_heap_extra_B=", &s->admin) &&
+		   !take_value(line, "mem_stacks_B=", &s->stacks) && line.data[0] != '#' &&
+		   !fg_str_has_at(line, 0, "time") && !fg_str_has_at(line, 0, "cmd:")) {
+		fg_reading_skip(reading, line, "it is no part of a Massif file");
+	}
+	return FG_OK;
+}
+
+/* `0x10A3A8: name (file.c:11)`, `0x48FC7B9: ??? (in /lib/libc.so.6)`, or a sum of small ones. */
+static fg_place place_of(fg_str text)
+{
+	fg_place place = {.name = text};
+
+	if (fg_str_has_at(text, 0, "in ") && fg_str_contains(text, FG_STR("threshold")))
+		return (fg_place){.name = FG_STR("[below threshold]")};
+	if (fg_str_has_at(text, 0, "0x"))
+		fg_valgrind_take_word(&place.name);
+	text = place.name;
+	for (size_t i = text.len; i > 0 && fg_str_ends_with(text, FG_STR(")")); i--) {
+		if (!fg_str_has_at(text, i - 1, " ("))
+			continue;
+		fg_str where = fg_str_slice(text, i + 1, text.len - 1);
+		const char *colon = memrchr(where.data, ':', where.len);
+		const size_t file_length = colon ? (size_t)(colon - where.data) : 0;
+
+		if (fg_valgrind_take(&where, "in "))
+			place.module = where;
+		else if (colon &&
+			 fg_valgrind_number(fg_str_from(where, file_length + 1), &place.line))
+			place.file = fg_str_slice(where, 0, file_length);
+		else
+			break;
+		place.name.len = i - 1;
+		break;
+	}
+	if (fg_str_equal(place.name, FG_STR("???")))
+		place.name.len = 0;
+	return place;
+}
+
+static bool lacks_callers(const heap *h, const entry *e)
+{
+	static const char *const starts[] = {"main",   "(below main)", "clone",
+					     "clone3", "_start",       "[below threshold]"};
+	const fg_str name = place_of(h->texts.items[e->text]).name;
+
+	for (size_t i = 0; e->ends && i < FG_COUNT_OF(starts); i++)
+		if (fg_str_equal(name, fg_str_of(starts[i])))
+			return false;
+	return e->unread > 0 || (e->ends && e->depth >= h->depth_limit);
+}
+
+static void push_name(fg_builder *builder, fg_str name)
+{
+	fg_builder_push(builder, fg_builder_frame(builder, &(fg_place){.name = name}));
+}
+
+static fg_status add_pushed(fg_builder *builder, uint64_t bytes, fg_error *error)
+{
+	return fg_builder_add(builder, fg_builder_end_stack(builder, FG_ROOT, FG_ROOT_FIRST),
+			      fg_weight_of(bytes), FG_UNTIMED, error);
+}
+
+static fg_status add_snapshot(heap *h, const snapshot *s, bool with_extras, fg_error *error)
+{
+	const uint64_t extras[] = {s->admin, s->stacks};
+	fg_builder *builder = &h->builder;
+	fg_status status = FG_OK;
+
+	fg_builder_measure(builder, FG_STR("heap"), FG_STR("bytes"), true);
+	for (size_t i = s->first_entry; status == FG_OK && i < s->end_entry; i++) {
+		if (h->entries[i].self == 0)
+			continue;
+		if (lacks_callers(h, &h->entries[i]))
+			push_name(builder, FG_STR(FG_TRUNCATED));
+		for (const entry *e = &h->entries[i]; e->depth > 0; e = &h->entries[e->parent]) {
+			const fg_place place = place_of(h->texts.items[e->text]);
+
+			fg_builder_push(builder, fg_builder_frame(builder, &place));
+		}
+		status = add_pushed(builder, h->entries[i].self, error);
+	}
+	for (size_t i = 0; status == FG_OK && i < FG_COUNT_OF(extras); i++) {
+		if (!with_extras) {
+			fg_reading_note_left_out(builder->reading, builder->profile,
+						 fg_weight_of(extras[i]),
+						 i ? "the stacks" : "the allocator's overhead",
+						 "--metric peak-total has the peak's");
+		} else if (extras[i] > 0) {
+			push_name(builder, i ? FG_STR("[stacks]") : FG_STR("[heap admin]"));
+			status = add_pushed(builder, extras[i], error);
+		}
+	}
+	return status;
+}
+
+static fg_metric metric_of(const char *name, uint64_t bytes)
+{
+	return (fg_metric){fg_str_of(name), FG_STR("bytes"), fg_weight_of(bytes), true};
+}
+
+static fg_status choose_snapshot(heap *h, fg_error *error)
+{
+	const size_t count = FIRST_SNAPSHOT + h->snapshot_count;
+	fg_reading *reading = h->builder.reading;
+	const snapshot *peak = h->snapshots;
+	size_t chosen;
+
+	if (h->snapshot_count == 0)
+		return fg_fail(error, FG_BAD_INPUT, "no snapshot has an allocation tree");
+	fg_metric *metrics = calloc(count, sizeof *metrics);
+
+	if (!metrics)
+		return fg_fail_memory(error);
+	for (size_t i = 0; i < h->snapshot_count; i++) {
+		snapshot *s = &h->snapshots[i];
+
+		snprintf(s->name, sizeof s->name, "snapshot-%" PRIu64, s->number);
+		metrics[FIRST_SNAPSHOT + i] = metric_of(s->name, s->heap);
+		if (s->is_peak != peak->is_peak ? s->is_peak : s->heap > peak->heap)
+			peak = s;
+	}
+	metrics[PEAK] = metric_of("peak", peak->heap);
+	metrics[PEAK_TOTAL] = metric_of("peak-total", peak->heap + peak->admin + peak->stacks);
+	const fg_status status =
+		fg_reading_choose_metric(reading, metrics, count, PEAK, &chosen, error);
+
+	free(metrics);
+	if (status != FG_OK)
+		return status;
+	if (!reading->options->metric && (h->snapshot_count > 1 || !peak->is_peak))
+		fg_note(reading->notes, "counted %s, %s; --list-metrics shows the others",
+			peak->name,
+			peak->is_peak ? "the peak" : "the largest with a tree (no peak is marked)");
+	return add_snapshot(h,
+			    chosen < FIRST_SNAPSHOT ? peak : &h->snapshots[chosen - FIRST_SNAPSHOT],
+			    chosen == PEAK_TOTAL, error);
+}
+
+static fg_status read_massif(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	heap h = {.depth_limit = USUAL_DEPTH};
+	fg_status status = fg_builder_start(&h.builder, reading, profile, error);
+	fg_str line;
+
+	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
+		line = fg_str_trim(line);
+		if (reading->input->unterminated && !fg_str_ends_with(line, FG_STR(")")) &&
+		    !fg_str_ends_with(line, FG_STR("???")) &&
+		    !fg_str_ends_with(line, FG_STR("=empty")))
+			fg_reading_cut(reading, "in the middle of a line");
+		else if ((status = read_line(&h, line, error)) != FG_OK)
+			status = fg_input_locate(reading->input, status, error);
+	}
+	if (h.in_tree)
+		fg_reading_cut(reading, "in the middle of a tree");
+	if (status == FG_OK)
+		status = choose_snapshot(&h, error);
+	free(h.entries);
+	free(h.snapshots);
+	fg_strings_free(&h.texts);
+	fg_builder_free(&h.builder);
+	return status;
+}
+
+const fg_reader fg_reader_massif = {
+	.name = "massif",
+	.description = "heap snapshots from Valgrind's Massif",
+	.probe = probe_massif,
+	.read = read_massif,
+};
