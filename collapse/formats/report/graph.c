@@ -317,6 +317,9 @@ fg_status fg_report_add_graph(fg_report_view *view, const fg_report_row *row, ui
 
 	g.links = g.count > 0 ? view->report->links + row->first_link : NULL;
 	g.noise = view->table->whole_values || (noise < 0.5L && !view->relative) ? 0 : noise;
+	/* Counts that are turned into periods are rounded. */
+	if (view->table->whole_values && !view->periods && view->unit != FG_REPORT_IN_SAMPLES)
+		g.noise = 0.5L;
 	g.branches = calloc((size_t)g.count + 1, sizeof *g.branches);
 	if (!g.branches)
 		return fg_fail_memory(error);

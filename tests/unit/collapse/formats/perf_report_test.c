@@ -23,20 +23,23 @@ static void hidden_rows_become_a_remainder(void **state)
 static void a_rounded_sample_count_gives_way_to_the_period(void **state)
 {
 	(void)state;
-	assert_reads(EVENT("2K", "cycles", "9000") PLAIN "    66.67%  app      [.] f\n    33.33%  app      [.] g\n",
+	assert_reads(EVENT("2K", "cycles", "9000") PLAIN
+		     "    66.67%  app      [.] f\n    33.33%  app      [.] g\n",
 		     "# fg: event=cycles unit=cycles\napp;f 6000\napp;g 3000\n", NULL);
 }
 
 static void hybrid_cores_are_summed_and_other_events_noted(void **state)
 {
-	static const char text[] = EVENT("2", "cpu_atom/cycles/", "20") PLAIN "   100.00%  app      [.] f\n"
-		EVENT("3", "cpu_core/cycles/", "30") PLAIN "   100.00%  app      [.] f\n"
-		EVENT("4", "faults", "4") PLAIN "   100.00%  app      [.] g\n";
+	static const char text[] = EVENT("2", "cpu_atom/cycles/", "20") PLAIN
+		"   100.00%  app      [.] f\n" EVENT("3", "cpu_core/cycles/", "30") PLAIN
+		"   100.00%  app      [.] f\n" EVENT("4", "faults", "4") PLAIN
+		"   100.00%  app      [.] g\n";
 
 	(void)state;
 	assert_reads(text, "app;f 5\n", "left out faults");
 	assert_reads_with((fg_read_options){.metric = "faults"}, text, "app;g 4\n", NULL);
-	assert_reads_with((fg_read_options){.event_filter = "cpu_core/cycles/"}, text, "app;f 3\n", NULL);
+	assert_reads_with((fg_read_options){.event_filter = "cpu_core/cycles/"}, text, "app;f 3\n",
+			  NULL);
 }
 
 static void a_group_has_a_number_for_each_event(void **state)
@@ -53,15 +56,19 @@ static void a_group_has_a_number_for_each_event(void **state)
 static void latency_is_no_sort_key(void **state)
 {
 	(void)state;
-	assert_reads(TEN "# Overhead   Latency  CPU\n    90.00%    50.00%  001\n    10.00%    50.00%  000\n",
-		     "000 1\n001 9\n", NULL);
+	assert_reads(
+		TEN
+		"# Overhead   Latency  CPU\n    90.00%    50.00%  001\n    10.00%    50.00%  000\n",
+		"000 1\n001 9\n", NULL);
 }
 
 static void a_hierarchy_counts_each_sample_once(void **state)
 {
 	(void)state;
-	assert_reads(TEN "#    Overhead  Command / Symbol\n   100.00%     app\n       70.00%     [.] f\n",
-		     "app;[not shown] 3\napp;f 7\n", "hides");
+	assert_reads(
+		TEN
+		"#    Overhead  Command / Symbol\n   100.00%     app\n       70.00%     [.] f\n",
+		"app;[not shown] 3\napp;f 7\n", "hides");
 }
 
 static void children_are_not_counted_twice(void **state)
@@ -95,8 +102,9 @@ static void reports_without_own_weights_are_refused(void **state)
 
 static void pmcstat_events_are_kept_apart(void **state)
 {
-	static const char text[] = "@ a [5 samples]\n\n80.00%  [4]  f @ /bin/x\n 75.00%  [3]  main\n\n"
-				   "@ b [2 samples]\n\n100.0%  [2]  g\n";
+	static const char text[] =
+		"@ a [5 samples]\n\n80.00%  [4]  f @ /bin/x\n 75.00%  [3]  main\n\n"
+		"@ b [2 samples]\n\n100.0%  [2]  g\n";
 
 	(void)state;
 	assert_reads(text, "[not shown] 1\nf 1\nmain;f 3\n", "left out b");
