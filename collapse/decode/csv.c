@@ -8,14 +8,24 @@ enum {
 	MOST_TITLE_LINES = 20
 };
 
-bool fg_csv_probe(fg_head head, const fg_csv_dialect *dialect)
+bool fg_csv_probe(fg_head head, fg_csv_header_test *is_header)
 {
 	fg_str line;
 
 	for (int i = 0; i < MOST_TITLE_LINES && fg_head_next_line(&head, &line); i++)
-		if (dialect->is_header(line))
+		if (is_header(line))
 			return true;
 	return false;
+}
+
+static bool is_heading(fg_str cell, fg_str heading)
+{
+	if (cell.len != heading.len)
+		return false;
+	for (size_t i = 0; i < cell.len; i++)
+		if ((cell.data[i] | 0x20) != (heading.data[i] | 0x20))
+			return false;
+	return true;
 }
 
 bool fg_csv_has_heading(fg_str line, const char *heading)
@@ -25,7 +35,7 @@ bool fg_csv_has_heading(fg_str line, const char *heading)
 	for (size_t at = 0; at <= line.len; at++) {
 		if (at < line.len && !fg_is_one_of(line.data[at], ",;\t\""))
 			continue;
-		if (fg_str_equal(fg_str_trim(fg_str_slice(line, start, at)), fg_str_of(heading)))
+		if (is_heading(fg_str_trim(fg_str_slice(line, start, at)), fg_str_of(heading)))
 			return true;
 		start = at + 1;
 	}
@@ -50,14 +60,14 @@ static char separator_of(fg_str header)
 }
 
 /* Stores the cell at `*at` and moves to its end. False if its quote is not closed. */
-static bool take_cell(fg_csv *table, fg_str line, size_t *at, bool literal_quotes)
+static bool take_cell(fg_csv *table, fg_str line, size_t *at)
 {
 	size_t i = *at;
 
 	/* VTune indents outside the quotes. */
 	while (i < line.len && line.data[i] == ' ')
 		fg_buffer_add_char(&table->text, line.data[i++]);
-	bool quoted = !literal_quotes && i < line.len && line.data[i] == '"';
+	bool quoted = i < line.len && line.data[i] == '"';
 
 	for (i += quoted; i < line.len && (quoted || line.data[i] != table->separator); i++) {
 		if (quoted && line.data[i] == '"' && !fg_str_has_at(line, i, "\"\"")) {
@@ -71,12 +81,12 @@ static bool take_cell(fg_csv *table, fg_str line, size_t *at, bool literal_quote
 	return !quoted;
 }
 
-static bool add_row(fg_csv *table, fg_str line, uint64_t number, bool literal_quotes)
+static bool add_row(fg_csv *table, fg_str line, uint64_t number)
 {
 	fg_csv_row row = {.first = table->cell_count, .line = number};
 
 	for (size_t at = 0; at <= line.len; at++) {
-		row.count += take_cell(table, line, &at, literal_quotes);
+		row.count += take_cell(table, line, &at);
 		if (!FG_RESERVE(table->ends, table->cell_capacity, table->cell_count + 1))
 			return false;
 		table->ends[table->cell_count++] = table->text.len;
@@ -96,7 +106,7 @@ static bool is_empty_row(fg_str line)
 	return true;
 }
 
-fg_status fg_csv_read(fg_reading *reading, const fg_csv_dialect *dialect, fg_csv *table,
+fg_status fg_csv_read(fg_reading *reading, fg_csv_header_test *is_header, fg_csv *table,
 		      fg_error *error)
 {
 	fg_input *input = reading->input;
@@ -105,17 +115,22 @@ fg_status fg_csv_read(fg_reading *reading, const fg_csv_dialect *dialect, fg_csv
 	while (fg_input_next_line(input, &line)) {
 		const bool first = table->row_count == 0;
 
-		if (is_empty_row(line) || (first && !dialect->is_header(line)))
+		if (is_empty_row(line) || (first && !is_header(line)))
 			continue;
 		if (first)
 			table->separator = separator_of(line);
-		if (!add_row(table, line, input->line, dialect->literal_quotes))
+		if (!add_row(table, line, input->line))
 			return fg_fail_memory(error);
 		const size_t count = table->rows[table->row_count - 1].count;
 
 		for (size_t i = 0; first && i < count; i++)
 			if (fg_str_trim(fg_csv_cell(table, 0, i)).len > 0)
 				table->width = i + 1;
+		for (size_t i = table->rows[0].count; i < count; i++)
+			if (fg_str_trim(fg_csv_cell(table, table->row_count - 1, i)).len > 0)
+				return fg_input_fail(input, error,
+						     "more columns than in the header; export with "
+						     "a separator that no name or number holds");
 		if (count >= table->width)
 			continue;
 		table->row_count--;
@@ -152,7 +167,7 @@ fg_str fg_csv_cell(const fg_csv *table, size_t row, size_t column)
 size_t fg_csv_column(const fg_csv *table, fg_str heading)
 {
 	for (size_t i = 0; i < table->width; i++)
-		if (fg_str_equal(fg_str_trim(fg_csv_cell(table, 0, i)), heading))
+		if (is_heading(fg_str_trim(fg_csv_cell(table, 0, i)), heading))
 			return i;
 	return FG_NO_COLUMN;
 }

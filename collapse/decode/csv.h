@@ -23,10 +23,7 @@ typedef struct fg_csv {
 	char separator;
 } fg_csv;
 
-typedef struct fg_csv_dialect {
-	bool (*is_header)(fg_str line);
-	bool literal_quotes;
-} fg_csv_dialect;
+typedef bool fg_csv_header_test(fg_str line);
 
 typedef struct fg_csv_number {
 	fg_weight value;
@@ -35,13 +32,13 @@ typedef struct fg_csv_number {
 } fg_csv_number;
 
 /* Whether a line is a header, by which the probe of a table is answered. */
-bool fg_csv_probe(fg_head head, const fg_csv_dialect *dialect);
+bool fg_csv_probe(fg_head head, fg_csv_header_test *is_header);
 
 /* Whether a cell of `line` is `heading`, whichever the separator. */
 bool fg_csv_has_heading(fg_str line, const char *heading);
 
 /* Passes over titles, `sep=` lines and empty rows. Reports short rows as skipped or cut. */
-fg_status fg_csv_read(fg_reading *reading, const fg_csv_dialect *dialect, fg_csv *table,
+fg_status fg_csv_read(fg_reading *reading, fg_csv_header_test *is_header, fg_csv *table,
 		      fg_error *error);
 void fg_csv_free(fg_csv *table);
 

@@ -98,10 +98,8 @@ static bool add_box(drawing *d, const fg_xml_element *rect, fg_str title)
 	return !d->failed;
 }
 
-static bool on_open(void *context, const fg_xml_element *element)
+static bool open_element(drawing *d, const fg_xml_element *element)
 {
-	drawing *d = context;
-
 	/* A title right under the root is the document's. */
 	d->in_title = ++d->depth > 2 && strcmp(element->name, "title") == 0;
 	if (d->in_title) {
@@ -138,8 +136,8 @@ static bool on_close(void *context)
 	return --d->depth > 0;
 }
 
-/* Between those and titles came versions with s('...') on a group round the rectangle. */
-static bool on_open_any(void *context, const fg_xml_element *element)
+/* Some old versions have only s('...') on a group round the rectangle. */
+static bool on_open(void *context, const fg_xml_element *element)
 {
 	drawing *d = context;
 
@@ -152,7 +150,7 @@ static bool on_open_any(void *context, const fg_xml_element *element)
 			memmove(d->title.data, d->title.data + 3, d->title.len);
 		}
 	}
-	return on_open(context, element);
+	return open_element(d, element);
 }
 
 static fg_status read_svg(fg_reading *reading, fg_profile **profile, fg_error *error)
@@ -164,8 +162,8 @@ static fg_status read_svg(fg_reading *reading, fg_profile **profile, fg_error *e
 
 	if (status == FG_OK)
 		status = fg_xml_read_part(reading->input,
-					  &(fg_xml_handlers){on_open_any, on_text, on_close, &d},
-					  &cut, error);
+					  &(fg_xml_handlers){on_open, on_text, on_close, &d}, &cut,
+					  error);
 	if (d.failed)
 		status = fg_fail_memory(error);
 	if (cut)

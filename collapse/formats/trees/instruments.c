@@ -6,7 +6,8 @@ static bool is_header(fg_str line)
 {
 	return (fg_csv_has_heading(line, "Symbol Name") ||
 		fg_csv_has_heading(line, "Symbol Names")) &&
-	       fg_str_contains(line, FG_STR("\t"));
+	       (fg_str_contains(line, FG_STR("\t")) || fg_str_contains(line, FG_STR("Self")) ||
+		fg_csv_has_heading(line, "Bytes Used"));
 }
 
 static void lay_out(const fg_csv *table, fg_tree_layout *layout)
@@ -42,11 +43,11 @@ static void lay_out(const fg_csv *table, fg_tree_layout *layout)
 					      .counts = true});
 }
 
-static const fg_tree_format format = {.dialect = {is_header, true}, .lay_out = lay_out};
+static const fg_tree_format format = {.is_header = is_header, .lay_out = lay_out};
 
 static bool probe_instruments(fg_head head)
 {
-	return fg_csv_probe(head, &format.dialect);
+	return fg_csv_probe(head, is_header);
 }
 
 static fg_status read_instruments(fg_reading *reading, fg_profile **profile, fg_error *error)

@@ -64,12 +64,13 @@ static bool is_waiting(const fg_place *place)
 	return false;
 }
 
-/* Drops the last top-level parentheses: arguments, `(serial)` or `(.llvm.1)`. */
+/* Drops the last parentheses, such as arguments or `(serial)`, and a suffix like `(.cold.1)`. */
 static fg_str without_arguments(fg_str name)
 {
+	const char *suffix = memmem(name.data, name.len, " (.", 3);
 	size_t depth = 0;
 
-	name = fg_str_trim(name);
+	name = fg_str_trim(fg_str_slice(name, 0, suffix ? (size_t)(suffix - name.data) : name.len));
 	size_t end = name.len - (fg_str_ends_with(name, FG_STR(") const")) ? strlen(" const") : 0);
 
 	if (end == 0 || name.data[end - 1] != ')')

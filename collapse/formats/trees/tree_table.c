@@ -198,7 +198,7 @@ fg_status fg_tree_table_read(fg_reading *reading, const fg_tree_format *format,
 
 	s.layout.level = s.layout.module = s.layout.file = s.layout.line = FG_NO_COLUMN;
 	if (status == FG_OK)
-		status = fg_csv_read(reading, &format->dialect, &s.table, error);
+		status = fg_csv_read(reading, format->is_header, &s.table, error);
 	if (status == FG_OK) {
 		format->lay_out(&s.table, &s.layout);
 		status = choose_metric(&s, reading, error);

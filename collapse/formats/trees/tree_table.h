@@ -26,7 +26,7 @@ typedef struct fg_tree_layout {
 } fg_tree_layout;
 
 typedef struct fg_tree_format {
-	fg_csv_dialect dialect;
+	fg_csv_header_test *is_header;
 	void (*lay_out)(const fg_csv *table, fg_tree_layout *layout);
 	bool qualify; /* Names become module`function. */
 } fg_tree_format;

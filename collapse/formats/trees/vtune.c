@@ -46,12 +46,11 @@ static void lay_out(const fg_csv *table, fg_tree_layout *layout)
 		offer(table, i, layout);
 }
 
-static const fg_tree_format format = {
-	.dialect = {is_header, false}, .lay_out = lay_out, .qualify = true};
+static const fg_tree_format format = {.is_header = is_header, .lay_out = lay_out, .qualify = true};
 
 static bool probe_vtune(fg_head head)
 {
-	return fg_csv_probe(head, &format.dialect);
+	return fg_csv_probe(head, is_header);
 }
 
 static fg_status read_vtune(fg_reading *reading, fg_profile **profile, fg_error *error)

@@ -1,0 +1,112 @@
+#include "tests/unit/collapse/reading.h"
+
+#define GRAPH                                                                                      \
+	"Call graph:\n  9 Thread_1\n  + 9 f(int) (.cold.1)  (in a) + 1  [0x1]\n"                   \
+	"  +   4 kevent  (in libsystem_kernel.dylib) + 1  [0x2]\n"
+#define XML                                                                                        \
+	"<trace-query-result><row><backtrace id=\"1\"><frame id=\"2\" "                            \
+	"name=\"f&amp;\"/></backtrace></row>\n"
+#define BOX(title, x, y, width)                                                                    \
+	"<g><title>" title "</title><rect x=\"" #x "\" y=\"" #y "\" width=\"" #width               \
+	"\" height=\"15\"/></g>"
+
+static void assert_has(fg_read_options options, const char *text, const char *stacks,
+		       const char *note)
+{
+	outcome got = read_bytes(fg_str_of(text), options);
+
+	assert_string_equal(got.error.message, "");
+	assert_contains(fg_buffer_text(&got.folded), stacks);
+	if (note)
+		assert_contains(fg_buffer_text(&got.notes), note);
+	outcome_free(&got);
+}
+
+static void waiting_stacks_need_idle(void **state)
+{
+	(void)state;
+	assert_reads(GRAPH "Binary Images:\n", "Thread_1;a`f 5\n", "--idle");
+	assert_reads_with((fg_read_options){.idle = true}, GRAPH "Binary Images:\n",
+			  "Thread_1;a`f 5\nThread_1;a`f;libsystem_kernel`kevent 4\n", NULL);
+}
+
+static void a_cut_tree_invents_no_self_weight(void **state)
+{
+	(void)state;
+	assert_has((fg_read_options){0}, GRAPH, "a`f;[not shown] 5\n", "cut short");
+}
+
+static void the_column_settles_the_decimal_mark(void **state)
+{
+	(void)state;
+	assert_has((fg_read_options){0},
+		   "sep=;\nFunction Stack;CPU Time:Self;;\nf;1,234;;\n;;;\n g;0,5;;\n",
+		   "f 1234\nf;g 500\n", NULL);
+	assert_refused("Function Stack,CPU Time:Self\nf,0,5\n", "line 2: more columns");
+	assert_refused("Function Stack;CPU Time:Self\nf;1,234\n", "line 2: cannot tell decimals");
+}
+
+static void instruments_units_are_converted(void **state)
+{
+	(void)state;
+	assert_has((fg_read_options){0},
+		   "Bytes Used\tCount\t\tSymbol Name\n2,00 KB  100,0%\t3\t \tf\n512 Bytes  "
+		   "25,0%\t1\t \t g\n",
+		   "f 1536\nf;g 512\n", NULL);
+}
+
+static void cpu_usage_is_indented_by_bars(void **state)
+{
+	(void)state;
+	assert_has((fg_read_options){0},
+		   "Function Name\tTotal CPU [unit, %]\tSelf CPU [unit, %]\n + f\t9 (100.00%)\t3 "
+		   "(33.33%)\n"
+		   "| - g\t6 (66.67%)\t6 (66.67%)\n",
+		   "f 3\nf;g 6\n", NULL);
+}
+
+static void old_ghc_reports_have_no_source_column(void **state)
+{
+	(void)state;
+	assert_has((fg_read_options){.metric = "alloc"},
+		   "COST CENTRE MODULE no. entries %time %alloc %time %alloc\nf M 1 0 1.0 2.5 1.0 "
+		   "2.5\n",
+		   "M.f 25\n", NULL);
+}
+
+static void xctrace_follows_references(void **state)
+{
+	(void)state;
+	assert_has(
+		(fg_read_options){0},
+		XML
+		"<row><tagged-backtrace><backtrace ref=\"1\"/></tagged-backtrace></row><row><back",
+		"f& 2\n", "cut short");
+	assert_refused(XML "<row><backtrace ref=\"2\"/></row>\n", "line 2: an element refers");
+}
+
+static void a_picture_gives_its_tree(void **state)
+{
+	(void)state;
+	assert_has((fg_read_options){0},
+		   "<svg>" BOX("g (1) (1,000 ms, 50.00%; +1.00%)", 10, 0, 50)
+			   BOX("all (2,000 ms, 100%)", 0, 32, 100)
+				   BOX("f (1,800 ms, 90.00%; 0.00%)", 0, 16, 90) "</svg>",
+		   "[not shown] 200\nf 800\nf;g (1) 1000\n", "differential");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(waiting_stacks_need_idle),
+		cmocka_unit_test(a_cut_tree_invents_no_self_weight),
+		cmocka_unit_test(the_column_settles_the_decimal_mark),
+		cmocka_unit_test(instruments_units_are_converted),
+		cmocka_unit_test(cpu_usage_is_indented_by_bars),
+		cmocka_unit_test(old_ghc_reports_have_no_source_column),
+		cmocka_unit_test(xctrace_follows_references),
+		cmocka_unit_test(a_picture_gives_its_tree),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
