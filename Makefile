@@ -39,10 +39,9 @@ diff_PARTS := diff $(render_PARTS)
 diff_PACKAGES := $(render_PACKAGES)
 record_PARTS := record lib/native lib
 record_PACKAGES := libdw libelf $(lib_PACKAGES)
-record_LIBS := -liberty
 ALL_PACKAGES := $(sort $(diff_PACKAGES) $(record_PACKAGES))
 
-link = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $($(1)_LIBS) \
+link = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ -liberty \
 	$(call package_libs,$($(1)_PACKAGES) $(2)) -pthread -lm $(LDLIBS)
 
 UNIT_SOURCES := $(sort $(shell find tests/unit -name '*_test.c'))

@@ -1,10 +1,12 @@
 #include "collapse/load.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "collapse/read.h"
+#include "collapse/sum.h"
 #include "collapse/transforms/apply.h"
 #include "lib/profile/transform.h"
 
@@ -57,62 +59,61 @@ static bool is_live_recording(fg_input *input)
 	return input->is_pipe && fg_measure_is_comment(fg_input_peek(input, sizeof "# fg:"));
 }
 
-static bool knows_modules(const fg_profile *profile)
+/* The files of one sum. */
+typedef struct loader {
+	const fg_read_options *options;
+	fg_console *console;
+	fg_transformer *transformer;
+	fg_sum sum;
+	fg_strings shared_names; /* For --by-file: the base names that several paths have. */
+} loader;
+
+static const char *name_of(const char *path)
 {
-	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
-		if (fg_profile_frame_text(profile, frame).module.len > 0)
-			return true;
-	return false;
+	return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
-/* A function with a module and the same function without would be drawn as two. */
-static fg_status merge_alike(fg_profile **sum, const fg_profile *more, fg_error *error)
+static fg_status find_shared_names(loader *l, const char *const *paths, size_t count,
+				   fg_error *error)
 {
-	const bool sum_knows = knows_modules(*sum), both_know = sum_knows && knows_modules(more);
+	fg_strings names = {0};
+	bool enough_memory = true;
 
-	if (sum_knows && !both_know) {
-		fg_profile *detailed = *sum;
-		const fg_status status = fg_profile_rewrite(detailed, fg_frame_as_folded,
-							    fg_frame_as_folded, NULL, sum, error);
+	for (size_t i = 0; i < count && enough_memory; i++) {
+		const fg_str name = fg_str_basename(fg_str_of(name_of(paths[i])));
+		const bool seen = fg_strings_find(&names, name) != FG_NONE;
 
-		fg_profile_free(detailed);
-		if (status != FG_OK)
-			return status;
+		enough_memory = fg_strings_intern(seen ? &l->shared_names : &names, name) != FG_NONE;
 	}
-	return fg_profile_merge(*sum, 0, more, both_know ? NULL : fg_frame_as_folded, NULL, error);
+	fg_strings_free(&names);
+	return enough_memory ? FG_OK : fg_fail_memory(error);
 }
 
-static fg_status add_measures(fg_profile *sum, const fg_profile *more, const fg_notes *notes,
-			      fg_error *error)
+static fg_status put_under_name(const loader *l, fg_str path, fg_profile **profile, fg_error *error)
 {
-	if (sum->column_count != more->column_count)
-		return fg_fail(
-			error, FG_BAD_INPUT,
-			"cannot be added to the files before it: it has %s a stack, and they "
-			"have %s",
-			more->column_count == 1 ? "one count" : "two counts",
-			sum->column_count == 1 ? "one" : "two");
-	for (size_t column = 0; column < sum->column_count; column++) {
-		fg_measure *known = &sum->measures[column];
-		const fg_measure *added = &more->measures[column];
+	const fg_str base = fg_str_basename(path);
+	fg_profile *plain = *profile;
+	fg_buffer name = {0};
 
-		if (!fg_measure_comparable(known, added, error)) {
-			fg_error_prefix(error, "cannot be added to the files before it");
-			return FG_BAD_INPUT;
-		}
-		if (column == 0 && !*known->unit != !*added->unit)
-			fg_note(notes, "not every file states its unit; all are taken to be in %s",
-				*known->unit ? known->unit : added->unit);
-		fg_measure_add(known, added);
-	}
-	return FG_OK;
+	fg_buffer_add(&name, fg_strings_find(&l->shared_names, base) == FG_NONE ? base : path);
+	fg_frame_clean_name(&name);
+
+	const fg_frame_text root = fg_frame_from_folded(fg_buffer_str(&name));
+	const fg_status status =
+		name.failed ? fg_fail_memory(error) : fg_profile_nest(plain, &root, profile, error);
+
+	if (status == FG_OK && *plain->levels &&
+	    snprintf((*profile)->levels, FG_LEVELS_SIZE, "File;%s", plain->levels) >= FG_LEVELS_SIZE)
+		*(*profile)->levels = '\0';
+	if (*profile != plain)
+		fg_profile_free(plain);
+	fg_buffer_free(&name);
+	return status;
 }
 
-static fg_status add_file(const char *path, const fg_read_options *options, fg_console *console,
-			  fg_profile **sum, fg_error *error)
+static fg_status add_file(loader *l, const char *path, fg_error *error)
 {
-	reporter r = {console, strcmp(path, "-") == 0 ? "standard input" : path,
-		      now_ms() + FIRST_PROGRESS_MS};
+	reporter r = {l->console, name_of(path), now_ms() + FIRST_PROGRESS_MS};
 	const fg_notes notes = {show_note, &r};
 	fg_profile *profile = NULL;
 	fg_input input;
@@ -121,24 +122,36 @@ static fg_status add_file(const char *path, const fg_read_options *options, fg_c
 	if (status == FG_OK) {
 		input.context = &r;
 		input.on_progress = is_live_recording(&input) ? NULL : show_progress;
-		status = fg_read_profile(&input, options, &notes, &profile, error);
+		status = fg_read_profile(&input, l->options, &notes, &profile, error);
 		fg_input_close(&input);
-		fg_console_end_progress(console);
-		if (status == FG_OK)
-			status = fg_transforms_apply(&profile, &options->transforms, &notes, error);
-	}
-	if (status == FG_OK && !*sum) {
-		*sum = profile;
-		return FG_OK;
+		fg_console_end_progress(l->console);
 	}
 	if (status == FG_OK)
-		status = add_measures(*sum, profile, &notes, error);
+		status = fg_transformer_apply(l->transformer, &profile, &notes, error);
+	if (status == FG_OK && l->options->by_file && profile->node_count > 1)
+		status = put_under_name(l, fg_str_of(r.name), &profile, error);
 	if (status == FG_OK)
-		status = merge_alike(sum, profile, error);
-	fg_profile_free(profile);
+		status = fg_sum_add(&l->sum, profile, &notes, error);
+	else
+		fg_profile_free(profile);
 	if (status != FG_OK)
 		fg_error_prefix(error, "%s", r.name);
 	return status;
+}
+
+static fg_status add_files(loader *l, const char *const *paths, size_t count, fg_error *error)
+{
+	reporter only = {l->console, name_of(paths[0]), 0};
+	const fg_notes notes =
+		count == 1 ? (fg_notes){show_note, &only} : fg_console_notes(l->console);
+	fg_status status = fg_transformer_new(&l->options->transforms, l->options->keep_order,
+					      &l->transformer, error);
+
+	if (status == FG_OK && l->options->by_file)
+		status = find_shared_names(l, paths, count, error);
+	for (size_t i = 0; i < count && status == FG_OK; i++)
+		status = add_file(l, paths[i], error);
+	return status == FG_OK ? fg_transformer_finish(l->transformer, &notes, error) : status;
 }
 
 static bool any_is_pipe(const char *const *paths, size_t count)
@@ -157,7 +170,7 @@ fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_op
 			fg_console *console, fg_profile **profile, fg_error *error)
 {
 	static const char *const standard_input[] = {"-"};
-	fg_status status = FG_OK;
+	loader l = {.options = options, .console = console};
 
 	if (count == 0) {
 		paths = standard_input;
@@ -170,9 +183,12 @@ fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_op
 			console,
 			"--inline and --context have no effect: inlined functions come from "
 			"the recording (fg-record, or `perf script --inline`)");
-	*profile = NULL;
-	for (size_t i = 0; i < count && status == FG_OK; i++)
-		status = add_file(paths[i], options, console, profile, error);
+
+	const fg_status status = add_files(&l, paths, count, error);
+
+	fg_transformer_free(l.transformer);
+	fg_strings_free(&l.shared_names);
+	*profile = l.sum.profile;
 	if (status != FG_OK) {
 		fg_profile_free(*profile);
 		*profile = NULL;

@@ -132,7 +132,7 @@ static fg_status run_once(const experiment *e, int side, const char *command, fg
 	if (status == FG_OK)
 		status = e->read(e->context, path, &profile, error);
 	if (status == FG_OK)
-		status = fg_runs_add(e->runs, side, profile, error);
+		status = fg_runs_add(e->runs, side, &profile, error);
 	if (status == FG_OK && e->runs->options->keep)
 		status = keep(e, side, profile, error);
 	fg_profile_free(profile);

@@ -1,6 +1,5 @@
 #include "collapse/load.h"
 #include "collapse/read.h"
-#include "collapse/transforms/apply.h"
 #include "diff/experiment.h"
 #include "diff/phrases.h"
 #include "diff/publish.h"
@@ -18,6 +17,8 @@ typedef struct job {
 	int format;
 
 	fg_console console;
+	fg_notes notes;
+	fg_read_options untransformed; /* For reading: the transforms are left to `runs`. */
 	fg_arguments arguments;
 	fg_runs runs;
 	fg_comparison comparison;
@@ -65,6 +66,8 @@ static fg_status check_usage(const job *j, fg_diff_format format, fg_error *erro
 	if (j->render.flamechart)
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "--flamechart: two profiles have no common time order");
+	if (j->read.by_file)
+		return fg_fail(error, FG_BAD_ARGUMENT, "--by-file: under their files' names, the two sides would share no stack");
 	if (j->render.bases.count > 0 &&
 	    (format > FG_DIFF_HTML || fg_diff_is_gate(diff) || diff->report))
 		return fg_fail(error, FG_BAD_ARGUMENT,
@@ -89,28 +92,25 @@ static fg_status read_recording(void *context, const char *path, fg_profile **pr
 				fg_error *error)
 {
 	job *j = context;
-	const fg_notes notes = fg_console_notes(&j->console);
 	fg_input input;
 	fg_status status = fg_input_open(&input, path, error);
 
 	*profile = NULL;
 	if (status != FG_OK)
 		return status;
-	status = fg_read_profile(&input, &j->read, &notes, profile, error);
+	status = fg_read_profile(&input, &j->untransformed, &j->notes, profile, error);
 	fg_input_close(&input);
-	if (status == FG_OK)
-		status = fg_transforms_apply(profile, &j->read.transforms, &notes, error);
 	return status;
 }
 
 static fg_status add_file(job *j, int side, const char *path, fg_error *error)
 {
 	fg_profile *run;
-	fg_status status = fg_load_files(&path, 1, &j->read, &j->console, &run, error);
+	fg_status status = fg_load_files(&path, 1, &j->untransformed, &j->console, &run, error);
 
 	if (status != FG_OK)
 		return status;
-	status = fg_runs_add(&j->runs, side, run, error);
+	status = fg_runs_add(&j->runs, side, &run, error);
 	if (status != FG_OK)
 		fg_error_prefix(error, "%s", path);
 	fg_profile_free(run);
@@ -120,10 +120,16 @@ static fg_status add_file(job *j, int side, const char *path, fg_error *error)
 static fg_status gather_runs(job *j, fg_error *error)
 {
 	char *const *operands = j->arguments.operands;
-	fg_status status = FG_OK;
+	fg_status status =
+		fg_transformer_new(&j->read.transforms, false, &j->runs.transformer, error);
 
+	j->notes = fg_console_notes(&j->console);
+	j->runs.notes = &j->notes;
 	j->runs.options = &j->diff;
-	if (j->diff.run) {
+	j->untransformed = j->read;
+	j->untransformed.transforms = (fg_transform_options){0};
+	j->untransformed.keep_order = fg_transform_options_need_times(&j->read.transforms);
+	if (status == FG_OK && j->diff.run) {
 		j->diff.commands[0] = operands[0];
 		j->diff.commands[1] = operands[1];
 		status = fg_experiment_run(&j->runs, read_recording, j, &j->console, error);

@@ -85,20 +85,14 @@ static fg_status note_repeats(fg_profile *pair, const fg_profile *run, const uin
 	return status;
 }
 
-fg_status fg_runs_add(fg_runs *runs, int side, const fg_profile *run, fg_error *error)
+static fg_status merge_run(fg_runs *runs, int side, const fg_profile *run, fg_error *error)
 {
-	if (!runs->pair)
-		runs->pair = fg_profile_new(2);
-
+	const fg_weight total = runs->pair->columns[side].total;
 	uint32_t *nodes = calloc(run->node_count, sizeof *nodes);
-	fg_status status =
-		runs->pair && nodes ? check_comparable(runs, run, error) : fg_fail_memory(error);
+	fg_status status = nodes ? fg_profile_merge_nodes(runs->pair, (size_t)side, run, match_frame,
+							  runs->options, nodes, error)
+				 : fg_fail_memory(error);
 
-	if (status == FG_OK)
-		status = check_alike_weights(runs, side, run, error);
-	if (status == FG_OK)
-		status = fg_profile_merge_nodes(runs->pair, (size_t)side, run, match_frame,
-						runs->options, nodes, error);
 	if (status == FG_OK)
 		status = note_repeats(runs->pair, run, nodes,
 				      runs->counts[side] | (side ? AFTER_SIDE : 0), error);
@@ -108,9 +102,27 @@ fg_status fg_runs_add(fg_runs *runs, int side, const fg_profile *run, fg_error *
 	if (runs->counts[side]++ == 0)
 		runs->pair->measures[side] = run->measures[0];
 	else
-		fg_measure_add(&runs->pair->measures[side], &run->measures[0]);
-	fg_period_clues_add(&runs->clues[side], run, 0);
+		fg_measure_add_weighed(&runs->pair->measures[side], total, &run->measures[0],
+				       run->columns[0].total);
 	return FG_OK;
+}
+
+fg_status fg_runs_add(fg_runs *runs, int side, fg_profile **run, fg_error *error)
+{
+	if (!runs->pair)
+		runs->pair = fg_profile_new(2);
+
+	fg_status status = runs->pair ? check_comparable(runs, *run, error) : fg_fail_memory(error);
+
+	/* The whole run is judged, since the few stacks that a filter leaves hide their period. */
+	if (status == FG_OK)
+		status = check_alike_weights(runs, side, *run, error);
+	if (status != FG_OK)
+		return status;
+	fg_period_clues_add(&runs->clues[side], *run, 0);
+	if (runs->transformer)
+		status = fg_transformer_apply(runs->transformer, run, runs->notes, error);
+	return status == FG_OK ? merge_run(runs, side, *run, error) : status;
 }
 
 /* Numbers the runs from the first before to the last after, and groups the repeats that way. */
@@ -172,6 +184,9 @@ static fg_status normalize(fg_runs *runs, fg_error *error)
 {
 	fg_profile *pair = runs->pair;
 	const fg_weight before = pair->columns[0].total, after = pair->columns[1].total;
+
+	if (fg_weight_is_zero(before) || fg_weight_is_zero(after))
+		return fg_fail(error, FG_BAD_INPUT, "-n: the filters leave nothing of the %s side, so it has no shares; compare without -n", fg_weight_is_zero(before) ? "before" : "after");
 	double *totals = calloc((size_t)runs->counts[0] + runs->counts[1], sizeof *totals);
 	fg_repeat *const end = pair->repeats.items + pair->repeats.count;
 
@@ -180,7 +195,8 @@ static fg_status normalize(fg_runs *runs, fg_error *error)
 	for (fg_repeat *repeat = pair->repeats.items; repeat < end; repeat++)
 		totals[repeat->run] += repeat->weight;
 	for (fg_repeat *repeat = pair->repeats.items; repeat < end; repeat++)
-		repeat->weight *= fg_weight_value(after) / totals[repeat->run];
+		if (repeat->weight > 0)
+			repeat->weight *= fg_weight_value(after) / totals[repeat->run];
 	free(totals);
 	/* A total in another unit cannot be set beside this one. */
 	pair->measures[0].scaled_from = mixes_units(runs) ? after : before;
@@ -193,6 +209,8 @@ fg_status fg_runs_finish(fg_runs *runs, fg_error *error)
 	const bool repeated = runs->counts[0] > 1 || runs->counts[1] > 1;
 	fg_status status = order_repeats(runs, error);
 
+	if (status == FG_OK && runs->transformer)
+		status = fg_transformer_finish(runs->transformer, runs->notes, error);
 	count_samples(runs);
 	for (size_t side = 0; side < 2 && repeated && status == FG_OK; side++) {
 		pair->measures[side].runs = runs->counts[side];
@@ -204,5 +222,6 @@ fg_status fg_runs_finish(fg_runs *runs, fg_error *error)
 
 void fg_runs_free(fg_runs *runs)
 {
+	fg_transformer_free(runs->transformer);
 	fg_profile_free(runs->pair);
 }

@@ -2,20 +2,24 @@
 #ifndef FG_DIFF_RUNS_H
 #define FG_DIFF_RUNS_H
 
+#include "collapse/transforms/apply.h"
 #include "diff/options.h"
 #include "lib/profile/period.h"
 
 /* Start from {.options = ...}. */
 typedef struct fg_runs {
 	const fg_diff_options *options;
+	fg_transformer *transformer; /* May be NULL. It is freed with the rest. */
+	const fg_notes *notes;
 	fg_profile *pair;
 	uint32_t counts[2];
 	fg_period_clues clues[2];
 	bool has_counts[2], has_periods[2];
 } fg_runs;
 
-/* Side 0 is before. The sides may come in any order. Frames match as their folded text does. */
-fg_status fg_runs_add(fg_runs *runs, int side, const fg_profile *run, fg_error *error);
+/* Side 0 is before. The sides may come in any order. Frames match as their folded text does.
+ * The transforms replace `*run`, and may leave nothing of it: that is a measurement of 0. */
+fg_status fg_runs_add(fg_runs *runs, int side, fg_profile **run, fg_error *error);
 
 /* Turns the sums in `pair` into means, works out the sample counts and, if asked, normalises. */
 fg_status fg_runs_finish(fg_runs *runs, fg_error *error);

@@ -4,10 +4,17 @@
 
 #include "lib/cli/values.h"
 
+/* Nanoseconds after an input's first sample. `to` is not included. */
+typedef struct fg_time_range {
+	bool given;
+	uint64_t from, to;
+} fg_time_range;
+
 /* {0} changes nothing. */
 typedef struct fg_transform_options {
-	fg_text_list skip_after;
-	bool stable_names;
+	fg_time_range time;
+	fg_text_list focus, ignore, hide, root, skip_after, rename;
+	bool demangle, merge_threads, modules, stable_names, fold_recursion;
 } fg_transform_options;
 
 extern const fg_option fg_transform_option_table[];

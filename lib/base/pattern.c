@@ -26,7 +26,7 @@ fg_status fg_pattern_compile(fg_str text, fg_pattern **pattern, fg_error *error)
 			       "not a regular expression: %s, at character %zu",
 			       (const char *)cause, offset);
 	}
-	pcre2_match_data *match = pcre2_match_data_create(1, NULL);
+	pcre2_match_data *match = pcre2_match_data_create_from_pattern(code, NULL);
 
 	*pattern = match ? malloc(sizeof **pattern) : NULL;
 	if (!*pattern) {
@@ -47,9 +47,9 @@ void fg_pattern_free(fg_pattern *pattern)
 	free(pattern);
 }
 
-fg_status fg_pattern_search(fg_pattern *pattern, fg_str subject, bool *found, fg_error *error)
+static fg_status search_from(fg_pattern *pattern, fg_str subject, size_t start, uint32_t flags, bool *found, fg_error *error)
 {
-	int result = pcre2_match(pattern->code, (PCRE2_SPTR)subject.data, subject.len, 0, 0,
+	int result = pcre2_match(pattern->code, (PCRE2_SPTR)subject.data, subject.len, start, flags,
 				 pattern->match, NULL);
 
 	*found = result >= 0;
@@ -60,4 +60,93 @@ fg_status fg_pattern_search(fg_pattern *pattern, fg_str subject, bool *found, fg
 	return fg_fail(error, FG_BAD_ARGUMENT,
 		       "it backtracks too much on \"%.*s\"; avoid nested repeats such as (a+)+",
 		       subject.len < 80 ? (int)subject.len : 80, subject.data);
+}
+
+fg_status fg_pattern_search(fg_pattern *pattern, fg_str subject, bool *found, fg_error *error)
+{
+	return search_from(pattern, subject, 0, 0, found, error);
+}
+
+/* Takes $1 or ${12} off the start of `*text`. */
+static bool take_group(fg_str *text, size_t *group)
+{
+	if (text->len < 2 || text->data[0] != '$')
+		return false;
+	const bool braced = text->data[1] == '{';
+	const size_t first = braced ? 2 : 1, most_digits = braced ? 5 : 1;
+	size_t end = first;
+
+	*group = 0;
+	while (end < text->len && end - first < most_digits && fg_is_digit(text->data[end]))
+		*group = *group * 10 + (size_t)(text->data[end++] - '0');
+	if (end == first || (braced && !fg_str_has_at(*text, end, "}")))
+		return false;
+	*text = fg_str_from(*text, end + braced);
+	return true;
+}
+
+static char take_character(fg_str *text)
+{
+	const bool escaped = fg_str_has_at(*text, 0, "$$") || fg_str_has_at(*text, 0, "\\=");
+	const char c = text->data[escaped];
+
+	*text = fg_str_from(*text, escaped ? 2 : 1);
+	return c;
+}
+
+fg_status fg_pattern_check_replacement(const fg_pattern *pattern, fg_str replacement,
+				       fg_error *error)
+{
+	size_t group;
+
+	while (replacement.len > 0) {
+		if (fg_str_has_at(replacement, 0, "${") && replacement.len > 2 &&
+		    !fg_is_digit(replacement.data[2]))
+			return fg_fail(error, FG_BAD_ARGUMENT, "groups go by number, as in ${1}");
+		if (!take_group(&replacement, &group))
+			take_character(&replacement);
+		else if (group >= pcre2_get_ovector_count(pattern->match))
+			return fg_fail(error, FG_BAD_ARGUMENT, "there is no group %zu", group);
+	}
+	return FG_OK;
+}
+
+static void expand(const fg_pattern *pattern, fg_str subject, fg_str replacement, fg_buffer *out)
+{
+	const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(pattern->match);
+	size_t group;
+
+	while (replacement.len > 0) {
+		if (!take_group(&replacement, &group))
+			fg_buffer_add_char(out, take_character(&replacement));
+		else if (group < pcre2_get_ovector_count(pattern->match) &&
+			 bounds[2 * group] < bounds[2 * group + 1])
+			fg_buffer_add(out, fg_str_slice(subject, bounds[2 * group],
+							bounds[2 * group + 1]));
+	}
+}
+
+fg_status fg_pattern_replace(fg_pattern *pattern, fg_str subject, fg_str replacement,
+			     fg_buffer *out, bool *found, fg_error *error)
+{
+	const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(pattern->match);
+	size_t done = 0;
+
+	for (*found = false;; *found = true) {
+		bool more;
+		const fg_status status = search_from(
+			pattern, subject, done, *found ? PCRE2_NOTEMPTY_ATSTART : 0, &more, error);
+
+		if (status != FG_OK)
+			return status;
+		/* \K can put a match's start anywhere. */
+		if (!more || bounds[0] < done || bounds[1] < bounds[0] ||
+		    (*found && bounds[1] == done))
+			break;
+		fg_buffer_add(out, fg_str_slice(subject, done, bounds[0]));
+		expand(pattern, subject, replacement, out);
+		done = bounds[1];
+	}
+	fg_buffer_add(out, fg_str_from(subject, done));
+	return out->failed ? fg_fail_memory(error) : FG_OK;
 }

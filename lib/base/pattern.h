@@ -2,8 +2,7 @@
 #ifndef FG_BASE_PATTERN_H
 #define FG_BASE_PATTERN_H
 
-#include "lib/base/fail.h"
-#include "lib/base/str.h"
+#include "lib/base/buffer.h"
 
 typedef struct fg_pattern fg_pattern;
 
@@ -13,5 +12,14 @@ void fg_pattern_free(fg_pattern *pattern); /* Accepts NULL. */
 
 /* Searches anywhere in `subject`. Fails, rather than hangs, on runaway backtracking. */
 fg_status fg_pattern_search(fg_pattern *pattern, fg_str subject, bool *found, fg_error *error);
+
+/* In a replacement, $1 or ${12} is a group, $0 the match, $$ a dollar sign and \= an equals sign.
+ * Fails if it names a group that the pattern lacks. */
+fg_status fg_pattern_check_replacement(const fg_pattern *pattern, fg_str replacement,
+				       fg_error *error);
+
+/* Appends `subject` with every match replaced, as sed's s///g does. */
+fg_status fg_pattern_replace(fg_pattern *pattern, fg_str subject, fg_str replacement,
+			     fg_buffer *out, bool *found, fg_error *error);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "lib/base/array.h"
 #include "lib/base/hash.h"
-#include "lib/native/demangle.h"
+#include "lib/profile/demangle.h"
 #include "lib/native/eh_frame.h"
 #include "lib/native/role.h"
 #include "lib/native/symbols.h"

@@ -5,7 +5,7 @@
 
 #include "lib/base/array.h"
 #include "lib/base/strings.h"
-#include "lib/native/demangle.h"
+#include "lib/profile/demangle.h"
 #include "lib/native/table.h"
 
 /* A namespace, type or function. DWARF has no link to a parent, so the index keeps one. */

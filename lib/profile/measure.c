@@ -85,6 +85,44 @@ void fg_measure_add(fg_measure *sum, const fg_measure *more)
 	sum->stated |= more->stated;
 }
 
+void fg_measure_add_weighed(fg_measure *sum, fg_weight sum_total, const fg_measure *more,
+			    fg_weight more_total)
+{
+	const fg_measure first = *sum;
+
+	fg_measure_add(sum, more);
+	if (first.runs == more->runs && first.samples == 0 && fg_weight_is_zero(sum_total))
+		sum->samples = more->samples;
+	else if (first.runs == more->runs && more->samples == 0 && fg_weight_is_zero(more_total))
+		sum->samples = first.samples;
+	if (!fg_weight_is_zero(sum->scaled_from)) {
+		sum->scaled_from = fg_measure_recorded_total(&first, sum_total);
+		fg_weight_add(&sum->scaled_from, fg_measure_recorded_total(more, more_total));
+	}
+}
+
+/* Some never rounds to none, which would mean "unknown" or "nothing lost". */
+static uint64_t part_of(uint64_t count, long double share)
+{
+	const long double part = (long double)count * share + 0.5L;
+
+	if (part >= (long double)count)
+		return count;
+	return part < 1 ? share > 0 : (uint64_t)part;
+}
+
+void fg_measure_shrink(fg_measure *measure, fg_weight total, fg_weight kept)
+{
+	if (fg_weight_compare(kept, total) >= 0)
+		return;
+	const long double share = (long double)fg_weight_value(kept) / fg_weight_value(total);
+
+	measure->samples = part_of(measure->samples, share);
+	measure->lost = part_of(measure->lost, share);
+	measure->unsampled = part_of(measure->unsampled, share);
+	fg_weight_scale(&measure->scaled_from, share);
+}
+
 bool fg_measure_is_comment(fg_str line)
 {
 	return fg_str_starts_with(line, FG_STR(PREFIX));

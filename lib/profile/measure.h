@@ -44,6 +44,15 @@ bool fg_measure_comparable(const fg_measure *a, const fg_measure *b, fg_error *e
 /* Makes `*sum` describe the sum of two comparable columns. */
 void fg_measure_add(fg_measure *sum, const fg_measure *more);
 
+/* The same where the columns' totals are at hand. A column that weighs nothing then leaves the
+ * count of samples known, and one that was never normalised adds its total to `scaled_from`. */
+void fg_measure_add_weighed(fg_measure *sum, fg_weight sum_total, const fg_measure *more,
+			    fg_weight more_total);
+
+/* Makes `*measure` describe the part `kept` of a column that weighed `total`. The counts shrink in
+ * proportion, so that the mean period and the share that was lost stay as they were. */
+void fg_measure_shrink(fg_measure *measure, fg_weight total, fg_weight kept);
+
 bool fg_measure_is_comment(fg_str line);
 
 /* Finds `key` in a `# fg:` comment. */

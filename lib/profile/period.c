@@ -69,4 +69,8 @@ void fg_period_of_sides(const fg_profile *pair, double periods[2])
 			periods[side] = fg_weight_value(pair->columns[side].total) *
 					(double)fg_measure_runs(measure) / (double)measure->samples;
 	}
+	/* A side of which a filter left nothing cannot show its period. */
+	for (int side = 0; side < 2; side++)
+		if (periods[side] == 0 && fg_weight_is_zero(pair->columns[side].total))
+			periods[side] = periods[!side];
 }

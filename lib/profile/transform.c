@@ -188,6 +188,74 @@ fg_status fg_profile_rebase(const fg_profile *from, const bool *is_base, bool ke
 	return keep_if_made(finish_mapping(&map, 0, error), made);
 }
 
+/* Until a node is mapped, its entry tells whether a remaining stack passes through it. */
+static void mark_needed(mapping *map, const uint8_t *fates)
+{
+	for (size_t node = map->from->node_count - 1; node > FG_ROOT; node--) {
+		if (map->from->ends_stack[node] && !(fates[node] & FG_PRUNE_STACK))
+			map->nodes[node] = true;
+		if (map->nodes[node] && !(fates[node] & FG_PRUNE_CALLERS))
+			map->nodes[map->from->nodes[node].parent] = true;
+	}
+	map->nodes[FG_ROOT] = FG_ROOT;
+}
+
+static uint32_t place_node(mapping *map, size_t node, uint8_t fate)
+{
+	const fg_node *old = &map->from->nodes[node];
+	const uint32_t parent = fate & FG_PRUNE_CALLERS ? FG_ROOT : map->nodes[old->parent];
+
+	if (fate & FG_PRUNE_FRAME)
+		return parent;
+	if (map->frames[old->frame] == FG_NONE)
+		map->frames[old->frame] = map_frame(map->into, map->from, old->frame, NULL, NULL);
+	return mapped_child(map, parent, node);
+}
+
+fg_status fg_profile_prune(const fg_profile *from, const uint8_t *fates, fg_profile **made,
+			   fg_error *error)
+{
+	const fg_frame_text unknown = fg_frame_from_folded(FG_STR("[unknown]"));
+
+	*made = fg_profile_new_like(from);
+	mapping map = {*made, from,
+		       *made ? calloc(from->frame_count + 1, sizeof *map.frames) : NULL,
+		       calloc(from->node_count, sizeof *map.nodes)};
+
+	if (map.frames && map.nodes) {
+		memset(map.frames, 0xff, from->frame_count * sizeof *map.frames);
+		mark_needed(&map, fates);
+		for (size_t node = FG_ROOT + 1; node < from->node_count; node++)
+			map.nodes[node] =
+				map.nodes[node] ? place_node(&map, node, fates[node]) : DROPPED;
+		for (size_t node = FG_ROOT; node < from->node_count; node++) {
+			if (fates[node] & FG_PRUNE_STACK)
+				map.nodes[node] = DROPPED;
+			else if (node != FG_ROOT && map.nodes[node] == FG_ROOT &&
+				 from->ends_stack[node])
+				map.nodes[node] = fg_profile_child(
+					*made, FG_ROOT, fg_profile_frame(*made, &unknown));
+		}
+	}
+	return keep_if_made(finish_mapping(&map, 0, error), made);
+}
+
+fg_status fg_profile_nest(const fg_profile *from, const fg_frame_text *root, fg_profile **made,
+			  fg_error *error)
+{
+	mapping map;
+
+	*made = fg_profile_new_like(from);
+	if (start_mapping(&map, *made, from, NULL, NULL)) {
+		map.nodes[FG_ROOT] =
+			fg_profile_child(*made, FG_ROOT, fg_profile_frame(*made, root));
+		for (size_t node = FG_ROOT + 1; node < from->node_count; node++)
+			map.nodes[node] =
+				mapped_child(&map, map.nodes[from->nodes[node].parent], node);
+	}
+	return keep_if_made(finish_mapping(&map, 0, error), made);
+}
+
 fg_status fg_profile_scale(fg_profile *profile, size_t column, long double factor, fg_error *error)
 {
 	fg_column *weights = &profile->columns[column];
@@ -202,6 +270,16 @@ fg_status fg_profile_scale(fg_profile *profile, size_t column, long double facto
 				       "the scaled weights do not fit 64 bits");
 	}
 	return FG_OK;
+}
+
+void fg_frame_clean_name(fg_buffer *name)
+{
+	for (size_t at = 0; at < name->len; at++) {
+		if (name->data[at] == ';')
+			name->data[at] = ':';
+		else if (name->data[at] == '\n' || name->data[at] == '\r')
+			name->data[at] = ' ';
+	}
 }
 
 void fg_frame_as_folded(const void *context, fg_frame_text *frame, fg_buffer *scratch)

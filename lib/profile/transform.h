@@ -32,8 +32,27 @@ fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error
 fg_status fg_profile_rebase(const fg_profile *from, const bool *is_base, bool keep_others,
 			    fg_profile **made, fg_error *error);
 
+/* What becomes of a node. The bits combine, and 0 keeps it. */
+enum {
+	FG_PRUNE_STACK = 1,   /* The stack that ends here is left out. */
+	FG_PRUNE_FRAME = 2,   /* Its callees and its weight go to its caller. */
+	FG_PRUNE_CALLERS = 4, /* Stacks through it start here. */
+};
+
+/* `fates` is by node. Only the nodes and frames that a remaining stack needs are copied, so the
+ * result may be a bare root. A stack that loses every frame becomes [unknown]. */
+fg_status fg_profile_prune(const fg_profile *from, const uint8_t *fates, fg_profile **made,
+			   fg_error *error);
+
+/* Puts every stack under `root`. */
+fg_status fg_profile_nest(const fg_profile *from, const fg_frame_text *root, fg_profile **made,
+			  fg_error *error);
+
 /* Multiplies a column in place. After a failure the column is unusable. */
 fg_status fg_profile_scale(fg_profile *profile, size_t column, long double factor, fg_error *error);
+
+/* Makes a name fit for folded text: `;` becomes `:`, and a line break a space. */
+void fg_frame_clean_name(fg_buffer *name);
 
 /* A rule that keeps only what folded text would: the name, and the kind if it is suffixed. */
 fg_frame_rule fg_frame_as_folded;

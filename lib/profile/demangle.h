@@ -1,6 +1,6 @@
 /* The one home of libiberty. */
-#ifndef FG_NATIVE_DEMANGLE_H
-#define FG_NATIVE_DEMANGLE_H
+#ifndef FG_PROFILE_DEMANGLE_H
+#define FG_PROFILE_DEMANGLE_H
 
 #include "lib/base/buffer.h"
 

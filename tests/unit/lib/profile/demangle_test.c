@@ -1,4 +1,4 @@
-#include "lib/native/demangle.h"
+#include "lib/profile/demangle.h"
 
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/unit.h"

@@ -1,4 +1,4 @@
-#include "lib/native/demangle.h"
+#include "lib/profile/demangle.h"
 
 #include <stdlib.h>
 
