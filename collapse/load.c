@@ -94,6 +94,7 @@ static fg_status put_under_name(const loader *l, fg_str path, fg_profile **profi
 	const fg_str base = fg_str_basename(path);
 	fg_profile *plain = *profile;
 	fg_buffer name = {0};
+	char levels[FG_LEVELS_SIZE];
 
 	fg_buffer_add(&name, fg_strings_find(&l->shared_names, base) == FG_NONE ? base : path);
 	fg_frame_clean_name(&name);
@@ -103,9 +104,11 @@ static fg_status put_under_name(const loader *l, fg_str path, fg_profile **profi
 		name.failed ? fg_fail_memory(error) : fg_profile_nest(plain, &root, profile, error);
 
 	if (status == FG_OK && *plain->levels &&
-	    snprintf((*profile)->levels, FG_LEVELS_SIZE, "File;%s", plain->levels) >= FG_LEVELS_SIZE)
+	    snprintf(levels, sizeof levels, "File;%s", plain->levels) < FG_LEVELS_SIZE)
+		memcpy((*profile)->levels, levels, strlen(levels) + 1);
+	else if (status == FG_OK)
 		*(*profile)->levels = '\0';
-	if (*profile != plain)
+	if (!name.failed)
 		fg_profile_free(plain);
 	fg_buffer_free(&name);
 	return status;
@@ -116,13 +119,15 @@ static fg_status add_file(loader *l, const char *path, fg_error *error)
 	reporter r = {l->console, name_of(path), now_ms() + FIRST_PROGRESS_MS};
 	const fg_notes notes = {show_note, &r};
 	fg_profile *profile = NULL;
+	fg_read_options options = *l->options;
 	fg_input input;
 	fg_status status = fg_input_open(&input, path, error);
 
+	options.keep_order |= fg_transform_options_need_times(&options.transforms);
 	if (status == FG_OK) {
 		input.context = &r;
 		input.on_progress = is_live_recording(&input) ? NULL : show_progress;
-		status = fg_read_profile(&input, l->options, &notes, &profile, error);
+		status = fg_read_profile(&input, &options, &notes, &profile, error);
 		fg_input_close(&input);
 		fg_console_end_progress(l->console);
 	}

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/base/str.h"
 
 #define FIELD(name) offsetof(fg_transform_options, name)
 

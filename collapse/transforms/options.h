@@ -2,6 +2,8 @@
 #ifndef FG_COLLAPSE_TRANSFORMS_OPTIONS_H
 #define FG_COLLAPSE_TRANSFORMS_OPTIONS_H
 
+#include <stdint.h>
+
 #include "lib/cli/values.h"
 
 /* Nanoseconds after an input's first sample. `to` is not included. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "collapse/metrics.h"
 #include "lib/base/array.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
 
 struct fg_perf_event {
 	uint64_t samples;
+	fg_weight total; /* Only of the samples whose period was passed on. */
 	bool counted;
 };
 
@@ -61,6 +63,8 @@ static bool is_counted(const fg_perf_events *events, fg_str printed)
 {
 	event_name own = split_name(printed);
 
+	if (events->keeps_unnamed && printed.len == 0)
+		return true;
 	if (!events->filter)
 		return fg_str_equal(own.base, split_name(events->names.items[0]).base);
 	event_name wanted = split_name(fg_str_of(events->filter));
@@ -70,8 +74,9 @@ static bool is_counted(const fg_perf_events *events, fg_str printed)
 	       (wanted.modifiers.len == 0 || fg_str_equal(own.modifiers, wanted.modifiers));
 }
 
-bool fg_perf_events_admit(fg_perf_events *events, fg_str name, bool *counted)
+bool fg_perf_events_admit(fg_perf_events *events, fg_str name, fg_str period, bool *counted)
 {
+	fg_weight weight;
 	const size_t known = events->names.count;
 
 	if (known == 0 || !fg_str_equal(name, events->names.items[events->last])) {
@@ -87,6 +92,8 @@ bool fg_perf_events_admit(fg_perf_events *events, fg_str name, bool *counted)
 		events->last = number;
 	}
 	events->items[events->last].samples++;
+	if (period.len > 0 && fg_weight_parse(period, &weight) == FG_WEIGHT_VALID)
+		fg_weight_add(&events->items[events->last].total, weight);
 	*counted = events->items[events->last].counted;
 	return true;
 }
@@ -174,6 +181,41 @@ fg_status fg_perf_events_finish(const fg_perf_events *events, bool has_periods,
 			fg_buffer_text(&kept));
 	fg_buffer_free(&kept);
 	fg_buffer_free(&left);
+	return status;
+}
+
+fg_status fg_perf_events_offer(const fg_perf_events *events, bool has_periods, fg_reading *reading,
+			       fg_error *error)
+{
+	const size_t count = events->names.count;
+	size_t usual = 0, chosen;
+
+	if (count == 0 || (count == 1 && events->names.items[0].len == 0))
+		return FG_OK;
+	reading->chose_metric = true;
+	if (!reading->options->on_metrics)
+		return FG_OK;
+	fg_metric *metrics = calloc(count, sizeof *metrics);
+	fg_read_options options = *reading->options;
+	fg_reading listing = {.options = &options, .notes = reading->notes, .reader = reading->reader};
+
+	if (!metrics)
+		return fg_fail_memory(error);
+	for (size_t i = count; i-- > 0;) {
+		const struct fg_perf_event *event = &events->items[i];
+		const fg_str name = events->names.items[i];
+
+		metrics[i] = (fg_metric){
+			.name = name,
+			.unit = has_periods ? unit_of_period(split_name(name).base) : FG_STR("samples"),
+			.total = has_periods ? event->total : fg_weight_of(event->samples)};
+		usual = event->counted ? i : usual;
+	}
+	options.metric = NULL;
+
+	const fg_status status = fg_reading_choose_metric(&listing, metrics, count, usual, &chosen, error);
+
+	free(metrics);
 	return status;
 }
 

@@ -29,17 +29,13 @@ const char *fg_perf_recording_find_opening(fg_str line)
 		       : NULL;
 }
 
-static void mark_cut(fg_perf_recording *recording, const fg_notes *notes)
+static void mark_cut(const fg_perf_recording *recording, fg_reading *reading)
 {
-	fg_note(notes,
-		"the recording is cut short after %" PRIu64
-		" sample%s: its closing line is missing, so the profile is incomplete",
-		recording->samples, fg_plural(recording->samples));
-	recording->measure.cut = true;
+	fg_reading_cut(reading, "after %" PRIu64 " sample%s: the recording's closing line is missing", recording->samples, fg_plural(recording->samples));
 }
 
 static fg_status open_recording(fg_perf_recording *recording, fg_str comment, fg_str version,
-				const fg_notes *notes, fg_error *error)
+				fg_reading *reading, fg_error *error)
 {
 	fg_measure stated = {0};
 
@@ -49,7 +45,7 @@ static fg_status open_recording(fg_perf_recording *recording, fg_str comment, fg
 			       "version " VERSION "; use a newer fg",
 			       fg_excerpt_of(version).text);
 	if (recording->open)
-		mark_cut(recording, notes);
+		mark_cut(recording, reading);
 	fg_measure_parse(&stated, comment, 0);
 	if (!fg_measure_comparable(&recording->measure, &stated, error))
 		return FG_BAD_INPUT;
@@ -59,13 +55,13 @@ static fg_status open_recording(fg_perf_recording *recording, fg_str comment, fg
 	return FG_OK;
 }
 
-static void close_recording(fg_perf_recording *recording, fg_str comment, const fg_notes *notes)
+static void close_recording(fg_perf_recording *recording, fg_str comment, fg_reading *reading)
 {
 	fg_measure stated = {0};
 
 	fg_measure_parse(&stated, comment, 0);
 	if (stated.samples != recording->samples)
-		fg_note(notes,
+		fg_note(reading->notes,
 			"the recording says that it has %" PRIu64 " sample%s, but %" PRIu64
 			" were found",
 			stated.samples, fg_plural(stated.samples), recording->samples);
@@ -77,18 +73,18 @@ static void close_recording(fg_perf_recording *recording, fg_str comment, const 
 }
 
 fg_status fg_perf_recording_read(fg_perf_recording *recording, fg_str comment,
-				 const fg_notes *notes, fg_error *error)
+				 fg_reading *reading, fg_error *error)
 {
 	fg_str value;
 
 	if (fg_measure_find_field(comment, FG_STR("recording"), &value))
-		return open_recording(recording, comment, value, notes, error);
+		return open_recording(recording, comment, value, reading, error);
 	if (fg_perf_recording_closes(comment))
-		close_recording(recording, comment, notes);
+		close_recording(recording, comment, reading);
 	return FG_OK;
 }
 
-fg_status fg_perf_recording_finish(fg_perf_recording *recording, const fg_notes *notes,
+fg_status fg_perf_recording_finish(fg_perf_recording *recording, fg_reading *reading,
 				   fg_measure *measure, fg_error *error)
 {
 	const fg_measure *stated = &recording->measure;
@@ -103,7 +99,7 @@ fg_status fg_perf_recording_finish(fg_perf_recording *recording, const fg_notes 
 				: "the recording has no samples: the program ended too soon or "
 				  "was idle; run it for longer, or raise fg-record's -F");
 	if (recording->open)
-		mark_cut(recording, notes);
+		mark_cut(recording, reading);
 	if (*stated->event)
 		memcpy(measure->event, stated->event, sizeof measure->event);
 	if (*stated->unit)

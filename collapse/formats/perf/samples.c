@@ -6,9 +6,11 @@
 
 bool fg_perf_samples_init(fg_perf_samples *samples, fg_reading *reading, fg_profile *profile)
 {
+	const fg_read_options *options = reading->options;
+
 	*samples =
 		(fg_perf_samples){reading, profile, fg_perf_stack_new(profile, reading->options),
-				  .events.filter = reading->options->event_filter, .root = FG_NONE};
+				  .events = {options->event_filter ? options->event_filter : options->metric, .keeps_unnamed = !options->event_filter && options->metric}, .root = FG_NONE};
 	return profile && samples->stack;
 }
 
@@ -102,7 +104,10 @@ fg_status fg_perf_samples_begin(fg_perf_samples *samples, const fg_perf_header *
 
 	if (status != FG_OK)
 		return status;
-	if (!fg_perf_events_admit(&samples->events, header->event, &counted))
+	/* Only --list-metrics needs the events' totals. */
+	const fg_str period = samples->reading->options->on_metrics ? header->period : FG_STR("");
+
+	if (!fg_perf_events_admit(&samples->events, header->event, period, &counted))
 		return fg_fail_memory(error);
 	samples->place = counted ? FG_PERF_IN_SAMPLE : FG_PERF_IN_UNCOUNTED;
 	if (!counted)
@@ -141,6 +146,9 @@ fg_status fg_perf_samples_finish(fg_perf_samples *samples, fg_error *error)
 			fg_plural(measure->lost));
 	if (samples->lacked_pid)
 		fg_note(notes, "process ids are missing; `perf script -F +pid` prints them");
-	return fg_perf_events_finish(&samples->events, samples->with_period > 0, notes, measure,
-				     error);
+
+	const bool has_periods = samples->with_period > 0;
+	const fg_status status = fg_perf_events_finish(&samples->events, has_periods, notes, measure, error);
+
+	return status == FG_OK ? fg_perf_events_offer(&samples->events, has_periods, samples->reading, error) : status;
 }

@@ -38,7 +38,7 @@ static fg_status end_stream(perf_reader *r, fg_error *error)
 static void skip_stump(perf_reader *r, fg_str line)
 {
 	fg_reading_skip(r->reading, line, "the input ends in the middle of a line");
-	r->samples.profile->measures[0].cut = true;
+	fg_reading_cut(r->reading, "in the middle of a line");
 }
 
 static fg_status read_header(perf_reader *r, const fg_perf_header *header, fg_str line,
@@ -126,7 +126,7 @@ static fg_status read_own_comment(perf_reader *r, fg_str line, fg_error *error)
 
 	if (status != FG_OK)
 		return status;
-	status = fg_perf_recording_read(&r->recording, line, r->reading->notes, error);
+	status = fg_perf_recording_read(&r->recording, line, r->reading, error);
 	if (r->recording.measure.stated)
 		fg_perf_stack_suffix_all(r->samples.stack);
 	return fg_input_locate(r->reading->input, status, error);
@@ -235,9 +235,10 @@ static fg_status finish(perf_reader *r, fg_error *error)
 		status = fg_perf_samples_finish(&r->samples, error);
 	if (status != FG_OK)
 		return status;
-	if (r->reading->options->srcline && !r->saw_source)
+	r->reading->has_lines = r->saw_source;
+	if ((r->reading->options->srcline || r->reading->options->lines) && !r->saw_source)
 		fg_note(notes, "source lines are missing; `perf script -F +srcline` prints them");
-	return fg_perf_recording_finish(&r->recording, notes, &r->samples.profile->measures[0],
+	return fg_perf_recording_finish(&r->recording, r->reading, &r->samples.profile->measures[0],
 					error);
 }
 

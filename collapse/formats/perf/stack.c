@@ -130,7 +130,7 @@ bool fg_perf_stack_set_source(fg_perf_stack *stack, fg_str line)
 		last->inlined = true;
 		line = fg_str_trim(fg_str_slice(line, 0, line.len - mark.len));
 	}
-	if (!stack->lines.options->srcline)
+	if (!stack->lines.options->srcline && !stack->lines.options->lines)
 		return true;
 	/* Without debug information perf prints MODULE[ADDRESS], which would split the function. */
 	if (fg_str_ends_with(line, FG_STR("]"))) {

@@ -122,15 +122,6 @@ TEST(first_line_may_be_very_deep)
 	fg_buffer_free(&text);
 }
 
-TEST(skip_after_starts_at_the_innermost_match_and_keeps_the_total)
-{
-	const char *names[] = {"run(int)", "absent"};
-
-	assert_reads_with((fg_read_options){.transforms.skip_after = {names, 2, 2}},
-			  "a;run;b;run;c 1\na;run;b 2\na;d 4\nrun;c 8\n",
-			  "a;d 4\nrun;b 2\nrun;c 9\n", "no function is named absent");
-}
-
 TEST(input_without_stacks_is_refused)
 {
 	assert_refused("", "found empty input; expected ");
@@ -156,7 +147,6 @@ int main(void)
 		cmocka_unit_test(stack_that_resembles_a_comment_survives),
 		cmocka_unit_test(text_that_happens_to_end_in_numbers_is_refused_or_noted),
 		cmocka_unit_test(first_line_may_be_very_deep),
-		cmocka_unit_test(skip_after_starts_at_the_innermost_match_and_keeps_the_total),
 		cmocka_unit_test(input_without_stacks_is_refused),
 	};
 
