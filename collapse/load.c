@@ -83,7 +83,8 @@ static fg_status find_shared_names(loader *l, const char *const *paths, size_t c
 		const fg_str name = fg_str_basename(fg_str_of(name_of(paths[i])));
 		const bool seen = fg_strings_find(&names, name) != FG_NONE;
 
-		enough_memory = fg_strings_intern(seen ? &l->shared_names : &names, name) != FG_NONE;
+		enough_memory =
+			fg_strings_intern(seen ? &l->shared_names : &names, name) != FG_NONE;
 	}
 	fg_strings_free(&names);
 	return enough_memory ? FG_OK : fg_fail_memory(error);

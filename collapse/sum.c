@@ -34,8 +34,9 @@ static fg_status add_stacks(fg_sum *sum, const fg_profile *more, fg_error *error
 		sum->detail = detail;
 	if (sum->detail != 0 && sum->detail != detail) {
 		fg_profile *detailed = sum->profile;
-		const fg_status status = fg_profile_rewrite(
-			detailed, fg_frame_as_folded, fg_frame_as_folded, NULL, &sum->profile, error);
+		const fg_status status =
+			fg_profile_rewrite(detailed, fg_frame_as_folded, fg_frame_as_folded, NULL,
+					   &sum->profile, error);
 
 		if (status == FG_OK)
 			memcpy(sum->profile->levels, detailed->levels, sizeof detailed->levels);
@@ -46,8 +47,8 @@ static fg_status add_stacks(fg_sum *sum, const fg_profile *more, fg_error *error
 	}
 	if (strcmp(sum->profile->levels, more->levels) != 0)
 		*sum->profile->levels = '\0';
-	return fg_profile_merge(sum->profile, 0, more, sum->detail ? NULL : fg_frame_as_folded, NULL,
-				error);
+	return fg_profile_merge(sum->profile, 0, more, sum->detail ? NULL : fg_frame_as_folded,
+				NULL, error);
 }
 
 static fg_status add_measures(fg_sum *sum, const fg_profile *more, const fg_notes *notes,

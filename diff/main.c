@@ -67,7 +67,9 @@ static fg_status check_usage(const job *j, fg_diff_format format, fg_error *erro
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "--flamechart: two profiles have no common time order");
 	if (j->read.by_file)
-		return fg_fail(error, FG_BAD_ARGUMENT, "--by-file: under their files' names, the two sides would share no stack");
+		return fg_fail(
+			error, FG_BAD_ARGUMENT,
+			"--by-file: under their files' names, the two sides would share no stack");
 	if (j->render.bases.count > 0 &&
 	    (format > FG_DIFF_HTML || fg_diff_is_gate(diff) || diff->report))
 		return fg_fail(error, FG_BAD_ARGUMENT,

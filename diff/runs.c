@@ -89,8 +89,8 @@ static fg_status merge_run(fg_runs *runs, int side, const fg_profile *run, fg_er
 {
 	const fg_weight total = runs->pair->columns[side].total;
 	uint32_t *nodes = calloc(run->node_count, sizeof *nodes);
-	fg_status status = nodes ? fg_profile_merge_nodes(runs->pair, (size_t)side, run, match_frame,
-							  runs->options, nodes, error)
+	fg_status status = nodes ? fg_profile_merge_nodes(runs->pair, (size_t)side, run,
+							  match_frame, runs->options, nodes, error)
 				 : fg_fail_memory(error);
 
 	if (status == FG_OK)
@@ -186,7 +186,10 @@ static fg_status normalize(fg_runs *runs, fg_error *error)
 	const fg_weight before = pair->columns[0].total, after = pair->columns[1].total;
 
 	if (fg_weight_is_zero(before) || fg_weight_is_zero(after))
-		return fg_fail(error, FG_BAD_INPUT, "-n: the filters leave nothing of the %s side, so it has no shares; compare without -n", fg_weight_is_zero(before) ? "before" : "after");
+		return fg_fail(error, FG_BAD_INPUT,
+			       "-n: the filters leave nothing of the %s side, so it has no shares; "
+			       "compare without -n",
+			       fg_weight_is_zero(before) ? "before" : "after");
 	double *totals = calloc((size_t)runs->counts[0] + runs->counts[1], sizeof *totals);
 	fg_repeat *const end = pair->repeats.items + pair->repeats.count;
 

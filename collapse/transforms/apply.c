@@ -51,15 +51,18 @@ fg_status fg_transformer_new(const fg_transform_options *options, bool keep_orde
 	fg_status status = state->found.skipped_after ? FG_OK : fg_fail_memory(error);
 
 	if (status == FG_OK)
-		status = fg_patterns_compile(&state->focus, "--focus", &options->focus, false, error);
+		status = fg_patterns_compile(&state->focus, "--focus", &options->focus, false,
+					     error);
 	if (status == FG_OK)
-		status = fg_patterns_compile(&state->ignore, "--ignore", &options->ignore, false, error);
+		status = fg_patterns_compile(&state->ignore, "--ignore", &options->ignore, false,
+					     error);
 	if (status == FG_OK)
 		status = fg_patterns_compile(&state->root, "--root", &options->root, false, error);
 	if (status == FG_OK)
 		status = fg_patterns_compile(&state->hide, "--hide", &options->hide, false, error);
 	if (status == FG_OK)
-		status = fg_patterns_compile(&state->rename, "--rename", &options->rename, true, error);
+		status = fg_patterns_compile(&state->rename, "--rename", &options->rename, true,
+					     error);
 	return status;
 }
 
@@ -101,8 +104,8 @@ static fg_status run_step(fg_transformer *t, size_t step, fg_profile **profile, 
 		return status;
 	}
 	for (size_t column = 0; column < from->column_count; column++)
-		t->removed[step] += fg_weight_value(
-			fg_weight_distance(from->columns[column].total, made->columns[column].total));
+		t->removed[step] += fg_weight_value(fg_weight_distance(
+			from->columns[column].total, made->columns[column].total));
 	if (made->node_count == 1 && from->node_count > 1) {
 		t->emptied++;
 		t->last_to_empty = step > t->last_to_empty ? step : t->last_to_empty;
@@ -156,8 +159,9 @@ static void note_findings(const fg_transformer *t, const fg_notes *notes)
 		fg_note(notes, "--merge-threads: first frames such as %.*s are taken to be threads",
 			thread.len < 80 ? (int)thread.len : 80, thread.data);
 	else if (options->merge_threads && !found->threads)
-		fg_note(notes, "--merge-threads: no frame is known to be a thread; --hide takes out "
-			       "frames by name");
+		fg_note(notes,
+			"--merge-threads: no frame is known to be a thread; --hide takes out "
+			"frames by name");
 	for (size_t i = 0; i < options->skip_after.count; i++)
 		if (!found->skipped_after[i])
 			fg_note(notes, "--skip-after: no function is named %s",
@@ -208,7 +212,8 @@ fg_status fg_transformer_finish(const fg_transformer *transformer, const fg_note
 		amount.len = 0;
 		fg_amount_write_estimate(&amount, transformer->removed[step], &transformer->unit);
 		fg_buffer_add_text(&amount, " (");
-		fg_amount_write_percent(&amount, transformer->removed[step] / transformer->total, 1);
+		fg_amount_write_percent(&amount, transformer->removed[step] / transformer->total,
+					1);
 		fg_note(notes, "%s left out %s)", steps[step].flag, fg_buffer_text(&amount));
 	}
 	fg_buffer_free(&amount);

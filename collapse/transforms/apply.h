@@ -13,7 +13,8 @@ fg_status fg_transformer_new(const fg_transform_options *options, bool keep_orde
 			     fg_transformer **transformer, fg_error *error);
 void fg_transformer_free(fg_transformer *transformer); /* Accepts NULL. */
 
-/* Replaces `*profile`, which the caller frees even after a failure. It may be left with no stack. */
+/* Replaces `*profile`, which the caller frees even after a failure. It may be left with no stack.
+ */
 fg_status fg_transformer_apply(fg_transformer *transformer, fg_profile **profile,
 			       const fg_notes *notes, fg_error *error);
 

@@ -13,7 +13,7 @@ static bool read_time(fg_str text, uint64_t *time)
 	static const struct {
 		const char *name;
 		double nanoseconds;
-	} units[] = {{"", 1e9},	 {"ns", 1},   {"us", 1e3},   {"µs", 1e3}, {"ms", 1e6},
+	} units[] = {{"", 1e9},	 {"ns", 1},   {"us", 1e3},   {"µs", 1e3},  {"ms", 1e6},
 		     {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
 	double number;
 

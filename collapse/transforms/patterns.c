@@ -129,7 +129,8 @@ static fg_status work_out_name(fg_patterns *patterns, fg_str name, uint32_t *ans
 	}
 	*answer = FG_NONE;
 	if (status == FG_OK && !fg_str_equal(now, name)) {
-		/* Folded text cannot tell a blank at the end of a stack from those before the count. */
+		/* Folded text cannot tell a blank at the end of a stack from those before the
+		 * count. */
 		now = fg_str_trim(now);
 		*answer = fg_strings_intern(&patterns->renamed,
 					    now.len > 0 ? now : FG_STR("[unknown]"));

@@ -7,7 +7,7 @@
 #include "lib/profile/transform.h"
 
 static const char *thread_shapes[] = {
-	"^[^(]*[-#/](\\d+|\\?)$",		    /* app-41/42, pool-1-thread-7, GC Thread#0 */
+	"^[^(]*[-#/](\\d+|\\?)$", /* app-41/42, pool-1-thread-7, GC Thread#0 */
 	"(?i)^[^(.]*(thread|worker|pool)[^(.]*[_ :]\\d+$", /* pool_worker_1 */
 	"^Thread-\\d|^MainThread$|^tokio-r\\w*-w|^kworker/",
 	"^thread \\((0x)?[[:xdigit:]]+\\)|^process \\d+:", /* py-spy */
@@ -63,8 +63,8 @@ static fg_status guess_threads(fg_step_state *state, const fg_profile *from, uin
 		bool is_thread = fates[node] != 0;
 
 		/* py-spy puts threads below processes, and those below their parents. */
-		if (parent == FG_ROOT ||
-		    (fates[parent] && fg_str_starts_with(name_of(from, parent), FG_STR("process "))))
+		if (parent == FG_ROOT || (fates[parent] && fg_str_starts_with(name_of(from, parent),
+									      FG_STR("process "))))
 			status = fg_patterns_match(&state->thread_names, name_of(from, node),
 						   &is_thread, error);
 		if (!is_thread)

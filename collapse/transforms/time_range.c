@@ -50,9 +50,9 @@ static bool clip(const window *w, fg_sample *sample)
 		const uint64_t per_weight = (uint64_t)w->nanoseconds_per_weight;
 
 		sample->time = w->origin + from;
-		sample->weights[0] = (fg_weight){(to - from) / per_weight,
-						 (to - from) % per_weight *
-							 (FG_WEIGHT_ONE / per_weight)};
+		sample->weights[0] =
+			(fg_weight){(to - from) / per_weight,
+				    (to - from) % per_weight * (FG_WEIGHT_ONE / per_weight)};
 	}
 	return true;
 }
@@ -71,7 +71,8 @@ static fg_status copy_window(const fg_profile *from, const window *w, fg_profile
 			return fg_fail_memory(error);
 	}
 	for (size_t node = FG_ROOT + 1; node < from->node_count; node++)
-		if (fg_profile_child(part, from->nodes[node].parent, from->nodes[node].frame) != node)
+		if (fg_profile_child(part, from->nodes[node].parent, from->nodes[node].frame) !=
+		    node)
 			return fg_fail_memory(error);
 	for (size_t i = 0; i < from->timeline.count && status == FG_OK; i++) {
 		fg_sample sample = from->timeline.samples[i];

@@ -47,7 +47,8 @@ void fg_pattern_free(fg_pattern *pattern)
 	free(pattern);
 }
 
-static fg_status search_from(fg_pattern *pattern, fg_str subject, size_t start, uint32_t flags, bool *found, fg_error *error)
+static fg_status search_from(fg_pattern *pattern, fg_str subject, size_t start, uint32_t flags,
+			     bool *found, fg_error *error)
 {
 	int result = pcre2_match(pattern->code, (PCRE2_SPTR)subject.data, subject.len, start, flags,
 				 pattern->match, NULL);

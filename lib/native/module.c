@@ -7,10 +7,10 @@
 
 #include "lib/base/array.h"
 #include "lib/base/hash.h"
-#include "lib/profile/demangle.h"
 #include "lib/native/eh_frame.h"
 #include "lib/native/role.h"
 #include "lib/native/symbols.h"
+#include "lib/profile/demangle.h"
 
 typedef struct entry {
 	uint64_t offset;

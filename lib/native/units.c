@@ -5,8 +5,8 @@
 
 #include "lib/base/array.h"
 #include "lib/base/strings.h"
-#include "lib/profile/demangle.h"
 #include "lib/native/table.h"
+#include "lib/profile/demangle.h"
 
 /* A namespace, type or function. DWARF has no link to a parent, so the index keeps one. */
 typedef struct scope {

@@ -2,7 +2,7 @@
 # shellcheck disable=SC2154,SC2016 # bats sets $stderr; names hold ` and $.
 load helpers
 
-SHOP=$ROOT/samples/profiles/shop
+SHOP=$ROOT/samples/formats/perf-script/shop.txt
 
 # Writes the lines of $1, which | divides.
 lines_of() {
@@ -15,7 +15,7 @@ sample() {
 }
 
 @test "a filter says what it left out, and the count of samples follows" {
-	run -0 --separate-stderr fg-collapse --header --focus flush_log "$SHOP.perf.txt"
+	run -0 --separate-stderr fg-collapse --header --focus flush_log "$SHOP"
 	equal "${lines[0]}" "# fg: event=cpu-clock samples=2 unit=nanoseconds"
 	contains "$stderr" "--focus left out 100 ms (83.3%)"
 }
@@ -115,7 +115,7 @@ sample() {
 
 @test "GNU parallel reduces files to the same bytes in any grouping" {
 	parallel --version 2>/dev/null | grep -q GNU || skip "GNU parallel is not installed"
-	cp "$SHOP.perf.txt" 1.in
+	cp "$SHOP" 1.in
 	sample app 1.000000 cpu-clock:u f >2.in
 	for i in 3 4 5; do
 		lines_of "# fg: samples=$i lost=1 unit=nanoseconds|app;main;f 0.$i|app;g$i 7" >"$i.in"

@@ -74,9 +74,8 @@ static bool is_counted(const fg_perf_events *events, fg_str printed)
 	       (wanted.modifiers.len == 0 || fg_str_equal(own.modifiers, wanted.modifiers));
 }
 
-bool fg_perf_events_admit(fg_perf_events *events, fg_str name, fg_str period, bool *counted)
+bool fg_perf_events_admit(fg_perf_events *events, fg_str name, bool *counted)
 {
-	fg_weight weight;
 	const size_t known = events->names.count;
 
 	if (known == 0 || !fg_str_equal(name, events->names.items[events->last])) {
@@ -92,10 +91,16 @@ bool fg_perf_events_admit(fg_perf_events *events, fg_str name, fg_str period, bo
 		events->last = number;
 	}
 	events->items[events->last].samples++;
-	if (period.len > 0 && fg_weight_parse(period, &weight) == FG_WEIGHT_VALID)
-		fg_weight_add(&events->items[events->last].total, weight);
 	*counted = events->items[events->last].counted;
 	return true;
+}
+
+void fg_perf_events_weigh(fg_perf_events *events, fg_str period)
+{
+	fg_weight weight;
+
+	if (fg_weight_parse(period, &weight) == FG_WEIGHT_VALID)
+		fg_weight_add(&events->items[events->last].total, weight);
 }
 
 /* Returns how many events there are of that kind. */
@@ -197,7 +202,8 @@ fg_status fg_perf_events_offer(const fg_perf_events *events, bool has_periods, f
 		return FG_OK;
 	fg_metric *metrics = calloc(count, sizeof *metrics);
 	fg_read_options options = *reading->options;
-	fg_reading listing = {.options = &options, .notes = reading->notes, .reader = reading->reader};
+	fg_reading listing = {
+		.options = &options, .notes = reading->notes, .reader = reading->reader};
 
 	if (!metrics)
 		return fg_fail_memory(error);
@@ -205,15 +211,17 @@ fg_status fg_perf_events_offer(const fg_perf_events *events, bool has_periods, f
 		const struct fg_perf_event *event = &events->items[i];
 		const fg_str name = events->names.items[i];
 
-		metrics[i] = (fg_metric){
-			.name = name,
-			.unit = has_periods ? unit_of_period(split_name(name).base) : FG_STR("samples"),
-			.total = has_periods ? event->total : fg_weight_of(event->samples)};
+		metrics[i] = (fg_metric){.name = name,
+					 .unit = has_periods ? unit_of_period(split_name(name).base)
+							     : FG_STR("samples"),
+					 .total = has_periods ? event->total
+							      : fg_weight_of(event->samples)};
 		usual = event->counted ? i : usual;
 	}
 	options.metric = NULL;
 
-	const fg_status status = fg_reading_choose_metric(&listing, metrics, count, usual, &chosen, error);
+	const fg_status status =
+		fg_reading_choose_metric(&listing, metrics, count, usual, &chosen, error);
 
 	free(metrics);
 	return status;

@@ -8,13 +8,16 @@
 typedef struct fg_perf_events {
 	const char *filter;
 	bool keeps_unnamed; /* Samples that name no event pass the filter. */
-	fg_strings names; /* As printed, in order of appearance. */
+	fg_strings names;   /* As printed, in order of appearance. */
 	struct fg_perf_event *items;
 	size_t capacity, last;
 } fg_perf_events;
 
 /* Tallies a sample of the event `name`, which may be empty. False if memory ran out. */
-bool fg_perf_events_admit(fg_perf_events *events, fg_str name, fg_str period, bool *counted);
+bool fg_perf_events_admit(fg_perf_events *events, fg_str name, bool *counted);
+
+/* Adds a printed period to the total of the event that was admitted last. */
+void fg_perf_events_weigh(fg_perf_events *events, fg_str period);
 
 /* Sets the event and the unit of the counted samples, and notes what was left out. Fails if the
  * filter left out everything. */
@@ -22,7 +25,8 @@ fg_status fg_perf_events_finish(const fg_perf_events *events, bool has_periods,
 				const fg_notes *notes, fg_measure *measure, fg_error *error);
 
 /* Offers the events to --list-metrics. The filter has already answered --metric. */
-fg_status fg_perf_events_offer(const fg_perf_events *events, bool has_periods, fg_reading *reading, fg_error *error);
+fg_status fg_perf_events_offer(const fg_perf_events *events, bool has_periods, fg_reading *reading,
+			       fg_error *error);
 
 void fg_perf_events_free(fg_perf_events *events);
 

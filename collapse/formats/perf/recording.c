@@ -31,7 +31,9 @@ const char *fg_perf_recording_find_opening(fg_str line)
 
 static void mark_cut(const fg_perf_recording *recording, fg_reading *reading)
 {
-	fg_reading_cut(reading, "after %" PRIu64 " sample%s: the recording's closing line is missing", recording->samples, fg_plural(recording->samples));
+	fg_reading_cut(reading,
+		       "after %" PRIu64 " sample%s: the recording's closing line is missing",
+		       recording->samples, fg_plural(recording->samples));
 }
 
 static fg_status open_recording(fg_perf_recording *recording, fg_str comment, fg_str version,
@@ -72,8 +74,8 @@ static void close_recording(fg_perf_recording *recording, fg_str comment, fg_rea
 	recording->samples = 0;
 }
 
-fg_status fg_perf_recording_read(fg_perf_recording *recording, fg_str comment,
-				 fg_reading *reading, fg_error *error)
+fg_status fg_perf_recording_read(fg_perf_recording *recording, fg_str comment, fg_reading *reading,
+				 fg_error *error)
 {
 	fg_str value;
 

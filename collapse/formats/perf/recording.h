@@ -20,8 +20,8 @@ bool fg_perf_recording_closes(fg_str line);
 const char *fg_perf_recording_find_opening(fg_str line);
 
 /* Takes any `# fg:` comment. */
-fg_status fg_perf_recording_read(fg_perf_recording *recording, fg_str comment,
-				 fg_reading *reading, fg_error *error);
+fg_status fg_perf_recording_read(fg_perf_recording *recording, fg_str comment, fg_reading *reading,
+				 fg_error *error);
 
 /* Completes `measure`, which describes the samples that were read. Fails if there are none. */
 fg_status fg_perf_recording_finish(fg_perf_recording *recording, fg_reading *reading,

@@ -8,9 +8,11 @@ bool fg_perf_samples_init(fg_perf_samples *samples, fg_reading *reading, fg_prof
 {
 	const fg_read_options *options = reading->options;
 
-	*samples =
-		(fg_perf_samples){reading, profile, fg_perf_stack_new(profile, reading->options),
-				  .events = {options->event_filter ? options->event_filter : options->metric, .keeps_unnamed = !options->event_filter && options->metric}, .root = FG_NONE};
+	*samples = (fg_perf_samples){
+		reading, profile, fg_perf_stack_new(profile, reading->options),
+		.events = {options->event_filter ? options->event_filter : options->metric,
+			   .keeps_unnamed = !options->event_filter && options->metric},
+		.root = FG_NONE};
 	return profile && samples->stack;
 }
 
@@ -104,11 +106,10 @@ fg_status fg_perf_samples_begin(fg_perf_samples *samples, const fg_perf_header *
 
 	if (status != FG_OK)
 		return status;
-	/* Only --list-metrics needs the events' totals. */
-	const fg_str period = samples->reading->options->on_metrics ? header->period : FG_STR("");
-
-	if (!fg_perf_events_admit(&samples->events, header->event, period, &counted))
+	if (!fg_perf_events_admit(&samples->events, header->event, &counted))
 		return fg_fail_memory(error);
+	if (samples->reading->options->on_metrics && header->period.len > 0)
+		fg_perf_events_weigh(&samples->events, header->period);
 	samples->place = counted ? FG_PERF_IN_SAMPLE : FG_PERF_IN_UNCOUNTED;
 	if (!counted)
 		return FG_OK;
@@ -148,7 +149,10 @@ fg_status fg_perf_samples_finish(fg_perf_samples *samples, fg_error *error)
 		fg_note(notes, "process ids are missing; `perf script -F +pid` prints them");
 
 	const bool has_periods = samples->with_period > 0;
-	const fg_status status = fg_perf_events_finish(&samples->events, has_periods, notes, measure, error);
+	const fg_status status =
+		fg_perf_events_finish(&samples->events, has_periods, notes, measure, error);
 
-	return status == FG_OK ? fg_perf_events_offer(&samples->events, has_periods, samples->reading, error) : status;
+	return status == FG_OK ? fg_perf_events_offer(&samples->events, has_periods,
+						      samples->reading, error)
+			       : status;
 }

@@ -57,16 +57,18 @@ TEST(root_starts_at_the_innermost_match_and_drops_other_stacks)
 
 TEST(ignore_beats_focus_and_both_see_hidden_frames)
 {
-	assert_becomes(
-		(fg_transform_options){.focus = LIST("f"), .ignore = LIST("i"), .hide = LIST("f|i")},
-		parse("a;f;b 1\na;f 2\na;f;i 4\na 8\nf 16\n"), "a 2\na;b 1\n",
-		"--hide left out 16 samples");
+	assert_becomes((fg_transform_options){.focus = LIST("f"),
+					      .ignore = LIST("i"),
+					      .hide = LIST("f|i")},
+		       parse("a;f;b 1\na;f 2\na;f;i 4\na 8\nf 16\n"), "a 2\na;b 1\n",
+		       "--hide left out 16 samples");
 }
 
 TEST(recursion_folds_after_renaming_and_only_when_direct)
 {
 	assert_becomes((fg_transform_options){.rename = LIST("\\d="), .fold_recursion = true},
-		       parse("a;f1;f2;f;g;f 1\na;f;f_[k];f_[k] 2\n"), "a;f;f_[k] 2\na;f;g;f 1\n", NULL);
+		       parse("a;f1;f2;f;g;f 1\na;f;f_[k];f_[k] 2\n"), "a;f;f_[k] 2\na;f;g;f 1\n",
+		       NULL);
 }
 
 TEST(renaming_replaces_every_match_as_sed_does)
@@ -94,7 +96,9 @@ TEST(intervals_are_clipped_to_the_time_range)
 
 	fg_measure_set_name(profile->measures[0].unit, FG_STR("microseconds"));
 	for (uint64_t i = 0; i < 4; i++) {
-		const fg_sample sample = {add_stack(profile, stacks[i], 0, 10), 0, 777 + i * 10000,
+		const fg_sample sample = {add_stack(profile, stacks[i], 0, 10),
+					  0,
+					  777 + i * 10000,
 					  {fg_weight_of(10)}};
 
 		assert_int_equal(fg_profile_log(profile, &sample, &error), FG_OK);
