@@ -1,0 +1,83 @@
+#include "tests/unit/collapse/reading.h"
+
+#define IR "# fg: event=Ir unit=instructions\n"
+#define HEAP "# fg: event=heap unit=bytes\n"
+#define SNAPSHOT "time_unit: i\nsnapshot=0\nmem_heap_B=100\nmem_heap_extra_B=8\nheap_tree=peak\n"
+#define TREE                                                                                       \
+	SNAPSHOT "n1: 100 (heap allocation functions)\n n2: 100 0x1: grow(int) (a.c:3)\n"          \
+		 "  n0: 90 0x2: main (in /opt/app)\n"
+#define SMALL "  n0: 10 in 2 places, all below massif's threshold (1.00%)\n"
+
+static void cost_is_split_over_callers_in_whole_numbers(void **state)
+{
+	assert_reads("events: Ir\nfn=(1) a\ncfn=(3) c\ncalls=1 0\n1 10\nfn=(2) b\ncfn=(3)\n"
+		     "calls=1 0\n1 20\nfn=(3)\n+1 20\ncfn=d\ncalls=1 0\n* 10\nfn=d\n0x1 10\n",
+		     IR "a;c 7\na;c;d 4\nb;c 13\nb;c;d 6\n", "inferred");
+}
+
+static void a_cycle_keeps_its_cost(void **state)
+{
+	assert_reads(
+		"events: Ir\nfn=a\n1 5\ncfn=b\ncalls=1 0\n1 9\nfn=b\n1 7\ncfn=a\ncalls=1 0\n1 4\n",
+		IR "a 5\na;b 7\n", "inferred");
+}
+
+static void a_ladder_of_calls_does_not_explode(void **state)
+{
+	fg_buffer text = {0};
+
+	fg_buffer_add_text(&text, "events: Ir\n");
+	for (int i = 0; i < 120; i++)
+		for (int side = 0; side < 2; side++)
+			fg_buffer_printf(&text, "fn=f%d\ncfn=f%d\ncalls=1 0\n1 50\n", i,
+					 i / 2 * 2 + 2 + side);
+	fg_buffer_add_text(&text, "fn=f120\n1 100\nfn=f121\n1 100\n");
+	outcome got = read_bytes(fg_buffer_str(&text), (fg_read_options){0});
+
+	assert_int_equal(got.status, FG_OK);
+	assert_int_equal(got.profile->columns[0].total.whole, 200);
+	outcome_free(&got);
+	fg_buffer_free(&text);
+}
+
+static void parts_may_order_their_events_differently(void **state)
+{
+	assert_reads("events: Ir Dr\nfn=a\n1 5 1\nevents: Dr Ir\nfn=a\n1 . 2\n", IR "a 7\n",
+		     "Dr (1");
+}
+
+static void callers_leave_a_name_and_a_missing_total_is_a_cut(void **state)
+{
+	assert_reads("creator: callgrind-3\nevents: Ir\nfn=f'2'g'main\n1 5\n1 1",
+		     "# fg: cut=yes event=Ir unit=instructions\nf'2 5\n", "middle of a line");
+}
+
+static void an_unnamed_function_is_refused(void **state)
+{
+	assert_refused("events: Ir\nfn=(7)\n1 5\n", "line 2: function (7) was never named");
+}
+
+static void allocation_trees_are_reversed(void **state)
+{
+	assert_reads(TREE SMALL, HEAP "[below threshold];grow(int) 10\nmain;grow(int) 90\n",
+		     "overhead");
+	assert_reads_with(
+		(fg_read_options){.metric = "peak-total"}, TREE SMALL,
+		HEAP "[below threshold];grow(int) 10\n[heap admin] 8\nmain;grow(int) 90\n", NULL);
+	assert_refused(TREE "  n0: 11 0x3: f (a.c:1)\n", "larger than its parent");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(cost_is_split_over_callers_in_whole_numbers),
+		cmocka_unit_test(a_cycle_keeps_its_cost),
+		cmocka_unit_test(a_ladder_of_calls_does_not_explode),
+		cmocka_unit_test(parts_may_order_their_events_differently),
+		cmocka_unit_test(callers_leave_a_name_and_a_missing_total_is_a_cut),
+		cmocka_unit_test(an_unnamed_function_is_refused),
+		cmocka_unit_test(allocation_trees_are_reversed),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
