@@ -14,27 +14,27 @@ static fg_jfr_cursor cursor_on(fg_str bytes, bool compressed)
 	return (fg_jfr_cursor){at, at + bytes.len, compressed, false};
 }
 
-static void waiting_threads_count_only_with_idle_and_only_once(void **state)
+TEST(waiting_threads_count_only_with_idle_and_only_once)
 {
 	assert_reads(DUMP, "pool;A.run 1\n", "waiting threads");
 	assert_reads_with((fg_read_options){.idle = true}, DUMP, "pool;A.run 1\nstuck;B.lock 1\n",
 			  NULL);
 }
 
-static void a_dump_without_states_is_judged_by_its_leaves(void **state)
+TEST(a_dump_without_states_is_judged_by_its_leaves)
 {
 	assert_reads("#1 \"main\"\n  app//A$$Lambda/0x01.run(Unknown Source)\n\n"
 		     "#2 \"\" virtual\n  java.base/java.lang.VirtualThread.park(V.java:1)\n",
 		     "main;A$$Lambda/0x01.run 1\n", "waiting threads");
 }
 
-static void a_cut_thread_is_marked(void **state)
+TEST(a_cut_thread_is_marked)
 {
 	assert_reads("\"main\" #1 prio=5\n\tat A.run(A.java:1)\n\tat A.ma",
 		     "main;[truncated];A.run 1\n", "middle of a thread");
 }
 
-static void integers_are_plain_or_compressed(void **state)
+TEST(integers_are_plain_or_compressed)
 {
 	fg_jfr_cursor plain = cursor_on(FG_STR("\0\0\1\2"), false);
 	fg_jfr_cursor packed = cursor_on(FG_STR("\xff\xff\xff\xff\xff\xff\xff\xff\xff\x80"), true);
@@ -46,7 +46,7 @@ static void integers_are_plain_or_compressed(void **state)
 	assert_true(packed.failed);
 }
 
-static void every_string_encoding_becomes_utf8(void **state)
+TEST(every_string_encoding_becomes_utf8)
 {
 	fg_jfr_cursor cursor =
 		cursor_on(FG_STR("\0\1\5\1\xe9\4\1\xe9\1\3\6\xed\xa0\xbd\xed\xb8\x80\2\7"), true);
@@ -59,7 +59,7 @@ static void every_string_encoding_becomes_utf8(void **state)
 	fg_buffer_free(&text);
 }
 
-static void an_unknown_jfr_version_is_refused(void **state)
+TEST(an_unknown_jfr_version_is_refused)
 {
 	static const char header[68] = "FLR\0\0\x09";
 	outcome got = read_bytes((fg_str){header, sizeof header}, (fg_read_options){0});

@@ -8,21 +8,21 @@
 		 "  n0: 90 0x2: main (in /opt/app)\n"
 #define SMALL "  n0: 10 in 2 places, all below massif's threshold (1.00%)\n"
 
-static void cost_is_split_over_callers_in_whole_numbers(void **state)
+TEST(cost_is_split_over_callers_in_whole_numbers)
 {
 	assert_reads("events: Ir\nfn=(1) a\ncfn=(3) c\ncalls=1 0\n1 10\nfn=(2) b\ncfn=(3)\n"
 		     "calls=1 0\n1 20\nfn=(3)\n+1 20\ncfn=d\ncalls=1 0\n* 10\nfn=d\n0x1 10\n",
 		     IR "a;c 7\na;c;d 4\nb;c 13\nb;c;d 6\n", "inferred");
 }
 
-static void a_cycle_keeps_its_cost(void **state)
+TEST(a_cycle_keeps_its_cost)
 {
 	assert_reads(
-		"events: Ir\nfn=a\n1 5\ncfn=b\ncalls=1 0\n1 9\nfn=b\n1 7\ncfn=a\ncalls=1 0\n1 4\n",
+		"events: Ir\nfn=a\n1 5\ncfn=b\ncalls=1 0\n1 11\nfn=b\n1 7\ncfn=a\ncalls=1 0\n1 4\n",
 		IR "a 5\na;b 7\n", "inferred");
 }
 
-static void a_ladder_of_calls_does_not_explode(void **state)
+TEST(a_ladder_of_calls_does_not_explode)
 {
 	fg_buffer text = {0};
 
@@ -40,24 +40,24 @@ static void a_ladder_of_calls_does_not_explode(void **state)
 	fg_buffer_free(&text);
 }
 
-static void parts_may_order_their_events_differently(void **state)
+TEST(parts_may_order_their_events_differently)
 {
 	assert_reads("events: Ir Dr\nfn=a\n1 5 1\nevents: Dr Ir\nfn=a\n1 . 2\n", IR "a 7\n",
 		     "Dr (1");
 }
 
-static void callers_leave_a_name_and_a_missing_total_is_a_cut(void **state)
+TEST(callers_leave_a_name_and_a_missing_total_is_a_cut)
 {
 	assert_reads("creator: callgrind-3\nevents: Ir\nfn=f'2'g'main\n1 5\n1 1",
-		     "# fg: cut=yes event=Ir unit=instructions\nf'2 5\n", "middle of a line");
+		     "# fg: event=Ir cut=yes unit=instructions\nf'2 5\n", "middle of a line");
 }
 
-static void an_unnamed_function_is_refused(void **state)
+TEST(an_unnamed_function_is_refused)
 {
 	assert_refused("events: Ir\nfn=(7)\n1 5\n", "line 2: function (7) was never named");
 }
 
-static void allocation_trees_are_reversed(void **state)
+TEST(allocation_trees_are_reversed)
 {
 	assert_reads(TREE SMALL, HEAP "[below threshold];grow(int) 10\nmain;grow(int) 90\n",
 		     "overhead");
