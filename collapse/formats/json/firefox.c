@@ -297,7 +297,8 @@ static fg_status build(firefox *self, fg_error *error)
 	if (self->addresses > self->functions / 2)
 		fg_note(reading->notes,
 			"most frames are addresses, since the file was saved without symbols; open "
-			"it in the Firefox Profiler (`samply load FILE`) and download it from there");
+			"it in the Firefox Profiler (`samply load FILE`) and download it from "
+			"there");
 	return FG_OK;
 }
 
@@ -330,13 +331,13 @@ static fg_status read_firefox(fg_reading *reading, fg_profile **profile, fg_erro
 static bool probe_firefox(fg_head head)
 {
 	return fg_value_in_head(
-		head, (const char *const[]){
-			      "meta.preprocessedProfileVersion", "meta.stackwalk",
-			      "meta.processType", "libs.[].breakpadId", "shared.stringArray",
-			      "shared.stackTable", "shared.frameTable", "threads.[].frameTable",
-			      "threads.[].stackTable", "threads.[].samples.stack",
-			      "threads.[].samples.schema", "profile.libs", "profile.meta.interval",
-			      "profile.threads", "allocations.sites", NULL});
+		head,
+		(const char *const[]){
+			"meta.preprocessedProfileVersion", "meta.stackwalk", "meta.processType",
+			"libs.[].breakpadId", "shared.stringArray", "shared.stackTable",
+			"shared.frameTable", "threads.[].frameTable", "threads.[].stackTable",
+			"threads.[].samples.stack", "threads.[].samples.schema", "profile.libs",
+			"profile.meta.interval", "profile.threads", "allocations.sites", NULL});
 }
 
 const fg_reader fg_reader_firefox = {.name = "firefox",

@@ -70,9 +70,9 @@ static int find_use(const table *in, fg_str name)
 static void add_cell(fg_json *json, fg_firefox_cells *cells, uint32_t cell)
 {
 	if (fg_json_ok(json) &&
-	    fg_value_allocated(json, cells->count < FG_NONE - 1 &&
-					     FG_RESERVE(cells->items, cells->capacity,
-							cells->count + 1)))
+	    fg_value_allocated(json,
+			       cells->count < FG_NONE - 1 &&
+				       FG_RESERVE(cells->items, cells->capacity, cells->count + 1)))
 		cells->items[cells->count++] = cell;
 }
 
@@ -233,7 +233,8 @@ static void read_track(fg_firefox *file, uint32_t thread, fg_firefox_metric metr
 		return;
 
 	fg_firefox_track *track = &file->tracks[file->track_count++];
-	table in = {.file = file, .name = "samples", .scope = &file->scopes[thread], .track = track};
+	table in = {
+		.file = file, .name = "samples", .scope = &file->scopes[thread], .track = track};
 
 	*track = (fg_firefox_track){.thread = thread, .metric = metric};
 	read_table(&in);

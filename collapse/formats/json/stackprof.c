@@ -132,8 +132,10 @@ static void choose_unit(stackprof *self)
 	else
 		self->interval = 1;
 	fg_builder_measure(&self->builder, mode, unit, true);
-	/* The deltas span the missed samples too. */
-	self->builder.profile->measures[0].lost = self->weighs_deltas ? 0 : self->missed;
+	/* The deltas span missed samples too. Objects that the interval passes over count as
+	 * missed, but nothing is lost. */
+	if (!self->weighs_deltas && !FG_KEY_IS(mode, "object"))
+		self->builder.profile->measures[0].lost = self->missed;
 }
 
 static fg_status add_untimed(stackprof *self, uint32_t node, uint64_t count, fg_error *error)
