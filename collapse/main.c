@@ -1,18 +1,45 @@
+#include "collapse/inventory.h"
 #include "collapse/load.h"
 #include "collapse/write.h"
 
 typedef struct settings {
 	fg_read_options read;
 	fg_write_options write;
+	bool list_formats, list_metrics;
 	uint64_t ignored_threads;
 	bool ignored_verbose;
 } settings;
+
+static const fg_option listing_table[] = {
+	{"list-formats", 0, NULL, fg_set_true, offsetof(settings, list_formats),
+	 "name the formats that can be read"},
+	{"list-metrics", 0, NULL, fg_set_true, offsetof(settings, list_metrics),
+	 "show each file's format and what --metric can choose; * marks the one in use"},
+	{0},
+};
 
 static const fg_option inferno_table[] = {
 	{"nthreads", 'n', "N", fg_set_count, offsetof(settings, ignored_threads), "no effect"},
 	{"verbose", 'v', NULL, fg_set_true, offsetof(settings, ignored_verbose), "no effect"},
 	{0},
 };
+
+static fg_status list(const settings *s, const fg_arguments *arguments, fg_console *console,
+		      fg_error *error)
+{
+	fg_output output;
+	fg_status status = fg_output_open(&output, arguments->output, error);
+
+	if (status != FG_OK)
+		return status;
+	if (s->list_formats)
+		fg_list_formats(&output.buffer);
+	else
+		status =
+			fg_list_metrics(&output.buffer, (const char *const *)arguments->operands,
+					(size_t)arguments->operand_count, &s->read, console, error);
+	return fg_output_finish(&output, status, error);
+}
 
 static fg_status collapse(const settings *s, const fg_arguments *arguments, fg_console *console,
 			  fg_error *error)
@@ -42,6 +69,7 @@ int main(int argc, char **argv)
 		{"Transforms", fg_transform_option_table, &s.read.transforms},
 		{"Output", fg_write_option_table, &s.write},
 		{"Folded text", fg_header_option_table, &s.write.header},
+		{"Instead of a profile", listing_table, &s},
 		{"Accepted so that inferno's command lines run", inferno_table, &s},
 		{0},
 	};
@@ -49,11 +77,14 @@ int main(int argc, char **argv)
 		.usage = "[OPTION...] [FILE...]",
 		.summary =
 			"Sums the stacks of profiles into folded text, one line for each stack.\n"
-			"Reads fg-record's output, `perf script` text and folded text, plain or\n"
-			"compressed with gzip or zstd. With no FILE, reads standard input.\n",
+			"Reads fg-record's output, perf, pprof, V8, JFR and some thirty other "
+			"formats,\n"
+			"told by their content. Several files are summed. With no FILE, reads\n"
+			"standard input.\n",
 		.examples = "  fg-record ./app | fg-collapse | fg-render > out.svg\n"
 			    "  perf script | fg-collapse --all > app.folded\n"
-			    "  fg-collapse monday.folded.gz tuesday.folded.zst -o both.folded\n",
+			    "  fg-collapse --metric alloc_space --focus '^main\\.' heap.pb.gz\n"
+			    "  fg-collapse monday.folded.gz tuesday.folded.zst -o both.pb.gz\n",
 		.groups = groups,
 	};
 	fg_console console = {.tool = "fg-collapse"};
@@ -64,7 +95,8 @@ int main(int argc, char **argv)
 	if (status == FG_OK && !arguments.answered)
 		status = fg_write_options_settle(&s.write, arguments.output, &error);
 	if (status == FG_OK && !arguments.answered)
-		status = collapse(&s, &arguments, &console, &error);
+		status = (s.list_formats || s.list_metrics ? list : collapse)(&s, &arguments,
+									      &console, &error);
 	fg_read_options_free(&s.read);
 	return fg_console_finish(&console, status, &error);
 }

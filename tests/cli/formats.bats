@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# What holds for every format. samples/formats/NAME/ has its files, each with FILE.folded beside it.
+load helpers
+
+samples() {
+	local expected
+	for expected in "$ROOT"/samples/formats/*/*.folded; do
+		[[ ! -f ${expected%.folded} ]] || echo "${expected%.folded}"
+	done
+}
+
+format_of() {
+	basename "$(dirname "$1")"
+}
+
+unpacked() {
+	gzip -dcf "$1"
+}
+
+text_samples() {
+	local sample
+	for sample in $(samples); do
+		case $(format_of "$sample") in
+		jfr | pprof | perf-data) ;;
+		*) echo "$sample" ;;
+		esac
+	done
+}
+
+# reads_alike LIST FILTER: every sample gives its usual result after going through the filter.
+reads_alike() {
+	local sample failed=0 count=0
+	for sample in $("$1"); do
+		count=$((count + 1))
+		unpacked "$sample" | "$2" >changed
+		if ! fg-collapse -q changed >actual || ! cmp -s actual "$sample.folded"; then
+			echo "failed: $sample"
+			diff "$sample.folded" actual | head -n 4
+			failed=$((failed + 1))
+		fi
+	done
+	((count > 0 && failed == 0))
+}
+
+crlf() { sed 's/\r$//; s/$/\r/'; }
+with_mark() { printf '\357\273\277' && sed '1s/^\xef\xbb\xbf//'; }
+powershell() { crlf | with_mark | iconv -f UTF-8 -t UTF-16LE; }
+big_endian() { with_mark | iconv -f UTF-8 -t UTF-16BE; }
+twice() { gzip | zstd; }
+below_a_prompt() {
+	printf '%s\n' 'dev@example:~/app$ cd out; cat profile' 'WARNING: kernel symbols are hidden' ''
+	sed '1s/^\xef\xbb\xbf//'
+}
+
+@test "every format has a sample, which is recognised as that format" {
+	for format in $(fg-collapse --list-formats | cut -d ' ' -f 1); do
+		samples | grep -q "/formats/$format/" || equal "no sample of $format" ''
+	done
+	for sample in $(samples); do
+		equal "$(fg-collapse -q --list-metrics "$sample" | head -n 1)" "$sample: $(format_of "$sample")"
+		fg-collapse -q --strict --from "$(format_of "$sample")" "$sample" | cmp - "$sample.folded"
+	done
+}
+
+@test "the manual's table has every format" {
+	for format in $(fg-collapse --list-formats | cut -d ' ' -f 1); do
+		grep -q "^| \[\?\`$format\`" "$ROOT/docs/formats.md" || equal "no row for $format" ''
+	done
+}
+
+@test "every sample gives its expected folded text" {
+	reads_alike samples cat
+}
+
+@test "every sample reads the same through gzip, zstd or both" {
+	need zstd
+	reads_alike samples gzip
+	reads_alike samples zstd
+	reads_alike samples twice
+}
+
+@test "every text sample reads the same with CRLF or a byte-order mark" {
+	reads_alike text_samples crlf
+	reads_alike text_samples with_mark
+}
+
+@test "every text sample reads the same as UTF-16" {
+	need iconv
+	reads_alike text_samples powershell
+	reads_alike text_samples big_endian
+}
+
+@test "every text sample reads the same below a prompt, which is counted and fails --strict" {
+	reads_alike text_samples below_a_prompt
+	for sample in $(text_samples); do
+		unpacked "$sample" | below_a_prompt >changed
+		run -0 --separate-stderr fg-collapse changed
+		contains "${stderr:-}" 'cd out; cat profile'
+		run -2 fg-collapse --strict changed
+		contains "$output" 'changed: line 1: '
+	done
+}
+
+@test "compressed input that is cut short never passes for whole" {
+	for sample in $(samples); do
+		unpacked "$sample" | gzip >whole.gz
+		head -c $(($(wc -c <whole.gz) * 9 / 10)) whole.gz >cut.gz
+		run --separate-stderr fg-collapse cut.gz
+		((status == 0 || status == 2))
+		contains "$sample: ${stderr:-}" 'cut short'
+		run -2 fg-collapse --strict cut.gz
+	done
+}
+
+@test "every metric that is listed can be chosen, and has the listed total" {
+	for sample in $(samples); do
+		fg-collapse -q --list-metrics "$sample" | sed '1d; s/^..//; s/   */\t/' >metrics
+		while IFS=$'\t' read -r metric amount; do
+			[[ $amount == [0-9]* ]] || continue
+			total=$(fg-collapse -q --metric "$metric" "$sample" | folded_total)
+			equal "$sample $metric $total" "$sample $metric $(folded_total <<<"${amount%% *}")"
+		done <metrics
+		run -2 fg-collapse --metric no-such-thing "$sample"
+		contains "$output" no-such-thing
+	done
+}
+
+@test "every sample draws and compares directly" {
+	for sample in $(samples); do
+		fg-render -q "$sample" -o picture.svg
+		fg-collapse -q picture.svg | cmp - "$sample.folded"
+		fg-diff -q --no-header "$sample" "$sample" >same
+		[[ -s same ]]
+		awk '$NF != $(NF - 1) { exit 1 }' same
+	done
+}
