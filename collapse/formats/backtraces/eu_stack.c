@@ -12,29 +12,32 @@ static bool is_thread(fg_str text)
 }
 
 /* Takes "#NUMBER ADDRESS" off a frame's line. */
-static bool take_frame_start(fg_str *text, uint64_t *number)
+static bool take_frame_start(fg_str *text, uint64_t *number, fg_str *address)
 {
-	return fg_words_take(text, "#") && fg_words_take_number(text, number) &&
-	       fg_str_has_at(*text, 0, "0x") && fg_words_take_address(text, 1);
+	if (!fg_words_take(text, "#") || !fg_words_take_number(text, number) ||
+	    !fg_str_has_at(*text, 0, "0x"))
+		return false;
+	(void)fg_str_next_field(&(fg_str){text->data, text->len}, ' ', address);
+	return fg_words_take_address(text, 1);
 }
 
 static bool probe(fg_head head)
 {
 	bool in_thread = false;
 	uint64_t number;
-	fg_str line;
+	fg_str line, address;
 
 	while (fg_head_next_line(&head, &line)) {
 		line = fg_str_trim(line);
 		in_thread = in_thread || is_thread(line);
-		if (in_thread && take_frame_start(&line, &number))
+		if (in_thread && take_frame_start(&line, &number, &address))
 			return true;
 	}
 	return false;
 }
 
 /* [- 1] [NAME[@VERSION]] [- MODULE] */
-static void add_frame(fg_dump *dump, fg_str text)
+static void add_frame(fg_dump *dump, fg_str address, fg_str text)
 {
 	fg_str module = FG_STR(""), name = module;
 
@@ -46,6 +49,8 @@ static void add_frame(fg_dump *dump, fg_str text)
 		(void)fg_words_cut_last(&text, " - ", &module);
 		(void)fg_str_next_field(&text, '@', &name);
 	}
+	if (name.len == 0 && module.len == 0)
+		name = address;
 	fg_dump_frame(dump, fg_symbol_without_arguments(fg_str_trim(name)), module);
 }
 
@@ -62,17 +67,17 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 {
 	static const char *const chatter[] = {"PID ", "[", "0x", "/", NULL};
 	fg_dump *dump = context;
-	fg_str text = fg_str_trim(line), rest = text;
+	fg_str text = fg_str_trim(line), rest = text, address;
 	uint64_t number;
 
 	if (is_thread(text))
 		return fg_dump_begin(dump, 1, error);
-	if (take_frame_start(&rest, &number)) {
+	if (take_frame_start(&rest, &number, &address)) {
 		const fg_status status = number == 0 && fg_dump_depth(dump) > 0
 						 ? fg_dump_begin(dump, 1, error)
 						 : FG_OK;
 
-		add_frame(dump, rest);
+		add_frame(dump, address, rest);
 		return status;
 	}
 	if (fg_str_contains(text, FG_STR("shown max number of frames")) ||

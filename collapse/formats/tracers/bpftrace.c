@@ -1,6 +1,7 @@
 /* bpftrace's maps. An entry is `@name[KEY, KEY]: VALUE`, where a stack key spans lines. */
 #include <stdlib.h>
 
+#include "collapse/decode/json.h"
 #include "collapse/formats/table.h"
 #include "collapse/formats/tracers/tally.h"
 #include "collapse/metrics.h"
@@ -33,6 +34,12 @@ static bool take_map_name(fg_str *text, fg_str *name)
 	return fg_str_has_at(*text, 0, "[") || fg_str_has_at(*text, 0, ":");
 }
 
+/* With -f json, each line is a document. */
+static bool is_json_record(fg_str text)
+{
+	return fg_words_take(&text, "{\"type\":") && fg_str_contains(text, FG_STR("\"data\":"));
+}
+
 static bool probe(fg_head head)
 {
 	fg_str line, name;
@@ -40,6 +47,9 @@ static bool probe(fg_head head)
 	while (fg_head_next_line(&head, &line)) {
 		fg_str text = fg_str_trim(line);
 
+		if (is_json_record(text) && (fg_str_contains(text, FG_STR("\"attached_probes\"")) ||
+					     fg_str_contains(text, FG_STR("{\"@"))))
+			return true;
 		if (take_map_name(&text, &name) && fg_words_take(&text, "[") &&
 		    (text.len == 0 || fg_str_ends_with(text, FG_STR(",")) ||
 		     fg_str_contains(text, FG_STR("]: "))))
@@ -156,11 +166,78 @@ static void push_frame(fg_tally *tally, fg_str line)
 
 	if (fg_words_take_address(&symbol, 4) && symbol.len > 0) {
 		text = symbol;
-		if (fg_words_cut_group(&symbol, " (", ')', &place.module))
-			text = symbol;
+		(void)fg_words_cut_group(&text, " (", ')', &place.module);
 	}
 	place.name = fg_tally_name(tally, text);
 	fg_tally_push_line(tally, line, &place);
+}
+
+/* A JSON key holds the text that would stand between the brackets. */
+static void read_json_key(bpftrace *reader, fg_str key)
+{
+	fg_str line = key;
+
+	(void)fg_str_next_field(&key, '\n', &line);
+	add_keys(reader, line);
+	while (fg_str_next_field(&key, '\n', &line)) {
+		if (fg_str_has_at(line, 0, ",")) {
+			end_stack_key(reader);
+			add_keys(reader, line);
+		} else if (line.len > 0) {
+			push_frame(&reader->tally, line);
+		}
+	}
+	end_stack_key(reader);
+}
+
+static void read_json_map(bpftrace *reader, fg_json *json, fg_str name)
+{
+	fg_error error;
+	fg_str key;
+
+	if (fg_json_peek(json) != FG_JSON_OBJECT || !fg_json_object(json))
+		return;
+	while (fg_json_next_key(json, &key)) {
+		fg_json_adopt(json, open_entry(reader, name, &error), &error);
+		if (!fg_json_ok(json))
+			return;
+		read_json_key(reader, key);
+
+		const fg_str value =
+			fg_json_peek(json) == FG_JSON_NUMBER ? fg_json_string(json) : FG_STR("");
+
+		if (fg_json_ok(json))
+			fg_json_adopt(json, close_entry(reader, value, &error), &error);
+	}
+}
+
+static fg_status read_json_record(bpftrace *reader, fg_str text, fg_error *error)
+{
+	fg_buffer name = {0};
+	fg_input input;
+	fg_json json;
+	fg_str key;
+
+	fg_input_open_memory(&input, text);
+	fg_json_open(&json, &input);
+	for (bool open = fg_json_object(&json); open && fg_json_next_key(&json, &key);) {
+		if (fg_json_peek(&json) != FG_JSON_OBJECT || !fg_json_object(&json))
+			continue;
+		while (fg_json_next_key(&json, &key)) {
+			name.len = 0;
+			fg_buffer_add(&name, key);
+			reader->tally.builder.failed |= name.failed;
+			if (fg_str_equal(key, FG_STR("events")))
+				fg_tally_lose(&reader->tally, fg_json_weight(&json).whole);
+			else if (fg_str_has_at(key, 0, "@"))
+				read_json_map(reader, &json, fg_buffer_str(&name));
+		}
+	}
+	const fg_status status = fg_json_finish(&json, reader->tally.builder.reading, error);
+
+	fg_input_close(&input);
+	fg_buffer_free(&name);
+	return status;
 }
 
 static fg_status read_line(bpftrace *reader, fg_str line, fg_error *error)
@@ -172,6 +249,8 @@ static fg_status read_line(bpftrace *reader, fg_str line, fg_error *error)
 
 	if (text.len == 0)
 		return FG_OK;
+	if (is_json_record(text))
+		return read_json_record(reader, text, error);
 	if (take_map_name(&rest, &name)) {
 		if (!fg_words_take(&rest, "["))
 			return FG_OK; /* A map without keys. */

@@ -1,0 +1,116 @@
+#include "tests/unit/collapse/reading.h"
+
+#define FRAME "              "
+
+TEST(bpftrace_puts_the_kernel_above_the_program_in_either_key_order)
+{
+	assert_reads_with((fg_read_options){.kernel = true},
+			  "@[\n    read+1\n    main+2\n, app, \n    vfs_read+3\n    "
+			  "entry_SYSCALL_64+4\n]: 2\n"
+			  "@[app, \n    vfs_read+3\n    entry_SYSCALL_64+4\n, \n    read+1\n    "
+			  "main+2\n]: 3\n",
+			  "app;main;read;entry_SYSCALL_64_[k];vfs_read_[k] 5\n", NULL);
+}
+
+TEST(bpftrace_counts_empty_stacks_and_lost_events)
+{
+	assert_reads("Lost 7 events\n@[]: 4\n@[\n    f+1\n]: 1\n", "[unknown] 4\nf 1\n",
+		     "lost 7 events");
+}
+
+TEST(bpftrace_maps_are_metrics)
+{
+	static const char text[] = "@by[app]: 9\n@a[\n    f+1\n]: 1\n@b[\n    g+1\n]: 2\n@n: 3\n";
+
+	assert_reads(text, "f 1\n", "left out @by (9 counts), @b (2 counts)");
+	assert_reads_with((fg_read_options){.metric = "b"}, text, "g 2\n", NULL);
+	assert_refused_with((fg_read_options){.metric = "@c"}, text, "no metric named @c");
+}
+
+TEST(bpftrace_reads_json)
+{
+	assert_reads(
+		"{\"type\": \"map\", \"data\": {\"@\": {\"\\n    f+1\\n    main+2\\n,app\": 3}}}\n",
+		"app;main;f 3\n", NULL);
+}
+
+TEST(cut_stack_is_left_out_and_negative_weight_refused)
+{
+	assert_reads("@[\n    f+1\n]: 1\n@[\n    g+1\n", "f 1\n", "cut short");
+	assert_refused("@[\n    f+1\n]: -1\n", "negative");
+}
+
+TEST(bcc_drops_addresses_and_delimiters)
+{
+	assert_reads_with((fg_read_options){.kernel = true},
+			  "    ffffffff81000010 schedule\n    --\n    00007f0000000010 b'read'\n"
+			  "    -                my app (12)\n        5\n",
+			  "my app;read;schedule_[k] 5\n", NULL);
+}
+
+TEST(bcc_puts_the_waker_on_top_of_its_target)
+{
+	assert_reads("    waker:           cat 7\n    write\n    wake\n    --               --\n"
+		     "    schedule\n    read\n    target:          app 8\n        40\n",
+		     "app;read;schedule;--;wake;write;cat 40\n", NULL);
+}
+
+TEST(bcc_stackcount_needs_no_command)
+{
+	assert_reads("Tracing 1 functions for \"f\"... Hit Ctrl-C to end.\n^C\n  f+0x1\n  g\n    "
+		     "3\n\nDetaching...\n",
+		     "g;f 3\n", NULL);
+}
+
+TEST(dtrace_keys_are_roots_wherever_they_stand)
+{
+	assert_reads("\n     1234\n" FRAME "a`f+0x1\n   2\n\n" FRAME
+		     "a`f+0x1\n  my app      3\n\n   4\n",
+		     "1234;a`f 2\n[unknown] 4\nmy app;a`f 3\n", NULL);
+}
+
+TEST(dtrace_keeps_what_follows_template_arguments)
+{
+	assert_reads(FRAME "a`n::Core<T>::poll::h0123456789abcdef+0x1\n" FRAME
+			   "a`n::Box<int>::operator+(int)\n  1\n",
+		     "a`n::Box<int>::operator+;a`n::Core<T>::poll 1\n", NULL);
+}
+
+TEST(dtrace_splits_a_helpers_inlined_calls)
+{
+	assert_reads(FRAME "Lp/A;.run->Lp/B;.get\n" FRAME "libjvm.so`start+0x1\n  1\n",
+		     "libjvm.so`start;p/A:.run;p/B:.get_[i] 1\n", NULL);
+}
+
+TEST(systemtap_reads_short_and_inexact_frames)
+{
+	assert_reads("f+0x1/0x20 [kernel]\n 0x4010 : g+0x2/0x9 [/bin/a] (inexact)\n 0x4020 "
+		     "[/bin/a+0x20]\n\t6\n",
+		     "0x4020;g;f 6\n", NULL);
+}
+
+TEST(folded_text_with_tracers_names_stays_folded)
+{
+	assert_reads("a`main;a`f+0x1 3\n", "a`main;a`f+0x1 3\n", NULL);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(bpftrace_puts_the_kernel_above_the_program_in_either_key_order),
+		cmocka_unit_test(bpftrace_counts_empty_stacks_and_lost_events),
+		cmocka_unit_test(bpftrace_maps_are_metrics),
+		cmocka_unit_test(bpftrace_reads_json),
+		cmocka_unit_test(cut_stack_is_left_out_and_negative_weight_refused),
+		cmocka_unit_test(bcc_drops_addresses_and_delimiters),
+		cmocka_unit_test(bcc_puts_the_waker_on_top_of_its_target),
+		cmocka_unit_test(bcc_stackcount_needs_no_command),
+		cmocka_unit_test(dtrace_keys_are_roots_wherever_they_stand),
+		cmocka_unit_test(dtrace_keeps_what_follows_template_arguments),
+		cmocka_unit_test(dtrace_splits_a_helpers_inlined_calls),
+		cmocka_unit_test(systemtap_reads_short_and_inexact_frames),
+		cmocka_unit_test(folded_text_with_tracers_names_stays_folded),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
