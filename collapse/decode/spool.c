@@ -103,8 +103,8 @@ void fg_spool_rewind(fg_spool *spool)
 bool fg_spool_next(fg_spool *spool, void *record)
 {
 	if (spool->at == spool->used) {
-		size_t size = at_most(spool->stored - spool->fetched,
-				      whole_records(spool, MEMORY_LIMIT));
+		size_t size =
+			at_most(spool->stored - spool->fetched, whole_records(spool, MEMORY_LIMIT));
 
 		if (size == 0 || !transfer(spool, false, spool->bytes, size, spool->fetched))
 			return false;
@@ -140,7 +140,8 @@ static void sift_down(run *heap, size_t count, size_t at,
 		if (child + 1 < count && compare(heap[child + 1].window + heap[child + 1].at,
 						 heap[child].window + heap[child].at) < 0)
 			child++;
-		if (compare(heap[child].window + heap[child].at, heap[at].window + heap[at].at) >= 0)
+		if (compare(heap[child].window + heap[child].at, heap[at].window + heap[at].at) >=
+		    0)
 			return;
 		run held = heap[at];
 
@@ -206,9 +207,10 @@ fg_status fg_spool_status(const fg_spool *spool, fg_error *error)
 	if (spool->failure == ENOMEM)
 		return fg_fail_memory(error);
 	if (spool->failure)
-		return fg_fail(error, FG_IO_FAILED,
-			       "cannot keep a temporary file in %s: %s; set TMPDIR to another folder",
-			       temporary_folder(), strerror(spool->failure));
+		return fg_fail(
+			error, FG_IO_FAILED,
+			"cannot keep a temporary file in %s: %s; set TMPDIR to another folder",
+			temporary_folder(), strerror(spool->failure));
 	return FG_OK;
 }
 

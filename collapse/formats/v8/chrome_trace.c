@@ -1,0 +1,412 @@
+/* The Trace Event Format: duration events, and the CPU samples that some traces carry. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "collapse/formats/table.h"
+#include "collapse/formats/v8/samples.h"
+#include "collapse/formats/v8/slices.h"
+#include "lib/base/array.h"
+
+typedef enum text_field {
+	NAME,
+	PHASE,
+	CATEGORY,
+	PID,
+	TID,
+	ID,
+	GIVEN_NAME,
+	FILE_NAME,
+	TEXT_FIELD_COUNT
+} text_field;
+
+/* Keys come in any order, so an event is understood only at its end. */
+typedef struct event {
+	int64_t time, duration, frame_id;
+	uint64_t line;
+	bool has_duration, has_thread_duration, has_frame_id, has_average, has_data;
+} event;
+
+typedef struct trace {
+	fg_json json;
+	fg_builder builder;
+	fg_v8_samples samples;
+	fg_v8_slices slices;
+	fg_buffer texts[TEXT_FIELD_COUNT], key;
+	fg_strings names;
+	fg_strings thread_keys; /* "PID/TID", and "PID/" for the process itself. */
+	fg_v8_thread *threads;
+	size_t thread_capacity;
+	uint64_t async_events, summaries, backward_events;
+} trace;
+
+static bool probe(fg_head head)
+{
+	return fg_json_head_has(head, "traceEvents") || fg_json_head_has(head, "[].ph") ||
+	       fg_json_head_has(head, "stackFrames") || fg_json_head_has(head, "samples.[].sf");
+}
+
+static fg_str text(const trace *state, text_field field)
+{
+	return fg_buffer_str(&state->texts[field]);
+}
+
+/* The event's process, `separator` and `rest`. It lasts until the next call. */
+static fg_str key_in_process(trace *state, char separator, fg_str rest)
+{
+	state->key.len = 0;
+	fg_buffer_add(&state->key, text(state, PID));
+	fg_buffer_add_char(&state->key, separator);
+	fg_buffer_add(&state->key, rest);
+	fg_v8_check_memory(&state->json, !state->key.failed);
+	return fg_buffer_str(&state->key);
+}
+
+static uint32_t find_thread(trace *state, fg_str tid)
+{
+	const size_t known = state->thread_keys.count;
+	uint32_t thread = FG_NONE;
+
+	if (FG_RESERVE(state->threads, state->thread_capacity, known + 1))
+		thread = fg_strings_intern(&state->thread_keys, key_in_process(state, '/', tid));
+	if (fg_v8_check_memory(&state->json, thread != FG_NONE) && thread == known)
+		state->threads[thread] = (fg_v8_thread){FG_ROOT, INT64_MIN, FG_NONE};
+	return thread;
+}
+
+static uint32_t intern(trace *state, text_field field)
+{
+	const uint32_t name = fg_strings_intern(&state->names, text(state, field));
+
+	fg_v8_check_memory(&state->json, name != FG_NONE);
+	return name;
+}
+
+static void read_data(trace *state)
+{
+	fg_json *json = &state->json;
+	fg_str key;
+
+	while (fg_json_next_key(json, &key)) {
+		if (FG_V8_IS(key, "timeDeltas"))
+			fg_v8_samples_read_field(&state->samples, key);
+		else if (FG_V8_IS(key, "cpuProfile") && fg_v8_enter_object(json))
+			while (fg_json_next_key(json, &key))
+				fg_v8_samples_read_field(&state->samples, key);
+	}
+}
+
+static void read_arguments(trace *state, event *found)
+{
+	fg_json *json = &state->json;
+	fg_str key;
+
+	while (fg_json_next_key(json, &key)) {
+		if (FG_V8_IS(key, "name")) {
+			fg_v8_read_text(json, &state->texts[GIVEN_NAME]);
+		} else if (FG_V8_IS(key, "filename")) {
+			fg_v8_read_text(json, &state->texts[FILE_NAME]);
+		} else if (FG_V8_IS(key, "line") && fg_json_peek(json) == FG_JSON_NUMBER) {
+			const double line = fg_json_number(json);
+
+			found->line = line > 0 && line < UINT32_MAX ? (uint64_t)line : 0;
+		} else if (FG_V8_IS(key, "avg ms")) {
+			found->has_average = true;
+		} else if (FG_V8_IS(key, "data") && fg_v8_enter_object(json)) {
+			found->has_data = true;
+			read_data(state);
+		}
+	}
+}
+
+static event read_event(trace *state)
+{
+	static const fg_str text_keys[] = {
+		[NAME] = {"name", 4}, [PHASE] = {"ph", 2}, [CATEGORY] = {"cat", 3},
+		[PID] = {"pid", 3},   [TID] = {"tid", 3},  [ID] = {"id", 2}};
+	fg_json *json = &state->json;
+	event found = {0};
+	fg_str key;
+
+	for (size_t i = 0; i < TEXT_FIELD_COUNT; i++)
+		state->texts[i].len = 0;
+	while (fg_json_next_key(json, &key)) {
+		size_t field = 0;
+
+		while (field < FG_COUNT_OF(text_keys) && !fg_str_equal(key, text_keys[field]))
+			field++;
+		if (field < FG_COUNT_OF(text_keys)) {
+			fg_v8_read_text(json, &state->texts[field]);
+		} else if (FG_V8_IS(key, "ts")) {
+			found.time = fg_v8_read_time(json);
+		} else if (FG_V8_IS(key, "dur")) {
+			found.has_duration = fg_json_peek(json) != FG_JSON_NULL;
+			found.duration = fg_v8_read_time(json);
+		} else if (FG_V8_IS(key, "tdur") && !found.has_duration) {
+			found.duration = fg_v8_read_time(json);
+			found.has_thread_duration = true;
+		} else if (FG_V8_IS(key, "sf")) {
+			found.frame_id = fg_v8_calls_read_frame_id(&state->samples.calls);
+			found.has_frame_id = true;
+		} else if (FG_V8_IS(key, "args") && fg_v8_enter_object(json)) {
+			read_arguments(state, &found);
+		}
+	}
+	return found;
+}
+
+static void add_slice(trace *state, const event *found, fg_v8_phase phase)
+{
+	fg_v8_slice slice = {.start = found->time,
+			     .end = found->time,
+			     .phase = phase,
+			     .name = FG_NONE,
+			     .thread = find_thread(state, text(state, TID))};
+
+	if (phase == FG_V8_COMPLETE)
+		slice.end += found->duration;
+	if (slice.end > FG_V8_MOST_TIME)
+		fg_json_fail(&state->json, "an event ends after more than 146 years");
+	if (phase == FG_V8_BEGIN || (phase == FG_V8_END && text(state, NAME).len > 0))
+		slice.name = intern(state, NAME);
+	if (phase != FG_V8_END)
+		slice.frame = fg_builder_frame(&state->builder,
+					       &(fg_place){.name = text(state, NAME),
+							   .file = text(state, FILE_NAME),
+							   .line = found->line});
+	if (!fg_v8_check_memory(&state->json, slice.frame != FG_NONE) || !fg_json_ok(&state->json))
+		return;
+	if (slice.end > state->threads[slice.thread].last)
+		state->threads[slice.thread].last = slice.end;
+	fg_v8_slices_add(&state->slices, slice);
+}
+
+static void add_complete(trace *state, const event *found)
+{
+	/* Clang ends with the sum of each kind of event, on a made-up thread. */
+	if (found->has_average && fg_str_starts_with(text(state, NAME), FG_STR("Total ")))
+		state->summaries++;
+	else if (found->duration < 0)
+		state->backward_events++;
+	else if (found->has_duration || found->has_thread_duration)
+		add_slice(state, found, FG_V8_COMPLETE);
+	else /* It was still running when the trace stopped. */
+		add_slice(state, found, FG_V8_BEGIN);
+}
+
+static void add_sample(trace *state, const event *found)
+{
+	const uint32_t thread = find_thread(state, text(state, TID));
+	const uint32_t track = fg_v8_samples_track(
+		&state->samples, key_in_process(state, '/', text(state, TID)), thread);
+
+	if (fg_json_ok(&state->json))
+		fg_v8_samples_add(&state->samples, track, found->frame_id, found->time);
+}
+
+/* The track that the event's data belong to, or FG_NONE. */
+static uint32_t find_track(trace *state, const event *found)
+{
+	const fg_str name = text(state, NAME);
+	const bool opens = FG_V8_IS(name, "Profile"), whole = FG_V8_IS(name, "CpuProfile");
+
+	if (!opens && !whole && !FG_V8_IS(name, "ProfileChunk"))
+		return FG_NONE;
+
+	const uint32_t thread = find_thread(state, text(state, TID));
+
+	key_in_process(state, '#', text(state, ID));
+	if (whole)
+		fg_buffer_printf(&state->key, "#%zu", state->samples.track_keys.count);
+
+	const uint32_t track =
+		fg_v8_samples_track(&state->samples, fg_buffer_str(&state->key), thread);
+
+	if (!fg_json_ok(&state->json))
+		return FG_NONE;
+	/* Chunks are written by the profiler's own thread. */
+	if (opens) {
+		state->samples.tracks[track].thread = thread;
+		state->samples.tracks[track].origin = found->time;
+	}
+	return track;
+}
+
+static void name_thread(trace *state, fg_str tid)
+{
+	const uint32_t thread = find_thread(state, tid);
+
+	if (thread != FG_NONE)
+		state->threads[thread].name = intern(state, GIVEN_NAME);
+}
+
+static void use_event(trace *state, const event *found)
+{
+	const fg_str name = text(state, NAME), phase = text(state, PHASE);
+	/* Clang 19 and later write #include as an async pair. */
+	const bool is_include =
+		FG_V8_IS(name, "Source") && FG_V8_IS(text(state, CATEGORY), "Source");
+
+	if (FG_V8_IS(phase, "X"))
+		add_complete(state, found);
+	else if (FG_V8_IS(phase, "B") || (is_include && FG_V8_IS(phase, "b")))
+		add_slice(state, found, FG_V8_BEGIN);
+	else if (FG_V8_IS(phase, "E") || (is_include && FG_V8_IS(phase, "e")))
+		add_slice(state, found, FG_V8_END);
+	else if (phase.len == 1 && fg_is_one_of(phase.data[0], "bS"))
+		state->async_events++;
+	else if (found->has_frame_id && (phase.len == 0 || FG_V8_IS(phase, "P")))
+		add_sample(state, found);
+	else if (FG_V8_IS(phase, "M") && FG_V8_IS(name, "thread_name"))
+		name_thread(state, text(state, TID));
+	else if (FG_V8_IS(phase, "M") && FG_V8_IS(name, "process_name"))
+		name_thread(state, FG_STR(""));
+}
+
+static void read_events(trace *state, bool may_stay_open)
+{
+	fg_json *json = &state->json;
+
+	if (!fg_json_array(json))
+		return;
+	while (fg_json_next_item(json)) {
+		if (!fg_json_object(json))
+			continue;
+
+		const event found = read_event(state);
+
+		if (!fg_json_ok(json))
+			return;
+		use_event(state, &found);
+		if (found.has_data)
+			fg_v8_samples_commit(&state->samples, find_track(state, &found));
+	}
+	if (may_stay_open)
+		fg_json_forgive_open_array(json);
+}
+
+static void read_document(trace *state)
+{
+	fg_json *json = &state->json;
+	fg_str key;
+
+	if (fg_json_peek(json) == FG_JSON_ARRAY) {
+		read_events(state, true);
+	} else if (fg_json_object(json)) {
+		while (fg_json_next_key(json, &key)) {
+			if (FG_V8_IS(key, "traceEvents") || FG_V8_IS(key, "samples"))
+				read_events(state, false);
+			else if (FG_V8_IS(key, "stackFrames"))
+				fg_v8_calls_read_stack_frames(&state->samples.calls);
+		}
+	}
+}
+
+/* The node "NAME-ID" under `parent`, for the thread or process with this key. */
+static uint32_t add_root(trace *state, uint32_t parent, fg_str key, fg_str id, fg_str unnamed)
+{
+	const uint32_t thread = fg_strings_find(&state->thread_keys, key);
+	const uint32_t name = thread == FG_NONE ? FG_NONE : state->threads[thread].name;
+
+	state->key.len = 0;
+	fg_buffer_add(&state->key, name == FG_NONE ? unnamed : state->names.items[name]);
+	fg_buffer_add_char(&state->key, '-');
+	fg_buffer_add(&state->key, id);
+	if (state->key.failed)
+		return FG_NONE;
+	return fg_profile_child(
+		state->builder.profile, parent,
+		fg_builder_frame(&state->builder, &(fg_place){.name = fg_buffer_str(&state->key),
+							      .kind = FG_KIND_THREAD}));
+}
+
+static fg_status add_roots(trace *state, fg_error *error)
+{
+	const fg_read_options *options = state->builder.reading->options;
+
+	for (size_t i = 0; (options->pid || options->tid) && i < state->thread_keys.count; i++) {
+		const fg_str key = state->thread_keys.items[i], tid = fg_str_basename(key);
+		const fg_str process = fg_str_slice(key, 0, key.len - tid.len);
+		uint32_t base =
+			add_root(state, FG_ROOT, process, fg_str_slice(process, 0, process.len - 1),
+				 FG_STR("process"));
+
+		if (options->tid)
+			base = add_root(state, base, key, tid, FG_STR("thread"));
+		if (base == FG_NONE)
+			return fg_fail_memory(error);
+		state->threads[i].base = base;
+	}
+	for (size_t i = 0; i < state->samples.track_keys.count; i++)
+		state->samples.tracks[i].base =
+			state->threads[state->samples.tracks[i].thread].base;
+	return FG_OK;
+}
+
+static void note_left_out(const trace *state, uint64_t count, const char *kind, const char *reason)
+{
+	if (count > 0)
+		fg_note(state->builder.reading->notes, "left out %" PRIu64 " %sevent%s: %s", count,
+			kind, fg_plural(count), reason);
+}
+
+static fg_status build(trace *state, fg_error *error)
+{
+	fg_metric metrics[FG_V8_MOST_SAMPLE_METRICS + 1];
+	const size_t sampled = fg_v8_samples_close(&state->samples, metrics);
+	size_t count = sampled, chosen = 0;
+	fg_status status = add_roots(state, error);
+
+	if (state->slices.marks.count + state->slices.spans.count > 0)
+		metrics[count++] =
+			(fg_metric){.name = FG_STR("events"), .unit = FG_STR("microseconds")};
+	if (status == FG_OK && count > 0)
+		status = fg_reading_choose_metric(state->builder.reading, metrics, count, 0,
+						  &chosen, error);
+	if (status != FG_OK)
+		return status;
+	if (chosen < sampled)
+		return fg_v8_samples_build(&state->samples, &metrics[chosen], error);
+	note_left_out(state, state->async_events, "async ", "they belong to no thread's stack");
+	note_left_out(state, state->summaries, "Total ", "clang's sums repeat the other events");
+	note_left_out(state, state->backward_events, "", "the duration is negative");
+	if (count == 0)
+		return FG_OK;
+	return fg_v8_slices_build(&state->slices, &state->builder, state->threads,
+				  state->thread_keys.count, error);
+}
+
+static fg_status read_trace(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	trace state = {.slices = FG_V8_NO_SLICES};
+	fg_status status = fg_builder_start(&state.builder, reading, profile, error);
+
+	fg_v8_samples_start(&state.samples, &state.json, &state.builder);
+	if (status == FG_OK) {
+		fg_json_open(&state.json, reading->input);
+		read_document(&state);
+		status = fg_json_finish(&state.json, reading, error);
+	}
+	if (status == FG_OK)
+		status = fg_spool_status(&state.slices.marks, error);
+	if (status == FG_OK)
+		status = fg_spool_status(&state.slices.spans, error);
+	if (status == FG_OK)
+		status = build(&state, error);
+	for (size_t i = 0; i < TEXT_FIELD_COUNT; i++)
+		fg_buffer_free(&state.texts[i]);
+	fg_buffer_free(&state.key);
+	fg_strings_free(&state.names);
+	fg_strings_free(&state.thread_keys);
+	free(state.threads);
+	fg_v8_slices_free(&state.slices);
+	fg_v8_samples_free(&state.samples);
+	fg_builder_free(&state.builder);
+	return status;
+}
+
+const fg_reader fg_reader_chrome_trace = {
+	.name = "chrome-trace",
+	.description = "trace events (Chrome DevTools, clang -ftime-trace, Hermes, py-spy)",
+	.probe = probe,
+	.read = read_trace,
+};

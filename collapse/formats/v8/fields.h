@@ -1,0 +1,30 @@
+/* The values that V8's profiles and trace events have in common. Times are held in nanoseconds. */
+#ifndef FG_V8_FIELDS_H
+#define FG_V8_FIELDS_H
+
+#include "collapse/builder.h"
+#include "collapse/decode/json.h"
+
+#define FG_V8_IS(text, literal) fg_str_equal((text), FG_STR(literal))
+
+/* No time is further from 0, so that the sum or difference of two fits. */
+#define FG_V8_MOST_TIME (INT64_MAX / 2)
+
+/* Takes microseconds, written as a number or as a string. */
+int64_t fg_v8_read_time(fg_json *json);
+
+/* Takes a string or a number into `text`. A value of another type leaves it empty. */
+void fg_v8_read_text(fg_json *json, fg_buffer *text);
+
+/* Enters the next value if it is an object, for fields that anyone may fill with anything. */
+bool fg_v8_enter_object(fg_json *json);
+
+/* Stops the reading for lack of memory unless `allocated`, which it returns. */
+bool fg_v8_check_memory(fg_json *json, bool allocated);
+
+static inline fg_weight fg_v8_microseconds(uint64_t nanoseconds)
+{
+	return (fg_weight){nanoseconds / 1000, nanoseconds % 1000 * (FG_WEIGHT_ONE / 1000)};
+}
+
+#endif
