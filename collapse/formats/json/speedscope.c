@@ -23,9 +23,12 @@ typedef struct unit {
 } unit;
 
 static const unit units[] = {
-	{"none", COUNT, 1},	      {"bytes", BYTES, 1},
-	{"nanoseconds", TIME, 1},     {"microseconds", TIME, 1000},
-	{"milliseconds", TIME, 1000000}, {"seconds", TIME, 1000000000},
+	{"none", COUNT, 1},
+	{"bytes", BYTES, 1},
+	{"nanoseconds", TIME, 1},
+	{"microseconds", TIME, 1000},
+	{"milliseconds", TIME, 1000000},
+	{"seconds", TIME, 1000000000},
 };
 
 /* Added to the times of events, so that negative ones subtract exactly too. */
@@ -75,9 +78,9 @@ static void read_frame(speedscope *self)
 	const uint32_t frame = fg_builder_frame(&self->builder, &place);
 
 	if (fg_json_ok(json) &&
-	    fg_value_allocated(json, frame != FG_NONE && FG_RESERVE(self->frames,
-								    self->frame_capacity,
-								    self->frame_count + 1)))
+	    fg_value_allocated(json,
+			       frame != FG_NONE && FG_RESERVE(self->frames, self->frame_capacity,
+							      self->frame_count + 1)))
 		self->frames[self->frame_count++] = frame;
 }
 
@@ -290,9 +293,10 @@ static fg_status choose_unit(speedscope *self, const unit **chosen, fg_error *er
 				    .total = totals[i]};
 	}
 
-	const fg_status status = count == 0 ? FG_OK
-					    : fg_reading_choose_metric(self->builder.reading, metrics,
-								       count, 0, &index, error);
+	const fg_status status = count == 0
+					 ? FG_OK
+					 : fg_reading_choose_metric(self->builder.reading, metrics,
+								    count, 0, &index, error);
 
 	*chosen = offered[index];
 	if ((*chosen)->metric != COUNT)
