@@ -397,6 +397,9 @@ static fg_status read_speedscope(fg_reading *reading, fg_profile **profile, fg_e
 
 static bool probe_speedscope(fg_head head)
 {
+	if (fg_str_contains(head.bytes, FG_STR("speedscope.app/file-format-schema")) &&
+	    fg_json_head_has(head, "$schema"))
+		return true;
 	return fg_value_in_head(head,
 				(const char *const[]){"shared.frames", "profiles.[].events",
 						      "profiles.[].samples", "profiles.[].weights",
