@@ -48,6 +48,10 @@ static uint32_t make_frame(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk,
 					   (char)(owner.data[i] == '/' ? '.' : owner.data[i]));
 		fg_buffer_add_char(name, '.');
 	}
+	/* A method is interpreted, compiled and inlined by turns, and should stay one frame. */
+	if ((place.kind == FG_KIND_PLAIN || place.kind == FG_KIND_INLINED) &&
+	    !fg_read_options_mark(stacks->builder.reading->options, FG_KIND_JIT))
+		place.kind = FG_KIND_JIT;
 	fg_jfr_add_text(chunk, method, FG_JFR_NAME, name);
 	place.name = fg_buffer_str(name);
 	if (name->failed || stacks->owner.failed)

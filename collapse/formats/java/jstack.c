@@ -70,7 +70,7 @@ static const char *const chatter[] = {
 typedef struct dumps {
 	fg_builder builder;
 	uint64_t waiting, frameless;
-	bool in_full_dump; /* Such a dump ends each thread with a blank line. */
+	bool expects_more; /* A thread without a blank line after it is cut. */
 	bool in_report;	   /* Of deadlocks, which repeats stacks, or of the heap. */
 
 	/* The current thread. */
@@ -260,12 +260,12 @@ static fg_status read_line(dumps *d, fg_str line, fg_error *error)
 		   fg_str_equal(line, FG_STR("Heap"))) {
 		d->in_report = true;
 		return close_thread(d, false, error);
-	} else if (fg_str_starts_with(line, FG_STR("Full thread dump "))) {
-		d->in_full_dump = true;
+	} else if (fg_str_starts_with(line, FG_STR("Full thread dump ")) ||
+		   (d->open && reading->input->unterminated && line.data[0] != '-')) {
+		/* The stump of a frame also shows that the thread must go on. */
+		d->expects_more = true;
 	} else if (fg_str_starts_with(line, FG_STR("JNI global"))) {
-		d->in_full_dump = false;
-	} else if (d->open && reading->input->unterminated) {
-		d->in_full_dump = true; /* The stump of a frame: the thread must go on. */
+		d->expects_more = false;
 	} else if (!d->in_report && !is_stamp(line) &&
 		   !matches_any(line, fg_str_starts_with, chatter)) {
 		fg_reading_skip(reading, line, "it is no part of a thread dump");
@@ -281,10 +281,10 @@ static fg_status read_jstack(fg_reading *reading, fg_profile **profile, fg_error
 
 	while (status == FG_OK && fg_input_next_line(reading->input, &line))
 		status = read_line(&d, fg_str_trim(line), error);
-	if (d.open && d.in_full_dump)
+	if (d.open && d.expects_more)
 		fg_reading_cut(reading, "in the middle of a thread");
 	if (status == FG_OK)
-		status = close_thread(&d, d.in_full_dump, error);
+		status = close_thread(&d, d.expects_more, error);
 	if (status == FG_OK) {
 		fg_builder_measure(&d.builder, FG_STR(""), FG_STR("samples"), false);
 		fg_reading_note_left_out(reading, *profile, fg_weight_of(d.waiting + d.frameless),

@@ -173,7 +173,7 @@ static fg_status read_costs(parser *p, fg_str line, fg_error *error)
 {
 	fg_callgrind_site site = p->target;
 	const bool is_call = p->in_call;
-	uint64_t costs[MOST_EVENTS], cost;
+	uint64_t costs[MOST_EVENTS] = {0}, cost;
 	fg_str words = line;
 
 	if (p->column_count == 0 || !take_positions(p, &words) ||
@@ -214,7 +214,7 @@ static void read_header(parser *p, fg_str line)
 	static const char *const ignored[] = {
 		"#",	  "version:", "pid:",  "cmd:",	"part:", "thread:", "desc:",
 		"event:", "summary:", "jump=", "jcnd=", "rec=",	 "===="};
-	uint64_t costs[MOST_EVENTS], cost;
+	uint64_t costs[MOST_EVENTS] = {0}, cost;
 	fg_str value = line;
 
 	if (fg_valgrind_take(&value, "calls=")) {
