@@ -16,8 +16,8 @@ sample() {
 
 @test "a filter says what it left out, and the count of samples follows" {
 	run -0 --separate-stderr fg-collapse --header --focus flush_log "$SHOP"
-	equal "${lines[0]}" "# fg: event=cpu-clock samples=2 unit=nanoseconds"
-	contains "$stderr" "--focus left out 100 ms (83.3%)"
+	equal "${lines[0]}" "# fg: event=cpu-clock samples=3 unit=nanoseconds"
+	contains "$stderr" "--focus left out 90 ms (75.0%)"
 }
 
 @test "filters match modules and kind suffixes too" {
@@ -37,9 +37,9 @@ sample() {
 
 @test "bad patterns and ranges are refused before any input is read" {
 	for flag in '--focus=(' --hide= --rename=plain '--rename=a=$1' --time=3 --time=2s,1s --time=1x,; do
-		run -2 fg-collapse "$flag" missing
+		run -2 fg-collapse "$flag" nofile
 		contains "$output" "${flag%%=*}"
-		lacks "$output" missing
+		lacks "$output" nofile
 	done
 }
 
@@ -70,8 +70,8 @@ sample() {
 }
 
 @test "--demangle reads C++ and Rust in the forms that tools print" {
-	lines_of '__ZN1a1bEi;lib.so`_ZN1a1cEv+0x1f;_ZN4core3fmt5write17h0123456789abcdefE_[k];_RNvCs1234_3app3run;_$LT$a..B$GT$::f::h0123456789abcdef;_Zoo;_RAND+1 1' >in
-	equal "$(fg-collapse --demangle in)" 'a::b;lib.so`a::c;core::fmt::write_[k];app::run;<a::B>::f;_Zoo;_RAND+1 1'
+	lines_of '__ZN1a1bEi;lib.so`_ZN1a1cEv+0x1f;_ZN4core3fmt5write17h0123456789abcdefE_[k];_RNvCs1234_3app3run;_$LT$a..B$GT$::f::h0123456789abcdef;_Zebra;_RAND+1 1' >in
+	equal "$(fg-collapse --demangle in)" 'a::b;lib.so`a::c;core::fmt::write_[k];app::run;<a::B>::f;_Zebra;_RAND+1 1'
 }
 
 @test "two counts a stack go through the transforms" {
