@@ -61,7 +61,9 @@ static void write_column(fg_stacks *stacks, size_t column, fg_output *output)
 	fg_json_put_open(out, NULL, '{');
 	fg_json_put_text(out, "type", FG_STR("sampled"));
 	fg_json_put_text(out, "name",
-			 fg_str_of(profile->column_count > 1 ? side : *event ? event : "profile"));
+			 fg_str_of(profile->column_count > 1 ? side
+				   : *event		     ? event
+							     : "profile"));
 	fg_json_put_text(out, "unit",
 			 fg_str_of(unit.dimension == FG_DIMENSION_COUNT ? "none" : unit.name));
 	fg_json_put_number(out, "startValue", 0);

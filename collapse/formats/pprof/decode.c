@@ -31,8 +31,10 @@ static fg_str unit_of(fg_str type, fg_str unit)
 		{"wall", "samples"},	      {"", "samples"},
 	};
 	static const char *const spellings[][3] = {
-		{"nanoseconds", "nanosecond", "ns"},   {"microseconds", "microsecond", "us"},
-		{"milliseconds", "millisecond", "ms"}, {"seconds", "second", "s"},
+		{"nanoseconds", "nanosecond", "ns"},
+		{"microseconds", "microsecond", "us"},
+		{"milliseconds", "millisecond", "ms"},
+		{"seconds", "second", "s"},
 		{"bytes", "byte", "B"},
 	};
 

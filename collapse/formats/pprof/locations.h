@@ -20,7 +20,8 @@ fg_status fg_pprof_locations_start(fg_pprof_locations *locations, const fg_pprof
 				   fg_builder *builder, fg_error *error);
 void fg_pprof_locations_free(fg_pprof_locations *locations);
 
-/* Pushes a stack onto the builder, root first, less what drop_frames names. `ids` are leaf first. */
+/* Pushes a stack onto the builder, root first, less what drop_frames names. `ids` are leaf first.
+ */
 fg_status fg_pprof_locations_push(fg_pprof_locations *locations, const uint64_t *ids, size_t count,
 				  fg_error *error);
 

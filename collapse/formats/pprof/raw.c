@@ -105,7 +105,8 @@ static bool read_types(encoder *e, fg_str line)
 	if (fg_str_has_at(line, 0, "samples/count"))
 		put_string(e, &e->out, FG_PPROF_DEFAULT_TYPE, FG_STR("samples"));
 	for (fg_str name; fg_str_next_field(&line, '/', &name); e->type_count++) {
-		fg_str unit = line.len > 0 && fg_is_blank(line.data[0]) ? FG_STR("") : take_word(&line);
+		fg_str unit =
+			line.len > 0 && fg_is_blank(line.data[0]) ? FG_STR("") : take_word(&line);
 
 		name = fg_str_trim(name);
 		if (fg_str_ends_with(unit, mark)) {
@@ -150,7 +151,8 @@ static bool read_labels(encoder *e, fg_str line)
 		const fg_str rest = fg_str_from(line, (size_t)(start - line.data) + 2);
 		const char *end = memmem(rest.data, rest.len, "] ", 2);
 
-		if (!end || !fg_str_contains(fg_str_from(rest, (size_t)(end - rest.data)), FG_STR(":[")))
+		if (!end ||
+		    !fg_str_contains(fg_str_from(rest, (size_t)(end - rest.data)), FG_STR(":[")))
 			end = rest.data + rest.len - 1;
 		put_string(e, &e->part, FG_PPROF_LABEL_KEY,
 			   fg_str_slice(line, 0, (size_t)(start - line.data)));
@@ -238,7 +240,8 @@ static bool read_location(encoder *e, fg_str line)
 	if (take_id(&line, &id)) {
 		close_open(e);
 		fg_protobuf_put_number(&e->open, FG_PPROF_ID, id);
-		if (fg_str_has_at(line, 0, "M=") && parse_integer(fg_str_from(take_word(&line), 2), &id))
+		if (fg_str_has_at(line, 0, "M=") &&
+		    parse_integer(fg_str_from(take_word(&line), 2), &id))
 			fg_protobuf_put_number(&e->open, FG_PPROF_LOCATION_MAPPING, id);
 		if (fg_str_has_at(line, 0, "[F]"))
 			take_word(&line);
@@ -312,8 +315,9 @@ static fg_status encode(encoder *e, fg_error *error)
 			fg_reading_skip(e->reading, line, "expected a sample, location or mapping");
 	}
 	if (e->section < LOCATIONS)
-		return fg_input_fail(input, error,
-				     "the text is cut short before its Locations, which hold the names");
+		return fg_input_fail(
+			input, error,
+			"the text is cut short before its Locations, which hold the names");
 	close_open(e);
 	for (size_t i = 0; i < e->strings.count; i++)
 		fg_protobuf_put_bytes(&e->out, FG_PPROF_STRING, e->strings.items[i]);
@@ -334,7 +338,8 @@ static fg_status read_raw(fg_reading *reading, fg_profile **profile, fg_error *e
 		status = fg_pprof_decode(reading, fg_buffer_str(&e.out), profile, error);
 	/* Counts of samples are what stackcollapse-go.pl writes, so they keep its bytes. */
 	for (size_t i = 0; status == FG_OK && i < (*profile)->column_count; i++)
-		(*profile)->measures[i].stated = strcmp((*profile)->measures[i].unit, "samples") != 0;
+		(*profile)->measures[i].stated =
+			strcmp((*profile)->measures[i].unit, "samples") != 0;
 	fg_strings_free(&e.strings);
 	fg_buffer_free(&e.out);
 	fg_buffer_free(&e.part);

@@ -109,14 +109,16 @@ static fg_status take_field(fg_pprof_tables *tables, const fg_protobuf_field *fi
 /* Each profile starts its strings with an empty one, and numbers its locations afresh. */
 static bool is_concatenated(const fg_pprof_tables *tables)
 {
-size_t empty_strings = 0, first_locations = 0;
-uint64_t numbers[FG_PPROF_ID + 1];
+	size_t empty_strings = 0, first_locations = 0;
+	uint64_t numbers[FG_PPROF_ID + 1];
 
-for (size_t i = 0; i < tables->strings.count; i++)
-empty_strings += tables->strings.entries[i].bytes.len == 0;
-for (size_t i = 0; empty_strings > 1 && i < tables->locations.count; i++)
-first_locations += fg_protobuf_numbers(tables->locations.entries[i].bytes, numbers, FG_COUNT_OF(numbers)) && numbers[FG_PPROF_ID] == 1;
-return first_locations > 1;
+	for (size_t i = 0; i < tables->strings.count; i++)
+		empty_strings += tables->strings.entries[i].bytes.len == 0;
+	for (size_t i = 0; empty_strings > 1 && i < tables->locations.count; i++)
+		first_locations += fg_protobuf_numbers(tables->locations.entries[i].bytes, numbers,
+						       FG_COUNT_OF(numbers)) &&
+				   numbers[FG_PPROF_ID] == 1;
+	return first_locations > 1;
 }
 
 fg_status fg_pprof_tables_read(fg_pprof_tables *tables, fg_str bytes, fg_error *error)
@@ -134,7 +136,7 @@ fg_status fg_pprof_tables_read(fg_pprof_tables *tables, fg_str bytes, fg_error *
 	tables->bytes.len -= cursor.rest.len;
 	if (status == FG_OK && is_concatenated(tables))
 		return fg_fail(error, FG_BAD_INPUT,
-"found pprof profiles joined end to end; give each as a file");
+			       "found pprof profiles joined end to end; give each as a file");
 	if (status == FG_OK)
 		status = sort_by_id(tables, &tables->mappings, "mapping", error);
 	if (status == FG_OK)

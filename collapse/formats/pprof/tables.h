@@ -19,10 +19,10 @@ typedef struct fg_pprof_table {
 typedef struct fg_pprof_tables {
 	fg_str bytes; /* The whole fields. The tables point into them. */
 	bool cut;
-	fg_pprof_table types, strings;			/* In the file's order. */
-	fg_pprof_table mappings, locations, functions;	/* By id. */
+	fg_pprof_table types, strings;			 /* In the file's order. */
+	fg_pprof_table mappings, locations, functions;	 /* By id. */
 	uint64_t drop_frames, keep_frames, default_type; /* Numbers of strings. */
-	fg_str measure;					/* Its data is NULL unless fg wrote it. */
+	fg_str measure;					 /* Its data is NULL unless fg wrote it. */
 } fg_pprof_tables;
 
 /* Free the tables even after a failure. */

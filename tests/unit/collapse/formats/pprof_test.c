@@ -15,7 +15,8 @@ static void assert_gives(fg_str bytes, const char *text)
 {
 	outcome got = read_bytes(bytes, (fg_read_options){0});
 
-	assert_contains(got.status == FG_OK ? fg_buffer_text(&got.folded) : got.error.message, text);
+	assert_contains(got.status == FG_OK ? fg_buffer_text(&got.folded) : got.error.message,
+			text);
 	outcome_free(&got);
 }
 
