@@ -36,7 +36,7 @@ sample() {
 }
 
 @test "bad patterns and ranges are refused before any input is read" {
-	for flag in '--focus=(' --hide= --rename=plain '--rename=a=$1' --time=3 --time=2s,1s --time=1x,; do
+	for flag in '--focus=(' --hide= --rename=plain '--rename=a=$1' --time=3 --time=2s,1s '--time=1x,'; do
 		run -2 fg-collapse "$flag" nofile
 		contains "$output" "${flag%%=*}"
 		lacks "$output" nofile
