@@ -49,7 +49,7 @@ void fg_v8_samples_read_field(fg_v8_samples *samples, fg_str key);
 /* Gives the fields read since the last commit to a track, or forgets them for FG_NONE. */
 void fg_v8_samples_commit(fg_v8_samples *samples, uint32_t track);
 
-void fg_v8_samples_add(fg_v8_samples *samples, uint32_t track, int64_t id, int64_t time);
+void fg_v8_samples_add(fg_v8_samples *samples, uint32_t number, int64_t id, int64_t time);
 
 /* Ends the reading. Lists how the samples can be weighed, the usual way first. */
 size_t fg_v8_samples_close(fg_v8_samples *samples, fg_metric metrics[FG_V8_MOST_SAMPLE_METRICS]);

@@ -252,7 +252,7 @@ static void note_repairs(const sweep *state)
 	if (state->overlapping > 0)
 		fg_note(notes,
 			"%" PRIu64 " event%s overlapped another without nesting; the shared time "
-				   "went to the later one",
+			"went to the later one",
 			state->overlapping, fg_plural(state->overlapping));
 }
 
