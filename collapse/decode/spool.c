@@ -68,7 +68,9 @@ static void flush(fg_spool *spool)
 /* The most bytes that whole records fill within `limit`, and at least one record. */
 static size_t whole_records(const fg_spool *spool, size_t limit)
 {
-	return limit < spool->record_size ? spool->record_size : limit - limit % spool->record_size;
+	const size_t size = spool->record_size;
+
+	return size == 0 || limit < size ? size : limit - limit % size;
 }
 
 static size_t at_most(uint64_t size, size_t limit)
@@ -154,6 +156,10 @@ static void sort_file(fg_spool *spool, int (*compare)(const void *, const void *
 {
 	size_t run_size = whole_records(spool, MEMORY_LIMIT);
 	size_t window_size = whole_records(spool, MERGE_WINDOW);
+
+	if (run_size == 0 || window_size == 0)
+		return;
+
 	size_t count = (size_t)((spool->stored + run_size - 1) / run_size);
 	run *heap = calloc(count, sizeof *heap);
 	char *windows = calloc(count, window_size);
@@ -186,8 +192,11 @@ static void sort_file(fg_spool *spool, int (*compare)(const void *, const void *
 		merged.failure = spool->failure;
 	free(heap);
 	free(windows);
-	fg_spool_free(spool);
+
+	fg_spool unsorted = *spool;
+
 	*spool = merged;
+	fg_spool_free(&unsorted);
 }
 
 void fg_spool_sort(fg_spool *spool, int (*compare)(const void *, const void *))
