@@ -77,7 +77,7 @@ $(BUILD)/flags: FORCE | $(filter deps,$(MAKECMDGOALS))
 $(BUILD)/collapse/decode/xml.o: PACKAGES := libxml-2.0
 $(BUILD)/render/png.o: PACKAGES := pangocairo
 $(BUILD)/lib/native/%.o: PACKAGES := libdw
-$(BUILD)/tests/%.o: PACKAGES := cmocka
+$(BUILD)/tests/%.o: PACKAGES := cmocka libcjson
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -116,7 +116,7 @@ $(TOOLS): $(BIN)/fg-%: $(BUILD)/%/main.o $$(call archives,$$($$*_PARTS))
 
 $(UNIT_TESTS): $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(UNIT_SUPPORT) \
 		$$(call archives,$$($$(call tested_part,$$*)_PARTS))
-	@$(call link,$(call tested_part,$*),cmocka)
+	@$(call link,$(call tested_part,$*),cmocka libcjson)
 
 test: $(TOOLS) $(UNIT_TESTS)
 	@FG_BIN='$(abspath $(BIN))' tests/run $(UNIT_TESTS)
@@ -134,7 +134,7 @@ gallery: $(TOOLS)
 	@scripts/gallery '$(BIN)'
 
 lint: | $(filter deps,$(MAKECMDGOALS))
-	@scripts/lint $(LANGUAGE) $(call package_flags,$(ALL_PACKAGES) cmocka)
+	@scripts/lint $(LANGUAGE) $(call package_flags,$(ALL_PACKAGES) cmocka libcjson)
 
 format: | $(filter deps,$(MAKECMDGOALS))
 	@git ls-files -co --exclude-standard '*.c' '*.h' '*.cpp' | xargs clang-format -i

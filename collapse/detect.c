@@ -59,6 +59,17 @@ static fg_str start_of(fg_head head)
 			    head.bytes.len < SNIFF_SIZE ? head.bytes.len : SNIFF_SIZE);
 }
 
+/* To JSON and XML they are only white space. */
+static bool has_old_mac_line_ends(fg_head head)
+{
+	const fg_str start = start_of(head);
+
+	return memchr(start.data, '\r', start.len) &&
+	       !memchr(head.bytes.data, '\n', head.bytes.len) && !is_binary(start) &&
+	       !fg_is_one_of(start.data[0], "{[<") &&
+	       memchr(head.bytes.data, '\r', head.bytes.len - 1);
+}
+
 static fg_status refuse_unrecognised(fg_head head, fg_error *error)
 {
 	const fg_str start = start_of(head);
@@ -70,9 +81,6 @@ static fg_status refuse_unrecognised(fg_head head, fg_error *error)
 		return refuse("binary data", NULL, error);
 	for (head.whole = true; fg_head_next_line(&head, &line);) {
 		line = fg_str_trim(line);
-		if (memchr(line.data, '\r', line.len))
-			return refuse("lines that end in a carriage return alone",
-				      "convert them with `tr '\\r' '\\n'`", error);
 		if (line.len == 0 || line.data[0] == '#') {
 			comments |= line.len > 0;
 			continue;
@@ -181,6 +189,9 @@ fg_status fg_detect_format(fg_reading *reading, fg_error *error)
 		for (size_t i = 0; i < FG_COUNT_OF(strangers); i++)
 			if (fg_str_starts_with(head->bytes, strangers[i].magic))
 				return refuse(strangers[i].what, strangers[i].remedy, error);
+		if (has_old_mac_line_ends(*head))
+			return refuse("lines that end in a carriage return alone",
+				      "convert them with `tr '\\r' '\\n'`", error);
 		reading->reader = recognise(reading);
 		if (reading->reader)
 			return FG_OK;
