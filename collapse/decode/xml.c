@@ -2,6 +2,8 @@
 
 #include <libxml/parser.h>
 
+#include "lib/base/utf8.h"
+
 enum {
 	/* libxml2 refuses to hold 10 MB of unparsed text, and a line may be longer. */
 	PIECE = 64 * 1024,
@@ -11,7 +13,8 @@ enum {
 typedef struct parser {
 	xmlParserCtxtPtr xml;
 	const fg_xml_handlers *handlers;
-	bool stopped;
+	fg_buffer mended;
+	bool stopped, other_encoding;
 } parser;
 
 static bool is_named(const unsigned char **fields, const char *name)
@@ -95,8 +98,47 @@ static void feed(parser *p, fg_str bytes)
 			      bytes.len - at < PIECE ? (int)(bytes.len - at) : PIECE, 0);
 }
 
-fg_status fg_xml_read_part(fg_input *input, const fg_xml_handlers *handlers, bool *cut,
-			   fg_error *error)
+static bool declares_other_encoding(fg_str line)
+{
+	const char *end = memchr(line.data, '>', line.len);
+
+	line.len = end ? (size_t)(end - line.data) : line.len;
+	return fg_str_has_at(line, 0, "<?xml") && fg_str_contains(line, FG_STR("encoding")) &&
+	       !fg_str_contains(line, FG_STR("UTF-8")) && !fg_str_contains(line, FG_STR("utf-8"));
+}
+
+/* Feeds the line with each character that XML forbids replaced by a printable form. */
+static void feed_mended(parser *p, fg_str line)
+{
+	size_t start = 0;
+
+	p->other_encoding |= declares_other_encoding(line);
+	for (size_t at = 0; at < line.len;) {
+		const unsigned char byte = (unsigned char)line.data[at];
+
+		if (byte >= ' ' ? byte < 0x80 || p->other_encoding : byte == '\t' || byte == '\r') {
+			at++;
+			continue;
+		}
+		fg_str rest = fg_str_from(line, at);
+		const uint32_t character = fg_utf8_next(&rest);
+		const size_t end = line.len - rest.len;
+
+		if (character < ' ' ||
+		    (character >= FG_REPLACEMENT_CHARACTER && character <= 0xffff)) {
+			fg_buffer_add(&p->mended, fg_str_slice(line, start, at));
+			fg_utf8_add_printable(&p->mended, fg_str_slice(line, at, end));
+			start = end;
+		}
+		at = end;
+	}
+	feed(p, fg_buffer_str(&p->mended));
+	feed(p, fg_str_from(line, start));
+	p->mended.len = 0;
+}
+
+static fg_status read_document(fg_input *input, const fg_xml_handlers *handlers,
+			       void (*feed_line)(parser *, fg_str), bool *cut, fg_error *error)
 {
 	xmlSAXHandler callbacks = {.initialized = XML_SAX2_MAGIC,
 				   .startElementNs = on_open,
@@ -110,12 +152,12 @@ fg_status fg_xml_read_part(fg_input *input, const fg_xml_handlers *handlers, boo
 		return fg_fail_memory(error);
 	xmlCtxtUseOptions(p.xml, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
 	while (is_going(&p) && fg_input_next_line(input, &line)) {
-		feed(&p, line);
+		feed_line(&p, line);
 		if (!input->unterminated)
 			feed(&p, FG_STR("\n"));
 	}
 	const bool ran_out = is_going(&p);
-	fg_status status = fg_input_status(input, error);
+	fg_status status = p.mended.failed ? fg_fail_memory(error) : fg_input_status(input, error);
 
 	if (ran_out)
 		xmlParseChunk(p.xml, NULL, 0, 1);
@@ -128,13 +170,20 @@ fg_status fg_xml_read_part(fg_input *input, const fg_xml_handlers *handlers, boo
 				       (int)strcspn(cause, "\n"), cause);
 	}
 	xmlFreeParserCtxt(p.xml);
+	fg_buffer_free(&p.mended);
 	return status;
+}
+
+fg_status fg_xml_read_part(fg_input *input, const fg_xml_handlers *handlers, bool *cut,
+			   fg_error *error)
+{
+	return read_document(input, handlers, feed_mended, cut, error);
 }
 
 fg_status fg_xml_read(fg_input *input, const fg_xml_handlers *handlers, fg_error *error)
 {
 	bool cut = false;
-	const fg_status status = fg_xml_read_part(input, handlers, &cut, error);
+	const fg_status status = read_document(input, handlers, feed, &cut, error);
 
 	if (status == FG_OK && cut)
 		return fg_input_fail(input, error, "not well-formed XML: it ends early");

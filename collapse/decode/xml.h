@@ -29,7 +29,8 @@ fg_str fg_xml_attribute_text(const fg_xml_element *element, const char *name, fg
 /* Reads to the end, or to the end of the line in which a handler stops it. */
 fg_status fg_xml_read(fg_input *input, const fg_xml_handlers *handlers, fg_error *error);
 
-/* The same, but a document that ends early sets `*cut` and is no failure. */
+/* The same for what other tools wrote. A document that ends early sets `*cut` and is no failure,
+ * and bytes that XML forbids are made printable as by fg_utf8_add_printable. */
 fg_status fg_xml_read_part(fg_input *input, const fg_xml_handlers *handlers, bool *cut,
 			   fg_error *error);
 

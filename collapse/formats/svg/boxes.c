@@ -167,17 +167,23 @@ static size_t make_nodes(box *boxes, size_t count, fg_builder *builder)
 static fg_status add_weights(box *boxes, size_t count, fg_builder *builder, fg_error *error)
 {
 	fg_status status = FG_OK;
+	bool overweight = false;
 
 	for (size_t i = count; i-- > 0;) {
 		box *b = &boxes[i];
 
 		/* Titles are rounded one by one, so callees may outweigh their caller. */
-		if (fg_weight_compare(b->weight, b->callees) < 0)
+		if (fg_weight_compare(b->weight, b->callees) < 0) {
 			b->weight = b->callees;
+			overweight |= b->is_root;
+		}
 		if (b->parent < count && !fg_weight_add(&boxes[b->parent].callees, b->weight))
 			return fg_fail(error, FG_BAD_INPUT,
 				       "the weights add up to more than can be held");
 	}
+	if (overweight)
+		fg_note(builder->reading->notes, "the titles are rounded, and add up to more than "
+						 "the total that the picture shows");
 	for (size_t i = 0; status == FG_OK && i < count; i++) {
 		const box *b = &boxes[i];
 		const fg_weight self = fg_weight_distance(b->weight, b->callees);
