@@ -23,14 +23,17 @@ typedef enum tag {
 	SOURCE,
 	PATH,
 	ADDRESSES,
+	SCHEMA,
 	TAG_COUNT,
 } tag;
 
 static const char *const tag_names[TAG_COUNT] = {
 	"",	  "row",	  "sample-time", "thread",	     "thread-state",
 	"weight", "cycle-weight", "backtrace",	 "tagged-backtrace", "frame",
-	"binary", "source",	  "path",	 "text-addresses",
+	"binary", "source",	  "path",	 "text-addresses",   "schema",
 };
+
+#define WITH_XPATH "with --xpath '//table[@schema=\"time-profile\"]'"
 
 enum {
 	MOST_DEPTH = 32
@@ -61,7 +64,9 @@ typedef struct trace {
 	fg_buffer text, name, scratch;
 	tag weighed_by; /* ROW counts rows; OTHER until the first one. */
 	fg_weight idle;
-	uint64_t samples;
+	uint64_t samples, first_duration;
+	fg_buffer schema; /* The name of the first table. */
+	bool has_rows, has_stacks, uneven;
 } trace;
 
 static bool probe_xctrace(fg_head head)
@@ -89,6 +94,17 @@ static uint64_t number_of(fg_str text)
 
 	return fg_weight_parse(fg_str_trim(text), &weight) == FG_WEIGHT_VALID ? weight.whole
 									      : UINT64_MAX;
+}
+
+/* Several runs of one table add up; the rows of different tables mean different things. */
+static bool start_table(trace *x, fg_str schema)
+{
+	if (x->schema.len == 0)
+		fg_buffer_add(&x->schema, schema);
+	if (x->schema.failed)
+		return run_out(x);
+	return fg_str_equal(fg_buffer_str(&x->schema), schema) ||
+	       refuse(x, "a different table starts here; export one " WITH_XPATH);
 }
 
 static bool define(trace *x, element *e, const fg_xml_element *xml)
@@ -130,8 +146,7 @@ static bool on_open(void *context, const fg_xml_element *xml)
 	if (x->depth == MOST_DEPTH)
 		return refuse(x, "elements are nested too deeply for an xctrace export");
 	if (x->depth == 0 && strcmp(xml->name, "trace-query-result") != 0)
-		return refuse(x, "this holds no samples; export them with --xpath "
-				 "'//table[@schema=\"time-profile\"]'");
+		return refuse(x, "this holds no samples; export them " WITH_XPATH);
 	while (found != OTHER && strcmp(xml->name, tag_names[found]) != 0)
 		found--;
 	const fg_str reference = fg_xml_attribute(xml, "ref");
@@ -140,6 +155,8 @@ static bool on_open(void *context, const fg_xml_element *xml)
 	*e = (element){.value.tag = found, .id = FG_NONE, .is_reference = reference.len > 0};
 	if (found == OTHER)
 		return true;
+	if (found == SCHEMA)
+		return start_table(x, fg_xml_attribute(xml, "name"));
 	if (found == ADDRESSES)
 		return refuse(x, "these stacks are bare addresses; export the time-profile table "
 				 "with Xcode 14.3 or later");
@@ -198,10 +215,14 @@ static bool end_row(trace *x)
 
 	if (weight == UINT64_MAX)
 		return refuse(x, "a row has no readable weight");
+	x->has_rows = true;
+	x->has_stacks |= x->seen[BACKTRACE] || x->seen[TAGGED];
 	if (latest_or(x, STATE, false) && !x->builder.reading->options->idle)
 		return fg_weight_add(&x->idle, fg_weight_of(weight)) ||
 		       refuse(x, "the weights add up to more than can be held");
-	x->samples++;
+	if (x->samples++ == 0)
+		x->first_duration = latest_or(x, WEIGHT, 0);
+	x->uneven |= x->weighed_by == ROW && latest_or(x, WEIGHT, 0) != x->first_duration;
 	x->status = fg_builder_add(&x->builder,
 				   (uint32_t)latest_or(x, TAGGED, latest_or(x, BACKTRACE, FG_ROOT)),
 				   fg_weight_of(weight), moment, x->error);
@@ -284,6 +305,12 @@ static fg_status read_xctrace(fg_reading *reading, fg_profile **profile, fg_erro
 	while (status == FG_OK && fg_input_next_line(reading->input, &line))
 		if (fg_str_trim(line).len > 0)
 			fg_reading_skip(reading, line, "it follows the end of the export");
+	if (status == FG_OK && x.has_rows && !x.has_stacks)
+		status = fg_fail(error, FG_BAD_INPUT,
+				 "this table has no stacks; export them " WITH_XPATH);
+	if (status == FG_OK && x.uneven)
+		fg_note(reading->notes, "counted each row as one sample, but they differ in "
+					"length; --metric time weighs them");
 	if (status == FG_OK) {
 		(*profile)->measures[0].samples = x.samples;
 		fg_reading_note_left_out(reading, *profile, x.idle, "waiting threads",
@@ -292,6 +319,7 @@ static fg_status read_xctrace(fg_reading *reading, fg_profile **profile, fg_erro
 	fg_builder_free(&x.builder);
 	fg_strings_free(&x.ids);
 	fg_strings_free(&x.texts);
+	fg_buffer_free(&x.schema);
 	fg_buffer_free(&x.text);
 	fg_buffer_free(&x.name);
 	fg_buffer_free(&x.scratch);

@@ -59,6 +59,17 @@ static fg_status close_row(fg_call_tree *tree, bool cut, fg_error *error)
 		self = excess(row->total, sum);
 	if (!fg_weight_add(&sum, self))
 		return refuse_sum(error);
+	/* An inverted tree lists a function's self weight again, shared among its callers. */
+	if (row->has_self && !fg_weight_is_zero(row->total) &&
+	    fg_weight_value(excess(sum, row->total)) > rounding)
+		return fg_fail(error, FG_BAD_INPUT,
+			       "%s and the rows under it weigh more than its total; if the call "
+			       "tree is inverted, copy it again without that",
+			       fg_excerpt_of(fg_profile_frame_text(
+						     tree->builder.profile,
+						     tree->builder.profile->nodes[open->node].frame)
+						     .name)
+				       .text);
 	fg_weight unlisted = excess(row->total, sum);
 
 	if (fg_weight_value(unlisted) <= rounding)

@@ -112,6 +112,11 @@ static bool parse_row(const report *r, fg_str line, fg_tree_row *row)
 			return false;
 		if (column == r->column)
 			row->self = number.value;
+		/* The inherited share tells of callees that the file has lost. */
+		if (percent && column == r->column + 2) {
+			row->total = number.value;
+			row->rounding = number.step;
+		}
 	}
 	return split_names(r, line, &row->place);
 }

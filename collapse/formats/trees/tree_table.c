@@ -43,6 +43,7 @@ typedef struct sheet {
 	fg_tree_layout layout;
 	const fg_tree_metric *metric;
 	char self_mark, total_mark;
+	bool draws_tree;
 } sheet;
 
 void fg_tree_layout_offer(fg_tree_layout *layout, fg_tree_metric metric)
@@ -112,13 +113,13 @@ static bool parse_amount(const sheet *s, fg_str cell, char mark, fg_weight *valu
 	return factor == 1 || fg_weight_scale(value, (long double)factor);
 }
 
-/* Visual Studio draws the tree as `|| + name`. */
-static size_t indent_of(fg_str name, size_t *length)
+/* Unless the tree is drawn, bars and signs belong to the name, as in Swift's `|| infix(_:_:)`. */
+static size_t indent_of(fg_str name, bool drawn, size_t *length)
 {
-	const size_t indent = fg_indent_of(name, " |");
+	const size_t indent = fg_indent_of(name, drawn ? " |" : " ");
 
 	*length = indent;
-	if (fg_str_has_at(name, indent, "+ ") || fg_str_has_at(name, indent, "- "))
+	if (drawn && (fg_str_has_at(name, indent, "+ ") || fg_str_has_at(name, indent, "- ")))
 		*length += 2;
 	return indent;
 }
@@ -133,7 +134,7 @@ static fg_status add_row(sheet *s, size_t at, fg_error *error)
 	fg_csv_number level = {0}, line;
 	size_t start;
 
-	row.indent = indent_of(name, &start);
+	row.indent = indent_of(name, s->draws_tree, &start);
 	row.place.name = fg_str_trim(fg_str_from(name, start));
 	row.place.module = fg_str_trim(fg_csv_cell(table, at, layout->module));
 	row.place.file = fg_str_trim(fg_csv_cell(table, at, layout->file));
@@ -193,7 +194,7 @@ static fg_status choose_metric(sheet *s, fg_reading *reading, fg_error *error)
 fg_status fg_tree_table_read(fg_reading *reading, const fg_tree_format *format,
 			     fg_profile **profile, fg_error *error)
 {
-	sheet s = {.tree.qualify = format->qualify};
+	sheet s = {.tree.qualify = format->qualify, .draws_tree = format->draws_tree};
 	fg_status status = fg_builder_start(&s.tree.builder, reading, profile, error);
 
 	s.layout.level = s.layout.module = s.layout.file = s.layout.line = FG_NO_COLUMN;

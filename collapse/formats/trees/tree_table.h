@@ -28,7 +28,8 @@ typedef struct fg_tree_layout {
 typedef struct fg_tree_format {
 	fg_csv_header_test *is_header;
 	void (*lay_out)(const fg_csv *table, fg_tree_layout *layout);
-	bool qualify; /* Names become module`function. */
+	bool qualify;	 /* Names become module`function. */
+	bool draws_tree; /* Names are indented as `|| + name`, not by spaces alone. */
 } fg_tree_format;
 
 /* Adds the metric unless it has no column, or one of its name is there. */

@@ -52,7 +52,8 @@ static void lay_out(const fg_csv *table, fg_tree_layout *layout)
 				});
 }
 
-static const fg_tree_format format = {.is_header = is_header, .lay_out = lay_out};
+static const fg_tree_format format = {
+	.is_header = is_header, .lay_out = lay_out, .draws_tree = true};
 
 static bool probe_vsprof(fg_head head)
 {

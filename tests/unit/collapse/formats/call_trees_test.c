@@ -6,6 +6,7 @@
 #define XML                                                                                        \
 	"<trace-query-result><row><backtrace id=\"1\"><frame id=\"2\" "                            \
 	"name=\"f&amp;\"/></backtrace></row>\n"
+#define DEEP_COPY "Weight\tSelf Weight\t\tSymbol Name\n"
 #define BOX(title, x, y, width)                                                                    \
 	"<g><title>" title "</title><rect x=\"" #x "\" y=\"" #y "\" width=\"" #width               \
 	"\" height=\"15\"/></g>"
@@ -95,6 +96,74 @@ static void a_picture_gives_its_tree(void **state)
 		   "[not shown] 200\nf 800\nf;g (1) 1000\n", "differential");
 }
 
+static void a_picture_may_hold_bytes_that_xml_forbids(void **state)
+{
+	(void)state;
+	assert_has((fg_read_options){0},
+		   "<svg>" BOX("all (2 samples, 100%)", 0, 32, 100)
+			   BOX("f\x01 \xe9 \xc3\xa9 (2 samples, 100.00%)", 0, 16, 100) "</svg>",
+		   "f\\x01 \xef\xbf\xbd \xc3\xa9 2\n", NULL);
+	assert_has((fg_read_options){0},
+		   "<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>\n<svg>" BOX(
+			   "all (2 samples, 100%)", 0, 32, 100)
+			   BOX("\xe9 (2 samples, 100.00%)", 0, 16, 100) "</svg>",
+		   "\xc3\xa9 2\n", NULL);
+}
+
+static void rounded_titles_that_raise_the_total_are_noted(void **state)
+{
+	(void)state;
+	assert_has((fg_read_options){0},
+		   "<svg>" BOX("all (1 samples, 100%)", 0, 32, 100)
+			   BOX("f (1 samples, 50.00%)", 0, 16, 50)
+				   BOX("g (1 samples, 50.00%)", 50, 16, 50) "</svg>",
+		   "f 1\ng 1\n", "add up to more than the total");
+}
+
+static void an_inverted_tree_is_not_counted_twice(void **state)
+{
+	(void)state;
+	assert_refused(DEEP_COPY
+		       "90.00 ms  100.0%\t90.00 ms\t \tleaf\n90.00 ms  100.0%\t0 s\t \t main\n",
+		       "\"leaf\" and the rows under it weigh more");
+}
+
+static void swift_operators_are_no_indentation(void **state)
+{
+	(void)state;
+	assert_has((fg_read_options){0},
+		   DEEP_COPY "3.00 ms  100.0%\t0 s\t \tmain\n1.00 ms  33.3%\t1.00 ms\t \t + infix\n"
+			     "2.00 ms  66.6%\t2.00 ms\t \t || infix\n",
+		   "main;+ infix 1\nmain;|| infix 2\n", NULL);
+}
+
+static void a_ghc_report_that_lost_rows_keeps_its_total(void **state)
+{
+	(void)state;
+	assert_has((fg_read_options){0},
+		   "COST CENTRE MODULE no. entries %time %alloc %time %alloc\n"
+		   "f M 1 0 1.0 0.0 100.0 0.0\n g M 2 0 9.0 0.0 9.0 0.0\n",
+		   "M.f;[not shown] 900\n", "listed callees");
+}
+
+static void xctrace_takes_no_other_rows_for_samples(void **state)
+{
+	(void)state;
+	assert_refused("<trace-query-result><schema "
+		       "name=\"potential-hangs\"/><row/></trace-query-result>\n",
+		       "this table has no stacks");
+	assert_refused(XML "<schema name=\"time-profile\"/>\n<schema name=\"syscall\"/><row/>\n",
+		       "line 3: a different table");
+}
+
+static void xctrace_tells_of_uneven_samples(void **state)
+{
+	(void)state;
+	assert_has((fg_read_options){0},
+		   XML "<row><weight>9</weight><backtrace ref=\"1\"/></row></trace-query-result>",
+		   "f& 2\n", "--metric time");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -106,6 +175,13 @@ int main(void)
 		cmocka_unit_test(old_ghc_reports_have_no_source_column),
 		cmocka_unit_test(xctrace_follows_references),
 		cmocka_unit_test(a_picture_gives_its_tree),
+		cmocka_unit_test(a_picture_may_hold_bytes_that_xml_forbids),
+		cmocka_unit_test(rounded_titles_that_raise_the_total_are_noted),
+		cmocka_unit_test(an_inverted_tree_is_not_counted_twice),
+		cmocka_unit_test(swift_operators_are_no_indentation),
+		cmocka_unit_test(a_ghc_report_that_lost_rows_keeps_its_total),
+		cmocka_unit_test(xctrace_takes_no_other_rows_for_samples),
+		cmocka_unit_test(xctrace_tells_of_uneven_samples),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
