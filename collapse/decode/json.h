@@ -16,6 +16,8 @@
 
 #include "collapse/reader.h"
 
+#define FG_JSON_IS(text, literal) fg_str_equal((text), FG_STR(literal))
+
 typedef enum fg_json_type {
 	FG_JSON_NOTHING, /* The end of the input, or a failure. */
 	FG_JSON_NULL,
@@ -63,6 +65,16 @@ void fg_json_fail(fg_json *json, const char *format, ...) FG_PRINTF(2, 3);
 
 /* Stops the reading with someone else's failure, unless `status` is FG_OK. */
 void fg_json_adopt(fg_json *json, fg_status status, const fg_error *error);
+
+/* Stops the reading for lack of memory unless `allocated`, which it returns. */
+static inline bool fg_json_check_memory(fg_json *json, bool allocated)
+{
+	fg_error error;
+
+	if (!allocated)
+		fg_json_adopt(json, fg_fail_memory(&error), &error);
+	return allocated;
+}
 
 fg_json_type fg_json_peek(fg_json *json);
 

@@ -171,8 +171,14 @@ static fg_status add_sample(recording *r, const struct source *source, const fg_
 	if (!t->profile &&
 	    fg_builder_start(&t->stacks.builder, r->reading, &t->profile, error) != FG_OK)
 		return FG_NO_MEMORY;
+
+	fg_moment moment = moment_of(r, event);
+
+	/* A sample is stamped at the end of the time that it weighs. */
+	if (source->weight == FG_JFR_DURATION)
+		moment.time += weight;
 	return fg_builder_add(&t->stacks.builder, fg_jfr_stacks_node(&t->stacks, chunk, stack),
-			      fg_weight_of(weight), moment_of(r, event), error);
+			      fg_weight_of(weight), moment, error);
 }
 
 static fg_status read_event(recording *r, uint64_t id, fg_jfr_cursor body, fg_error *error)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "collapse/formats/json/graft.h"
+#include "collapse/formats/json/samply_symbols.h"
 #include "collapse/formats/table.h"
 #include "collapse/metrics.h"
 
@@ -31,6 +32,7 @@ typedef struct firefox {
 	fg_firefox file;
 	fg_builder builder;
 	stacks stacks;
+	fg_samply_symbols symbols;
 	fg_weight idle;
 	size_t addresses, functions;
 } firefox;
@@ -87,7 +89,7 @@ static fg_kind kind_of(const firefox *self, uint32_t frame)
 	const uint32_t depth = cell(self, FG_FIREFOX_FRAME_INLINE_DEPTH, frame);
 	const fg_str category = category_of(self, frame);
 
-	if (FG_KEY_IS(category, "Kernel"))
+	if (FG_JSON_IS(category, "Kernel"))
 		return FG_KIND_KERNEL;
 	if ((depth != FG_NONE && depth > 0) || (flags != FG_NONE && (flags & FRAME_IS_INLINED)))
 		return FG_KIND_INLINED;
@@ -141,6 +143,26 @@ static void free_stacks(stacks *table)
 	*table = (stacks){0};
 }
 
+/* Empty unless samply saved the frame's name beside the profile. */
+static fg_str saved_name(firefox *self, uint32_t frame)
+{
+	const uint32_t func = cell(self, FG_FIREFOX_FRAME_FUNC, frame);
+	uint32_t lib = frame_cell(self, FG_FIREFOX_FRAME_LIB, frame, FRAME_HAS_ADDRESS);
+
+	if (lib == FG_NONE)
+		lib = cell(self, FG_FIREFOX_RESOURCE_LIB,
+			   func_cell(self, FG_FIREFOX_FUNC_RESOURCE, func, FUNC_HAS_RESOURCE));
+	return fg_samply_symbols_find(
+		&self->symbols, text(self, cell(self, FG_FIREFOX_LIB_DEBUG_NAMES, lib)),
+		text(self, cell(self, FG_FIREFOX_LIB_DEBUG_IDS, lib)),
+		frame_cell(self, FG_FIREFOX_FRAME_ADDRESS, frame, FRAME_HAS_ADDRESS));
+}
+
+static bool is_address(fg_str name)
+{
+	return fg_str_starts_with(name, FG_STR("0x"));
+}
+
 static bool name_frames(firefox *self, size_t count)
 {
 	for (uint32_t frame = 0; frame < count; frame++) {
@@ -149,10 +171,15 @@ static bool name_frames(firefox *self, size_t count)
 		self->stacks.frames[frame] = FG_NONE;
 		if (!describe(self, frame, &place))
 			continue;
+
+		const fg_str saved = is_address(place.name) ? saved_name(self, frame) : FG_STR("");
+
+		if (saved.len > 0)
+			place.name = saved;
 		self->stacks.frames[frame] = fg_builder_frame(&self->builder, &place);
-		if (self->stacks.frames[frame] == FG_NONE)
+		if (self->stacks.frames[frame] == FG_NONE || self->symbols.key.failed)
 			return false;
-		self->addresses += fg_str_starts_with(place.name, FG_STR("0x"));
+		self->addresses += is_address(place.name);
 		self->functions++;
 	}
 	return true;
@@ -186,7 +213,7 @@ static bool use_stacks_of(firefox *self, uint32_t thread)
 		table->nodes[row + 1] = node;
 		/* A frame without a category has its caller's. */
 		table->idle[row + 1] = category.len > 0
-					       ? FG_KEY_IS(category, "Idle")
+					       ? FG_JSON_IS(category, "Idle")
 					       : node.parent <= row && table->idle[node.parent];
 	}
 	table->graft = (fg_graft){.stacks = table->nodes,
@@ -283,6 +310,8 @@ static fg_status build(firefox *self, fg_error *error)
 	fg_status status = choose_metric(self, &metric, error);
 
 	if (status == FG_OK)
+		status = fg_samply_symbols_read(&self->symbols, reading, error);
+	if (status == FG_OK)
 		status = fg_series_rewind(&self->file.store, error);
 	for (size_t i = 0; status == FG_OK && i < self->file.track_count; i++)
 		status = add_track(self, &self->file.tracks[i],
@@ -295,10 +324,10 @@ static fg_status build(firefox *self, fg_error *error)
 	fg_reading_note_left_out(reading, self->builder.profile, self->idle, "idle samples",
 				 "--idle keeps them");
 	if (self->addresses > self->functions / 2)
-		fg_note(reading->notes,
-			"most frames are addresses, since the file was saved without symbols; open "
-			"it in the Firefox Profiler (`samply load FILE`) and download it from "
-			"there");
+		fg_note(reading->notes, "most frames are addresses, since the file was saved "
+					"without symbols; record with `samply record "
+					"--unstable-presymbolicate` and keep the .syms.json beside "
+					"it, or run `samply load FILE` and download it from there");
 	return FG_OK;
 }
 
@@ -324,6 +353,7 @@ static fg_status read_firefox(fg_reading *reading, fg_profile **profile, fg_erro
 	fg_strings_free(&file->texts);
 	fg_series_close(&file->store);
 	free_stacks(&self.stacks);
+	fg_samply_symbols_free(&self.symbols);
 	fg_builder_free(&self.builder);
 	return status;
 }

@@ -16,6 +16,7 @@ typedef enum fg_firefox_column {
 	FG_FIREFOX_FRAME_LINE,
 	FG_FIREFOX_FRAME_INLINE_DEPTH,
 	FG_FIREFOX_FRAME_LIB,
+	FG_FIREFOX_FRAME_ADDRESS,
 	FG_FIREFOX_FRAME_FLAGS,
 	FG_FIREFOX_FUNC_NAME,
 	FG_FIREFOX_FUNC_RESOURCE,
@@ -23,9 +24,12 @@ typedef enum fg_firefox_column {
 	FG_FIREFOX_FUNC_SOURCE,
 	FG_FIREFOX_FUNC_FLAGS,
 	FG_FIREFOX_RESOURCE_NAME,
+	FG_FIREFOX_RESOURCE_LIB,
 	FG_FIREFOX_SOURCE_FILE,
 	FG_FIREFOX_STRINGS, /* These last hold numbers in `texts`. */
 	FG_FIREFOX_LIB_NAMES,
+	FG_FIREFOX_LIB_DEBUG_NAMES,
+	FG_FIREFOX_LIB_DEBUG_IDS,
 	FG_FIREFOX_CATEGORY_NAMES,
 	FG_FIREFOX_COLUMN_COUNT,
 } fg_firefox_column;
@@ -71,6 +75,9 @@ typedef struct fg_firefox {
 	fg_firefox_track *tracks;
 	size_t track_count, track_capacity;
 } fg_firefox;
+
+/* Adds nothing once the decoder has stopped. */
+void fg_firefox_add_cell(fg_json *json, fg_firefox_cells *cells, uint32_t cell);
 
 /* Reads the document. Failures stay in `json`. */
 void fg_firefox_parse(fg_firefox *file);

@@ -28,6 +28,7 @@ static const struct field {
 	{"frameTable", "line", FG_FIREFOX_FRAME_LINE},
 	{"frameTable", "inlineDepth", FG_FIREFOX_FRAME_INLINE_DEPTH},
 	{"frameTable", "lib", FG_FIREFOX_FRAME_LIB},
+	{"frameTable", "address", FG_FIREFOX_FRAME_ADDRESS},
 	{"frameTable", "flags", FG_FIREFOX_FRAME_FLAGS},
 	{"funcTable", "name", FG_FIREFOX_FUNC_NAME},
 	{"funcTable", "resource", FG_FIREFOX_FUNC_RESOURCE},
@@ -35,6 +36,7 @@ static const struct field {
 	{"funcTable", "source", FG_FIREFOX_FUNC_SOURCE},
 	{"funcTable", "flags", FG_FIREFOX_FUNC_FLAGS},
 	{"resourceTable", "name", FG_FIREFOX_RESOURCE_NAME},
+	{"resourceTable", "lib", FG_FIREFOX_RESOURCE_LIB},
 	{"sources", "filename", FG_FIREFOX_SOURCE_FILE},
 	{"samples", "stack", SAMPLE_STACK},
 	{"samples", "time", SAMPLE_TIME},
@@ -67,12 +69,12 @@ static int find_use(const table *in, fg_str name)
 	return UNUSED;
 }
 
-static void add_cell(fg_json *json, fg_firefox_cells *cells, uint32_t cell)
+void fg_firefox_add_cell(fg_json *json, fg_firefox_cells *cells, uint32_t cell)
 {
 	if (fg_json_ok(json) &&
-	    fg_value_allocated(json,
-			       cells->count < FG_NONE - 1 &&
-				       FG_RESERVE(cells->items, cells->capacity, cells->count + 1)))
+	    fg_json_check_memory(
+		    json, cells->count < FG_NONE - 1 &&
+				  FG_RESERVE(cells->items, cells->capacity, cells->count + 1)))
 		cells->items[cells->count++] = cell;
 }
 
@@ -98,7 +100,7 @@ static void add_value(table *in, int use, double value)
 	const uint32_t index = !(value >= 0) ? FG_NONE : value < last ? (uint32_t)value : last;
 
 	if (use < FG_FIREFOX_COLUMN_COUNT) {
-		add_cell(store->json, &in->scope->columns[use], index);
+		fg_firefox_add_cell(store->json, &in->scope->columns[use], index);
 	} else if (use == SAMPLE_STACK) {
 		fg_series_add_stack(store, &in->track->series,
 				    index == FG_NONE ? FG_ROOT : index + 1);
@@ -190,9 +192,9 @@ static void read_weight_type(fg_json *json, fg_firefox_track *track)
 {
 	const fg_str type = fg_json_string(json);
 
-	if (FG_KEY_IS(type, "tracing-ms"))
+	if (FG_JSON_IS(type, "tracing-ms"))
 		track->metric = FG_FIREFOX_TIME;
-	else if (FG_KEY_IS(type, "bytes"))
+	else if (FG_JSON_IS(type, "bytes"))
 		track->metric = FG_FIREFOX_BYTES;
 }
 
@@ -205,11 +207,11 @@ static void read_table(table *in)
 	fg_str key;
 
 	while (fg_json_next_key(json, &key))
-		if (FG_KEY_IS(key, "schema") && fg_json_object(json))
+		if (FG_JSON_IS(key, "schema") && fg_json_object(json))
 			read_schema(in);
-		else if (FG_KEY_IS(key, "data") && fg_json_array(json))
+		else if (FG_JSON_IS(key, "data") && fg_json_array(json))
 			read_rows(in, &early);
-		else if (FG_KEY_IS(key, "weightType") && in->track &&
+		else if (FG_JSON_IS(key, "weightType") && in->track &&
 			 in->track->metric == FG_FIREFOX_SAMPLES)
 			read_weight_type(json, in->track);
 		else
@@ -228,7 +230,7 @@ static void read_track(fg_firefox *file, uint32_t thread, fg_firefox_metric metr
 	fg_json *json = &file->json;
 
 	if (!fg_json_object(json) ||
-	    !fg_value_allocated(
+	    !fg_json_check_memory(
 		    json, FG_RESERVE(file->tracks, file->track_capacity, file->track_count + 1)))
 		return;
 
@@ -251,24 +253,27 @@ static uint32_t read_text(fg_firefox *file)
 {
 	const uint32_t text = fg_strings_intern(&file->texts, fg_json_string(&file->json));
 
-	fg_value_allocated(&file->json, text != FG_NONE);
+	fg_json_check_memory(&file->json, text != FG_NONE);
 	return text;
 }
 
-/* The "name" of each object in an array. */
-static void read_names(fg_firefox *file, fg_firefox_cells *names)
+/* An array of objects. The texts under the first `count` of `keys` go to as many columns. */
+static void read_names(fg_firefox *file, fg_firefox_cells *columns, size_t count)
 {
+	static const char *const keys[] = {"name", "debugName", "breakpadId"};
 	fg_json *json = &file->json;
 	fg_str key;
 
 	while (fg_json_next_item(json)) {
-		uint32_t name = FG_NONE;
+		uint32_t texts[] = {FG_NONE, FG_NONE, FG_NONE};
 
 		if (fg_json_peek(json) == FG_JSON_OBJECT && fg_json_object(json))
 			while (fg_json_next_key(json, &key))
-				if (FG_KEY_IS(key, "name"))
-					name = read_text(file);
-		add_cell(json, names, name);
+				for (size_t i = 0; i < count; i++)
+					if (fg_str_equal(key, fg_str_of(keys[i])))
+						texts[i] = read_text(file);
+		for (size_t i = 0; i < count; i++)
+			fg_firefox_add_cell(json, &columns[i], texts[i]);
 	}
 }
 
@@ -286,10 +291,11 @@ static void read_tables_key(fg_firefox *file, fg_firefox_scope *scope, fg_str ke
 			read_table(&(table){.file = file, .name = names[i], .scope = scope});
 		return;
 	}
-	if ((FG_KEY_IS(key, "stringArray") || FG_KEY_IS(key, "stringTable")) &&
+	if ((FG_JSON_IS(key, "stringArray") || FG_JSON_IS(key, "stringTable")) &&
 	    fg_json_peek(json) == FG_JSON_ARRAY && fg_json_array(json))
 		while (fg_json_next_item(json))
-			add_cell(json, &scope->columns[FG_FIREFOX_STRINGS], read_text(file));
+			fg_firefox_add_cell(json, &scope->columns[FG_FIREFOX_STRINGS],
+					    read_text(file));
 }
 
 /* Returns the new scope, or FG_NONE after a failure. */
@@ -302,8 +308,8 @@ static uint32_t add_scope(fg_firefox *file, uint32_t parent, bool in_list)
 	if (depth > MOST_NESTING)
 		fg_json_fail(&file->json, "the processes are nested too deeply");
 	if (!fg_json_ok(&file->json) ||
-	    !fg_value_allocated(&file->json, FG_RESERVE(file->scopes, file->scope_capacity,
-							file->scope_count + 1)))
+	    !fg_json_check_memory(&file->json, FG_RESERVE(file->scopes, file->scope_capacity,
+							  file->scope_count + 1)))
 		return FG_NONE;
 	file->scopes[file->scope_count] =
 		(fg_firefox_scope){.parent = parent, .name = FG_NONE, .in_list = in_list};
@@ -315,13 +321,13 @@ static void read_thread(fg_firefox *file, uint32_t thread)
 	fg_str key;
 
 	while (fg_json_next_key(&file->json, &key))
-		if (FG_KEY_IS(key, "name"))
+		if (FG_JSON_IS(key, "name"))
 			file->scopes[thread].name = read_text(file);
-		else if (FG_KEY_IS(key, "samples"))
+		else if (FG_JSON_IS(key, "samples"))
 			read_track(file, thread, FG_FIREFOX_SAMPLES);
-		else if (FG_KEY_IS(key, "jsAllocations"))
+		else if (FG_JSON_IS(key, "jsAllocations"))
 			read_track(file, thread, FG_FIREFOX_JS_ALLOCATIONS);
-		else if (FG_KEY_IS(key, "nativeAllocations"))
+		else if (FG_JSON_IS(key, "nativeAllocations"))
 			read_track(file, thread, FG_FIREFOX_NATIVE_ALLOCATIONS);
 		else
 			read_tables_key(file, &file->scopes[thread], key);
@@ -332,22 +338,22 @@ static void read_process_key(fg_firefox *file, uint32_t process, fg_str key)
 	fg_json *json = &file->json;
 	fg_firefox_scope *scope = &file->scopes[process];
 
-	if (FG_KEY_IS(key, "threads") && fg_json_array(json)) {
+	if (FG_JSON_IS(key, "threads") && fg_json_array(json)) {
 		while (fg_json_next_item(json))
 			if (fg_json_object(json))
 				read_thread(file, add_scope(file, process, false));
-	} else if (FG_KEY_IS(key, "shared") && fg_json_object(json)) {
+	} else if (FG_JSON_IS(key, "shared") && fg_json_object(json)) {
 		while (fg_json_next_key(json, &key))
 			read_tables_key(file, scope, key);
-	} else if (FG_KEY_IS(key, "meta") && fg_json_object(json)) {
+	} else if (FG_JSON_IS(key, "meta") && fg_json_object(json)) {
 		while (fg_json_next_key(json, &key))
-			if (FG_KEY_IS(key, "startTime"))
+			if (FG_JSON_IS(key, "startTime"))
 				scope->start = fg_json_number(json);
-			else if (FG_KEY_IS(key, "categories") && fg_json_array(json))
-				read_names(file, &scope->columns[FG_FIREFOX_CATEGORY_NAMES]);
-	} else if (FG_KEY_IS(key, "libs") && fg_json_peek(json) == FG_JSON_ARRAY &&
+			else if (FG_JSON_IS(key, "categories") && fg_json_array(json))
+				read_names(file, &scope->columns[FG_FIREFOX_CATEGORY_NAMES], 1);
+	} else if (FG_JSON_IS(key, "libs") && fg_json_peek(json) == FG_JSON_ARRAY &&
 		   fg_json_array(json)) {
-		read_names(file, &scope->columns[FG_FIREFOX_LIB_NAMES]);
+		read_names(file, &scope->columns[FG_FIREFOX_LIB_NAMES], 3);
 	}
 }
 
@@ -371,9 +377,9 @@ void fg_firefox_parse(fg_firefox *file)
 
 		if (!fg_json_next_key(json, &key))
 			at = file->scopes[at].in_list ? next_process(file, parent) : parent;
-		else if (FG_KEY_IS(key, "processes") && fg_json_array(json))
+		else if (FG_JSON_IS(key, "processes") && fg_json_array(json))
 			at = next_process(file, at);
-		else if (FG_KEY_IS(key, "profile") && fg_json_object(json))
+		else if (FG_JSON_IS(key, "profile") && fg_json_object(json))
 			at = add_scope(file, at, false);
 		else
 			read_process_key(file, at, key);

@@ -53,18 +53,18 @@ static void read_cost_centre(ghc *self)
 
 	self->label.len = self->module.len = self->source.len = self->name.len = 0;
 	while (fg_json_next_key(json, &key))
-		if (FG_KEY_IS(key, "id"))
+		if (FG_JSON_IS(key, "id"))
 			id = fg_frame_ids_number(&self->ids, json, fg_json_string(json));
-		else if (FG_KEY_IS(key, "label"))
+		else if (FG_JSON_IS(key, "label"))
 			fg_value_text(json, &self->label);
-		else if (FG_KEY_IS(key, "module"))
+		else if (FG_JSON_IS(key, "module"))
 			fg_value_text(json, &self->module);
-		else if (FG_KEY_IS(key, "src_loc"))
+		else if (FG_JSON_IS(key, "src_loc"))
 			fg_value_text(json, &self->source);
 	fg_buffer_add(&self->name, fg_buffer_str(&self->module));
 	fg_buffer_add_char(&self->name, '.');
 	fg_buffer_add(&self->name, fg_buffer_str(&self->label));
-	fg_value_allocated(json, !self->name.failed);
+	fg_json_check_memory(json, !self->name.failed);
 
 	fg_place place = {.name = fg_buffer_str(&self->name)};
 
@@ -73,14 +73,14 @@ static void read_cost_centre(ghc *self)
 	const uint32_t frame = fg_builder_frame(&self->builder, &place);
 
 	fg_frame_ids_define(&self->ids, json, id, frame);
-	if (FG_KEY_IS(place.name, "IDLE.IDLE"))
+	if (FG_JSON_IS(place.name, "IDLE.IDLE"))
 		self->idle_frame = frame;
 }
 
 /* Returns the new stack, or `parent` after a failure. */
 static uint32_t add_stack(ghc *self, uint32_t parent)
 {
-	if (!fg_value_allocated(
+	if (!fg_json_check_memory(
 		    &self->json,
 		    self->count < FG_NONE &&
 			    FG_RESERVE(self->stacks, self->stack_capacity, self->count + 1) &&
@@ -108,14 +108,14 @@ static void read_tree(ghc *self)
 	for (uint32_t at = add_stack(self, FG_ROOT); at != FG_ROOT;)
 		if (!fg_json_next_key(json, &key))
 			at = next_child(self, self->stacks[at].parent);
-		else if (FG_KEY_IS(key, "id"))
+		else if (FG_JSON_IS(key, "id"))
 			self->stacks[at].frame =
 				fg_frame_ids_number(&self->ids, json, fg_json_string(json));
-		else if (FG_KEY_IS(key, "ticks"))
+		else if (FG_JSON_IS(key, "ticks"))
 			self->costs[at].ticks = fg_json_weight(json).whole;
-		else if (FG_KEY_IS(key, "alloc"))
+		else if (FG_JSON_IS(key, "alloc"))
 			self->costs[at].alloc = fg_json_weight(json).whole;
-		else if (FG_KEY_IS(key, "children") && fg_json_array(json))
+		else if (FG_JSON_IS(key, "children") && fg_json_array(json))
 			at = next_child(self, at);
 }
 
@@ -128,11 +128,11 @@ static void read_document(ghc *self)
 	if (!fg_json_object(json))
 		return;
 	while (fg_json_next_key(json, &key))
-		if (FG_KEY_IS(key, "tick_interval")) {
+		if (FG_JSON_IS(key, "tick_interval")) {
 			self->tick_microseconds = fg_value_count(json);
-		} else if (FG_KEY_IS(key, "profile") && fg_json_object(json)) {
+		} else if (FG_JSON_IS(key, "profile") && fg_json_object(json)) {
 			read_tree(self);
-		} else if (FG_KEY_IS(key, "cost_centres") && fg_json_array(json)) {
+		} else if (FG_JSON_IS(key, "cost_centres") && fg_json_array(json)) {
 			while (fg_json_next_item(json) && fg_json_object(json))
 				read_cost_centre(self);
 		}

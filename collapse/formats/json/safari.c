@@ -24,11 +24,11 @@ static void read_frame(safari *self)
 
 	self->name.len = self->url.len = 0;
 	while (fg_json_next_key(json, &key))
-		if (FG_KEY_IS(key, "name"))
+		if (FG_JSON_IS(key, "name"))
 			fg_value_text(json, &self->name);
-		else if (FG_KEY_IS(key, "url"))
+		else if (FG_JSON_IS(key, "url"))
 			fg_value_text(json, &self->url);
-		else if (FG_KEY_IS(key, "line"))
+		else if (FG_JSON_IS(key, "line"))
 			place.line = fg_value_count(json);
 	place.file = fg_buffer_str(&self->url);
 	if (self->name.len == 0) {
@@ -41,7 +41,7 @@ static void read_frame(safari *self)
 		fg_buffer_add_char(&self->name, ')');
 	}
 	place.name = fg_buffer_str(&self->name);
-	if (fg_value_allocated(json, !self->name.failed))
+	if (fg_json_check_memory(json, !self->name.failed))
 		fg_builder_push(&self->builder, fg_builder_frame(&self->builder, &place));
 }
 
@@ -52,9 +52,9 @@ static void read_trace(safari *self, fg_series *target)
 	fg_str key;
 
 	while (fg_json_next_key(json, &key))
-		if (FG_KEY_IS(key, "timestamp"))
+		if (FG_JSON_IS(key, "timestamp"))
 			time = fg_json_number(json);
-		else if (FG_KEY_IS(key, "stackFrames") && fg_json_array(json))
+		else if (FG_JSON_IS(key, "stackFrames") && fg_json_array(json))
 			while (fg_json_next_item(json) && fg_json_object(json))
 				read_frame(self);
 	if (!fg_json_ok(json))
@@ -62,7 +62,7 @@ static void read_trace(safari *self, fg_series *target)
 
 	const uint32_t node = fg_builder_end_stack(&self->builder, FG_ROOT, FG_LEAF_FIRST);
 
-	fg_value_allocated(json, node != FG_NONE);
+	fg_json_check_memory(json, node != FG_NONE);
 	fg_series_add_stack(&self->store, target, node);
 	fg_series_add_time(&self->store, target, time);
 }
@@ -83,11 +83,11 @@ static void read_target_key(safari *self, fg_str key)
 	fg_json *json = &self->json;
 	fg_series *target = &self->targets[self->count - 1];
 
-	if (FG_KEY_IS(key, "sampleStackTraces") || FG_KEY_IS(key, "stackTraces")) {
+	if (FG_JSON_IS(key, "sampleStackTraces") || FG_JSON_IS(key, "stackTraces")) {
 		if (fg_json_array(json))
 			while (fg_json_next_item(json) && fg_json_object(json))
 				read_trace(self, target);
-	} else if (FG_KEY_IS(key, "sampleDurations") || FG_KEY_IS(key, "durations")) {
+	} else if (FG_JSON_IS(key, "sampleDurations") || FG_JSON_IS(key, "durations")) {
 		if (fg_json_array(json))
 			while (fg_json_next_item(json))
 				fg_series_add_weight(&self->store, target,
@@ -97,8 +97,8 @@ static void read_target_key(safari *self, fg_str key)
 
 static bool add_target(safari *self)
 {
-	if (!fg_value_allocated(&self->json,
-				FG_RESERVE(self->targets, self->capacity, self->count + 1)))
+	if (!fg_json_check_memory(&self->json,
+				  FG_RESERVE(self->targets, self->capacity, self->count + 1)))
 		return false;
 	self->targets[self->count++] = (fg_series){0};
 	return true;
@@ -111,7 +111,7 @@ static void read_recording(safari *self)
 	fg_str key;
 
 	while (fg_json_next_key(json, &key))
-		if (!FG_KEY_IS(key, "samples"))
+		if (!FG_JSON_IS(key, "samples"))
 			read_target_key(self, key);
 		else if (fg_json_array(json))
 			while (fg_json_next_item(json) && fg_json_object(json) && add_target(self))
@@ -135,12 +135,8 @@ static fg_status add_samples(safari *self, uint32_t thread, fg_error *error)
 		if (status != FG_OK || !row.has_stack || !row.has_weight)
 			continue;
 
-		/* A sample is stamped at the end of the time that it stands for. */
-		const uint64_t start =
-			fg_value_time((row.time - fg_weight_value(row.weight)) * 1e9);
-
 		status = fg_builder_add(&self->builder, row.stack, row.weight,
-					(fg_moment){start, thread}, error);
+					(fg_moment){fg_value_time(row.time * 1e9), thread}, error);
 		self->builder.profile->measures[0].samples++;
 	}
 	return status;
@@ -158,7 +154,7 @@ static fg_status read_safari(fg_reading *reading, fg_profile **profile, fg_error
 		fg_json_open(&self.json, reading->input);
 		if (add_target(&self) && fg_json_object(&self.json))
 			while (fg_json_next_key(&self.json, &key))
-				if (FG_KEY_IS(key, "recording") && fg_json_object(&self.json))
+				if (FG_JSON_IS(key, "recording") && fg_json_object(&self.json))
 					read_recording(&self);
 		status = fg_json_finish(&self.json, reading, error);
 	}

@@ -66,11 +66,11 @@ static void read_frame(speedscope *self)
 
 	self->name.len = self->file.len = 0;
 	while (fg_json_next_key(json, &key))
-		if (FG_KEY_IS(key, "name"))
+		if (FG_JSON_IS(key, "name"))
 			fg_value_text(json, &self->name);
-		else if (FG_KEY_IS(key, "file"))
+		else if (FG_JSON_IS(key, "file"))
 			fg_value_text(json, &self->file);
-		else if (FG_KEY_IS(key, "line") && fg_json_peek(json) == FG_JSON_NUMBER)
+		else if (FG_JSON_IS(key, "line") && fg_json_peek(json) == FG_JSON_NUMBER)
 			place.line = fg_value_count(json);
 	place.name = fg_buffer_str(&self->name);
 	place.file = fg_buffer_str(&self->file);
@@ -78,9 +78,9 @@ static void read_frame(speedscope *self)
 	const uint32_t frame = fg_builder_frame(&self->builder, &place);
 
 	if (fg_json_ok(json) &&
-	    fg_value_allocated(json,
-			       frame != FG_NONE && FG_RESERVE(self->frames, self->frame_capacity,
-							      self->frame_count + 1)))
+	    fg_json_check_memory(json,
+				 frame != FG_NONE && FG_RESERVE(self->frames, self->frame_capacity,
+								self->frame_count + 1)))
 		self->frames[self->frame_count++] = frame;
 }
 
@@ -101,7 +101,7 @@ static void read_sample(speedscope *self, part *into)
 	if (fg_json_array(json))
 		while (fg_json_next_item(json))
 			stack = fg_profile_child(self->shape, stack, read_frame_index(json));
-	fg_value_allocated(json, stack != FG_NONE);
+	fg_json_check_memory(json, stack != FG_NONE);
 	fg_series_add_stack(&self->store, &into->series, stack);
 }
 
@@ -149,15 +149,15 @@ static void read_event(speedscope *self, part *into)
 	fg_str key;
 
 	while (fg_json_next_key(json, &key))
-		if (FG_KEY_IS(key, "at")) {
+		if (FG_JSON_IS(key, "at")) {
 			at = read_instant(json);
-		} else if (FG_KEY_IS(key, "frame")) {
+		} else if (FG_JSON_IS(key, "frame")) {
 			frame = read_frame_index(json);
-		} else if (FG_KEY_IS(key, "type")) {
+		} else if (FG_JSON_IS(key, "type")) {
 			const fg_str type = fg_json_string(json);
 
-			opens = FG_KEY_IS(type, "O");
-			closes = FG_KEY_IS(type, "C");
+			opens = FG_JSON_IS(type, "O");
+			closes = FG_JSON_IS(type, "C");
 		}
 	if (!fg_json_ok(json))
 		return;
@@ -174,7 +174,7 @@ static void read_event(speedscope *self, part *into)
 	} else {
 		advance(self, into, at);
 		into->open = opens ? fg_profile_child(self->shape, into->open, frame) : top.parent;
-		fg_value_allocated(json, into->open != FG_NONE);
+		fg_json_check_memory(json, into->open != FG_NONE);
 	}
 }
 
@@ -196,24 +196,24 @@ static void read_part(speedscope *self, part *into)
 	fg_str key;
 
 	while (fg_json_next_key(json, &key))
-		if (FG_KEY_IS(key, "unit")) {
+		if (FG_JSON_IS(key, "unit")) {
 			into->unit = read_unit(json);
-		} else if (FG_KEY_IS(key, "startValue")) {
+		} else if (FG_JSON_IS(key, "startValue")) {
 			into->start = fg_json_number(json);
-		} else if (FG_KEY_IS(key, "endValue")) {
+		} else if (FG_JSON_IS(key, "endValue")) {
 			bool negative;
 
 			end = fg_value_signed(json, &negative);
 			end = negative || end.whole >= ORIGIN
 				      ? fg_weight_of(0)
 				      : (fg_weight){end.whole | ORIGIN, end.fraction};
-		} else if (FG_KEY_IS(key, "samples") && fg_json_array(json)) {
+		} else if (FG_JSON_IS(key, "samples") && fg_json_array(json)) {
 			while (fg_json_next_item(json))
 				read_sample(self, into);
-		} else if (FG_KEY_IS(key, "weights") && fg_json_array(json)) {
+		} else if (FG_JSON_IS(key, "weights") && fg_json_array(json)) {
 			while (fg_json_next_item(json))
 				add_weight(self, into, fg_json_weight(json));
-		} else if (FG_KEY_IS(key, "events") && fg_json_array(json)) {
+		} else if (FG_JSON_IS(key, "events") && fg_json_array(json)) {
 			while (fg_json_next_item(json) && fg_json_object(json))
 				read_event(self, into);
 		}
@@ -232,7 +232,7 @@ static void read_parts(speedscope *self)
 	fg_json *json = &self->json;
 
 	while (fg_json_next_item(json) && fg_json_object(json) &&
-	       fg_value_allocated(
+	       fg_json_check_memory(
 		       json, FG_RESERVE(self->parts, self->part_capacity, self->part_count + 1))) {
 		self->parts[self->part_count] = (part){0};
 		read_part(self, &self->parts[self->part_count++]);
@@ -245,14 +245,14 @@ static void read_document(speedscope *self)
 	fg_str key;
 
 	while (fg_json_next_key(json, &key))
-		if (FG_KEY_IS(key, "exporter")) {
+		if (FG_JSON_IS(key, "exporter")) {
 			self->lists_each_sample =
 				fg_str_starts_with(fg_json_string(json), FG_STR("py-spy"));
-		} else if (FG_KEY_IS(key, "profiles") && fg_json_array(json)) {
+		} else if (FG_JSON_IS(key, "profiles") && fg_json_array(json)) {
 			read_parts(self);
-		} else if (FG_KEY_IS(key, "shared") && fg_json_object(json)) {
+		} else if (FG_JSON_IS(key, "shared") && fg_json_object(json)) {
 			while (fg_json_next_key(json, &key))
-				if (FG_KEY_IS(key, "frames") && fg_json_array(json))
+				if (FG_JSON_IS(key, "frames") && fg_json_array(json))
 					while (fg_json_next_item(json) && fg_json_object(json))
 						read_frame(self);
 		}
@@ -339,10 +339,14 @@ static fg_status add_part(speedscope *self, fg_graft *graft, uint32_t index, con
 		if (status != FG_OK || !own || own->metric != wanted->metric || !row.has_stack ||
 		    !row.has_weight)
 			continue;
+
+		const double start = row.has_time ? row.time : clock;
+
+		clock = start + fg_weight_value(row.weight);
+		/* A sample is stamped at its end, and an interval at its start. */
 		if (own->metric == TIME)
-			moment.time = fg_value_time((row.has_time ? row.time : clock) *
+			moment.time = fg_value_time((self->lists_each_sample ? clock : start) *
 						    (double)own->size);
-		clock += fg_weight_value(row.weight);
 		/* It fits, since the total did. */
 		fg_value_shift(&row.weight, own->size / wanted->size);
 		status = add_sample(self, graft, &row, moment, error);

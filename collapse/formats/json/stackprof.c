@@ -39,13 +39,13 @@ static void read_frame(stackprof *self, uint32_t id)
 	if (!fg_json_object(json))
 		return;
 	while (fg_json_next_key(json, &key))
-		if (FG_KEY_IS(key, "name"))
+		if (FG_JSON_IS(key, "name"))
 			fg_value_text(json, &self->name);
-		else if (FG_KEY_IS(key, "file"))
+		else if (FG_JSON_IS(key, "file"))
 			fg_value_text(json, &self->file);
-		else if (FG_KEY_IS(key, "line"))
+		else if (FG_JSON_IS(key, "line"))
 			place.line = fg_value_count(json);
-		else if (FG_KEY_IS(key, "samples"))
+		else if (FG_JSON_IS(key, "samples"))
 			samples = fg_json_weight(json).whole;
 	place.name = fg_buffer_str(&self->name);
 	place.file = fg_buffer_str(&self->file);
@@ -54,8 +54,8 @@ static void read_frame(stackprof *self, uint32_t id)
 
 	fg_frame_ids_define(&self->ids, json, id, frame);
 	if (fg_json_ok(json) && samples > 0 &&
-	    fg_value_allocated(json,
-			       FG_RESERVE(self->flat, self->flat_capacity, self->flat_count + 1)))
+	    fg_json_check_memory(json,
+				 FG_RESERVE(self->flat, self->flat_capacity, self->flat_count + 1)))
 		self->flat[self->flat_count++] = (self_count){frame, samples};
 }
 
@@ -81,7 +81,7 @@ static void read_raw(stackprof *self)
 			stack = fg_profile_child(
 				self->shape, stack,
 				fg_frame_ids_number(&self->ids, json, fg_json_string(json)));
-		if (!next_in_run(json) || !fg_value_allocated(json, stack != FG_NONE))
+		if (!next_in_run(json) || !fg_json_check_memory(json, stack != FG_NONE))
 			return;
 
 		const uint64_t count = fg_json_weight(json).whole;
@@ -99,18 +99,18 @@ static void read_document(stackprof *self)
 	fg_str key;
 
 	while (fg_json_next_key(json, &key))
-		if (FG_KEY_IS(key, "mode")) {
+		if (FG_JSON_IS(key, "mode")) {
 			fg_value_text(json, &self->mode);
-		} else if (FG_KEY_IS(key, "interval")) {
+		} else if (FG_JSON_IS(key, "interval")) {
 			self->interval = fg_value_count(json);
-		} else if (FG_KEY_IS(key, "missed_samples")) {
+		} else if (FG_JSON_IS(key, "missed_samples")) {
 			self->missed = fg_value_count(json);
-		} else if (FG_KEY_IS(key, "raw") && fg_json_array(json)) {
+		} else if (FG_JSON_IS(key, "raw") && fg_json_array(json)) {
 			read_raw(self);
-		} else if (FG_KEY_IS(key, "frames") && fg_json_object(json)) {
+		} else if (FG_JSON_IS(key, "frames") && fg_json_object(json)) {
 			while (fg_json_next_key(json, &key))
 				read_frame(self, fg_frame_ids_number(&self->ids, json, key));
-		} else if (FG_KEY_IS(key, "raw_timestamp_deltas") && fg_json_array(json)) {
+		} else if (FG_JSON_IS(key, "raw_timestamp_deltas") && fg_json_array(json)) {
 			while (fg_json_next_item(json))
 				fg_series_add_time(&self->store, &self->deltas,
 						   (double)fg_value_count(json));
@@ -120,21 +120,21 @@ static void read_document(stackprof *self)
 static void choose_unit(stackprof *self)
 {
 	const fg_str mode = fg_buffer_str(&self->mode);
-	const bool wall = FG_KEY_IS(mode, "wall");
+	const bool wall = FG_JSON_IS(mode, "wall");
 	fg_str unit = FG_STR("samples");
 
 	self->weighs_deltas =
 		wall && self->raw_samples > 0 && self->deltas.times >= self->raw_samples;
-	if (self->weighs_deltas || (self->interval > 0 && (wall || FG_KEY_IS(mode, "cpu"))))
+	if (self->weighs_deltas || (self->interval > 0 && (wall || FG_JSON_IS(mode, "cpu"))))
 		unit = FG_STR("microseconds");
-	else if (self->interval > 0 && FG_KEY_IS(mode, "object"))
+	else if (self->interval > 0 && FG_JSON_IS(mode, "object"))
 		unit = FG_STR("objects");
 	else
 		self->interval = 1;
 	fg_builder_measure(&self->builder, mode, unit, true);
 	/* The deltas span missed samples too. Objects that the interval passes over count as
 	 * missed, but nothing is lost. */
-	if (!self->weighs_deltas && !FG_KEY_IS(mode, "object"))
+	if (!self->weighs_deltas && !FG_JSON_IS(mode, "object"))
 		self->builder.profile->measures[0].lost = self->missed;
 }
 
@@ -157,11 +157,11 @@ static fg_status add_timed(stackprof *self, uint32_t node, uint64_t count, fg_er
 		status = fg_series_take(&self->store, &self->deltas, &delta, error);
 		if (status != FG_OK)
 			break;
+		self->clock += delta.time;
 		status = fg_builder_add(
 			&self->builder, node,
 			fg_weight_of(self->weighs_deltas ? (uint64_t)delta.time : self->interval),
 			(fg_moment){fg_value_time(self->clock * 1e3), 0}, error);
-		self->clock += delta.time;
 		self->builder.profile->measures[0].samples++;
 	}
 	return status;

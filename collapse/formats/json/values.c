@@ -4,21 +4,11 @@
 
 #include "lib/base/array.h"
 
-bool fg_value_allocated(fg_json *json, bool allocated)
-{
-	if (!allocated) {
-		fg_error error;
-
-		fg_json_adopt(json, fg_fail_memory(&error), &error);
-	}
-	return allocated;
-}
-
 void fg_value_text(fg_json *json, fg_buffer *text)
 {
 	text->len = 0;
 	fg_buffer_add(text, fg_json_string(json));
-	fg_value_allocated(json, !text->failed);
+	fg_json_check_memory(json, !text->failed);
 }
 
 uint64_t fg_value_count(fg_json *json)
@@ -81,19 +71,19 @@ uint32_t fg_frame_ids_number(fg_frame_ids *ids, fg_json *json, fg_str id)
 	const size_t known = ids->ids.count;
 
 	if (!fg_json_ok(json) ||
-	    !fg_value_allocated(json, FG_RESERVE(ids->frames, ids->capacity, known + 1)))
+	    !fg_json_check_memory(json, FG_RESERVE(ids->frames, ids->capacity, known + 1)))
 		return FG_NONE;
 
 	const uint32_t number = fg_strings_intern(&ids->ids, id);
 
-	if (fg_value_allocated(json, number != FG_NONE) && number == known)
+	if (fg_json_check_memory(json, number != FG_NONE) && number == known)
 		ids->frames[number] = FG_NONE;
 	return number;
 }
 
 void fg_frame_ids_define(fg_frame_ids *ids, fg_json *json, uint32_t number, uint32_t frame)
 {
-	if (fg_json_ok(json) && number != FG_NONE && fg_value_allocated(json, frame != FG_NONE))
+	if (fg_json_ok(json) && number != FG_NONE && fg_json_check_memory(json, frame != FG_NONE))
 		ids->frames[number] = frame;
 }
 

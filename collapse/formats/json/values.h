@@ -12,11 +12,6 @@ typedef struct fg_frame_ids {
 	size_t capacity;
 } fg_frame_ids;
 
-#define FG_KEY_IS(key, literal) fg_str_equal((key), FG_STR(literal))
-
-/* Returns `allocated`, and stops the reading if it is false. */
-bool fg_value_allocated(fg_json *json, bool allocated);
-
 /* Replaces what `text` holds with the next string. */
 void fg_value_text(fg_json *json, fg_buffer *text);
 

@@ -1,6 +1,7 @@
 /* The text of `go tool pprof -raw`. It lists the fields of profile.proto, so it is encoded again
  * and read as that. */
 #include "collapse/formats/pprof/decode.h"
+#include "collapse/formats/pprof/traces.h"
 #include "collapse/formats/table.h"
 #include "lib/export/pprof_fields.h"
 #include "lib/export/protobuf_writer.h"
@@ -23,7 +24,7 @@ typedef struct encoder {
 	uint64_t function_count;
 } encoder;
 
-static bool probe(fg_head head)
+static bool is_raw(fg_head head)
 {
 	bool commented = false;
 
@@ -347,9 +348,20 @@ static fg_status read_raw(fg_reading *reading, fg_profile **profile, fg_error *e
 	return status;
 }
 
+static bool probe(fg_head head)
+{
+	return is_raw(head) || fg_pprof_is_traces(head);
+}
+
+static fg_status read_text(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	return fg_pprof_is_traces(reading->head) ? fg_pprof_read_traces(reading, profile, error)
+						 : read_raw(reading, profile, error);
+}
+
 const fg_reader fg_reader_pprof_raw = {
 	.name = "pprof-raw",
-	.description = "`go tool pprof -raw` text",
+	.description = "`go tool pprof -raw` or `-traces` text",
 	.probe = probe,
-	.read = read_raw,
+	.read = read_text,
 };

@@ -7,9 +7,9 @@
 
 static uint32_t add_call(fg_v8_calls *calls, uint32_t scope, int64_t id)
 {
-	if (!fg_v8_check_memory(calls->json, calls->count < FG_NONE - 1 &&
-						     FG_RESERVE(calls->items, calls->capacity,
-								calls->count + 1)))
+	if (!fg_json_check_memory(calls->json, calls->count < FG_NONE - 1 &&
+						       FG_RESERVE(calls->items, calls->capacity,
+								  calls->count + 1)))
 		return FG_NONE;
 	calls->items[calls->count] =
 		(fg_v8_call){.id = id, .scope = scope, .parent = FG_NONE, .node = FG_NONE};
@@ -23,7 +23,7 @@ uint32_t fg_v8_calls_find(fg_v8_calls *calls, uint32_t scope, int64_t id)
 	fg_index *index = &calls->index;
 	fg_index_slot *slot;
 
-	if (!fg_v8_check_memory(calls->json, fg_index_prepare(index)))
+	if (!fg_json_check_memory(calls->json, fg_index_prepare(index)))
 		return FG_NONE;
 	for (slot = fg_index_first(index, hash); slot->item; slot = fg_index_next(index, slot))
 		if (calls->items[slot->item - 1].id == id &&

@@ -11,10 +11,10 @@ struct fg_v8_open_node {
 
 static uint32_t add_draft(fg_v8_calls *calls, fg_v8_draft draft)
 {
-	if (!fg_v8_check_memory(calls->json,
-				calls->draft_count < FG_NONE &&
-					FG_RESERVE(calls->drafts, calls->draft_capacity,
-						   calls->draft_count + 1)))
+	if (!fg_json_check_memory(calls->json,
+				  calls->draft_count < FG_NONE &&
+					  FG_RESERVE(calls->drafts, calls->draft_capacity,
+						     calls->draft_count + 1)))
 		return FG_NONE;
 	calls->drafts[calls->draft_count] = draft;
 	return (uint32_t)calls->draft_count++;
@@ -24,7 +24,7 @@ static uint32_t read_interned(fg_v8_calls *calls)
 {
 	const uint32_t text = fg_strings_intern(&calls->texts, fg_json_string(calls->json));
 
-	fg_v8_check_memory(calls->json, text != FG_NONE);
+	fg_json_check_memory(calls->json, text != FG_NONE);
 	return text;
 }
 
@@ -37,11 +37,11 @@ static fg_str text_of(const fg_v8_calls *calls, uint32_t text)
 static void read_frame_field(fg_v8_calls *calls, struct fg_v8_open_node *node, fg_str key,
 			     int first_line)
 {
-	if (FG_V8_IS(key, "functionName")) {
+	if (FG_JSON_IS(key, "functionName")) {
 		node->name = read_interned(calls);
-	} else if (FG_V8_IS(key, "url")) {
+	} else if (FG_JSON_IS(key, "url")) {
 		node->url = read_interned(calls);
-	} else if (FG_V8_IS(key, "lineNumber")) {
+	} else if (FG_JSON_IS(key, "lineNumber")) {
 		const int64_t line = fg_json_integer(calls->json);
 
 		node->line = line >= 0 && line < INT64_MAX ? line + 1 - first_line : 0;
@@ -53,17 +53,17 @@ static void read_node_field(fg_v8_calls *calls, struct fg_v8_open_node *node, fg
 	fg_v8_draft *draft = &calls->drafts[node->draft];
 	fg_json *json = calls->json;
 
-	if (FG_V8_IS(key, "id")) {
+	if (FG_JSON_IS(key, "id")) {
 		draft->id = fg_json_integer(json);
 		draft->has_id = !calls->is_heap && fg_json_ok(json);
-	} else if (FG_V8_IS(key, "parent")) {
+	} else if (FG_JSON_IS(key, "parent")) {
 		draft->has_parent_id = fg_json_peek(json) != FG_JSON_NULL;
 		draft->parent_id = fg_json_integer(json);
-	} else if (FG_V8_IS(key, "hitCount") || FG_V8_IS(key, "selfSize")) {
+	} else if (FG_JSON_IS(key, "hitCount") || FG_JSON_IS(key, "selfSize")) {
 		draft->hits = fg_json_weight(json).whole;
-	} else if (FG_V8_IS(key, "children")) {
+	} else if (FG_JSON_IS(key, "children")) {
 		node->in_children = fg_json_array(json);
-	} else if (!FG_V8_IS(key, "callFrame")) {
+	} else if (!FG_JSON_IS(key, "callFrame")) {
 		read_frame_field(calls, node, key, 1);
 	} else if (fg_json_object(json)) {
 		while (fg_json_next_key(json, &key))
@@ -87,9 +87,9 @@ static void describe(fg_v8_calls *calls, const struct fg_v8_open_node *node)
 	if (!fg_json_ok(calls->json) && node->name == FG_NONE)
 		return;
 	draft->role = FG_V8_FUNCTION;
-	if (FG_V8_IS(place.name, "(root)") && !calls->is_heap)
+	if (FG_JSON_IS(place.name, "(root)") && !calls->is_heap)
 		draft->role = FG_V8_ROOT;
-	else if (FG_V8_IS(place.name, "(idle)"))
+	else if (FG_JSON_IS(place.name, "(idle)"))
 		draft->role = FG_V8_IDLE;
 	place.module = place.file;
 	if (place.name.len == 0 &&
@@ -105,14 +105,14 @@ static void describe(fg_v8_calls *calls, const struct fg_v8_open_node *node)
 		place.name = fg_buffer_str(name);
 	}
 	draft->frame = fg_builder_frame(calls->builder, &place);
-	fg_v8_check_memory(calls->json, draft->frame != FG_NONE && !name->failed);
+	fg_json_check_memory(calls->json, draft->frame != FG_NONE && !name->failed);
 }
 
 static bool open_node(fg_v8_calls *calls, size_t depth)
 {
 	if (!fg_json_object(calls->json) ||
-	    !fg_v8_check_memory(calls->json,
-				FG_RESERVE(calls->open, calls->open_capacity, depth + 1)))
+	    !fg_json_check_memory(calls->json,
+				  FG_RESERVE(calls->open, calls->open_capacity, depth + 1)))
 		return false;
 
 	const uint32_t draft = add_draft(
@@ -169,19 +169,20 @@ void fg_v8_calls_read_stack_frames(fg_v8_calls *calls)
 				     .holder = FG_NONE};
 
 		calls->name.len = 0;
-		if (!fg_v8_check_memory(json, draft.id != FG_NONE) || !fg_json_object(json))
+		if (!fg_json_check_memory(json, draft.id != FG_NONE) || !fg_json_object(json))
 			continue;
 		while (fg_json_next_key(json, &key)) {
-			if (FG_V8_IS(key, "name")) {
+			if (FG_JSON_IS(key, "name")) {
 				fg_v8_read_text(json, &calls->name);
-			} else if (FG_V8_IS(key, "parent") && fg_json_peek(json) != FG_JSON_NULL) {
+			} else if (FG_JSON_IS(key, "parent") &&
+				   fg_json_peek(json) != FG_JSON_NULL) {
 				draft.parent_id = fg_v8_calls_read_frame_id(calls);
 				draft.has_parent_id = true;
 			}
 		}
 		draft.frame = fg_builder_frame(calls->builder,
 					       &(fg_place){.name = fg_buffer_str(&calls->name)});
-		if (fg_v8_check_memory(json, draft.frame != FG_NONE) && fg_json_ok(json))
+		if (fg_json_check_memory(json, draft.frame != FG_NONE) && fg_json_ok(json))
 			add_draft(calls, draft);
 	}
 	fg_v8_calls_commit(calls, FG_V8_SHARED_SCOPE);

@@ -57,7 +57,7 @@ static fg_str key_in_process(trace *state, char separator, fg_str rest)
 	fg_buffer_add(&state->key, text(state, PID));
 	fg_buffer_add_char(&state->key, separator);
 	fg_buffer_add(&state->key, rest);
-	fg_v8_check_memory(&state->json, !state->key.failed);
+	fg_json_check_memory(&state->json, !state->key.failed);
 	return fg_buffer_str(&state->key);
 }
 
@@ -68,7 +68,7 @@ static uint32_t find_thread(trace *state, fg_str tid)
 
 	if (FG_RESERVE(state->threads, state->thread_capacity, known + 1))
 		thread = fg_strings_intern(&state->thread_keys, key_in_process(state, '/', tid));
-	if (fg_v8_check_memory(&state->json, thread != FG_NONE) && thread == known)
+	if (fg_json_check_memory(&state->json, thread != FG_NONE) && thread == known)
 		state->threads[thread] = (fg_v8_thread){FG_ROOT, INT64_MIN, FG_NONE};
 	return thread;
 }
@@ -77,7 +77,7 @@ static uint32_t intern(trace *state, text_field field)
 {
 	const uint32_t name = fg_strings_intern(&state->names, text(state, field));
 
-	fg_v8_check_memory(&state->json, name != FG_NONE);
+	fg_json_check_memory(&state->json, name != FG_NONE);
 	return name;
 }
 
@@ -87,9 +87,9 @@ static void read_data(trace *state)
 	fg_str key;
 
 	while (fg_json_next_key(json, &key)) {
-		if (FG_V8_IS(key, "timeDeltas"))
+		if (FG_JSON_IS(key, "timeDeltas"))
 			fg_v8_samples_read_field(&state->samples, key);
-		else if (FG_V8_IS(key, "cpuProfile") && fg_v8_enter_object(json))
+		else if (FG_JSON_IS(key, "cpuProfile") && fg_v8_enter_object(json))
 			while (fg_json_next_key(json, &key))
 				fg_v8_samples_read_field(&state->samples, key);
 	}
@@ -101,17 +101,17 @@ static void read_arguments(trace *state, event *found)
 	fg_str key;
 
 	while (fg_json_next_key(json, &key)) {
-		if (FG_V8_IS(key, "name")) {
+		if (FG_JSON_IS(key, "name")) {
 			fg_v8_read_text(json, &state->texts[GIVEN_NAME]);
-		} else if (FG_V8_IS(key, "filename")) {
+		} else if (FG_JSON_IS(key, "filename")) {
 			fg_v8_read_text(json, &state->texts[FILE_NAME]);
-		} else if (FG_V8_IS(key, "line") && fg_json_peek(json) == FG_JSON_NUMBER) {
+		} else if (FG_JSON_IS(key, "line") && fg_json_peek(json) == FG_JSON_NUMBER) {
 			const double line = fg_json_number(json);
 
 			found->line = line > 0 && line < UINT32_MAX ? (uint64_t)line : 0;
-		} else if (FG_V8_IS(key, "avg ms")) {
+		} else if (FG_JSON_IS(key, "avg ms")) {
 			found->has_average = true;
-		} else if (FG_V8_IS(key, "data") && fg_v8_enter_object(json)) {
+		} else if (FG_JSON_IS(key, "data") && fg_v8_enter_object(json)) {
 			found->has_data = true;
 			read_data(state);
 		}
@@ -136,18 +136,18 @@ static event read_event(trace *state)
 			field++;
 		if (field < FG_COUNT_OF(text_keys)) {
 			fg_v8_read_text(json, &state->texts[field]);
-		} else if (FG_V8_IS(key, "ts")) {
+		} else if (FG_JSON_IS(key, "ts")) {
 			found.time = fg_v8_read_time(json);
-		} else if (FG_V8_IS(key, "dur")) {
+		} else if (FG_JSON_IS(key, "dur")) {
 			found.has_duration = fg_json_peek(json) != FG_JSON_NULL;
 			found.duration = fg_v8_read_time(json);
-		} else if (FG_V8_IS(key, "tdur") && !found.has_duration) {
+		} else if (FG_JSON_IS(key, "tdur") && !found.has_duration) {
 			found.duration = fg_v8_read_time(json);
 			found.has_thread_duration = true;
-		} else if (FG_V8_IS(key, "sf")) {
+		} else if (FG_JSON_IS(key, "sf")) {
 			found.frame_id = fg_v8_calls_read_frame_id(&state->samples.calls);
 			found.has_frame_id = true;
-		} else if (FG_V8_IS(key, "args") && fg_v8_enter_object(json)) {
+		} else if (FG_JSON_IS(key, "args") && fg_v8_enter_object(json)) {
 			read_arguments(state, &found);
 		}
 	}
@@ -173,7 +173,8 @@ static void add_slice(trace *state, const event *found, fg_v8_phase phase)
 					       &(fg_place){.name = text(state, NAME),
 							   .file = text(state, FILE_NAME),
 							   .line = found->line});
-	if (!fg_v8_check_memory(&state->json, slice.frame != FG_NONE) || !fg_json_ok(&state->json))
+	if (!fg_json_check_memory(&state->json, slice.frame != FG_NONE) ||
+	    !fg_json_ok(&state->json))
 		return;
 	if (slice.end > state->threads[slice.thread].last)
 		state->threads[slice.thread].last = slice.end;
@@ -207,9 +208,9 @@ static void add_sample(trace *state, const event *found)
 static uint32_t find_track(trace *state, const event *found)
 {
 	const fg_str name = text(state, NAME);
-	const bool opens = FG_V8_IS(name, "Profile"), whole = FG_V8_IS(name, "CpuProfile");
+	const bool opens = FG_JSON_IS(name, "Profile"), whole = FG_JSON_IS(name, "CpuProfile");
 
-	if (!opens && !whole && !FG_V8_IS(name, "ProfileChunk"))
+	if (!opens && !whole && !FG_JSON_IS(name, "ProfileChunk"))
 		return FG_NONE;
 
 	const uint32_t thread = find_thread(state, text(state, TID));
@@ -244,21 +245,21 @@ static void use_event(trace *state, const event *found)
 	const fg_str name = text(state, NAME), phase = text(state, PHASE);
 	/* Clang 19 and later write #include as an async pair. */
 	const bool is_include =
-		FG_V8_IS(name, "Source") && FG_V8_IS(text(state, CATEGORY), "Source");
+		FG_JSON_IS(name, "Source") && FG_JSON_IS(text(state, CATEGORY), "Source");
 
-	if (FG_V8_IS(phase, "X"))
+	if (FG_JSON_IS(phase, "X"))
 		add_complete(state, found);
-	else if (FG_V8_IS(phase, "B") || (is_include && FG_V8_IS(phase, "b")))
+	else if (FG_JSON_IS(phase, "B") || (is_include && FG_JSON_IS(phase, "b")))
 		add_slice(state, found, FG_V8_BEGIN);
-	else if (FG_V8_IS(phase, "E") || (is_include && FG_V8_IS(phase, "e")))
+	else if (FG_JSON_IS(phase, "E") || (is_include && FG_JSON_IS(phase, "e")))
 		add_slice(state, found, FG_V8_END);
 	else if (phase.len == 1 && fg_is_one_of(phase.data[0], "bS"))
 		state->async_events++;
-	else if (found->has_frame_id && (phase.len == 0 || FG_V8_IS(phase, "P")))
+	else if (found->has_frame_id && (phase.len == 0 || FG_JSON_IS(phase, "P")))
 		add_sample(state, found);
-	else if (FG_V8_IS(phase, "M") && FG_V8_IS(name, "thread_name"))
+	else if (FG_JSON_IS(phase, "M") && FG_JSON_IS(name, "thread_name"))
 		name_thread(state, text(state, TID));
-	else if (FG_V8_IS(phase, "M") && FG_V8_IS(name, "process_name"))
+	else if (FG_JSON_IS(phase, "M") && FG_JSON_IS(name, "process_name"))
 		name_thread(state, FG_STR(""));
 }
 
@@ -293,9 +294,9 @@ static void read_document(trace *state)
 		read_events(state, true);
 	} else if (fg_json_object(json)) {
 		while (fg_json_next_key(json, &key)) {
-			if (FG_V8_IS(key, "traceEvents") || FG_V8_IS(key, "samples"))
+			if (FG_JSON_IS(key, "traceEvents") || FG_JSON_IS(key, "samples"))
 				read_events(state, false);
-			else if (FG_V8_IS(key, "stackFrames"))
+			else if (FG_JSON_IS(key, "stackFrames"))
 				fg_v8_calls_read_stack_frames(&state->samples.calls);
 		}
 	}

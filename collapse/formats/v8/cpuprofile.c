@@ -17,7 +17,7 @@ static void read_document(fg_json *json, fg_v8_samples *samples)
 	if (!fg_json_object(json))
 		return;
 	while (fg_json_next_key(json, &key)) {
-		if (!FG_V8_IS(key, "profile"))
+		if (!FG_JSON_IS(key, "profile"))
 			fg_v8_samples_read_field(samples, key);
 		else if (fg_json_object(json))
 			while (fg_json_next_key(json, &key))

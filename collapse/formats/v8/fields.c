@@ -30,19 +30,10 @@ void fg_v8_read_text(fg_json *json, fg_buffer *text)
 	text->len = 0;
 	if (type == FG_JSON_STRING || type == FG_JSON_NUMBER)
 		fg_buffer_add(text, fg_json_string(json));
-	fg_v8_check_memory(json, !text->failed);
+	fg_json_check_memory(json, !text->failed);
 }
 
 bool fg_v8_enter_object(fg_json *json)
 {
 	return fg_json_peek(json) == FG_JSON_OBJECT && fg_json_object(json);
-}
-
-bool fg_v8_check_memory(fg_json *json, bool allocated)
-{
-	fg_error error;
-
-	if (!allocated)
-		fg_json_adopt(json, fg_fail_memory(&error), &error);
-	return allocated;
 }

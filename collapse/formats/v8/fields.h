@@ -5,8 +5,6 @@
 #include "collapse/builder.h"
 #include "collapse/decode/json.h"
 
-#define FG_V8_IS(text, literal) fg_str_equal((text), FG_STR(literal))
-
 /* No time is further from 0, so that the sum or difference of two fits. */
 #define FG_V8_MOST_TIME (INT64_MAX / 2)
 
@@ -18,9 +16,6 @@ void fg_v8_read_text(fg_json *json, fg_buffer *text);
 
 /* Enters the next value if it is an object, for fields that anyone may fill with anything. */
 bool fg_v8_enter_object(fg_json *json);
-
-/* Stops the reading for lack of memory unless `allocated`, which it returns. */
-bool fg_v8_check_memory(fg_json *json, bool allocated);
 
 static inline fg_weight fg_v8_microseconds(uint64_t nanoseconds)
 {

@@ -16,11 +16,11 @@ static void read_document(fg_json *json, fg_v8_calls *calls)
 	if (!fg_json_object(json))
 		return;
 	while (fg_json_next_key(json, &key)) {
-		if (FG_V8_IS(key, "head"))
+		if (FG_JSON_IS(key, "head"))
 			fg_v8_calls_read_node(calls);
-		else if (FG_V8_IS(key, "profile") && fg_json_object(json))
+		else if (FG_JSON_IS(key, "profile") && fg_json_object(json))
 			while (fg_json_next_key(json, &key))
-				if (FG_V8_IS(key, "head"))
+				if (FG_JSON_IS(key, "head"))
 					fg_v8_calls_read_node(calls);
 	}
 	fg_v8_calls_commit(calls, 0);

@@ -48,7 +48,7 @@ uint32_t fg_v8_samples_track(fg_v8_samples *samples, fg_str key, uint32_t thread
 
 	if (FG_RESERVE(samples->tracks, samples->track_capacity, known + 1))
 		track = fg_strings_intern(&samples->track_keys, key);
-	if (fg_v8_check_memory(samples->calls.json, track != FG_NONE) && track == known)
+	if (fg_json_check_memory(samples->calls.json, track != FG_NONE) && track == known)
 		samples->tracks[track] = (fg_v8_track){.thread = thread, .base = FG_ROOT};
 	return track;
 }
@@ -69,19 +69,19 @@ void fg_v8_samples_read_field(fg_v8_samples *samples, fg_str key)
 {
 	fg_json *json = samples->calls.json;
 
-	if (FG_V8_IS(key, "head")) {
+	if (FG_JSON_IS(key, "head")) {
 		fg_v8_calls_read_node(&samples->calls);
-	} else if (FG_V8_IS(key, "samples")) {
+	} else if (FG_JSON_IS(key, "samples")) {
 		read_column(json, &samples->ids, fg_json_integer);
-	} else if (FG_V8_IS(key, "timeDeltas") || FG_V8_IS(key, "timestamps")) {
+	} else if (FG_JSON_IS(key, "timeDeltas") || FG_JSON_IS(key, "timestamps")) {
 		if (samples->times.count > 0)
 			return;
-		samples->absolute_times = FG_V8_IS(key, "timestamps");
+		samples->absolute_times = FG_JSON_IS(key, "timestamps");
 		read_column(json, &samples->times, fg_v8_read_time);
-	} else if (FG_V8_IS(key, "startTime") && fg_json_peek(json) == FG_JSON_NUMBER) {
+	} else if (FG_JSON_IS(key, "startTime") && fg_json_peek(json) == FG_JSON_NUMBER) {
 		samples->start = fg_v8_read_time(json);
 		samples->has_start = true;
-	} else if (FG_V8_IS(key, "nodes") && fg_json_array(json)) {
+	} else if (FG_JSON_IS(key, "nodes") && fg_json_array(json)) {
 		while (fg_json_next_item(json))
 			fg_v8_calls_read_node(&samples->calls);
 	}
@@ -118,7 +118,7 @@ void fg_v8_samples_add(fg_v8_samples *samples, uint32_t number, int64_t id, int6
 	if (track->waiting_count == MOST_WAITING)
 		settle(samples, track, MOST_WAITING / 2);
 	if (call == FG_NONE ||
-	    !fg_v8_check_memory(
+	    !fg_json_check_memory(
 		    samples->calls.json,
 		    FG_RESERVE(track->waiting, track->waiting_capacity, track->waiting_count + 1)))
 		return;
@@ -229,8 +229,14 @@ static fg_status fill(filling *with, uint32_t number, uint64_t count, uint64_t n
 		fg_weight_add(&with->idle, weight);
 		return FG_OK;
 	}
-	if (time && with->samples->timed)
-		moment.time = track->origin + *time > 0 ? (uint64_t)(track->origin + *time) : 0;
+	if (time && with->samples->timed) {
+		/* A sample is stamped at the end of the time that it weighs. */
+		const int64_t end =
+			track->origin +
+			(with->by_time ? (int64_t)((uint64_t)*time + nanoseconds) : *time);
+
+		moment.time = end > 0 ? (uint64_t)end : 0;
+	}
 	calls->builder->profile->measures[0].samples += count;
 
 	const fg_status status = fg_v8_calls_place(calls, number, track->base, &node, error);
@@ -241,7 +247,7 @@ static fg_status fill(filling *with, uint32_t number, uint64_t count, uint64_t n
 
 fg_status fg_v8_samples_build(fg_v8_samples *samples, const fg_metric *metric, fg_error *error)
 {
-	filling with = {samples, .by_time = FG_V8_IS(metric->name, "time")};
+	filling with = {samples, .by_time = FG_JSON_IS(metric->name, "time")};
 	fg_v8_calls *calls = &samples->calls;
 	fg_builder *builder = calls->builder;
 	fg_status status = FG_OK;
