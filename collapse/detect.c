@@ -104,16 +104,6 @@ static const fg_reader *ask_readers(fg_head head, const fg_reader *wanted)
 	return NULL;
 }
 
-/* A shell puts a blank after its semicolon, and folded text does not. */
-static bool is_folded_stack(fg_str line)
-{
-	const char *semicolon = memchr(line.data, ';', line.len);
-	fg_weight count;
-
-	return semicolon && fg_folded_take_count(&line, &count) == FG_WEIGHT_VALID &&
-	       !fg_is_blank(semicolon[1]);
-}
-
 /* Drops the lines before `rest`. */
 static void drop_preamble(fg_reading *reading, fg_head rest)
 {
@@ -140,7 +130,7 @@ static const fg_reader *search_below_preamble(fg_reading *reading, const fg_read
 	if (rest.bytes.len > PREAMBLE_HEAD_SIZE || is_binary(start_of(rest)))
 		return NULL;
 	for (size_t i = 0; i < MOST_PREAMBLE_LINES; i++) {
-		if (!fg_head_next_line(&rest, &line) || is_folded_stack(line))
+		if (!fg_head_next_line(&rest, &line) || fg_folded_is_stack(line))
 			break;
 
 		const fg_reader *found = ask_readers(rest, wanted);

@@ -136,3 +136,13 @@ void fg_folded_note_prose(const fg_profile *profile, const fg_notes *notes)
 			count, fg_plural(count), fg_excerpt_of(first).text);
 	free(calls);
 }
+
+/* A shell puts a blank after its semicolon, and folded text does not. */
+bool fg_folded_is_stack(fg_str line)
+{
+	const char *semicolon = memchr(line.data, ';', line.len);
+	fg_weight count;
+
+	return semicolon && fg_folded_take_count(&line, &count) == FG_WEIGHT_VALID &&
+	       !fg_is_blank(semicolon[1]);
+}

@@ -10,6 +10,9 @@ bool fg_folded_is_remark(fg_str line);
 /* Takes a final number off `*text`, with the blanks around it. If there is none, leaves it. */
 fg_weight_syntax fg_folded_take_count(fg_str *text, fg_weight *count);
 
+/* Whether the line is beyond doubt a stack of several frames with its count. */
+bool fg_folded_is_stack(fg_str line);
+
 bool fg_folded_probe(fg_head head);
 
 /* Notes stacks that are more likely sentences, such as a profiler's own messages. */

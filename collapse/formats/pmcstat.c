@@ -6,6 +6,7 @@
 #include "collapse/formats/table.h"
 #include "collapse/metrics.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 typedef struct entry {
 	fg_str name, image;
@@ -24,31 +25,19 @@ typedef struct graphs {
 /* Takes "[123" and then `end` off `*text`. */
 static bool take_count(fg_str *text, const char *end, uint64_t *count)
 {
-	size_t at = 1;
-	fg_weight weight;
-
-	if (!fg_str_has_at(*text, 0, "["))
-		return false;
-	while (at < text->len && fg_is_digit(text->data[at]))
-		at++;
-	if (!fg_str_has_at(*text, at, end) ||
-	    fg_weight_parse(fg_str_slice(*text, 1, at), &weight) != FG_WEIGHT_VALID)
-		return false;
-	*count = weight.whole;
-	*text = fg_str_trim(fg_str_from(*text, at + strlen(end)));
-	return true;
+	return fg_scan_take(text, "[") && fg_scan_take_number(text, count) &&
+	       fg_scan_take(text, end);
 }
 
 /* "@ EVENT [123 samples]" */
 static bool parse_heading(fg_str line, fg_metric *event)
 {
 	line = fg_str_trim(line);
-	if (!fg_str_has_at(line, 0, "@ "))
+	if (!fg_scan_take(&line, "@ "))
 		return false;
-	line = fg_str_from(line, 2);
 	*event = (fg_metric){.unit = FG_STR("samples")};
 	return fg_str_next_field(&line, ' ', &event->name) &&
-	       take_count(&line, " samples]", &event->total.whole);
+	       take_count(&line, "samples]", &event->total.whole);
 }
 
 /* " 12.50%  [123]  NAME @ IMAGE" */
@@ -56,9 +45,7 @@ static bool parse_entry(fg_str line, entry *e)
 {
 	fg_str text = fg_str_trim(line), share;
 
-	*e = (entry){0};
-	for (const char *c = line.data; c < text.data; c++)
-		e->indent += *c == '\t' ? 8 - e->indent % 8 : 1;
+	*e = (entry){.indent = fg_scan_width(fg_str_slice(line, 0, fg_scan_indent(line)))};
 	if (!fg_str_next_field(&text, '%', &share) || share.len == 0 || share.len > 6 ||
 	    !fg_is_digit(share.data[0]))
 		return false;

@@ -30,7 +30,7 @@ bool fg_dump_source(fg_dump *dump, fg_str source)
 	uint64_t line;
 	fg_str digits;
 
-	if (!fg_words_cut_last(&source, ":", &digits) || !fg_words_take_number(&digits, &line) ||
+	if (!fg_scan_cut_last(&source, ":", &digits) || !fg_scan_take_number(&digits, &line) ||
 	    digits.len > 0)
 		return false;
 	push_waiting(dump, source, line);

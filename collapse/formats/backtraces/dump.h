@@ -3,7 +3,8 @@
 #define FG_COLLAPSE_FORMATS_BACKTRACES_DUMP_H
 
 #include "collapse/builder.h"
-#include "collapse/formats/listing_words.h"
+#include "collapse/formats/listing.h"
+#include "lib/base/scan.h"
 
 typedef struct fg_dump {
 	fg_builder builder;

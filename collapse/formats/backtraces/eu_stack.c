@@ -7,18 +7,18 @@ static bool is_thread(fg_str text)
 {
 	uint64_t id;
 
-	return fg_words_take(&text, "TID ") && fg_words_take_number(&text, &id) &&
+	return fg_scan_take(&text, "TID ") && fg_scan_take_number(&text, &id) &&
 	       fg_str_equal(text, FG_STR(":"));
 }
 
 /* Takes "#NUMBER ADDRESS" off a frame's line. */
 static bool take_frame_start(fg_str *text, uint64_t *number, fg_str *address)
 {
-	if (!fg_words_take(text, "#") || !fg_words_take_number(text, number) ||
+	if (!fg_scan_take(text, "#") || !fg_scan_take_number(text, number) ||
 	    !fg_str_has_at(*text, 0, "0x"))
 		return false;
 	(void)fg_str_next_field(&(fg_str){text->data, text->len}, ' ', address);
-	return fg_words_take_address(text, 1);
+	return fg_scan_take_address(text, 1);
 }
 
 static bool probe(fg_head head)
@@ -27,7 +27,7 @@ static bool probe(fg_head head)
 	uint64_t number;
 	fg_str line, address;
 
-	while (fg_head_next_line(&head, &line)) {
+	while (fg_listing_probe_line(&head, &line)) {
 		line = fg_str_trim(line);
 		in_thread = in_thread || is_thread(line);
 		if (in_thread && take_frame_start(&line, &number, &address))
@@ -43,10 +43,10 @@ static void add_frame(fg_dump *dump, fg_str address, fg_str text)
 
 	if (fg_str_equal(text, FG_STR("- 1")) || fg_str_has_at(text, 0, "- 1 "))
 		text = fg_str_trim(fg_str_from(text, 3));
-	if (fg_words_take(&text, "- ")) {
+	if (fg_scan_take(&text, "- ")) {
 		module = text;
 	} else {
-		(void)fg_words_cut_last(&text, " - ", &module);
+		(void)fg_scan_cut_last(&text, " - ", &module);
 		(void)fg_str_next_field(&text, '@', &name);
 	}
 	if (name.len == 0 && module.len == 0)
@@ -59,7 +59,7 @@ static bool add_source(fg_dump *dump, fg_str text)
 {
 	fg_str front = text, column;
 
-	return (fg_words_cut_last(&front, ":", &column) && fg_dump_source(dump, front)) ||
+	return (fg_scan_cut_last(&front, ":", &column) && fg_dump_source(dump, front)) ||
 	       fg_dump_source(dump, text);
 }
 
@@ -85,8 +85,8 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 		return fg_dump_end_truncated(dump, error);
 	if (fg_str_has_at(text, 0, "PID "))
 		return fg_dump_begin(dump, 0, error);
-	if (text.len > 0 && !(fg_words_indent(line) > 0 && add_source(dump, text)) &&
-	    !fg_words_start_with_any(text, chatter) && !fg_str_equal(text, FG_STR("-")))
+	if (text.len > 0 && !(fg_scan_indent(line) > 0 && add_source(dump, text)) &&
+	    !fg_scan_starts_with_any(text, chatter) && !fg_str_equal(text, FG_STR("-")))
 		fg_dump_refuse_line(dump, line);
 	return FG_OK;
 }

@@ -11,7 +11,7 @@ static bool is_thread(fg_str text)
 {
 	static const char *const starts[] = {"Thread 0x", "Current thread 0x", "Stack (", NULL};
 
-	return fg_words_start_with_any(text, starts) &&
+	return fg_scan_starts_with_any(text, starts) &&
 	       fg_str_ends_with(text, FG_STR("(most recent call first):"));
 }
 
@@ -19,7 +19,7 @@ static bool probe(fg_head head)
 {
 	fg_str line;
 
-	while (fg_head_next_line(&head, &line))
+	while (fg_listing_probe_line(&head, &line))
 		if (is_thread(fg_str_trim(line)))
 			return true;
 	return false;
@@ -31,10 +31,10 @@ static bool add_frame(faulthandler *reader, fg_str text)
 	fg_buffer *name = &reader->name;
 	fg_str function, line;
 
-	if (!fg_words_take(&text, "File ") || !fg_words_cut_last(&text, ", line ", &function) ||
-	    !fg_str_next_field(&function, ' ', &line) || !fg_words_take(&function, "in "))
+	if (!fg_scan_take(&text, "File ") || !fg_scan_cut_last(&text, ", line ", &function) ||
+	    !fg_str_next_field(&function, ' ', &line) || !fg_scan_take(&function, "in "))
 		return false;
-	if (fg_words_take(&text, "\"") && text.len > 0)
+	if (fg_scan_take(&text, "\"") && text.len > 0)
 		text.len--;
 	name->len = 0;
 	fg_buffer_add(name, text);
@@ -64,11 +64,11 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 
 	if (is_thread(text))
 		return fg_dump_begin(dump, 1, error);
-	if (fg_words_start_with_any(text, between))
+	if (fg_scan_starts_with_any(text, between))
 		return fg_dump_begin(dump, 0, error);
 	/* Not indented, the dots stand for threads past the hundredth, which the user should hear.
 	 */
-	if (fg_str_equal(text, FG_STR("...")) && fg_words_indent(line) > 0)
+	if (fg_str_equal(text, FG_STR("...")) && fg_scan_indent(line) > 0)
 		return fg_dump_end_truncated(dump, error);
 	if (fg_str_equal(text, FG_STR("Garbage-collecting")) ||
 	    fg_str_equal(text, FG_STR("<no Python frame>")))

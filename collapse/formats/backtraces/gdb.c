@@ -4,23 +4,36 @@
 #include "collapse/formats/table.h"
 
 enum {
-	LOCALS_INDENT = 8 /* Of `bt full`. A wrapped line is indented by 4. */
+	LOCALS_INDENT = 8, /* Of `bt full`. A wrapped line is indented by 4. */
+	LONGEST_PROBED = 4096,
 };
 
 typedef struct gdb {
 	fg_dump dump;
 	fg_buffer frame; /* The latest frame's text, with its wrapped lines joined. */
+	fg_buffer plain; /* The line without its colours. */
 	size_t frame_indent;
 	uint64_t next_number;
 	bool seen_frame;
 	bool loading_core; /* gdb then shows frame 0 unasked. */
+	bool switching;	   /* So it does after the command `thread`. */
 } gdb;
+
+/* Commands that come from a pipe are not echoed, so their output follows the prompt. */
+static fg_str without_prompts(fg_str line)
+{
+	fg_str rest = line;
+
+	while (fg_scan_take(&rest, "(gdb)"))
+		continue;
+	return rest.len > 0 && fg_is_one_of(rest.data[0], "#[") ? rest : line;
+}
 
 /* Takes "#NUMBER" off a frame's line. */
 static bool take_frame_number(fg_str *text, uint64_t *number)
 {
-	return text->len > 1 && fg_is_digit(text->data[1]) && fg_words_take(text, "#") &&
-	       fg_words_take_number(text, number);
+	return text->len > 1 && fg_is_digit(text->data[1]) && fg_scan_take(text, "#") &&
+	       fg_scan_take_number(text, number);
 }
 
 /* Whether `text`, which follows a "(", holds arguments' values, unlike the types in a C++ name. */
@@ -29,9 +42,8 @@ static bool starts_values(fg_str text)
 	size_t end = 0;
 
 	text = fg_str_trim(text);
-	if (fg_words_take(&text, ")") || fg_words_take(&text, "...)"))
-		return text.len == 0 || fg_words_take(&text, "at ") ||
-		       fg_words_take(&text, "from ");
+	if (fg_scan_take(&text, ")") || fg_scan_take(&text, "...)"))
+		return text.len == 0 || fg_scan_take(&text, "at ") || fg_scan_take(&text, "from ");
 	while (end < text.len && !fg_is_one_of(text.data[end], "=(), "))
 		end++;
 	return text.len == 0 || (end < text.len && text.data[end] == '=');
@@ -41,7 +53,7 @@ static bool starts_values(fg_str text)
 static bool take_function(fg_str *text, fg_str *name)
 {
 	if (fg_str_has_at(*text, 0, "0x") &&
-	    !(fg_words_take_address(text, 1) && fg_words_take(text, "in ")))
+	    !(fg_scan_take_address(text, 1) && fg_scan_take(text, "in ")))
 		return false;
 	if (fg_str_has_at(*text, 0, "<") && fg_str_ends_with(*text, FG_STR(">"))) {
 		*name = *text; /* <signal handler called> */
@@ -61,11 +73,13 @@ static bool take_function(fg_str *text, fg_str *name)
 
 static bool probe(fg_head head)
 {
+	char plain[LONGEST_PROBED];
 	uint64_t number;
 	fg_str line, name;
 
-	while (fg_head_next_line(&head, &line)) {
-		line = fg_str_trim(line);
+	while (fg_listing_probe_line(&head, &line)) {
+		line = fg_str_trim(
+			without_prompts(fg_scan_without_colour(line, plain, sizeof plain)));
 		if (take_frame_number(&line, &number) && take_function(&line, &name))
 			return true;
 	}
@@ -84,8 +98,8 @@ static void end_frame(gdb *reader)
 
 	const bool named = take_function(&text, &name);
 	const bool whole = named && (text.len == 0 || fg_str_ends_with(text, FG_STR(")")) ||
-				     fg_words_cut_last(&text, ") at ", &source) ||
-				     fg_words_cut_last(&text, ") from ", &module));
+				     fg_scan_cut_last(&text, ") at ", &source) ||
+				     fg_scan_cut_last(&text, ") from ", &module));
 
 	if (!named) {
 		fg_dump_refuse_line(dump, text);
@@ -130,7 +144,7 @@ static fg_status start_frame(gdb *reader, fg_str line, fg_error *error)
 	}
 	reader->next_number = number + 1;
 	reader->seen_frame = true;
-	reader->frame_indent = fg_words_indent(line);
+	reader->frame_indent = fg_scan_indent(line);
 	fg_buffer_add(&reader->frame, text);
 	return status;
 }
@@ -152,6 +166,7 @@ static bool is_chatter(fg_str text)
 					     "Download",
 					     "--Type <RET>",
 					     "Continuing",
+					     "Quit anyway?",
 					     "Breakpoint",
 					     "Missing separate",
 					     NULL};
@@ -159,15 +174,29 @@ static bool is_chatter(fg_str text)
 	fg_str name;
 
 	/* Where the program stopped, and that line of its source. */
-	return fg_words_start_with_any(text, starts) || fg_words_take_number(&text, &number) ||
+	return fg_scan_starts_with_any(text, starts) || fg_scan_take_number(&text, &number) ||
 	       take_function(&text, &name);
 }
 
-static fg_status read_line(void *context, fg_str line, fg_error *error)
+/* The commands `frame` and `thread` show frame 0 too. Only they follow it with its source line. */
+static void drop_shown_frame(gdb *reader, fg_str next_line)
 {
-	gdb *reader = context;
+	const size_t length = next_line.len;
+	fg_str digits;
+	const bool is_source = fg_str_next_field(&next_line, '\t', &digits) &&
+			       digits.len < length && fg_scan_is_digits(digits);
+
+	if ((reader->switching || is_source) && !reader->loading_core && reader->next_number == 1) {
+		fg_dump_drop(&reader->dump);
+		reader->next_number = 0;
+	}
+	reader->switching = false;
+}
+
+static fg_status read_plain_line(gdb *reader, fg_str line, fg_error *error)
+{
 	fg_str text = fg_str_trim(line);
-	const size_t indent = fg_words_indent(line);
+	const size_t indent = fg_scan_indent(line);
 	const bool is_frame = fg_str_has_at(text, 0, "#");
 
 	if (text.len > 0 && indent > reader->frame_indent && !is_frame) {
@@ -179,7 +208,10 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 		}
 		return FG_OK;
 	}
-	end_frame(reader);
+	if (reader->frame.len > 0) {
+		end_frame(reader);
+		drop_shown_frame(reader, line);
+	}
 	if (is_frame)
 		return start_frame(reader, line, error);
 	if (fg_str_has_at(text, 0, "(More stack frames") ||
@@ -189,6 +221,11 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 	}
 	if (fg_str_has_at(text, 0, "Thread ")) {
 		reader->next_number = 0;
+	} else if (fg_str_has_at(text, 0, "[Switching to thread ")) {
+		if (reader->loading_core && fg_dump_depth(&reader->dump) == 1)
+			fg_dump_drop(&reader->dump);
+		reader->switching = true;
+		reader->loading_core = false;
 	} else if (fg_str_has_at(text, 0, "Core was generated by")) {
 		reader->loading_core = true;
 		reader->seen_frame = false;
@@ -199,6 +236,18 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 	return FG_OK;
 }
 
+static fg_status read_line(void *context, fg_str line, fg_error *error)
+{
+	gdb *reader = context;
+
+	if (fg_str_contains(line, FG_STR("\033"))) {
+		if (!fg_buffer_reserve(&reader->plain, line.len))
+			return fg_fail_memory(error);
+		line = fg_scan_without_colour(line, reader->plain.data, line.len);
+	}
+	return read_plain_line(reader, without_prompts(line), error);
+}
+
 static fg_status read_gdb(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	gdb reader = {0};
@@ -206,6 +255,7 @@ static fg_status read_gdb(fg_reading *reading, fg_profile **profile, fg_error *e
 		fg_dump_read(&reader.dump, reading, profile, read_line, &reader, error);
 
 	fg_buffer_free(&reader.frame);
+	fg_buffer_free(&reader.plain);
 	return status;
 }
 

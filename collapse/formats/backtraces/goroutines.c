@@ -15,20 +15,20 @@ static bool is_goroutine(fg_str text)
 {
 	uint64_t id;
 
-	return fg_words_take(&text, "goroutine ") && fg_words_take_number(&text, &id) &&
+	return fg_scan_take(&text, "goroutine ") && fg_scan_take_number(&text, &id) &&
 	       fg_str_contains(text, FG_STR("[")) && fg_str_ends_with(text, FG_STR(":"));
 }
 
 static bool parse_total(fg_str text, uint64_t *total)
 {
-	return fg_words_take(&text, "goroutine profile: total ") &&
-	       fg_words_take_number(&text, total);
+	return fg_scan_take(&text, "goroutine profile: total ") &&
+	       fg_scan_take_number(&text, total);
 }
 
 /* COUNT @ ADDRESS... */
 static bool parse_group(fg_str text, uint64_t *count)
 {
-	return fg_words_take_number(&text, count) && fg_words_take(&text, "@");
+	return fg_scan_take_number(&text, count) && fg_scan_take(&text, "@");
 }
 
 static bool probe(fg_head head)
@@ -36,7 +36,7 @@ static bool probe(fg_head head)
 	uint64_t total;
 	fg_str line;
 
-	while (fg_head_next_line(&head, &line))
+	while (fg_listing_probe_line(&head, &line))
 		if (is_goroutine(fg_str_trim(line)) || parse_total(fg_str_trim(line), &total))
 			return true;
 	return false;
@@ -47,13 +47,13 @@ static bool add_grouped_frame(fg_dump *dump, fg_str text)
 {
 	fg_str source;
 
-	if (!fg_words_take(&text, "#") || !fg_words_take_address(&text, 8))
+	if (!fg_scan_take(&text, "#") || !fg_scan_take_address(&text, 8))
 		return false;
 	if (text.len == 0 && !dump->builder.reading->input->unterminated) {
 		fg_dump_frame(dump, text, text);
 		return true;
 	}
-	if (!fg_words_cut_last(&text, "+0x", &source) || !fg_words_take_address(&source, 1))
+	if (!fg_scan_cut_last(&text, "+0x", &source) || !fg_scan_take_address(&source, 1))
 		return false;
 	fg_dump_frame(dump, text, FG_STR(""));
 	return fg_dump_source(dump, source);
@@ -64,7 +64,7 @@ static bool add_call(fg_dump *dump, fg_str text)
 {
 	fg_str words;
 
-	if (!fg_words_cut_group(&text, "(", ')', &words) || text.len == 0 ||
+	if (!fg_scan_cut_group(&text, "(", ')', &words) || text.len == 0 ||
 	    fg_str_contains(text, FG_STR(": ")) || fg_str_has_at(words, 0, "*"))
 		return false;
 	fg_dump_frame(dump, text, FG_STR(""));
@@ -76,9 +76,9 @@ static bool add_source(fg_dump *dump, fg_str text)
 {
 	fg_str tail;
 
-	(void)fg_words_cut_last(&text, " fp=", &tail);
-	(void)fg_words_cut_last(&text, " +0x", &tail);
-	(void)fg_words_cut_last(&text, " pc=", &tail);
+	(void)fg_scan_cut_last(&text, " fp=", &tail);
+	(void)fg_scan_cut_last(&text, " +0x", &tail);
+	(void)fg_scan_cut_last(&text, " pc=", &tail);
 	return fg_dump_source(dump, text);
 }
 
@@ -106,7 +106,7 @@ static fg_status read_in_stack(goroutines *reader, fg_str line, fg_error *error)
 		fg_dump_frame(dump, FG_STR(FG_NOT_SHOWN), FG_STR(""));
 	else if (fg_str_equal(text, FG_STR("non-Go function")))
 		fg_dump_frame(dump, text, FG_STR(""));
-	else if (!fg_words_start_with_any(text, chatter) &&
+	else if (!fg_scan_starts_with_any(text, chatter) &&
 		 !(fg_str_has_at(text, 0, "#") ? add_grouped_frame(dump, text)
 					       : add_call(dump, text) || add_source(dump, text)))
 		fg_dump_refuse_line(dump, line);

@@ -3,10 +3,10 @@
 
 #include "collapse/formats/report/report.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 enum {
 	GRAPH_MARGIN = 11,
-	TAB_WIDTH = 8,
 	LONGEST_PROBED = 512,
 };
 
@@ -22,21 +22,6 @@ typedef struct parser {
 	size_t depth, outer_rows[FG_REPORT_MOST_COLUMNS], outer_indents[FG_REPORT_MOST_COLUMNS];
 } parser;
 
-/* Copies `line` without its colour codes, as far as `room` goes, and returns the copy. */
-static fg_str without_colour(fg_str line, char *out, size_t room)
-{
-	size_t length = 0;
-
-	for (size_t at = 0; at < line.len && length < room; at++) {
-		if (line.data[at] != '\033')
-			out[length++] = line.data[at];
-		else
-			while (at < line.len && !fg_is_letter(line.data[at]))
-				at++;
-	}
-	return (fg_str){out, length};
-}
-
 bool fg_report_probe(fg_head head)
 {
 	char plain[LONGEST_PROBED];
@@ -44,7 +29,7 @@ bool fg_report_probe(fg_head head)
 	fg_str line;
 
 	while (fg_head_next_line(&head, &line)) {
-		line = fg_str_trim(without_colour(line, plain, sizeof plain));
+		line = fg_str_trim(fg_scan_without_colour(line, plain, sizeof plain));
 		if (line.len == 0)
 			continue;
 		if (line.data[0] != '#')
@@ -122,10 +107,7 @@ static bool take_field(fg_str *text, const char *label, long double *number)
 {
 	bool is_percent;
 
-	if (!fg_str_has_at(*text, 0, label))
-		return false;
-	*text = fg_str_trim(fg_str_from(*text, strlen(label)));
-	return fg_report_take_number(text, number, &is_percent);
+	return fg_scan_take(text, label) && fg_report_take_number(text, number, &is_percent);
 }
 
 static void read_comment(parser *p, fg_str line)
@@ -149,15 +131,6 @@ static void read_comment(parser *p, fg_str line)
 	}
 }
 
-static size_t width_of(fg_str line, size_t length)
-{
-	size_t width = 0;
-
-	for (size_t at = 0; at < length; at++)
-		width += line.data[at] == '\t' ? TAB_WIDTH - width % TAB_WIDTH : 1;
-	return width;
-}
-
 /* Puts a row of a hierarchy below the last one that is indented less, and takes its numbers out of
  * that one's. Numbers are aligned at their ends. */
 static const fg_report_row *nest(parser *p, fg_str line, const fg_report_cells *cells)
@@ -167,7 +140,7 @@ static const fg_report_row *nest(parser *p, fg_str line, const fg_report_cells *
 
 	while (end < line.len && fg_is_digit(line.data[end]))
 		end++;
-	const size_t indent = width_of(line, end);
+	const size_t indent = fg_scan_width(fg_str_slice(line, 0, end));
 
 	while (p->depth > 0 &&
 	       (p->depth == columns->key_count || p->outer_indents[p->depth - 1] + 1 >= indent))
@@ -312,7 +285,7 @@ static bool read_graph_line(parser *p, fg_str line)
 	while (at < line.len && fg_is_one_of(line.data[at], " \t|"))
 		at++;
 	fg_str text = fg_str_trim(fg_str_from(line, at));
-	const size_t indent = width_of(line, at);
+	const size_t indent = fg_scan_width(fg_str_slice(line, 0, at));
 	const bool flat = last_table(p)->style == FG_REPORT_FLAT;
 
 	if (text.len == 0 || fg_str_has_at(text, 0, "no entry >= "))
@@ -380,7 +353,7 @@ fg_status fg_report_parse(fg_report *report, fg_reading *reading, fg_error *erro
 		else if (!fg_str_contains(line, FG_STR("\033")))
 			read_line(&p, line);
 		else if (fg_buffer_reserve(&plain, line.len))
-			read_line(&p, without_colour(line, plain.data, line.len));
+			read_line(&p, fg_scan_without_colour(line, plain.data, line.len));
 		else
 			p.failed = true;
 	}

@@ -30,17 +30,17 @@ static bool parse_command(fg_str text, fg_str *command)
 {
 	fg_str pid;
 
-	if (fg_words_take(&text, "target: ") || fg_words_take(&text, "waker: ")) {
+	if (fg_scan_take(&text, "target: ") || fg_scan_take(&text, "waker: ")) {
 		*command = text;
-		if (fg_words_cut_last(&text, " ", &pid) && fg_words_are_digits(pid))
+		if (fg_scan_cut_last(&text, " ", &pid) && fg_scan_is_digits(pid))
 			*command = text;
 		return true;
 	}
-	const bool found = fg_words_take(&text, "- ") ? fg_words_cut_group(&text, "(", ')', &pid)
-						      : fg_words_cut_group(&text, " [", ']', &pid);
+	const bool found = fg_scan_take(&text, "- ") ? fg_scan_cut_group(&text, "(", ')', &pid)
+						     : fg_scan_cut_group(&text, " [", ']', &pid);
 
 	*command = text;
-	return found && fg_words_are_digits(pid);
+	return found && fg_scan_is_digits(pid);
 }
 
 static bool probe(fg_head head)
@@ -48,7 +48,7 @@ static bool probe(fg_head head)
 	bool after_banner = false, after_command = false;
 	fg_str line, command;
 
-	while (fg_head_next_line(&head, &line)) {
+	while (fg_listing_probe_line(&head, &line)) {
 		const fg_str text = fg_str_trim(line);
 
 		if ((after_banner || after_command) && fg_tally_is_count(text))
@@ -66,15 +66,15 @@ static void push_frame(fg_tally *tally, fg_str line)
 	uint64_t index;
 
 	/* The libbpf tools number their frames under -v. */
-	if (fg_words_take(&symbol, "#") && fg_words_take_number(&symbol, &index))
+	if (fg_scan_take(&symbol, "#") && fg_scan_take_number(&symbol, &index))
 		text = symbol;
 	symbol = text;
-	if (fg_words_take_address(&symbol, 6) && symbol.len > 0)
+	if (fg_scan_take_address(&symbol, 6) && symbol.len > 0)
 		text = symbol;
 	text = unquoted(text);
-	if (fg_str_has_at(text, 0, "[Missed ") && fg_words_cut_last(&text, "]", &symbol))
+	if (fg_str_has_at(text, 0, "[Missed ") && fg_scan_cut_last(&text, "]", &symbol))
 		text.len++;
-	if (fg_words_cut_group(&text, " (/", ')', &symbol))
+	if (fg_scan_cut_group(&text, " (/", ')', &symbol))
 		place.module = symbol;
 	place.name = fg_tally_name(tally, text);
 	fg_tally_push_line(tally, line, &place);
@@ -105,9 +105,9 @@ static void read_message(fg_tally *tally, fg_str line)
 		if (fg_str_contains(text, FG_STR("(us)")))
 			fg_builder_measure(&tally->builder, FG_STR("off-cpu"),
 					   FG_STR("microseconds"), false);
-	} else if (fg_words_take(&text, "WARNING:") && fg_words_take_number(&text, &count)) {
+	} else if (fg_scan_take(&text, "WARNING:") && fg_scan_take_number(&text, &count)) {
 		fg_note(tally->builder.reading->notes, "bcc warned: %s", fg_excerpt_of(line).text);
-	} else if (!is_clock && !fg_words_start_with_any(text, chatter)) {
+	} else if (!is_clock && !fg_scan_starts_with_any(text, chatter)) {
 		fg_reading_skip(tally->builder.reading, line, "expected a frame or a count");
 	}
 }
@@ -129,9 +129,9 @@ static fg_status read_line(bcc *reader, fg_str line, fg_error *error)
 		reader->in_waker = fg_str_has_at(text, 0, "waker:");
 		fg_tally_push(tally,
 			      &(fg_place){.name = unquoted(command), .kind = FG_KIND_THREAD});
-	} else if (fg_words_take(&rest, "--") || fg_str_equal(text, FG_STR("-"))) {
+	} else if (fg_scan_take(&rest, "--") || fg_str_equal(text, FG_STR("-"))) {
 		read_delimiter(reader, fg_str_equal(rest, FG_STR("--")));
-	} else if (fg_words_indent(line) > 0 && !is_banner(text)) {
+	} else if (fg_scan_indent(line) > 0 && !is_banner(text)) {
 		push_frame(tally, line);
 	} else {
 		read_message(tally, line);

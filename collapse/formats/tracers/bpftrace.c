@@ -37,20 +37,20 @@ static bool take_map_name(fg_str *text, fg_str *name)
 /* With -f json, each line is a document. */
 static bool is_json_record(fg_str text)
 {
-	return fg_words_take(&text, "{\"type\":") && fg_str_contains(text, FG_STR("\"data\":"));
+	return fg_scan_take(&text, "{\"type\":") && fg_str_contains(text, FG_STR("\"data\":"));
 }
 
 static bool probe(fg_head head)
 {
 	fg_str line, name;
 
-	while (fg_head_next_line(&head, &line)) {
+	while (fg_listing_probe_line(&head, &line)) {
 		fg_str text = fg_str_trim(line);
 
 		if (is_json_record(text) && (fg_str_contains(text, FG_STR("\"attached_probes\"")) ||
 					     fg_str_contains(text, FG_STR("{\"@"))))
 			return true;
-		if (take_map_name(&text, &name) && fg_words_take(&text, "[") &&
+		if (take_map_name(&text, &name) && fg_scan_take(&text, "[") &&
 		    (text.len == 0 || fg_str_ends_with(text, FG_STR(",")) ||
 		     fg_str_contains(text, FG_STR("]: "))))
 			return true;
@@ -132,7 +132,7 @@ static fg_status close_entry(bpftrace *reader, fg_str value, fg_error *error)
 
 	reader->map = FG_NONE;
 	/* stats() prints "count 2, average 3, total 6". */
-	(void)fg_words_cut_last(&(fg_str){value.data, value.len}, ", total ", &value);
+	(void)fg_scan_cut_last(&(fg_str){value.data, value.len}, ", total ", &value);
 	if (reader->counted == FG_NONE && reader->has_stack && !reading->options->metric &&
 	    value.len > 0)
 		reader->counted = map;
@@ -151,7 +151,7 @@ static fg_status close_entry(bpftrace *reader, fg_str value, fg_error *error)
 static fg_status read_keys(bpftrace *reader, fg_str text, fg_error *error)
 {
 	fg_str value;
-	const bool closes = fg_words_cut_last(&text, "]:", &value);
+	const bool closes = fg_scan_cut_last(&text, "]:", &value);
 
 	end_stack_key(reader);
 	add_keys(reader, text);
@@ -164,9 +164,9 @@ static void push_frame(fg_tally *tally, fg_str line)
 	fg_str text = fg_str_trim(line), symbol = text;
 	fg_place place = {0};
 
-	if (fg_words_take_address(&symbol, 4) && symbol.len > 0) {
+	if (fg_scan_take_address(&symbol, 4) && symbol.len > 0) {
 		text = symbol;
-		(void)fg_words_cut_group(&text, " (", ')', &place.module);
+		(void)fg_scan_cut_group(&text, " (", ')', &place.module);
 	}
 	place.name = fg_tally_name(tally, text);
 	fg_tally_push_line(tally, line, &place);
@@ -252,7 +252,7 @@ static fg_status read_line(bpftrace *reader, fg_str line, fg_error *error)
 	if (is_json_record(text))
 		return read_json_record(reader, text, error);
 	if (take_map_name(&rest, &name)) {
-		if (!fg_words_take(&rest, "["))
+		if (!fg_scan_take(&rest, "["))
 			return FG_OK; /* A map without keys. */
 		if (reader->map != FG_NONE)
 			fg_reading_skip(tally->builder.reading, line,
@@ -262,14 +262,14 @@ static fg_status read_line(bpftrace *reader, fg_str line, fg_error *error)
 		return status == FG_OK ? read_keys(reader, rest, error) : status;
 	}
 	rest = text;
-	if (fg_words_take(&rest, "Lost ") && fg_words_take_number(&rest, &lost))
+	if (fg_scan_take(&rest, "Lost ") && fg_scan_take_number(&rest, &lost))
 		fg_tally_lose(tally, lost);
 	else if (reader->map != FG_NONE && fg_is_one_of(text.data[0], ",]"))
 		return read_keys(reader, text, error);
 	else if (reader->map != FG_NONE &&
-		 (fg_words_indent(line) > 0 || !fg_str_contains(text, FG_STR(" "))))
+		 (fg_scan_indent(line) > 0 || !fg_str_contains(text, FG_STR(" "))))
 		push_frame(tally, line);
-	else if (!fg_words_start_with_any(text, chatter))
+	else if (!fg_scan_starts_with_any(text, chatter))
 		fg_reading_skip(tally->builder.reading, line, "expected a map with a number");
 	return FG_OK;
 }

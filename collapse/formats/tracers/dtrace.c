@@ -12,7 +12,7 @@ enum {
 
 static bool is_header(fg_str text)
 {
-	return fg_words_take(&text, "CPU ") && fg_words_take(&text, "ID ") &&
+	return fg_scan_take(&text, "CPU ") && fg_scan_take(&text, "ID ") &&
 	       fg_str_has_at(text, 0, "FUNCTION:NAME");
 }
 
@@ -22,7 +22,7 @@ static bool is_probe_row(fg_str text)
 	uint64_t number;
 
 	for (int column = 0; column < 2; column++)
-		if (!fg_words_take_number(&text, &number))
+		if (!fg_scan_take_number(&text, &number))
 			return false;
 	return fg_str_contains(text, FG_STR(":"));
 }
@@ -30,7 +30,7 @@ static bool is_probe_row(fg_str text)
 static bool is_native_frame(fg_str text)
 {
 	return fg_str_contains(text, FG_STR("`")) ||
-	       (fg_str_has_at(text, 0, "0x") && fg_words_take_address(&text, 1) && text.len == 0);
+	       (fg_str_has_at(text, 0, "0x") && fg_scan_take_address(&text, 1) && text.len == 0);
 }
 
 static bool probe(fg_head head)
@@ -38,18 +38,18 @@ static bool probe(fg_head head)
 	bool in_stack = false;
 	fg_str line;
 
-	while (fg_head_next_line(&head, &line)) {
+	while (fg_listing_probe_line(&head, &line)) {
 		const fg_str text = fg_str_trim(line);
 		fg_str front = text, last;
 
 		if (is_header(text) || (in_stack && fg_tally_is_count(text)))
 			return true;
 		/* Folded text has the same names, with a count on their line. */
-		if (fg_words_cut_last(&front, " ", &last) && fg_is_digit(last.data[0]))
+		if (fg_scan_cut_last(&front, " ", &last) && fg_is_digit(last.data[0]))
 			continue;
-		if (is_native_frame(text) && fg_words_indent(line) > 0 &&
+		if (is_native_frame(text) && fg_scan_indent(line) > 0 &&
 		    fg_str_contains(text, FG_STR("`")) &&
-		    fg_words_without_offset(text).len < text.len)
+		    fg_scan_without_offset(text).len < text.len)
 			return true;
 		in_stack = in_stack || is_native_frame(text);
 	}
@@ -61,7 +61,7 @@ static fg_str take_inlined(fg_str *symbol)
 {
 	fg_str inlined = FG_STR("");
 
-	(void)fg_words_cut_last(symbol, "->", &inlined);
+	(void)fg_scan_cut_last(symbol, "->", &inlined);
 	return inlined;
 }
 
@@ -87,14 +87,14 @@ static void push_helper_frames(fg_tally *tally, fg_str line, fg_str symbol)
 
 static void push_frame(fg_tally *tally, fg_str line)
 {
-	fg_str function = fg_words_without_offset(fg_str_trim(line)), module, clone;
+	fg_str function = fg_scan_without_offset(fg_str_trim(line)), module, clone;
 
 	if (!fg_str_contains(function, FG_STR("`"))) {
 		push_helper_frames(tally, line, function);
 		return;
 	}
 	(void)fg_str_next_field(&function, '`', &module);
-	(void)fg_words_cut_group(&function, " (.llvm.", ')', &clone);
+	(void)fg_scan_cut_group(&function, " (.llvm.", ')', &clone);
 	tally->name.len = 0;
 	fg_buffer_add(&tally->name, module);
 	fg_buffer_add_char(&tally->name, '`');
@@ -121,7 +121,7 @@ static void add_keys(fg_tally *tally, fg_str text)
 static fg_status read_keys(fg_tally *tally, fg_str line, fg_error *error)
 {
 	fg_str text = fg_str_trim(line), keys = text, count;
-	const bool counted = fg_words_cut_last(&keys, " ", &count) && fg_tally_is_count(count);
+	const bool counted = fg_scan_cut_last(&keys, " ", &count) && fg_tally_is_count(count);
 
 	if (counted && tally->builder.depth > 0) {
 		add_keys(tally, fg_str_trim(keys));
@@ -144,7 +144,7 @@ static fg_status read_lone_number(fg_tally *tally, fg_str number, fg_error *erro
 		return fg_fail_memory(error);
 	fg_str next = fg_input_peek(tally->builder.reading->input, LOOKAHEAD);
 
-	next = fg_str_from(next, fg_words_indent(next));
+	next = fg_str_from(next, fg_scan_indent(next));
 	if (next.len == 0 || fg_is_one_of(next.data[0], "\r\n") ||
 	    (fg_is_digit(next.data[0]) && !fg_str_has_at(next, 0, "0x")))
 		return fg_tally_count(tally, fg_buffer_str(&tally->name), error);
@@ -154,7 +154,7 @@ static fg_status read_lone_number(fg_tally *tally, fg_str number, fg_error *erro
 
 static fg_status read_line(fg_tally *tally, fg_str line, fg_error *error)
 {
-	const size_t indent = fg_words_indent(line);
+	const size_t indent = fg_scan_indent(line);
 	fg_str text = fg_str_trim(line), rest = text;
 	uint64_t number;
 
@@ -163,8 +163,8 @@ static fg_status read_line(fg_tally *tally, fg_str line, fg_error *error)
 						: read_lone_number(tally, text, error);
 	if (text.len == 0 || is_header(text) || is_probe_row(text) || fg_str_has_at(text, 0, "^C"))
 		return FG_OK;
-	if (fg_words_take(&rest, "dtrace:")) {
-		if (fg_words_take_number(&rest, &number) && fg_str_contains(rest, FG_STR("drop")))
+	if (fg_scan_take(&rest, "dtrace:")) {
+		if (fg_scan_take_number(&rest, &number) && fg_str_contains(rest, FG_STR("drop")))
 			fg_tally_lose(tally, number);
 		else if (fg_str_contains(rest, FG_STR("error")))
 			fg_reading_skip(tally->builder.reading, line, "DTrace reports an error");

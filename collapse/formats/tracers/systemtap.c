@@ -14,17 +14,17 @@ static line_kind parse_frame(fg_str text, fg_place *place)
 	fg_str remark;
 
 	*place = (fg_place){0};
-	if (fg_words_take(&text, "Returning from") || fg_words_take(&text, "Returning to"))
-		(void)fg_words_take(&text, ":");
-	(void)fg_words_cut_group(&text, " (inexact", ')', &remark);
-	if (fg_words_cut_group(&text, " [", ']', &place->module))
-		place->module = fg_words_without_offset(place->module);
+	if (fg_scan_take(&text, "Returning from") || fg_scan_take(&text, "Returning to"))
+		(void)fg_scan_take(&text, ":");
+	(void)fg_scan_cut_group(&text, " (inexact", ')', &remark);
+	if (fg_scan_cut_group(&text, " [", ']', &place->module))
+		place->module = fg_scan_without_offset(place->module);
 
 	fg_str symbol = text;
-	const bool addressed = fg_str_has_at(text, 0, "0x") && fg_words_take_address(&symbol, 1);
-	const bool named = addressed && fg_words_take(&symbol, ":");
+	const bool addressed = fg_str_has_at(text, 0, "0x") && fg_scan_take_address(&symbol, 1);
+	const bool named = addressed && fg_scan_take(&symbol, ":");
 
-	place->name = fg_words_without_offset(named ? symbol : text);
+	place->name = fg_scan_without_offset(named ? symbol : text);
 	if (fg_str_equal(place->module, FG_STR("kernel")) ||
 	    (addressed && fg_str_has_at(text, 0, "0xffffffff")))
 		place->kind = FG_KIND_KERNEL;
@@ -38,7 +38,7 @@ static bool probe(fg_head head)
 	fg_place place;
 	fg_str line;
 
-	while (fg_head_next_line(&head, &line))
+	while (fg_listing_probe_line(&head, &line))
 		if (parse_frame(fg_str_trim(line), &place) == TYPICAL_FRAME &&
 		    !fg_str_contains(place.name, FG_STR(";")))
 			return true;
@@ -56,7 +56,7 @@ static fg_status read_systemtap(fg_reading *reading, fg_profile **profile, fg_er
 	while (status == FG_OK && fg_tally_next_line(&tally, &line)) {
 		const fg_str text = fg_str_trim(line);
 
-		if (text.len == 0 || fg_words_start_with_any(text, chatter))
+		if (text.len == 0 || fg_scan_starts_with_any(text, chatter))
 			continue;
 		if (fg_tally_is_count(text)) {
 			status = fg_tally_count(&tally, text, error);

@@ -92,7 +92,7 @@ void fg_tally_add_key(fg_tally *tally, fg_str key)
 
 fg_str fg_tally_name(fg_tally *tally, fg_str symbol)
 {
-	const fg_str name = fg_words_without_offset(symbol);
+	const fg_str name = fg_scan_without_offset(symbol);
 
 	tally->name.len = 0;
 	return fg_rust_name_tidy(&tally->name, name) ? fg_buffer_str(&tally->name) : name;
@@ -136,7 +136,7 @@ bool fg_tally_mark_kernel(fg_tally *tally, size_t from)
 		/* On a 64-bit machine, shorter addresses that start so are the user's. */
 		const bool is_short = fg_str_has_at(name, 0, "0x") && name.len != 18;
 
-		if (!is_short && fg_words_start_with_any(name, entries)) {
+		if (!is_short && fg_scan_starts_with_any(name, entries)) {
 			fg_tally_mark(tally, from, end, FG_KIND_KERNEL);
 			return true;
 		}

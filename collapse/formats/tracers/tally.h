@@ -3,7 +3,8 @@
 #define FG_COLLAPSE_FORMATS_TRACERS_TALLY_H
 
 #include "collapse/builder.h"
-#include "collapse/formats/listing_words.h"
+#include "collapse/formats/listing.h"
+#include "lib/base/scan.h"
 
 typedef struct fg_tally {
 	fg_builder builder;
@@ -55,7 +56,7 @@ void fg_tally_lose(fg_tally *tally, uint64_t samples);
 /* Whether trimmed text is a count; a negative one is, so that it can be refused. */
 static inline bool fg_tally_is_count(fg_str text)
 {
-	return fg_words_are_digits(fg_str_from(text, text.len > 0 && text.data[0] == '-'));
+	return fg_scan_is_digits(fg_str_from(text, text.len > 0 && text.data[0] == '-'));
 }
 
 #endif

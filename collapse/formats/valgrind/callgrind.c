@@ -4,9 +4,9 @@
 
 #include "collapse/formats/table.h"
 #include "collapse/formats/valgrind/callgrind_names.h"
-#include "collapse/formats/valgrind/words.h"
 #include "collapse/metrics.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 enum {
 	MOST_EVENTS = 64,
@@ -21,6 +21,9 @@ static const struct {
 	{"Time_(\xc2\xb5s)", "microseconds"},
 	{"Memory_(bytes)", "bytes"},
 	{"Memory", "bytes"},
+	{"curB", "bytes"},
+	{"totB", "bytes"},
+	{"totFdB", "bytes"},
 	{"ns", "nanoseconds"},
 	{"Nanoseconds", "nanoseconds"},
 	{"Microseconds", "microseconds"},
@@ -44,16 +47,22 @@ typedef struct parser {
 
 	fg_callgrind_site current, target;
 	uint32_t file, line, function;
-	bool in_call;
+	bool in_call, has_calls;
 } parser;
 
 static bool probe_callgrind(fg_head head)
 {
-	bool has_events = false;
+	static const char *const starts[] = {
+		"#",	 "version:", "creator:", "pid:",       "cmd:",	   "part:", "thread:",
+		"desc:", "event:",   "events:",	 "positions:", "summary:", "====",  NULL};
+	bool started = false, has_events = false;
 	fg_str line;
 
 	while (fg_head_next_line(&head, &line)) {
 		line = fg_str_trim(line);
+		if (!started && line.len > 0 && !fg_scan_starts_with_any(line, starts))
+			return false;
+		started |= line.len > 0 && line.data[0] != '#';
 		if (fg_str_equal(line, FG_STR("# callgrind format")) ||
 		    (has_events &&
 		     (fg_str_has_at(line, 0, "fl=") || fg_str_has_at(line, 0, "fn="))))
@@ -88,7 +97,7 @@ static fg_status read_events(parser *p, fg_str words, fg_error *error)
 	const char *wanted = p->builder.reading->options->metric;
 
 	for (p->column_count = 0; words.len > 0;) {
-		const fg_str word = fg_valgrind_take_word(&words);
+		const fg_str word = fg_scan_take_word(&words);
 		const uint32_t event = fg_strings_intern(&p->event_names, word);
 
 		if (event == FG_NONE)
@@ -113,7 +122,7 @@ static void read_positions(parser *p, fg_str words)
 	p->line_position = MOST_POSITIONS;
 	for (p->position_count = 0; words.len > 0 && p->position_count < MOST_POSITIONS;
 	     p->position_count++)
-		if (fg_str_equal(fg_valgrind_take_word(&words), FG_STR("line")))
+		if (fg_str_equal(fg_scan_take_word(&words), FG_STR("line")))
 			p->line_position = p->position_count;
 }
 
@@ -122,13 +131,13 @@ static bool parse_costs(const parser *p, fg_str words, uint64_t *costs, uint64_t
 {
 	*chosen = 0;
 	for (size_t i = 0; i < p->column_count; i++) {
-		const fg_str word = fg_valgrind_take_word(&words);
+		const fg_str word = fg_scan_take_word(&words);
 
 		costs[i] = 0;
 		if (word.len == 0 || fg_str_equal(word, FG_STR(".")) ||
 		    (word.data[0] == '-' && p->columns[i] != p->chosen))
 			continue;
-		if (!fg_valgrind_number(word, &costs[i]) ||
+		if (!fg_scan_number(word, &costs[i]) ||
 		    __builtin_mul_overflow(costs[i], factor_of(p->events[p->columns[i]].name),
 					   &costs[i]))
 			return false;
@@ -142,13 +151,13 @@ static bool parse_costs(const parser *p, fg_str words, uint64_t *costs, uint64_t
 static bool take_positions(parser *p, fg_str *words)
 {
 	for (size_t i = 0; i < p->position_count; i++) {
-		fg_str word = fg_valgrind_take_word(words);
-		const bool up = fg_valgrind_take(&word, "+"), down = fg_valgrind_take(&word, "-");
+		fg_str word = fg_scan_take_word(words);
+		const bool up = fg_scan_take(&word, "+"), down = fg_scan_take(&word, "-");
 		uint64_t number;
 
 		if (fg_str_equal(word, FG_STR("*")))
 			continue;
-		if (!fg_valgrind_number(word, &number))
+		if (!fg_scan_number(word, &number))
 			return false;
 		if (i == p->line_position)
 			p->line = (uint32_t)(up	    ? p->line + number
@@ -213,25 +222,22 @@ static void read_header(parser *p, fg_str line)
 {
 	static const char *const ignored[] = {
 		"#",	  "version:", "pid:",  "cmd:",	"part:", "thread:", "desc:",
-		"event:", "summary:", "jump=", "jcnd=", "rec=",	 "===="};
+		"event:", "summary:", "jump=", "jcnd=", "rec=",	 "====",    NULL};
 	uint64_t costs[MOST_EVENTS] = {0}, cost;
 	fg_str value = line;
 
-	if (fg_valgrind_take(&value, "calls=")) {
-		p->in_call = true;
-	} else if (fg_valgrind_take(&value, "positions:")) {
+	if (fg_scan_take(&value, "calls=")) {
+		p->in_call = p->has_calls = true;
+	} else if (fg_scan_take(&value, "positions:")) {
 		read_positions(p, value);
-	} else if (fg_valgrind_take(&value, "creator:")) {
+	} else if (fg_scan_take(&value, "creator:")) {
 		p->names.lists_callers = fg_str_has_at(value, 0, "callgrind-");
 		p->from_xdebug = fg_str_has_at(value, 0, "xdebug");
-	} else if (fg_valgrind_take(&value, "totals:") && parse_costs(p, value, costs, &cost)) {
+	} else if (fg_scan_take(&value, "totals:") && parse_costs(p, value, costs, &cost)) {
 		p->stated += cost;
 		p->has_totals = true;
 		p->awaits_totals = false;
-	} else {
-		for (size_t i = 0; i < FG_COUNT_OF(ignored); i++)
-			if (fg_str_has_at(line, 0, ignored[i]))
-				return;
+	} else if (!fg_scan_starts_with_any(line, ignored)) {
 		fg_reading_skip(p->builder.reading, line, "it is no part of the callgrind format");
 	}
 }
@@ -240,7 +246,7 @@ static fg_status read_line(parser *p, fg_str line, fg_error *error)
 {
 	if (fg_is_one_of(line.data[0], "0123456789+-*"))
 		return read_costs(p, line, error);
-	if (fg_valgrind_take(&line, "events:"))
+	if (fg_scan_take(&line, "events:"))
 		return read_events(p, line, error);
 	uint32_t unused; /* A jump's target may still define a compressed name. */
 	const struct {
@@ -263,7 +269,7 @@ static fg_status read_line(parser *p, fg_str line, fg_error *error)
 	};
 
 	for (size_t i = 0; i < FG_COUNT_OF(keys); i++) {
-		if (!fg_valgrind_take(&line, keys[i].key))
+		if (!fg_scan_take(&line, keys[i].key))
 			continue;
 		if (keys[i].text == &p->current.name) {
 			p->current.file = p->file;
@@ -294,7 +300,7 @@ static fg_status finish(parser *p, fg_error *error)
 		fg_note(reading->notes,
 			"the costs add up to %" PRIu64 ", but totals: says %" PRIu64,
 			event->total.whole, p->stated);
-	if (p->names.graph.call_count > 0)
+	if (p->has_calls)
 		fg_note(reading->notes,
 			"stacks are inferred from calls between pairs of functions; "
 			"each function's own cost is exact");

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "collapse/formats/valgrind/words.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 fg_status fg_callgrind_name(fg_callgrind_names *names, fg_callgrind_space space, fg_str value,
 			    uint32_t *text, fg_error *error)
@@ -12,9 +12,9 @@ fg_status fg_callgrind_name(fg_callgrind_names *names, fg_callgrind_space space,
 	uint64_t id[2] = {space, 0};
 	const fg_str key = {(const char *)id, sizeof id};
 	fg_str name = value, digits;
-	const bool compressed = fg_valgrind_take(&name, "(") &&
+	const bool compressed = fg_scan_take(&name, "(") &&
 				fg_str_next_field(&name, ')', &digits) &&
-				fg_valgrind_number(digits, &id[1]);
+				fg_scan_number(digits, &id[1]);
 
 	name = compressed ? fg_str_trim(name) : value;
 	if (compressed && name.len == 0) {

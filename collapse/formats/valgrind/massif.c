@@ -5,9 +5,9 @@
 
 #include "collapse/builder.h"
 #include "collapse/formats/table.h"
-#include "collapse/formats/valgrind/words.h"
 #include "collapse/metrics.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 enum {
 	USUAL_DEPTH = 30,
@@ -42,15 +42,20 @@ typedef struct heap {
 	size_t open; /* The entry that the next one belongs to, while `in_tree`. */
 	bool in_tree;
 	uint64_t depth_limit;
+	uint64_t most_heap; /* Of all snapshots, with a tree or not. */
 } heap;
 
 static bool probe_massif(fg_head head)
 {
-	bool has_unit = false;
+	static const char *const starts[] = {"#", "desc:", "cmd:", "time_unit:", NULL};
+	bool started = false, has_unit = false;
 	fg_str line;
 
 	while (fg_head_next_line(&head, &line)) {
 		line = fg_str_trim(line);
+		if (!started && line.len > 0 && !fg_scan_starts_with_any(line, starts))
+			return false;
+		started |= line.len > 0 && line.data[0] != '#';
 		if (has_unit && fg_str_has_at(line, 0, "snapshot="))
 			return true;
 		has_unit |= fg_str_has_at(line, 0, "time_unit:");
@@ -63,11 +68,11 @@ static bool parse_entry(fg_str *line, entry *e)
 {
 	fg_str count;
 
-	if (!fg_valgrind_take(line, "n") || !fg_str_next_field(line, ':', &count))
+	if (!fg_scan_take(line, "n") || !fg_str_next_field(line, ':', &count))
 		return false;
 	*line = fg_str_trim(*line);
-	return fg_valgrind_number(count, &e->unread) &&
-	       fg_valgrind_number(fg_valgrind_take_word(line), &e->self);
+	return fg_scan_number(count, &e->unread) &&
+	       fg_scan_number(fg_scan_take_word(line), &e->self);
 }
 
 static fg_status add_entry(heap *h, entry e, fg_str text, fg_error *error)
@@ -104,7 +109,7 @@ static fg_status add_entry(heap *h, entry e, fg_str text, fg_error *error)
 
 static bool take_value(fg_str line, const char *key, uint64_t *value)
 {
-	return fg_valgrind_take(&line, key) && fg_valgrind_number(line, value);
+	return fg_scan_take(&line, key) && fg_scan_number(line, value);
 }
 
 static fg_status read_line(heap *h, fg_str line, fg_error *error)
@@ -122,11 +127,11 @@ static fg_status read_line(heap *h, fg_str line, fg_error *error)
 		if (h->in_tree)
 			return fg_fail(error, FG_BAD_INPUT, "the tree above lacks some entries");
 		*s = (snapshot){.number = number};
-	} else if (fg_valgrind_take(&rest, "heap_tree=")) {
+	} else if (fg_scan_take(&rest, "heap_tree=")) {
 		s->is_peak = fg_str_equal(rest, FG_STR("peak"));
-	} else if (fg_valgrind_take(&rest, "desc:")) {
+	} else if (fg_scan_take(&rest, "desc:")) {
 		while (rest.len > 0)
-			if (take_value(fg_valgrind_take_word(&rest), "--depth=", &number))
+			if (take_value(fg_scan_take_word(&rest), "--depth=", &number))
 				h->depth_limit = number;
 	} else if (line.len > 0 && !take_value(line, "mem_heap_B=", &s->heap) &&
 		   !take_value(line, "mem_heap_extra_B=", &s->admin) &&
@@ -134,6 +139,8 @@ static fg_status read_line(heap *h, fg_str line, fg_error *error)
 		   !fg_str_has_at(line, 0, "time") && !fg_str_has_at(line, 0, "cmd:")) {
 		fg_reading_skip(reading, line, "it is no part of a Massif file");
 	}
+	if (s->heap > h->most_heap)
+		h->most_heap = s->heap;
 	return FG_OK;
 }
 
@@ -145,7 +152,7 @@ static fg_place place_of(fg_str text)
 	if (fg_str_has_at(text, 0, "in ") && fg_str_contains(text, FG_STR("threshold")))
 		return (fg_place){.name = FG_STR("[below threshold]")};
 	if (fg_str_has_at(text, 0, "0x"))
-		fg_valgrind_take_word(&place.name);
+		fg_scan_take_word(&place.name);
 	text = place.name;
 	for (size_t i = text.len; i > 0 && fg_str_ends_with(text, FG_STR(")")); i--) {
 		if (!fg_str_has_at(text, i - 1, " ("))
@@ -154,10 +161,9 @@ static fg_place place_of(fg_str text)
 		const char *colon = memrchr(where.data, ':', where.len);
 		const size_t file_length = colon ? (size_t)(colon - where.data) : 0;
 
-		if (fg_valgrind_take(&where, "in "))
+		if (fg_scan_take(&where, "in "))
 			place.module = where;
-		else if (colon &&
-			 fg_valgrind_number(fg_str_from(where, file_length + 1), &place.line))
+		else if (colon && fg_scan_number(fg_str_from(where, file_length + 1), &place.line))
 			place.file = fg_str_slice(where, 0, file_length);
 		else
 			break;
@@ -238,7 +244,8 @@ static fg_status choose_snapshot(heap *h, fg_error *error)
 	size_t chosen;
 
 	if (h->snapshot_count == 0)
-		return fg_fail(error, FG_BAD_INPUT, "no snapshot has an allocation tree");
+		return fg_fail(error, FG_BAD_INPUT,
+			       "no snapshot has an allocation tree; record with --detailed-freq=1");
 	fg_metric *metrics = calloc(count, sizeof *metrics);
 
 	if (!metrics)
@@ -263,6 +270,12 @@ static fg_status choose_snapshot(heap *h, fg_error *error)
 		fg_note(reading->notes, "counted %s, %s; --list-metrics shows the others",
 			peak->name,
 			peak->is_peak ? "the peak" : "the largest with a tree (no peak is marked)");
+	/* Massif looks for a peak only when memory is freed, and then to within 1%. */
+	if (chosen < FIRST_SNAPSHOT && h->most_heap - h->most_heap / 50 > peak->heap)
+		fg_note(reading->notes,
+			"the heap reached %" PRIu64 " bytes, but %s holds %" PRIu64
+			"; with --detailed-freq=1 every snapshot has a tree",
+			h->most_heap, peak->name, peak->heap);
 	return add_snapshot(h,
 			    chosen < FIRST_SNAPSHOT ? peak : &h->snapshots[chosen - FIRST_SNAPSHOT],
 			    chosen == PEAK_TOTAL, error);

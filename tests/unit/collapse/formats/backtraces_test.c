@@ -62,6 +62,29 @@ TEST(faulthandler_needs_no_blank_line_between_dumps)
 		"[truncated];a.py:1:f 1\na.py:2:g 1\n", NULL);
 }
 
+TEST(gdb_reads_colours_and_prompts)
+{
+	assert_reads("\033[?2004l\r#0  \033[33mf\033[m () at \033[32ma.c\033[m:1\n"
+		     "#1  \033[34m0x01\033[m in \033[33mmain\033[m () at a.c:2\n",
+		     "main;f 1\n", NULL);
+	assert_reads("(gdb) (gdb) #0  f () at a.c:1\n#1  0x01 in main () at a.c:2\n(gdb) quit\n",
+		     "main;f 1\n", NULL);
+}
+
+TEST(gdb_does_not_count_a_frame_shown_by_frame_or_thread)
+{
+	assert_reads("[Switching to thread 2 (LWP 7)]\n#0  0x01 in f () from /a.so\n"
+		     "#0  0x01 in f () from /a.so\n#1  0x01 in main () at a.c:2\n"
+		     "#0  g () at a.c:1\n1\tint g;\n",
+		     "main;f 1\n", NULL);
+}
+
+TEST(a_panic_within_a_profile_does_not_replace_it)
+{
+	assert_reads("a;b 9\ngoroutine 1 [running]:\nmain.f()\n", "a;b 9\n", "skipped 2");
+	assert_reads("a;b 9\n#0  f () at a.c:x\n", "a;b 9\n", "skipped 1");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -73,6 +96,9 @@ int main(void)
 		cmocka_unit_test(goroutines_mark_elided_frames_and_leave_out_creators),
 		cmocka_unit_test(goroutines_short_of_their_total_are_reported),
 		cmocka_unit_test(faulthandler_needs_no_blank_line_between_dumps),
+		cmocka_unit_test(gdb_reads_colours_and_prompts),
+		cmocka_unit_test(gdb_does_not_count_a_frame_shown_by_frame_or_thread),
+		cmocka_unit_test(a_panic_within_a_profile_does_not_replace_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

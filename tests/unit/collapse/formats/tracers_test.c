@@ -94,6 +94,19 @@ TEST(folded_text_with_tracers_names_stays_folded)
 	assert_reads("a`main;a`f+0x1 3\n", "a`main;a`f+0x1 3\n", NULL);
 }
 
+TEST(odd_names_do_not_make_other_formats_a_tracers)
+{
+	assert_reads("@m[1]: x;y 3\n", "@m[1]: x;y 3\n", NULL);
+	assert_reads("@n[a;b]: 1\n@[\n    f+1\n]: 2\n", "f 2\n", "@n");
+
+	outcome got = read_bytes(
+		FG_STR("app 12 1.0: 1 cpu-clock:\n\t 4010 f+0x1 [nvidia]\n\t 4020 `m+0x1\n\n"),
+		(fg_read_options){0});
+
+	assert_contains(fg_buffer_text(&got.folded), "app;`m;f");
+	outcome_free(&got);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -110,6 +123,7 @@ int main(void)
 		cmocka_unit_test(dtrace_splits_a_helpers_inlined_calls),
 		cmocka_unit_test(systemtap_reads_short_and_inexact_frames),
 		cmocka_unit_test(folded_text_with_tracers_names_stays_folded),
+		cmocka_unit_test(odd_names_do_not_make_other_formats_a_tracers),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

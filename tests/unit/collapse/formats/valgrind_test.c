@@ -67,6 +67,22 @@ TEST(allocation_trees_are_reversed)
 	assert_refused(TREE "  n0: 11 0x3: f (a.c:1)\n", "larger than its parent");
 }
 
+TEST(source_lines_are_leaves)
+{
+	assert_reads_with(
+		(fg_read_options){.lines = true},
+		"events: Ir\nfl=a.c\nfn=f\n10 1\n+2 2\nfi=b.h\n-9 4\n",
+		"# fg: event=Ir unit=instructions\nf;f:a.c:10 1\nf;f:a.c:12 2\nf;f:b.h:3 4\n",
+		NULL);
+}
+
+TEST(a_heap_that_outgrew_its_last_tree_is_reported)
+{
+	assert_reads(TREE SMALL "snapshot=9\nmem_heap_B=5000\nheap_tree=empty\n",
+		     HEAP "[below threshold];grow(int) 10\nmain;grow(int) 90\n",
+		     "reached 5000 bytes");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -77,6 +93,8 @@ int main(void)
 		cmocka_unit_test(callers_leave_a_name_and_a_missing_total_is_a_cut),
 		cmocka_unit_test(an_unnamed_function_is_refused),
 		cmocka_unit_test(allocation_trees_are_reversed),
+		cmocka_unit_test(source_lines_are_leaves),
+		cmocka_unit_test(a_heap_that_outgrew_its_last_tree_is_reported),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
