@@ -17,6 +17,7 @@ typedef struct gdb {
 	bool seen_frame;
 	bool loading_core; /* gdb then shows frame 0 unasked. */
 	bool switching;	   /* So it does after the command `thread`. */
+	bool paging;	   /* The last line was the pager's question, within a backtrace. */
 } gdb;
 
 /* Commands that come from a pipe are not echoed, so their output follows the prompt. */
@@ -24,9 +25,12 @@ static fg_str without_prompts(fg_str line)
 {
 	fg_str rest = line;
 
-	while (fg_scan_take(&rest, "(gdb)"))
+	while (fg_scan_take(&rest, "(gdb)") ||
+	       fg_scan_take(&rest,
+			    "--Type <RET> for more, q to quit, c to continue without paging--") ||
+	       fg_scan_take(&rest, "---Type <return> to continue, or q <return> to quit---"))
 		continue;
-	return rest.len > 0 && fg_is_one_of(rest.data[0], "#[") ? rest : line;
+	return rest.len > 0 && fg_is_one_of(rest.data[0], "#[T") ? rest : line;
 }
 
 /* Takes "#NUMBER" off a frame's line. */
@@ -52,12 +56,18 @@ static bool starts_values(fg_str text)
 /* Splits [ADDRESS in] NAME (VALUES) ... after the name. */
 static bool take_function(fg_str *text, fg_str *name)
 {
-	if (fg_str_has_at(*text, 0, "0x") &&
-	    !(fg_scan_take_address(text, 1) && fg_scan_take(text, "in ")))
+	const bool addressed = fg_str_has_at(*text, 0, "0x");
+
+	if (addressed && !(fg_scan_take_address(text, 1) && fg_scan_take(text, "in ")))
 		return false;
 	if (fg_str_has_at(*text, 0, "<") && fg_str_ends_with(*text, FG_STR(">"))) {
 		*name = *text; /* <signal handler called> */
 		text->len = 0;
+		return true;
+	}
+	/* With a frame filter loaded, an unknown function has no name at all. */
+	if (addressed && fg_str_has_at(*text, 0, "()")) {
+		*name = FG_STR("");
 		return true;
 	}
 	for (size_t at = 1; at + 1 < text->len; at++) {
@@ -105,6 +115,11 @@ static void end_frame(gdb *reader)
 		fg_dump_refuse_line(dump, text);
 		return;
 	}
+	/* A frame filter also says "at" of a library. */
+	if (fg_str_contains(source, FG_STR(".so")) && !fg_str_contains(source, FG_STR(":"))) {
+		module = source;
+		source.len = 0;
+	}
 	fg_dump_frame(dump,
 		      fg_str_equal(name, FG_STR("??")) ? FG_STR("")
 						       : fg_symbol_without_arguments(name),
@@ -151,25 +166,11 @@ static fg_status start_frame(gdb *reader, fg_str line, fg_error *error)
 
 static bool is_chatter(fg_str text)
 {
-	static const char *const starts[] = {"[",
-					     "(gdb)",
-					     "Using host ",
-					     "No locals",
-					     "No symbol table",
-					     "warning:",
-					     "Reading ",
-					     "Loaded ",
-					     "Program ",
-					     "Detaching",
-					     "Attaching",
-					     "0x",
-					     "Download",
-					     "--Type <RET>",
-					     "Continuing",
-					     "Quit anyway?",
-					     "Breakpoint",
-					     "Missing separate",
-					     NULL};
+	static const char *const starts[] = {
+		"[",	      "(gdb)",	      "Using host ", "No locals",	 "No symbol table",
+		"warning:",   "Reading ",     "Loaded ",     "Program ",	 "Detaching",
+		"Attaching",  "0x",	      "Download",    "--Type <RET>",	 "---Type <return>",
+		"Continuing", "Quit anyway?", "Breakpoint",  "Missing separate", NULL};
 	uint64_t number;
 	fg_str name;
 
@@ -215,7 +216,8 @@ static fg_status read_plain_line(gdb *reader, fg_str line, fg_error *error)
 	if (is_frame)
 		return start_frame(reader, line, error);
 	if (fg_str_has_at(text, 0, "(More stack frames") ||
-	    fg_str_has_at(text, 0, "Backtrace stopped")) {
+	    fg_str_has_at(text, 0, "Backtrace stopped") ||
+	    (reader->paging && fg_str_equal(text, FG_STR("Quit")))) {
 		reader->next_number = 0;
 		return fg_dump_end_truncated(&reader->dump, error);
 	}
@@ -245,7 +247,10 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 			return fg_fail_memory(error);
 		line = fg_scan_without_colour(line, reader->plain.data, line.len);
 	}
-	return read_plain_line(reader, without_prompts(line), error);
+	const fg_status status = read_plain_line(reader, without_prompts(line), error);
+
+	reader->paging = reader->next_number > 0 && fg_str_contains(line, FG_STR("--Type <"));
+	return status;
 }
 
 static fg_status read_gdb(fg_reading *reading, fg_profile **profile, fg_error *error)

@@ -59,13 +59,15 @@ static bool add_grouped_frame(fg_dump *dump, fg_str text)
 	return fg_dump_source(dump, source);
 }
 
-/* NAME(WORDS), where the words hold no parenthesis. */
+/* NAME(WORDS), where the words are numbers and hold no parenthesis. */
 static bool add_call(fg_dump *dump, fg_str text)
 {
+	static const char *const values[] = {"0x", "{", "...", "_", NULL};
 	fg_str words;
 
 	if (!fg_scan_cut_group(&text, "(", ')', &words) || text.len == 0 ||
-	    fg_str_contains(text, FG_STR(": ")) || fg_str_has_at(words, 0, "*"))
+	    fg_str_contains(text, FG_STR(": ")) ||
+	    (words.len > 0 && !fg_scan_starts_with_any(words, values)))
 		return false;
 	fg_dump_frame(dump, text, FG_STR(""));
 	return true;

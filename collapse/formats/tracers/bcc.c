@@ -117,8 +117,17 @@ static fg_status read_line(bcc *reader, fg_str line, fg_error *error)
 	fg_tally *tally = &reader->tally;
 	fg_str text = fg_str_trim(line), rest = text, command;
 
-	if (text.len == 0)
+	if (text.len == 0) {
+		/* No stack holds a blank line. */
+		if (tally->builder.depth > 0 && !tally->builder.reading->input->unterminated) {
+			fg_reading_skip(tally->builder.reading, line,
+					"the lines above have no count");
+			fg_tally_drop(tally);
+			reader->target_start = 0;
+			reader->in_waker = false;
+		}
 		return FG_OK;
+	}
 	if (fg_tally_is_count(text)) {
 		(void)fg_tally_mark_kernel(tally, reader->target_start);
 		reader->target_start = 0;

@@ -85,6 +85,27 @@ TEST(a_panic_within_a_profile_does_not_replace_it)
 	assert_reads("a;b 9\n#0  f () at a.c:x\n", "a;b 9\n", "skipped 1");
 }
 
+TEST(gdb_reads_through_the_pager)
+{
+#define PAGER "--Type <RET> for more, q to quit, c to continue without paging--"
+	assert_reads("#0  f () at a.c:1\n" PAGER "#1  0x01 in main () at a.c:2\n", "main;f 1\n",
+		     NULL);
+	assert_reads("#0  f () at a.c:1\n" PAGER "q\nQuit\n", "[truncated];f 1\n", NULL);
+}
+
+TEST(gdb_keeps_frames_without_a_name)
+{
+	assert_reads("#0  0x01 in f () at /lib/libc.so.6\n#1  0x02 in  () at /lib/libx.so\n#2  "
+		     "0x02 in  ()\n#3  0x03 in main ()\n",
+		     "main;[unknown];[libx.so];f 1\n", NULL);
+}
+
+TEST(a_log_line_is_no_go_function)
+{
+	assert_reads("goroutine 1 [running]:\nmain.f()\n\t/a.go:1 +0x1\nok  \tpkg\t(cached)\n",
+		     "main.f 1\n", "skipped 1");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -99,6 +120,9 @@ int main(void)
 		cmocka_unit_test(gdb_reads_colours_and_prompts),
 		cmocka_unit_test(gdb_does_not_count_a_frame_shown_by_frame_or_thread),
 		cmocka_unit_test(a_panic_within_a_profile_does_not_replace_it),
+		cmocka_unit_test(gdb_reads_through_the_pager),
+		cmocka_unit_test(gdb_keeps_frames_without_a_name),
+		cmocka_unit_test(a_log_line_is_no_go_function),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

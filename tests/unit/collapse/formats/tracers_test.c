@@ -107,6 +107,12 @@ TEST(odd_names_do_not_make_other_formats_a_tracers)
 	outcome_free(&got);
 }
 
+TEST(bcc_does_not_join_stray_lines_to_the_next_stack)
+{
+	assert_reads("  a warning\n\n    f\n    -   app (1)\n        7\n", "app;f 7\n",
+		     "have no count");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -124,6 +130,7 @@ int main(void)
 		cmocka_unit_test(systemtap_reads_short_and_inexact_frames),
 		cmocka_unit_test(folded_text_with_tracers_names_stays_folded),
 		cmocka_unit_test(odd_names_do_not_make_other_formats_a_tracers),
+		cmocka_unit_test(bcc_does_not_join_stray_lines_to_the_next_stack),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
