@@ -18,6 +18,7 @@ typedef struct gdb {
 	bool loading_core; /* gdb then shows frame 0 unasked. */
 	bool switching;	   /* So it does after the command `thread`. */
 	bool paging;	   /* The last line was the pager's question, within a backtrace. */
+	bool in_banner;	   /* From gdb's greeting to the first frame. */
 } gdb;
 
 /* Commands that come from a pipe are not echoed, so their output follows the prompt. */
@@ -166,11 +167,29 @@ static fg_status start_frame(gdb *reader, fg_str line, fg_error *error)
 
 static bool is_chatter(fg_str text)
 {
-	static const char *const starts[] = {
-		"[",	      "(gdb)",	      "Using host ", "No locals",	 "No symbol table",
-		"warning:",   "Reading ",     "Loaded ",     "Program ",	 "Detaching",
-		"Attaching",  "0x",	      "Download",    "--Type <RET>",	 "---Type <return>",
-		"Continuing", "Quit anyway?", "Breakpoint",  "Missing separate", NULL};
+	static const char *const starts[] = {"[",
+					     "(gdb)",
+					     "Using host ",
+					     "No locals",
+					     "No symbol table",
+					     "warning:",
+					     "Reading ",
+					     "Loaded ",
+					     "Program ",
+					     "Detaching",
+					     "Attaching",
+					     "0x",
+					     "Download",
+					     "--Type <RET>",
+					     "---Type <return>",
+					     "Continuing",
+					     "Quit anyway?",
+					     "Starting program",
+					     "Temporary breakpoint",
+					     "Catchpoint",
+					     "Breakpoint",
+					     "Missing separate",
+					     NULL};
 	uint64_t number;
 	fg_str name;
 
@@ -213,6 +232,7 @@ static fg_status read_plain_line(gdb *reader, fg_str line, fg_error *error)
 		end_frame(reader);
 		drop_shown_frame(reader, line);
 	}
+	reader->in_banner = !is_frame && (reader->in_banner || fg_str_has_at(text, 0, "GNU gdb "));
 	if (is_frame)
 		return start_frame(reader, line, error);
 	if (fg_str_has_at(text, 0, "(More stack frames") ||
@@ -232,7 +252,7 @@ static fg_status read_plain_line(gdb *reader, fg_str line, fg_error *error)
 		reader->loading_core = true;
 		reader->seen_frame = false;
 		return end_backtrace(reader, error);
-	} else if (text.len > 0 && reader->seen_frame && !is_chatter(text)) {
+	} else if (text.len > 0 && !reader->in_banner && !is_chatter(text)) {
 		fg_reading_skip(reader->dump.builder.reading, line, "expected a thread or a frame");
 	}
 	return FG_OK;

@@ -8,6 +8,7 @@ typedef struct goroutines {
 	fg_dump dump;
 	uint64_t promised; /* What the header of a grouped dump counts and is yet to come. */
 	bool in_creator;   /* These frames started the goroutine, and are not its callers. */
+	bool begun;	   /* A crash's message or a stack has come. */
 } goroutines;
 
 /* goroutine 7 [chan receive, 2 minutes]: */
@@ -117,11 +118,14 @@ static fg_status read_in_stack(goroutines *reader, fg_str line, fg_error *error)
 
 static fg_status read_line(void *context, fg_str line, fg_error *error)
 {
+	static const char *const starts[] = {
+		"panic:", "fatal error:", "SIG", "runtime:", "unexpected ", "goroutine ", NULL};
 	goroutines *reader = context;
 	fg_dump *dump = &reader->dump;
 	const fg_str text = fg_str_trim(line);
 	uint64_t count;
 
+	reader->begun = reader->begun || fg_scan_starts_with_any(text, starts);
 	if (text.len == 0) {
 		reader->in_creator = false;
 		if (dump->weight > 0 && dump->builder.reading->input->unterminated &&
@@ -145,6 +149,8 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 	/* A crash's message and registers stand between the stacks, but frames should not. */
 	if (!reader->in_creator && fg_str_contains(text, FG_STR(".go:")))
 		fg_reading_skip(dump->builder.reading, line, "this frame is in no goroutine");
+	else if (!reader->begun)
+		fg_reading_skip(dump->builder.reading, line, "text above the dump");
 	return FG_OK;
 }
 
