@@ -269,10 +269,10 @@ static void read_names(fg_firefox *file, fg_firefox_cells *columns, size_t count
 
 		if (fg_json_peek(json) == FG_JSON_OBJECT && fg_json_object(json))
 			while (fg_json_next_key(json, &key))
-				for (size_t i = 0; i < count; i++)
+				for (size_t i = 0; i < count && i < FG_COUNT_OF(keys); i++)
 					if (fg_str_equal(key, fg_str_of(keys[i])))
 						texts[i] = read_text(file);
-		for (size_t i = 0; i < count; i++)
+		for (size_t i = 0; i < count && i < FG_COUNT_OF(keys); i++)
 			fg_firefox_add_cell(json, &columns[i], texts[i]);
 	}
 }
