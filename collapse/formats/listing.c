@@ -5,9 +5,7 @@
 
 static bool is_folded_stack(fg_str line)
 {
-	/* A bpftrace key may hold a semicolon, and so may source code, which gdb indents or
-	 * numbers.
-	 */
+	/* Source code, which gdb indents or numbers, and bpftrace's keys hold semicolons too. */
 	return fg_folded_is_stack(line) && !fg_is_blank(line.data[0]) &&
 	       !fg_str_contains(line, FG_STR("\t")) &&
 	       !(fg_folded_take_count(&line, &(fg_weight){0}) == FG_WEIGHT_VALID &&
