@@ -69,6 +69,7 @@ fg_status fg_list_metrics(fg_buffer *out, const char *const *paths, size_t count
 
 	listening.on_metrics = list_file;
 	listening.context = &l;
+	listening.accepts_empty = true;
 	for (size_t i = 0; (i < count || i == 0) && status == FG_OK; i++) {
 		fg_profile *profile;
 

@@ -65,6 +65,7 @@ typedef struct loader {
 	fg_console *console;
 	fg_transformer *transformer;
 	fg_sum sum;
+	bool several, any_samples;
 	fg_strings shared_names; /* For --by-file: the base names that several paths have. */
 } loader;
 
@@ -124,6 +125,7 @@ static fg_status add_file(loader *l, const char *path, fg_error *error)
 	fg_input input;
 	fg_status status = fg_input_open(&input, path, error);
 
+	options.accepts_empty |= l->several;
 	options.keep_order |= fg_transform_options_need_times(&options.transforms);
 	if (status == FG_OK) {
 		input.context = &r;
@@ -132,6 +134,7 @@ static fg_status add_file(loader *l, const char *path, fg_error *error)
 		fg_input_close(&input);
 		fg_console_end_progress(l->console);
 	}
+	l->any_samples |= status == FG_OK && profile->node_count > 1;
 	if (status == FG_OK)
 		status = fg_transformer_apply(l->transformer, &profile, &notes, error);
 	if (status == FG_OK && l->options->by_file && profile->node_count > 1)
@@ -157,6 +160,10 @@ static fg_status add_files(loader *l, const char *const *paths, size_t count, fg
 		status = find_shared_names(l, paths, count, error);
 	for (size_t i = 0; i < count && status == FG_OK; i++)
 		status = add_file(l, paths[i], error);
+	if (status == FG_OK && !l->any_samples)
+		return l->options->accepts_empty ? FG_OK
+						 : fg_fail(error, FG_BAD_INPUT,
+							   "found no samples in any of the files");
 	return status == FG_OK ? fg_transformer_finish(l->transformer, &notes, error) : status;
 }
 
@@ -176,7 +183,7 @@ fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_op
 			fg_console *console, fg_profile **profile, fg_error *error)
 {
 	static const char *const standard_input[] = {"-"};
-	loader l = {.options = options, .console = console};
+	loader l = {.options = options, .console = console, .several = count > 1};
 
 	if (count == 0) {
 		paths = standard_input;

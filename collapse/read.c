@@ -3,7 +3,9 @@
 #include <inttypes.h>
 
 #include "collapse/detect.h"
+#include "collapse/formats/table.h"
 #include "collapse/metrics.h"
+#include "lib/base/array.h"
 
 static fg_status refuse_empty(const fg_reading *reading, fg_error *error)
 {
@@ -55,6 +57,46 @@ static void report_flaws(const fg_reading *reading, fg_profile *profile)
 			reading->how_cut.message);
 }
 
+static void note_unused_flags(const fg_reading *reading)
+{
+	const fg_read_options *options = reading->options;
+	const struct {
+		bool given;
+		fg_reader_trait needs;
+		const char *names;
+	} flags[] = {
+		{options->pid || options->tid, FG_TAKES_IDS, "--pid and --tid have"},
+		{options->label_roots.count || options->label_filters.count, FG_TAKES_LABELS,
+		 "--label and --label-root have"},
+		{options->event_filter != NULL, FG_TAKES_EVENTS, "--event-filter has"},
+		{options->addrs || options->srcline, FG_TAKES_SYMBOLS,
+		 "--addrs and --srcline have"},
+	};
+
+	for (size_t i = 0; i < FG_COUNT_OF(flags); i++)
+		if (flags[i].given && !(reading->reader->traits & flags[i].needs))
+			fg_note(reading->notes, "%s no effect on the format %s", flags[i].names,
+				reading->reader->name);
+}
+
+/* Text that has no structure of its own shows by being empty that something went wrong. */
+static bool is_rightly_empty(const fg_reading *reading)
+{
+	return reading->skipped == reading->preamble_lines && !reading->cut &&
+	       reading->reader != &fg_reader_folded && reading->reader != &fg_reader_perf_script;
+}
+
+static fg_status judge_empty(const fg_reading *reading, fg_error *error)
+{
+	if (!is_rightly_empty(reading))
+		return refuse_empty(reading, error);
+	if (!reading->options->accepts_empty)
+		return fg_fail(error, FG_BAD_INPUT, "found no samples in this %s file",
+			       reading->reader->name);
+	fg_note(reading->notes, "has no samples");
+	return FG_OK;
+}
+
 static fg_status run_reader(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	const fg_input *input = reading->input;
@@ -81,14 +123,20 @@ fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const
 
 	fg_status status = fg_detect_format(&reading, error);
 
+	if (status == FG_OK && options->keep_order && reading.reader->traits & FG_SUMMED)
+		status = fg_fail(error, FG_BAD_INPUT,
+				 "the format %s has no times and no order, which --flamechart and "
+				 "--time need",
+				 reading.reader->name);
 	if (status == FG_OK)
 		status = run_reader(&reading, profile, error);
 	if (status == FG_OK && (*profile)->node_count == 1)
-		status = refuse_empty(&reading, error);
+		status = judge_empty(&reading, error);
 	if (status == FG_OK && options->strict)
 		status = refuse_flaws(&reading, *profile, error);
 	if (status == FG_OK) {
 		report_flaws(&reading, *profile);
+		note_unused_flags(&reading);
 		status = fg_reading_settle_metric(&reading, *profile, error);
 	}
 	if (status != FG_OK) {

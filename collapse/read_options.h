@@ -30,7 +30,8 @@ typedef struct fg_read_options {
 	fg_transform_options transforms;
 
 	/* These are not flags. */
-	bool keep_order; /* Fill the profile's timeline. */
+	bool keep_order;    /* Fill the profile's timeline. */
+	bool accepts_empty; /* A well-formed file without samples is no error. */
 	fg_metrics_listener *on_metrics;
 	void *context;
 

@@ -21,6 +21,14 @@ bool fg_head_next_line(fg_head *head, fg_str *line)
 	return true;
 }
 
+bool fg_head_next_text(fg_head *head, fg_str *line)
+{
+	while (fg_head_next_line(head, line))
+		if ((*line = fg_str_trim(*line)).len > 0)
+			return true;
+	return false;
+}
+
 fg_excerpt fg_excerpt_of(fg_str line)
 {
 	fg_str all = fg_str_trim(line), rest = all;
@@ -82,15 +90,4 @@ fg_status fg_reading_refuse_weight(const fg_reading *reading, fg_weight_syntax s
 		syntax == FG_WEIGHT_NEGATIVE
 			? "a weight cannot be negative"
 			: "the weight passes 18446744073709551615, the most that fits");
-}
-
-void fg_reading_note_perf_flags(const fg_reading *reading, const char *format)
-{
-	const fg_read_options *options = reading->options;
-
-	if (options->pid || options->tid || options->addrs || options->srcline ||
-	    options->event_filter)
-		fg_note(reading->notes,
-			"--pid, --tid, --addrs, --srcline and --event-filter have no effect on %s",
-			format);
 }

@@ -33,9 +33,18 @@ typedef struct fg_reading {
 	fg_error how_cut;
 } fg_reading;
 
+typedef enum fg_reader_trait {
+	FG_SUMMED = 1,	       /* Its entries are sums, whose order is not that of time. */
+	FG_TAKES_IDS = 2,      /* --pid, --tid */
+	FG_TAKES_LABELS = 4,   /* --label, --label-root */
+	FG_TAKES_EVENTS = 8,   /* --event-filter */
+	FG_TAKES_SYMBOLS = 16, /* --addrs, --srcline */
+} fg_reader_trait;
+
 typedef struct fg_reader {
 	const char *name;	 /* For --from. */
 	const char *description; /* What writes it, for --list-formats and "expected ...". */
+	unsigned traits;
 
 	/* Whether the input is this format, be it whole or broken. If no reader says so, all are
 	 * asked again with a longer head, and without the first lines, which may be a prompt. */
@@ -48,6 +57,9 @@ typedef struct fg_reader {
 
 /* Takes a whole line off the head, without its LF or CRLF. */
 bool fg_head_next_line(fg_head *head, fg_str *line);
+
+/* The same for the next line that is not blank, without the blanks around it. */
+bool fg_head_next_text(fg_head *head, fg_str *line);
 
 fg_excerpt fg_excerpt_of(fg_str line);
 
@@ -66,9 +78,6 @@ void fg_reading_note_left_out(const fg_reading *reading, const fg_profile *profi
 /* The failure for a weight on the current line that is negative or too large. */
 fg_status fg_reading_refuse_weight(const fg_reading *reading, fg_weight_syntax syntax,
 				   fg_error *error);
-
-/* Notes the flags that only perf script text can answer, if any was given. */
-void fg_reading_note_perf_flags(const fg_reading *reading, const char *format);
 
 static inline const char *fg_plural(uint64_t count)
 {

@@ -105,6 +105,19 @@ static fg_status read_recording(void *context, const char *path, fg_profile **pr
 	return status;
 }
 
+static void note_guessed_unit(job *j, int side, const char *path, const fg_profile *run)
+{
+	const char *own = run->measures[0].unit;
+	const char *other = j->runs.pair && side == 1 && j->runs.counts[1] == 0
+				    ? j->runs.pair->measures[0].unit
+				    : own;
+
+	if (!*own != !*other)
+		fg_console_note(&j->console,
+				"%s: only one side states its unit; both are taken to be in %s",
+				path, *own ? own : other);
+}
+
 static fg_status add_file(job *j, int side, const char *path, fg_error *error)
 {
 	fg_profile *run;
@@ -112,6 +125,7 @@ static fg_status add_file(job *j, int side, const char *path, fg_error *error)
 
 	if (status != FG_OK)
 		return status;
+	note_guessed_unit(j, side, path, run);
 	status = fg_runs_add(&j->runs, side, &run, error);
 	if (status != FG_OK)
 		fg_error_prefix(error, "%s", path);

@@ -81,7 +81,8 @@ static fg_status find_usual_interval(const fg_schedule *schedule, double *usual,
 	return FG_OK;
 }
 
-static void set_ends(fg_schedule *schedule)
+/* `length_per_weight` is 0 for samples. An interval is stamped at its start. */
+static void set_ends(fg_schedule *schedule, double length_per_weight)
 {
 	uint64_t earliest = UINT64_MAX;
 
@@ -92,7 +93,8 @@ static void set_ends(fg_schedule *schedule)
 	for (size_t i = 0; i < schedule->count; i++) {
 		fg_slot *slot = &schedule->slots[i];
 
-		slot->end = (double)(slot->sample->time - earliest);
+		slot->end = (double)(slot->sample->time - earliest) +
+			    fg_weight_value(slot->sample->weights[0]) * length_per_weight;
 		slot->starts_thread = i == 0 || slot->sample->thread != slot[-1].sample->thread;
 		schedule->length = fmax(schedule->length, slot->end);
 	}
@@ -170,12 +172,15 @@ fg_status fg_schedule_make(fg_schedule *schedule, const fg_profile *profile, fg_
 		lay_end_to_end(schedule, profile->column_count - 1);
 		return FG_OK;
 	}
-	set_ends(schedule);
+
+	const fg_unit unit = fg_unit_of(profile);
+
+	set_ends(schedule, fg_timeline_has_intervals(profile) ? unit.factor : 0);
 
 	fg_status status = find_usual_interval(schedule, &usual_interval, error);
 
 	if (status != FG_OK)
 		return status;
-	set_starts(schedule, fg_unit_of(profile), usual_interval);
+	set_starts(schedule, unit, usual_interval);
 	return assign_lanes(schedule, error);
 }

@@ -4,17 +4,16 @@
 
 #include "lib/base/array.h"
 
-enum {
-	MOST_TITLE_LINES = 20
-};
-
 bool fg_csv_probe(fg_head head, fg_csv_header_test *is_header)
 {
 	fg_str line;
 
-	for (int i = 0; i < MOST_TITLE_LINES && fg_head_next_line(&head, &line); i++)
-		if (is_header(line))
-			return true;
+	/* VTune reports its progress above the table. */
+	while (fg_head_next_line(&head, &line))
+		if (fg_str_trim(line).len > 0 && !fg_str_has_at(line, 0, "sep=") &&
+		    !fg_str_has_at(line, 0, "vtune: ") && !fg_str_has_at(line, 0, "amplxe: ") &&
+		    !fg_str_has_at(line, 0, "war:"))
+			return is_header(line);
 	return false;
 }
 

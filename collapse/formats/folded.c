@@ -274,9 +274,8 @@ static fg_status finish(folded_reader *r, fg_error *error)
 			"the stacks before the first `# fg:` comment state no unit; they are taken "
 			"to be in %s",
 			r->measures[0].unit);
-	fg_reading_note_perf_flags(r->reading, "folded text");
 	if (!options->from && !r->measures[0].stated)
-		fg_folded_note_prose(r->profile, notes);
+		return fg_folded_check_prose(r->reading, r->profile, error);
 	return FG_OK;
 }
 

@@ -103,14 +103,15 @@ bool fg_folded_probe(fg_head head)
 	       (sentences < PARAGRAPH_LINES || sentences * 2 < counted);
 }
 
-void fg_folded_note_prose(const fg_profile *profile, const fg_notes *notes)
+fg_status fg_folded_check_prose(const fg_reading *reading, const fg_profile *profile,
+				fg_error *error)
 {
 	bool *calls = calloc(profile->node_count, sizeof *calls), flat = true;
 	fg_str first = {0};
 	size_t count = 0;
 
 	if (!calls)
-		return;
+		return fg_fail_memory(error);
 	for (size_t node = 1; node < profile->node_count; node++) {
 		fg_str name = fg_profile_frame_text(profile, profile->nodes[node].frame).name;
 
@@ -129,12 +130,18 @@ void fg_folded_note_prose(const fg_profile *profile, const fg_notes *notes)
 		if (count_words(name) >= (flat ? 2 : SENTENCE_WORDS) && count++ == 0)
 			first = name;
 	}
-	if (count > 0)
-		fg_note(notes,
-			"counted %zu stack%s that may be ordinary text ending in a number, such as "
-			"%s",
-			count, fg_plural(count), fg_excerpt_of(first).text);
 	free(calls);
+	if (count == 0)
+		return FG_OK;
+
+	fg_error doubt;
+
+	fg_error_set(&doubt, "%zu stack%s that may be ordinary text ending in a number, such as %s",
+		     count, fg_plural(count), fg_excerpt_of(first).text);
+	if (reading->options->strict)
+		return fg_fail(error, FG_BAD_INPUT, "found %s (--strict)", doubt.message);
+	fg_note(reading->notes, "counted %s", doubt.message);
+	return FG_OK;
 }
 
 /* A shell puts a blank after its semicolon, and folded text does not. */

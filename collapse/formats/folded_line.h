@@ -15,7 +15,9 @@ bool fg_folded_is_stack(fg_str line);
 
 bool fg_folded_probe(fg_head head);
 
-/* Notes stacks that are more likely sentences, such as a profiler's own messages. */
-void fg_folded_note_prose(const fg_profile *profile, const fg_notes *notes);
+/* Notes stacks that are more likely sentences, such as a profiler's own messages. Under
+ * --strict they are an error. */
+fg_status fg_folded_check_prose(const fg_reading *reading, const fg_profile *profile,
+				fg_error *error);
 
 #endif

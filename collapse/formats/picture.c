@@ -68,7 +68,6 @@ static fg_status apply_flags(const fg_reading *reading, fg_profile **profile, fg
 	const fg_read_options *options = reading->options;
 	fg_profile *stored = *profile;
 
-	fg_reading_note_perf_flags(reading, "a picture");
 	if (!options->kernel && !options->jit && !options->all)
 		return FG_OK;
 

@@ -183,7 +183,10 @@ static fg_status read_pmcstat(fg_reading *reading, fg_profile **profile, fg_erro
 	return status;
 }
 
-const fg_reader fg_reader_pmcstat = {.name = "pmcstat",
-				     .description = "FreeBSD's pmcstat -G",
-				     .probe = probe,
-				     .read = read_pmcstat};
+const fg_reader fg_reader_pmcstat = {
+	.name = "pmcstat",
+	.traits = FG_SUMMED,
+	.description = "FreeBSD's pmcstat -G",
+	.probe = probe,
+	.read = read_pmcstat,
+};

@@ -17,7 +17,7 @@ static window window_of(const fg_profile *profile, fg_time_range range)
 	const fg_unit unit = fg_unit_of(profile);
 	window w = {FG_NO_TIME, range, 0};
 
-	if (unit.dimension == FG_DIMENSION_TIME && profile->measures[0].samples == 0)
+	if (fg_timeline_has_intervals(profile))
 		w.nanoseconds_per_weight = unit.factor;
 	for (size_t i = 0; i < profile->timeline.count; i++)
 		if (profile->timeline.samples[i].time < w.origin)

@@ -31,6 +31,14 @@ static inline fg_unit fg_unit_unnamed(const fg_unit *unit)
  * weights are fractions or far too large for that. Lasts as long as the profile. */
 fg_unit fg_unit_of(const fg_profile *profile);
 
+/* Whether the timeline holds intervals, which are stamped at their start and weigh their length.
+ * Otherwise it holds samples, which are stamped at the end of what they stand for. */
+static inline bool fg_timeline_has_intervals(const fg_profile *profile)
+{
+	return fg_unit_of(profile).dimension == FG_DIMENSION_TIME &&
+	       profile->measures[0].samples == 0;
+}
+
 void fg_amount_write(fg_buffer *out, fg_weight weight, const fg_unit *unit);
 
 /* The same for a computed value, such as a mean: counts keep three significant digits. */

@@ -134,3 +134,39 @@ below_a_prompt() {
 		awk '$NF != $(NF - 1) { exit 1 }' same
 	done
 }
+
+@test "a format of sums makes no flame chart" {
+	run -2 fg-render --flamechart "$ROOT"/samples/formats/callgrind/app.out -o chart.svg
+	contains "$output" 'has no times and no order'
+}
+
+@test "a flag that the format cannot answer gets a note" {
+	run -0 --separate-stderr fg-collapse --label a=b --tid "$ROOT"/samples/formats/massif/heap.out
+	contains "${stderr:-}" '--label and --label-root have no effect on the format massif'
+	contains "${stderr:-}" '--pid and --tid have no effect'
+}
+
+@test "a well-formed file without samples fails alone, and not in a sum" {
+	local frame='"callFrame": {"functionName": "(root)"}'
+	echo "{\"head\": {$frame, \"selfSize\": 0, \"children\": []}}" >idle
+	echo "{\"head\": {$frame, \"selfSize\": 8, \"children\": []}}" >busy
+	run -2 fg-collapse idle
+	contains "$output" 'found no samples in this heapprofile file'
+	run -2 fg-collapse idle idle
+	run -0 --separate-stderr fg-collapse --no-header idle busy
+	equal "$output" '(root) 8'
+	contains "${stderr:-}" 'idle: has no samples'
+}
+
+@test "a comparison says when it takes one side's unit for both" {
+	printf 'main;f 79\n' >counts
+	printf '# fg: unit=seconds\nmain;f 0.73\n' >timed
+	run -0 --separate-stderr fg-diff counts timed
+	contains "${stderr:-}" 'only one side states its unit; both are taken to be in seconds'
+}
+
+@test "log lines that end in a number fail --strict" {
+	printf '%s\n' 'main;a 5' 'main;b 6' 'main;c 7' 'INFO the server has handled request 12' >mixed
+	run -2 fg-collapse --strict mixed
+	contains "$output" 'may be ordinary text'
+}

@@ -241,7 +241,10 @@ static bool probe_ghc(fg_head head)
 							    "profile.ticks", NULL});
 }
 
-const fg_reader fg_reader_ghc_json = {.name = "ghc-json",
-				      .description = "GHC's JSON profile (+RTS -pj)",
-				      .probe = probe_ghc,
-				      .read = read_ghc};
+const fg_reader fg_reader_ghc_json = {
+	.name = "ghc-json",
+	.traits = FG_SUMMED,
+	.description = "GHC's JSON profile (+RTS -pj)",
+	.probe = probe_ghc,
+	.read = read_ghc,
+};

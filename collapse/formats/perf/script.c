@@ -269,6 +269,7 @@ static bool probe_perf_script(fg_head head)
 
 const fg_reader fg_reader_perf_script = {
 	.name = "perf-script",
+	.traits = FG_TAKES_IDS | FG_TAKES_EVENTS | FG_TAKES_SYMBOLS,
 	.description = "`perf script` text (as fg-record writes)",
 	.probe = probe_perf_script,
 	.read = read_perf_script,

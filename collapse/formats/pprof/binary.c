@@ -66,6 +66,7 @@ static fg_status read_pprof(fg_reading *reading, fg_profile **profile, fg_error 
 
 const fg_reader fg_reader_pprof = {
 	.name = "pprof",
+	.traits = FG_SUMMED | FG_TAKES_LABELS,
 	.description = "pprof profiles, from Go, pprof-rs and others",
 	.probe = probe,
 	.read = read_pprof,

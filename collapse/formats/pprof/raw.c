@@ -361,6 +361,7 @@ static fg_status read_text(fg_reading *reading, fg_profile **profile, fg_error *
 
 const fg_reader fg_reader_pprof_raw = {
 	.name = "pprof-raw",
+	.traits = FG_SUMMED | FG_TAKES_LABELS,
 	.description = "`go tool pprof -raw` or `-traces` text",
 	.probe = probe,
 	.read = read_text,

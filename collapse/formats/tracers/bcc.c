@@ -160,7 +160,10 @@ static fg_status read_bcc(fg_reading *reading, fg_profile **profile, fg_error *e
 	return status;
 }
 
-const fg_reader fg_reader_bcc = {.name = "bcc",
-				 .description = "bcc's profile, offcputime or stackcount",
-				 .probe = probe,
-				 .read = read_bcc};
+const fg_reader fg_reader_bcc = {
+	.name = "bcc",
+	.traits = FG_SUMMED,
+	.description = "bcc's profile, offcputime or stackcount",
+	.probe = probe,
+	.read = read_bcc,
+};

@@ -307,7 +307,10 @@ static fg_status read_bpftrace(fg_reading *reading, fg_profile **profile, fg_err
 	return status;
 }
 
-const fg_reader fg_reader_bpftrace = {.name = "bpftrace",
-				      .description = "a bpftrace map of stacks",
-				      .probe = probe,
-				      .read = read_bpftrace};
+const fg_reader fg_reader_bpftrace = {
+	.name = "bpftrace",
+	.traits = FG_SUMMED,
+	.description = "a bpftrace map of stacks",
+	.probe = probe,
+	.read = read_bpftrace,
+};

@@ -195,7 +195,10 @@ static fg_status read_dtrace(fg_reading *reading, fg_profile **profile, fg_error
 	return status;
 }
 
-const fg_reader fg_reader_dtrace = {.name = "dtrace",
-				    .description = "stacks aggregated by DTrace",
-				    .probe = probe,
-				    .read = read_dtrace};
+const fg_reader fg_reader_dtrace = {
+	.name = "dtrace",
+	.traits = FG_SUMMED,
+	.description = "stacks aggregated by DTrace",
+	.probe = probe,
+	.read = read_dtrace,
+};

@@ -71,7 +71,10 @@ static fg_status read_systemtap(fg_reading *reading, fg_profile **profile, fg_er
 	return status;
 }
 
-const fg_reader fg_reader_systemtap = {.name = "systemtap",
-				       .description = "SystemTap stacks, each followed by a count",
-				       .probe = probe,
-				       .read = read_systemtap};
+const fg_reader fg_reader_systemtap = {
+	.name = "systemtap",
+	.traits = FG_SUMMED,
+	.description = "SystemTap stacks, each followed by a count",
+	.probe = probe,
+	.read = read_systemtap,
+};

@@ -27,12 +27,11 @@ static bool probe_ghcprof(fg_head head)
 {
 	fg_str line;
 
-	while (fg_head_next_line(&head, &line))
-		if (is_tree_header(line) ||
-		    (fg_str_contains(line, FG_STR("Time and Allocation Profiling Report")) &&
-		     fg_str_ends_with(fg_str_trim(line), FG_STR(")"))))
-			return true;
-	return false;
+	if (!fg_head_next_text(&head, &line))
+		return false;
+	return is_tree_header(line) ||
+	       (fg_str_contains(line, FG_STR("Time and Allocation Profiling Report")) &&
+		fg_str_ends_with(line, FG_STR(")")));
 }
 
 static fg_status start_tree(report *r, fg_str header, fg_error *error)
@@ -164,6 +163,7 @@ static fg_status read_ghcprof(fg_reading *reading, fg_profile **profile, fg_erro
 
 const fg_reader fg_reader_ghcprof = {
 	.name = "ghcprof",
+	.traits = FG_SUMMED,
 	.description = "a .prof report from GHC's +RTS -p",
 	.probe = probe_ghcprof,
 	.read = read_ghcprof,

@@ -57,6 +57,7 @@ static fg_status read_instruments(fg_reading *reading, fg_profile **profile, fg_
 
 const fg_reader fg_reader_instruments = {
 	.name = "instruments",
+	.traits = FG_SUMMED,
 	.description = "a deep copy from Instruments",
 	.probe = probe_instruments,
 	.read = read_instruments,

@@ -8,16 +8,12 @@
 static bool probe_sample(fg_head head)
 {
 	fg_str line;
-	bool in_graph = false;
 
-	while (fg_head_next_line(&head, &line)) {
-		if (fg_str_has_at(line, 0, "Analysis of sampling ") ||
-		    (in_graph && fg_str_contains(line, FG_STR(" Thread_"))))
-			return true;
-		if (fg_str_trim(line).len > 0)
-			in_graph = fg_str_equal(fg_str_trim(line), FG_STR("Call graph:"));
-	}
-	return false;
+	if (!fg_head_next_text(&head, &line))
+		return false;
+	return fg_str_has_at(line, 0, "Analysis of sampling ") ||
+	       (fg_str_equal(line, FG_STR("Call graph:")) && fg_head_next_text(&head, &line) &&
+		fg_str_contains(line, FG_STR(" Thread_")));
 }
 
 /* Only calls that do nothing but wait. Reads, writes and contended locks are a program's cost. */
@@ -169,6 +165,7 @@ static fg_status read_sample(fg_reading *reading, fg_profile **profile, fg_error
 
 const fg_reader fg_reader_sample = {
 	.name = "sample",
+	.traits = FG_SUMMED,
 	.description = "a report from macOS's sample",
 	.probe = probe_sample,
 	.read = read_sample,

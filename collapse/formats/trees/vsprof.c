@@ -67,6 +67,7 @@ static fg_status read_vsprof(fg_reading *reading, fg_profile **profile, fg_error
 
 const fg_reader fg_reader_vsprof = {
 	.name = "vsprof",
+	.traits = FG_SUMMED,
 	.description = "a call tree exported by Visual Studio",
 	.probe = probe_vsprof,
 	.read = read_vsprof,

@@ -60,6 +60,7 @@ static fg_status read_vtune(fg_reading *reading, fg_profile **profile, fg_error 
 
 const fg_reader fg_reader_vtune = {
 	.name = "vtune",
+	.traits = FG_SUMMED,
 	.description = "a top-down CSV report from VTune",
 	.probe = probe_vtune,
 	.read = read_vtune,

@@ -407,6 +407,7 @@ static fg_status read_trace(fg_reading *reading, fg_profile **profile, fg_error 
 
 const fg_reader fg_reader_chrome_trace = {
 	.name = "chrome-trace",
+	.traits = FG_TAKES_IDS,
 	.description = "trace events (Chrome DevTools, clang -ftime-trace, Hermes, py-spy)",
 	.probe = probe,
 	.read = read_trace,

@@ -54,6 +54,7 @@ static fg_status read_heapprofile(fg_reading *reading, fg_profile **profile, fg_
 
 const fg_reader fg_reader_heapprofile = {
 	.name = "heapprofile",
+	.traits = FG_SUMMED,
 	.description = "a V8 sampling heap profile (node --heap-prof, Chrome)",
 	.probe = probe,
 	.read = read_heapprofile,

@@ -338,6 +338,7 @@ static fg_status read_callgrind(fg_reading *reading, fg_profile **profile, fg_er
 
 const fg_reader fg_reader_callgrind = {
 	.name = "callgrind",
+	.traits = FG_SUMMED,
 	.description = "a call graph from Callgrind, Cachegrind or Xdebug",
 	.probe = probe_callgrind,
 	.read = read_callgrind,

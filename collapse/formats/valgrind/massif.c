@@ -309,6 +309,7 @@ static fg_status read_massif(fg_reading *reading, fg_profile **profile, fg_error
 
 const fg_reader fg_reader_massif = {
 	.name = "massif",
+	.traits = FG_SUMMED,
 	.description = "heap snapshots from Valgrind's Massif",
 	.probe = probe_massif,
 	.read = read_massif,

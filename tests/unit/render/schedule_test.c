@@ -10,6 +10,7 @@ static void log_sample(fg_profile *profile, uint32_t thread, uint64_t time)
 		add_stack(profile, "app;work", 0, 10), thread, time, {fg_weight_of(10)}};
 	fg_error error;
 
+	profile->measures[0].samples++;
 	assert_int_equal(fg_profile_log(profile, &sample, &error), FG_OK);
 }
 
@@ -59,11 +60,29 @@ TEST(only_threads_that_overlap_need_another_lane)
 	fg_profile_free(profile);
 }
 
+TEST(an_interval_starts_at_its_time_and_lasts_its_weight)
+{
+	fg_profile *profile = fg_profile_new(1);
+
+	log_sample(profile, 1, 1000);
+	log_sample(profile, 1, 1010);
+	profile->timeline.samples[1].weights[0] = fg_weight_of(95);
+	profile->measures[0].samples = 0;
+
+	fg_schedule schedule = schedule_of(profile);
+
+	assert_true(schedule.slots[0].start == 0 && schedule.slots[0].end == 10);
+	assert_true(schedule.slots[1].start == 10 && schedule.slots[1].end == 105);
+	free(schedule.slots);
+	fg_profile_free(profile);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(samples_are_put_in_time_order_and_a_pause_stays_empty),
 		cmocka_unit_test(only_threads_that_overlap_need_another_lane),
+		cmocka_unit_test(an_interval_starts_at_its_time_and_lasts_its_weight),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
