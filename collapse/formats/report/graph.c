@@ -78,6 +78,35 @@ static bool starts_threads(fg_str name)
 	return false;
 }
 
+/* With the symbol first, tops say nothing. In caller order a row's own samples end in its function.
+ * A limit can hide that end, so a row votes with its weight, lest a few small ones decide. */
+static int64_t vote_by_ends(const fg_report_view *view, const fg_report_row *row)
+{
+	const fg_report_link *links = view->report->links;
+	const uint32_t symbol = fg_report_key(view, row, FG_REPORT_SYMBOL);
+	const long double self = fg_report_numbers_of(view, row)[FG_REPORT_SELF];
+	const bool all_own = share_with_children(view, row) <= self;
+	bool from_symbol = false;
+	int64_t ends = 0;
+
+	if (symbol == FG_NONE || (!all_own && fg_str_has_at(name_of(view, symbol), 0, "0")))
+		return 0;
+	for (uint32_t at = row->first_link; at < row->end_link; at++) {
+		const bool same = is_symbol(view, links[at].name, symbol);
+
+		if (links[at].parent == FG_NONE)
+			from_symbol = same;
+		if ((at + 1 < row->end_link && links[at + 1].parent == at) ||
+		    is_inlined(view, links[at].name))
+			continue;
+		if (all_own)
+			ends += same ? 1 : -1;
+		else
+			ends += same && !from_symbol;
+	}
+	return ((ends > 0) - (ends < 0)) * ((int64_t)(self * 100) + all_own);
+}
+
 /* Votes for caller order are positive. `sure` ones come from the row's symbol. */
 static void vote(const fg_report_view *view, const fg_report_row *row, int64_t *sure, int64_t *weak)
 {
@@ -93,13 +122,12 @@ static void vote(const fg_report_view *view, const fg_report_row *row, int64_t *
 
 		if (top != end && starts_threads(name_of(view, links[at].name)))
 			*weak += top ? 1 : -1;
-		if (symbol == FG_NONE || is_inlined(view, links[at].name))
-			continue;
-		if (sorts_by_symbol_first(view))
-			*sure += end && all_own ? (same ? 1 : -1) : 0;
-		else if (top)
+		if (top && symbol != FG_NONE && !is_inlined(view, links[at].name) &&
+		    !sorts_by_symbol_first(view))
 			*sure += !same ? 1 : all_own && !end ? -1 : 0;
 	}
+	if (sorts_by_symbol_first(view))
+		*sure += vote_by_ends(view, row);
 }
 
 void fg_report_study_graphs(fg_report_view *view)

@@ -111,6 +111,20 @@ static void pmcstat_events_are_kept_apart(void **state)
 	assert_reads_with((fg_read_options){.metric = "b"}, text, "g 2\n", NULL);
 }
 
+static void a_small_row_with_a_hidden_end_does_not_decide_the_order(void **state)
+{
+	(void)state;
+	assert_reads(TEN "# Children      Self  Symbol\n"
+		     "   100.00%    90.00%  [.] f\n"
+		     "            |\n"
+		     "             --90.00%--main\n"
+		     "                       f\n\n"
+		     "    10.00%    10.00%  [k] g\n"
+		     "            |\n"
+		     "            ---f\n",
+		     "[truncated];f;[not shown];g 1\nmain;f 9\n", "hides");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -125,6 +139,7 @@ int main(void)
 		cmocka_unit_test(callee_order_is_turned_round_and_hidden_callers_are_named),
 		cmocka_unit_test(reports_without_own_weights_are_refused),
 		cmocka_unit_test(pmcstat_events_are_kept_apart),
+		cmocka_unit_test(a_small_row_with_a_hidden_end_does_not_decide_the_order),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
