@@ -249,6 +249,7 @@ static void drop_callees(graph *g)
 	/* More than the row's own weight means that the top frame is missing. */
 	const bool trusted = callers <= g->self + g->noise * g->count + 0.5L;
 
+	g->view->inseparable |= !trusted && g->symbol == FG_NONE;
 	left -= trusted ? callers : 0;
 	for (uint32_t at = 0; at < g->count; at++) {
 		branch *b = &g->branches[at];

@@ -348,7 +348,7 @@ static bool *find_kernel_names(const fg_report *report)
 	return in_kernel;
 }
 
-static void note_hidden(const fg_builder *builder)
+static void note_hidden(const fg_builder *builder, bool inseparable)
 {
 	const fg_profile *profile = builder->profile;
 	const uint32_t name = fg_strings_find(&profile->strings, FG_STR(FG_NOT_SHOWN));
@@ -356,6 +356,11 @@ static void note_hidden(const fg_builder *builder)
 	for (size_t node = FG_ROOT + 1; node < profile->node_count; node++) {
 		if (profile->frames[profile->nodes[node].frame].name != name)
 			continue;
+		if (inseparable)
+			fg_note(builder->reading->notes,
+				"with Children and no Symbol column, a row's own stacks cannot be told from its callees' and count as " FG_NOT_SHOWN
+				"; perf report --no-children -g graph,0 shows them");
+		else
 		fg_note(builder->reading->notes,
 			"the report hides some rows or callers, which count as " FG_NOT_SHOWN
 			"; perf report -g graph,0 without filters or limits shows all");
@@ -369,6 +374,7 @@ static fg_status add_events(const fg_report *report, fg_builder *builder, event 
 	fg_measure *measure = &builder->profile->measures[0];
 	fg_report_unit unit = FG_REPORT_IN_SAMPLES;
 	size_t count = 0;
+	bool inseparable = false;
 
 	for (size_t i = 0; i < report->table_count; i++) {
 		const fg_report_table *table = &report->tables[i];
@@ -390,11 +396,12 @@ static fg_status add_events(const fg_report *report, fg_builder *builder, event 
 								: e->view.table->samples);
 		name_levels(&e->view, builder->profile->levels);
 		note_doubts(&e->view);
+		inseparable |= e->view.inseparable;
 	}
 	measure->lost = report->lost;
 	/* Bare counts are taken for samples. */
 	measure->stated = unit != FG_REPORT_IN_SAMPLES;
-	note_hidden(builder);
+	note_hidden(builder, inseparable);
 	return status;
 }
 

@@ -125,6 +125,17 @@ static void a_small_row_with_a_hidden_end_does_not_decide_the_order(void **state
 		     "[truncated];f;[not shown];g 1\nmain;f 9\n", "hides");
 }
 
+static void children_without_symbols_call_for_no_children(void **state)
+{
+	(void)state;
+	assert_reads(TEN "# Children      Self  Shared Object\n"
+		     "   100.00%    60.00%  app\n"
+		     "            |\n"
+		     "            ---_start\n"
+		     "               f\n",
+		     "[not shown] 4\napp;[not shown] 6\n", "--no-children");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -140,6 +151,7 @@ int main(void)
 		cmocka_unit_test(reports_without_own_weights_are_refused),
 		cmocka_unit_test(pmcstat_events_are_kept_apart),
 		cmocka_unit_test(a_small_row_with_a_hidden_end_does_not_decide_the_order),
+		cmocka_unit_test(children_without_symbols_call_for_no_children),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
