@@ -90,6 +90,8 @@ fg_status fg_dump_read(fg_dump *dump, fg_reading *reading, fg_profile **profile,
 		fg_dump_refuse_line(dump, FG_STR(""));
 	if (status == FG_OK)
 		status = fg_dump_begin(dump, 0, error);
+	if (status == FG_OK)
+		fg_builder_measure(&dump->builder, FG_STR(""), FG_STR("samples"), false);
 	fg_builder_free(&dump->builder);
 	fg_buffer_free(&dump->name);
 	fg_buffer_free(&dump->module);

@@ -106,6 +106,16 @@ TEST(a_log_line_is_no_go_function)
 		     "main.f 1\n", "skipped 1");
 }
 
+TEST(backtraces_count_as_samples)
+{
+	outcome got = read_bytes(FG_STR("#0  f () at a.c:1\n"), (fg_read_options){0});
+
+	assert_int_equal(got.status, FG_OK);
+	assert_string_equal(got.profile->measures[0].unit, "samples");
+	assert_false(got.profile->measures[0].stated);
+	outcome_free(&got);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -123,6 +133,7 @@ int main(void)
 		cmocka_unit_test(gdb_reads_through_the_pager),
 		cmocka_unit_test(gdb_keeps_frames_without_a_name),
 		cmocka_unit_test(a_log_line_is_no_go_function),
+		cmocka_unit_test(backtraces_count_as_samples),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
