@@ -90,11 +90,16 @@ static bool matches_any(fg_str text, bool (*matches)(fg_str, fg_str), const char
 	return false;
 }
 
-/* `"main" #1 prio=5 ...` or `#1 "main" ...`. */
+/* `"main" #1 prio=5 ...` or `#1 "main" ...`. One of the JVM's own threads may lack its name. */
 static bool parse_header(fg_str line, fg_str *name, fg_str *rest)
 {
 	size_t open = 0, close = line.len;
 
+	if (fg_str_has_at(line, 0, "os_prio=")) {
+		*name = FG_STR("");
+		*rest = line;
+		return true;
+	}
 	if (line.len > 1 && line.data[0] == '#' && fg_is_digit(line.data[1]))
 		for (open = 1; open < line.len && fg_is_one_of(line.data[open], "0123456789 ");)
 			open++;

@@ -69,6 +69,13 @@ TEST(an_unknown_jfr_version_is_refused)
 	outcome_free(&got);
 }
 
+TEST(a_thread_may_lack_its_name)
+{
+	assert_reads_with((fg_read_options){.idle = true, .strict = true},
+			  "Full thread dump VM:\n\nos_prio=0 cpu=1ms runnable\n\"GC\" os_prio=0\n\n",
+			  "GC 1\n[unknown] 1\n", NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -78,6 +85,7 @@ int main(void)
 		cmocka_unit_test(integers_are_plain_or_compressed),
 		cmocka_unit_test(every_string_encoding_becomes_utf8),
 		cmocka_unit_test(an_unknown_jfr_version_is_refused),
+		cmocka_unit_test(a_thread_may_lack_its_name),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
