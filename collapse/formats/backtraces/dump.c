@@ -1,5 +1,7 @@
 #include "collapse/formats/backtraces/dump.h"
 
+#include "lib/base/array.h"
+
 static void push_waiting(fg_dump *dump, fg_str file, uint64_t line)
 {
 	const fg_place place = {.name = fg_buffer_str(&dump->name),
@@ -74,6 +76,18 @@ void fg_dump_refuse_line(fg_dump *dump, fg_str line)
 	} else {
 		fg_reading_skip(reading, line, "expected a thread or a frame");
 	}
+}
+
+void fg_dump_refuse_open_end(fg_dump *dump)
+{
+	static const char *const outermost[] = {"_start", "clone", "clone3", "main.main", "runtime.main", "runtime.goexit", ":<module>", ":_bootstrap", ":_run_module_as_main"};
+
+	if (!dump->builder.reading->input->unterminated || dump->weight == 0)
+		return;
+	for (size_t i = 0; i < FG_COUNT_OF(outermost) && fg_dump_depth(dump) > 0; i++)
+		if (fg_str_ends_with(fg_buffer_str(&dump->name), fg_str_of(outermost[i])))
+			return;
+	fg_dump_refuse_line(dump, FG_STR(""));
 }
 
 fg_status fg_dump_read(fg_dump *dump, fg_reading *reading, fg_profile **profile,

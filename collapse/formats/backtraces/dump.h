@@ -37,6 +37,10 @@ void fg_dump_drop(fg_dump *dump);
 /* Skips the line, or drops the open backtrace if the line is the stump of a cut input. */
 void fg_dump_refuse_line(fg_dump *dump, fg_str line);
 
+/* Drops the open backtrace if the current line, a part of it, lacks its line break and the latest
+ * frame is none that threads start in. */
+void fg_dump_refuse_open_end(fg_dump *dump);
+
 static inline size_t fg_dump_depth(const fg_dump *dump)
 {
 	return dump->builder.depth + dump->waiting;

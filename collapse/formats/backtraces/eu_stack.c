@@ -78,6 +78,7 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 						 : FG_OK;
 
 		add_frame(dump, address, rest);
+		fg_dump_refuse_open_end(dump);
 		return status;
 	}
 	if (fg_str_contains(text, FG_STR("shown max number of frames")) ||

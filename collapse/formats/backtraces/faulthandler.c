@@ -75,6 +75,8 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 		fg_dump_frame(dump, text, FG_STR(""));
 	else if (text.len > 0 && (dump->weight == 0 || !add_frame(reader, text)))
 		fg_dump_refuse_line(dump, line);
+	if (line.len > 0)
+		fg_dump_refuse_open_end(dump);
 	return FG_OK;
 }
 

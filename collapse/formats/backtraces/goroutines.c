@@ -94,8 +94,7 @@ static void check_total(goroutines *reader)
 
 static fg_status read_in_stack(goroutines *reader, fg_str line, fg_error *error)
 {
-	static const char *const chatter[] = {"# labels:", "goroutine running on other thread",
-					      "exit status ", NULL};
+	static const char *const chatter[] = {"# labels:", "goroutine running on other thread", NULL};
 	fg_dump *dump = &reader->dump;
 	const fg_str text = fg_str_trim(line);
 
@@ -103,6 +102,8 @@ static fg_status read_in_stack(goroutines *reader, fg_str line, fg_error *error)
 		reader->in_creator = true;
 		return fg_dump_begin(dump, 0, error);
 	}
+	if (fg_str_has_at(text, 0, "exit status "))
+		return fg_dump_begin(dump, 0, error);
 	if (fg_str_has_at(text, 0, "...additional frames elided"))
 		return fg_dump_end_truncated(dump, error);
 	if (fg_str_ends_with(text, FG_STR(" frames elided...")))
@@ -116,6 +117,16 @@ static fg_status read_in_stack(goroutines *reader, fg_str line, fg_error *error)
 	return FG_OK;
 }
 
+/* Whether a last line outside a stack is the start of a longer one. */
+static bool is_stump(const goroutines *reader, fg_str text)
+{
+	if (fg_str_has_at(text, 0, "created by ") || fg_str_has_at(text, 0, "goroutine ") ||
+	    fg_str_starts_with(FG_STR("goroutine "), text))
+		return true;
+	return reader->in_creator && !fg_str_has_at(text, 0, "exit status ") &&
+	       !fg_str_contains(text, FG_STR(" +0x"));
+}
+
 static fg_status read_line(void *context, fg_str line, fg_error *error)
 {
 	static const char *const starts[] = {
@@ -126,11 +137,13 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 	uint64_t count;
 
 	reader->begun = reader->begun || fg_scan_starts_with_any(text, starts);
+	if (dump->builder.reading->input->unterminated && line.len > 0 && is_stump(reader, text))
+		fg_reading_cut(dump->builder.reading, "in the middle of a line");
 	if (text.len == 0) {
 		reader->in_creator = false;
-		if (dump->weight > 0 && dump->builder.reading->input->unterminated &&
-		    (dump->waiting || fg_dump_depth(dump) == 0))
+		if (dump->weight > 0 && dump->builder.reading->input->unterminated && dump->waiting)
 			fg_dump_refuse_line(dump, line);
+		fg_dump_refuse_open_end(dump);
 		return fg_dump_begin(dump, 0, error);
 	}
 	if (is_goroutine(text) || fg_str_equal(text, FG_STR("runtime stack:")))

@@ -247,6 +247,10 @@ static fg_status read_line(dumps *d, fg_str line, fg_error *error)
 	fg_str name, rest;
 	fg_place place;
 
+	if (line.len == 0 && d->open && reading->input->unterminated) {
+		d->expects_more = true; /* Cut within a frame's indentation. */
+		return FG_OK;
+	}
 	if (line.len == 0)
 		return close_thread(d, false, error);
 	if (parse_header(line, &name, &rest)) {

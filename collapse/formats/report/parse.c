@@ -348,7 +348,7 @@ fg_status fg_report_parse(fg_report *report, fg_reading *reading, fg_error *erro
 	while (!p.failed && fg_input_next_line(reading->input, &line)) {
 		const fg_str text = fg_str_trim(line);
 
-		if (reading->input->unterminated && text.len > 0 && text.data[0] != '#')
+		if (reading->input->unterminated && line.len > 0 && !fg_str_has_at(text, 0, "#"))
 			fg_reading_cut(reading, "in the middle of a line");
 		else if (!fg_str_contains(line, FG_STR("\033")))
 			read_line(&p, line);

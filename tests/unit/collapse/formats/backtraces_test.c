@@ -116,6 +116,15 @@ TEST(backtraces_count_as_samples)
 	outcome_free(&got);
 }
 
+TEST(a_last_line_without_a_break_is_cut_unless_plainly_whole)
+{
+#define WHOLE "goroutine 1 [running]:\nmain.main()\n\t/a.go:1 +0x1"
+	assert_reads(WHOLE, "main.main 1\n", NULL);
+	assert_reads(WHOLE "\n\ngorout", "main.main 1\n", "cut short");
+	assert_reads(WHOLE "\n\ngoroutine 2 [select]:\nmain.f()\n\t/a.go:2 +0x1", "main.main 1\n", "cut short");
+	assert_reads("TID 1:\n#0  0x10 f\nTID 2:\n#0  0x10 g\n#1  0x20 ma", "f 1\n", "cut short");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -134,6 +143,7 @@ int main(void)
 		cmocka_unit_test(gdb_keeps_frames_without_a_name),
 		cmocka_unit_test(a_log_line_is_no_go_function),
 		cmocka_unit_test(backtraces_count_as_samples),
+		cmocka_unit_test(a_last_line_without_a_break_is_cut_unless_plainly_whole),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -136,6 +136,12 @@ static void children_without_symbols_call_for_no_children(void **state)
 		     "[not shown] 4\napp;[not shown] 6\n", "--no-children");
 }
 
+static void a_cut_within_indentation_is_reported(void **state)
+{
+	(void)state;
+	assert_reads(TEN PLAIN "   100.00%  app      [.] f\n   ", "app;f 10\n", "cut short");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -152,6 +158,7 @@ int main(void)
 		cmocka_unit_test(pmcstat_events_are_kept_apart),
 		cmocka_unit_test(a_small_row_with_a_hidden_end_does_not_decide_the_order),
 		cmocka_unit_test(children_without_symbols_call_for_no_children),
+		cmocka_unit_test(a_cut_within_indentation_is_reported),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
