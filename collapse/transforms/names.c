@@ -101,7 +101,8 @@ static bool knows_module(const fg_frame_text *frame)
 static void prefix_module(const void *context, fg_frame_text *frame, fg_buffer *scratch)
 {
 	(void)context;
-	if (!knows_module(frame))
+	/* A frame may stand for the module itself, as in a report's Shared Object column. */
+	if (!knows_module(frame) || fg_str_equal(frame->name, frame->module))
 		return;
 	fg_buffer_add(scratch, frame->module);
 	fg_frame_clean_name(scratch);

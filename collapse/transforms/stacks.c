@@ -147,9 +147,19 @@ fg_status fg_step_skip_after(fg_step_state *state, const fg_profile *from, fg_pr
 	return status;
 }
 
-static bool read_alike(const fg_frame *a, const fg_frame *b)
+/* callgrind calls the deeper levels of a recursion f'2, f'3... */
+static fg_str without_level(fg_str name)
 {
-	return a->name == b->name && a->suffixed == b->suffixed &&
+	size_t end = name.len;
+
+	while (end > 0 && fg_is_digit(name.data[end - 1]))
+		end--;
+	return end > 1 && end < name.len && name.data[end - 1] == '\'' ? fg_str_slice(name, 0, end - 1) : name;
+}
+
+static bool read_alike(const fg_str *names, const fg_frame *a, const fg_frame *b)
+{
+	return (a->name == b->name || fg_str_equal(without_level(names[a->name]), without_level(names[b->name]))) && a->suffixed == b->suffixed &&
 	       (!a->suffixed || a->kind == b->kind);
 }
 
@@ -166,7 +176,7 @@ fg_status fg_step_fold_recursion(fg_step_state *state, const fg_profile *from, f
 		const fg_node *callee = &from->nodes[node];
 
 		if (callee->parent != FG_ROOT &&
-		    read_alike(&from->frames[callee->frame],
+		    read_alike(from->strings.items, &from->frames[callee->frame],
 			       &from->frames[from->nodes[callee->parent].frame]))
 			fates[node] = FG_PRUNE_FRAME;
 	}

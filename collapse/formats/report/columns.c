@@ -3,7 +3,8 @@
 #include "lib/base/array.h"
 
 enum {
-	MOST_DIGITS = 19
+	MOST_DIGITS = 19,
+	SHORTEST_HEADING = 3,
 };
 
 static const struct {
@@ -67,8 +68,9 @@ static bool add_column(fg_report_columns *columns, fg_str heading)
 
 	if (columns->count == FG_REPORT_MOST_COLUMNS)
 		return false;
-	for (size_t i = 0; i < FG_COUNT_OF(known); i++)
-		if (fg_str_equal(heading, fg_str_of(known[i].heading)))
+	/* --column-widths cuts headings short. */
+	for (size_t i = 0; i < FG_COUNT_OF(known) && heading.len >= SHORTEST_HEADING; i++)
+		if (fg_str_starts_with(fg_str_of(known[i].heading), heading))
 			role = known[i].role;
 	columns->items[columns->count++] = (fg_report_column){.heading = heading, .role = role};
 	columns->key_count += role >= FG_REPORT_KEY;

@@ -36,6 +36,16 @@ static bool is_inlined(const fg_report_view *view, uint32_t text)
 	return fg_str_ends_with(name_of(view, text), FG_STR(" (inlined)"));
 }
 
+/* Whether a symbol's cell fills its column, so that --column-widths may have cut it. */
+static bool fills_column(const fg_report_view *view, uint32_t symbol)
+{
+	const fg_report_column *column = view->table->columns.items;
+
+	while (column->role != FG_REPORT_SYMBOL)
+		column++;
+	return view->report->texts.items[symbol].len == column->end - column->start;
+}
+
 /* A graph may add a source line to the name, and prints an unknown address in another way. */
 static bool is_symbol(const fg_report_view *view, uint32_t text, uint32_t symbol)
 {
@@ -46,7 +56,7 @@ static bool is_symbol(const fg_report_view *view, uint32_t text, uint32_t symbol
 	if (fg_str_has_at(wanted, 0, "0x") || fg_str_has_at(wanted, 0, "00"))
 		return fg_str_has_at(name, 0, "0");
 	return fg_str_starts_with(name, wanted) &&
-	       (name.len == wanted.len || name.data[wanted.len] == ' ');
+	       (name.len == wanted.len || name.data[wanted.len] == ' ' || fills_column(view, symbol));
 }
 
 /* perf then leaves out the first frame of a graph that has one top. */

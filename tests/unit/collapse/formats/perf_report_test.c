@@ -142,6 +142,17 @@ static void a_cut_within_indentation_is_reported(void **state)
 	assert_reads(TEN PLAIN "   100.00%  app      [.] f\n   ", "app;f 10\n", "cut short");
 }
 
+static void narrow_columns_cut_headings_and_symbols(void **state)
+{
+	(void)state;
+	assert_reads(TEN "# Overhead  Comm  Shared  Symbol\n# ........  ....  ......  ......\n"
+		     "   100.00%  app   libc.s  [.] pa\n"
+		     "            |\n"
+		     "            ---main\n"
+		     "               parse\n",
+		     "app;main;parse 10\n", NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -159,6 +170,7 @@ int main(void)
 		cmocka_unit_test(a_small_row_with_a_hidden_end_does_not_decide_the_order),
 		cmocka_unit_test(children_without_symbols_call_for_no_children),
 		cmocka_unit_test(a_cut_within_indentation_is_reported),
+		cmocka_unit_test(narrow_columns_cut_headings_and_symbols),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -107,6 +107,16 @@ TEST(intervals_are_clipped_to_the_time_range)
 		       "a 2.5\nb 10\nc 1\n", "--time left out");
 }
 
+TEST(recursion_folds_across_callgrind_levels)
+{
+	assert_becomes((fg_transform_options){.fold_recursion = true}, parse("f;f'2;f'3;f';f2 1\n"), "f;f';f2 1\n", NULL);
+}
+
+TEST(a_module_is_not_prefixed_to_itself)
+{
+	assert_becomes((fg_transform_options){.modules = true}, parse("# Overhead  Shared Object  Symbol\n 100.00%  app  [.] f\n"), "app;app`f 100\n", NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -116,6 +126,8 @@ int main(void)
 		cmocka_unit_test(recursion_folds_after_renaming_and_only_when_direct),
 		cmocka_unit_test(renaming_replaces_every_match_as_sed_does),
 		cmocka_unit_test(intervals_are_clipped_to_the_time_range),
+		cmocka_unit_test(recursion_folds_across_callgrind_levels),
+		cmocka_unit_test(a_module_is_not_prefixed_to_itself),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
