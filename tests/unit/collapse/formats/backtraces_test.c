@@ -125,6 +125,14 @@ TEST(a_last_line_without_a_break_is_cut_unless_plainly_whole)
 	assert_reads("TID 1:\n#0  0x10 f\nTID 2:\n#0  0x10 g\n#1  0x20 ma", "f 1\n", "cut short");
 }
 
+TEST(py_spy_dumps_are_named_as_faulthandler_does)
+{
+	assert_reads("Process 1: python a.py\nPython v3.11.7 (/bin/python)\n\n"
+		     "Thread 1 (idle): \"MainThread\"\n    poll (libc.so.6)\n    f (a.py:2)\n"
+		     "        Arguments:\n            x: (1)\n    <module> (a.py:9)\n",
+		     "a.py:9:<module>;a.py:2:f;poll 1\n", NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -144,6 +152,7 @@ int main(void)
 		cmocka_unit_test(a_log_line_is_no_go_function),
 		cmocka_unit_test(backtraces_count_as_samples),
 		cmocka_unit_test(a_last_line_without_a_break_is_cut_unless_plainly_whole),
+		cmocka_unit_test(py_spy_dumps_are_named_as_faulthandler_does),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
