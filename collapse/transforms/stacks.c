@@ -154,13 +154,16 @@ static fg_str without_level(fg_str name)
 
 	while (end > 0 && fg_is_digit(name.data[end - 1]))
 		end--;
-	return end > 1 && end < name.len && name.data[end - 1] == '\'' ? fg_str_slice(name, 0, end - 1) : name;
+	return end > 1 && end < name.len && name.data[end - 1] == '\''
+		       ? fg_str_slice(name, 0, end - 1)
+		       : name;
 }
 
 static bool read_alike(const fg_str *names, const fg_frame *a, const fg_frame *b)
 {
-	return (a->name == b->name || fg_str_equal(without_level(names[a->name]), without_level(names[b->name]))) && a->suffixed == b->suffixed &&
-	       (!a->suffixed || a->kind == b->kind);
+	return (a->name == b->name ||
+		fg_str_equal(without_level(names[a->name]), without_level(names[b->name]))) &&
+	       a->suffixed == b->suffixed && (!a->suffixed || a->kind == b->kind);
 }
 
 fg_status fg_step_fold_recursion(fg_step_state *state, const fg_profile *from, fg_profile **made,

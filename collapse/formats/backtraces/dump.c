@@ -80,7 +80,9 @@ void fg_dump_refuse_line(fg_dump *dump, fg_str line)
 
 void fg_dump_refuse_open_end(fg_dump *dump)
 {
-	static const char *const outermost[] = {"_start", "clone", "clone3", "main.main", "runtime.main", "runtime.goexit", ":<module>", ":_bootstrap", ":_run_module_as_main"};
+	static const char *const outermost[] = {
+		"_start",	  "clone",     "clone3",      "main.main",	     "runtime.main",
+		"runtime.goexit", ":<module>", ":_bootstrap", ":_run_module_as_main"};
 
 	if (!dump->builder.reading->input->unterminated || dump->weight == 0)
 		return;

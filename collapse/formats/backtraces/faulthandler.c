@@ -22,7 +22,8 @@ static bool is_process(fg_str text)
 {
 	uint64_t id;
 
-	return fg_scan_take(&text, "Process ") && fg_scan_take_number(&text, &id) && fg_str_has_at(text, 0, ":");
+	return fg_scan_take(&text, "Process ") && fg_scan_take_number(&text, &id) &&
+	       fg_str_has_at(text, 0, ":");
 }
 
 static bool probe(fg_head head)
@@ -95,7 +96,8 @@ static fg_status read_spied_line(faulthandler *reader, fg_str line, fg_error *er
 		return fg_dump_begin(dump, 0, error);
 	if (fg_dump_depth(dump) == 0)
 		reader->frame_indent = indent;
-	if (text.len > 0 && indent <= reader->frame_indent && (dump->weight == 0 || !add_spied_frame(reader, text)))
+	if (text.len > 0 && indent <= reader->frame_indent &&
+	    (dump->weight == 0 || !add_spied_frame(reader, text)))
 		fg_dump_refuse_line(dump, line);
 	return FG_OK;
 }

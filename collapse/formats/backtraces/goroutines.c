@@ -94,7 +94,8 @@ static void check_total(goroutines *reader)
 
 static fg_status read_in_stack(goroutines *reader, fg_str line, fg_error *error)
 {
-	static const char *const chatter[] = {"# labels:", "goroutine running on other thread", NULL};
+	static const char *const chatter[] = {"# labels:", "goroutine running on other thread",
+					      NULL};
 	fg_dump *dump = &reader->dump;
 	const fg_str text = fg_str_trim(line);
 
@@ -173,6 +174,9 @@ static fg_status read_goroutines(fg_reading *reading, fg_profile **profile, fg_e
 	const fg_status status =
 		fg_dump_read(&reader.dump, reading, profile, read_line, &reader, error);
 
+	/* As in the binary goroutine profile, so that the two can be summed. */
+	if (status == FG_OK)
+		fg_measure_set_name((*profile)->measures[0].unit, FG_STR("goroutines"));
 	check_total(&reader);
 	return status;
 }

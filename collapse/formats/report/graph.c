@@ -56,7 +56,8 @@ static bool is_symbol(const fg_report_view *view, uint32_t text, uint32_t symbol
 	if (fg_str_has_at(wanted, 0, "0x") || fg_str_has_at(wanted, 0, "00"))
 		return fg_str_has_at(name, 0, "0");
 	return fg_str_starts_with(name, wanted) &&
-	       (name.len == wanted.len || name.data[wanted.len] == ' ' || fills_column(view, symbol));
+	       (name.len == wanted.len || name.data[wanted.len] == ' ' ||
+		fills_column(view, symbol));
 }
 
 /* perf then leaves out the first frame of a graph that has one top. */

@@ -358,12 +358,14 @@ static void note_hidden(const fg_builder *builder, bool inseparable)
 			continue;
 		if (inseparable)
 			fg_note(builder->reading->notes,
-				"with Children and no Symbol column, a row's own stacks cannot be told from its callees' and count as " FG_NOT_SHOWN
+				"with Children and no Symbol column, a row's own stacks cannot be "
+				"told from its callees' and count as " FG_NOT_SHOWN
 				"; perf report --no-children -g graph,0 shows them");
 		else
-		fg_note(builder->reading->notes,
-			"the report hides some rows or callers, which count as " FG_NOT_SHOWN
-			"; perf report -g graph,0 without filters or limits shows all");
+			fg_note(builder->reading->notes,
+				"the report hides some rows or callers, which count "
+				"as " FG_NOT_SHOWN
+				"; perf report -g graph,0 without filters or limits shows all");
 		return;
 	}
 }

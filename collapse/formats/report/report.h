@@ -72,7 +72,7 @@ typedef struct fg_report_view {
 	long double total;
 	fg_builder *builder;
 	const bool *in_kernel; /* By text. */
-	bool inseparable; /* Some row's own samples could not be told from its callees'. */
+	bool inseparable;      /* Some row's own samples could not be told from its callees'. */
 	bool estimated;	       /* Some weight was shared out among stacks by proportion. */
 
 	/* What fg_report_study_graphs finds. */

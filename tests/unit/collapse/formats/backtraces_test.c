@@ -114,6 +114,10 @@ TEST(backtraces_count_as_samples)
 	assert_string_equal(got.profile->measures[0].unit, "samples");
 	assert_false(got.profile->measures[0].stated);
 	outcome_free(&got);
+	got = read_bytes(FG_STR("goroutine 1 [running]:\nmain.f()\n\t/a.go:1\n"),
+			 (fg_read_options){0});
+	assert_string_equal(got.profile->measures[0].unit, "goroutines");
+	outcome_free(&got);
 }
 
 TEST(a_last_line_without_a_break_is_cut_unless_plainly_whole)
@@ -121,7 +125,8 @@ TEST(a_last_line_without_a_break_is_cut_unless_plainly_whole)
 #define WHOLE "goroutine 1 [running]:\nmain.main()\n\t/a.go:1 +0x1"
 	assert_reads(WHOLE, "main.main 1\n", NULL);
 	assert_reads(WHOLE "\n\ngorout", "main.main 1\n", "cut short");
-	assert_reads(WHOLE "\n\ngoroutine 2 [select]:\nmain.f()\n\t/a.go:2 +0x1", "main.main 1\n", "cut short");
+	assert_reads(WHOLE "\n\ngoroutine 2 [select]:\nmain.f()\n\t/a.go:2 +0x1", "main.main 1\n",
+		     "cut short");
 	assert_reads("TID 1:\n#0  0x10 f\nTID 2:\n#0  0x10 g\n#1  0x20 ma", "f 1\n", "cut short");
 }
 

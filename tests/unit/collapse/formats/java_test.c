@@ -71,9 +71,10 @@ TEST(an_unknown_jfr_version_is_refused)
 
 TEST(a_thread_may_lack_its_name)
 {
-	assert_reads_with((fg_read_options){.idle = true, .strict = true},
-			  "Full thread dump VM:\n\nos_prio=0 cpu=1ms runnable\n\"GC\" os_prio=0\n\n",
-			  "GC 1\n[unknown] 1\n", NULL);
+	assert_reads_with(
+		(fg_read_options){.idle = true, .strict = true},
+		"Full thread dump VM:\n\nos_prio=0 cpu=1ms runnable\n\"GC\" os_prio=0\n\n",
+		"GC 1\n[unknown] 1\n", NULL);
 }
 
 int main(void)

@@ -115,13 +115,13 @@ static void a_small_row_with_a_hidden_end_does_not_decide_the_order(void **state
 {
 	(void)state;
 	assert_reads(TEN "# Children      Self  Symbol\n"
-		     "   100.00%    90.00%  [.] f\n"
-		     "            |\n"
-		     "             --90.00%--main\n"
-		     "                       f\n\n"
-		     "    10.00%    10.00%  [k] g\n"
-		     "            |\n"
-		     "            ---f\n",
+			 "   100.00%    90.00%  [.] f\n"
+			 "            |\n"
+			 "             --90.00%--main\n"
+			 "                       f\n\n"
+			 "    10.00%    10.00%  [k] g\n"
+			 "            |\n"
+			 "            ---f\n",
 		     "[truncated];f;[not shown];g 1\nmain;f 9\n", "hides");
 }
 
@@ -129,10 +129,10 @@ static void children_without_symbols_call_for_no_children(void **state)
 {
 	(void)state;
 	assert_reads(TEN "# Children      Self  Shared Object\n"
-		     "   100.00%    60.00%  app\n"
-		     "            |\n"
-		     "            ---_start\n"
-		     "               f\n",
+			 "   100.00%    60.00%  app\n"
+			 "            |\n"
+			 "            ---_start\n"
+			 "               f\n",
 		     "[not shown] 4\napp;[not shown] 6\n", "--no-children");
 }
 
@@ -146,10 +146,10 @@ static void narrow_columns_cut_headings_and_symbols(void **state)
 {
 	(void)state;
 	assert_reads(TEN "# Overhead  Comm  Shared  Symbol\n# ........  ....  ......  ......\n"
-		     "   100.00%  app   libc.s  [.] pa\n"
-		     "            |\n"
-		     "            ---main\n"
-		     "               parse\n",
+			 "   100.00%  app   libc.s  [.] pa\n"
+			 "            |\n"
+			 "            ---main\n"
+			 "               parse\n",
 		     "app;main;parse 10\n", NULL);
 }
 

@@ -109,12 +109,15 @@ TEST(intervals_are_clipped_to_the_time_range)
 
 TEST(recursion_folds_across_callgrind_levels)
 {
-	assert_becomes((fg_transform_options){.fold_recursion = true}, parse("f;f'2;f'3;f';f2 1\n"), "f;f';f2 1\n", NULL);
+	assert_becomes((fg_transform_options){.fold_recursion = true}, parse("f;f'2;f'3;f';f2 1\n"),
+		       "f;f';f2 1\n", NULL);
 }
 
 TEST(a_module_is_not_prefixed_to_itself)
 {
-	assert_becomes((fg_transform_options){.modules = true}, parse("# Overhead  Shared Object  Symbol\n 100.00%  app  [.] f\n"), "app;app`f 100\n", NULL);
+	assert_becomes((fg_transform_options){.modules = true},
+		       parse("# Overhead  Shared Object  Symbol\n 100.00%  app  [.] f\n"),
+		       "app;app`f 100\n", NULL);
 }
 
 int main(void)
