@@ -1,6 +1,7 @@
 #include "record/drain.h"
 
 #include <limits.h>
+#include <poll.h>
 #include <stdlib.h>
 
 #include "lib/base/array.h"
@@ -21,28 +22,34 @@ static void note_missed_changes(fg_drain *drain, uint64_t from)
 	FG_TABLE_FREE(drain->reread, free);
 }
 
-static void look_into_mapping(fg_drain *drain, const fg_record *record, fg_mapped_file *kept)
+static void look_into_mapping(fg_drain *drain, fg_record *record)
 {
-	kept->module = fg_binaries_find(drain->binaries, record);
-	kept->omits_frame_pointers =
+	record->map.module = fg_binaries_find(drain->binaries, record);
+	record->map.omits_frame_pointers =
 		strstr(record->map.path, "/libjvm.so") &&
 		!fg_procfs_started_with(record->pid, "-XX:+PreserveFramePointer");
 }
 
-static void hold(void *context, const fg_record *record)
+void fg_drain_hold(void *context, const fg_record *arrived)
 {
 	fg_drain *drain = context;
+	fg_record completed = *arrived, *record = &completed;
+
+	if (record->kind == FG_RECORD_MAP)
+		look_into_mapping(drain, record);
+	fg_deep_extend(drain->deep, record);
+	fg_runtimes_notice(drain->runtimes, record);
+	fg_sleepers_notice(&drain->sleepers, record);
+
 	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
 	bool has_room = FG_RESERVE(drain->pending, drain->capacity, drain->count + 1);
 	fg_queued *item = has_room ? fg_queue_copy(drain->queue, record) : NULL;
 
 	if (!item) {
-		++*(record->kind == FG_RECORD_SAMPLE ? &drain->losses.in_queue
-						     : &drain->losses.changes);
+		drain->losses.in_queue += record->kind == FG_RECORD_SAMPLE;
+		drain->losses.changes += !fg_record_has_stack(record);
 		return;
 	}
-	if (record->kind == FG_RECORD_MAP)
-		look_into_mapping(drain, record, &item->record.map);
 	item->arrival = drain->arrivals++;
 	drain->pending[drain->count++] = item;
 	if (record->time > drain->latest)
@@ -71,7 +78,7 @@ static void reread_if_stale(fg_drain *drain, const fg_record *sample)
 		}
 	}
 	done->time = sample->time;
-	fg_procfs_describe(sample->pid, sample->time, hold, drain);
+	fg_procfs_describe(sample->pid, sample->time, fg_drain_hold, drain);
 }
 
 /* Returns the time of the last record that it kept. */
@@ -92,7 +99,7 @@ static uint64_t empty_ring(fg_drain *drain, fg_ring *ring, const struct perf_eve
 		} else if (record.kind != FG_RECORD_OTHER) {
 			if (record.kind == FG_RECORD_SAMPLE && drain->changes_missed)
 				reread_if_stale(drain, &record);
-			hold(drain, &record);
+			fg_drain_hold(drain, &record);
 			last = record.time;
 		}
 	}
@@ -120,6 +127,7 @@ static void empty_rings(fg_drain *drain)
 	}
 	if (missed_from != UINT64_MAX)
 		note_missed_changes(drain, missed_from);
+	fg_regions_collect(drain->regions, fg_drain_hold, drain);
 	losses->ring_was_full = false;
 	for (fg_cpu_rings *cpu = sampler->cpus; cpu < end; cpu++) {
 		losses->ring_was_full |=
@@ -152,12 +160,48 @@ static void pass_on_until(fg_drain *drain, uint64_t time)
 	memmove(drain->pending, drain->pending + ready, drain->count * sizeof(fg_queued *));
 }
 
+static bool watch_rings(fg_drain *drain)
+{
+	const fg_sampler *sampler = drain->sampler;
+
+	drain->watched = calloc(2 * sampler->cpu_count + 2, sizeof *drain->watched);
+	for (size_t i = 0; drain->watched && i < sampler->cpu_count; i++) {
+		drain->watched[2 * i] = (struct pollfd){sampler->cpus[i].samples.fd, POLLIN, 0};
+		drain->watched[2 * i + 1] = (struct pollfd){sampler->cpus[i].changes.fd, POLLIN, 0};
+	}
+	return drain->watched != NULL;
+}
+
+void fg_drain_wait(fg_drain *drain, int fd, uint64_t longest)
+{
+	const size_t rings = 2 * drain->sampler->cpu_count;
+
+	if (drain->sampler->sample_attr.context_switch && longest > FG_SLEEPERS_TICK)
+		longest = FG_SLEEPERS_TICK;
+
+	const struct timespec timeout = {(time_t)(longest / 1000000000),
+					 (long)(longest % 1000000000)};
+
+	if (!drain->watched && !watch_rings(drain)) {
+		nanosleep(&timeout, NULL);
+		return;
+	}
+	drain->watched[rings] = (struct pollfd){fd, POLLIN, 0};
+	drain->watched[rings + 1] = (struct pollfd){drain->regions->fd, POLLIN, 0};
+	ppoll(drain->watched, rings + 2, &timeout, NULL);
+	/* An event whose tasks are all gone would wake every poll. */
+	for (size_t i = 0; i < rings; i++)
+		if (drain->watched[i].revents & (POLLHUP | POLLERR))
+			drain->watched[i].fd = -1;
+}
+
 void fg_drain_round(fg_drain *drain)
 {
 	/* Whatever led up to a record of the last round was in some ring before this one began. */
 	uint64_t settled = drain->latest;
 
 	empty_rings(drain);
+	fg_sleepers_look(&drain->sleepers, fg_drain_hold, drain);
 	pass_on_until(drain, settled);
 }
 
@@ -167,6 +211,9 @@ void fg_drain_finish(fg_drain *drain)
 	pass_on_until(drain, UINT64_MAX);
 	fg_queue_close(drain->queue);
 	FG_TABLE_FREE(drain->reread, free);
+	fg_sleepers_free(&drain->sleepers);
+	free(drain->watched);
+	drain->watched = NULL;
 	free(drain->pending);
 	drain->pending = NULL;
 }

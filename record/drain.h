@@ -5,7 +5,10 @@
 
 #include "record/binaries.h"
 #include "record/queue.h"
+#include "record/regions.h"
+#include "record/runtimes.h"
 #include "record/sampler.h"
+#include "record/sleepers.h"
 
 typedef struct fg_drain_losses {
 	uint64_t in_rings, in_queue; /* Samples. */
@@ -14,12 +17,17 @@ typedef struct fg_drain_losses {
 	bool ring_was_full; /* At the last look: an older kernel has not yet told of that loss. */
 } fg_drain_losses;
 
-/* Set the first three fields, and the rest to zero. */
+/* Set the first group of fields, and the rest to zero. */
 typedef struct fg_drain {
 	fg_sampler *sampler;
 	fg_binaries *binaries;
 	fg_queue *queue;
+	fg_runtimes *runtimes;
+	fg_regions *regions;
+	fg_deep *deep;
 
+	fg_sleepers sleepers;
+	struct pollfd *watched;
 	fg_drain_losses losses;
 	fg_queued **pending;
 	size_t count, capacity;
@@ -30,7 +38,13 @@ typedef struct fg_drain {
 	uint64_t scratch[FG_LARGEST_RECORD / sizeof(uint64_t)];
 } fg_drain;
 
+/* Sleeps until a ring needs emptying or `fd` is readable, and at most so many nanoseconds. */
+void fg_drain_wait(fg_drain *drain, int fd, uint64_t longest);
+
 void fg_drain_round(fg_drain *drain);
+
+/* Takes a record that comes from no ring. Its context is the drain. */
+fg_record_sink fg_drain_hold;
 
 /* After the sampler has stopped: passes on all that is left, and closes the queue. */
 void fg_drain_finish(fg_drain *drain);

@@ -7,16 +7,16 @@
 #include "record/program.h"
 #include "record/recording.h"
 #include "record/refusal.h"
+#include "record/stat.h"
 
 #define DEFAULT_FREQUENCY 997 /* A prime, so that it does not beat against a program's timers. */
 #define DEFAULT_FILE "fg-record.perf"
 
-static fg_status set_event(void *field, const char *text, fg_error *error)
-{
-	if (((fg_event *)field)->name)
-		return fg_fail(error, FG_BAD_ARGUMENT, "a recording samples one event");
-	return fg_event_parse(text, field, error);
-}
+typedef struct settings {
+	fg_recording_options recording;
+	fg_text_list events;
+	fg_stat_options stat;
+} settings;
 
 static fg_status set_frequency(void *field, const char *text, fg_error *error)
 {
@@ -35,17 +35,22 @@ static fg_status set_call_graph(void *stack_size, const char *text, fg_error *er
 	return fg_fail(error, FG_BAD_ARGUMENT, "expected fp, dwarf or dwarf,BYTES");
 }
 
-#define FIELD(name) offsetof(fg_recording_options, name)
+#define FIELD(name) offsetof(settings, recording.name)
 
 static const fg_option option_table[] = {
 	{"freq", 'F', "HZ", set_frequency, FIELD(sampling.frequency),
 	 "samples for each second of CPU time, or max (default 997)"},
 	{"count", 'c', "N", fg_set_count, FIELD(sampling.period),
 	 "one sample for every N events, in place of -F; the clocks count nanoseconds"},
-	{"event", 'e', "EVENT", set_event, FIELD(sampling.event),
+	{"event", 'e', "EVENT", fg_add_text, offsetof(settings, events),
 	 "cpu-clock (the default), page-faults, context-switches, cycles, cache-misses and others"},
 	{"duration", 'd', "SECONDS", fg_set_positive, FIELD(duration),
 	 "end the recording and the program after this long"},
+	{"wall", 0, NULL, fg_set_true, FIELD(sampling.wall),
+	 "add the time that threads spend off the CPU, under the stacks that blocked"},
+	{"lines", 0, NULL, fg_set_true, FIELD(lines), "add each frame's source file and line"},
+	{"offsets", 0, NULL, fg_set_true, FIELD(offsets),
+	 "add each frame's offset into its function"},
 	{"no-inline", 0, NULL, fg_set_false, FIELD(inlines),
 	 "do not show inlined functions as frames"},
 	{NULL, 'g', NULL, set_call_graph, FIELD(sampling.stack_size),
@@ -55,12 +60,32 @@ static const fg_option option_table[] = {
 	{0},
 };
 
-static fg_status complete(fg_recording_options *options, const fg_arguments *arguments,
-			  const fg_notes *notes, fg_error *error)
+static fg_status choose_event(fg_sampling *sampling, const fg_text_list *events, fg_error *error)
 {
+	const char *name = events->count ? events->items[0] : "cpu-clock";
+
+	if (events->count > 1)
+		return fg_fail(error, FG_BAD_ARGUMENT,
+			       "a recording samples one event; give -e once");
+	if (fg_event_parse(name, &sampling->event, error) != FG_OK) {
+		fg_error_prefix(error, "--event '%s'", name);
+		return FG_BAD_ARGUMENT;
+	}
+	if (sampling->wall && !fg_event_is_clock(&sampling->event))
+		return fg_fail(error, FG_BAD_ARGUMENT, "--wall measures time, and %s does not",
+			       name);
+	return FG_OK;
+}
+
+static fg_status complete(settings *s, const fg_arguments *arguments, const fg_notes *notes,
+			  fg_error *error)
+{
+	fg_recording_options *options = &s->recording;
 	fg_sampling *sampling = &options->sampling;
 	long limit = fg_kernel_setting("perf_event_max_sample_rate", 0);
 
+	if (choose_event(sampling, &s->events, error) != FG_OK)
+		return FG_BAD_ARGUMENT;
 	if (arguments->operand_count == 0)
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "expected a command to record, as in: fg-record ./app");
@@ -70,13 +95,30 @@ static fg_status complete(fg_recording_options *options, const fg_arguments *arg
 		return fg_fail(error, FG_BAD_ARGUMENT, "-c is larger than the kernel can count");
 	if (!sampling->frequency && !sampling->period)
 		sampling->frequency = DEFAULT_FREQUENCY;
-	if (!sampling->event.name && fg_event_parse("cpu-clock", &sampling->event, error) != FG_OK)
-		return FG_BAD_ARGUMENT;
 	fg_sampling_limit_rate(sampling, limit > 0 ? (uint64_t)limit : UINT32_MAX, notes);
-	options->command = arguments->operands;
 	options->output =
 		!arguments->output && isatty(STDOUT_FILENO) ? DEFAULT_FILE : arguments->output;
 	return FG_OK;
+}
+
+static fg_status run(settings *s, const fg_arguments *arguments, const fg_notes *notes,
+		     int *exit_code, fg_error *error)
+{
+	fg_recording_options *options = &s->recording;
+
+	options->command = arguments->operands;
+	options->output = arguments->output;
+	if (fg_stat_is_asked_for(&s->stat))
+		return fg_stat_run(&s->stat, &s->events, options, notes, exit_code, error);
+
+	fg_status status = complete(s, arguments, notes, error);
+
+	if (status == FG_OK)
+		status = fg_recording_run(options, notes, exit_code, error);
+	if (status == FG_OK && options->output != arguments->output)
+		fg_note(notes, "wrote %s; draw it with: fg-render %s > out.svg", options->output,
+			options->output);
+	return status;
 }
 
 /* Otherwise the output file could take a closed descriptor's number, and get the messages. */
@@ -93,8 +135,15 @@ static void reserve_standard_descriptors(void)
 
 int main(int argc, char **argv)
 {
-	fg_recording_options options = {.inlines = true};
-	const fg_option_group groups[] = {{"Recording", option_table, &options}, {0}};
+	settings s = {.recording.inlines = true};
+	const fg_option_group groups[] = {
+		{"Recording", option_table, &s},
+		{"Deep stacks", fg_deep_option_table, &s.recording.sampling.deep},
+		{"JIT runtimes", fg_runtime_option_table, &s.recording.runtimes},
+		{"Part of a run", fg_region_option_table, &s.recording.regions},
+		{"Counting", fg_stat_option_table, &s.stat},
+		{0},
+	};
 	const fg_command command = {
 		.usage = "[OPTIONS] [--] COMMAND...",
 		.summary =
@@ -116,15 +165,11 @@ int main(int argc, char **argv)
 	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
 
 	if (status == FG_OK && arguments.answered)
-		return EXIT_SUCCESS;
-	if (status == FG_OK)
-		status = complete(&options, &arguments, &notes, &error);
-	if (status == FG_OK)
-		status = fg_recording_run(&options, &notes, &exit_code, &error);
+		exit_code = EXIT_SUCCESS;
+	else if (status == FG_OK)
+		status = run(&s, &arguments, &notes, &exit_code, &error);
 	if (status != FG_OK)
 		fg_console_error(&console, "%s", error.message);
-	else if (options.output && options.output != arguments.output)
-		fg_console_note(&console, "wrote %s; draw it with: fg-render %s > out.svg",
-				options.output, options.output);
+	free(s.events.items);
 	return exit_code;
 }

@@ -6,8 +6,6 @@
 
 #include "lib/native/perf_record.h"
 
-typedef void fg_record_sink(void *context, const fg_record *record);
-
 /* Tells the process's present name and code as the records that would have announced them. */
 void fg_procfs_describe(uint32_t pid, uint64_t time, fg_record_sink *sink, void *context);
 

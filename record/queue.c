@@ -35,7 +35,7 @@ static void keep_sample(fg_perf_sample *sample, uint8_t *storage)
 fg_queued *fg_queue_copy(fg_queue *queue, const fg_record *record)
 {
 	const fg_perf_sample *sample = &record->sample;
-	bool is_sample = record->kind == FG_RECORD_SAMPLE;
+	bool is_sample = fg_record_has_stack(record);
 	size_t size = sizeof(fg_queued);
 
 	if (is_sample)

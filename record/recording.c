@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "record/clock.h"
 #include "record/destination.h"
 #include "record/procfs.h"
 #include "record/stream.h"
@@ -26,9 +27,13 @@ typedef struct recording {
 	fg_supervisor supervisor;
 	fg_sampler sampler;
 	fg_binaries binaries;
+	fg_runtimes runtimes;
+	fg_regions regions;
+	fg_deep deep;
 	fg_drain drain;
 	fg_queue queue;
 	fg_summary summary;
+	uint64_t stopped_at;
 	bool timed_out;
 
 	/* The writing thread has these until it signals `written`. */
@@ -46,7 +51,7 @@ static void *write_samples(void *context)
 		for (; item; item = next) {
 			next = item->next;
 			if (!r->destination.failure)
-				fg_transcriber_add(&r->transcriber, &item->record, &r->text);
+				fg_transcriber_add(&r->transcriber, &item->record);
 			fg_queue_release(&r->queue, item);
 			if (r->text.len >= WRITE_AT || !next)
 				fg_destination_write(&r->destination, &r->text);
@@ -56,27 +61,19 @@ static void *write_samples(void *context)
 	return NULL;
 }
 
-static void drain_until_the_end(recording *r, struct pollfd *watched)
+static void drain_until_the_end(recording *r)
 {
 	double duration = r->options->duration, deadline = fg_now() + duration;
-	size_t count = 0;
 
-	for (size_t i = 0; i < r->sampler.cpu_count; i++) {
-		watched[count++] = (struct pollfd){r->sampler.cpus[i].samples.fd, POLLIN, 0};
-		watched[count++] = (struct pollfd){r->sampler.cpus[i].changes.fd, POLLIN, 0};
-	}
-	watched[count++] = (struct pollfd){r->supervisor.fd, POLLIN, 0};
 	while (!fg_supervisor_wants_end(&r->supervisor) && !r->destination.failure) {
 		double left = duration > 0 ? (deadline - fg_now()) * 1000 : TICK_MILLISECONDS;
 
 		r->timed_out = left <= 0;
 		if (r->timed_out)
 			return;
-		poll(watched, count, left < TICK_MILLISECONDS ? (int)left + 1 : TICK_MILLISECONDS);
-		/* An event whose tasks are all gone would wake every poll. */
-		for (size_t i = 0; i < count; i++)
-			if (watched[i].revents & (POLLHUP | POLLERR))
-				watched[i].fd = -1;
+		fg_drain_wait(
+			&r->drain, r->supervisor.fd,
+			(uint64_t)(1e6 * (left < TICK_MILLISECONDS ? left : TICK_MILLISECONDS)));
 		fg_drain_round(&r->drain);
 		fg_supervisor_attend(&r->supervisor, 0);
 	}
@@ -98,6 +95,8 @@ static void stop_sampling(recording *r)
 	const struct rusage *usage = &r->program.usage;
 	uint64_t system_time = nanoseconds(usage->ru_stime);
 
+	r->stopped_at = fg_clock_now();
+	fg_runtimes_stop(&r->runtimes);
 	fg_drain_finish(&r->drain);
 	r->summary = (fg_summary){
 		.sampling = r->options->sampling,
@@ -155,11 +154,13 @@ static fg_status conclude(recording *r, bool ended_by_itself, int *exit_code, fg
 {
 	fg_summary *summary = &r->summary;
 
+	fg_transcriber_finish(&r->transcriber, r->stopped_at);
 	summary->score = r->transcriber.score;
 	if (ended_by_itself && !r->supervisor.interrupts && !summary->losses.changes)
-		summary->outliving = fg_tasks_process_count(&r->transcriber.tasks);
-	fg_stream_end(&r->text, &summary->sampling.event, summary->score.samples,
-		      fg_summary_lost(summary), fg_summary_unsampled(summary));
+		summary->outliving = fg_tasks_process_count(&r->transcriber.resolver.tasks);
+	fg_stream_end(&r->text, &summary->sampling.event,
+		      summary->score.samples + summary->score.waits, fg_summary_lost(summary),
+		      fg_summary_unsampled(summary));
 	fg_destination_write(&r->destination, &r->text);
 	fg_status status = fg_destination_finish(&r->destination, error);
 
@@ -173,6 +174,11 @@ static fg_status conclude(recording *r, bool ended_by_itself, int *exit_code, fg
 		fg_note(r->notes, "%s was ended by a signal: %s", r->program.name,
 			strsignal(WTERMSIG(r->program.wait_status)));
 	fg_summary_tell(summary, r->notes);
+	fg_deep_tell(&r->deep, r->notes);
+	if (r->options->sampling.wall)
+		fg_waits_tell(&r->transcriber.waits, r->drain.sleepers.refusals, r->notes);
+	fg_regions_tell(&r->regions, r->notes);
+	fg_runtimes_tell(&r->runtimes, r->notes);
 	*exit_code = r->timed_out ? 0 : fg_program_exit_code(&r->program);
 	return FG_OK;
 }
@@ -184,18 +190,18 @@ static void name_program(recording *r)
 
 	snprintf(name.comm, sizeof name.comm, "%s",
 		 fg_str_basename(fg_str_of(r->program.name)).data);
-	fg_transcriber_add(&r->transcriber, &name, &r->text);
+	fg_transcriber_add(&r->transcriber, &name);
 }
 
 static fg_status record(recording *r, int *exit_code, fg_error *error)
 {
-	struct pollfd *watched = calloc(2 * r->sampler.cpu_count + 1, sizeof *watched);
 	pthread_t writer;
 
+	r->transcriber.resolver.jit = r->runtimes.jit;
+	fg_regions_start(&r->regions);
+	fg_transcriber_start(&r->transcriber);
 	name_program(r);
-	fg_stream_begin(&r->text, &r->options->sampling);
-	if (!watched || r->written < 0 || pthread_create(&writer, NULL, write_samples, r) != 0) {
-		free(watched);
+	if (r->written < 0 || pthread_create(&writer, NULL, write_samples, r) != 0) {
 		fg_program_cancel(&r->program);
 		fg_destination_discard(&r->destination);
 		return fg_fail(error, FG_NO_MEMORY, "cannot start a thread");
@@ -205,8 +211,7 @@ static fg_status record(recording *r, int *exit_code, fg_error *error)
 	int failure = fg_program_start(&r->program, error);
 
 	if (!failure)
-		drain_until_the_end(r, watched);
-	free(watched);
+		drain_until_the_end(r);
 	if (failure) {
 		fg_queue_close(&r->queue);
 		pthread_join(writer, NULL);
@@ -234,9 +239,16 @@ static void allow_many_files(void)
 
 static fg_status prepare(recording *r, fg_error *error)
 {
-	fg_status status = fg_program_prepare(&r->program, r->options->command,
-					      r->destination.is_standard_output, error);
+	const fg_recording_options *options = r->options;
+	char **command = options->command;
+	fg_status status = fg_regions_open(&r->regions, &options->regions, false, error);
 
+	if (status == FG_OK)
+		status = fg_runtimes_open(&r->runtimes, &options->runtimes, options->lines,
+					  &command, error);
+	if (status == FG_OK)
+		status = fg_program_prepare(&r->program, command, r->destination.is_standard_output,
+					    error);
 	if (status != FG_OK)
 		return status;
 	allow_many_files();
@@ -255,10 +267,26 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 		.options = options,
 		.notes = notes,
 		.supervisor = {.fd = -1},
-		.binaries = {.options = {"/usr/lib/debug", options->inlines}},
-		.drain = {.sampler = &r.sampler, .binaries = &r.binaries, .queue = &r.queue},
+		.binaries = {.options = {.debug_root = "/usr/lib/debug",
+					 .inlines = options->inlines,
+					 .lines = options->lines}},
+		.drain = {.sampler = &r.sampler,
+			  .binaries = &r.binaries,
+			  .queue = &r.queue,
+			  .runtimes = &r.runtimes,
+			  .regions = &r.regions,
+			  .deep = &r.deep},
+		.regions = {.fd = -1},
+		.deep = {.options = &options->sampling.deep},
 		.queue = FG_QUEUE_WITH_BUDGET(QUEUE_BUDGET),
-		.transcriber = {.event = &options->sampling.event},
+		.transcriber = {.sampling = &options->sampling,
+				.regions = &r.regions,
+				.deep = &r.deep,
+				.out = &r.text,
+				.resolver = {.arch = fg_arch_of_host(),
+					     .kallsyms = "/proc/kallsyms",
+					     .lines = options->lines},
+				.offsets = options->offsets},
 	};
 	fg_status status = fg_destination_open(&r.destination, options->output, error);
 
@@ -275,6 +303,9 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 	fg_buffer_free(&r.text);
 	fg_transcriber_free(&r.transcriber);
 	fg_binaries_free(&r.binaries);
+	fg_runtimes_close(&r.runtimes);
+	fg_regions_close(&r.regions);
+	fg_deep_free(&r.deep);
 	fg_sampler_close(&r.sampler);
 	fg_supervisor_close(&r.supervisor);
 	return status;

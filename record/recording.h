@@ -5,12 +5,16 @@
 #ifndef FG_RECORD_RECORDING_H
 #define FG_RECORD_RECORDING_H
 
+#include "record/regions.h"
+#include "record/runtimes.h"
 #include "record/sampler.h"
 
 typedef struct fg_recording_options {
 	fg_sampling sampling;
 	double duration; /* In seconds; 0 for no limit. */
-	bool inlines;
+	bool inlines, lines, offsets;
+	fg_runtime_options runtimes;
+	fg_region_options regions;
 	const char *output;
 	char **command;
 } fg_recording_options;

@@ -67,6 +67,7 @@ static void describe_events(fg_sampler *sampler, const fg_sampling *sampling)
 	samples->config = sampling->event.config;
 	samples->exclude_user = sampling->event.kernel_only;
 	samples->exclude_kernel = samples->exclude_callchain_kernel = sampling->event.user_only;
+	samples->context_switch = sampling->wall;
 	samples->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	samples->sample_max_stack = deepest < DEEPEST_CHAIN ? deepest : DEEPEST_CHAIN;
 	if (arch) {
@@ -117,7 +118,6 @@ static int open_rings(fg_sampler *sampler, pid_t pid, const fg_cpu_list *cpus, s
 
 	if (changes_size < (size_t)getpagesize())
 		changes_size = (size_t)getpagesize();
-	sampler->sample_attr.wakeup_watermark = size / 4;
 	for (size_t i = 0; i < cpus->count && !failure; i++) {
 		fg_cpu_rings *rings = &sampler->cpus[sampler->cpu_count];
 		int cpu = cpus->numbers[i];
@@ -197,6 +197,8 @@ static fg_status open_on(fg_sampler *sampler, const fg_sampling *sampling, pid_t
 	describe_events(sampler, sampling);
 	do {
 		sampler->sample_attr.sample_stack_user = stack_copy_size(sampling, ring_size);
+		sampler->sample_attr.wakeup_watermark =
+			fg_deep_watermark(&sampling->deep, ring_size);
 		sampler->short_of_locked_memory = ring_size < MIB;
 		refusal.error_number =
 			open_rings(sampler, pid, cpus, ring_size, &refusal.while_mapping);

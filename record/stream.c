@@ -7,10 +7,16 @@
 
 #define ADDRESS_WIDTH 16
 
+/* Time on and off the CPU is one event, so that readers sum the two. */
+static const char *event_name(const fg_sampling *sampling)
+{
+	return sampling->wall ? "wall-clock" : sampling->event.name;
+}
+
 void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling)
 {
 	fg_buffer_printf(out, "# fg: recording=1 event=%s %s=%" PRIu64 " unit=%s\n",
-			 sampling->event.name, sampling->period ? "period" : "frequency",
+			 event_name(sampling), sampling->period ? "period" : "frequency",
 			 sampling->period ? sampling->period : sampling->frequency,
 			 sampling->event.unit);
 }
@@ -25,7 +31,7 @@ void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint
 }
 
 void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *record,
-			    const fg_event *event)
+			    const fg_sampling *sampling)
 {
 	fg_str name = fg_str_trim(fg_str_of(comm));
 
@@ -39,7 +45,7 @@ void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *r
 	fg_buffer_printf(out, " %d/%d [%03u] %" PRIu64 ".%06" PRIu64 ": %" PRIu64 " %s: \n",
 			 (int)record->pid, (int)record->tid, record->sample.cpu,
 			 record->time / 1000000000, record->time / 1000 % 1000000,
-			 record->sample.period, event->name);
+			 record->sample.period, event_name(sampling));
 }
 
 void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const char *module)
@@ -60,9 +66,17 @@ void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const
 	fg_buffer_add(out, FG_STR(")\n"));
 }
 
-void fg_stream_end_sample(fg_buffer *out, bool truncated)
+void fg_stream_remark(fg_buffer *out, const char *name)
 {
-	if (truncated)
-		fg_stream_frame(out, 0, FG_TRUNCATED, "[unknown]");
+	fg_stream_frame(out, 0, name, "[unknown]");
+}
+
+void fg_stream_region(fg_buffer *out, const char *name)
+{
+	fg_stream_frame(out, 0, name, FG_REGION_MODULE);
+}
+
+void fg_stream_end_sample(fg_buffer *out)
+{
 	fg_buffer_add_char(out, '\n');
 }

@@ -12,8 +12,10 @@ void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint
 
 /* Names may hold any bytes. */
 void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *record,
-			    const fg_event *event);
+			    const fg_sampling *sampling);
 void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const char *module);
-void fg_stream_end_sample(fg_buffer *out, bool truncated);
+void fg_stream_remark(fg_buffer *out, const char *name); /* A frame that is no code. */
+void fg_stream_region(fg_buffer *out, const char *name);
+void fg_stream_end_sample(fg_buffer *out);
 
 #endif

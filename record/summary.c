@@ -34,8 +34,8 @@ uint64_t fg_summary_unsampled(const fg_summary *summary)
 
 	if (!fg_event_is_clock(&sampling->event))
 		return 0;
-	uint64_t covered =
-		summary->score.weight + fg_summary_lost(summary) * clock_period(sampling);
+	uint64_t covered = summary->score.weight + summary->score.left_out +
+			   fg_summary_lost(summary) * clock_period(sampling);
 
 	return summary->cpu_time > covered ? summary->cpu_time - covered : 0;
 }
@@ -186,7 +186,9 @@ static void explain_no_samples(const fg_summary *summary, const fg_notes *notes)
 void fg_summary_tell(const fg_summary *summary, const fg_notes *notes)
 {
 	tell_figures(summary, notes);
-	if (summary->score.samples + fg_summary_lost(summary) == 0)
+	if (summary->score.samples + summary->score.waits + summary->score.left_out +
+		    fg_summary_lost(summary) ==
+	    0)
 		explain_no_samples(summary, notes);
 	advise_on_loss(summary, notes);
 	advise_on_truncation(summary, notes);

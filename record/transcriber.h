@@ -2,10 +2,11 @@
 #ifndef FG_RECORD_TRANSCRIBER_H
 #define FG_RECORD_TRANSCRIBER_H
 
-#include "lib/native/kernel_symbols.h"
-#include "lib/native/tasks.h"
-#include "lib/native/unwind.h"
-#include "record/events.h"
+#include "lib/native/resolver.h"
+#include "record/deep.h"
+#include "record/regions.h"
+#include "record/sampler.h"
+#include "record/waits.h"
 
 /* The weight of some fault, and where most of it lies if one place holds the majority. */
 typedef struct fg_blame {
@@ -13,28 +14,32 @@ typedef struct fg_blame {
 	const char *place;
 } fg_blame;
 
-#define FG_PLACE_GENERATED "[anon]"
-#define FG_PLACE_UNKNOWN "[unknown]"
-#define FG_PLACE_KERNEL "[kernel.kallsyms]"
-
 typedef struct fg_score {
-	uint64_t samples, weight;
+	uint64_t samples, weight; /* Of what was written, without the waits. */
+	uint64_t waits;
+	uint64_t left_out; /* The weight outside the regions, or before the delay's end. */
 	fg_blame ends[FG_STACK_END_COUNT];
 	fg_blame unnamed;
 } fg_score;
 
-/* Set `event`, and the rest to zero. */
+/* Set the first group of fields, and the rest to zero. */
 typedef struct fg_transcriber {
-	const fg_event *event;
+	const fg_sampling *sampling;
+	fg_regions *regions;
+	fg_deep *deep;
+	fg_buffer *out; /* Marked as failed if memory runs out. */
+	fg_resolver resolver;
+	bool offsets;
+
+	fg_waits waits;
 	fg_score score;
-	fg_tasks tasks;
-	fg_user_stack stack;
-	fg_kernel_symbols kernel;
-	bool kernel_loaded;
 } fg_transcriber;
 
-/* Sets `out->failed` if memory ran out. */
-void fg_transcriber_add(fg_transcriber *transcriber, const fg_record *record, fg_buffer *out);
+void fg_transcriber_start(fg_transcriber *transcriber);
+void fg_transcriber_add(fg_transcriber *transcriber, const fg_record *record);
+
+/* Writes the waits that were still going on when sampling stopped. */
+void fg_transcriber_finish(fg_transcriber *transcriber, uint64_t time);
 void fg_transcriber_free(fg_transcriber *transcriber);
 
 #endif

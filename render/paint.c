@@ -115,6 +115,46 @@ static fg_colour shade_for(const fg_family *family, fg_str name, bool by_start, 
 	return fg_family_shade(family, first, unit_interval(hash >> 16));
 }
 
+/* A frame that only ever waits is told apart like the leaves that say so. */
+static fg_status paint_waits(fg_figure *figure, fg_error *error)
+{
+	static const fg_family waiting = {"off the CPU", 0x62c3e0, 0x9fdcee, FG_SHADE_ALONG};
+	const fg_profile *profile = figure->shown;
+	uint8_t *uses = calloc(profile->frame_count + 1, sizeof *uses);
+	uint8_t *below = calloc(profile->node_count, sizeof *below);
+	enum {
+		RUNS = 1,
+		WAITS = 2
+	};
+
+	for (size_t node = profile->node_count - 1; uses && below && node > FG_ROOT; node--) {
+		const fg_node *n = &profile->nodes[node];
+		const fg_frame_text text = fg_profile_frame_text(profile, n->frame);
+
+		if (fg_frame_is_off_cpu(&text))
+			below[node] = WAITS;
+		else if (profile->ends_stack[node])
+			below[node] |= RUNS;
+		uses[n->frame] |= below[node];
+		below[n->parent] |= below[node];
+	}
+	if (uses && below && below[FG_ROOT] & WAITS) {
+		for (uint32_t frame = 0; frame < profile->frame_count; frame++)
+			if (uses[frame] == WAITS)
+				figure->frame_colours[frame] = shade_for(
+					&waiting, fg_profile_frame_text(profile, frame).name, false,
+					0);
+		fg_paint_add_legend(figure, fg_str_of(waiting.meaning), waiting.from,
+				    fg_colour_mix(waiting.from, waiting.to, 0.5), waiting.to);
+	}
+
+	const fg_status status = uses && below ? FG_OK : fg_fail_memory(error);
+
+	free(uses);
+	free(below);
+	return status;
+}
+
 static void explain_families(fg_figure *figure, const sorting *s)
 {
 	const fg_outline *outline = &figure->tree.outline;
@@ -164,6 +204,8 @@ static fg_status paint_by_name(fg_figure *figure, fg_error *error)
 		figure->frame_colours[frame] = shade_for(&s.palette->families[s.families[frame]],
 							 text.name, options->hash, seed);
 	}
+	if (status == FG_OK)
+		status = paint_waits(figure, error);
 	if (status == FG_OK && options->consistent)
 		status = fg_palette_map_apply(PALETTE_MAP, profile, figure->frame_colours,
 					      &remapped, error);

@@ -150,3 +150,43 @@ bool fg_fallback_is_outermost(const fg_arch *arch, const fg_native_frame *frame,
 	return frame->module && fg_module_is_go(frame->module) &&
 	       fg_registers_get(registers, arch->fp, &value) && value == 0;
 }
+
+/* Through a pointer or the PLT, a call does not show where it went. */
+static bool calls_out_of_sight(const fg_native_frame *caller, const fg_native_frame *callee)
+{
+	return !caller->site || caller->module != callee->module ||
+	       facts_of(caller)->call != FG_CALL_DIRECT;
+}
+
+/* Old records linger among a function's variables. A call to this very function settles the
+ * matter. Any other record counts only if it is the first, and links to a later one. */
+bool fg_fallback_find_frame_pointer(const fg_arch *arch, const fg_space *space,
+				    const fg_native_frame *frame, fg_registers *registers,
+				    fg_memory *memory)
+{
+	const uint64_t word = memory->word_size, end = memory->start + memory->size;
+	uint64_t link, found = 0;
+	bool is_first = true;
+	fg_native_frame caller, above;
+
+	if (fg_registers_get(registers, arch->fp, &link))
+		return false;
+	for (uint64_t slot = registers->values[arch->sp];
+	     slot + 2 * word <= end && fg_memory_read(memory, slot, &link); slot += word) {
+		if (!caller_in_slot(space, memory, slot + word, &caller))
+			continue;
+		if (calls_directly(&caller, frame)) {
+			found = slot;
+			break;
+		}
+		if (!is_first || link <= slot || link >= end ||
+		    !caller_in_slot(space, memory, link + word, &above))
+			continue;
+		is_first = false;
+		found = calls_out_of_sight(&caller, frame) ? slot : 0;
+	}
+	memory->overrun = false;
+	if (found)
+		fg_registers_set(registers, arch->fp, found);
+	return found != 0;
+}

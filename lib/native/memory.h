@@ -14,6 +14,7 @@ typedef struct fg_memory {
 	const uint8_t *bytes;
 	size_t size, word_size;
 	bool overrun; /* Set by a read that a longer copy might have served. */
+	size_t used;  /* How far the reads have reached. */
 } fg_memory;
 
 static inline bool fg_memory_read(fg_memory *memory, uint64_t address, uint64_t *word)
@@ -25,6 +26,8 @@ static inline bool fg_memory_read(fg_memory *memory, uint64_t address, uint64_t 
 		memory->overrun |= memory->start - address - 1 >= FG_RED_ZONE;
 		return false;
 	}
+	if (at + memory->word_size > memory->used)
+		memory->used = at + memory->word_size;
 	if (memory->word_size == sizeof narrow) {
 		memcpy(&narrow, memory->bytes + at, sizeof narrow);
 		*word = narrow;

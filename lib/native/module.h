@@ -10,7 +10,7 @@ typedef struct fg_module fg_module;
 
 typedef struct fg_module_options {
 	const char *debug_root; /* Usually /usr/lib/debug. Must outlive the module. */
-	bool inlines;
+	bool inlines, lines;
 } fg_module_options;
 
 typedef enum fg_site_role {

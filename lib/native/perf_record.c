@@ -170,6 +170,13 @@ static void take_other(cursor *in, const struct perf_event_header *header, fg_re
 		record->kind = FG_RECORD_LOST;
 		record->lost = take_word(in);
 		break;
+	case PERF_RECORD_SWITCH:
+		record->kind = FG_RECORD_SWITCH;
+		record->switched = !(header->misc & PERF_RECORD_MISC_SWITCH_OUT) ? FG_SWITCH_IN
+				   : header->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT
+					   ? FG_SWITCH_PREEMPTED
+					   : FG_SWITCH_BLOCKED;
+		break;
 	case PERF_RECORD_THROTTLE:
 		record->kind = FG_RECORD_THROTTLE;
 		break;

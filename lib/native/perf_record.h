@@ -22,6 +22,9 @@ typedef struct fg_perf_sample {
 	const uint8_t *stack;
 	size_t stack_size;
 	bool stack_is_full; /* The copy ended for lack of room, and not at a missing page. */
+	size_t recovered;   /* So many of the stack's last bytes were fetched after the sample. */
+	uint64_t resting_sp,
+		resting_pc; /* Of a blocked thread, whose other registers are unknown. */
 } fg_perf_sample;
 
 typedef struct fg_mapped_file {
@@ -43,7 +46,17 @@ typedef enum fg_record_kind {
 	FG_RECORD_EXIT,
 	FG_RECORD_LOST,
 	FG_RECORD_THROTTLE,
+	FG_RECORD_SWITCH,
+	/* The recorder makes these two itself. */
+	FG_RECORD_ASLEEP, /* A sample of a blocked thread. Its period is the time blocked so far. */
+	FG_RECORD_REGION,
 } fg_record_kind;
+
+typedef enum fg_switch {
+	FG_SWITCH_IN,
+	FG_SWITCH_BLOCKED,
+	FG_SWITCH_PREEMPTED,
+} fg_switch;
 
 enum {
 	FG_COMM_SIZE = 16
@@ -61,8 +74,18 @@ typedef struct fg_record {
 			uint32_t pid, tid;
 		} parent;
 		uint64_t lost;
+		fg_switch switched;
+		const char *region; /* The name of one that begins, which outlives the record; or
+				       NULL. */
 	};
 } fg_record;
+
+typedef void fg_record_sink(void *context, const fg_record *record);
+
+static inline bool fg_record_has_stack(const fg_record *record)
+{
+	return record->kind == FG_RECORD_SAMPLE || record->kind == FG_RECORD_ASLEEP;
+}
 
 /* `header` is aligned and followed by the rest of its record, which the result points into. `attr`
  * is the event's; of sample fields it may ask only for TID, TIME, CPU, PERIOD, CALLCHAIN,

@@ -5,8 +5,8 @@
 #include "lib/base/array.h"
 #include "lib/native/fallback.h"
 
-/* More than the largest copy can hold: only a loop through signal frames gets here. */
-#define MOST_FRAMES 16400
+/* Only a loop through signal frames gives more frames than the stack has room for. */
+#define MOST_FRAMES(memory) ((memory).size / (memory).word_size + 16)
 
 static bool push(fg_user_stack *stack, fg_native_frame frame)
 {
@@ -50,7 +50,16 @@ static bool cross_stack_switch(const fg_space *space, const fg_perf_sample *samp
 	return true;
 }
 
-static bool step(const fg_arch *arch, const fg_space *space, fg_native_frame *frame,
+static bool step_by_rule(const fg_arch *arch, const fg_space *space, const fg_native_frame *frame,
+			 fg_registers *registers, fg_memory *memory)
+{
+	const fg_cfi_rule *rule = frame->site ? frame->site->rule : NULL;
+
+	return rule ? fg_cfi_rule_apply(rule, arch, registers, memory)
+		    : fg_fallback_step(arch, space, frame, registers, memory);
+}
+
+static bool step(const fg_arch *arch, const fg_space *space, fg_native_frame *frame, bool resting,
 		 fg_registers *registers, fg_memory *memory)
 {
 	const fg_cfi_rule *rule = frame->site ? frame->site->rule : NULL;
@@ -58,8 +67,9 @@ static bool step(const fg_arch *arch, const fg_space *space, fg_native_frame *fr
 	uint64_t sp = registers->values[arch->sp];
 
 	memory->overrun = false;
-	if (rule ? !fg_cfi_rule_apply(rule, arch, registers, memory)
-		 : !fg_fallback_step(arch, space, frame, registers, memory))
+	if (!step_by_rule(arch, space, frame, registers, memory) &&
+	    !(resting && fg_fallback_find_frame_pointer(arch, space, frame, registers, memory) &&
+	      step_by_rule(arch, space, frame, registers, memory)))
 		return false;
 	/* Callers lie further up. Only a running function may have nothing on the stack. */
 	if (!interrupted && registers->values[arch->sp] < sp + !frame->running)
@@ -81,12 +91,18 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sampl
 {
 	fg_registers registers = {0};
 
-	fg_arch_load_registers(arch, sample->registers, &registers);
+	if (sample->registers) {
+		fg_arch_load_registers(arch, sample->registers, &registers);
+	} else {
+		fg_registers_set(&registers, arch->sp, sample->resting_sp);
+		fg_registers_set(&registers, arch->pc, sample->resting_pc);
+	}
 	fg_memory memory = {registers.values[arch->sp], sample->stack, sample->stack_size,
-			    arch->word_size, false};
+			    .word_size = arch->word_size};
 	fg_native_frame frame = fg_frame_at(space, registers.values[arch->pc], true);
 
 	do {
+		stack->bytes_used = memory.used;
 		if (!push(stack, frame))
 			return false;
 		if (is_outermost(arch, &frame, &registers)) {
@@ -95,7 +111,8 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sampl
 		}
 		if (role_of(&frame) == FG_SITE_STACK_SWITCH)
 			return cross_stack_switch(space, sample, frame.pc, stack);
-	} while (stack->count < MOST_FRAMES && step(arch, space, &frame, &registers, &memory));
+	} while (stack->count < MOST_FRAMES(memory) &&
+		 step(arch, space, &frame, !sample->registers, &registers, &memory));
 	if (memory.overrun)
 		stack->end = sample->stack_is_full ? FG_STACK_TOO_DEEP : FG_STACK_MISSING_PAGE;
 	return true;
@@ -104,11 +121,11 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sampl
 bool fg_unwind(const fg_arch *arch, const fg_space *space, const fg_perf_sample *sample,
 	       fg_user_stack *stack)
 {
-	stack->count = 0;
+	stack->count = stack->bytes_used = 0;
 	stack->end = FG_STACK_NO_RULE;
 	if (arch && sample->is_narrow)
 		arch = arch->narrow;
-	if (arch && sample->registers)
+	if (arch && (sample->registers || sample->resting_pc))
 		return walk(arch, space, sample, stack);
 	if (sample->user_chain.count == 0 && sample->kernel_chain.count > 0)
 		stack->end = FG_STACK_WHOLE;

@@ -197,12 +197,19 @@ fg_str fg_frame_suffix(const fg_frame_text *frame)
 	return fg_str_of(frame->suffixed && suffixes[frame->kind] ? suffixes[frame->kind] : "");
 }
 
+bool fg_frame_is_off_cpu(const fg_frame_text *frame)
+{
+	return fg_str_equal(frame->name, FG_STR(FG_BLOCKED)) ||
+	       fg_str_equal(frame->name, FG_STR(FG_PREEMPTED));
+}
+
 bool fg_frame_is_unnamed(const fg_frame_text *frame)
 {
 	fg_str name = frame->name;
 	size_t at = 2;
 
-	if (frame->kind == FG_KIND_THREAD || fg_str_equal(name, FG_STR(FG_TRUNCATED)))
+	if (frame->kind == FG_KIND_THREAD || fg_str_equal(name, FG_STR(FG_TRUNCATED)) ||
+	    fg_frame_is_off_cpu(frame))
 		return false;
 	/* Profilers also bracket remarks, such as [GC worker], and those have a space. */
 	if (fg_str_starts_with(name, FG_STR("[")) && fg_str_ends_with(name, FG_STR("]")))

@@ -16,6 +16,13 @@ enum {
 /* The frame that stands for the missing callers of a cut stack. */
 #define FG_TRUNCATED "[truncated]"
 
+/* The leaves that stand for time off the CPU. */
+#define FG_BLOCKED "[blocked]"
+#define FG_PREEMPTED "[preempted]"
+
+/* The module of a frame that names a region of a recording. */
+#define FG_REGION_MODULE "[region]"
+
 /* The frame for weight that the input counts without saying where it went. */
 #define FG_NOT_SHOWN "[not shown]"
 
@@ -136,6 +143,8 @@ fg_str fg_frame_suffix(const fg_frame_text *frame);
 
 /* Whether the name only stands in for a missing one: [unknown], [libc.so.6], a bare address. */
 bool fg_frame_is_unnamed(const fg_frame_text *frame);
+
+bool fg_frame_is_off_cpu(const fg_frame_text *frame);
 
 /* The frame that folded text means by `name`: a final suffix becomes its kind. */
 fg_frame_text fg_frame_from_folded(fg_str name);

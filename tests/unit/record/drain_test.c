@@ -17,6 +17,10 @@ typedef struct bench {
 	fg_cpu_rings cpus[CPUS];
 	fg_sampler sampler;
 	fg_queue queue;
+	fg_runtimes runtimes;
+	fg_regions regions;
+	fg_deep_options deep_options;
+	fg_deep deep;
 	fg_drain drain;
 } bench;
 
@@ -39,6 +43,11 @@ static bench *make_bench(size_t budget)
 	b->queue = FG_QUEUE_WITH_BUDGET(budget);
 	b->drain.sampler = &b->sampler;
 	b->drain.queue = &b->queue;
+	b->drain.runtimes = &b->runtimes;
+	b->regions.fd = -1;
+	b->drain.regions = &b->regions;
+	b->deep.options = &b->deep_options;
+	b->drain.deep = &b->deep;
 	return b;
 }
 

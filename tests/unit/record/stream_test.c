@@ -8,7 +8,7 @@ static void expect_heading(const char *comm, const char *shown)
 	fg_record record = {.pid = 1, .tid = 2, .time = 3000004999, .sample = {.period = 5}};
 	fg_buffer out = {0}, expected = {0};
 
-	fg_stream_begin_sample(&out, comm, &record, &(fg_event){.name = "cycles"});
+	fg_stream_begin_sample(&out, comm, &record, &(fg_sampling){.event.name = "cycles"});
 	fg_buffer_printf(&expected, "%s 1/2 [000] 3.000004: 5 cycles: \n", shown);
 	assert_buffer(&out, fg_buffer_text(&expected));
 	fg_buffer_free(&expected);
@@ -32,13 +32,13 @@ TEST(no_name_can_break_its_line)
 	fg_buffer_free(&out);
 }
 
-TEST(only_a_cut_stack_gets_the_marker)
+TEST(a_remark_is_a_frame_without_address_or_module)
 {
 	fg_buffer out = {0};
 
-	fg_stream_end_sample(&out, false);
-	fg_stream_end_sample(&out, true);
-	assert_buffer(&out, "\n\t0 [truncated] ([unknown])\n\n");
+	fg_stream_remark(&out, "[truncated]");
+	fg_stream_end_sample(&out);
+	assert_buffer(&out, "\t0 [truncated] ([unknown])\n\n");
 }
 
 int main(void)
@@ -46,7 +46,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_command_name_cannot_pass_for_a_comment_or_a_frame),
 		cmocka_unit_test(no_name_can_break_its_line),
-		cmocka_unit_test(only_a_cut_stack_gets_the_marker),
+		cmocka_unit_test(a_remark_is_a_frame_without_address_or_module),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -86,8 +86,8 @@ TEST(a_rule_recovers_the_caller_in_either_word_size)
 
 	for (size_t i = 0; i < FG_COUNT_OF(arches); i++) {
 		const fg_arch *arch = arches[i];
-		fg_memory memory = {STACK, (const uint8_t *)words, sizeof words, arch->word_size,
-				    false};
+		fg_memory memory = {
+			STACK, (const uint8_t *)words, sizeof words, arch->word_size, false, 0};
 		fg_cfi_rule *rule = fg_cfi_rule_of_size(arch, 2 * arch->word_size);
 		fg_registers registers = {0};
 		uint64_t value;

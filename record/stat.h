@@ -1,0 +1,22 @@
+/* fg-record --stat: counting a command's events instead of sampling them. */
+#ifndef FG_RECORD_STAT_H
+#define FG_RECORD_STAT_H
+
+#include "record/recording.h"
+
+typedef struct fg_stat_options {
+	bool wanted;
+} fg_stat_options;
+
+extern const fg_option fg_stat_option_table[];
+
+/* Whether the flags mean counting. If so, fg_stat_run checks them. */
+bool fg_stat_is_asked_for(const fg_stat_options *options);
+
+/* `events` has the texts of -e, and `common` the other flags as they were given. Sets `*exit_code`
+ * in every case. */
+fg_status fg_stat_run(const fg_stat_options *options, const fg_text_list *events,
+		      const fg_recording_options *common, const fg_notes *notes, int *exit_code,
+		      fg_error *error);
+
+#endif

@@ -1,0 +1,197 @@
+#include "record/waits.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "lib/native/table.h"
+#include "record/sleepers.h"
+
+enum {
+	/* A wait this short may fall between two looks. Those that were seen are a sample of them
+	 * all, so the time of the missed ones goes to the next one that is seen. */
+	BRIEF = 2 * FG_SLEEPERS_TICK,
+	/* Time without a stack is written once there is this much of it. */
+	WORTH_WRITING = 10 * FG_SLEEPERS_TICK,
+};
+
+typedef struct fg_waiter {
+	uint32_t tid, pid;
+	fg_switch state;
+	uint64_t since;
+	uint64_t missed, preempted; /* Not yet written. */
+	fg_buffer frames;	    /* Of the present wait. */
+	fg_buffer brief_frames;	    /* Of the last brief wait that was seen. */
+	UT_hash_handle hh;
+} waiter;
+
+static waiter *find(const fg_waits *waits, uint32_t tid)
+{
+	waiter *thread;
+
+	HASH_FIND(hh, waits->threads, &tid, sizeof tid, thread);
+	return thread;
+}
+
+static void free_waiter(waiter *thread)
+{
+	fg_buffer_free(&thread->frames);
+	fg_buffer_free(&thread->brief_frames);
+	free(thread);
+}
+
+static waiter *add_waiter(fg_waits *waits, const fg_record *record)
+{
+	waiter *thread = calloc(1, sizeof *thread);
+
+	if (thread) {
+		*thread = (waiter){.tid = record->tid, .pid = record->pid, .state = FG_SWITCH_IN};
+		HASH_ADD(hh, waits->threads, tid, sizeof thread->tid, thread);
+		if (FG_TABLE_HOLDS(thread))
+			return thread;
+	}
+	free(thread);
+	waits->failed = true;
+	return NULL;
+}
+
+/* `frames` is NULL for preemption. */
+static void pass_on(fg_waits *waits, const waiter *thread, uint64_t time, uint64_t duration,
+		    const fg_buffer *frames)
+{
+	fg_wait wait = {{FG_RECORD_SAMPLE, thread->pid, thread->tid, time, {{0}}},
+			.preempted = !frames,
+			.frames = frames ? fg_buffer_str(frames) : FG_STR("")};
+
+	if (duration == 0)
+		return;
+	wait.record.sample.period = duration;
+	*(frames ? &waits->blocked : &waits->preempted) += duration;
+	waits->stackless += frames && frames->len == 0 ? duration : 0;
+	waits->failed |= frames && frames->failed;
+	waits->sink(waits->context, &wait);
+}
+
+static void pass_on_missed(fg_waits *waits, waiter *thread, uint64_t time)
+{
+	waits->estimated += thread->brief_frames.len > 0 ? thread->missed : 0;
+	pass_on(waits, thread, time, thread->missed, &thread->brief_frames);
+	thread->missed = 0;
+}
+
+static void pass_on_preempted(fg_waits *waits, waiter *thread, uint64_t time)
+{
+	pass_on(waits, thread, time, thread->preempted, NULL);
+	thread->preempted = 0;
+}
+
+static void wake(fg_waits *waits, waiter *thread, uint64_t time)
+{
+	const uint64_t duration = time > thread->since ? time - thread->since : 0;
+
+	if (thread->state == FG_SWITCH_PREEMPTED) {
+		thread->preempted += duration;
+	} else if (thread->state == FG_SWITCH_BLOCKED && duration >= BRIEF) {
+		pass_on(waits, thread, time, duration, &thread->frames);
+	} else if (thread->state == FG_SWITCH_BLOCKED && thread->frames.len == 0) {
+		thread->missed += duration;
+	} else if (thread->state == FG_SWITCH_BLOCKED) {
+		const fg_buffer older = thread->brief_frames;
+
+		pass_on(waits, thread, time, duration, &thread->frames);
+		thread->brief_frames = thread->frames;
+		thread->frames = older;
+		pass_on_missed(waits, thread, time);
+	}
+	if (thread->preempted >= WORTH_WRITING)
+		pass_on_preempted(waits, thread, time);
+	if (thread->missed >= WORTH_WRITING)
+		pass_on_missed(waits, thread, time);
+	thread->state = FG_SWITCH_IN;
+	thread->frames.len = 0;
+}
+
+static void settle(fg_waits *waits, waiter *thread, uint64_t time)
+{
+	wake(waits, thread, time);
+	pass_on_missed(waits, thread, time);
+	pass_on_preempted(waits, thread, time);
+}
+
+/* The thread has run, and the record of its waking never came. */
+static void forget_wait(fg_waits *waits, waiter *thread)
+{
+	waits->gaps += thread->state != FG_SWITCH_IN;
+	thread->state = FG_SWITCH_IN;
+	thread->frames.len = 0;
+}
+
+void fg_waits_add(fg_waits *waits, const fg_record *record)
+{
+	waiter *thread = find(waits, record->tid);
+
+	if (!thread && record->kind == FG_RECORD_SWITCH)
+		thread = add_waiter(waits, record);
+	if (!thread || record->kind == FG_RECORD_ASLEEP)
+		return;
+	if (record->kind == FG_RECORD_SWITCH && record->switched == FG_SWITCH_IN) {
+		wake(waits, thread, record->time);
+	} else if (record->kind == FG_RECORD_SWITCH) {
+		forget_wait(waits, thread);
+		thread->state = record->switched;
+		thread->since = record->time;
+	} else if (record->kind == FG_RECORD_SAMPLE) {
+		forget_wait(waits, thread);
+	} else if (record->kind == FG_RECORD_REGION) {
+		/* What is not yet written belongs to the side of the border where it happened. */
+		pass_on_missed(waits, thread, record->time);
+		pass_on_preempted(waits, thread, record->time);
+		thread->brief_frames.len = 0;
+	} else if (record->kind == FG_RECORD_EXIT || record->kind == FG_RECORD_EXEC) {
+		forget_wait(waits, thread);
+		settle(waits, thread, record->time);
+		HASH_DEL(waits->threads, thread);
+		free_waiter(thread);
+	}
+}
+
+fg_buffer *fg_waits_remember(fg_waits *waits, const fg_record *asleep)
+{
+	waiter *thread = find(waits, asleep->tid);
+
+	if (!thread || thread->state != FG_SWITCH_BLOCKED ||
+	    thread->since != asleep->time - asleep->sample.period)
+		return NULL;
+	thread->frames.len = 0;
+	return &thread->frames;
+}
+
+void fg_waits_finish(fg_waits *waits, uint64_t time)
+{
+	for (waiter *thread = waits->threads; thread; thread = thread->hh.next)
+		settle(waits, thread, time);
+}
+
+void fg_waits_tell(const fg_waits *waits, uint64_t refusals, const fg_notes *notes)
+{
+	const double percent = waits->blocked ? 100 / (double)waits->blocked : 0;
+
+	fg_note(notes,
+		"off the CPU: %.0f ms blocked (%.1f%% in brief waits placed by sampling, %.1f%% "
+		"without a stack), %.0f ms preempted",
+		(double)waits->blocked / 1e6, (double)waits->estimated * percent,
+		(double)waits->stackless * percent, (double)waits->preempted / 1e6);
+	if (refusals > 0 && waits->stackless > 0)
+		fg_note(notes, "the kernel refused to show blocked threads' stacks. Let fg-record "
+			       "start the program, or: sudo sysctl kernel.yama.ptrace_scope=0");
+	if (waits->gaps > 0)
+		fg_note(notes,
+			"%" PRIu64
+			" waits are left out, because their ends were lost. Allow larger "
+			"buffers with `ulimit -l`",
+			waits->gaps);
+}
+
+void fg_waits_free(fg_waits *waits)
+{
+	FG_TABLE_FREE(waits->threads, free_waiter);
+}
