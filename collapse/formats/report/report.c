@@ -437,5 +437,6 @@ static fg_status read_report(fg_reading *reading, fg_profile **profile, fg_error
 
 const fg_reader fg_reader_perf_report = {.name = "perf-report",
 					 .description = "perf report --stdio",
+					 .traits = FG_SUMMED | FG_TAKES_EVENTS,
 					 .probe = fg_report_probe,
 					 .read = read_report};
