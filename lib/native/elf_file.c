@@ -125,7 +125,7 @@ Dwarf *fg_elf_begin_dwarf(fg_elf_file *file)
 	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
-static fg_str build_id(const fg_elf_file *file)
+fg_str fg_elf_build_id(const fg_elf_file *file)
 {
 	const void *bytes = NULL;
 	ssize_t length = dwelf_elf_gnu_build_id(file->elf, &bytes);
@@ -156,7 +156,7 @@ static bool open_candidate(fg_elf_file *debug, const fg_elf_file *file, fg_buffe
 			   uint32_t sum)
 {
 	int fd = open(fg_buffer_text(path), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	fg_str id = build_id(file);
+	fg_str id = fg_elf_build_id(file);
 	GElf_Shdr header;
 
 	path->len = 0;
@@ -166,35 +166,35 @@ static bool open_candidate(fg_elf_file *debug, const fg_elf_file *file, fg_buffe
 	if ((fg_elf_section(debug, ".symtab", &header) ||
 	     fg_elf_section(debug, ".debug_info", &header)) &&
 	    !is_same_file(fd, file->fd) &&
-	    (id.len > 0 ? fg_str_equal(id, build_id(debug)) : checksum(debug->fd) == sum))
+	    (id.len > 0 ? fg_str_equal(id, fg_elf_build_id(debug)) : checksum(debug->fd) == sum))
 		return true;
 	fg_elf_close(debug);
 	return false;
 }
 
 bool fg_elf_open_debug_file(fg_elf_file *debug, const fg_elf_file *file, const char *path,
-			    const char *debug_root)
+			    const char *symfs, const char *debug_root)
 {
 	const struct {
 		const char *root, *subfolder;
 	} places[] = {{"", ""}, {"", ".debug/"}, {debug_root, ""}};
 	int folder_length = (int)(fg_str_basename(fg_str_of(path)).data - path);
-	fg_str id = build_id(file);
+	fg_str id = fg_elf_build_id(file);
 	fg_buffer candidate = {0};
 	GElf_Word sum = 0;
 	const char *link = dwelf_elf_gnu_debuglink(file->elf, &sum);
 	bool found = false;
 
 	if (id.len > 1) {
-		fg_buffer_printf(&candidate, "%s/.build-id/", debug_root);
+		fg_buffer_printf(&candidate, "%s%s/.build-id/", symfs, debug_root);
 		for (size_t i = 0; i < id.len; i++)
 			fg_buffer_printf(&candidate, "%02x%s", (uint8_t)id.data[i], i ? "" : "/");
 		fg_buffer_add_text(&candidate, ".debug");
 		found = open_candidate(debug, file, &candidate, sum);
 	}
 	for (size_t i = 0; link && !found && i < FG_COUNT_OF(places); i++) {
-		fg_buffer_printf(&candidate, "%s%.*s%s%s", places[i].root, folder_length, path,
-				 places[i].subfolder, link);
+		fg_buffer_printf(&candidate, "%s%s%.*s%s%s", symfs, places[i].root, folder_length,
+				 path, places[i].subfolder, link);
 		found = open_candidate(debug, file, &candidate, sum);
 	}
 	fg_buffer_free(&candidate);

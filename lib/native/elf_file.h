@@ -6,6 +6,7 @@
 #include <gelf.h>
 #include <stdbool.h>
 
+#include "lib/base/str.h"
 #include "lib/native/ranges.h"
 
 /* {0} is a file that is not there: it has no sections and no code. Files are read and never
@@ -23,9 +24,12 @@ bool fg_elf_open(fg_elf_file *file, int fd);
 void fg_elf_close(fg_elf_file *file);
 
 /* Looks by build-id under `debug_root`, then by debuglink around `path` and under `debug_root`.
- * A candidate counts only if its build-id or checksum matches. */
+ * A candidate counts only if its build-id or checksum matches. `symfs` goes before every path. */
 bool fg_elf_open_debug_file(fg_elf_file *debug, const fg_elf_file *file, const char *path,
-			    const char *debug_root);
+			    const char *symfs, const char *debug_root);
+
+/* The raw bytes, or none. They last while the file is open. */
+fg_str fg_elf_build_id(const fg_elf_file *file);
 
 /* NULL unless the section is there with contents. */
 Elf_Scn *fg_elf_section(const fg_elf_file *file, const char *name, GElf_Shdr *header);

@@ -32,7 +32,7 @@ struct fg_module {
 
 	fg_elf_file file, debug;
 	const fg_arch *arch;
-	bool is_go;
+	bool loaded, is_go;
 	fg_go_table go_table;
 	fg_symbols symbols;
 	Dwarf_CFI *eh_frame;
@@ -105,25 +105,29 @@ static bool was_overwritten(const fg_module *module, int fd)
 	       now.st_mtim.tv_nsec != module->opened.st_mtim.tv_nsec;
 }
 
+static bool open_file(fg_module *module)
+{
+	int fd = module->unread_fd;
+
+	module->unread_fd = -1;
+	/* Another program's names are worse than none. */
+	if (fd >= 0 && fg_elf_open(&module->file, fd) && was_overwritten(module, fd))
+		fg_elf_close(&module->file);
+	return module->file.elf != NULL;
+}
+
 static void load(fg_module *module)
 {
 	fg_elf_file *file = &module->file;
-	int fd = module->unread_fd;
 	GElf_Shdr header;
 
-	module->unread_fd = -1;
-	if (!fg_elf_open(file, fd))
-		return;
-	/* Another program's names are worse than none. */
-	if (was_overwritten(module, fd)) {
-		fg_elf_close(file);
-		return;
-	}
+	module->loaded = true;
 	module->arch = fg_arch_of_machine(file->header.e_machine);
 	module->is_go = fg_elf_section(file, ".go.buildinfo", &header) != NULL;
 	if (!fg_elf_section(file, ".debug_info", &header) ||
 	    !fg_elf_section(file, ".symtab", &header))
 		fg_elf_open_debug_file(&module->debug, file, module->path,
+				       module->options.symfs ? module->options.symfs : "",
 				       module->options.debug_root);
 	if (module->is_go && !fg_elf_section(file, ".debug_frame", &header))
 		fg_go_table_open(&module->go_table, file);
@@ -144,9 +148,14 @@ const char *fg_module_path(const fg_module *module)
 
 bool fg_module_is_readable(fg_module *module)
 {
-	if (module->unread_fd >= 0)
+	if (!module->loaded && open_file(module))
 		load(module);
-	return module->file.elf != NULL;
+	return module->loaded;
+}
+
+fg_str fg_module_build_id(fg_module *module)
+{
+	return open_file(module) ? fg_elf_build_id(&module->file) : (fg_str){0};
 }
 
 bool fg_module_is_go(fg_module *module)

@@ -10,6 +10,7 @@ typedef struct fg_module fg_module;
 
 typedef struct fg_module_options {
 	const char *debug_root; /* Usually /usr/lib/debug. Must outlive the module. */
+	const char *symfs;	/* Goes before the path of every debug file; may be NULL. Likewise. */
 	bool inlines, lines;
 } fg_module_options;
 
@@ -46,6 +47,9 @@ void fg_module_free(fg_module *module); /* Accepts NULL. */
 const char *fg_module_path(const fg_module *module);
 bool fg_module_is_readable(fg_module *module);
 bool fg_module_is_go(fg_module *module);
+
+/* The raw bytes; none if the file has no build-id or is unreadable. Reads no symbols. */
+fg_str fg_module_build_id(fg_module *module);
 
 /* The site at an offset into the file, or NULL if the file is unreadable or has no such code. It
  * lasts as long as the module. */

@@ -51,9 +51,9 @@ TEST(a_debug_file_is_found_by_build_id_and_must_have_it)
 	fg_buffer_add_text(&path, ".debug");
 
 	write_copy(&file, fg_buffer_text(&path), id, true);
-	assert_false(fg_elf_open_debug_file(&debug, &file, "/nowhere/app", root));
+	assert_false(fg_elf_open_debug_file(&debug, &file, "/nowhere/app", "", root));
 	write_copy(&file, fg_buffer_text(&path), id, false);
-	assert_true(fg_elf_open_debug_file(&debug, &file, "/nowhere/app", root));
+	assert_true(fg_elf_open_debug_file(&debug, &file, "/nowhere/app", "", root));
 
 	for (; path.len >= strlen(root); path.len -= fg_str_basename(fg_buffer_str(&path)).len + 1)
 		remove(fg_buffer_text(&path));
