@@ -6,6 +6,8 @@ const fg_arch *fg_arch_of_machine(unsigned elf_machine)
 {
 	if (elf_machine == EM_386)
 		return &fg_arch_i386;
+	if (elf_machine == EM_AARCH64)
+		return &fg_arch_arm64;
 	return elf_machine == EM_X86_64 ? &fg_arch_x86_64 : NULL;
 }
 
@@ -13,6 +15,8 @@ const fg_arch *fg_arch_of_host(void)
 {
 #if defined(__x86_64__) && !defined(__ILP32__)
 	return &fg_arch_x86_64;
+#elif defined(__AARCH64EL__) && !defined(__ILP32__)
+	return &fg_arch_arm64;
 #else
 	return NULL;
 #endif

@@ -9,7 +9,7 @@
 enum {
 	FG_MOST_REGISTERS = 33,
 	FG_CODE_BEFORE = 8, /* The sizes of the windows of code that the decoders look at. */
-	FG_CODE_AFTER = 32,
+	FG_CODE_AFTER = 128,
 };
 
 /* By DWARF number. */
@@ -24,7 +24,8 @@ typedef enum fg_call_kind {
 	FG_CALL_INDIRECT,
 } fg_call_kind;
 
-/* Where a function without CFI keeps its return address. */
+/* Where a function without CFI keeps its return address. With a link register, BARE and PUSHED say
+ * that there is no frame record, and PUSHED that the stack pointer may have moved. */
 typedef enum fg_frame_shape {
 	FG_SHAPE_UNKNOWN,
 	FG_SHAPE_BARE,	 /* On top of the stack. */
@@ -39,6 +40,10 @@ typedef struct fg_arch {
 	const uint8_t *dwarf_numbers; /* For each bit of that mask, from the lowest. */
 	unsigned register_count, pc, sp, fp, result;
 	uint64_t preserved; /* The registers that survive a call. */
+	unsigned link;	    /* Where a call leaves its return address; 0 if that is the stack. */
+	bool signs_return_addresses; /* In the bits above the address space. */
+	unsigned signal_registers; /* How far above `sp` a signal frame has them, in DWARF's order.
+				    */
 
 	/* Is there a call that ends with `before`, at `address`? */
 	fg_call_kind (*call_ending)(const uint8_t *before, uint64_t address, uint64_t *target);
@@ -52,9 +57,15 @@ typedef struct fg_arch {
 	uint64_t (*plt_slot)(const uint8_t *entry, size_t size, uint64_t address);
 	/* Where `code`, at `address`, jumps before it does anything else, or 0. */
 	uint64_t (*jump_target)(const uint8_t *code, uint64_t address);
+
+	/* The rest may be NULL. */
+	size_t (*plt_entry_size)(const uint8_t *entry, size_t size);
+	/* Is `code`, at `address`, in the trampoline that ends a signal handler, or the byte before
+	 * it? Both windows around `code` can be read. */
+	bool (*is_signal_return)(const uint8_t *code, uint64_t address);
 } fg_arch;
 
-extern const fg_arch fg_arch_x86_64, fg_arch_i386;
+extern const fg_arch fg_arch_x86_64, fg_arch_i386, fg_arch_arm64;
 
 /* Both give NULL for a CPU whose stacks only the kernel can walk. */
 const fg_arch *fg_arch_of_machine(unsigned elf_machine);

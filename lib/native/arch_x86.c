@@ -49,6 +49,8 @@ enum {
 	JUMP_THROUGH_RIP = 0x25,
 };
 
+#define LONGEST_PROLOGUE 32
+
 /* The kernel's order, without the flags and segment registers that lie between RIP and R8. */
 static const uint8_t sampled[] = {RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, RIP,
 				  R8,  R9,  R10, R11, R12, R13, R14, R15};
@@ -113,7 +115,7 @@ static fg_frame_shape shape_with(const char *link_code, const uint8_t *entry, ui
 	if (entry[push] != PUSH_RBP)
 		return FG_SHAPE_UNKNOWN;
 	/* Compilers schedule other work between the push and `mov %rsp,%rbp`. */
-	const uint8_t *link = memmem(entry, FG_CODE_AFTER, link_code, strlen(link_code));
+	const uint8_t *link = memmem(entry, LONGEST_PROLOGUE, link_code, strlen(link_code));
 
 	if (!link)
 		return FG_SHAPE_UNKNOWN;

@@ -101,7 +101,64 @@ fg_cfi_rule *fg_cfi_rule_of_size(const fg_arch *arch, uint64_t size)
 				  .offset = size + arch->word_size};
 	rule->saved[0] = (fg_recovery){
 		.target = arch->pc, .in_memory = true, .offset = -(uint64_t)arch->word_size};
+	if (arch->link) {
+		/* The call pushed nothing. A frame, if there is one, has the link at its bottom. */
+		rule->return_register = rule->saved[0].target = arch->link;
+		rule->cfa.offset = size;
+		rule->saved[0].offset = -size;
+		rule->count = size > 0;
+	}
 	return rule;
+}
+
+fg_cfi_rule *fg_cfi_rule_of_signal_return(const fg_elf_file *file, const fg_arch *arch,
+					  uint64_t address)
+{
+	uint8_t code[FG_CODE_BEFORE + FG_CODE_AFTER];
+
+	if (!arch || !arch->is_signal_return)
+		return NULL;
+	fg_elf_read_code(file, address - FG_CODE_BEFORE, code, sizeof code);
+	if (!arch->is_signal_return(code + FG_CODE_BEFORE, address))
+		return NULL;
+	fg_cfi_rule *rule = malloc(sizeof *rule + arch->register_count * sizeof *rule->saved);
+
+	if (!rule)
+		return NULL;
+	*rule = (fg_cfi_rule){
+		.signal_frame = true, .return_register = arch->pc, .count = arch->register_count};
+	rule->cfa = (fg_recovery){.kind = FG_RECOVER_FROM_REGISTER,
+				  .base = arch->sp,
+				  .offset = arch->signal_registers};
+	for (unsigned number = 0; number < arch->register_count; number++)
+		rule->saved[number] = (fg_recovery){.target = number,
+						    .in_memory = true,
+						    .offset = (uint64_t)number * arch->word_size};
+	return rule;
+}
+
+static bool find_slot(const fg_cfi_rule *rule, unsigned number, uint64_t *offset)
+{
+	for (const fg_recovery *saved = rule->saved; saved < rule->saved + rule->count; saved++)
+		if (saved->target == number) {
+			*offset = saved->offset;
+			return saved->kind == FG_RECOVER_FROM_CFA && saved->in_memory;
+		}
+	return false;
+}
+
+void fg_cfi_rule_find_sp(const fg_cfi_rule *rule, const fg_arch *arch, fg_registers *registers)
+{
+	uint64_t fp, fp_slot, link_slot;
+
+	if (rule->cfa.kind != FG_RECOVER_FROM_REGISTER || rule->cfa.base != arch->sp ||
+	    !fg_registers_get(registers, arch->fp, &fp) || !find_slot(rule, arch->fp, &fp_slot) ||
+	    !find_slot(rule, arch->link, &link_slot) || link_slot != fp_slot + arch->word_size)
+		return;
+	uint64_t sp = fp - fp_slot - rule->cfa.offset;
+
+	if (sp >= registers->values[arch->sp])
+		fg_registers_set(registers, arch->sp, sp);
 }
 
 static bool compute(const fg_recovery *recovery, const fg_registers *registers, fg_memory *memory,
@@ -135,11 +192,12 @@ bool fg_cfi_rule_apply(const fg_cfi_rule *rule, const fg_arch *arch, fg_register
 		       fg_memory *memory)
 {
 	fg_registers caller = *registers;
+	const uint64_t link = arch->link ? UINT64_C(1) << arch->link : 0;
 	uint64_t cfa, value;
 
 	if (!compute(&rule->cfa, registers, memory, 0, &cfa))
 		return false;
-	caller.known &= arch->preserved;
+	caller.known &= arch->preserved | link;
 	fg_registers_set(&caller, arch->sp, cfa);
 	for (const fg_recovery *saved = rule->saved; saved < rule->saved + rule->count; saved++) {
 		if (recover(saved, arch, registers, memory, cfa, &value))
@@ -152,7 +210,10 @@ bool fg_cfi_rule_apply(const fg_cfi_rule *rule, const fg_arch *arch, fg_register
 		return false;
 	/* A signal frame has restored the program counter by itself. */
 	if (!rule->signal_frame || !(caller.known >> arch->pc & 1))
-		fg_registers_set(&caller, arch->pc, value);
+		fg_registers_set(&caller, arch->pc, value & ~memory->signature);
+	/* The call overwrote the caller's link register. */
+	if (!rule->signal_frame)
+		caller.known &= ~link;
 	*registers = caller;
 	return true;
 }

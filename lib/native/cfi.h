@@ -2,6 +2,7 @@
 #ifndef FG_NATIVE_CFI_H
 #define FG_NATIVE_CFI_H
 
+#include "lib/native/elf_file.h"
 #include "lib/native/expression.h"
 
 typedef enum fg_recovery_kind {
@@ -29,8 +30,17 @@ typedef struct fg_cfi_rule {
  * into `cfi`. Without `arch`, only the two flags are filled in. */
 fg_cfi_rule *fg_cfi_rule_at(Dwarf_CFI *cfi, const fg_arch *arch, uint64_t address);
 
-/* For a frame that has put `size` bytes on the stack below its return address. */
+/* For a frame of Go's, which has put `size` bytes on the stack since it was called. */
 fg_cfi_rule *fg_cfi_rule_of_size(const fg_arch *arch, uint64_t size);
+
+/* For the trampoline that ends a signal handler, on CPUs where its CFI is missing or restores too
+ * little. NULL for any other code. */
+fg_cfi_rule *fg_cfi_rule_of_signal_return(const fg_elf_file *file, const fg_arch *arch,
+					  uint64_t address);
+
+/* Works out the stack pointer from the frame pointer, if the rule shows a frame record. The value
+ * that `registers` has for it is taken as the least that it can be. */
+void fg_cfi_rule_find_sp(const fg_cfi_rule *rule, const fg_arch *arch, fg_registers *registers);
 
 /* Turns `registers` into the caller's. On failure they are left as they were. */
 bool fg_cfi_rule_apply(const fg_cfi_rule *rule, const fg_arch *arch, fg_registers *registers,

@@ -49,7 +49,7 @@ static bool caller_in_slot(const fg_space *space, fg_memory *memory, uint64_t sl
 
 	if (!fg_memory_read(memory, slot, &address))
 		return false;
-	*caller = fg_frame_at(space, address, false);
+	*caller = fg_frame_at(space, address & ~memory->signature, false);
 	return could_be_caller(caller);
 }
 
@@ -108,7 +108,89 @@ static bool step_by_frame_pointer(const fg_arch *arch, const fg_space *space,
 	fg_registers_set(registers, arch->fp, callers_fp);
 	fg_registers_set(registers, arch->sp, fp + 2 * memory->word_size);
 	fg_registers_set(registers, arch->pc, caller.pc);
+	if (arch->link)
+		registers->known &= ~(UINT64_C(1) << arch->sp);
 	return true;
+}
+
+static bool return_by_link(const fg_arch *arch, const fg_native_frame *caller, bool sp_is_exact,
+			   fg_registers *registers)
+{
+	registers->known &=
+		sp_is_exact ? arch->preserved | UINT64_C(1) << arch->sp : UINT64_C(1) << arch->fp;
+	fg_registers_set(registers, arch->pc, caller->pc);
+	return true;
+}
+
+/* In a running function the link register holds its own return address, or else that of the last
+ * call that it made, which lies in the function itself. */
+static bool step_by_link_register(const fg_arch *arch, const fg_space *space,
+				  const fg_native_frame *frame, fg_frame_shape shape,
+				  fg_registers *registers, fg_memory *memory)
+{
+	const bool linked = shape == FG_SHAPE_LINKED;
+	uint64_t link, fp, recorded;
+
+	if (!fg_registers_get(registers, arch->link, &link))
+		return linked && step_by_frame_pointer(arch, space, frame, true, registers, memory);
+	fg_native_frame caller = fg_frame_at(space, link & ~memory->signature, false);
+	bool is_return = could_be_caller(&caller);
+	bool may_be_own =
+		caller.module == frame->module &&
+		(!frame->site || !caller.site || caller.site->function == frame->site->function);
+
+	if (shape == FG_SHAPE_BARE || shape == FG_SHAPE_PUSHED) {
+		/* The PLT's nameless first entry pushes two registers. */
+		bool exact = shape == FG_SHAPE_BARE &&
+			     !(frame->site->in_plt && frame->site->name[0] == '[');
+
+		return is_return && (!may_be_own || calls_directly(&caller, frame)) &&
+		       return_by_link(arch, &caller, exact, registers);
+	}
+	bool is_recorded = fg_registers_get(registers, arch->fp, &fp) &&
+			   fg_memory_read(memory, fp + memory->word_size, &recorded) &&
+			   (recorded & ~memory->signature) == caller.pc;
+
+	memory->overrun = false;
+	if (is_return && !is_recorded) {
+		if (!may_be_own)
+			return return_by_link(arch, &caller, false, registers);
+		/* In stripped code, this may be a leaf whose caller the record would pass over. */
+		if (frame->site && !frame->site->function)
+			return calls_directly(&caller, frame) &&
+			       return_by_link(arch, &caller, false, registers);
+	}
+	return step_by_frame_pointer(arch, space, frame, linked || is_recorded, registers, memory);
+}
+
+void fg_fallback_find_stack_pointer(const fg_arch *arch, const fg_native_frame *frame,
+				    fg_registers *registers, fg_memory *memory)
+{
+	const fg_cfi_rule *rule = frame->site->rule;
+	uint64_t fp, saved, at;
+
+	if (!rule->signal_frame) {
+		/* Saving the frame pointer does not prove that a function has set it. */
+		if (facts_of(frame)->shape_if_calling == FG_SHAPE_LINKED)
+			fg_cfi_rule_find_sp(rule, arch, registers);
+		return;
+	}
+	/* The kernel links a record of the interrupted registers, and has them in its frame too. */
+	if (!fg_registers_get(registers, arch->fp, &fp) || fp - memory->start >= memory->size)
+		return;
+	const uint64_t word = memory->word_size;
+	uint64_t record[2];
+
+	if (!fg_memory_read(memory, fp, &record[0]) ||
+	    !fg_memory_read(memory, fp + word, &record[1]))
+		return;
+	for (uint64_t sp = registers->values[arch->sp];
+	     (at = sp + arch->signal_registers + arch->fp * word) < fp; sp += 2 * word)
+		if (fg_memory_read(memory, at, &saved) && saved == record[0] &&
+		    fg_memory_read(memory, at + word, &saved) && saved == record[1]) {
+			fg_registers_set(registers, arch->sp, sp);
+			return;
+		}
 }
 
 bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_native_frame *frame,
@@ -123,6 +205,8 @@ bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_nativ
 	/* Of a file that cannot be read, nothing says that it keeps frame pointers. */
 	if (!frame->site && (frame->module || !frame->mapped))
 		return false;
+	if (frame->running && arch->link)
+		return step_by_link_register(arch, space, frame, shape, registers, memory);
 	if (frame->running && shape != FG_SHAPE_LINKED &&
 	    caller_in_slot(space, memory, slot, &caller) &&
 	    (shape != FG_SHAPE_UNKNOWN || calls_directly(&caller, frame))) {

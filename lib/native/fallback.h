@@ -16,6 +16,11 @@ bool fg_fallback_is_outermost(const fg_arch *arch, const fg_native_frame *frame,
 bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_native_frame *frame,
 		      fg_registers *registers, fg_memory *memory);
 
+/* With a link register, a frame record does not show where its frame ends. A step without CFI then
+ * leaves the stack pointer unknown, and its value a lower bound. This sets it again if it can. */
+void fg_fallback_find_stack_pointer(const fg_arch *arch, const fg_native_frame *frame,
+				    fg_registers *registers, fg_memory *memory);
+
 /* For a blocked thread, whose frame pointer the kernel does not show: sets it, if it is unknown and
  * the stack leaves little doubt where the frame's record is. */
 bool fg_fallback_find_frame_pointer(const fg_arch *arch, const fg_space *space,

@@ -13,8 +13,9 @@ typedef struct fg_memory {
 	uint64_t start;
 	const uint8_t *bytes;
 	size_t size, word_size;
-	bool overrun; /* Set by a read that a longer copy might have served. */
-	size_t used;  /* How far the reads have reached. */
+	bool overrun;	    /* Set by a read that a longer copy might have served. */
+	size_t used;	    /* How far the reads have reached. */
+	uint64_t signature; /* The bits of a return address that are no part of the address. */
 } fg_memory;
 
 static inline bool fg_memory_read(fg_memory *memory, uint64_t address, uint64_t *word)

@@ -55,6 +55,8 @@ static bool step_by_rule(const fg_arch *arch, const fg_space *space, const fg_na
 {
 	const fg_cfi_rule *rule = frame->site ? frame->site->rule : NULL;
 
+	if (rule && !(registers->known >> arch->sp & 1))
+		fg_fallback_find_stack_pointer(arch, frame, registers, memory);
 	return rule ? fg_cfi_rule_apply(rule, arch, registers, memory)
 		    : fg_fallback_step(arch, space, frame, registers, memory);
 }
@@ -86,6 +88,15 @@ static bool is_outermost(const fg_arch *arch, const fg_native_frame *frame,
 		fg_fallback_is_outermost(arch, frame, registers));
 }
 
+/* The address space's width varies between kernels, but no code lies above the last mapping. */
+static uint64_t signature_bits(const fg_arch *arch, const fg_space *space, uint64_t sp)
+{
+	if (!arch->signs_return_addresses || space->count == 0)
+		return 0;
+	return ~(UINT64_MAX >>
+		 __builtin_clzll((space->mappings[space->count - 1].end - 1) | sp | 1));
+}
+
 static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sample *sample,
 		 fg_user_stack *stack)
 {
@@ -98,7 +109,8 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sampl
 		fg_registers_set(&registers, arch->pc, sample->resting_pc);
 	}
 	fg_memory memory = {registers.values[arch->sp], sample->stack, sample->stack_size,
-			    .word_size = arch->word_size};
+			    .word_size = arch->word_size,
+			    .signature = signature_bits(arch, space, registers.values[arch->sp])};
 	fg_native_frame frame = fg_frame_at(space, registers.values[arch->pc], true);
 
 	do {
