@@ -32,7 +32,8 @@ static void assert_becomes(fg_transform_options options, fg_profile *profile, co
 
 static fg_profile *parse(const char *text)
 {
-	outcome got = read_bytes(fg_str_of(text), (fg_read_options){.keep_order = true});
+	const bool is_report = strstr(text, "# Overhead") != NULL;
+	outcome got = read_bytes(fg_str_of(text), (fg_read_options){.keep_order = !is_report});
 	fg_profile *profile = got.profile;
 
 	assert_non_null(profile);
