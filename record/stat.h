@@ -6,6 +6,8 @@
 
 typedef struct fg_stat_options {
 	bool wanted;
+	uint64_t repeat;    /* 0 if not given. */
+	const char *format; /* NULL if not given. */
 } fg_stat_options;
 
 extern const fg_option fg_stat_option_table[];

@@ -1,0 +1,56 @@
+#include "record/stat/tally.h"
+
+#include <math.h>
+
+void fg_reading_join(fg_reading *reading, fg_reading other_cores)
+{
+	reading->value += other_cores.value;
+	reading->running += other_cores.running;
+	/* They are started and read one after the other. Going by the longer time would make that
+	 * gap look like multiplexing. */
+	if (reading->enabled == 0 ||
+	    (other_cores.enabled > 0 && other_cores.enabled < reading->enabled))
+		reading->enabled = other_cores.enabled;
+}
+
+static uint64_t growth(uint64_t from, uint64_t to)
+{
+	return to > from ? to - from : 0;
+}
+
+void fg_reading_add_span(fg_reading *sum, fg_reading from, fg_reading to)
+{
+	/* A counter's times stand still while its task sleeps, and what it counted is exact. */
+	bool asleep = to.enabled == from.enabled;
+
+	sum->value += growth(from.value, to.value);
+	sum->enabled += asleep ? 1 : growth(from.enabled, to.enabled);
+	sum->running += asleep ? 1 : growth(from.running, to.running);
+}
+
+void fg_tally_add(fg_tally *tally, fg_reading reading)
+{
+	double value = (double)reading.value;
+
+	tally->enabled += (double)reading.enabled;
+	tally->running += fmin((double)reading.running, (double)reading.enabled);
+	tally->scaled |= reading.running < reading.enabled;
+	if (reading.running == 0)
+		return;
+	if (reading.running < reading.enabled)
+		value = round(value * (double)reading.enabled / (double)reading.running);
+
+	/* Welford's method, since the squares of large counts would swallow a small spread. */
+	double step = value - tally->mean;
+
+	tally->runs++;
+	tally->mean += step / (double)tally->runs;
+	tally->squared_deviations += step * (value - tally->mean);
+	tally->least = tally->runs == 1 ? value : fmin(tally->least, value);
+	tally->most = fmax(tally->most, value);
+}
+
+double fg_tally_deviation(const fg_tally *tally)
+{
+	return tally->runs < 2 ? NAN : sqrt(tally->squared_deviations / (double)(tally->runs - 1));
+}
