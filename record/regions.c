@@ -1,10 +1,12 @@
 #include "record/regions.h"
 
+#include <fg/region.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "lib/base/array.h"
 #include "lib/native/table.h"
+#include "lib/profile/parts.h"
 #include "record/clock.h"
 
 #define LONGEST_DELAY 1e9 /* Seconds, so that the nanoseconds fit. */
@@ -77,10 +79,15 @@ static void pass_on(void *context, const fg_region_event *event)
 	fg_record record = {FG_RECORD_REGION, event->pid, event->tid, event->time, {.region = NULL}};
 
 	if (event->begins) {
-		const uint32_t name = fg_strings_intern(names, event->name);
+		char frame[sizeof FG_REGION_OPENING FG_REGION_CLOSING + FG_REGION_LONGEST_NAME];
+
+		snprintf(frame, sizeof frame, FG_REGION_OPENING "%.*s" FG_REGION_CLOSING,
+			 (int)event->name.len, event->name.data);
+
+		const uint32_t name = fg_strings_intern(names, fg_str_of(frame));
 
 		c->regions->unstored += name == FG_NONE;
-		record.region = name == FG_NONE ? "unnamed" : names->items[name].data;
+		record.region = name == FG_NONE ? FG_REGION_OPENING "unnamed" FG_REGION_CLOSING : names->items[name].data;
 	}
 	c->sink(c->context, &record);
 }

@@ -1,10 +1,12 @@
 #include "collapse/load.h"
 #include "render/render.h"
+#include "render/split.h"
 
 typedef struct settings {
 	fg_read_options read;
 	fg_render_options render;
 	int format;
+	const char *split;
 } settings;
 
 static fg_status set_format(void *field, const char *text, fg_error *error)
@@ -16,6 +18,9 @@ static const fg_option output_table[] = {
 	{"format", 0, "FORMAT", set_format, offsetof(settings, format),
 	 "a picture (svg, png, html) or a table (text, csv, json, md). By default the output's "
 	 "extension decides; then text on a terminal or with --top, and svg elsewhere"},
+	{"split", 0, "DIR", fg_set_text, offsetof(settings, split),
+	 "write a graph and a pprof file into DIR for each region of `fg-record --regions`, or "
+	 "else for each first frame"},
 	{0},
 };
 
@@ -29,6 +34,36 @@ static fg_format choose_format(const settings *s, const char *output_path)
 	return fg_output_is_terminal(output_path) || s->render.top ? FG_FORMAT_TEXT : FG_FORMAT_SVG;
 }
 
+static fg_status load(settings *s, const fg_arguments *arguments, fg_console *console,
+		      fg_profile **profile, fg_error *error)
+{
+	s->read.keep_order = s->render.flamechart;
+	return fg_load_files((const char *const *)arguments->operands,
+			     (size_t)arguments->operand_count, &s->read, console, profile, error);
+}
+
+static fg_status split(settings *s, const fg_arguments *arguments, fg_console *console,
+		       fg_error *error)
+{
+	const fg_format usual = s->render.top ? FG_FORMAT_TEXT : FG_FORMAT_SVG;
+	const fg_format format = s->format != FG_FORMAT_NONE ? (fg_format)s->format : usual;
+	const fg_notes notes = fg_console_notes(console);
+	fg_profile *profile = NULL;
+
+	if (arguments->output || !*s->split)
+		return fg_fail(error, FG_BAD_ARGUMENT,
+			       "--split takes a folder and names the files itself; leave out -o");
+
+	fg_status status = fg_make_folder(s->split, error);
+
+	if (status == FG_OK)
+		status = load(s, arguments, console, &profile, error);
+	if (status == FG_OK)
+		status = fg_render_split(profile, &s->render, format, s->split, &notes, error);
+	fg_profile_free(profile);
+	return status;
+}
+
 static fg_status run(settings *s, const fg_arguments *arguments, fg_console *console,
 		     fg_error *error)
 {
@@ -38,13 +73,10 @@ static fg_status run(settings *s, const fg_arguments *arguments, fg_console *con
 	fg_output output = FG_OUTPUT_IN_MEMORY;
 	fg_status status = fg_format_check_destination(format, arguments->output, error);
 
-	s->read.keep_order = s->render.flamechart;
 	if (status == FG_OK)
 		status = fg_output_open(&output, arguments->output, error);
 	if (status == FG_OK)
-		status = fg_load_files((const char *const *)arguments->operands,
-				       (size_t)arguments->operand_count, &s->read, console,
-				       &profile, error);
+		status = load(s, arguments, console, &profile, error);
 	if (status == FG_OK)
 		status = fg_render(profile, &s->render, format, &output, &notes, error);
 	fg_profile_free(profile);
@@ -80,7 +112,7 @@ int main(int argc, char **argv)
 	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
 
 	if (status == FG_OK && !arguments.answered)
-		status = run(&s, &arguments, &console, &error);
+		status = (s.split ? split : run)(&s, &arguments, &console, &error);
 	fg_read_options_free(&s.read);
 	fg_render_options_free(&s.render);
 	return fg_console_finish(&console, status, &error);

@@ -1,0 +1,12 @@
+/* --split: a graph and a pprof file for each region. */
+#ifndef FG_RENDER_SPLIT_H
+#define FG_RENDER_SPLIT_H
+
+#include "render/render.h"
+
+/* `folder` must exist. Only the files that are written are replaced. */
+fg_status fg_render_split(const fg_profile *profile, const fg_render_options *options,
+			  fg_format format, const char *folder, const fg_notes *notes,
+			  fg_error *error);
+
+#endif
