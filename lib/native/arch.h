@@ -33,6 +33,12 @@ typedef enum fg_frame_shape {
 	FG_SHAPE_LINKED, /* In the record that the frame pointer points to. */
 } fg_frame_shape;
 
+/* A frame that is half built or half taken down. */
+typedef struct fg_frame_layout {
+	int64_t size;		    /* From the stack pointer up to the caller's. */
+	int64_t fp_slot, link_slot; /* From the caller's stack pointer; 0 if in the register. */
+} fg_frame_layout;
+
 typedef struct fg_arch {
 	unsigned elf_machine, word_size;
 	const struct fg_arch *narrow; /* The 32-bit mode, whose registers come first; or NULL. */
@@ -58,11 +64,14 @@ typedef struct fg_arch {
 	/* Where `code`, at `address`, jumps before it does anything else, or 0. */
 	uint64_t (*jump_target)(const uint8_t *code, uint64_t address);
 
-	/* The rest may be NULL. */
+	/* The rest are only for CPUs with a link register. */
 	size_t (*plt_entry_size)(const uint8_t *entry, size_t size);
 	/* Is `code`, at `address`, in the trampoline that ends a signal handler, or the byte before
 	 * it? Both windows around `code` can be read. */
 	bool (*is_signal_return)(const uint8_t *code, uint64_t address);
+	/* False unless `code` is plainly in an epilogue, or in a prologue that CFI which
+	 * `shows_no_frame` has missed. FG_CODE_AFTER bytes on either side can be read. */
+	bool (*measure_frame)(const uint8_t *code, bool shows_no_frame, fg_frame_layout *layout);
 } fg_arch;
 
 extern const fg_arch fg_arch_x86_64, fg_arch_i386, fg_arch_arm64;

@@ -131,6 +131,104 @@ static fg_frame_shape frame_shape(const uint8_t *entry, uint64_t offset, const u
 	return has_left_record(current) ? FG_SHAPE_PUSHED : FG_SHAPE_UNKNOWN;
 }
 
+/* What an instruction does to the stack pointer, the frame pointer and the link register. */
+typedef struct effect {
+	int64_t moved;
+	int64_t fp_at, link_at; /* From the stack pointer before the instruction. */
+	bool transfers_fp, transfers_link, loads;
+} effect;
+
+/* False for a branch, and for any other change to those registers than the usual ones. */
+static bool decode(uint32_t word, effect *out)
+{
+	unsigned first = word & 31, second = word >> 10 & 31;
+	bool is_pair = (word & 0x3a0003e0) == 0x280003e0, is_vector = word >> 26 & 1;
+	bool writes_back = is_pair ? word >> 23 & 1 : (word & 0x3b2007e0) == 0x380007e0;
+	int64_t offset;
+
+	*out = (effect){.loads = word >> 22 & 1};
+	if ((word & 0xbf8003ff) == 0x910003ff) { /* add or sub sp, sp, #N */
+		offset = (int64_t)(word >> 10 & 0xfff) << (word >> 22 & 1 ? 12 : 0);
+		out->moved = word >> 30 & 1 ? -offset : offset;
+		return true;
+	}
+	if (is_pair && word >> 30 == (is_vector ? 1 : 2)) { /* Two 64-bit registers. */
+		offset = (int64_t)sign_extend(word >> 15, 7) * 8;
+	} else if (writes_back && (word & 0xfba00000) == 0xf8000000) {
+		offset = (int64_t)sign_extend(word >> 12, 9);
+	} else if ((word & 0xff8003e0) == 0xf90003e0) { /* ldr or str, [sp, #N] */
+		offset = (int64_t)(word >> 10 & 0xfff) * 8;
+	} else {
+		bool is_hint = (word & 0xfffff01f) == NOP;
+
+		return is_hint || links_record(word) ||
+		       !(word == 0 || may_branch(word) || moves_sp(word) ||
+			 transfers_record(word) || first == FP || first == LR);
+	}
+	out->moved = writes_back ? offset : 0;
+	if (writes_back && !(word >> (is_pair ? 24 : 11) & 1))
+		offset = 0; /* The address moves afterwards. */
+	out->transfers_fp = !is_vector && (first == FP || (is_pair && second == FP));
+	out->transfers_link = !is_vector && (first == LR || (is_pair && second == LR));
+	out->fp_at = offset + (first == FP ? 0 : 8);
+	out->link_at = offset + (first == LR ? 0 : 8);
+	return true;
+}
+
+/* Follows the straight code before `code`. The layout is right if it began without a frame. */
+static fg_frame_layout look_back(const uint8_t *code, bool *popped, bool *reloaded_link)
+{
+	fg_frame_layout layout = {0};
+	bool stored_fp = false;
+	effect step;
+
+	for (size_t back = INSTRUCTION;
+	     back <= FG_CODE_AFTER && decode(word_at(code - back), &step); back += INSTRUCTION) {
+		layout.size -= step.moved;
+		*popped |= step.moved > 0;
+		*reloaded_link |= step.transfers_link && step.loads;
+		if (step.transfers_fp && !step.loads) {
+			layout.fp_slot = layout.size + step.fp_at;
+			stored_fp = true;
+		}
+	}
+	layout.fp_slot -= stored_fp ? layout.size : 0;
+	return layout;
+}
+
+static bool measure_frame(const uint8_t *code, bool shows_no_frame, fg_frame_layout *layout)
+{
+	bool popped = false, reloads_link = false, loads_fp = false, loads_link = false;
+	effect step;
+
+	*layout = look_back(code, &popped, &reloads_link);
+	if (shows_no_frame)
+		return layout->size > 0;
+	*layout = (fg_frame_layout){0};
+	for (size_t at = 0; at < FG_CODE_AFTER; at += INSTRUCTION) {
+		uint32_t word = word_at(code + at);
+		bool jumps = (word & 0xfc000000) == 0x14000000 || (word & 0xfffffc1f) == 0xd61f0000;
+
+		if (is_leaving(word) || (jumps && popped && (reloads_link || loads_link))) {
+			layout->fp_slot -= loads_fp ? layout->size : 0;
+			layout->link_slot -= loads_link ? layout->size : 0;
+			return true;
+		}
+		if (!decode(word, &step) || step.moved < 0 || links_record(word) ||
+		    (!step.loads && (step.transfers_fp || step.transfers_link)))
+			break;
+		if (step.transfers_fp)
+			layout->fp_slot = layout->size + step.fp_at;
+		if (step.transfers_link)
+			layout->link_slot = layout->size + step.link_at;
+		loads_fp |= step.transfers_fp;
+		loads_link |= step.transfers_link;
+		popped |= step.moved > 0;
+		layout->size += step.moved;
+	}
+	return false;
+}
+
 static bool follows_system_call(const uint8_t *before, const uint8_t *current)
 {
 	uint32_t word = word_at(current);
@@ -210,5 +308,6 @@ const fg_arch fg_arch_arm64 = {
 	.plt_slot = plt_slot,
 	.plt_entry_size = plt_entry_size,
 	.jump_target = jump_target,
+	.measure_frame = measure_frame,
 	.is_signal_return = is_signal_return,
 };

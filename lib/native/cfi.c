@@ -51,6 +51,31 @@ static bool read_register(Dwarf_Frame *frame, unsigned number, fg_recovery *save
 	return true;
 }
 
+static bool find_slot(const fg_cfi_rule *rule, unsigned number, uint64_t *offset)
+{
+	for (const fg_recovery *saved = rule->saved; saved < rule->saved + rule->count; saved++)
+		if (saved->target == number) {
+			*offset = saved->offset;
+			return saved->kind == FG_RECOVER_FROM_CFA && saved->in_memory;
+		}
+	return false;
+}
+
+/* The CFI of glibc's lazy binding leaves out what the PLT has pushed, and so finds the link
+ * register in the caller's frame. That frame really begins above it. */
+static void cover_link_slot(fg_cfi_rule *rule, const fg_arch *arch)
+{
+	uint64_t slot;
+
+	if (rule->signal_frame || rule->cfa.kind != FG_RECOVER_FROM_REGISTER ||
+	    !find_slot(rule, arch->link, &slot) || slot != arch->word_size)
+		return;
+	rule->cfa.offset += slot + arch->word_size;
+	for (fg_recovery *saved = rule->saved; saved < rule->saved + rule->count; saved++)
+		if (saved->kind == FG_RECOVER_FROM_CFA && saved->in_memory)
+			saved->offset -= slot + arch->word_size;
+}
+
 static fg_cfi_rule *boil_down(Dwarf_Frame *frame, const fg_arch *arch)
 {
 	fg_recovery saved[FG_MOST_REGISTERS];
@@ -73,6 +98,8 @@ static fg_cfi_rule *boil_down(Dwarf_Frame *frame, const fg_arch *arch)
 	if (rule) {
 		*rule = head;
 		memcpy(rule->saved, saved, head.count * sizeof *saved);
+		if (arch && arch->link)
+			cover_link_slot(rule, arch);
 	}
 	return rule;
 }
@@ -111,16 +138,8 @@ fg_cfi_rule *fg_cfi_rule_of_size(const fg_arch *arch, uint64_t size)
 	return rule;
 }
 
-fg_cfi_rule *fg_cfi_rule_of_signal_return(const fg_elf_file *file, const fg_arch *arch,
-					  uint64_t address)
+static fg_cfi_rule *rule_of_signal_return(const fg_arch *arch)
 {
-	uint8_t code[FG_CODE_BEFORE + FG_CODE_AFTER];
-
-	if (!arch || !arch->is_signal_return)
-		return NULL;
-	fg_elf_read_code(file, address - FG_CODE_BEFORE, code, sizeof code);
-	if (!arch->is_signal_return(code + FG_CODE_BEFORE, address))
-		return NULL;
 	fg_cfi_rule *rule = malloc(sizeof *rule + arch->register_count * sizeof *rule->saved);
 
 	if (!rule)
@@ -137,14 +156,55 @@ fg_cfi_rule *fg_cfi_rule_of_signal_return(const fg_elf_file *file, const fg_arch
 	return rule;
 }
 
-static bool find_slot(const fg_cfi_rule *rule, unsigned number, uint64_t *offset)
+static fg_cfi_rule *rule_of_layout(const fg_cfi_rule *old, const fg_arch *arch,
+				   const fg_frame_layout *layout)
 {
-	for (const fg_recovery *saved = rule->saved; saved < rule->saved + rule->count; saved++)
-		if (saved->target == number) {
-			*offset = saved->offset;
-			return saved->kind == FG_RECOVER_FROM_CFA && saved->in_memory;
-		}
-	return false;
+	fg_cfi_rule *rule = malloc(sizeof *rule + (old->count + 2) * sizeof *rule->saved);
+
+	if (!rule)
+		return NULL;
+	*rule = (fg_cfi_rule){.return_register = arch->link};
+	rule->cfa = (fg_recovery){
+		.kind = FG_RECOVER_FROM_REGISTER, .base = arch->sp, .offset = layout->size};
+	for (const fg_recovery *saved = old->saved; saved < old->saved + old->count; saved++)
+		if (saved->target != arch->fp && saved->target != arch->link)
+			rule->saved[rule->count++] = *saved;
+	if (layout->fp_slot)
+		rule->saved[rule->count++] = (fg_recovery){
+			.target = arch->fp, .in_memory = true, .offset = layout->fp_slot};
+	if (layout->link_slot)
+		rule->saved[rule->count++] = (fg_recovery){
+			.target = arch->link, .in_memory = true, .offset = layout->link_slot};
+	return rule;
+}
+
+fg_cfi_rule *fg_cfi_rule_amend(fg_cfi_rule *rule, const fg_elf_file *file, const fg_arch *arch,
+			       uint64_t address)
+{
+	uint8_t around[2 * FG_CODE_AFTER], *code = around + FG_CODE_AFTER;
+	fg_cfi_rule *better = NULL;
+	fg_frame_layout layout;
+
+	if (!arch || !arch->link)
+		return rule;
+	fg_elf_read_code(file, address - FG_CODE_AFTER, around, FG_CODE_AFTER);
+	fg_elf_read_code(file, address, code, FG_CODE_AFTER);
+	if (arch->is_signal_return(code, address)) {
+		better = rule_of_signal_return(arch);
+	} else if (rule && !rule->outermost && !rule->signal_frame &&
+		   rule->return_register == arch->link && address % 2 == 0) {
+		/* Clang 14 describes a frame only between prologue and epilogue. The odd addresses
+		 * stand for calls, which lie there. */
+		bool shows_no_frame = rule->cfa.kind == FG_RECOVER_FROM_REGISTER &&
+				      rule->cfa.base == arch->sp && rule->cfa.offset == 0;
+
+		if (arch->measure_frame(code, shows_no_frame, &layout))
+			better = rule_of_layout(rule, arch, &layout);
+	}
+	if (!better)
+		return rule;
+	free(rule);
+	return better;
 }
 
 void fg_cfi_rule_find_sp(const fg_cfi_rule *rule, const fg_arch *arch, fg_registers *registers)
@@ -183,7 +243,8 @@ static bool recover(const fg_recovery *saved, const fg_arch *arch, const fg_regi
 		return true;
 	/* In an epilogue GCC's CFI still names the slots that were already popped. They are not in
 	 * the copy, but their values are back in the registers. */
-	if (memory->start - *value - 1 < POPPED_ZONE && arch->preserved >> saved->target & 1)
+	if (memory->start - *value - 1 < POPPED_ZONE &&
+	    (arch->preserved >> saved->target & 1 || (arch->link && saved->target == arch->link)))
 		return fg_registers_get(registers, saved->target, value);
 	return fg_memory_read(memory, *value, value);
 }

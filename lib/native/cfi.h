@@ -33,10 +33,10 @@ fg_cfi_rule *fg_cfi_rule_at(Dwarf_CFI *cfi, const fg_arch *arch, uint64_t addres
 /* For a frame of Go's, which has put `size` bytes on the stack since it was called. */
 fg_cfi_rule *fg_cfi_rule_of_size(const fg_arch *arch, uint64_t size);
 
-/* For the trampoline that ends a signal handler, on CPUs where its CFI is missing or restores too
- * little. NULL for any other code. */
-fg_cfi_rule *fg_cfi_rule_of_signal_return(const fg_elf_file *file, const fg_arch *arch,
-					  uint64_t address);
+/* Replaces `rule`, which may be NULL, where the code at `address` shows better: in the trampoline
+ * that ends a signal handler, and in prologues and epilogues whose CFI lags behind. */
+fg_cfi_rule *fg_cfi_rule_amend(fg_cfi_rule *rule, const fg_elf_file *file, const fg_arch *arch,
+			       uint64_t address);
 
 /* Works out the stack pointer from the frame pointer, if the rule shows a frame record. The value
  * that `registers` has for it is taken as the least that it can be. */
