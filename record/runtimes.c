@@ -1,30 +1,337 @@
-/* Not written yet. */
 #include "record/runtimes.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
+#include "lib/base/array.h"
+#include "lib/base/buffer.h"
+#include "lib/native/jit_place.h"
+#include "lib/native/table.h"
+#include "record/runtimes_jvm.h"
 
-const fg_option fg_runtime_option_table[] = {{0}};
+/* For a program that is told to end, and writes its names as it does. */
+#define GRACE_NANOSECONDS 1000000000
+
+/* A process in which a runtime has appeared. */
+typedef struct fg_runtime_process {
+	uint32_t pid;
+	fg_runtime_id runtime;
+	uint64_t since;
+	bool examined;
+	bool map_is_ours;
+	fg_jit_identity identity;
+	uint32_t tmp; /* The folder's number in the litter. */
+	UT_hash_handle hh;
+} runtime_process;
+
+const fg_option fg_runtime_option_table[] = {
+	{"no-jit", 0, NULL, fg_set_true, offsetof(fg_runtime_options, no_jit),
+	 "do not make Node, Java, Python and .NET name their code, and leave the environment "
+	 "alone; perf maps and jitdumps that exist are still read"},
+	{0},
+};
+
+/* A JVM announces JAVA_TOOL_OPTIONS on standard error, so `java` itself gets arguments. */
+static bool extend_command(fg_runtimes *runtimes, char ***command)
+{
+	size_t count = 0, at = 1;
+	char *rest;
+
+	while ((*command)[count])
+		count++;
+	runtimes->states[FG_RUNTIME_JAVA].addition = strdup(FG_JVM_FLAGS);
+	runtimes->command_words = strdup(FG_JVM_FLAGS);
+	runtimes->command = calloc(count + sizeof FG_JVM_FLAGS, sizeof *runtimes->command);
+	if (!runtimes->states[FG_RUNTIME_JAVA].addition || !runtimes->command_words ||
+	    !runtimes->command)
+		return false;
+	runtimes->command[0] = (*command)[0];
+	for (char *word = strtok_r(runtimes->command_words, " ", &rest); word;
+	     word = strtok_r(NULL, " ", &rest))
+		runtimes->command[at++] = word;
+	memcpy(runtimes->command + at, *command + 1, count * sizeof **command);
+	*command = runtimes->command;
+	return true;
+}
+
+/* The user's flags come last, so that they win. */
+static bool extend_variable(const fg_runtime *runtime, bool lines, char **addition)
+{
+	const char *theirs = getenv(runtime->variable);
+	const char *ours =
+		lines && runtime->value_for_lines ? runtime->value_for_lines : runtime->value;
+	fg_buffer value = {0}, added = {0};
+
+	if (theirs && !runtime->is_list)
+		return true;
+	fg_buffer_printf(&value, "%s%s%s", ours, theirs ? " " : "", theirs ? theirs : "");
+	if (!runtime->is_list)
+		fg_buffer_printf(&added, "%s=", runtime->variable);
+	fg_buffer_add_text(&added, ours);
+	*addition = strdup(fg_buffer_text(&added));
+
+	const bool done = *addition && !added.failed && !value.failed &&
+			  setenv(runtime->variable, fg_buffer_text(&value), 1) == 0;
+
+	fg_buffer_free(&value);
+	fg_buffer_free(&added);
+	return done;
+}
+
+static bool switch_on(fg_runtimes *runtimes, bool lines, char ***command)
+{
+	const bool is_java =
+		fg_str_equal(fg_str_basename(fg_str_of((*command)[0])), FG_STR("java"));
+
+	for (fg_runtime_id id = 0; id < FG_RUNTIME_COUNT; id++)
+		if (id == FG_RUNTIME_JAVA && is_java
+			    ? !extend_command(runtimes, command)
+			    : !extend_variable(&fg_known_runtimes[id], lines,
+					       &runtimes->states[id].addition))
+			return false;
+	return true;
+}
 
 fg_status fg_runtimes_open(fg_runtimes *runtimes, const fg_runtime_options *options, bool lines,
 			   char ***command, fg_error *error)
 {
+	runtimes->attached = !command || !*command || !**command;
+	runtimes->no_jit = options->no_jit;
+	runtimes->litter.since = time(NULL) - 1;
+
+	const bool switches = !runtimes->attached && !options->no_jit;
+
+	runtimes->jit = fg_jit_new(&(fg_jit_options){
+		.live = true,
+		.owner = geteuid(),
+		.wants_lines = lines && !runtimes->attached,
+		.ask_jvm = switches ? fg_jvm_ask_for_map : NULL,
+	});
+	if (!runtimes->jit || (switches && !switch_on(runtimes, lines, command)))
+		return fg_fail_memory(error);
 	return FG_OK;
+}
+
+/* Adds the words of a file in /proc/PID, with a space after each. False if there are none. */
+static bool add_words(fg_buffer *words, uint32_t pid, const char *entry)
+{
+	const size_t before = words->len;
+	char text[4096];
+
+	snprintf(text, sizeof text, "/proc/%u/%s", pid, entry);
+
+	const int fd = open(text, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return false;
+	for (ssize_t got; (got = read(fd, text, sizeof text)) > 0;)
+		for (ssize_t i = 0; i < got; i++)
+			fg_buffer_add_char(words, (char)(text[i] ? text[i] : ' '));
+	close(fd);
+	return words->len > before && !words->failed;
+}
+
+static bool strike_out(fg_buffer *words, const char *addition)
+{
+	char *found = addition ? memmem(words->data, words->len, addition, strlen(addition)) : NULL;
+
+	if (found)
+		memset(found, ' ', strlen(addition));
+	return found != NULL;
+}
+
+static bool is_requested(const fg_runtime_file *file, fg_str words)
+{
+	for (const char *const *request = file->requests; *request; request++)
+		if (fg_str_contains(words, fg_str_of(*request)))
+			return true;
+	return false;
+}
+
+static void claim(fg_runtimes *runtimes, const runtime_process *process, uint32_t folder,
+		  const fg_runtime_file *file, fg_claim verdict)
+{
+	const char *pid = strstr(file->name, "%u");
+	char name[64];
+
+	snprintf(name, sizeof name, "%.*s%u%s", (int)(pid - file->name), file->name,
+		 process->identity.inner_pid, pid + 2);
+	fg_litter_claim(&runtimes->litter, folder, name, process->identity.uid, verdict);
+}
+
+static uint32_t add_folder(fg_runtimes *runtimes, const char *path)
+{
+	return fg_litter_add_folder(&runtimes->litter,
+				    open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
+}
+
+static void claim_files(fg_runtimes *runtimes, runtime_process *process, fg_str words)
+{
+	const fg_runtime_file *files = fg_known_runtimes[process->runtime].files;
+	char folder[48];
+
+	fg_jit_identify(process->pid, &process->identity);
+	process->tmp = fg_litter_add_folder(&runtimes->litter, fg_jit_open_tmp(process->pid));
+	process->map_is_ours = !is_requested(files, words);
+	snprintf(folder, sizeof folder, "/proc/%u/cwd", process->pid);
+	for (const fg_runtime_file *file = files; file->name; file++) {
+		const fg_claim verdict = is_requested(file, words) ? FG_CLAIM_WANTED : file->claim;
+
+		if (file->in_working_folder) {
+			claim(runtimes, process, add_folder(runtimes, folder), file, verdict);
+			/* It may have left the folder in which it started. */
+			claim(runtimes, process, add_folder(runtimes, "."), file, verdict);
+		} else {
+			claim(runtimes, process, process->tmp, file, verdict);
+		}
+	}
+}
+
+/* A process that is gone before it could be examined keeps its files: they may be wanted. */
+static void examine(fg_runtimes *runtimes, runtime_process *process)
+{
+	struct fg_runtime_state *state = &runtimes->states[process->runtime];
+	fg_buffer words = {0};
+
+	/* Both are empty in the middle of an exec. The next mapping brings another try. */
+	process->examined = add_words(&words, process->pid, "cmdline") &&
+			    add_words(&words, process->pid, "environ");
+	if (process->examined && strike_out(&words, state->addition)) {
+		state->switched_on = true;
+		claim_files(runtimes, process, fg_buffer_str(&words));
+	}
+	fg_buffer_free(&words);
+}
+
+static runtime_process *find(const fg_runtimes *runtimes, uint32_t pid)
+{
+	runtime_process *found;
+
+	HASH_FIND(hh, runtimes->processes, &pid, sizeof pid, found);
+	return found;
+}
+
+static runtime_process *add(fg_runtimes *runtimes, const fg_record *record, fg_runtime_id runtime)
+{
+	runtime_process *process = malloc(sizeof *process);
+
+	if (!process)
+		return NULL;
+	*process = (runtime_process){.pid = record->pid,
+				     .runtime = runtime,
+				     .since = record->time,
+				     .identity = {record->pid, geteuid()}};
+	HASH_ADD(hh, runtimes->processes, pid, sizeof process->pid, process);
+	if (FG_TABLE_HOLDS(process))
+		return process;
+	free(process);
+	return NULL;
+}
+
+static void notice_mapping(fg_runtimes *runtimes, fg_record *record)
+{
+	const fg_str path = fg_str_of(record->map.path);
+	const fg_runtime_id runtime = fg_runtime_of(path);
+	runtime_process *process = find(runtimes, record->pid);
+
+	/* .NET maps its generated code from this file. */
+	if (fg_str_has_at(path, 0, "/memfd:doublemapper"))
+		record->map.module = NULL;
+	if (runtime != FG_RUNTIME_COUNT) {
+		runtimes->states[runtime].appeared = true;
+		if (!process)
+			process = add(runtimes, record, runtime);
+		/* One runtime can load another, or exec it. */
+		if (process) {
+			process->runtime = runtime;
+			process->since = record->time;
+			process->examined = false;
+		}
+	}
+	if (process && !process->examined && runtimes->states[process->runtime].addition)
+		examine(runtimes, process);
+}
+
+/* Of these runtimes only Python lives on after a fork. The child starts a map of its own. */
+static void notice_fork(fg_runtimes *runtimes, const fg_record *record)
+{
+	const runtime_process *parent = find(runtimes, record->parent.pid);
+	const fg_runtime_file *map = fg_known_runtimes[FG_RUNTIME_PYTHON].files;
+
+	if (!parent || parent->runtime != FG_RUNTIME_PYTHON || !parent->map_is_ours)
+		return;
+
+	runtime_process *child = find(runtimes, record->pid);
+
+	if (child || !(child = add(runtimes, record, FG_RUNTIME_PYTHON)))
+		return;
+	child->examined = child->map_is_ours = true;
+	child->identity.uid = parent->identity.uid;
+	child->tmp = parent->tmp;
+	fg_jit_identify(child->pid, &child->identity);
+	claim(runtimes, child, child->tmp, map, map->claim);
 }
 
 void fg_runtimes_notice(fg_runtimes *runtimes, fg_record *record)
 {
+	if (!runtimes || !runtimes->jit)
+		return;
+	fg_jit_notice(runtimes->jit, record);
+	if (record->kind == FG_RECORD_MAP) {
+		notice_mapping(runtimes, record);
+	} else if (record->kind == FG_RECORD_FORK && record->pid == record->tid) {
+		notice_fork(runtimes, record);
+	} else if (record->kind == FG_RECORD_EXIT && record->pid == record->tid) {
+		runtime_process *process = find(runtimes, record->pid);
+
+		if (process && process->since < record->time) {
+			HASH_DEL(runtimes->processes, process);
+			free(process);
+		}
+	}
 }
 
 void fg_runtimes_stop(fg_runtimes *runtimes)
 {
+	if (runtimes->jit)
+		fg_jit_stop(runtimes->jit, runtimes->attached ? 0 : GRACE_NANOSECONDS);
 }
 
 void fg_runtimes_tell(const fg_runtimes *runtimes, const fg_notes *notes)
 {
+	uint64_t named, unnamed;
+
+	if (!runtimes->jit)
+		return;
+	fg_jit_count(runtimes->jit, &named, &unnamed);
+	for (fg_runtime_id id = 0; id < FG_RUNTIME_COUNT; id++) {
+		const fg_runtime *runtime = &fg_known_runtimes[id];
+		const struct fg_runtime_state *state = &runtimes->states[id];
+		const bool by_arguments = id == FG_RUNTIME_JAVA && runtimes->command;
+
+		if (state->switched_on)
+			fg_note(notes, "%s was told to name its code, with %s%s%s (--no-jit: do not)",
+				runtime->name, state->addition,
+				runtime->is_list && !by_arguments ? " in " : "",
+				runtime->is_list && !by_arguments ? runtime->variable : "");
+		else if (state->appeared && !runtimes->no_jit &&
+			 (unnamed > named || (named == 0 && runtimes->attached)))
+			fg_note(notes, "%s has not named its code: %s", runtime->name,
+				runtime->advice);
+	}
+	fg_jit_tell(runtimes->jit, notes);
 }
 
 void fg_runtimes_close(fg_runtimes *runtimes)
 {
+	fg_litter_clear(&runtimes->litter);
+	FG_TABLE_FREE(runtimes->processes, free);
+	for (fg_runtime_id id = 0; id < FG_RUNTIME_COUNT; id++)
+		free(runtimes->states[id].addition);
+	free(runtimes->command);
+	free(runtimes->command_words);
+	fg_jit_free(runtimes->jit);
+	*runtimes = (fg_runtimes){0};
 }

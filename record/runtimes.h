@@ -4,6 +4,7 @@
 
 #include "lib/cli/values.h"
 #include "lib/native/jit.h"
+#include "record/runtimes_known.h"
 
 typedef struct fg_runtime_options {
 	bool no_jit;
@@ -14,6 +15,14 @@ extern const fg_option fg_runtime_option_table[];
 /* Start from {0}. */
 typedef struct fg_runtimes {
 	fg_jit *jit;
+	bool attached, no_jit;
+	struct fg_runtime_state {
+		char *addition; /* What we put into the environment or the arguments, or NULL. */
+		bool appeared, switched_on;
+	} states[FG_RUNTIME_COUNT];
+	char **command, *command_words; /* Of a `java` that got its flags as arguments. */
+	struct fg_runtime_process *processes;
+	fg_litter litter;
 } fg_runtimes;
 
 /* Call before the fork and before any thread: it changes this process's environment, and may
