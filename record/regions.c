@@ -206,6 +206,10 @@ static bool judge(fg_regions *regions, const fg_record *sample, fg_region_path *
 
 	uint64_t *tally = &regions->kept;
 
+	/* Another thread's region can begin in the middle of a wait. */
+	if (path->count > 0 && shown_depth(find(regions, sample->tid)) == 0 &&
+	    regions->shared_since > path->since && regions->shared_since <= sample->time)
+		path->since = regions->shared_since;
 	if (sample->time < regions->since)
 		tally = &regions->early;
 	else if (regions->options.regions && path->count == 0)
@@ -222,6 +226,8 @@ bool fg_regions_admit(fg_regions *regions, const fg_record *record, fg_region_pa
 	if (record->kind == FG_RECORD_REGION && record->region) {
 		regions->begun++;
 		enter(regions, record->tid, record->region);
+		if (record->tid == WHOLE_PROGRAM && shown_depth(find(regions, WHOLE_PROGRAM)) == 1)
+			regions->shared_since = record->time;
 	} else if (record->kind == FG_RECORD_REGION) {
 		leave(regions, record->tid);
 	} else if (record->kind == FG_RECORD_FORK && record->tid) {

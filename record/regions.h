@@ -32,6 +32,7 @@ typedef struct fg_regions {
 	/* Of the writing thread. */
 	struct fg_region_thread *threads;
 	const char *path[FG_DEEPEST_REGION];
+	uint64_t shared_since; /* When the whole program's outermost region began. */
 	uint64_t begun, unbalanced, unended, too_deep, forgotten;
 	uint64_t kept, outside, early; /* Weights of samples. */
 } fg_regions;
@@ -40,7 +41,7 @@ typedef struct fg_regions {
 typedef struct fg_region_path {
 	const char *const *names;
 	size_t count;
-	uint64_t since; /* When the delay ended, or 0. A wait counts only from then. */
+	uint64_t since; /* A wait counts only from then, as when the delay ended. */
 } fg_region_path;
 
 /* Call before the fork and before any thread: it changes this process's environment. Close it even

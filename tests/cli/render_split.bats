@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+
+bats_require_minimum_version 1.5.0
+
+load helpers
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+stacks_of() {
+	fg-collapse "$1" | grep -v '^#'
+}
+
+@test "split: a region's files have its threads and the regions nested in it" {
+	fg-render --split out <<-'END'
+		app;[region: suite];main 1
+		app;[region: suite];[region: parse];main;lex 2
+		worker;[region: suite];[region: parse];run 4
+		app;main;idle 8
+	END
+	[[ $(stacks_of out/suite_parse.pb.gz) == $'app;main;lex 2\nworker;run 4' ]]
+	[[ $(stacks_of out/suite.pb.gz) == $'app;[region: parse];main;lex 2\napp;main 1\nworker;[region: parse];run 4' ]]
+	[[ $(stacks_of out/outside_regions.pb.gz) == 'app;main;idle 8' ]]
+	grep -q 'suite &gt; parse' out/suite_parse.svg
+}
+
+@test "split: without regions each first frame has its files, in the format asked for" {
+	printf 'one;a 1\ntwo;b 2\n' | fg-render --split deep/out --format html
+	[[ $(cd deep/out && echo *) == 'one.html one.pb.gz two.html two.pb.gz' ]]
+	[[ $(stacks_of deep/out/two.pb.gz) == 'two;b 2' ]]
+}
+
+@test "split: any names give distinct, visible files inside the folder" {
+	long=$(printf 'x%.0s' {1..400})
+	names=(../up /abs .. -rf a/b a_b A_B 'a_b~1' "${long}1" "${long}2" $'\xff\e[m' größe)
+	printf 'app;[region: %s];f 1\n' "${names[@]}" | fg-render --split box/out
+	files=(box/out/[!-]*.svg)
+	[[ ${#files[@]} == "${#names[@]}" && $(ls box) == out && -f box/out/größe.svg ]]
+	[[ -z $(printf '%s\n' "${files[@],,}" | sort | uniq -d) ]]
+}
+
+@test "split: a part that weighs nothing does not stop the others" {
+	printf 'idle;a 0\nwork;b 2\n' | fg-render --split out
+	[[ -s out/work.svg ]]
+}
+
+@test "split: flame charts and comparisons are split too" {
+	printf 'p;[region: r];zebra 1\np;[region: s];f 1\np;[region: r];ant 1\n' |
+		fg-render --split chart --flamechart
+	grep -q zebra chart/r.svg
+	run ! grep zebra chart/s.svg
+	printf 'p;[region: r];f 10 30\np;[region: s];g 5 5\n' | fg-render --split diff --format csv
+	grep -E '10.*30' diff/r.csv
+}
+
+@test "split: --split refuses -o, and a folder that it cannot make" {
+	echo 'a 1' >folded
+	run ! fg-render --split out -o a.svg folded
+	[[ $output == *'leave out -o'* ]]
+	run ! fg-render --split folded/out folded
+	[[ $output == *folded/out* ]]
+}
