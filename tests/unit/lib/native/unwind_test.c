@@ -117,3 +117,37 @@ int main(void)
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
+
+/* Unwinds one frame of generated aarch64 code, whose record holds `recorded`. */
+static uint64_t aarch64_caller(uint64_t recorded, bool is_narrow)
+{
+	const uint64_t words[] = {0, recorded}, chain[] = {CODE, CODE + 12};
+	uint64_t registers[FG_MOST_REGISTERS] = {[29] = STACK, [31] = STACK, [32] = CODE};
+	fg_perf_sample sample = {.registers = registers,
+				 .is_narrow = is_narrow,
+				 .user_chain = {chain, FG_COUNT_OF(chain)},
+				 .stack = (const uint8_t *)words,
+				 .stack_size = sizeof words};
+	fg_space space = {0};
+	fg_user_stack stack = {0};
+
+	assert_true(fg_space_map(&space, (fg_mapping){CODE, CODE + 0x100, 0, NULL}));
+	assert_true(fg_unwind(&fg_arch_arm64, &space, &sample, &stack));
+	assert_int_equal(stack.count, 2);
+	uint64_t caller = stack.frames[1].pc;
+
+	fg_user_stack_free(&stack);
+	fg_space_free(&space);
+	return caller;
+}
+
+TEST(a_signature_is_stripped_whatever_the_width_of_addresses)
+{
+	assert_int_equal(aarch64_caller(UINT64_C(0x55) << 48 | (CODE + 4), false), CODE + 4);
+	assert_int_equal(aarch64_caller(UINT64_C(0x5555) << 39 | (CODE + 4), false), CODE + 4);
+}
+
+TEST(a_32_bit_arm_process_gets_the_kernels_walk)
+{
+	assert_int_equal(aarch64_caller(CODE + 4, true), CODE + 12);
+}
