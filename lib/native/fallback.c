@@ -193,6 +193,37 @@ void fg_fallback_find_stack_pointer(const fg_arch *arch, const fg_native_frame *
 		}
 }
 
+static bool is_python(const fg_native_frame *frame)
+{
+	const fg_str name = fg_str_basename(fg_str_of(fg_module_path(frame->module)));
+
+	return fg_str_has_at(name, 0, "python3") || fg_str_has_at(name, 0, "libpython3");
+}
+
+/* CPython calls each Python function through a copy of a trampoline, which has one word below its
+ * return address. That is the frame pointer, if it sets one; it changes no other register. */
+static bool step_over_trampoline(const fg_arch *arch, const fg_space *space, uint64_t slot,
+				 fg_registers *registers, fg_memory *memory)
+{
+	const uint64_t sp = registers->values[arch->sp];
+	const bool overrun = memory->overrun;
+	fg_native_frame caller;
+	uint64_t fp;
+
+	if (!caller_in_slot(space, memory, slot, &caller) || !caller.site || !is_python(&caller) ||
+	    facts_of(&caller)->call != FG_CALL_INDIRECT) {
+		memory->overrun = overrun;
+		return false;
+	}
+	if (slot > sp && fg_registers_get(registers, arch->fp, &fp) && fp == sp &&
+	    fg_memory_read(memory, sp, &fp))
+		fg_registers_set(registers, arch->fp, fp);
+	registers->known &= arch->preserved;
+	fg_registers_set(registers, arch->sp, slot + memory->word_size);
+	fg_registers_set(registers, arch->pc, caller.pc);
+	return true;
+}
+
 bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_native_frame *frame,
 		      fg_registers *registers, fg_memory *memory)
 {
@@ -207,6 +238,10 @@ bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_nativ
 		return false;
 	if (frame->running && arch->link)
 		return step_by_link_register(arch, space, frame, shape, registers, memory);
+	if (!frame->site && registers->known >> arch->sp & 1 &&
+	    (step_over_trampoline(arch, space, slot + memory->word_size, registers, memory) ||
+	     (frame->running && step_over_trampoline(arch, space, slot, registers, memory))))
+		return true;
 	if (frame->running && shape != FG_SHAPE_LINKED &&
 	    caller_in_slot(space, memory, slot, &caller) &&
 	    (shape != FG_SHAPE_UNKNOWN || calls_directly(&caller, frame))) {
