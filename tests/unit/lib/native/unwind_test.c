@@ -86,8 +86,8 @@ TEST(a_rule_recovers_the_caller_in_either_word_size)
 
 	for (size_t i = 0; i < FG_COUNT_OF(arches); i++) {
 		const fg_arch *arch = arches[i];
-		fg_memory memory = {
-			STACK, (const uint8_t *)words, sizeof words, arch->word_size, false, 0};
+		fg_memory memory = {STACK, (const uint8_t *)words, sizeof words,
+				    .word_size = arch->word_size};
 		fg_cfi_rule *rule = fg_cfi_rule_of_size(arch, 2 * arch->word_size);
 		fg_registers registers = {0};
 		uint64_t value;
@@ -102,20 +102,6 @@ TEST(a_rule_recovers_the_caller_in_either_word_size)
 		assert_false(fg_registers_get(&registers, arch->result, &value));
 		free(rule);
 	}
-}
-
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_chain_that_ends_short_of_an_entry_is_not_whole),
-		cmocka_unit_test(a_chain_that_leaves_the_copy_says_why),
-		cmocka_unit_test(a_loop_or_a_stray_pointer_is_not_followed),
-		cmocka_unit_test(code_of_an_unreadable_file_is_not_trusted),
-		cmocka_unit_test(an_inherited_frame_pointer_does_not_skip_the_caller),
-		cmocka_unit_test(a_rule_recovers_the_caller_in_either_word_size),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
 }
 
 /* Unwinds one frame of generated aarch64 code, whose record holds `recorded`. */
@@ -150,4 +136,20 @@ TEST(a_signature_is_stripped_whatever_the_width_of_addresses)
 TEST(a_32_bit_arm_process_gets_the_kernels_walk)
 {
 	assert_int_equal(aarch64_caller(CODE + 4, true), CODE + 12);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_chain_that_ends_short_of_an_entry_is_not_whole),
+		cmocka_unit_test(a_chain_that_leaves_the_copy_says_why),
+		cmocka_unit_test(a_loop_or_a_stray_pointer_is_not_followed),
+		cmocka_unit_test(code_of_an_unreadable_file_is_not_trusted),
+		cmocka_unit_test(an_inherited_frame_pointer_does_not_skip_the_caller),
+		cmocka_unit_test(a_rule_recovers_the_caller_in_either_word_size),
+		cmocka_unit_test(a_signature_is_stripped_whatever_the_width_of_addresses),
+		cmocka_unit_test(a_32_bit_arm_process_gets_the_kernels_walk),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
 }
