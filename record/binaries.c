@@ -41,6 +41,7 @@ static void free_binary(binary *known)
 
 static fg_module *add(fg_binaries *binaries, const char *key, const char *path, int fd)
 {
+	binaries->options.debuginfod = &binaries->debuginfod;
 	fg_module *module = fg_module_new(path, fd, &binaries->options);
 	binary *made = module ? calloc(1, sizeof *made + strlen(key) + 1) : NULL;
 
@@ -191,4 +192,5 @@ fg_module *fg_binaries_find(fg_binaries *binaries, const fg_record *mapping)
 void fg_binaries_free(fg_binaries *binaries)
 {
 	FG_TABLE_FREE(binaries->known, free_binary);
+	fg_debuginfod_free(&binaries->debuginfod);
 }

@@ -7,6 +7,7 @@
 
 typedef struct fg_binaries {
 	fg_module_options options;
+	fg_debuginfod debuginfod; /* For the thread that reads the modules. */
 	struct fg_binary *known;
 } fg_binaries;
 

@@ -13,12 +13,13 @@ static const char *event_name(const fg_sampling *sampling)
 	return sampling->wall ? "wall-clock" : sampling->event.name;
 }
 
-void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling)
+void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bool offsets)
 {
-	fg_buffer_printf(out, "# fg: recording=1 event=%s %s=%" PRIu64 " unit=%s\n",
+	fg_buffer_printf(out, "# fg: recording=1 event=%s %s=%" PRIu64 " unit=%s%s%s\n",
 			 event_name(sampling), sampling->period ? "period" : "frequency",
 			 sampling->period ? sampling->period : sampling->frequency,
-			 sampling->event.unit);
+			 sampling->event.unit, lines ? " lines=yes" : "",
+			 offsets ? " offsets=yes" : "");
 }
 
 void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint64_t lost,
@@ -48,7 +49,7 @@ void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *r
 			 record->sample.period, event_name(sampling));
 }
 
-void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const char *module)
+static void begin_frame(fg_buffer *out, uint64_t address, const char *symbol)
 {
 	char start[1 + ADDRESS_WIDTH + 1];
 	size_t at = sizeof start - 1;
@@ -61,9 +62,39 @@ void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const
 	start[--at] = '\t';
 	fg_buffer_add(out, (fg_str){start + at, sizeof start - at});
 	fg_utf8_add_printable(out, fg_str_of(symbol));
+}
+
+static void end_frame(fg_buffer *out, const char *module)
+{
 	fg_buffer_add(out, FG_STR(" ("));
 	fg_utf8_add_printable(out, fg_str_of(module));
 	fg_buffer_add(out, FG_STR(")\n"));
+}
+
+void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const char *module)
+{
+	begin_frame(out, address, symbol);
+	end_frame(out, module);
+}
+
+void fg_stream_frame_at(fg_buffer *out, uint64_t address, const char *symbol, uint64_t offset,
+			const char *module)
+{
+	begin_frame(out, address, symbol);
+	fg_buffer_printf(out, "+0x%" PRIx64, offset);
+	end_frame(out, module);
+}
+
+/* As in perf, the folder is left out. Readers know the line by its two blanks. */
+void fg_stream_source(fg_buffer *out, const char *path, uint32_t line)
+{
+	fg_str file = fg_str_trim(fg_str_basename(fg_str_of(path)));
+
+	if (file.len == 0)
+		return;
+	fg_buffer_add(out, FG_STR("  "));
+	fg_utf8_add_printable(out, file);
+	fg_buffer_printf(out, ":%" PRIu32 "\n", line);
 }
 
 void fg_stream_remark(fg_buffer *out, const char *name)

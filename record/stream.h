@@ -6,7 +6,7 @@
 #include "lib/native/perf_record.h"
 #include "record/sampler.h"
 
-void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling);
+void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bool offsets);
 void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint64_t lost,
 		   uint64_t unsampled);
 
@@ -14,6 +14,9 @@ void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint
 void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *record,
 			    const fg_sampling *sampling);
 void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const char *module);
+void fg_stream_frame_at(fg_buffer *out, uint64_t address, const char *symbol, uint64_t offset,
+			const char *module);
+void fg_stream_source(fg_buffer *out, const char *path, uint32_t line); /* Of the last frame. */
 void fg_stream_remark(fg_buffer *out, const char *name); /* A frame that is no code. */
 void fg_stream_region(fg_buffer *out, const char *name);
 void fg_stream_end_sample(fg_buffer *out);

@@ -31,12 +31,24 @@ static void score_stack(fg_score *score, const fg_resolver *resolver, uint64_t w
 		      weight);
 }
 
-static void write_frames(const fg_resolver *resolver, fg_buffer *out)
+static void write_frame(const fg_named_frame *frame, bool with_offset, fg_buffer *out)
 {
-	for (const fg_named_frame *frame = resolver->frames;
-	     frame < resolver->frames + resolver->count; frame++)
-		fg_stream_frame(out, frame->address, frame->name,
-				frame->kind == FG_KIND_INLINED ? "inlined" : frame->place);
+	const char *module = frame->kind == FG_KIND_INLINED ? "inlined" : frame->place;
+
+	if (with_offset && frame->has_offset)
+		fg_stream_frame_at(out, frame->address, frame->name, frame->offset, module);
+	else
+		fg_stream_frame(out, frame->address, frame->name, module);
+	if (frame->file && frame->line > 0)
+		fg_stream_source(out, frame->file, frame->line);
+}
+
+static void write_frames(const fg_transcriber *transcriber, fg_buffer *out)
+{
+	const fg_resolver *resolver = &transcriber->resolver;
+
+	for (size_t i = 0; i < resolver->count; i++)
+		write_frame(&resolver->frames[i], transcriber->offsets, out);
 	if (resolver->stack.end != FG_STACK_WHOLE)
 		fg_stream_remark(out, FG_TRUNCATED);
 }
@@ -88,7 +100,7 @@ static void remember_stack(fg_transcriber *transcriber, const fg_record *asleep)
 	fg_buffer *frames = fg_waits_remember(&transcriber->waits, asleep);
 
 	if (frames && resolve(transcriber, asleep))
-		write_frames(&transcriber->resolver, frames);
+		write_frames(transcriber, frames);
 }
 
 static void write_sample(fg_transcriber *transcriber, const fg_record *record, fg_region_path path)
@@ -96,7 +108,7 @@ static void write_sample(fg_transcriber *transcriber, const fg_record *record, f
 	if (!resolve(transcriber, record))
 		return;
 	begin_sample(transcriber, record);
-	write_frames(&transcriber->resolver, transcriber->out);
+	write_frames(transcriber, transcriber->out);
 	end_sample(transcriber, path);
 	score_stack(&transcriber->score, &transcriber->resolver, record->sample.period);
 	fg_deep_learn(transcriber->deep, record, &transcriber->resolver.stack);
@@ -105,7 +117,8 @@ static void write_sample(fg_transcriber *transcriber, const fg_record *record, f
 void fg_transcriber_start(fg_transcriber *transcriber)
 {
 	transcriber->waits = (fg_waits){.sink = write_wait, .context = transcriber};
-	fg_stream_begin(transcriber->out, transcriber->sampling);
+	fg_stream_begin(transcriber->out, transcriber->sampling, transcriber->resolver.lines,
+			transcriber->offsets);
 }
 
 void fg_transcriber_add(fg_transcriber *transcriber, const fg_record *record)

@@ -99,29 +99,30 @@ void fg_elf_read_code(const fg_elf_file *file, uint64_t address, uint8_t *code, 
 	}
 }
 
-/* libdw reads and inflates every section that it knows, and these are half of the bytes. */
-static void hide_unused_sections(fg_elf_file *file)
+static void hide_section(fg_elf_file *file, const char *name)
 {
-	static const char *const unused[] = {".debug_loc",	".debug_loclists", ".debug_line",
-					     ".debug_macro",	".debug_macinfo",  ".debug_aranges",
-					     ".debug_pubnames", ".debug_pubtypes"};
 	GElf_Shdr header;
+	Elf_Scn *section = fg_elf_section(file, name, &header);
 
-	for (size_t i = 0; i < FG_COUNT_OF(unused); i++) {
-		Elf_Scn *section = fg_elf_section(file, unused[i], &header);
-
-		if (section) {
-			header.sh_type = SHT_NOBITS;
-			gelf_update_shdr(section, &header);
-		}
+	if (section) {
+		header.sh_type = SHT_NOBITS;
+		gelf_update_shdr(section, &header);
 	}
 }
 
-Dwarf *fg_elf_begin_dwarf(fg_elf_file *file)
+Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines)
 {
+	/* libdw reads and inflates every section that it knows, and these are half of the bytes. */
+	static const char *const unused[] = {".debug_loc",     ".debug_loclists", ".debug_macro",
+					     ".debug_macinfo", ".debug_aranges",  ".debug_pubnames",
+					     ".debug_pubtypes"};
+
 	if (!file->elf)
 		return NULL;
-	hide_unused_sections(file);
+	for (size_t i = 0; i < FG_COUNT_OF(unused); i++)
+		hide_section(file, unused[i]);
+	if (!with_lines)
+		hide_section(file, ".debug_line");
 	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
@@ -199,4 +200,13 @@ bool fg_elf_open_debug_file(fg_elf_file *debug, const fg_elf_file *file, const c
 	}
 	fg_buffer_free(&candidate);
 	return found;
+}
+
+bool fg_elf_fetch_debug_file(fg_elf_file *debug, fg_debuginfod *servers, fg_str build_id)
+{
+	if (fg_elf_open(debug, fg_debuginfod_fetch(servers, build_id)) &&
+	    fg_str_equal(build_id, fg_elf_build_id(debug)))
+		return true;
+	fg_elf_close(debug);
+	return false;
 }

@@ -6,7 +6,7 @@
 #include <gelf.h>
 #include <stdbool.h>
 
-#include "lib/base/str.h"
+#include "lib/native/debuginfod.h"
 #include "lib/native/ranges.h"
 
 /* {0} is a file that is not there: it has no sections and no code. Files are read and never
@@ -28,6 +28,9 @@ void fg_elf_close(fg_elf_file *file);
 bool fg_elf_open_debug_file(fg_elf_file *debug, const fg_elf_file *file, const char *path,
 			    const char *symfs, const char *debug_root);
 
+/* `servers` may be NULL. What they send counts only if its build-id matches. */
+bool fg_elf_fetch_debug_file(fg_elf_file *debug, fg_debuginfod *servers, fg_str build_id);
+
 /* The raw bytes, or none. They last while the file is open. */
 fg_str fg_elf_build_id(const fg_elf_file *file);
 
@@ -42,6 +45,6 @@ bool fg_elf_address_of(const fg_elf_file *file, uint64_t offset, uint64_t *addre
 void fg_elf_read_code(const fg_elf_file *file, uint64_t address, uint8_t *code, size_t size);
 
 /* NULL if there is no debug information. The caller ends it before closing the file. */
-Dwarf *fg_elf_begin_dwarf(fg_elf_file *file);
+Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines);
 
 #endif

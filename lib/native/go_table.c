@@ -10,6 +10,8 @@ enum {
 	FUNCTION_COUNT = 0,
 	TEXT_ADDRESS = 2,
 	NAMES_OFFSET = 3,
+	UNITS_OFFSET = 4,
+	FILES_OFFSET = 5,
 	DELTAS_OFFSET = 6,
 	INDEX_OFFSET = 7,
 };
@@ -24,6 +26,9 @@ enum {
 	INDEX_ENTRY_SIZE = 8, /* A function's start, and the offset of its description. */
 	NAME_FIELD = 4,
 	FRAME_SIZES_FIELD = 16,
+	FILES_FIELD = 20,
+	LINES_FIELD = 24,
+	UNIT_FIELD = 32,
 };
 
 static fg_go_table bytes_of(const fg_elf_file *file, const char *section_name)
@@ -74,6 +79,8 @@ void fg_go_table_open(fg_go_table *table, const fg_elf_file *file)
 	if (table->text == 0)
 		table->text = text_of_module(file, number_at(table, 7, 1));
 	table->names = header_word(table, NAMES_OFFSET);
+	table->units = header_word(table, UNITS_OFFSET);
+	table->files = header_word(table, FILES_OFFSET);
 	table->deltas = header_word(table, DELTAS_OFFSET);
 	table->index = header_word(table, INDEX_OFFSET);
 	if ((magic == MAGIC_1_18 || magic == MAGIC_1_20) && table->text != 0 &&
@@ -94,14 +101,17 @@ static uint64_t field_of(const fg_go_table *table, size_t number, size_t field)
 	return number_at(table, table->index + description + field, 4);
 }
 
+static const char *text_at(const fg_go_table *table, uint64_t at)
+{
+	return at < table->size && memchr(table->bytes + at, '\0', table->size - at)
+		       ? (const char *)table->bytes + at
+		       : NULL;
+}
+
 fg_go_function fg_go_table_function(const fg_go_table *table, size_t number)
 {
-	fg_go_function function = {NULL, start_of(table, number), start_of(table, number + 1)};
-	uint64_t name = table->names + field_of(table, number, NAME_FIELD);
-
-	if (name < table->size && memchr(table->bytes + name, '\0', table->size - name))
-		function.name = (const char *)table->bytes + name;
-	return function;
+	return (fg_go_function){text_at(table, table->names + field_of(table, number, NAME_FIELD)),
+				start_of(table, number), start_of(table, number + 1)};
 }
 
 static uint32_t take_varint(const fg_go_table *table, uint64_t *at)
@@ -115,7 +125,7 @@ static uint32_t take_varint(const fg_go_table *table, uint64_t *at)
 	return value;
 }
 
-bool fg_go_table_frame_size(const fg_go_table *table, uint64_t address, uint32_t *size)
+static bool find_function(const fg_go_table *table, uint64_t address, size_t *number)
 {
 	size_t low = 0, high = table->count;
 
@@ -127,19 +137,51 @@ bool fg_go_table_frame_size(const fg_go_table *table, uint64_t address, uint32_t
 		else
 			high = middle;
 	}
-	uint64_t sizes = low > 0 ? field_of(table, low - 1, FRAME_SIZES_FIELD) : 0;
+	*number = low - 1;
+	return low > 0;
+}
 
-	if (sizes == 0)
+/* `field` leads to pairs of a signed change and the length of code that it holds for, from -1 on.
+ */
+static bool value_at(const fg_go_table *table, size_t function, size_t field, uint64_t address,
+		     uint32_t *value)
+{
+	uint64_t pairs = field_of(table, function, field);
+
+	if (pairs == 0)
 		return false;
-	/* Pairs of a signed change of size and the length of code that it holds for, from -1 on. */
-	*size = UINT32_MAX;
-	for (uint64_t at = table->deltas + sizes, end = start_of(table, low - 1); end <= address;) {
+	*value = UINT32_MAX;
+	for (uint64_t at = table->deltas + pairs, end = start_of(table, function);
+	     end <= address;) {
 		uint32_t change = take_varint(table, &at);
 
 		if (change == 0)
 			return false;
-		*size += change >> 1 ^ -(change & 1);
+		*value += change >> 1 ^ -(change & 1);
 		end += (uint64_t)take_varint(table, &at) * table->instruction_size;
 	}
-	return *size <= INT32_MAX;
+	return *value <= INT32_MAX;
+}
+
+bool fg_go_table_frame_size(const fg_go_table *table, uint64_t address, uint32_t *size)
+{
+	size_t function;
+
+	return find_function(table, address, &function) &&
+	       value_at(table, function, FRAME_SIZES_FIELD, address, size);
+}
+
+fg_source fg_go_table_source(const fg_go_table *table, uint64_t address)
+{
+	uint32_t file, line;
+	size_t function;
+
+	if (!find_function(table, address, &function) ||
+	    !value_at(table, function, FILES_FIELD, address, &file) ||
+	    !value_at(table, function, LINES_FIELD, address, &line))
+		return (fg_source){0};
+	/* Files are numbered within the function's unit. */
+	uint64_t entry = table->units + (field_of(table, function, UNIT_FIELD) + file) * 4;
+
+	return fg_source_at(text_at(table, table->files + number_at(table, entry, 4)), line);
 }

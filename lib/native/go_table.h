@@ -4,13 +4,14 @@
 #define FG_NATIVE_GO_TABLE_H
 
 #include "lib/native/elf_file.h"
+#include "lib/native/source.h"
 
 /* {0} is an empty table. It points into its file. */
 typedef struct fg_go_table {
 	const uint8_t *bytes;
 	size_t size, count;
-	uint64_t text;		       /* The address that functions count from. */
-	uint64_t names, deltas, index; /* Offsets of its parts. */
+	uint64_t text;				     /* The address that functions count from. */
+	uint64_t names, units, files, deltas, index; /* Offsets of its parts. */
 	unsigned instruction_size;
 } fg_go_table;
 
@@ -25,5 +26,8 @@ fg_go_function fg_go_table_function(const fg_go_table *table, size_t number);
 
 /* How many bytes lie on the stack below the return address when `address` is reached. */
 bool fg_go_table_frame_size(const fg_go_table *table, uint64_t address, uint32_t *size);
+
+/* The line of the code itself, which may be that of a function inlined there. */
+fg_source fg_go_table_source(const fg_go_table *table, uint64_t address);
 
 #endif

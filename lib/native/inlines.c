@@ -26,15 +26,16 @@ struct fg_inlines {
 	fg_strings *names;
 	function *functions;
 	fg_buffer scratch;
+	bool with_lines;
 };
 
-fg_inlines *fg_inlines_new(Dwarf *dwarf, fg_strings *names)
+fg_inlines *fg_inlines_new(Dwarf *dwarf, fg_strings *names, bool with_lines)
 {
 	fg_units *units = dwarf ? fg_units_new(dwarf) : NULL;
 	fg_inlines *inlines = units ? malloc(sizeof *inlines) : NULL;
 
 	if (inlines)
-		*inlines = (fg_inlines){.units = units, .names = names};
+		*inlines = (fg_inlines){.units = units, .names = names, .with_lines = with_lines};
 	else
 		fg_units_free(units);
 	return inlines;
@@ -129,10 +130,17 @@ const fg_inlined_call *fg_inlines_find(fg_inlines *inlines, uint64_t address)
 		return NULL;
 	for (call *at = &holder->calls[range->item]; !at->shown.name;) {
 		at->shown.name = name_of(inlines, &at->die);
+		if (inlines->with_lines)
+			at->shown.called_at = fg_die_call_source(&at->die);
 		if (at->caller == FG_NONE)
 			break;
 		at->shown.caller = &holder->calls[at->caller].shown;
 		at = &holder->calls[at->caller];
 	}
 	return &holder->calls[range->item].shown;
+}
+
+fg_source fg_inlines_find_source(fg_inlines *inlines, uint64_t address)
+{
+	return fg_units_find_source(inlines->units, address);
 }

@@ -1,5 +1,6 @@
 #include "lib/native/module.h"
 
+#include <elfutils/libdwelf.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -31,6 +32,7 @@ struct fg_module {
 	struct stat opened;
 
 	fg_elf_file file, debug;
+	fg_elf_file common; /* What dwz has moved out of `debug`, if a server had to send it. */
 	const fg_arch *arch;
 	bool loaded, is_go;
 	fg_go_table go_table;
@@ -38,8 +40,9 @@ struct fg_module {
 	Dwarf_CFI *eh_frame;
 	fg_ranges functions;
 	bool has_functions;
-	lazy_dwarf file_dwarf, debug_dwarf;
+	lazy_dwarf file_dwarf, debug_dwarf, common_dwarf;
 	fg_inlines *inlines;
+	bool has_inlines;
 	fg_strings names;
 
 	entry **entries;
@@ -81,18 +84,20 @@ void fg_module_free(fg_module *module)
 	dwarf_cfi_end(module->eh_frame);
 	dwarf_end(module->file_dwarf.dwarf);
 	dwarf_end(module->debug_dwarf.dwarf);
+	dwarf_end(module->common_dwarf.dwarf);
 	fg_elf_close(&module->file);
 	fg_elf_close(&module->debug);
+	fg_elf_close(&module->common);
 	if (module->unread_fd >= 0)
 		close(module->unread_fd);
 	free(module->path);
 	free(module);
 }
 
-static Dwarf *dwarf_of(lazy_dwarf *lazy, fg_elf_file *file)
+static Dwarf *dwarf_of(const fg_module *module, lazy_dwarf *lazy, fg_elf_file *file)
 {
 	if (!lazy->tried)
-		*lazy = (lazy_dwarf){fg_elf_begin_dwarf(file), true};
+		*lazy = (lazy_dwarf){fg_elf_begin_dwarf(file, module->options.lines), true};
 	return lazy->dwarf;
 }
 
@@ -116,6 +121,22 @@ static bool open_file(fg_module *module)
 	return module->file.elf != NULL;
 }
 
+static void find_debug_file(fg_module *module)
+{
+	const fg_module_options *options = &module->options;
+	const fg_elf_file *file = &module->file;
+	GElf_Shdr header;
+	bool has_dwarf = fg_elf_section(file, ".debug_info", &header) != NULL;
+	bool has_symbols = fg_elf_section(file, ".symtab", &header) != NULL;
+
+	if ((has_dwarf && has_symbols) ||
+	    fg_elf_open_debug_file(&module->debug, file, module->path,
+				   options->symfs ? options->symfs : "", options->debug_root))
+		return;
+	if (!has_symbols || options->inlines || options->lines)
+		fg_elf_fetch_debug_file(&module->debug, options->debuginfod, fg_elf_build_id(file));
+}
+
 static void load(fg_module *module)
 {
 	fg_elf_file *file = &module->file;
@@ -124,21 +145,11 @@ static void load(fg_module *module)
 	module->loaded = true;
 	module->arch = fg_arch_of_machine(file->header.e_machine);
 	module->is_go = fg_elf_section(file, ".go.buildinfo", &header) != NULL;
-	if (!fg_elf_section(file, ".debug_info", &header) ||
-	    !fg_elf_section(file, ".symtab", &header))
-		fg_elf_open_debug_file(&module->debug, file, module->path,
-				       module->options.symfs ? module->options.symfs : "",
-				       module->options.debug_root);
+	find_debug_file(module);
 	if (module->is_go && !fg_elf_section(file, ".debug_frame", &header))
 		fg_go_table_open(&module->go_table, file);
 	fg_symbols_load(&module->symbols, file, &module->debug, &module->go_table);
 	module->eh_frame = dwarf_getcfi_elf(file->elf);
-	if (module->options.inlines)
-		module->inlines =
-			fg_inlines_new(fg_elf_section(&module->debug, ".debug_info", &header)
-					       ? dwarf_of(&module->debug_dwarf, &module->debug)
-					       : dwarf_of(&module->file_dwarf, file),
-				       &module->names);
 }
 
 const char *fg_module_path(const fg_module *module)
@@ -164,14 +175,14 @@ bool fg_module_is_go(fg_module *module)
 }
 
 /* Opening the debug information can mean inflating all of it, so look for the section first. */
-static Dwarf_CFI *debug_frame_of(lazy_dwarf *lazy, fg_elf_file *file)
+static Dwarf_CFI *debug_frame_of(const fg_module *module, lazy_dwarf *lazy, fg_elf_file *file)
 {
 	GElf_Shdr header;
 
 	if (!lazy->tried && !fg_elf_section(file, ".debug_frame", &header) &&
 	    !fg_elf_section(file, ".zdebug_frame", &header))
 		return NULL;
-	return dwarf_getcfi(dwarf_of(lazy, file));
+	return dwarf_getcfi(dwarf_of(module, lazy, file));
 }
 
 static fg_cfi_rule *find_rule(fg_module *module, uint64_t address)
@@ -180,10 +191,10 @@ static fg_cfi_rule *find_rule(fg_module *module, uint64_t address)
 	uint32_t size;
 
 	if (!rule)
-		rule = fg_cfi_rule_at(debug_frame_of(&module->file_dwarf, &module->file),
+		rule = fg_cfi_rule_at(debug_frame_of(module, &module->file_dwarf, &module->file),
 				      module->arch, address);
 	if (!rule)
-		rule = fg_cfi_rule_at(debug_frame_of(&module->debug_dwarf, &module->debug),
+		rule = fg_cfi_rule_at(debug_frame_of(module, &module->debug_dwarf, &module->debug),
 				      module->arch, address);
 	if (!rule && module->arch && fg_go_table_frame_size(&module->go_table, address, &size))
 		rule = fg_cfi_rule_of_size(module->arch, size);
@@ -281,6 +292,54 @@ static void name_site(fg_module *module, fg_site *site)
 	fg_buffer_free(&name);
 }
 
+/* libdw looks for the common file on this machine by itself. */
+static void fetch_common_dwarf(fg_module *module, Dwarf *dwarf)
+{
+	const char *name;
+	const void *id;
+	ssize_t length = dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id);
+
+	if (length > 0 && !dwarf_getalt(dwarf) &&
+	    fg_elf_fetch_debug_file(&module->common, module->options.debuginfod,
+				    (fg_str){id, (size_t)length}))
+		dwarf_setalt(dwarf, dwarf_of(module, &module->common_dwarf, &module->common));
+}
+
+static fg_inlines *inlines_of(fg_module *module)
+{
+	GElf_Shdr header;
+
+	if (module->has_inlines)
+		return module->inlines;
+	Dwarf *dwarf = fg_elf_section(&module->debug, ".debug_info", &header)
+			       ? dwarf_of(module, &module->debug_dwarf, &module->debug)
+			       : dwarf_of(module, &module->file_dwarf, &module->file);
+
+	if (dwarf)
+		fetch_common_dwarf(module, dwarf);
+	module->inlines = fg_inlines_new(dwarf, &module->names, module->options.lines);
+	module->has_inlines = true;
+	return module->inlines;
+}
+
+static void place_in_source(fg_module *module, fg_site *site)
+{
+	const fg_module_options *options = &module->options;
+	/* Every stack has these frames, and they are not worth inflating the C library's DWARF. */
+	bool wanted = options->lines || (options->inlines && !fg_role_is_launcher(site->name));
+	fg_inlines *inlines = wanted ? inlines_of(module) : NULL;
+
+	if (inlines)
+		site->inlined = fg_inlines_find(inlines, site->address);
+	if (inlines && options->lines)
+		site->source = fg_inlines_find_source(inlines, site->address);
+	if (options->lines && !site->source.file && !site->inlined)
+		site->source = fg_go_table_source(&module->go_table, site->address);
+	/* Without inlined frames, the line to show is the function's own. */
+	for (; !options->inlines && site->inlined; site->inlined = site->inlined->caller)
+		site->source = site->inlined->called_at;
+}
+
 static entry *new_entry(fg_module *module, uint64_t offset)
 {
 	fg_site site = {0};
@@ -297,8 +356,7 @@ static entry *new_entry(fg_module *module, uint64_t offset)
 	name_site(module, &site);
 	site.role = is_vdso(module) ? FG_SITE_ORDINARY
 				    : fg_role_of(&site, &module->file.header, module->is_go);
-	if (module->inlines)
-		site.inlined = fg_inlines_find(module->inlines, site.address);
+	place_in_source(module, &site);
 	*made = (entry){.offset = offset, .site = site};
 	return made;
 }

@@ -4,13 +4,15 @@
 #define FG_NATIVE_MODULE_H
 
 #include "lib/native/cfi.h"
+#include "lib/native/debuginfod.h"
 #include "lib/native/inlines.h"
 
 typedef struct fg_module fg_module;
 
 typedef struct fg_module_options {
 	const char *debug_root; /* Usually /usr/lib/debug. Must outlive the module. */
-	const char *symfs;	/* Goes before the path of every debug file; may be NULL. Likewise. */
+	const char *symfs; /* Goes before the path of every debug file; may be NULL. Likewise. */
+	fg_debuginfod *debuginfod; /* Asked for what is not found here; may be NULL. Likewise. */
 	bool inlines, lines;
 } fg_module_options;
 
@@ -26,6 +28,7 @@ typedef struct fg_site {
 	uint64_t function; /* Where its function starts, or 0. */
 	const char *name;  /* Demangled; else "[FILE+0xSTART]", or else "[unknown]". */
 	const fg_inlined_call *inlined;
+	fg_source source;  /* In the innermost of `inlined`, or else in the function. */
 	fg_cfi_rule *rule; /* NULL without CFI. */
 	fg_site_role role;
 	bool in_plt;

@@ -86,12 +86,20 @@ static bool push_user_frame(fg_resolver *resolver, const fg_record *record,
 	fg_named_frame named = {.address = site->address,
 				.place = fg_module_path(frame->module),
 				.kind = FG_KIND_INLINED,
-				.named = true};
+				.file = site->source.file,
+				.line = site->source.line,
+				.named = true,
+				.has_offset = site->function != 0};
 
+	/* A signal trampoline's site is the byte before its start. */
+	if (site->address > site->function)
+		named.offset = site->address - site->function;
 	for (const fg_inlined_call *call = site->inlined; call; call = call->caller) {
 		named.name = call->name;
 		if (!push(resolver, named))
 			return false;
+		named.file = call->called_at.file;
+		named.line = call->called_at.line;
 	}
 	named.name = site->name;
 	named.kind = FG_KIND_NATIVE;

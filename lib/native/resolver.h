@@ -19,7 +19,7 @@ typedef struct fg_named_frame {
 	const char *place; /* The module's path, a JIT's file, or one of FG_PLACE_*. */
 	const char *file;  /* Of the source; NULL if unknown or not asked for. */
 	uint32_t line;
-	uint64_t offset; /* From the function's start, if `has_offset`. */
+	uint64_t offset; /* If `has_offset`: from the start of the function that is not inlined. */
 	fg_kind kind;	 /* Native, kernel, JIT or inlined. */
 	bool named, has_offset;
 } fg_named_frame;

@@ -52,3 +52,20 @@ fg_site_role fg_role_of(const fg_site *site, const GElf_Ehdr *file, bool is_go)
 		       ? FG_SITE_OUTERMOST
 		       : FG_SITE_ORDINARY;
 }
+
+bool fg_role_is_launcher(const char *name)
+{
+	static const char *const launchers[] = {"_start",
+						"__libc_start_main",
+						"__libc_start_call_main",
+						"start_thread",
+						"clone",
+						"__clone",
+						"clone3",
+						"__clone3"};
+
+	for (size_t i = 0; i < FG_COUNT_OF(launchers); i++)
+		if (strcmp(name, launchers[i]) == 0)
+			return true;
+	return false;
+}

@@ -156,6 +156,12 @@ static bool add_go_functions(fg_symbols *symbols, const fg_go_table *table)
 	return true;
 }
 
+static bool add_mini_debug(fg_symbols *symbols, const fg_elf_file *file)
+{
+	fg_mini_debug_open(&symbols->mini, file);
+	return add_table(symbols, &symbols->mini.file, ".symtab");
+}
+
 void fg_symbols_load(fg_symbols *symbols, const fg_elf_file *file, const fg_elf_file *debug,
 		     const fg_go_table *go_table)
 {
@@ -163,6 +169,7 @@ void fg_symbols_load(fg_symbols *symbols, const fg_elf_file *file, const fg_elf_
 	fg_ranges slots = {0};
 	bool loaded = add_table(symbols, file, ".symtab") && add_table(symbols, debug, ".symtab") &&
 		      (symbols->count > 0 || add_go_functions(symbols, go_table)) &&
+		      (symbols->count > 0 || add_mini_debug(symbols, file)) &&
 		      add_table(symbols, file, ".dynsym");
 
 	for (size_t i = 0; loaded && i < FG_COUNT_OF(plts); i++)
@@ -230,5 +237,6 @@ void fg_symbols_free(fg_symbols *symbols)
 	free(symbols->items);
 	fg_ranges_free(&symbols->ranges);
 	fg_strings_free(&symbols->made_names);
+	fg_mini_debug_close(&symbols->mini);
 	*symbols = (fg_symbols){0};
 }

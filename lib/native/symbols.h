@@ -5,6 +5,7 @@
 #include "lib/base/strings.h"
 #include "lib/native/elf_file.h"
 #include "lib/native/go_table.h"
+#include "lib/native/mini_debug.h"
 
 typedef struct fg_symbol {
 	const char *name; /* Mangled. Lasts while the table and its files do. */
@@ -18,10 +19,11 @@ typedef struct fg_symbols {
 	size_t count, capacity;
 	fg_ranges ranges;
 	fg_strings made_names;
+	fg_mini_debug mini;
 } fg_symbols;
 
-/* Reads symtab and dynsym of both files, Go's table in place of a missing symtab, and names the
- * PLT's entries. If memory runs out, the table is left empty. */
+/* Reads symtab and dynsym of both files, Go's table or MiniDebugInfo in place of a missing symtab,
+ * and names the PLT's entries. If memory runs out, the table is left empty. */
 void fg_symbols_load(fg_symbols *symbols, const fg_elf_file *file, const fg_elf_file *debug,
 		     const fg_go_table *go_table);
 

@@ -6,6 +6,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/native/ranges.h"
+#include "lib/native/source.h"
 
 enum {
 	FG_DEEPEST_DIE = 256 /* Bounds recursion on damaged input. */
@@ -19,6 +20,13 @@ void fg_units_free(fg_units *units); /* Accepts NULL. */
 
 /* Finds the function whose own code holds `address`. */
 bool fg_units_find_function(fg_units *units, uint64_t address, Dwarf_Die *function);
+
+/* The line that the code at `address` was made from, in the innermost inlined call. Only the line
+ * table of its own unit is read. */
+fg_source fg_units_find_source(fg_units *units, uint64_t address);
+
+/* Where an inlined call stands in its caller. */
+fg_source fg_die_call_source(Dwarf_Die *call);
 
 /* Appends the qualified name of a function or of an inlined call, spelt as its symbol would be
  * wherever the compiler has recorded that. */

@@ -50,11 +50,13 @@ static uint32_t next_frame(fg_perf_lines *lines, fg_perf_frame *parsed, uint32_t
 	/* Some agents write the suffix into their map, and it must not be doubled. */
 	fg_frame_text marked = fg_frame_from_folded(fg_buffer_str(name));
 
-	if (marked.suffixed) {
+	if (marked.suffixed && !parsed->is_region) {
 		name->len = marked.name.len;
 		text.kind = marked.kind;
 		text.suffixed = true;
 	}
+	if (lines->offsets && parsed->symbol.len == 0)
+		fg_buffer_add(name, parsed->offset);
 	if (source != FG_NONE && parsed->symbol.len == 0) {
 		fg_buffer_add_char(name, ':');
 		fg_symbol_write_foldable(name, lines->items[source].text, false);
@@ -108,5 +110,6 @@ void fg_perf_lines_free(fg_perf_lines *lines)
 	fg_buffer_free(&lines->name);
 	free(lines->items);
 	free(lines->inner_frames);
-	*lines = (fg_perf_lines){lines->profile, lines->options, .suffix_all = lines->suffix_all};
+	*lines = (fg_perf_lines){lines->profile, lines->options, .suffix_all = lines->suffix_all,
+				 .offsets = lines->offsets};
 }

@@ -25,7 +25,7 @@ typedef struct fg_perf_line {
 typedef struct fg_perf_lines {
 	fg_profile *profile;
 	const fg_read_options *options;
-	bool suffix_all;
+	bool suffix_all, offsets;
 
 	fg_strings texts;
 	fg_perf_line *items;

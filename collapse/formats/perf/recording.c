@@ -36,6 +36,13 @@ static void mark_cut(const fg_perf_recording *recording, fg_reading *reading)
 		       recording->samples, fg_plural(recording->samples));
 }
 
+static bool says_yes(fg_str comment, fg_str key)
+{
+	fg_str value;
+
+	return fg_measure_find_field(comment, key, &value) && fg_str_equal(value, FG_STR("yes"));
+}
+
 static fg_status open_recording(fg_perf_recording *recording, fg_str comment, fg_str version,
 				fg_reading *reading, fg_error *error)
 {
@@ -53,6 +60,8 @@ static fg_status open_recording(fg_perf_recording *recording, fg_str comment, fg
 		return FG_BAD_INPUT;
 	fg_measure_add(&recording->measure, &stated);
 	recording->open = true;
+	recording->lines = says_yes(comment, FG_STR("lines"));
+	recording->offsets = says_yes(comment, FG_STR("offsets"));
 	recording->samples = 0;
 	return FG_OK;
 }

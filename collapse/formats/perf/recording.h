@@ -8,7 +8,8 @@
 typedef struct fg_perf_recording {
 	fg_measure measure; /* Stated once a recording has opened. */
 	bool open;
-	uint64_t samples; /* Since it opened. The reader counts them. */
+	bool lines, offsets; /* The last one to open was made to show these. */
+	uint64_t samples;    /* Since it opened. The reader counts them. */
 } fg_perf_recording;
 
 bool fg_perf_recording_opens(fg_str comment);

@@ -129,6 +129,8 @@ static fg_status read_own_comment(perf_reader *r, fg_str line, fg_error *error)
 	status = fg_perf_recording_read(&r->recording, line, r->reading, error);
 	if (r->recording.measure.stated)
 		fg_perf_stack_suffix_all(r->samples.stack);
+	fg_perf_stack_show(r->samples.stack, r->recording.open && r->recording.lines,
+			   r->recording.open && r->recording.offsets);
 	return fg_input_locate(r->reading->input, status, error);
 }
 
@@ -217,6 +219,9 @@ static fg_status read_line(perf_reader *r, fg_str line, fg_error *error)
 		return read_blank(r, error);
 	if (line.data[0] == '\t')
 		return read_frame(r, line, error);
+	/* fg-record indents no header, so a file's name cannot pass for one. */
+	if (r->recording.open && r->recording.lines && fg_perf_is_source(line))
+		return read_source(r, line, error);
 	if (fg_perf_header_recall(&r->last_header, line))
 		return read_header(r, &r->last_header.header, line, error);
 	if (fg_measure_is_comment(line))
@@ -224,9 +229,20 @@ static fg_status read_line(perf_reader *r, fg_str line, fg_error *error)
 	return read_untabbed(r, line, error);
 }
 
+static void explain_missing_lines(const perf_reader *r)
+{
+	const fg_read_options *options = r->reading->options;
+	const char *remedy = r->recording.lines ? "build the program with -g"
+			     : r->recording.measure.stated
+				     ? "`fg-record --lines` records them"
+				     : "`perf script -F +srcline` prints them";
+
+	if (options->srcline || options->lines || r->recording.lines)
+		fg_note(r->reading->notes, "source lines are missing; %s", remedy);
+}
+
 static fg_status finish(perf_reader *r, fg_error *error)
 {
-	const fg_notes *notes = r->reading->notes;
 	fg_status status = fg_input_status(r->reading->input, error);
 
 	if (status == FG_OK)
@@ -236,8 +252,8 @@ static fg_status finish(perf_reader *r, fg_error *error)
 	if (status != FG_OK)
 		return status;
 	r->reading->has_lines = r->saw_source;
-	if ((r->reading->options->srcline || r->reading->options->lines) && !r->saw_source)
-		fg_note(notes, "source lines are missing; `perf script -F +srcline` prints them");
+	if (!r->saw_source && r->samples.profile->measures[0].samples > 0)
+		explain_missing_lines(r);
 	return fg_perf_recording_finish(&r->recording, r->reading, &r->samples.profile->measures[0],
 					error);
 }

@@ -23,6 +23,7 @@ typedef struct step {
 struct fg_perf_stack {
 	fg_perf_lines lines;
 	fg_perf_chains chains;
+	bool shows_sources;
 
 	uint32_t root;
 	call *calls; /* Leaf first. */
@@ -43,8 +44,10 @@ fg_perf_stack *fg_perf_stack_new(fg_profile *profile, const fg_read_options *opt
 {
 	fg_perf_stack *stack = calloc(1, sizeof *stack);
 
-	if (stack)
+	if (stack) {
 		stack->lines = (fg_perf_lines){.profile = profile, .options = options};
+		fg_perf_stack_show(stack, false, false);
+	}
 	return stack;
 }
 
@@ -69,6 +72,16 @@ void fg_perf_stack_suffix_all(fg_perf_stack *stack)
 	if (!stack->lines.suffix_all)
 		forget(stack);
 	stack->lines.suffix_all = true;
+}
+
+void fg_perf_stack_show(fg_perf_stack *stack, bool sources, bool offsets)
+{
+	const fg_read_options *options = stack->lines.options;
+
+	stack->shows_sources = sources || options->srcline || options->lines;
+	if (stack->lines.offsets != offsets)
+		forget(stack);
+	stack->lines.offsets = offsets;
 }
 
 void fg_perf_stack_start(fg_perf_stack *stack, uint32_t root)
@@ -130,7 +143,7 @@ bool fg_perf_stack_set_source(fg_perf_stack *stack, fg_str line)
 		last->inlined = true;
 		line = fg_str_trim(fg_str_slice(line, 0, line.len - mark.len));
 	}
-	if (!stack->lines.options->srcline && !stack->lines.options->lines)
+	if (!stack->shows_sources)
 		return true;
 	/* Without debug information perf prints MODULE[ADDRESS], which would split the function. */
 	if (fg_str_ends_with(line, FG_STR("]"))) {

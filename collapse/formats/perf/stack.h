@@ -15,6 +15,9 @@ void fg_perf_stack_free(fg_perf_stack *stack); /* Accepts NULL. */
 /* From the next sample on, kernel, JIT and inlined frames all get their suffix. */
 void fg_perf_stack_suffix_all(fg_perf_stack *stack);
 
+/* From the next sample on, names have these even if the options do not ask for them. */
+void fg_perf_stack_show(fg_perf_stack *stack, bool sources, bool offsets);
+
 /* Starts a sample below the frame `root`, or at the top if that is FG_NONE. */
 void fg_perf_stack_start(fg_perf_stack *stack, uint32_t root);
 bool fg_perf_stack_is_empty(const fg_perf_stack *stack);

@@ -78,7 +78,10 @@ bool fg_perf_frame_parse(fg_str line, fg_perf_frame *frame)
 		frame->module = frame->inlined ? FG_STR("") : module;
 		rest.len = opening;
 	}
-	frame->symbol = without_offset(fg_str_trim(rest));
+	rest = fg_str_trim(rest);
+	frame->is_region = fg_str_equal(frame->module, FG_STR(FG_REGION_MODULE));
+	frame->symbol = frame->is_region ? rest : without_offset(rest);
+	frame->offset = fg_str_slice(rest, frame->symbol.len, rest.len);
 	return true;
 }
 
@@ -126,7 +129,7 @@ fg_kind fg_perf_frame_kind(const fg_perf_frame *frame)
 				       fg_str_starts_with(frame->address, FG_STR("ffff"))
 			       ? FG_KIND_KERNEL
 			       : FG_KIND_PLAIN;
-	if (fg_str_equal(frame->module, UNKNOWN))
+	if (fg_str_equal(frame->module, UNKNOWN) || frame->is_region)
 		return FG_KIND_PLAIN;
 	if (is_jit(frame->module))
 		return FG_KIND_JIT;
@@ -234,6 +237,10 @@ void fg_perf_frame_write_name(const fg_perf_frame *frame, fg_str function, bool 
 			      fg_buffer *out)
 {
 	function = fg_str_trim(function);
+	if (function.len > 0 && frame->is_region) {
+		fg_symbol_write_foldable(out, function, false);
+		return;
+	}
 	if (function.len > 0 && !fg_str_equal(function, UNKNOWN)) {
 		if (frame->module.len == 0 || is_jit(frame->module))
 			function = without_java_descriptors(function);
