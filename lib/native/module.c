@@ -351,6 +351,7 @@ static entry *new_entry(fg_module *module, uint64_t offset)
 	if (!made)
 		return NULL;
 	site.rule = find_rule(module, site.address);
+	site.rule = fg_cfi_rule_amend(site.rule, &module->file, module->arch, site.address);
 	if (!site.rule)
 		site.rule = rule_of_trampoline_after(module, site.address);
 	name_site(module, &site);

@@ -131,7 +131,7 @@ static bool add_plt(fg_symbols *symbols, const fg_elf_file *file, const char *se
 		uint64_t slot = arch->plt_slot(code, left, symbol.start);
 
 		/* Linkers do not state the size reliably: see where the next entry begins. */
-		size = PLT_ENTRY_SIZE;
+		size = arch->plt_entry_size ? arch->plt_entry_size(code, left) : PLT_ENTRY_SIZE;
 		if (slot && left >= PLT_ENTRY_SIZE &&
 		    arch->plt_slot(code + SHORT_PLT_ENTRY_SIZE, SHORT_PLT_ENTRY_SIZE, symbol.start))
 			size = SHORT_PLT_ENTRY_SIZE;
