@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include ""
 #include "lib/profile/weight.h"
 
 #define LIBRARY "libdebuginfod.so.1"
@@ -140,12 +139,13 @@ void fg_debuginfod_tell(const fg_debuginfod *servers, const fg_notes *notes)
 		fg_note(notes,
 			"debuginfod was too slow for %zu file%s, so names may be missing. Allow "
 			"more seconds, as in DEBUGINFOD_MAXTIME=120, or unset DEBUGINFOD_URLS",
-			servers->late, fg_plural(servers->late));
+			servers->late, servers->late == 1 ? "" : "s");
 	if (servers->failed > 0)
 		fg_note(notes,
 			"debuginfod failed for %zu file%s, so names may be missing: %s. Check "
 			"DEBUGINFOD_URLS",
-			servers->failed, fg_plural(servers->failed), strerror(servers->failure));
+			servers->failed, servers->failed == 1 ? "" : "s",
+			strerror(servers->failure));
 }
 
 void fg_debuginfod_free(fg_debuginfod *servers)

@@ -4,10 +4,10 @@
 static int lend_file(Dwfl_Module *module, void **context, const char *name, Dwarf_Addr base,
 		     char **path, Elf **elf)
 {
-	const fg_elf_file *file = *context;
+	const int *fd = *context;
 
 	(void)module, (void)name, (void)base, (void)path;
-	*elf = elf_begin(file->fd, ELF_C_READ, NULL);
+	*elf = elf_begin(*fd, ELF_C_READ, NULL);
 	return -1;
 }
 
@@ -40,6 +40,7 @@ void fg_mini_debug_open(fg_mini_debug *mini, const fg_elf_file *file)
 						 .find_debuginfo = find_no_debug_file};
 	GElf_Shdr header;
 	void **context;
+	int fd = file->fd;
 
 	*mini = (fg_mini_debug){0};
 	if (!fg_elf_section(file, ".gnu_debugdata", &header))
@@ -50,7 +51,7 @@ void fg_mini_debug_open(fg_mini_debug *mini, const fg_elf_file *file)
 	if (!module)
 		return;
 	dwfl_module_info(module, &context, NULL, NULL, NULL, NULL, NULL, NULL);
-	*context = (void *)file;
+	*context = &fd;
 	if (dwfl_report_end(mini->owner, NULL, NULL) == 0)
 		mini->file.elf = unpacked_file(module);
 }
