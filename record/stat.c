@@ -114,8 +114,9 @@ static void tell_of_limits(const fg_count_results *results, bool regions, const 
 		fg_note(notes, "%s began no region; mark one with fg_region_begin from fg/region.h",
 			results->command[0]);
 	else if (regions)
-		fg_note(notes, "a thread's region counts that thread alone, without the threads and "
-			       "processes that it starts");
+		fg_note(notes,
+			"a thread's region counts that thread alone, without the threads and "
+			"processes that it starts");
 }
 
 fg_status fg_stat_run(const fg_stat_options *options, const fg_text_list *events,

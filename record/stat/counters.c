@@ -105,7 +105,8 @@ static fg_reading read_switches(pid_t thread)
 		for (size_t i = 0; i < 2; i++)
 			if (strncmp(line, keys[i], strlen(keys[i])) == 0)
 				switches = fg_reading_exact(
-					switches.value + strtoull(line + strlen(keys[i]), NULL, 10));
+					switches.value +
+					strtoull(line + strlen(keys[i]), NULL, 10));
 	fclose(file);
 	return switches;
 }

@@ -30,7 +30,7 @@ typedef struct fg_count_results {
 	struct fg_part_tallies {
 		fg_tally counts[FG_MOST_COUNTERS], elapsed, visits;
 		bool approximate;
-	} *tallies;
+	} * tallies;
 	size_t tally_capacity;
 } fg_count_results;
 

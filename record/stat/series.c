@@ -109,7 +109,8 @@ static double nanoseconds(struct timeval time)
 static bool has_lost_sight(const run *r)
 {
 	const fg_count_plan *plan = r->counters.plan;
-	double used = nanoseconds(r->program.usage.ru_utime) + nanoseconds(r->program.usage.ru_stime);
+	double used =
+		nanoseconds(r->program.usage.ru_utime) + nanoseconds(r->program.usage.ru_stime);
 
 	for (size_t i = 0; i < plan->count; i++)
 		if (plan->counts[i].source == FG_COUNT_FROM_COUNTER)
@@ -151,10 +152,11 @@ static void tell_of_stop(const series *s, const run *r)
 		fg_note(s->notes, "%s was ended by a signal: %s", r->program.name,
 			strsignal(WTERMSIG(r->program.wait_status)));
 	if (s->options->repeat > 1)
-		fg_note(s->notes, "run %" PRIu64 " of %" PRIu64 " %s (status %d); the counts are %s",
+		fg_note(s->notes,
+			"run %" PRIu64 " of %" PRIu64 " %s (status %d); the counts are %s",
 			done + 1, s->options->repeat,
-			r->supervisor.interrupts ? "was interrupted" : "failed", s->results->exit_code,
-			done ? "those of the runs before it" : "its own");
+			r->supervisor.interrupts ? "was interrupted" : "failed",
+			s->results->exit_code, done ? "those of the runs before it" : "its own");
 }
 
 static fg_status conclude(series *s, const run *r, fg_error *error)
@@ -162,6 +164,9 @@ static fg_status conclude(series *s, const run *r, fg_error *error)
 	fg_count_results *results = s->results;
 
 	results->exit_code = r->timed_out ? 0 : fg_program_exit_code(&r->program);
+	/* A series that was cut short must not pass for a whole one. */
+	if (results->exit_code == 0 && r->supervisor.interrupts && s->options->repeat > 1)
+		results->exit_code = FG_EXIT_SIGNAL_BASE + r->supervisor.last_signal;
 	s->timed_out |= r->timed_out;
 	s->lost_sight |= has_lost_sight(r);
 	s->stopped = results->exit_code != 0 || r->supervisor.interrupts > 0;
@@ -186,8 +191,13 @@ static fg_status run_prepared(series *s, run *r, fg_error *error)
 	if (status == FG_OK)
 		status = fg_counters_open(&r->counters, s->results->plan, r->program.pid,
 					  FG_COUNT_COMMAND, error);
-	if (status == FG_OK && request_between_runs) {
-		s->results->exit_code = FG_EXIT_SIGNAL_BASE + request_between_runs;
+	/* A child that is still held would not pass a request on to the program that it becomes. */
+	if (status == FG_OK)
+		fg_supervisor_attend(&r->supervisor, 0);
+	int request = request_between_runs ? request_between_runs : r->supervisor.last_signal;
+
+	if (status == FG_OK && request) {
+		s->results->exit_code = FG_EXIT_SIGNAL_BASE + request;
 		s->stopped = true;
 		fg_note(s->notes, "interrupted after %" PRIu64 " of %" PRIu64 " runs",
 			s->results->runs, s->options->repeat);

@@ -49,8 +49,9 @@ static bool add_visitor(fg_visits *visits, uint32_t tid)
 	if (!v)
 		return false;
 	v->tid = tid;
-	v->watched = tid == 0 || fg_counters_open(&v->counters, visits->command->plan, (pid_t)tid,
-						  FG_COUNT_THREAD, &troubles->why_unwatched) == FG_OK;
+	v->watched =
+		tid == 0 || fg_counters_open(&v->counters, visits->command->plan, (pid_t)tid,
+					     FG_COUNT_THREAD, &troubles->why_unwatched) == FG_OK;
 	troubles->unwatched += !v->watched;
 	visits->visitors[visits->visitor_count++] = v;
 	return true;
@@ -195,14 +196,16 @@ void fg_visits_free(fg_visits *visits)
 void fg_visit_troubles_tell(const fg_visit_troubles *troubles, const fg_notes *notes)
 {
 	if (troubles->unended)
-		fg_note(notes, "regions that never ended, and count to the end of the run: %" PRIu64,
+		fg_note(notes,
+			"regions that never ended, and count to the end of the run: %" PRIu64,
 			troubles->unended);
 	if (troubles->unbegun)
 		fg_note(notes, "ends of regions that had not begun in that thread: %" PRIu64,
 			troubles->unbegun);
 	if (troubles->too_deep)
 		fg_note(notes,
-			"regions more than %d deep, which count only in those around them: %" PRIu64,
+			"regions more than %d deep, which count only in those around them: "
+			"%" PRIu64,
 			DEEPEST, troubles->too_deep);
 	if (troubles->unwatched)
 		fg_note(notes, "visits to regions that could not be counted: %" PRIu64 " (%s)",

@@ -135,7 +135,8 @@ between() {
 	fg-record --stat --repeat 1000000 -o counts.csv sh -c 'echo run >>runs' 3>&- &
 	await awk 'END { exit NR < 3 }' runs
 	kill $!
-	wait $! || true
+	wait $! || ended_with=$?
+	equal "${ended_with:-0}" 143
 	between "$(field '' elapsed runs)" 2 "$(wc -l <runs)"
 }
 

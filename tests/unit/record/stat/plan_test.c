@@ -156,7 +156,8 @@ int main(void)
 		cmocka_unit_test(hardware_and_software_events_form_a_group_each),
 		cmocka_unit_test(events_that_a_group_has_no_room_for_start_another),
 		cmocka_unit_test(a_group_that_opens_but_never_runs_is_split),
-		cmocka_unit_test(a_hybrid_cpu_counts_hardware_events_on_both_pmus_and_software_events_once),
+		cmocka_unit_test(
+			a_hybrid_cpu_counts_hardware_events_on_both_pmus_and_software_events_once),
 		cmocka_unit_test(without_the_kernel_no_event_reads_a_false_zero),
 		cmocka_unit_test(a_missing_counter_is_not_taken_for_a_missing_permission),
 	};

@@ -49,7 +49,8 @@ TEST(csv_leaves_unknown_numbers_empty)
 	expect(FG_COUNT_CSV,
 	       (const char *[]){"\"user\",\"count\",\"scaled\",6000,2828.43,4000,8000,2,25\n",
 				"\"not counted\",,,,,0,\n", "\"not supported\",,,,,0,\n",
-				"\"counted\",0,0,0,0,2,100\n", "\n\"a,\"\"b\"\"\",\"visits\",", NULL});
+				"\"counted\",0,0,0,0,2,100\n", "\n\"a,\"\"b\"\"\",\"visits\",",
+				NULL});
 }
 
 TEST(json_has_null_for_unknown_numbers)
