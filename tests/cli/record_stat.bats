@@ -158,6 +158,7 @@ between() {
 	run -2 fg-record --repeat 2 touch ran
 	contains "$output" 'add --stat'
 	run -2 fg-record --stat --format xml touch ran
+	run -2 fg-record --stat -p $$
 	run -2 fg-record --stat
 	[[ ! -e ran ]]
 }
