@@ -31,8 +31,8 @@ archives = $(patsubst %,$(BUILD)/%.a,$(1))
 # What each part links: its own archives, most dependent first, and its outside libraries.
 lib_PARTS := lib
 lib_PACKAGES := zlib libzstd libpcre2-8
-collapse_PARTS := collapse lib
-collapse_PACKAGES := libxml-2.0 $(lib_PACKAGES)
+collapse_PARTS := collapse lib/native lib
+collapse_PACKAGES := libxml-2.0 libdw libelf $(lib_PACKAGES)
 render_PARTS := render $(collapse_PARTS)
 render_PACKAGES := pangocairo $(collapse_PACKAGES)
 diff_PARTS := diff $(render_PARTS)
@@ -76,7 +76,7 @@ $(BUILD)/flags: FORCE | $(filter deps,$(MAKECMDGOALS))
 
 $(BUILD)/collapse/decode/xml.o: PACKAGES := libxml-2.0
 $(BUILD)/render/png.o: PACKAGES := pangocairo
-$(BUILD)/lib/native/%.o: PACKAGES := libdw
+$(BUILD)/lib/native/%.o $(BUILD)/collapse/formats/perf_data/%.o: PACKAGES := libdw
 $(BUILD)/tests/%.o: PACKAGES := cmocka libcjson
 
 $(BUILD)/%.o: %.c $(BUILD)/flags

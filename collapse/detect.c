@@ -24,8 +24,6 @@ static const struct stranger {
 	fg_str magic;
 	const char *what, *remedy;
 } strangers[] = {
-	{MAGIC("PERFILE2"), "a perf.data file", "turn it into text with `perf script -i FILE`"},
-	{MAGIC("2ELIFREP"), "a perf.data file", "turn it into text with `perf script -i FILE`"},
 	{MAGIC("\177ELF"), "a program", "record it with fg-record"},
 	{MAGIC("\x89PNG"), "a PNG picture", NULL},
 	{MAGIC("\3757zXZ"), "xz data", "pipe it through `xz -dc`"},

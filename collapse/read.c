@@ -69,6 +69,7 @@ static void note_unused_flags(const fg_reading *reading)
 		{options->label_roots.count || options->label_filters.count, FG_TAKES_LABELS,
 		 "--label and --label-root have"},
 		{options->event_filter != NULL, FG_TAKES_EVENTS, "--event-filter has"},
+		{options->symfs != NULL, FG_TAKES_BINARIES, "--symfs has"},
 		{options->addrs || options->srcline, FG_TAKES_SYMBOLS,
 		 "--addrs and --srcline have"},
 	};

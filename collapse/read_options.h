@@ -38,6 +38,8 @@ typedef struct fg_read_options {
 	/* For perf script text. */
 	bool pid, tid, kernel, jit, all, addrs, srcline;
 	const char *event_filter;
+	const char *
+		symfs; /* For perf.data: the folder that stands for the recording machine's root. */
 	bool asked_for_inlines;
 } fg_read_options;
 

@@ -34,11 +34,12 @@ typedef struct fg_reading {
 } fg_reading;
 
 typedef enum fg_reader_trait {
-	FG_SUMMED = 1,	       /* Its entries are sums, whose order is not that of time. */
-	FG_TAKES_IDS = 2,      /* --pid, --tid */
-	FG_TAKES_LABELS = 4,   /* --label, --label-root */
-	FG_TAKES_EVENTS = 8,   /* --event-filter */
-	FG_TAKES_SYMBOLS = 16, /* --addrs, --srcline */
+	FG_SUMMED = 1,		/* Its entries are sums, whose order is not that of time. */
+	FG_TAKES_IDS = 2,	/* --pid, --tid */
+	FG_TAKES_LABELS = 4,	/* --label, --label-root */
+	FG_TAKES_EVENTS = 8,	/* --event-filter */
+	FG_TAKES_SYMBOLS = 16,	/* --addrs, --srcline */
+	FG_TAKES_BINARIES = 32, /* --symfs */
 } fg_reader_trait;
 
 typedef struct fg_reader {

@@ -82,6 +82,14 @@ const char *fg_kernel_symbols_find(const fg_kernel_symbols *symbols, uint64_t ad
 	return name;
 }
 
+uint64_t fg_kernel_symbols_address(const fg_kernel_symbols *symbols, const char *name)
+{
+	for (size_t i = 0; i < symbols->count; i++)
+		if (strcmp(symbols->names.data + symbols->items[i].name, name) == 0)
+			return symbols->items[i].start;
+	return 0;
+}
+
 void fg_kernel_symbols_free(fg_kernel_symbols *symbols)
 {
 	free(symbols->items);

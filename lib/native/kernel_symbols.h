@@ -18,6 +18,9 @@ void fg_kernel_symbols_load(fg_kernel_symbols *symbols, FILE *text);
 /* The function's name, or NULL. `*module` is "[kernel.kallsyms]" or "[name]" in either case. */
 const char *fg_kernel_symbols_find(const fg_kernel_symbols *symbols, uint64_t address,
 				   const char **module);
+
+/* Where the symbol of this name starts, or 0. It searches the whole table. */
+uint64_t fg_kernel_symbols_address(const fg_kernel_symbols *symbols, const char *name);
 void fg_kernel_symbols_free(fg_kernel_symbols *symbols);
 
 #endif

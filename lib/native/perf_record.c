@@ -2,6 +2,17 @@
 
 #include <string.h>
 
+/* Newer than the oldest headers that this builds with. */
+#define FORMAT_LOST (UINT64_C(1) << 4)
+#define BRANCH_HW_INDEX (UINT64_C(1) << 17)
+#define BRANCH_COUNTERS (UINT64_C(1) << 19)
+#define MISC_MMAP_BUILD_ID (1 << 14)
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+
+#define IDENTITY_FIELDS                                                                            \
+	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |             \
+	 PERF_SAMPLE_CPU)
+
 /* Every field is padded to whole words. Reading past the end gives zeros and sets `failed`. */
 typedef struct cursor {
 	const uint64_t *next, *end;
@@ -52,6 +63,12 @@ static void take_identity(cursor *in, uint64_t fields, fg_record *record, uint32
 		take_halves(in, &record->pid, &record->tid);
 	if (fields & PERF_SAMPLE_TIME)
 		record->time = take_word(in);
+	take_words(in, (fields & PERF_SAMPLE_ADDR) != 0);
+	const uint64_t id = fields & PERF_SAMPLE_ID ? take_word(in) : 0;
+
+	if (record->kind == FG_RECORD_SAMPLE)
+		record->sample.event_id = id;
+	take_words(in, (fields & PERF_SAMPLE_STREAM_ID) != 0);
 	if (fields & PERF_SAMPLE_CPU)
 		take_halves(in, cpu, &unused);
 }
@@ -67,6 +84,7 @@ static void take_chains(cursor *in, const struct perf_event_attr *attr, fg_perf_
 			chain->count++;
 			continue;
 		}
+		sample->user_chain_deferred |= entries[i] == CONTEXT_USER_DEFERRED;
 		chain = entries[i] == (uint64_t)PERF_CONTEXT_KERNEL ? &sample->kernel_chain
 			: entries[i] == (uint64_t)PERF_CONTEXT_USER ? &sample->user_chain
 								    : &other;
@@ -100,16 +118,68 @@ static void take_stack(cursor *in, fg_perf_sample *sample)
 	sample->stack_is_full = used == room;
 }
 
+size_t fg_record_counter_words(uint64_t read_format)
+{
+	return 1 + (size_t)__builtin_popcountll(read_format & (PERF_FORMAT_ID | FORMAT_LOST));
+}
+
+/* A record has at most 65,535 bytes, so a larger count is wrong and must not overflow. */
+static uint64_t take_count(cursor *in)
+{
+	const uint64_t count = take_word(in);
+
+	in->failed |= count > UINT16_MAX;
+	return in->failed ? 0 : count;
+}
+
+static void take_counters(cursor *in, uint64_t format, fg_perf_sample *sample)
+{
+	const uint64_t *start = in->next;
+	const uint64_t count = format & PERF_FORMAT_GROUP ? take_count(in) : 1;
+
+	take_words(in, __builtin_popcountll(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
+						      PERF_FORMAT_TOTAL_TIME_RUNNING)));
+	take_words(in, count * fg_record_counter_words(format));
+	sample->counters = (fg_addresses){start, (size_t)(in->next - start)};
+}
+
+static void skip_raw(cursor *in)
+{
+	uint32_t size, first_bytes;
+
+	take_halves(in, &size, &first_bytes);
+	take_words(in, ((uint64_t)size + sizeof size - 1) / sizeof(uint64_t));
+}
+
+static void take_branches(cursor *in, uint64_t type, fg_perf_sample *sample)
+{
+	const uint64_t count = take_count(in);
+
+	take_words(in, (type & BRANCH_HW_INDEX) != 0);
+	sample->branches = (fg_addresses){take_words(in, 3 * count), 3 * count};
+	take_words(in, type & BRANCH_COUNTERS ? count : 0);
+}
+
+/* The fields that follow the stack are of no use here. */
 static void take_sample(cursor *in, const struct perf_event_attr *attr, fg_record *record)
 {
 	fg_perf_sample *sample = &record->sample;
 
 	record->kind = FG_RECORD_SAMPLE;
+	take_words(in, (attr->sample_type & PERF_SAMPLE_IDENTIFIER) != 0);
+	if (attr->sample_type & PERF_SAMPLE_IP)
+		sample->ip = take_word(in);
 	take_identity(in, attr->sample_type, record, &sample->cpu);
 	sample->period =
 		attr->sample_type & PERF_SAMPLE_PERIOD ? take_word(in) : attr->sample_period;
+	if (attr->sample_type & PERF_SAMPLE_READ)
+		take_counters(in, attr->read_format, sample);
 	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
 		take_chains(in, attr, sample);
+	if (attr->sample_type & PERF_SAMPLE_RAW)
+		skip_raw(in);
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+		take_branches(in, attr->branch_sample_type, sample);
 	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
 		take_registers(in, attr->sample_regs_user, sample);
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
@@ -118,8 +188,7 @@ static void take_sample(cursor *in, const struct perf_event_attr *attr, fg_recor
 
 static void take_trailer(cursor *in, uint64_t fields, fg_record *record)
 {
-	int count = __builtin_popcountll(fields &
-					 (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU));
+	int count = __builtin_popcountll(fields & (IDENTITY_FIELDS | PERF_SAMPLE_IDENTIFIER));
 	uint32_t cpu;
 
 	if (count > in->end - in->next) {
@@ -127,10 +196,25 @@ static void take_trailer(cursor *in, uint64_t fields, fg_record *record)
 		return;
 	}
 	in->end -= count;
-	take_identity(&(cursor){in->end, in->end + count, false}, fields, record, &cpu);
+	take_identity(&(cursor){in->end, in->end + count, false}, fields & IDENTITY_FIELDS, record,
+		      &cpu);
 }
 
-static void take_map(cursor *in, fg_record *record)
+static void take_file_identity(cursor *in, uint16_t misc, fg_mapped_file *map)
+{
+	const uint64_t *words = take_words(in, 4); /* The last has the protection and flags. */
+	const uint8_t *bytes = (const uint8_t *)words;
+
+	if (words && misc & MISC_MMAP_BUILD_ID) {
+		map->build_id_size = bytes[0] < FG_BUILD_ID_SIZE ? bytes[0] : FG_BUILD_ID_SIZE;
+		map->build_id = bytes + 4;
+	} else if (words) {
+		/* Not the device, which stat() reports differently on btrfs and overlayfs. */
+		map->inode = words[1];
+	}
+}
+
+static void take_map(cursor *in, const struct perf_event_header *header, fg_record *record)
 {
 	fg_mapped_file *map = &record->map;
 
@@ -139,17 +223,17 @@ static void take_map(cursor *in, fg_record *record)
 	map->start = take_word(in);
 	map->end = map->start + take_word(in);
 	map->offset = take_word(in);
-	take_word(in); /* The device, which stat() reports differently on btrfs and overlayfs. */
-	map->inode = take_word(in);
-	take_words(in, 2); /* The inode's generation; protection and flags. */
+	if (header->type == PERF_RECORD_MMAP2)
+		take_file_identity(in, header->misc, map);
 	map->path = take_text(in);
 }
 
 static void take_other(cursor *in, const struct perf_event_header *header, fg_record *record)
 {
 	switch (header->type) {
+	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		take_map(in, record);
+		take_map(in, header, record);
 		break;
 	case PERF_RECORD_COMM:
 		record->kind = header->misc & PERF_RECORD_MISC_COMM_EXEC ? FG_RECORD_EXEC

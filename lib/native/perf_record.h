@@ -14,6 +14,7 @@ typedef struct fg_addresses {
 
 typedef struct fg_perf_sample {
 	uint64_t period;
+	uint64_t event_id; /* With PERF_SAMPLE_ID. */
 	uint32_t cpu;
 	fg_addresses kernel_chain, user_chain; /* As the kernel walked them, leaf first. */
 	bool kernel_chain_cut;
@@ -25,6 +26,12 @@ typedef struct fg_perf_sample {
 	size_t recovered;   /* So many of the stack's last bytes were fetched after the sample. */
 	uint64_t resting_sp,
 		resting_pc; /* Of a blocked thread, whose other registers are unknown. */
+
+	/* Only perf asks for these. */
+	uint64_t ip;
+	fg_addresses counters;	  /* The words of PERF_SAMPLE_READ. */
+	fg_addresses branches;	  /* Three words each: from, to and flags. */
+	bool user_chain_deferred; /* It is in a later record. */
 } fg_perf_sample;
 
 typedef struct fg_mapped_file {
@@ -34,6 +41,9 @@ typedef struct fg_mapped_file {
 	/* Left for whoever opens the file. */
 	struct fg_module *module;
 	bool omits_frame_pointers; /* It is a runtime whose generated code does. */
+
+	const uint8_t *build_id; /* In place of the inode, if `build_id_size` is not 0. */
+	uint8_t build_id_size;
 } fg_mapped_file;
 
 typedef enum fg_record_kind {
@@ -59,7 +69,8 @@ typedef enum fg_switch {
 } fg_switch;
 
 enum {
-	FG_COMM_SIZE = 16
+	FG_COMM_SIZE = 16,
+	FG_BUILD_ID_SIZE = 20,
 };
 
 typedef struct fg_record {
@@ -88,9 +99,11 @@ static inline bool fg_record_has_stack(const fg_record *record)
 }
 
 /* `header` is aligned and followed by the rest of its record, which the result points into. `attr`
- * is the event's; of sample fields it may ask only for TID, TIME, CPU, PERIOD, CALLCHAIN,
- * REGS_USER and STACK_USER. False if the record is malformed. */
+ * is the event's. False if the record is malformed. */
 bool fg_record_decode(const struct perf_event_attr *attr, const struct perf_event_header *header,
 		      fg_record *record);
+
+/* Of the words that PERF_SAMPLE_READ gives for each counter, how many there are. */
+size_t fg_record_counter_words(uint64_t read_format);
 
 #endif

@@ -58,7 +58,7 @@ SHOP=$ROOT/samples/formats/perf-script/shop.txt
 	printf 'PERFILE2\0\0\0' >perf.data
 	echo '<?xml version="1.0"?><svg width="1200">' >out.svg
 	mkdir folder
-	for pair in 'empty:found empty input' 'perf.data:perf script -i' 'out.svg:an SVG picture' \
+	for pair in 'empty:found empty input' 'perf.data:ends within its header' 'out.svg:an SVG picture' \
 		'folder:found a directory' 'missing:No such file'; do
 		run -2 fg-collapse "${pair%%:*}" -o out
 		contains "$output" "fg-collapse: ${pair%%:*}: "

@@ -1,0 +1,291 @@
+#include "collapse/formats/perf_data/binaries.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "collapse/formats/perf_data/bytes.h"
+#include "collapse/reader.h"
+#include "lib/base/array.h"
+#include "lib/io/output.h"
+#include "lib/native/table.h"
+
+#define DELETED FG_STR(" (deleted)")
+
+enum {
+	MOST_NOTES = 8
+};
+
+typedef enum trouble {
+	NO_TROUBLE,
+	MISSING,
+	CHANGED,
+	REPLACED,
+	OTHER_VDSO,
+} trouble;
+
+typedef struct fg_perf_binary {
+	fg_module *module;
+	trouble trouble;
+	bool used;
+	UT_hash_handle hh, module_handle;
+	char key[];
+} binary;
+
+fg_build_id fg_perf_build_id_of(const fg_perf_facts *facts, const fg_mapped_file *map, fg_str path)
+{
+	fg_build_id id = {.size = map->build_id_size};
+
+	if (id.size == 0)
+		return fg_perf_facts_build_id(facts, path);
+	memcpy(id.bytes, map->build_id, id.size);
+	return id;
+}
+
+bool fg_perf_cache_path(fg_buffer *path, const char *symfs, const fg_build_id *id, const char *file)
+{
+	const char *chosen = symfs ? NULL : getenv("PERF_BUILDID_DIR");
+	const char *home = symfs ? symfs : getenv("HOME");
+
+	path->len = 0;
+	if (id->size == 0 || (!chosen && !home))
+		return false;
+	fg_buffer_printf(path, "%s%s/.build-id/", chosen ? chosen : home, chosen ? "" : "/.debug");
+	for (size_t i = 0; i < id->size; i++)
+		fg_buffer_printf(path, "%02x%s", id->bytes[i], i ? "" : "/");
+	fg_buffer_printf(path, "/%s", file);
+	return !path->failed;
+}
+
+bool fg_perf_is_running_release(const fg_perf_facts *facts)
+{
+	struct utsname running;
+
+	return uname(&running) == 0 && fg_str_equal(facts->release, fg_str_of(running.release));
+}
+
+/* The path comes from the input, and merely opening a device can have effects. */
+static int open_regular(const char *path)
+{
+	const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+	struct rlimit limit;
+	struct stat about;
+
+	if (stat(path, &about) != 0 || !S_ISREG(about.st_mode))
+		return -1;
+	const int fd = open(path, flags);
+
+	/* A whole system maps more files than the usual soft limit lets a process keep open. */
+	if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || (fd >= 0 && (rlim_t)fd < limit.rlim_cur / 2))
+		return fd;
+	limit.rlim_cur = limit.rlim_max;
+	return setrlimit(RLIMIT_NOFILE, &limit) == 0 && fd < 0 ? open(path, flags) : fd;
+}
+
+/* Returns `fd`, or closes it and returns -1. */
+static int keep_if_matching(int fd, const fg_build_id *id)
+{
+	uint8_t found[FG_BUILD_ID_SIZE] = {0};
+	const void *bytes = NULL;
+
+	if (fd < 0 || id->size == 0)
+		return fd;
+	elf_version(EV_CURRENT);
+	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	const ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
+
+	if (size > 0)
+		fg_bytes_copy(found, sizeof found, (fg_str){bytes, (size_t)size});
+	elf_end(elf);
+	if (memcmp(found, id->bytes, sizeof found) == 0)
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static int open_cached(fg_perf_binaries *binaries, const fg_build_id *id, const char *file)
+{
+	fg_buffer path = {0};
+	int fd = -1;
+
+	if (binaries->symfs && fg_perf_cache_path(&path, binaries->symfs, id, file))
+		fd = keep_if_matching(open_regular(fg_buffer_text(&path)), id);
+	if (fd < 0 && fg_perf_cache_path(&path, NULL, id, file))
+		fd = keep_if_matching(open_regular(fg_buffer_text(&path)), id);
+	fg_buffer_free(&path);
+	return fd;
+}
+
+static int copy_own_vdso(void)
+{
+	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const int fd = image && image->e_ident[EI_CLASS] == ELFCLASS64
+			       ? memfd_create("vdso", MFD_CLOEXEC)
+			       : -1;
+
+	if (fd >= 0)
+		fg_write_all(
+			fd, (fg_str){(const char *)image,
+				     image->e_shoff + (size_t)image->e_shnum * image->e_shentsize});
+	return fd;
+}
+
+static int open_vdso(fg_perf_binaries *binaries, const fg_mapped_file *map, const fg_build_id *id,
+		     trouble *why)
+{
+	int fd = -1;
+
+	if (id->size > 0 ||
+	    (map->start > UINT32_MAX && fg_perf_is_running_release(binaries->facts)))
+		fd = keep_if_matching(copy_own_vdso(), id);
+	if (fd < 0)
+		fd = open_cached(binaries, id, "vdso");
+	*why = fd < 0 ? OTHER_VDSO : NO_TROUBLE;
+	return fd;
+}
+
+static int open_file(fg_perf_binaries *binaries, const fg_mapped_file *map, const fg_build_id *id,
+		     trouble *why)
+{
+	/* Without a build-id, nothing shows that a file in the place of a deleted one is the same.
+	 */
+	const bool is_gone = id->size == 0 && !binaries->symfs &&
+			     fg_str_ends_with(fg_str_of(map->path), DELETED);
+	const int found = is_gone ? -1 : open_regular(fg_buffer_text(&binaries->path));
+	int fd = keep_if_matching(found, id);
+	struct stat about;
+
+	if (fd < 0)
+		fd = open_cached(binaries, id, "elf");
+	if (fd < 0)
+		*why = found < 0 ? MISSING : CHANGED;
+	else if (id->size == 0 && map->inode && !binaries->symfs && fstat(fd, &about) == 0 &&
+		 about.st_ino != map->inode)
+		*why = REPLACED;
+	return fd;
+}
+
+static binary *add(fg_perf_binaries *binaries, const fg_mapped_file *map, const fg_build_id *id)
+{
+	const char *root = binaries->symfs ? binaries->symfs : "";
+	const bool is_vdso = map->path[0] == '[';
+	const fg_str key = fg_buffer_str(&binaries->key);
+	fg_str path = fg_str_of(map->path);
+
+	path.len -= fg_str_ends_with(path, DELETED) ? DELETED.len : 0;
+	binaries->path.len = 0;
+	fg_buffer_printf(&binaries->path, "%s%.*s", is_vdso ? "" : root, (int)path.len, path.data);
+	/* Like perf, it shows inlined calls only in the stacks that it unwinds itself. */
+	const fg_module_options options = {.debug_root = "/usr/lib/debug",
+					   .symfs = binaries->symfs,
+					   .inlines = binaries->facts->has_stack_copies,
+					   .lines = binaries->lines};
+	binary *made = binaries->path.failed ? NULL : calloc(1, sizeof *made + key.len);
+
+	if (!made)
+		return NULL;
+	const int fd = (is_vdso ? open_vdso : open_file)(binaries, map, id, &made->trouble);
+
+	made->module = fg_module_new(fg_buffer_text(&binaries->path) + (is_vdso ? 0 : strlen(root)),
+				     fd, &options);
+	memcpy(made->key, key.data, key.len);
+	if (made->module)
+		HASH_ADD_KEYPTR(hh, binaries->by_key, made->key, key.len, made);
+	if (!FG_TABLE_HOLDS(made)) {
+		fg_module_free(made->module);
+		free(made);
+		return NULL;
+	}
+	HASH_ADD(module_handle, binaries->by_module, module, sizeof(void *), made);
+	return made->module_handle.tbl ? made : NULL;
+}
+
+static bool is_generated(fg_str path)
+{
+	static const char *const starts[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
+					     "/memfd:"};
+
+	for (size_t i = 0; i < FG_COUNT_OF(starts); i++)
+		if (fg_str_has_at(path, 0, starts[i]))
+			return true;
+	return path.data[0] != '/' && !fg_str_equal(path, FG_STR("[vdso]"));
+}
+
+bool fg_perf_binaries_open(fg_perf_binaries *binaries, fg_mapped_file *map)
+{
+	const fg_str path = fg_str_of(map->path);
+	const bool is_narrow_vdso =
+		fg_str_equal(path, FG_STR("[vdso]")) && map->start <= UINT32_MAX;
+	fg_buffer *key = &binaries->key;
+	binary *found;
+
+	if (is_generated(path))
+		return true;
+	const fg_build_id id = fg_perf_build_id_of(binaries->facts, map,
+						   is_narrow_vdso ? FG_STR("[vdso32]") : path);
+
+	key->len = 0;
+	fg_buffer_add(key, (fg_str){(const char *)&id, sizeof id});
+	fg_buffer_add(key, (fg_str){(const char *)&map->inode, sizeof map->inode});
+	fg_buffer_add_char(key, is_narrow_vdso ? 'n' : 'w');
+	fg_buffer_add(key, path);
+	if (key->failed)
+		return false;
+	HASH_FIND(hh, binaries->by_key, key->data, key->len, found);
+	if (!found)
+		found = add(binaries, map, &id);
+	map->module = found ? found->module : NULL;
+	return found != NULL;
+}
+
+void fg_perf_binaries_use(fg_perf_binaries *binaries, const fg_module *module)
+{
+	binary *found;
+
+	HASH_FIND(module_handle, binaries->by_module, &module, sizeof(void *), found);
+	if (found)
+		found->used = true;
+}
+
+void fg_perf_binaries_tell(const fg_perf_binaries *binaries, const fg_notes *notes)
+{
+	static const char *const texts[] = {
+		[MISSING] = "is missing or unreadable, so its functions have no names; --symfs "
+			    "says where a copy is",
+		[CHANGED] = "is not the file that was recorded (its build-id differs), so its "
+			    "functions have no names; --symfs says where the right one is",
+		[REPLACED] = "may have been replaced since the recording, which has no build-id "
+			     "for it; if so, its names are wrong",
+		[OTHER_VDSO] = "may be another kernel's, so its functions have no names",
+	};
+	size_t count = 0;
+
+	for (const binary *at = binaries->by_key; at; at = at->hh.next)
+		if (at->used && at->trouble != NO_TROUBLE && ++count <= MOST_NOTES)
+			fg_note(notes, "%s %s",
+				fg_excerpt_of(fg_str_of(fg_module_path(at->module))).text,
+				texts[at->trouble]);
+	if (count > MOST_NOTES)
+		fg_note(notes, "%zu more binaries are missing or have changed", count - MOST_NOTES);
+}
+
+static void free_binary(binary *known)
+{
+	fg_module_free(known->module);
+	free(known);
+}
+
+void fg_perf_binaries_free(fg_perf_binaries *binaries)
+{
+	HASH_CLEAR(module_handle, binaries->by_module);
+	FG_TABLE_FREE(binaries->by_key, free_binary);
+	fg_buffer_free(&binaries->key);
+	fg_buffer_free(&binaries->path);
+}

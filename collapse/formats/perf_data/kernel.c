@@ -1,0 +1,122 @@
+#include "collapse/formats/perf_data/kernel.h"
+
+#include "collapse/formats/perf_data/binaries.h"
+#include "collapse/formats/perf_data/bytes.h"
+#include "lib/native/resolver.h"
+
+#define RUNNING_SYMBOLS "/proc/kallsyms"
+
+void fg_perf_kernel_map(fg_perf_kernel *kernel, const fg_mapped_file *map)
+{
+	const fg_str name = FG_STR(FG_PLACE_KERNEL);
+
+	if (!fg_str_starts_with(fg_str_of(map->path), name))
+		return;
+	snprintf(kernel->landmark, sizeof kernel->landmark, "%s", map->path + name.len);
+	kernel->landmark_address = map->offset;
+	kernel->end = map->end;
+	kernel->id = fg_perf_build_id_of(kernel->facts, map, name);
+}
+
+static bool is_running(const fg_build_id *id)
+{
+	char notes[4096];
+	FILE *file = fopen("/sys/kernel/notes", "re");
+	fg_bytes in = {{notes, file ? fread(notes, 1, sizeof notes, file) : 0}, false};
+	uint8_t found[FG_BUILD_ID_SIZE];
+
+	if (file)
+		fclose(file);
+	while (!in.failed) {
+		const uint64_t name_size = fg_bytes_u32(&in), size = fg_bytes_u32(&in);
+		const uint32_t type = fg_bytes_u32(&in);
+		const fg_str name = fg_bytes_unpadded(fg_bytes_take(&in, (name_size + 3) / 4 * 4));
+
+		fg_bytes_copy(found, sizeof found, fg_bytes_take(&in, (size + 3) / 4 * 4));
+		if (type == NT_GNU_BUILD_ID && fg_str_equal(name, FG_STR("GNU")))
+			return memcmp(found, id->bytes, sizeof found) == 0;
+	}
+	return false;
+}
+
+static bool load_from(fg_perf_kernel *kernel, const char *path)
+{
+	FILE *text = fopen(path, "re");
+
+	if (!text)
+		return false;
+	fg_kernel_symbols_load(&kernel->symbols, text);
+	fclose(text);
+	const uint64_t address = fg_kernel_symbols_address(&kernel->symbols, kernel->landmark);
+
+	kernel->shift = address - kernel->landmark_address;
+	if (address == 0)
+		fg_kernel_symbols_free(&kernel->symbols);
+	return address != 0;
+}
+
+/* Without a build-id, the running kernel must be in the same place, and have the same release or,
+ * where that is unknown too, the same size. */
+static void load_unidentified(fg_perf_kernel *kernel)
+{
+	const bool has_release = kernel->facts->release.len > 0;
+
+	if ((has_release && !fg_perf_is_running_release(kernel->facts)) ||
+	    !load_from(kernel, RUNNING_SYMBOLS))
+		return;
+	if (kernel->shift != 0 ||
+	    (!has_release && fg_kernel_symbols_address(&kernel->symbols, "_etext") != kernel->end))
+		fg_kernel_symbols_free(&kernel->symbols);
+}
+
+static bool load_cached(fg_perf_kernel *kernel, const char *symfs)
+{
+	fg_buffer path = {0};
+	const bool loaded = fg_perf_cache_path(&path, symfs, &kernel->id, "kallsyms") &&
+			    load_from(kernel, fg_buffer_text(&path));
+
+	fg_buffer_free(&path);
+	return loaded;
+}
+
+static void load(fg_perf_kernel *kernel)
+{
+	kernel->loaded = true;
+	if (kernel->landmark_address == 0)
+		return;
+	if (kernel->id.size == 0)
+		kernel->id = fg_perf_facts_build_id(kernel->facts, FG_STR(FG_PLACE_KERNEL));
+	if (kernel->id.size == 0)
+		load_unidentified(kernel);
+	else if (!(is_running(&kernel->id) && load_from(kernel, RUNNING_SYMBOLS)) &&
+		 !(kernel->symfs && load_cached(kernel, kernel->symfs)))
+		load_cached(kernel, NULL);
+}
+
+const char *fg_perf_kernel_find(fg_perf_kernel *kernel, uint64_t address, const char **module)
+{
+	if (!kernel->loaded)
+		load(kernel);
+	const char *name =
+		fg_kernel_symbols_find(&kernel->symbols, address + kernel->shift, module);
+
+	/* After another boot, modules are not at the same distance from the kernel. */
+	if (kernel->shift == 0 || (address >= kernel->landmark_address && address < kernel->end &&
+				   strcmp(*module, FG_PLACE_KERNEL) == 0))
+		return name;
+	*module = FG_PLACE_KERNEL;
+	return NULL;
+}
+
+void fg_perf_kernel_tell(const fg_perf_kernel *kernel, const fg_notes *notes)
+{
+	if (kernel->loaded && kernel->symbols.count == 0)
+		fg_note(notes,
+			"kernel functions have no names: the running kernel is not known to be the "
+			"recorded one or hides its addresses, and perf's cache lacks its symbols");
+}
+
+void fg_perf_kernel_free(fg_perf_kernel *kernel)
+{
+	fg_kernel_symbols_free(&kernel->symbols);
+}

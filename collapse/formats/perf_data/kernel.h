@@ -1,0 +1,27 @@
+/* Names for the kernel that was recorded, which need not be the one that is running. */
+#ifndef FG_COLLAPSE_FORMATS_PERF_DATA_KERNEL_H
+#define FG_COLLAPSE_FORMATS_PERF_DATA_KERNEL_H
+
+#include "collapse/formats/perf_data/facts.h"
+#include "lib/native/kernel_symbols.h"
+
+/* Set the first group of fields, and the rest to zero. */
+typedef struct fg_perf_kernel {
+	const fg_perf_facts *facts;
+	const char *symfs;
+
+	fg_build_id id;
+	char landmark[32]; /* A symbol whose address shows where the kernel was loaded. */
+	uint64_t landmark_address, end, shift;
+	fg_kernel_symbols symbols;
+	bool loaded;
+} fg_perf_kernel;
+
+void fg_perf_kernel_map(fg_perf_kernel *kernel, const fg_mapped_file *map);
+
+/* As fg_kernel_symbols_find. */
+const char *fg_perf_kernel_find(fg_perf_kernel *kernel, uint64_t address, const char **module);
+void fg_perf_kernel_tell(const fg_perf_kernel *kernel, const fg_notes *notes);
+void fg_perf_kernel_free(fg_perf_kernel *kernel);
+
+#endif

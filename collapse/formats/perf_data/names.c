@@ -1,0 +1,236 @@
+#include "collapse/formats/perf_data/names.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "collapse/formats/perf/symbol.h"
+#include "lib/base/array.h"
+#include "lib/base/hash.h"
+
+enum {
+	MOST_KNOWN = 1024 * 1024 /* Addresses. Then all are forgotten. */
+};
+
+/* An offset in a module, or an address in the kernel or in a process's generated code. */
+typedef struct code_key {
+	const void *owner;
+	uint64_t address;
+	uint32_t pid;
+} code_key;
+
+typedef struct fg_perf_known {
+	code_key key;
+	size_t first, count;
+} known;
+
+bool fg_perf_names_start(fg_perf_names *names, fg_builder *builder, const fg_perf_facts *facts)
+{
+	const fg_read_options *options = builder->reading->options;
+
+	*names = (fg_perf_names){
+		.builder = builder,
+		.resolver = {.jit = fg_jit_new(&(fg_jit_options){.root = options->symfs}),
+			     .lines = options->lines},
+		.binaries = {.facts = facts, .symfs = options->symfs, .lines = options->lines},
+		.kernel = {.facts = facts, .symfs = options->symfs},
+		.seed = fg_hash_random_seed(),
+	};
+	return names->resolver.jit != NULL;
+}
+
+static bool is_jitdump(fg_str file)
+{
+	return fg_str_starts_with(file, FG_STR("jit-")) && fg_str_contains(file, FG_STR(".dump"));
+}
+
+bool fg_perf_names_apply(fg_perf_names *names, fg_record *record, uint16_t misc)
+{
+	const unsigned mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
+	if (record->kind == FG_RECORD_MAP) {
+		fg_mapped_file *map = &record->map;
+		const fg_str file = fg_str_basename(fg_str_of(map->path));
+
+		if (mode == PERF_RECORD_MISC_KERNEL)
+			fg_perf_kernel_map(&names->kernel, map);
+		if (mode != PERF_RECORD_MISC_USER || misc & PERF_RECORD_MISC_MMAP_DATA ||
+		    map->end <= map->start)
+			return true;
+		names->code_moves |= is_jitdump(file);
+		/* Nothing tells whether this JVM was asked to keep them. */
+		map->omits_frame_pointers = fg_str_equal(file, FG_STR("libjvm.so"));
+		if (!fg_perf_binaries_open(&names->binaries, map))
+			return false;
+	}
+	fg_jit_notice(names->resolver.jit, record);
+	return fg_resolver_add(&names->resolver, record);
+}
+
+static bool add_frame(fg_perf_names *names, const fg_place *place)
+{
+	const uint32_t frame =
+		names->text.failed ? FG_NONE : fg_builder_frame(names->builder, place);
+
+	if (frame == FG_NONE ||
+	    !FG_RESERVE(names->frames, names->frame_capacity, names->frame_count + 1))
+		return false;
+	names->frames[names->frame_count++] = frame;
+	return true;
+}
+
+/* One name from a JIT's map may list several functions, which are inlined in the first. */
+static bool add_named(fg_perf_names *names, const fg_named_frame *named)
+{
+	const bool addrs = names->builder->reading->options->addrs;
+	char address[17];
+	fg_perf_frame frame = {
+		.address = {address,
+			    (size_t)snprintf(address, sizeof address, "%" PRIx64, named->address)},
+		.symbol = fg_str_of(named->name && (named->named || !addrs) ? named->name : ""),
+		.module = fg_str_of(named->place),
+	};
+	const bool is_nowhere = strcmp(named->place, FG_PLACE_UNKNOWN) == 0;
+	fg_place place = {
+		.module = named->kind == FG_KIND_JIT ? FG_STR("[jit]")
+			  : is_nowhere		     ? FG_STR("")
+						     : frame.module,
+		.kind = is_nowhere ? FG_KIND_PLAIN : named->kind,
+	};
+	bool is_inner = false;
+
+	do {
+		const fg_str function = fg_perf_frame_next_function(&frame);
+
+		names->text.len = 0;
+		fg_perf_frame_write_name(&frame, function, addrs, &names->text);
+		if (is_inner && !fg_frame_from_folded(fg_buffer_str(&names->text)).suffixed)
+			fg_buffer_add_text(&names->text, "_[i]");
+		place.name = fg_buffer_str(&names->text);
+		place.file = fg_str_of(named->file ? named->file : "");
+		place.line = named->file && !is_inner ? named->line : 0;
+		if (!add_frame(names, &place))
+			return false;
+		is_inner = true;
+	} while (frame.symbol.len > 0);
+	return true;
+}
+
+static bool add_kernel_call(fg_perf_names *names, uint64_t address)
+{
+	fg_named_frame named = {.address = address, .kind = FG_KIND_KERNEL};
+
+	named.name = fg_perf_kernel_find(&names->kernel, address, &named.place);
+	named.named = named.name != NULL;
+	return add_named(names, &named);
+}
+
+/* The resolver names it as the only frame of a sample. */
+static bool add_user_call(fg_perf_names *names, const fg_record *sample, uint64_t address)
+{
+	const fg_record alone = {.kind = FG_RECORD_SAMPLE,
+				 .pid = sample->pid,
+				 .tid = sample->tid,
+				 .time = sample->time,
+				 .sample = {.user_chain = {&address, 1}}};
+	char map[32];
+
+	if (!fg_resolver_add(&names->resolver, &alone))
+		return false;
+	for (size_t i = names->resolver.count; i-- > 0;) {
+		fg_named_frame named = names->resolver.frames[i];
+
+		if (strcmp(named.place, FG_PLACE_GENERATED) == 0) {
+			snprintf(map, sizeof map, "perf-%" PRIu32 ".map", sample->pid);
+			named.place = map;
+			named.kind = FG_KIND_JIT;
+		}
+		if (!add_named(names, &named))
+			return false;
+	}
+	return true;
+}
+
+static uint32_t descend_run(const fg_perf_names *names, uint32_t node, size_t first, size_t count)
+{
+	for (size_t i = first; i < first + count; i++)
+		node = fg_profile_child(names->builder->profile, node, names->frames[i]);
+	return node;
+}
+
+static uint32_t descend_afresh(fg_perf_names *names, uint32_t node, const fg_record *sample,
+			       uint64_t address)
+{
+	const size_t first = names->frame_count;
+
+	node = add_user_call(names, sample, address)
+		       ? descend_run(names, node, first, names->frame_count - first)
+		       : FG_NONE;
+	names->frame_count = first;
+	return node;
+}
+
+uint32_t fg_perf_names_descend(fg_perf_names *names, uint32_t node, const fg_record *sample,
+			       const fg_space *space, fg_perf_call call)
+{
+	const fg_mapping *mapping = call.in_kernel ? NULL : fg_space_find(space, call.address);
+	const fg_module *module = mapping ? mapping->module : NULL;
+	code_key key = {mapping ? names : NULL, call.address, sample->pid};
+	fg_index_slot *slot;
+
+	if (call.in_kernel)
+		key = (code_key){&names->kernel, call.address, 0};
+	else if (module)
+		key = (code_key){module, call.address - mapping->start + mapping->offset, 0};
+	else if (names->code_moves)
+		return descend_afresh(names, node, sample, call.address);
+	if (names->known_count == MOST_KNOWN) {
+		fg_index_free(&names->index);
+		names->index = (fg_index){0};
+		names->known_count = names->frame_count = 0;
+	}
+	const uint32_t hash = (uint32_t)fg_hash_number(
+		key.address ^ (uint64_t)(uintptr_t)key.owner << 20 ^ (uint64_t)key.pid << 40,
+		names->seed);
+
+	if (!fg_index_prepare(&names->index))
+		return FG_NONE;
+	for (slot = fg_index_first(&names->index, hash); slot->item;
+	     slot = fg_index_next(&names->index, slot)) {
+		const known *at = &names->known[slot->item - 1];
+
+		if (slot->hash == hash && at->key.address == key.address &&
+		    at->key.owner == key.owner && at->key.pid == key.pid)
+			return descend_run(names, node, at->first, at->count);
+	}
+	const size_t first = names->frame_count;
+
+	if (!FG_RESERVE(names->known, names->known_capacity, names->known_count + 1) ||
+	    !(call.in_kernel ? add_kernel_call(names, call.address)
+			     : add_user_call(names, sample, call.address)))
+		return FG_NONE;
+	fg_perf_binaries_use(&names->binaries, module);
+	names->known[names->known_count] = (known){key, first, names->frame_count - first};
+	fg_index_fill(&names->index, slot, hash, (uint32_t)names->known_count++);
+	return descend_run(names, node, first, names->frame_count - first);
+}
+
+void fg_perf_names_tell(const fg_perf_names *names, const fg_notes *notes)
+{
+	fg_perf_binaries_tell(&names->binaries, notes);
+	fg_perf_kernel_tell(&names->kernel, notes);
+	fg_jit_tell(names->resolver.jit, notes);
+}
+
+void fg_perf_names_free(fg_perf_names *names)
+{
+	fg_jit *jit = names->resolver.jit;
+
+	fg_resolver_free(&names->resolver);
+	fg_jit_free(jit);
+	fg_perf_binaries_free(&names->binaries);
+	fg_perf_kernel_free(&names->kernel);
+	fg_index_free(&names->index);
+	fg_buffer_free(&names->text);
+	free(names->known);
+	free(names->frames);
+}

@@ -1,0 +1,195 @@
+/* perf.data, as `perf record` writes it. This file decides what each sample weighs. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "collapse/formats/perf/events.h"
+#include "collapse/formats/perf_data/container.h"
+#include "collapse/formats/perf_data/records.h"
+#include "collapse/formats/perf_data/stacks.h"
+#include "collapse/formats/table.h"
+#include "lib/base/array.h"
+
+enum {
+	MISC_DROPPED_BY_FILTER = 1 << 15
+};
+
+typedef struct data_reader {
+	fg_builder builder;
+	fg_perf_facts facts;
+	fg_perf_stacks stacks;
+	fg_perf_events events;
+	uint64_t lost_on_the_way, lost_at_the_end, throttles;
+
+	fg_strings counters; /* By id, and by thread if each has its own. */
+	uint64_t *last_values;
+	size_t value_capacity;
+} data_reader;
+
+typedef struct sighting {
+	const fg_record *record;
+	const struct perf_event_attr *attr;
+	uint16_t misc;
+} sighting;
+
+static fg_status count(data_reader *r, const sighting *seen, uint32_t event, uint64_t period,
+		       fg_error *error)
+{
+	const fg_record *record = seen->record;
+	bool counted;
+
+	if (!fg_perf_events_admit(&r->events, r->facts.events[event].name, &counted))
+		return fg_fail_memory(error);
+	if (r->builder.reading->options->on_metrics) {
+		char digits[24];
+
+		snprintf(digits, sizeof digits, "%" PRIu64, period);
+		fg_perf_events_weigh(&r->events, fg_str_of(digits));
+	}
+	if (!counted)
+		return FG_OK;
+	/* The idle task runs on all CPUs at once, as thread 0. */
+	const fg_moment moment = {seen->attr->sample_type & PERF_SAMPLE_TIME ? record->time
+									     : FG_NO_TIME,
+				  record->tid ? record->tid : UINT32_MAX - record->sample.cpu};
+
+	r->builder.profile->measures[0].samples++;
+	return fg_builder_add(&r->builder,
+			      fg_perf_stacks_node(&r->stacks, record, seen->attr, seen->misc),
+			      fg_weight_of(period), moment, error);
+}
+
+static fg_status count_growth(data_reader *r, const sighting *seen, uint64_t id, uint64_t value,
+			      fg_error *error)
+{
+	const uint64_t key[] = {id, seen->attr->inherit ? seen->record->tid : 0};
+	const uint32_t event = fg_perf_facts_event_of_id(&r->facts, id);
+	const size_t known = r->counters.count;
+
+	if (event == FG_NONE)
+		return fg_fail(error, FG_BAD_INPUT,
+			       "a sample reads a counter that the file does not describe");
+	const uint32_t number =
+		fg_strings_intern(&r->counters, (fg_str){(const char *)key, sizeof key});
+
+	if (number == FG_NONE || !FG_RESERVE(r->last_values, r->value_capacity, known + 1))
+		return fg_fail_memory(error);
+	const uint64_t last =
+		number == known || r->last_values[number] > value ? 0 : r->last_values[number];
+
+	r->last_values[number] = value;
+	return value == last ? FG_OK : count(r, seen, event, value - last, error);
+}
+
+/* With `-e '{a,b}:S'` a sample reads counters, and stands for what each has gained. */
+static fg_status count_counters(data_reader *r, const sighting *seen, fg_error *error)
+{
+	const uint64_t format = seen->attr->read_format;
+	const fg_addresses words = seen->record->sample.counters;
+	const size_t times = (size_t)__builtin_popcountll(
+		format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+	fg_status status = FG_OK;
+
+	if (!(format & PERF_FORMAT_GROUP))
+		return count_growth(r, seen, words.items[1 + times], words.items[0], error);
+	for (size_t at = 1 + times; status == FG_OK && at < words.count;
+	     at += fg_record_counter_words(format))
+		status = count_growth(r, seen, words.items[at + 1], words.items[at], error);
+	return status;
+}
+
+static fg_status take_record(void *context, fg_record *record, uint32_t event, uint16_t misc,
+			     fg_error *error)
+{
+	data_reader *r = context;
+	const sighting seen = {record, &r->facts.events[event].attr, misc};
+
+	switch (record->kind) {
+	case FG_RECORD_SAMPLE:
+		if (record->sample.counters.count > 0 && seen.attr->read_format & PERF_FORMAT_ID)
+			return count_counters(r, &seen, error);
+		return count(r, &seen, event, record->sample.period, error);
+	case FG_RECORD_LOST:
+		/* At the end perf writes each event's own count of the same losses, without a time.
+		 */
+		if (!(misc & MISC_DROPPED_BY_FILTER))
+			*(record->time ? &r->lost_on_the_way : &r->lost_at_the_end) += record->lost;
+		return FG_OK;
+	case FG_RECORD_THROTTLE:
+		r->throttles++;
+		return FG_OK;
+	case FG_RECORD_MAP:
+	case FG_RECORD_RENAME:
+	case FG_RECORD_EXEC:
+	case FG_RECORD_FORK:
+		return fg_perf_stacks_apply(&r->stacks, record, misc) ? FG_OK
+								      : fg_fail_memory(error);
+	default: /* Exits too: a thread is still sampled after its exit is reported. */
+		return FG_OK;
+	}
+}
+
+static fg_status finish(data_reader *r, fg_reading *reading, fg_error *error)
+{
+	fg_measure *measure = &r->builder.profile->measures[0];
+	const fg_notes *notes = reading->notes;
+
+	measure->stated = true;
+	measure->lost =
+		r->lost_on_the_way > r->lost_at_the_end ? r->lost_on_the_way : r->lost_at_the_end;
+	if (measure->lost > 0)
+		fg_note(notes, "perf lost %" PRIu64 " record%s while recording", measure->lost,
+			fg_plural(measure->lost));
+	if (r->throttles > 0)
+		fg_note(notes,
+			"the kernel paused the sampling %" PRIu64
+			" time%s, since its rate was too high",
+			r->throttles, fg_plural(r->throttles));
+	if (r->stacks.met_unknown_cpu)
+		fg_note(notes, "cannot unwind the stacks of this recording's CPU; `perf script` on "
+			       "its machine can");
+	fg_perf_names_tell(&r->stacks.names, notes);
+	const fg_status status = fg_perf_events_finish(&r->events, true, notes, measure, error);
+
+	return status == FG_OK ? fg_perf_events_offer(&r->events, true, reading, error) : status;
+}
+
+static fg_status read_perf_data(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	const fg_read_options *given = reading->options;
+	fg_read_options options = *given;
+	data_reader r = {
+		.stacks = {.facts = &r.facts},
+		.events = {.filter = options.event_filter ? options.event_filter : options.metric}};
+	struct stat symfs;
+
+	if (options.symfs && (stat(options.symfs, &symfs) != 0 || !S_ISDIR(symfs.st_mode)))
+		return fg_fail(error, FG_BAD_ARGUMENT, "--symfs: %s is not a folder",
+			       options.symfs);
+	options.lines |= options.srcline;
+	reading->options = &options;
+	fg_status status = fg_builder_start(&r.builder, reading, profile, error);
+
+	if (status == FG_OK && !fg_perf_names_start(&r.stacks.names, &r.builder, &r.facts))
+		status = fg_fail_memory(error);
+	if (status == FG_OK)
+		status = fg_perf_records_read(reading, &r.facts, take_record, &r, error);
+	if (status == FG_OK)
+		status = finish(&r, reading, error);
+	reading->options = given;
+	fg_perf_stacks_free(&r.stacks);
+	fg_perf_events_free(&r.events);
+	fg_perf_facts_free(&r.facts);
+	fg_builder_free(&r.builder);
+	fg_strings_free(&r.counters);
+	free(r.last_values);
+	return status;
+}
+
+const fg_reader fg_reader_perf_data = {
+	.name = "perf-data",
+	.traits = FG_TAKES_IDS | FG_TAKES_EVENTS | FG_TAKES_SYMBOLS | FG_TAKES_BINARIES,
+	.description = "perf.data from `perf record`",
+	.probe = fg_perf_container_probe,
+	.read = read_perf_data,
+};

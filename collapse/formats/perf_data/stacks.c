@@ -1,0 +1,199 @@
+#include "collapse/formats/perf_data/stacks.h"
+
+#include <stdlib.h>
+
+#include "collapse/formats/perf/symbol.h"
+#include "lib/base/array.h"
+
+typedef struct fg_perf_step {
+	fg_perf_call call;
+	uint32_t node;
+} step;
+
+bool fg_perf_stacks_apply(fg_perf_stacks *stacks, fg_record *record, uint16_t misc)
+{
+	stacks->has_root = false;
+	return fg_perf_names_apply(&stacks->names, record, misc);
+}
+
+static void push(fg_perf_stacks *stacks, uint64_t address, bool in_kernel)
+{
+	if (FG_RESERVE(stacks->calls, stacks->capacity, stacks->depth + 1))
+		stacks->calls[stacks->depth++] = (fg_perf_call){address, in_kernel};
+	else
+		stacks->failed = true;
+}
+
+static void push_chain(fg_perf_stacks *stacks, fg_addresses chain, bool in_kernel)
+{
+	for (size_t i = 0; i < chain.count; i++)
+		push(stacks, chain.items[i] - (i > 0 && chain.items[i] > 0), in_kernel);
+}
+
+/* From the registers that perf asked for, picks those that the unwinder expects. */
+static void pick_registers(const uint64_t *sampled, uint64_t mask, uint64_t wanted,
+			   uint64_t *picked)
+{
+	for (; wanted; wanted &= wanted - 1) {
+		const uint64_t bit = wanted & -wanted;
+
+		*picked++ = mask & bit ? sampled[__builtin_popcountll(mask & (bit - 1))] : 0;
+	}
+}
+
+/* Inside exec or exit, the registers belong to a program that is no longer there. */
+static bool is_in_transition(fg_perf_stacks *stacks, fg_addresses chain)
+{
+	const char *module;
+
+	for (size_t i = 0; i < chain.count; i++) {
+		const char *name = fg_perf_kernel_find(&stacks->names.kernel,
+						       chain.items[i] - (i > 0), &module);
+
+		if (name && (strcmp(name, "do_exit") == 0 || strstr(name, "execve")))
+			return true;
+	}
+	return false;
+}
+
+static void push_unwound(fg_perf_stacks *stacks, const fg_space *space, fg_perf_sample sample,
+			 uint64_t mask)
+{
+	const fg_arch *arch = fg_perf_facts_arch(stacks->facts, mask);
+	fg_user_stack *unwound = &stacks->unwound;
+	uint64_t registers[64];
+
+	if (!arch) {
+		stacks->met_unknown_cpu = stacks->truncated = true;
+		return;
+	}
+	sample.is_narrow &= arch->word_size > sizeof(uint32_t);
+	pick_registers(sample.registers, mask, arch->sampled_mask, registers);
+	sample.registers = registers;
+	stacks->failed |= !fg_unwind(arch, space, &sample, unwound);
+	if (unwound->end != FG_STACK_WHOLE && (sample.stack_size == 0 || unwound->count <= 1) &&
+	    is_in_transition(stacks, sample.kernel_chain))
+		return;
+	stacks->truncated = unwound->end != FG_STACK_WHOLE;
+	for (size_t i = 0; i < unwound->count; i++)
+		push(stacks, unwound->frames[i].pc - !unwound->frames[i].running, false);
+}
+
+/* `perf record --call-graph lbr`: the CPU lists the calls that have not returned. */
+static void push_branches(fg_perf_stacks *stacks, const fg_perf_sample *sample)
+{
+	push(stacks,
+	     sample->user_chain.count ? sample->user_chain.items[0] : sample->branches.items[1],
+	     false);
+	for (size_t i = 0; i < sample->branches.count; i += 3)
+		push(stacks, sample->branches.items[i], false);
+}
+
+/* A chain of frame pointers does not show whether it is whole. It is taken as perf prints it, and
+ * counts as truncated only where the kernel stopped at its limit. */
+static void gather(fg_perf_stacks *stacks, const fg_space *space, const fg_perf_sample *sample,
+		   const struct perf_event_attr *attr, uint16_t misc)
+{
+	const size_t limit = attr->sample_max_stack ? attr->sample_max_stack : PERF_MAX_STACK_DEPTH;
+
+	stacks->depth = 0;
+	stacks->truncated = false;
+	push_chain(stacks, sample->kernel_chain, true);
+	if (sample->kernel_chain.count == limit) {
+		stacks->truncated = true;
+	} else if (sample->registers && attr->sample_type & PERF_SAMPLE_STACK_USER) {
+		push_unwound(stacks, space, *sample, attr->sample_regs_user);
+	} else if (sample->branches.count > 0 &&
+		   attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) {
+		push_branches(stacks, sample);
+	} else {
+		push_chain(stacks, sample->user_chain, false);
+		stacks->truncated = stacks->depth == limit || sample->user_chain_deferred;
+	}
+	if (stacks->depth == 0 && attr->sample_type & PERF_SAMPLE_IP)
+		push(stacks, sample->ip,
+		     (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL);
+}
+
+static uint32_t find_root(fg_perf_stacks *stacks, const fg_record *sample)
+{
+	fg_builder *builder = stacks->names.builder;
+	const fg_read_options *options = builder->reading->options;
+	const fg_str command = fg_str_trim(
+		fg_str_of(fg_tasks_name(&stacks->names.resolver.tasks, sample->pid, sample->tid)));
+	fg_buffer *name = &stacks->names.text;
+
+	name->len = 0;
+	if (command.len > 0)
+		fg_symbol_write_foldable(name, command, true);
+	else if (sample->tid == 0)
+		fg_buffer_add_text(name, "swapper");
+	else
+		fg_buffer_printf(name, ":%d", (int)sample->tid);
+	if (options->pid || options->tid)
+		fg_buffer_printf(name, "-%d", (int)sample->pid);
+	if (options->tid)
+		fg_buffer_printf(name, "/%d", (int)sample->tid);
+	const fg_place place = {.name = fg_buffer_str(name), .kind = FG_KIND_THREAD};
+
+	return name->failed ? FG_NONE
+			    : fg_profile_child(builder->profile, FG_ROOT,
+					       fg_builder_frame(builder, &place));
+}
+
+/* The node that the calls hang from. The last path is kept only if it starts there too. */
+static uint32_t find_base(fg_perf_stacks *stacks, const fg_record *sample, bool has_thread)
+{
+	fg_builder *builder = stacks->names.builder;
+
+	if (!stacks->has_root || stacks->pid != sample->pid || stacks->tid != sample->tid) {
+		stacks->root = has_thread ? find_root(stacks, sample) : FG_ROOT;
+		stacks->pid = sample->pid;
+		stacks->tid = sample->tid;
+		stacks->has_root = true;
+		stacks->path_length = 0;
+	}
+	uint32_t base = stacks->root;
+
+	if (stacks->truncated)
+		base = fg_profile_child(
+			builder->profile, base,
+			fg_builder_frame(builder, &(fg_place){.name = FG_STR(FG_TRUNCATED)}));
+	if (base != stacks->base || stacks->names.code_moves)
+		stacks->path_length = 0;
+	stacks->base = base;
+	return base;
+}
+
+uint32_t fg_perf_stacks_node(fg_perf_stacks *stacks, const fg_record *sample,
+			     const struct perf_event_attr *attr, uint16_t misc)
+{
+	const fg_space *space = fg_tasks_space(&stacks->names.resolver.tasks, sample->pid);
+
+	gather(stacks, space, &sample->sample, attr, misc);
+	if (stacks->failed || !FG_RESERVE(stacks->path, stacks->path_capacity, stacks->depth))
+		return FG_NONE;
+	uint32_t node = find_base(stacks, sample, attr->sample_type & PERF_SAMPLE_TID);
+
+	for (size_t level = 0; level < stacks->depth; level++) {
+		const fg_perf_call call = stacks->calls[stacks->depth - 1 - level];
+		step *at = &stacks->path[level];
+
+		if (level >= stacks->path_length || at->call.address != call.address ||
+		    at->call.in_kernel != call.in_kernel) {
+			*at = (step){call, fg_perf_names_descend(&stacks->names, node, sample,
+								 space, call)};
+			stacks->path_length = level + 1;
+		}
+		node = at->node;
+	}
+	return node;
+}
+
+void fg_perf_stacks_free(fg_perf_stacks *stacks)
+{
+	fg_perf_names_free(&stacks->names);
+	fg_user_stack_free(&stacks->unwound);
+	free(stacks->calls);
+	free(stacks->path);
+}

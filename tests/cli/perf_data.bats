@@ -1,0 +1,130 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr.
+load helpers
+
+# record FLAGS... -- COMMAND...: into perf.data, leaving perf's cache alone.
+record() {
+	need perf
+	perf record -q -N -e cpu-clock -o /dev/null true >/dev/null || skip "perf cannot record here"
+	perf record -q -N -e cpu-clock -F 499 -o perf.data "$@" >/dev/null
+}
+
+build() {
+	cat >app.c <<-END
+		#include <time.h>
+		static volatile unsigned long sink;
+		__attribute__((noinline)) static void spin(void) { for (int i = 0; i < 999999; i++) sink++; }
+		__attribute__((noinline)) static void ${1:-first}(void) { spin(); sink++; }
+		int main(void) { while (clock() < CLOCKS_PER_SEC / 5) ${1:-first}(); }
+	END
+	cc -O0 -g -Wl,--build-id app.c -o app
+}
+
+# The total must be perf's, and so must the weight of every stack that matches PATTERN in perf's
+# output, but for the kernel's frames and with one name for all unnamed code in a file.
+agrees_with_perf() {
+	perf script 2>/dev/null | fg-collapse -q --kernel >theirs
+	fg-collapse -q --kernel --no-header perf.data >ours
+	equal "$(folded_total <ours)" "$(folded_total <theirs)"
+	for side in ours theirs; do
+		sed -E 's/;[^;]*_\[k\]//g; s/\+0x[0-9a-f]+\]/]/g' $side | fg-collapse -q >$side.user
+	done
+	grep -E "$1" theirs.user >complete
+	equal "$(grep -vxFf ours.user complete)" ""
+}
+
+@test "frame-pointer stacks are those that perf prints" {
+	build
+	record -g -- ./app
+	agrees_with_perf ';main;first(;spin)? '
+	lacks "$(cat ours)" truncated
+}
+
+@test "DWARF stacks are whole, and from main on those that perf prints" {
+	build
+	record --call-graph dwarf -- ./app
+	contains "$(fg-collapse perf.data)" "app;_start;"
+	equal "$(fg-collapse -q perf.data | grep ';spin ' | sed 's/.*;main;//')" \
+		"$(perf script | fg-collapse -q | grep ';spin ' | sed 's/.*;main;//')"
+	equal "$(fg-collapse -q --no-header perf.data | folded_total)" \
+		"$(perf script | fg-collapse -q | folded_total)"
+}
+
+@test "samples without call chains, and of several events, agree with perf" {
+	build
+	record -e page-faults/period=1/ -- ./app
+	for event in cpu-clock page-faults; do
+		equal "$(fg-collapse -q --no-header --event-filter $event perf.data | folded_total)" \
+			"$(perf script | fg-collapse -q --event-filter $event | folded_total)"
+	done
+	contains "$(fg-collapse --metric cpu-clock perf.data)" "app;spin "
+	contains "$(fg-collapse --list-metrics perf.data)" page-faults
+}
+
+@test "Go's frame-pointer stacks agree with perf" {
+	need go
+	cat >app.go <<-END
+		package main
+		var sink int
+		//go:noinline
+		func spin() { for i := 0; i < 200000000; i++ { sink += i } }
+		func main() { spin() }
+	END
+	GOCACHE=${GOCACHE:-$PWD/cache} go build -o app app.go
+	record -g -- ./app
+	agrees_with_perf 'main\.spin '
+}
+
+@test "Node's JavaScript names come from its map" {
+	need node
+	record -g -- node --perf-basic-prof -e 'require("fs").writeFileSync("pid", `${process.pid}`)
+		function spin() { let x = 0; for (let i = 0; i < 1e8; i++) x ^= i; return x } spin()'
+	run -0 fg-collapse -q --jit --no-header perf.data
+	total=$(perf script | fg-collapse -q | folded_total)
+	rm "/tmp/perf-$(cat pid).map"
+	grep -q 'spin.*_\[j\]' <<<"$output"
+	equal "$(folded_total <<<"$output")" "$total"
+}
+
+@test "a piped or gzipped file reads as the file does" {
+	build
+	record -g -- ./app
+	fg-collapse perf.data >expected
+	fg-collapse <perf.data | cmp - expected
+	fg-collapse < <(cat perf.data) | cmp - expected
+	gzip <perf.data | fg-collapse | cmp - expected
+}
+
+@test "pipe mode and compressed records are read" {
+	build
+	record -z --call-graph dwarf -- ./app
+	perf record -q -N -e cpu-clock -g -o - ./app >pipe.data
+	for file in perf.data pipe.data; do
+		run -0 fg-collapse -q $file
+		contains "$output" ";main;first;spin "
+		contains "${lines[0]}" "samples=$(perf script -i $file -F tid | wc -l) "
+	done
+}
+
+@test "a rebuilt binary is reported and gives no names, until --symfs or the cache has the old one" {
+	build
+	record -g -- ./app
+	id=$(perf buildid-list -i app)
+	mkdir -p "root$(pwd -P)" "home/.debug/.build-id/${id:0:2}/${id:2}"
+	cp app "root$(pwd -P)"
+	cp app "home/.debug/.build-id/${id:0:2}/${id:2}/elf"
+	build second
+	run -0 --separate-stderr fg-collapse perf.data
+	contains "$stderr" "build-id differs"
+	contains "$output" "[app];[app];[app] "
+	lacks "$output" second
+	contains "$(fg-collapse -q --symfs root perf.data)" ";main;first;spin "
+	contains "$(HOME=$PWD/home fg-collapse perf.data)" ";main;first;spin "
+}
+
+@test "a directory of perf's is refused with advice" {
+	mkdir perf.data
+	touch perf.data/data perf.data/data.0
+	run -2 fg-collapse perf.data
+	contains "$output" "perf script -i"
+}
