@@ -5,8 +5,8 @@ load helpers
 # record FLAGS... -- COMMAND...: into perf.data, leaving perf's cache alone.
 record() {
 	need perf
-	perf record -q -N -e cpu-clock -o /dev/null true >/dev/null || skip "perf cannot record here"
-	perf record -q -N -e cpu-clock -F 499 -o perf.data "$@" >/dev/null
+	perf record -q -N --no-bpf-event -e cpu-clock -o /dev/null true >/dev/null || skip "perf cannot record here"
+	perf record -q -N --no-bpf-event -e cpu-clock -F 499 -o perf.data "$@" >/dev/null
 }
 
 build() {
@@ -70,7 +70,7 @@ agrees_with_perf() {
 		func spin() { for i := 0; i < 200000000; i++ { sink += i } }
 		func main() { spin() }
 	END
-	GOCACHE=${GOCACHE:-$PWD/cache} go build -o app app.go
+	go build -o app app.go
 	record -g -- ./app
 	agrees_with_perf 'main\.spin '
 }
@@ -98,7 +98,7 @@ agrees_with_perf() {
 @test "pipe mode and compressed records are read" {
 	build
 	record -z --call-graph dwarf -- ./app
-	perf record -q -N -e cpu-clock -g -o - ./app >pipe.data
+	perf record -q -N --no-bpf-event -e cpu-clock -g -o - ./app >pipe.data
 	for file in perf.data pipe.data; do
 		run -0 fg-collapse -q $file
 		contains "$output" ";main;first;spin "
