@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -60,6 +61,14 @@ void fg_destination_write(fg_destination *destination, fg_buffer *text)
 		destination->failure =
 			text->failed ? ENOMEM : fg_write_all(destination->fd, fg_buffer_str(text));
 	text->len = 0;
+}
+
+void fg_destination_check(fg_destination *destination)
+{
+	struct pollfd end = {.fd = destination->fd};
+
+	if (poll(&end, 1, 0) > 0 && end.revents & POLLERR)
+		destination->failure = EPIPE;
 }
 
 fg_status fg_destination_finish(fg_destination *destination, fg_error *error)

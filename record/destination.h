@@ -19,6 +19,9 @@ fg_status fg_destination_open(fg_destination *destination, const char *path, fg_
 /* Empties `text`. After a failure nothing more is written. */
 void fg_destination_write(fg_destination *destination, fg_buffer *text);
 
+/* Notices a pipe whose reader has gone, although there is nothing to write. */
+void fg_destination_check(fg_destination *destination);
+
 /* Both release it. Finishing closes standard output too, so that the reader can finish. */
 fg_status fg_destination_finish(fg_destination *destination, fg_error *error);
 void fg_destination_discard(fg_destination *destination);

@@ -1,9 +1,12 @@
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/base/array.h"
 #include "lib/cli/values.h"
 #include "lib/io/output.h"
+#include "record/check.h"
 #include "record/program.h"
 #include "record/recording.h"
 #include "record/refusal.h"
@@ -16,6 +19,7 @@ typedef struct settings {
 	fg_recording_options recording;
 	fg_text_list events;
 	fg_stat_options stat;
+	bool check;
 } settings;
 
 static fg_status set_frequency(void *field, const char *text, fg_error *error)
@@ -45,7 +49,7 @@ static const fg_option option_table[] = {
 	{"event", 'e', "EVENT", fg_add_text, offsetof(settings, events),
 	 "cpu-clock (the default), page-faults, context-switches, cycles, cache-misses and others"},
 	{"duration", 'd', "SECONDS", fg_set_positive, FIELD(duration),
-	 "end the recording and the program after this long"},
+	 "end the recording after this long, and the program if fg-record started it"},
 	{"wall", 0, NULL, fg_set_true, FIELD(sampling.wall),
 	 "add the time that threads spend off the CPU, under the stacks that blocked"},
 	{"lines", 0, NULL, fg_set_true, FIELD(lines), "add each frame's source file and line"},
@@ -57,6 +61,8 @@ static const fg_option option_table[] = {
 	 "accepted from perf: stacks are always recorded"},
 	{"call-graph", 0, "MODE", set_call_graph, FIELD(sampling.stack_size),
 	 "accepted from perf: fp and dwarf give the same stacks; dwarf,BYTES copies less of each"},
+	{"check", 0, NULL, fg_set_true, offsetof(settings, check),
+	 "record nothing: say what this machine allows, and how to allow the rest"},
 	{0},
 };
 
@@ -86,7 +92,7 @@ static fg_status complete(settings *s, const fg_arguments *arguments, const fg_n
 
 	if (choose_event(sampling, &s->events, error) != FG_OK)
 		return FG_BAD_ARGUMENT;
-	if (arguments->operand_count == 0)
+	if (arguments->operand_count == 0 && !fg_targets_are_given(&options->targets))
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "expected a command to record, as in: fg-record ./app");
 	if (sampling->frequency && sampling->period)
@@ -101,6 +107,58 @@ static fg_status complete(settings *s, const fg_arguments *arguments, const fg_n
 	return FG_OK;
 }
 
+static fg_status check_machine(const fg_arguments *arguments, int *exit_code, fg_error *error)
+{
+	fg_output output;
+
+	if (arguments->operand_count > 0)
+		return fg_fail(error, FG_BAD_ARGUMENT, "--check takes no command");
+	fg_status status = fg_output_open(&output, arguments->output, error);
+
+	if (status != FG_OK)
+		return status;
+	bool works = fg_check_machine(&output.buffer);
+
+	status = fg_output_commit(&output, error);
+	if (status == FG_OK)
+		*exit_code = works ? EXIT_SUCCESS : EXIT_FAILURE;
+	return status;
+}
+
+static bool would_overwrite_program(const fg_recording_options *options)
+{
+	const fg_id_list *const lists[] = {&options->targets.processes, &options->targets.threads};
+	char program[64];
+
+	if (fg_output_is_standard(options->output))
+		return false;
+	for (size_t i = 0; i < FG_COUNT_OF(lists); i++)
+		for (size_t j = 0; j < lists[i]->count; j++) {
+			snprintf(program, sizeof program, "/proc/%d/exe", lists[i]->items[j]);
+			if (fg_program_is_file(program, options->output))
+				return true;
+		}
+	return options->command[0] && fg_program_is_file(options->command[0], options->output);
+}
+
+static fg_status check_subject(const settings *s, fg_error *error)
+{
+	const fg_recording_options *options = &s->recording;
+
+	if (fg_targets_are_given(&options->targets) && options->command[0])
+		return fg_fail(
+			error, FG_BAD_ARGUMENT,
+			"give either a command or -p and -t, not both. To record for a while, "
+			"use -d SECONDS");
+	if (fg_targets_are_given(&options->targets) && fg_stat_is_asked_for(&s->stat))
+		return fg_fail(error, FG_BAD_ARGUMENT, "--stat needs a command, and cannot attach");
+	if (would_overwrite_program(options))
+		return fg_fail(error, FG_BAD_ARGUMENT,
+			       "-o %s would overwrite the program that is to be recorded",
+			       options->output);
+	return FG_OK;
+}
+
 static fg_status run(settings *s, const fg_arguments *arguments, const fg_notes *notes,
 		     int *exit_code, fg_error *error)
 {
@@ -108,6 +166,10 @@ static fg_status run(settings *s, const fg_arguments *arguments, const fg_notes 
 
 	options->command = arguments->operands;
 	options->output = arguments->output;
+	if (s->check)
+		return check_machine(arguments, exit_code, error);
+	if (check_subject(s, error) != FG_OK)
+		return FG_BAD_ARGUMENT;
 	if (fg_stat_is_asked_for(&s->stat))
 		return fg_stat_run(&s->stat, &s->events, options, notes, exit_code, error);
 
@@ -138,6 +200,7 @@ int main(int argc, char **argv)
 	settings s = {.recording.inlines = true};
 	const fg_option_group groups[] = {
 		{"Recording", option_table, &s},
+		{"Attaching", fg_target_option_table, &s.recording.targets},
 		{"Deep stacks", fg_deep_option_table, &s.recording.sampling.deep},
 		{"JIT runtimes", fg_runtime_option_table, &s.recording.runtimes},
 		{"Part of a run", fg_region_option_table, &s.recording.regions},
@@ -148,9 +211,12 @@ int main(int argc, char **argv)
 		.usage = "[OPTIONS] [--] COMMAND...",
 		.summary =
 			"Runs COMMAND, samples its threads and child processes, and writes their\n"
-			"stacks as `perf script` text. Exits with the command's status.\n",
+			"stacks as `perf script` text. Exits with the command's status. With -p or "
+			"-t\n"
+			"it samples what is already running.\n",
 		.examples = "  fg-record ./app | fg-collapse | fg-render > out.svg\n"
 			    "  fg-record -F 5000 -d 10 -o app.perf ./app --its-own-flag\n"
+			    "  fg-record -p 1234 -d 10 | fg-render > server.svg\n"
 			    "  fg-record -e page-faults -c 10 ./app | fg-render > faults.svg\n",
 		.groups = groups,
 		.stop_at_operand = true,
@@ -171,5 +237,7 @@ int main(int argc, char **argv)
 	if (status != FG_OK)
 		fg_console_error(&console, "%s", error.message);
 	free(s.events.items);
+	free(s.recording.targets.processes.items);
+	free(s.recording.targets.threads.items);
 	return exit_code;
 }

@@ -6,6 +6,35 @@
 
 #include "lib/native/perf_record.h"
 
+/* Start from {0}, and free `items`. */
+typedef struct fg_id_list {
+	pid_t *items;
+	size_t count, capacity;
+} fg_id_list;
+
+typedef struct fg_task_state {
+	char name[FG_COMM_SIZE];
+	bool is_running, has_ended; /* The first also while it waits for a CPU. */
+	uint64_t threads;
+	uint64_t system_time; /* In nanoseconds. */
+} fg_task_state;
+
+/* Both give false if memory ran out. The second replaces what the list held. */
+bool fg_id_list_add(fg_id_list *list, pid_t id);
+bool fg_procfs_list_threads(pid_t pid, fg_id_list *threads);
+
+/* The process that a thread belongs to, or 0 if there is no such thread. */
+pid_t fg_procfs_process_of(pid_t tid);
+
+/* Whether its effective user and group are the caller's. */
+bool fg_procfs_is_ours(pid_t pid);
+
+/* A `tid` of 0 means the whole process. The descriptor, or -1, can be read again and again. Reading
+ * gives false once the task is gone. */
+int fg_procfs_open_state(pid_t pid, pid_t tid);
+bool fg_procfs_read_state(int fd, fg_task_state *state);
+bool fg_procfs_state(pid_t pid, pid_t tid, fg_task_state *state);
+
 /* Tells the process's present name and code as the records that would have announced them. */
 void fg_procfs_describe(uint32_t pid, uint64_t time, fg_record_sink *sink, void *context);
 

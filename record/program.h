@@ -25,6 +25,9 @@ typedef struct fg_program {
 	struct rusage usage;
 } fg_program;
 
+/* Whether `path` is the file that running `name` would execute. */
+bool fg_program_is_file(const char *name, const char *path);
+
 /* Forks, and holds the child before exec. Call it before changing any signal or limit, so that
  * the program inherits what the recorder did. */
 fg_status fg_program_prepare(fg_program *program, char **command, bool output_to_stderr,

@@ -8,6 +8,7 @@
 #include "record/regions.h"
 #include "record/runtimes.h"
 #include "record/sampler.h"
+#include "record/targets.h"
 
 typedef struct fg_recording_options {
 	fg_sampling sampling;
@@ -16,7 +17,8 @@ typedef struct fg_recording_options {
 	fg_runtime_options runtimes;
 	fg_region_options regions;
 	const char *output;
-	char **command;
+	char **command; /* Either this has a word, or there are targets. */
+	fg_target_options targets;
 } fg_recording_options;
 
 /* Sets `*exit_code` in every case. Takes over the process's signals and standard output. */

@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/base/array.h"
 #include "lib/native/arch.h"
 #include "record/cpu_list.h"
 #include "record/refusal.h"
@@ -19,6 +20,11 @@
 #define LARGEST_STACK_COPY 65528
 #define DEEPEST_CHAIN 127
 #define READ_LOST (1U << 4) /* PERF_FORMAT_LOST, which older headers lack. */
+
+typedef struct fg_followed {
+	int fd;
+	bool takes_samples;
+} followed;
 
 void fg_sampling_limit_rate(fg_sampling *sampling, uint64_t limit, const fg_notes *notes)
 {
@@ -38,7 +44,7 @@ void fg_sampling_limit_rate(fg_sampling *sampling, uint64_t limit, const fg_note
 		limit);
 }
 
-static void describe_events(fg_sampler *sampler, const fg_sampling *sampling)
+static void describe_events(fg_sampler *sampler, const fg_sampling *sampling, bool launched)
 {
 	const fg_arch *arch = fg_arch_of_host();
 	long deepest = fg_kernel_setting("perf_event_max_stack", 0);
@@ -49,8 +55,8 @@ static void describe_events(fg_sampler *sampler, const fg_sampling *sampling)
 		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU,
 		.read_format = READ_LOST,
 		.disabled = 1,
-		.inherit = 1,
-		.enable_on_exec = 1,
+		.inherit = launched,
+		.enable_on_exec = launched,
 		.exclude_hv = 1,
 		.watermark = 1,
 		.sample_id_all = 1,
@@ -68,7 +74,7 @@ static void describe_events(fg_sampler *sampler, const fg_sampling *sampling)
 	samples->exclude_user = sampling->event.kernel_only;
 	samples->exclude_kernel = samples->exclude_callchain_kernel = sampling->event.user_only;
 	samples->context_switch = sampling->wall;
-	samples->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	samples->sample_type |= PERF_SAMPLE_CALLCHAIN | (launched ? 0 : PERF_SAMPLE_ID);
 	samples->sample_max_stack = deepest < DEEPEST_CHAIN ? deepest : DEEPEST_CHAIN;
 	if (arch) {
 		samples->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
@@ -86,11 +92,18 @@ static void describe_events(fg_sampler *sampler, const fg_sampling *sampling)
 	}
 }
 
-static int open_ring(fg_ring *ring, struct perf_event_attr *attr, pid_t pid, int cpu, size_t size,
-		     bool *while_mapping)
+static int open_event(const fg_sampler *sampler, const struct perf_event_attr *wanted, pid_t pid,
+		      int cpu)
 {
-	*ring = (fg_ring){
-		.fd = (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC)};
+	struct perf_event_attr attr = *wanted;
+
+	attr.config = fg_pmu_config(fg_pmus_of_cpu(&sampler->pmus, cpu), attr.type, attr.config);
+	return (int)syscall(SYS_perf_event_open, &attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static int map_ring(fg_ring *ring, int fd, size_t size, bool *while_mapping)
+{
+	*ring = (fg_ring){.fd = fd};
 	*while_mapping = ring->fd >= 0;
 	if (ring->fd < 0)
 		return errno;
@@ -122,12 +135,15 @@ static int open_rings(fg_sampler *sampler, pid_t pid, const fg_cpu_list *cpus, s
 		fg_cpu_rings *rings = &sampler->cpus[sampler->cpu_count];
 		int cpu = cpus->numbers[i];
 
-		failure = open_ring(&rings->samples, &sampler->sample_attr, pid, cpu, size,
-				    while_mapping);
+		rings->number = cpu;
+		failure = map_ring(&rings->samples,
+				   open_event(sampler, &sampler->sample_attr, pid, cpu), size,
+				   while_mapping);
 		if (failure)
 			break;
-		failure = open_ring(&rings->changes, &sampler->change_attr, pid, cpu, changes_size,
-				    while_mapping);
+		failure = map_ring(&rings->changes,
+				   open_event(sampler, &sampler->change_attr, pid, cpu),
+				   changes_size, while_mapping);
 		if (failure)
 			fg_ring_close(&rings->samples);
 		else
@@ -174,6 +190,11 @@ static bool concede(fg_sampler *sampler, const fg_refusal *refusal, size_t *ring
 		*ring_size /= 2;
 		return (cause == EPERM || cause == ENOMEM) && *ring_size >= 128 * KIB;
 	}
+	/* On ARM before Linux 6.6 a config cannot name its unit, and the CPU selects it. */
+	if (cause == ENOENT && sampler->pmus.count > 0) {
+		fg_pmus_free(&sampler->pmus);
+		return true;
+	}
 	if (cause == EINVAL && samples->read_format) {
 		samples->read_format = sampler->change_attr.read_format = 0;
 		return true;
@@ -192,9 +213,12 @@ static fg_status open_on(fg_sampler *sampler, const fg_sampling *sampling, pid_t
 	fg_refusal refusal = {.event = &sampling->event};
 
 	*sampler = (fg_sampler){.cpus = calloc(cpus->count, sizeof *sampler->cpus)};
-	if (!sampler->cpus)
+	if (!sampler->cpus || (sampling->event.type != PERF_TYPE_SOFTWARE &&
+			       !fg_pmus_find(&sampler->pmus, FG_SYSFS))) {
+		fg_sampler_close(sampler);
 		return fg_fail_memory(error);
-	describe_events(sampler, sampling);
+	}
+	describe_events(sampler, sampling, pid != FG_SAMPLE_NOBODY);
 	do {
 		sampler->sample_attr.sample_stack_user = stack_copy_size(sampling, ring_size);
 		sampler->sample_attr.wakeup_watermark =
@@ -222,14 +246,64 @@ fg_status fg_sampler_open(fg_sampler *sampler, const fg_sampling *sampling, pid_
 	return status;
 }
 
-static void stop_and_count(const fg_ring *ring, uint64_t *count, uint64_t *lost)
+static int join_ring(fg_sampler *sampler, const fg_cpu_rings *cpu, pid_t tid,
+		     const struct perf_event_attr *attr, bool takes_samples)
+{
+	if (!FG_RESERVE(sampler->followed, sampler->followed_capacity, sampler->followed_count + 1))
+		return ENOMEM;
+	int fd = open_event(sampler, attr, tid, cpu->number);
+
+	if (fd < 0)
+		return errno;
+	sampler->followed[sampler->followed_count++] = (followed){fd, takes_samples};
+	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT,
+		     takes_samples ? cpu->samples.fd : cpu->changes.fd) == 0
+		       ? 0
+		       : errno;
+}
+
+int fg_sampler_follow(fg_sampler *sampler, pid_t tid, fg_following how)
+{
+	struct perf_event_attr samples = sampler->sample_attr, changes = sampler->change_attr;
+	int failure = 0;
+
+	samples.inherit = changes.inherit = how != FG_FOLLOW_THREAD;
+	if (how == FG_FOLLOW_CHANGES)
+		changes.config = PERF_COUNT_SW_DUMMY;
+	if (how == FG_FOLLOW_THREAD)
+		changes.mmap = changes.mmap2 = changes.comm = changes.comm_exec = changes.task = 0;
+	for (size_t i = 0; i < sampler->cpu_count && !failure; i++) {
+		failure = join_ring(sampler, &sampler->cpus[i], tid, &changes, false);
+		if (!failure && how != FG_FOLLOW_CHANGES)
+			failure = join_ring(sampler, &sampler->cpus[i], tid, &samples, true);
+	}
+	return failure;
+}
+
+static void enable(const fg_sampler *sampler, bool takes_samples)
+{
+	for (size_t i = 0; i < sampler->followed_count; i++)
+		if (sampler->followed[i].takes_samples == takes_samples)
+			ioctl(sampler->followed[i].fd, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+void fg_sampler_start(fg_sampler *sampler)
+{
+	/* Twice, since a thread in the middle of its birth can copy the state from before. */
+	for (int pass = 0; pass < 2; pass++) {
+		enable(sampler, false);
+		enable(sampler, true);
+	}
+}
+
+static void stop_and_count(int fd, bool takes_samples, fg_sampler_counts *counts)
 {
 	uint64_t values[2] = {0};
 
-	ioctl(ring->fd, PERF_EVENT_IOC_DISABLE, 0);
-	if (read(ring->fd, values, sizeof values) > 0) {
-		*count += values[0];
-		*lost += values[1];
+	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+	if (read(fd, values, sizeof values) > 0) {
+		*(takes_samples ? &counts->events : &counts->cpu_time) += values[0];
+		*(takes_samples ? &counts->lost_samples : &counts->lost_changes) += values[1];
 	}
 }
 
@@ -238,15 +312,22 @@ fg_sampler_counts fg_sampler_stop(fg_sampler *sampler)
 	fg_sampler_counts counts = {0};
 
 	for (size_t i = 0; i < sampler->cpu_count; i++)
-		stop_and_count(&sampler->cpus[i].samples, &counts.events, &counts.lost_samples);
+		stop_and_count(sampler->cpus[i].samples.fd, true, &counts);
 	for (size_t i = 0; i < sampler->cpu_count; i++)
-		stop_and_count(&sampler->cpus[i].changes, &counts.cpu_time, &counts.lost_changes);
+		stop_and_count(sampler->cpus[i].changes.fd, false, &counts);
+	for (size_t i = 0; i < sampler->followed_count; i++)
+		stop_and_count(sampler->followed[i].fd, sampler->followed[i].takes_samples,
+			       &counts);
 	return counts;
 }
 
 void fg_sampler_close(fg_sampler *sampler)
 {
+	for (size_t i = 0; i < sampler->followed_count; i++)
+		close(sampler->followed[i].fd);
+	free(sampler->followed);
 	close_rings(sampler);
 	free(sampler->cpus);
-	sampler->cpus = NULL;
+	fg_pmus_free(&sampler->pmus);
+	*sampler = (fg_sampler){0};
 }

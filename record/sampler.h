@@ -9,6 +9,7 @@
 
 #include "record/deep.h"
 #include "record/events.h"
+#include "record/pmu.h"
 #include "record/ring.h"
 
 typedef struct fg_sampling {
@@ -21,6 +22,7 @@ typedef struct fg_sampling {
 
 typedef struct fg_cpu_rings {
 	fg_ring samples, changes;
+	int number;
 } fg_cpu_rings;
 
 typedef struct fg_sampler {
@@ -28,6 +30,9 @@ typedef struct fg_sampler {
 	fg_cpu_rings *cpus;
 	size_t cpu_count;
 	bool kernel_denied, short_of_locked_memory;
+	fg_pmus pmus;
+	struct fg_followed *followed; /* Events that write to the rings of others. */
+	size_t followed_count, followed_capacity;
 } fg_sampler;
 
 typedef struct fg_sampler_counts {
@@ -35,12 +40,26 @@ typedef struct fg_sampler_counts {
 	uint64_t lost_samples, lost_changes; /* 0 before Linux 6.0. */
 } fg_sampler_counts;
 
+typedef enum fg_following {
+	FG_FOLLOW_FAMILY,  /* All about a thread, and about those that it starts from now on. */
+	FG_FOLLOW_CHANGES, /* Only their mappings and tasks. */
+	FG_FOLLOW_THREAD,  /* Only the samples and CPU time of the thread itself. */
+} fg_following;
+
+/* In place of a pid. The rings then belong to the caller's thread, so no exit can hang them up. */
+#define FG_SAMPLE_NOBODY 0
+
 /* Lowers a rate that is above `limit` samples a second, with a note. */
 void fg_sampling_limit_rate(fg_sampling *sampling, uint64_t limit, const fg_notes *notes);
 
 /* Sampling starts when `pid` next calls exec, and follows its threads and children. */
 fg_status fg_sampler_open(fg_sampler *sampler, const fg_sampling *sampling, pid_t pid,
 			  fg_error *error);
+
+/* For a sampler of nobody: adds a running thread, from the next start. Returns 0 or an errno. */
+int fg_sampler_follow(fg_sampler *sampler, pid_t tid, fg_following how);
+void fg_sampler_start(fg_sampler *sampler);
+
 fg_sampler_counts fg_sampler_stop(fg_sampler *sampler);
 void fg_sampler_close(fg_sampler *sampler);
 

@@ -23,9 +23,24 @@ static uint64_t clock_period(const fg_sampling *sampling)
 	return sampling->period ? sampling->period : 1000000000 / sampling->frequency;
 }
 
+/* Under --wall the rings hold switches too, and the kernel does not say which kind it dropped. No
+ * more of them were samples than the CPU time leaves room for. */
+static uint64_t samples_lost_in_rings(const fg_summary *summary)
+{
+	const fg_drain_losses *losses = &summary->losses;
+
+	if (!summary->sampling.wall)
+		return losses->in_rings;
+	uint64_t period = clock_period(&summary->sampling);
+	uint64_t seen = summary->score.weight + summary->score.left_out + losses->in_queue * period;
+	uint64_t room = summary->cpu_time > seen ? (summary->cpu_time - seen) / period : 0;
+
+	return losses->in_rings < room ? losses->in_rings : room;
+}
+
 uint64_t fg_summary_lost(const fg_summary *summary)
 {
-	return summary->losses.in_rings + summary->losses.in_queue;
+	return samples_lost_in_rings(summary) + summary->losses.in_queue;
 }
 
 uint64_t fg_summary_unsampled(const fg_summary *summary)
@@ -80,6 +95,11 @@ static void advise_on_loss(const fg_summary *summary, const fg_notes *notes)
 				  "copy less (--call-graph dwarf,16384), or raise `ulimit -l`");
 	else if (lost == 0 && losses->ring_was_full)
 		fg_note(notes, "a buffer was full at the end, so the last samples may be missing");
+	if (summary->sampling.wall && losses->in_rings > 0)
+		fg_note(notes,
+			"%" PRIu64 " records were lost, of which at most %" PRIu64 " were samples. "
+			"The rest were switches, so some waits are missing or too long",
+			losses->in_rings, samples_lost_in_rings(summary));
 	if (losses->changes > 0)
 		fg_note(notes,
 			"%" PRIu64 " records of mappings and threads were lost, so some names may "
@@ -104,7 +124,7 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 	if (worst == &ends[FG_STACK_TOO_DEEP])
 		fg_note(notes,
 			"%.1f%% of the stacks are truncated: they are deeper than the %" PRIu64
-			" bytes that a sample copies. %s",
+			" bytes that a sample copies, and the rest was not recovered. %s",
 			share, summary->stack_copy_size,
 			summary->short_of_locked_memory ? "Raise `ulimit -l` to copy more"
 							: "Their inner frames are right: draw them "

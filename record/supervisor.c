@@ -45,7 +45,8 @@ fg_status fg_supervisor_open(fg_supervisor *supervisor, fg_program *program, fg_
 				      .fd = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK)};
 	if (supervisor->fd < 0)
 		return fg_fail(error, FG_IO_FAILED, "cannot watch signals: %s", strerror(errno));
-	fg_witness_start(&supervisor->witness, &handled);
+	if (program)
+		fg_witness_start(&supervisor->witness, &handled);
 	return FG_OK;
 }
 
@@ -96,7 +97,7 @@ void fg_supervisor_attend(fg_supervisor *supervisor, int milliseconds)
 	while (read(supervisor->fd, &arrived, sizeof arrived) == sizeof arrived)
 		if (arrived.ssi_signo != SIGCHLD)
 			take_request(supervisor, (int)arrived.ssi_signo);
-	if (fg_program_has_ended(supervisor->program))
+	if (!supervisor->program || fg_program_has_ended(supervisor->program))
 		return;
 	if (falls_due(&supervisor->pass_on_at))
 		pass_on(supervisor);
@@ -108,13 +109,15 @@ void fg_supervisor_attend(fg_supervisor *supervisor, int milliseconds)
 
 bool fg_supervisor_wants_end(const fg_supervisor *supervisor)
 {
+	if (!supervisor->program)
+		return supervisor->interrupts > 0;
 	return supervisor->program->ended || supervisor->interrupts > 1 ||
 	       (supervisor->interrupts && fg_now() > supervisor->first_interrupt + TIME_TO_EXIT);
 }
 
 void fg_supervisor_terminate(fg_supervisor *supervisor)
 {
-	if (supervisor->program->ended)
+	if (!supervisor->program || supervisor->program->ended)
 		return;
 	if (supervisor->interrupts == 1)
 		supervisor->terminate_at = supervisor->first_interrupt + TIME_TO_CLEAN_UP;

@@ -6,7 +6,7 @@
 #include "record/witness.h"
 
 typedef struct fg_supervisor {
-	fg_program *program;
+	fg_program *program; /* NULL when attached: then nobody is ever signalled. */
 	fg_witness witness;
 	int fd;		 /* Readable when a signal has come. */
 	int interrupts;	 /* Requests to stop; those that arrive together count once. */
@@ -26,7 +26,8 @@ void fg_supervisor_close(fg_supervisor *supervisor);
 /* Waits up to `milliseconds` for a signal, and does all that is due. */
 void fg_supervisor_attend(fg_supervisor *supervisor, int milliseconds);
 
-/* True once the program has ended, or has had its time to after an interrupt. */
+/* True once the program has ended, or has had its time to after an interrupt. Without a
+ * program, true at the first interrupt. */
 bool fg_supervisor_wants_end(const fg_supervisor *supervisor);
 
 /* Has the program and its descendants sent SIGTERM: at once, or after one interrupt when it has had

@@ -51,3 +51,39 @@ SPLIT=samples/workloads/split.c
 	contains "$output" 'too little locked memory'
 	contains "$output" 'ulimit -l 8192'
 }
+
+@test "record: under --wall, lost switches do not pass for lost samples" {
+	build tests/programs/crowd.c
+	need taskset
+	local cpu
+	cpu=$(cut -d " " -f 39 /proc/self/stat)
+	# shellcheck disable=SC2016
+	record --wall taskset -c "$cpu" \
+		sh -c 'kill -STOP $PPID; ./app burn 400; ./app switches 3000; kill -CONT $PPID'
+	[[ $(cat summary) =~ ([0-9]+)' records were lost, of which at most '([0-9]+) ]]
+	((BASH_REMATCH[1] > 3000 && BASH_REMATCH[2] < 1000))
+	contains "$(tail -n 1 stream)" " lost=${BASH_REMATCH[2]} "
+}
+
+@test "record: --check says that recording works, or why not" {
+	run -0 fg-record --check
+	grep -qx 'recording  *yes' <<<"$output"
+	build tests/programs/deny_perf.c
+	run -1 ./app fg-record --check
+	contains "$output" 'a filter blocks perf_event_open'
+	contains "$output" '--cap-add PERFMON'
+}
+
+@test "record: -o does not overwrite the program" {
+	build $SPLIT
+	cp app before
+	ln -s app link
+	run -2 fg-record -o app ./app 0
+	contains "$output" 'would overwrite the program'
+	PATH=$PWD:$PATH run -2 fg-record -o link app 0
+	cmp app before
+}
+
+@test "record: the program gets none of the recorder's descriptors" {
+	equal "$(fg-record -q -o stream ls /proc/self/fd)" "$(ls /proc/self/fd)"
+}

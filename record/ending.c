@@ -1,0 +1,131 @@
+#include "record/ending.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "record/clock.h"
+#include "record/stream.h"
+
+static uint64_t nanoseconds(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+static void stop_sampling(fg_recording *r)
+{
+	fg_sampler_counts counts = fg_sampler_stop(&r->sampler);
+	const struct rusage *usage = &r->program.usage;
+	uint64_t system_time = nanoseconds(usage->ru_stime);
+
+	r->stopped_at = fg_clock_now();
+	fg_runtimes_stop(&r->runtimes);
+	fg_drain_finish(&r->drain);
+	fg_regions_stop(&r->regions);
+	r->summary = (fg_summary){
+		.sampling = r->options->sampling,
+		.losses = r->drain.losses,
+		.events = counts.events,
+		/* The counter misses set-user-ID programs, and the usage misses orphans. */
+		.cpu_time = larger(counts.cpu_time, nanoseconds(usage->ru_utime) + system_time),
+		.system_time = r->attached	  ? fg_targets_system_time(&r->targets)
+			       : r->program.ended ? system_time
+						  : counts.cpu_time,
+		.stack_copy_size = r->sampler.sample_attr.sample_stack_user,
+		.kernel_denied = r->sampler.kernel_denied,
+		.frame_pointers_only = !fg_arch_of_host(),
+		.short_of_locked_memory = r->sampler.short_of_locked_memory,
+	};
+	r->summary.losses.in_rings = larger(r->drain.losses.in_rings, counts.lost_samples);
+	r->summary.losses.changes = larger(r->drain.losses.changes, counts.lost_changes);
+	/* A full disk is no reason to end the user's program, but a closed pipe is. */
+	if (!r->destination.failure || r->destination.failure == EPIPE)
+		fg_supervisor_terminate(&r->supervisor);
+}
+
+/* The reader may never read again, so a repeated request to stop must get through. */
+static void await_writer(fg_recording *r, pthread_t writer)
+{
+	struct pollfd done = {r->written, POLLIN, 0};
+	int allowed = r->supervisor.interrupts ? r->supervisor.interrupts : 1;
+	sigset_t none;
+
+	while (poll(&done, 1, FG_TICK_MILLISECONDS) <= 0) {
+		fg_supervisor_attend(&r->supervisor, 0);
+		if (r->supervisor.interrupts > allowed) {
+			sigemptyset(&none);
+			pthread_sigmask(SIG_SETMASK, &none, NULL);
+			raise(r->supervisor.last_signal);
+		}
+	}
+	pthread_join(writer, NULL);
+}
+
+static void await_program(fg_recording *r)
+{
+	int interrupts = r->supervisor.interrupts;
+
+	fg_supervisor_attend(&r->supervisor, r->program.ended ? 0 : FG_TICK_MILLISECONDS);
+	if (!r->program.ended && r->supervisor.kill_at == 0)
+		fg_note(r->notes, "the recording has ended; waiting for %s (Ctrl-C kills it)",
+			r->program.name);
+	while (!r->program.ended) {
+		if (r->supervisor.interrupts > interrupts)
+			fg_procfs_signal_family(r->program.pid, SIGKILL);
+		fg_supervisor_attend(&r->supervisor, FG_TICK_MILLISECONDS);
+	}
+}
+
+static fg_status conclude(fg_recording *r, bool ended_by_itself, int *exit_code, fg_error *error)
+{
+	fg_summary *summary = &r->summary;
+
+	fg_transcriber_finish(&r->transcriber, r->stopped_at);
+	summary->score = r->transcriber.score;
+	/* A thread that was sampled twice was counted twice. */
+	uint64_t *counted =
+		fg_event_is_clock(&summary->sampling.event) ? &summary->cpu_time : &summary->events;
+
+	*counted = larger(*counted, r->overlap.dropped) - r->overlap.dropped;
+	if (ended_by_itself && !r->supervisor.interrupts && !summary->losses.changes)
+		summary->outliving = fg_tasks_process_count(&r->transcriber.resolver.tasks);
+	fg_stream_end(&r->text, &summary->sampling.event,
+		      summary->score.samples + summary->score.waits, fg_summary_lost(summary),
+		      fg_summary_unsampled(summary));
+	fg_destination_write(&r->destination, &r->text);
+	fg_status status = fg_destination_finish(&r->destination, error);
+
+	if (!r->attached)
+		await_program(r);
+	if (status != FG_OK)
+		return status;
+	if (r->timed_out && !r->attached)
+		fg_note(r->notes, "%s was stopped after %g s", r->program.name,
+			r->options->duration);
+	else if (WIFSIGNALED(r->program.wait_status))
+		fg_note(r->notes, "%s was ended by a signal: %s", r->program.name,
+			strsignal(WTERMSIG(r->program.wait_status)));
+	fg_summary_tell(summary, r->notes);
+	fg_deep_tell(&r->deep, r->notes);
+	if (r->options->sampling.wall)
+		fg_waits_tell(&r->transcriber.waits, r->drain.sleepers.refusals, r->notes);
+	fg_regions_tell(&r->regions, r->notes);
+	fg_runtimes_tell(&r->runtimes, r->notes);
+	*exit_code = r->timed_out || r->attached ? 0 : fg_program_exit_code(&r->program);
+	return FG_OK;
+}
+
+fg_status fg_recording_end(fg_recording *r, pthread_t writer, int *exit_code, fg_error *error)
+{
+	bool ended_by_itself = r->program.ended;
+
+	stop_sampling(r);
+	await_writer(r, writer);
+	return conclude(r, ended_by_itself, exit_code, error);
+}

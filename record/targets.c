@@ -1,0 +1,126 @@
+#include "record/targets.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/base/array.h"
+#include "lib/base/str.h"
+#include "record/clock.h"
+
+#define LOOK_EVERY 20000000 /* Nanoseconds. */
+
+static fg_status add_ids(void *list, const char *text, fg_error *error)
+{
+	for (char *end;; text = end + 1) {
+		long id = strtol(text, &end, 10);
+
+		if (!fg_is_digit(*text) || id < 1 || id > INT_MAX || (*end && *end != ','))
+			return fg_fail(error, FG_BAD_ARGUMENT, "expected ids, as in 1234 or 12,34");
+		if (!fg_id_list_add(list, (pid_t)id))
+			return fg_fail_memory(error);
+		if (!*end)
+			return FG_OK;
+	}
+}
+
+static fg_status refuse_all_cpus(void *field, const char *text, fg_error *error)
+{
+	(void)field, (void)text;
+	return fg_fail(
+		error, FG_BAD_ARGUMENT,
+		"fg-record does not record the whole system.\n"
+		"Use `perf record -a -g`, and then `fg-collapse perf.data | fg-render > out.svg`");
+}
+
+const fg_option fg_target_option_table[] = {
+	{"pid", 'p', "PID[,PID]", add_ids, offsetof(fg_target_options, processes),
+	 "record these running processes, until Ctrl-C, -d or their exit; they are not signalled"},
+	{"tid", 't', "TID[,TID]", add_ids, offsetof(fg_target_options, threads),
+	 "record just these running threads"},
+	{"all-cpus", 'a', NULL, refuse_all_cpus, 0, NULL},
+	{0},
+};
+
+/* A first thread that has returned stays a zombie for as long as the others run. */
+static bool is_alive(fg_target *target)
+{
+	fg_task_state now;
+
+	if (!fg_procfs_read_state(target->stat, &now))
+		return false;
+	target->system_time = now.system_time;
+	return !now.has_ended || (!target->only_thread && now.threads > 1);
+}
+
+static fg_status add(fg_targets *targets, pid_t id, bool is_thread, fg_error *error)
+{
+	const char *noun = is_thread ? "thread" : "process";
+	pid_t pid = fg_procfs_process_of(id);
+
+	if (pid == 0 || pid == getpid())
+		return fg_fail(error, FG_BAD_ARGUMENT, "there is no %s %d", noun, id);
+	if (!is_thread && pid != id)
+		return fg_fail(error, FG_BAD_ARGUMENT,
+			       "%d is a thread of process %d: use -t %d or -p %d", id, pid, id,
+			       pid);
+	for (size_t i = 0; i < targets->count; i++)
+		if (targets->items[i].pid == pid &&
+		    (!targets->items[i].only_thread || targets->items[i].only_thread == id))
+			return FG_OK;
+	if (!FG_RESERVE(targets->items, targets->capacity, targets->count + 1))
+		return fg_fail_memory(error);
+	fg_target *target = &targets->items[targets->count++];
+
+	*target = (fg_target){.pid = pid, .only_thread = is_thread ? id : 0};
+	target->stat = fg_procfs_open_state(pid, target->only_thread);
+	if (!is_alive(target))
+		return fg_fail(error, FG_BAD_ARGUMENT, "%s %d has already ended", noun, id);
+	target->first_system_time = target->system_time;
+	return FG_OK;
+}
+
+fg_status fg_targets_find(fg_targets *targets, const fg_target_options *options, fg_error *error)
+{
+	fg_status status = FG_OK;
+
+	for (size_t i = 0; status == FG_OK && i < options->processes.count; i++)
+		status = add(targets, options->processes.items[i], false, error);
+	for (size_t i = 0; status == FG_OK && i < options->threads.count; i++)
+		status = add(targets, options->threads.items[i], true, error);
+	return status;
+}
+
+void fg_targets_close(fg_targets *targets)
+{
+	for (size_t i = 0; i < targets->count; i++)
+		if (targets->items[i].stat >= 0)
+			close(targets->items[i].stat);
+	free(targets->items);
+	*targets = (fg_targets){0};
+}
+
+bool fg_targets_have_ended(fg_targets *targets)
+{
+	uint64_t now = fg_clock_now();
+	size_t alive = 0;
+
+	if (now - targets->looked_at < LOOK_EVERY)
+		return false;
+	for (size_t i = 0; i < targets->count; i++)
+		alive += is_alive(&targets->items[i]);
+	if (alive > 0)
+		targets->looked_at = now;
+	return alive == 0;
+}
+
+uint64_t fg_targets_system_time(const fg_targets *targets)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < targets->count; i++)
+		if (targets->items[i].system_time > targets->items[i].first_system_time)
+			total +=
+				targets->items[i].system_time - targets->items[i].first_system_time;
+	return total;
+}
