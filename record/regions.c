@@ -42,7 +42,8 @@ static fg_status set_delay(void *field, const char *text, fg_error *error)
 
 const fg_option fg_region_option_table[] = {
 	{"regions", 0, NULL, fg_set_true, offsetof(fg_region_options, regions),
-	 "keep only what happens between fg_region_begin and fg_region_end, under the region's name"},
+	 "keep only what happens between fg_region_begin and fg_region_end, under the region's "
+	 "name"},
 	{"delay", 0, "SECONDS", set_delay, offsetof(fg_region_options, delay),
 	 "leave out the start of the run"},
 	{0},
@@ -76,7 +77,8 @@ static void pass_on(void *context, const fg_region_event *event)
 {
 	const collecting *c = context;
 	fg_strings *names = &c->regions->names;
-	fg_record record = {FG_RECORD_REGION, event->pid, event->tid, event->time, {.region = NULL}};
+	fg_record record = {
+		FG_RECORD_REGION, event->pid, event->tid, event->time, {.region = NULL}};
 
 	if (event->begins) {
 		char frame[sizeof FG_REGION_OPENING FG_REGION_CLOSING + FG_REGION_LONGEST_NAME];
@@ -87,7 +89,8 @@ static void pass_on(void *context, const fg_region_event *event)
 		const uint32_t name = fg_strings_intern(names, fg_str_of(frame));
 
 		c->regions->unstored += name == FG_NONE;
-		record.region = name == FG_NONE ? FG_REGION_OPENING "unnamed" FG_REGION_CLOSING : names->items[name].data;
+		record.region = name == FG_NONE ? FG_REGION_OPENING "unnamed" FG_REGION_CLOSING
+						: names->items[name].data;
 	}
 	c->sink(c->context, &record);
 }
@@ -247,7 +250,8 @@ static void tell_count(const fg_notes *notes, uint64_t count, const char *one, c
 
 static void tell_shares(const fg_regions *regions, const fg_notes *notes)
 {
-	const double all = (double)regions->kept + (double)regions->outside + (double)regions->early;
+	const double all =
+		(double)regions->kept + (double)regions->outside + (double)regions->early;
 	const double percent = all > 0 ? 100 / all : 0;
 
 	if (regions->since && regions->kept + regions->outside == 0 && regions->early > 0)
@@ -270,8 +274,9 @@ static void tell_shares(const fg_regions *regions, const fg_notes *notes)
 			(double)regions->outside * percent, regions->begun, regions->names.count,
 			regions->names.count == 1 ? "" : "s");
 	if (regions->begun > 0 && regions->kept == 0 && regions->outside > 0)
-		fg_note(notes, "no sample fell inside a region. Put the region round the whole loop, "
-			       "or raise -F");
+		fg_note(notes,
+			"no sample fell inside a region. Put the region round the whole loop, "
+			"or raise -F");
 }
 
 void fg_regions_tell(const fg_regions *regions, const fg_notes *notes)

@@ -7,8 +7,8 @@
 #include <stdatomic.h>
 
 #include "lib/base/array.h"
-#include "record/clock.h"
 #include "lib/base/buffer.h"
+#include "record/clock.h"
 #include "tests/unit/support/unit.h"
 
 typedef struct bench {
@@ -67,8 +67,14 @@ TEST(fields_come_first_so_that_a_name_can_be_anything)
 TEST(malformed_lines_are_refused)
 {
 	static const char *const lines[] = {
-		"",	     "tid=1",	   "end now",		 "beginx",
-		"tid= end",  "tid=-1 end", "tid=4294967297 end", "time=18446744073709551616 end",
+		"",
+		"tid=1",
+		"end now",
+		"beginx",
+		"tid= end",
+		"tid=-1 end",
+		"tid=4294967297 end",
+		"time=18446744073709551616 end",
 		"tid=0 end",
 	};
 	fg_region_event event;
