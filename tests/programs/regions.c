@@ -13,11 +13,13 @@ static long cpu_milliseconds(void)
 	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+/* A counter for each keeps the compiler from merging them. */
 #define SPINNER(name)                                                                              \
-	__attribute__((noipa)) static void name(long milliseconds)                                 \
+	__attribute__((noinline)) static void name(long milliseconds)                              \
 	{                                                                                          \
+		static _Thread_local volatile int turns;                                           \
 		for (long end = cpu_milliseconds() + milliseconds; cpu_milliseconds() < end;)      \
-			for (volatile int i = 0; i < 20000; i++)                                   \
+			for (turns = 0; turns < 20000; turns++)                                    \
 				continue;                                                          \
 	}
 
