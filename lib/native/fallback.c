@@ -210,8 +210,7 @@ static bool step_over_trampoline(const fg_arch *arch, const fg_space *space, uin
 	fg_native_frame caller;
 	uint64_t fp;
 
-	if (!caller_in_slot(space, memory, slot, &caller) || !caller.site || !is_python(&caller) ||
-	    facts_of(&caller)->call != FG_CALL_INDIRECT) {
+	if (!caller_in_slot(space, memory, slot, &caller) || !caller.site || !is_python(&caller)) {
 		memory->overrun = overrun;
 		return false;
 	}
