@@ -125,7 +125,8 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sampl
 			return cross_stack_switch(space, sample, frame.pc, stack);
 	} while (stack->count < MOST_FRAMES(memory) &&
 		 step(arch, space, &frame, !sample->registers, &registers, &memory));
-	if (memory.overrun)
+	/* Among recovered bytes, the walk ends at a word that was in doubt. */
+	if (memory.overrun || memory.used > sample->stack_size - sample->recovered)
 		stack->end = sample->stack_is_full ? FG_STACK_TOO_DEEP : FG_STACK_MISSING_PAGE;
 	return true;
 }
