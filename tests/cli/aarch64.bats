@@ -130,6 +130,8 @@ all_true_and_whole() {
 
 @test "aarch64: the cross-compiled recorder starts, and its unwinder agrees with the host's" {
 	[[ -e $CROSS_BUILD/bin/fg-record ]] || skip 'scripts/cross-aarch64 has not been run'
+	[[ -z $(find "$ROOT/lib" -name '*.[ch]' -newer "$CROSS_BUILD/bin/fg-record") ]] ||
+		skip 'lib/ has changed since scripts/cross-aarch64 was run'
 	run -0 qemu-aarch64 "$CROSS_BUILD/bin/fg-record" --help
 	PKG_CONFIG_SYSROOT_DIR=$CROSS_BUILD/sysroot \
 		PKG_CONFIG_LIBDIR=$CROSS_BUILD/sysroot/usr/lib/aarch64-linux-gnu/pkgconfig \
