@@ -113,6 +113,7 @@ static fg_status conclude(fg_recording *r, bool ended_by_itself, int *exit_code,
 			strsignal(WTERMSIG(r->program.wait_status)));
 	fg_summary_tell(summary, r->notes);
 	fg_deep_tell(&r->deep, r->notes);
+	fg_debuginfod_tell(&r->binaries.debuginfod, r->notes);
 	if (r->options->sampling.wall)
 		fg_waits_tell(&r->transcriber.waits, r->drain.sleepers.refusals, r->notes);
 	fg_regions_tell(&r->regions, r->notes);

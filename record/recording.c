@@ -1,9 +1,7 @@
 #include "record/recording.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "record/attach.h"
@@ -13,7 +11,6 @@
 #define QUEUE_BUDGET ((size_t)384 << 20)
 #define WRITE_AT ((size_t)64 << 10)
 #define DRAIN_NICENESS (-10)
-#define DRAIN_SLICE 100000 /* Nanoseconds: the shortest that the kernel grants. */
 
 static void transcribe(void *transcriber, const fg_record *record)
 {
@@ -80,25 +77,6 @@ static void name_program(fg_recording *r)
 	fg_transcriber_add(&r->transcriber, &name);
 }
 
-/* Among many busy threads this one would wait its turn while the rings overflow. A priority takes
- * privilege. A short time slice takes none, and since Linux 6.12 it brings the turn forward. */
-static void hurry_this_thread(void)
-{
-	struct {
-		uint32_t size, policy;
-		uint64_t flags;
-		int32_t niceness;
-		uint32_t priority;
-		uint64_t slice, deadline, period;
-	} attr = {0}; /* struct sched_attr, which only the newest C libraries have. */
-
-	setpriority(PRIO_PROCESS, 0, DRAIN_NICENESS);
-	if (syscall(SYS_sched_getattr, 0, &attr, sizeof attr, 0) != 0 || attr.policy != SCHED_OTHER)
-		return;
-	attr.slice = DRAIN_SLICE;
-	syscall(SYS_sched_setattr, 0, &attr, 0);
-}
-
 static void start_attached(fg_recording *r)
 {
 	fg_sampler_start(&r->sampler);
@@ -125,7 +103,8 @@ static fg_status record(fg_recording *r, int *exit_code, fg_error *error)
 		fg_destination_discard(&r->destination);
 		return fg_fail(error, FG_NO_MEMORY, "cannot start a thread");
 	}
-	hurry_this_thread();
+	/* On Linux this is for the calling thread alone, and it works only with privilege. */
+	setpriority(PRIO_PROCESS, 0, DRAIN_NICENESS);
 	int failure = r->attached ? 0 : fg_program_start(&r->program, error);
 
 	if (r->attached)

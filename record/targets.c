@@ -8,7 +8,9 @@
 #include "lib/base/str.h"
 #include "record/clock.h"
 
-#define LOOK_EVERY 20000000 /* Nanoseconds. */
+/* In nanoseconds. The kernel visits every thread to answer. */
+#define LOOK_EVERY 20000000
+#define LONGER_PER_THREAD 500000
 
 static fg_status add_ids(void *list, const char *text, fg_error *error)
 {
@@ -50,6 +52,7 @@ static bool is_alive(fg_target *target)
 	if (!fg_procfs_read_state(target->stat, &now))
 		return false;
 	target->system_time = now.system_time;
+	target->threads = now.threads;
 	return !now.has_ended || (!target->only_thread && now.threads > 1);
 }
 
@@ -102,15 +105,17 @@ void fg_targets_close(fg_targets *targets)
 
 bool fg_targets_have_ended(fg_targets *targets)
 {
-	uint64_t now = fg_clock_now();
+	uint64_t now = fg_clock_now(), threads = 0;
 	size_t alive = 0;
 
-	if (now - targets->looked_at < LOOK_EVERY)
+	if (now < targets->next_look)
 		return false;
-	for (size_t i = 0; i < targets->count; i++)
+	for (size_t i = 0; i < targets->count; i++) {
 		alive += is_alive(&targets->items[i]);
+		threads += targets->items[i].threads;
+	}
 	if (alive > 0)
-		targets->looked_at = now;
+		targets->next_look = now + LOOK_EVERY + threads * LONGER_PER_THREAD;
 	return alive == 0;
 }
 

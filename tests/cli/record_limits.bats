@@ -87,3 +87,8 @@ SPLIT=samples/workloads/split.c
 @test "record: the program gets none of the recorder's descriptors" {
 	equal "$(fg-record -q -o stream ls /proc/self/fd)" "$(ls /proc/self/fd)"
 }
+
+@test "record: a rate above the kernel's limit is lowered, with a note" {
+	run -0 fg-record -F 100000000 -o stream true
+	contains "$output" 'the rate was lowered to'
+}

@@ -125,6 +125,7 @@ serve() {
 	DEBUGINFOD_MAXTIME=1 record ./app
 	share_is ';.app[+]0x[0-9a-f]+. ' 85 100
 	contains "$(tail -n 1 stream)" ' lost=0 '
+	contains "$(cat summary)" 'debuginfod was too slow'
 }
 
 @test "names: calls through the PLT keep their callers" {
