@@ -20,7 +20,8 @@
 enum {
 	LARGEST_STACK = 2 << 20,
 	WATCH_BUDGET = 64 << 20,
-	KEPT_BELOW = 64 << 10, /* Of a stack that has shrunk, since it may grow again. */
+	MOST_PER_ROUND = 4 << 20, /* Bytes of lengthened stacks: the rings must not wait long. */
+	KEPT_BELOW = 64 << 10,	  /* Of a stack that has shrunk, since it may grow again. */
 	FIRST_SAMPLES = 4,
 	SEARCH_SHARE = 200, /* Unless a stack was cut, maps are read for one part in so many. */
 	ENOUGH_NEEDLESS = 8,
@@ -257,20 +258,23 @@ static void lend(const fg_stack_watch *watch, uint32_t from, fg_queue *queue, fg
 		fg_stack_watch_lend(watch, from, seam, fg_queued_recovered(*item));
 }
 
-static void decide(const fg_deep *deep, fg_queue *queue, fg_queued **item, uint64_t period,
-		   uint64_t now)
+static void decide(fg_deep *deep, fg_queue *queue, fg_queued **item, uint64_t period, uint64_t now)
 {
 	const fg_record *record = &(*item)->record;
 	const thread *t = find_thread(deep, record->tid);
 	uint32_t from;
-	const fg_verdict verdict =
-		t && t->watch ? fg_stack_watch_judge(t->watch, record->time, period, &from)
-			      : FG_VERDICT_NEVER;
+	fg_verdict verdict = t && t->watch
+				     ? fg_stack_watch_judge(t->watch, record->time, period, &from)
+				     : FG_VERDICT_NEVER;
 
-	(*item)->undecided = (verdict == FG_VERDICT_NOT_YET || verdict == FG_VERDICT_SO_FAR) && now < record->time + LONGEST_HOLD &&
-			     fg_queue_is_roomy(queue, 0);
-	if (verdict == FG_VERDICT_SO_FAR || verdict == FG_VERDICT_READY)
+	if (verdict != FG_VERDICT_NEVER && deep->lent_in_round >= MOST_PER_ROUND)
+		verdict = FG_VERDICT_NOT_YET;
+	(*item)->undecided = (verdict == FG_VERDICT_NOT_YET || verdict == FG_VERDICT_SO_FAR) &&
+			     now < record->time + LONGEST_HOLD && fg_queue_is_roomy(queue, 0);
+	if (verdict == FG_VERDICT_SO_FAR || verdict == FG_VERDICT_READY) {
 		lend(t->watch, from, queue, item);
+		deep->lent_in_round += (*item)->size;
+	}
 }
 
 uint64_t fg_deep_settle(fg_deep *deep, fg_queue *queue, fg_queued **items, size_t count,
@@ -279,6 +283,7 @@ uint64_t fg_deep_settle(fg_deep *deep, fg_queue *queue, fg_queued **items, size_
 	const uint64_t now = fg_clock_now();
 	uint64_t held_from = UINT64_MAX;
 
+	deep->lent_in_round = 0;
 	/* Judging comes first: only for the earlier reads have all samples been counted. */
 	for (size_t i = 0; i < count; i++) {
 		if (items[i]->undecided)

@@ -27,7 +27,7 @@ typedef struct fg_deep {
 	/* Of the thread that empties the rings. */
 	struct fg_deep_thread *threads, *to_read;
 	uint64_t *scratch;
-	size_t watched_bytes;
+	size_t watched_bytes, lent_in_round;
 	uint64_t samples, started_at, swept_at, search_debt_until;
 	uint64_t last_cut[FG_DEEP_CPU_SLOTS]; /* The time of such a sample, by CPU. */
 	uint64_t too_large;
