@@ -115,9 +115,9 @@ ODD=tests/programs/odd_stacks.c
 	# A whole stack has the runtime's own entry and then five frames of generated code.
 	local more='(;[^;]*anon[^;]*)' whole
 	whole="^java;[^[]*$more"
-	record java -XX:-Inline Chain
+	record --no-jit java -XX:-Inline Chain
 	share_is "$whole$more?$more?$more?$more? [0-9]" 0 10
 	contains "$(cat summary)" PreserveFramePointer
-	record java -XX:-Inline -XX:+PreserveFramePointer Chain
+	record --no-jit java -XX:-Inline -XX:+PreserveFramePointer Chain
 	share_is "$whole$more$more$more$more$more [0-9]" 50 100
 }
