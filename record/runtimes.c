@@ -1,5 +1,6 @@
 #include "record/runtimes.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,9 @@
 
 /* For a program that is told to end, and writes its names as it does. */
 #define GRACE_NANOSECONDS 1000000000
+
+/* V8 prints its log if it cannot create the file. NODE_OPTIONS does not take these flags. */
+#define NO_V8_LOG "--logfile=/dev/null --no-logfile-per-isolate"
 
 /* A process in which a runtime has appeared. */
 typedef struct fg_runtime_process {
@@ -33,19 +37,16 @@ const fg_option fg_runtime_option_table[] = {
 	{0},
 };
 
-/* A JVM announces JAVA_TOOL_OPTIONS on standard error, so `java` itself gets arguments. */
-static bool extend_command(fg_runtimes *runtimes, char ***command)
+static bool extend_command(fg_runtimes *runtimes, char ***command, const char *flags)
 {
 	size_t count = 0, at = 1;
 	char *rest;
 
 	while ((*command)[count])
 		count++;
-	runtimes->states[FG_RUNTIME_JAVA].addition = strdup(FG_JVM_FLAGS);
-	runtimes->command_words = strdup(FG_JVM_FLAGS);
-	runtimes->command = calloc(count + sizeof FG_JVM_FLAGS, sizeof *runtimes->command);
-	if (!runtimes->states[FG_RUNTIME_JAVA].addition || !runtimes->command_words ||
-	    !runtimes->command)
+	runtimes->command_words = strdup(flags);
+	runtimes->command = calloc(count + strlen(flags), sizeof *runtimes->command);
+	if (!runtimes->command_words || !runtimes->command)
 		return false;
 	runtimes->command[0] = (*command)[0];
 	for (char *word = strtok_r(runtimes->command_words, " ", &rest); word;
@@ -82,15 +83,26 @@ static bool extend_variable(const fg_runtime *runtime, bool lines, char **additi
 
 static bool switch_on(fg_runtimes *runtimes, bool lines, char ***command)
 {
-	const bool is_java =
-		fg_str_equal(fg_str_basename(fg_str_of((*command)[0])), FG_STR("java"));
+	const fg_str name = fg_str_basename(fg_str_of((*command)[0]));
+	struct fg_runtime_state *java = &runtimes->states[FG_RUNTIME_JAVA];
 
-	for (fg_runtime_id id = 0; id < FG_RUNTIME_COUNT; id++)
-		if (id == FG_RUNTIME_JAVA && is_java
-			    ? !extend_command(runtimes, command)
-			    : !extend_variable(&fg_known_runtimes[id], lines,
-					       &runtimes->states[id].addition))
+	/* A JVM announces JAVA_TOOL_OPTIONS on standard error, so `java` itself gets arguments. */
+	if (fg_str_equal(name, FG_STR("java"))) {
+		java->by_arguments = true;
+		java->addition = strdup(FG_JVM_FLAGS);
+		if (!java->addition || !extend_command(runtimes, command, FG_JVM_FLAGS))
 			return false;
+	}
+	if (fg_str_equal(name, FG_STR("node")) && access(".", W_OK) != 0 &&
+	    !extend_command(runtimes, command, NO_V8_LOG))
+		return false;
+	for (fg_runtime_id id = 0; id < FG_RUNTIME_COUNT; id++) {
+		struct fg_runtime_state *state = &runtimes->states[id];
+
+		if (!state->by_arguments &&
+		    !extend_variable(&fg_known_runtimes[id], lines, &state->addition))
+			return false;
+	}
 	return true;
 }
 
@@ -176,6 +188,9 @@ static void claim_files(fg_runtimes *runtimes, runtime_process *process, fg_str 
 	process->tmp = fg_litter_add_folder(&runtimes->litter, fg_jit_open_tmp(process->pid));
 	process->map_is_ours = !is_requested(files, words);
 	snprintf(folder, sizeof folder, "/proc/%u/cwd", process->pid);
+	runtimes->v8_log_was_printed |= process->runtime == FG_RUNTIME_NODE &&
+					access(folder, W_OK) != 0 && errno != ENOENT &&
+					!fg_str_contains(words, FG_STR("--logfile"));
 	for (const fg_runtime_file *file = files; file->name; file++) {
 		const fg_claim verdict = is_requested(file, words) ? FG_CLAIM_WANTED : file->claim;
 
@@ -309,7 +324,7 @@ void fg_runtimes_tell(const fg_runtimes *runtimes, const fg_notes *notes)
 	for (fg_runtime_id id = 0; id < FG_RUNTIME_COUNT; id++) {
 		const fg_runtime *runtime = &fg_known_runtimes[id];
 		const struct fg_runtime_state *state = &runtimes->states[id];
-		const bool by_arguments = id == FG_RUNTIME_JAVA && runtimes->command;
+		const bool by_arguments = state->by_arguments;
 
 		if (state->switched_on)
 			fg_note(notes, "%s was told to name its code, with %s%s%s (--no-jit: do not)",
@@ -321,6 +336,9 @@ void fg_runtimes_tell(const fg_runtimes *runtimes, const fg_notes *notes)
 			fg_note(notes, "%s has not named its code: %s", runtime->name,
 				runtime->advice);
 	}
+	if (runtimes->v8_log_was_printed)
+		fg_note(notes, "Node could not write to its working folder, so its output has lines "
+			       "such as \"new,MemoryChunk\". To avoid them: node " NO_V8_LOG);
 	fg_jit_tell(runtimes->jit, notes);
 }
 

@@ -15,12 +15,12 @@ extern const fg_option fg_runtime_option_table[];
 /* Start from {0}. */
 typedef struct fg_runtimes {
 	fg_jit *jit;
-	bool attached, no_jit;
+	bool attached, no_jit, v8_log_was_printed;
 	struct fg_runtime_state {
 		char *addition; /* What we put into the environment or the arguments, or NULL. */
-		bool appeared, switched_on;
+		bool appeared, switched_on, by_arguments;
 	} states[FG_RUNTIME_COUNT];
-	char **command, *command_words; /* Of a `java` that got its flags as arguments. */
+	char **command, *command_words; /* Of a command that got flags as arguments. */
 	struct fg_runtime_process *processes;
 	fg_litter litter;
 } fg_runtimes;

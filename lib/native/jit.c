@@ -39,7 +39,8 @@ typedef struct program {
 	size_t holders, generation;
 	uint64_t parent_map_size;
 
-	/* Other threads may outlast the first, so a program stays until it has been idle a while. */
+	/* Other threads may outlast the first, so a program stays until it has been idle a while.
+	 */
 	uint64_t exited_at, leaves_at;
 	struct program *prev, *next;
 	UT_hash_handle hh;
@@ -113,8 +114,7 @@ static program *begin(fg_jit *jit, uint32_t pid, uint64_t time)
 	if (old)
 		retire(jit, old);
 	if (p) {
-		*p = (program){
-			.pid = pid, .born = time, .map.fd = -1, .dump.fd = -1, .holders = 1};
+		*p = (program){.pid = pid, .born = time, .map.fd = -1, .dump.fd = -1, .holders = 1};
 		HASH_ADD(hh, jit->programs, pid, sizeof pid, p);
 		if (FG_TABLE_HOLDS(p))
 			return p;
@@ -250,8 +250,8 @@ static finding look_up(const fg_jit *jit, const program *p, uint64_t address, ui
 	const fg_jit_code *dumped = code_in(&p->dump, address, time + EARLY_START);
 	const bool is_current = p->dump.fd < 0 || p->dump.log.latest >= time || !jit->options.live;
 
-	if (dumped && (is_current || (mapped && mapped->start == dumped->start &&
-				      mapped->size == dumped->size)))
+	if (dumped && (is_current ||
+		       (mapped && mapped->start == dumped->start && mapped->size == dumped->size)))
 		return (finding){&p->dump, dumped, true};
 	if (mapped)
 		return (finding){&p->map, mapped, is_current || !jit->options.wants_lines};
@@ -362,13 +362,15 @@ void fg_jit_tell(const fg_jit *jit, const fg_notes *notes)
 			remarks->count - MOST_REMARKS);
 	if (jit->doubtful)
 		fg_note(notes,
-			"%" PRIu64 " frames are at addresses that a runtime used more than once, and "
+			"%" PRIu64
+			" frames are at addresses that a runtime used more than once, and "
 			"show the last name. Only a jitdump with times on the recording's clock "
 			"(perf record -k mono) tells them apart",
 			jit->doubtful);
 	if (jit->lineless)
 		fg_note(notes,
-			"%" PRIu64 " frames of generated code have no line, because the runtime had "
+			"%" PRIu64
+			" frames of generated code have no line, because the runtime had "
 			"not written its jitdump in time. A short run that ends by itself has them",
 			jit->lineless);
 	if (jit->failed)

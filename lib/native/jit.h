@@ -10,7 +10,8 @@ typedef struct fg_jit fg_jit;
 typedef struct fg_jit_options {
 	bool live;	  /* The processes are running, and their files may still grow. */
 	const char *root; /* Put before every path, or NULL. Must outlive the result. */
-	uint32_t owner;	  /* Whose files to trust for a process that is gone, beside root's and ours. */
+	uint32_t owner; /* Whose files to trust for a process that is gone, beside root's and ours.
+			 */
 	bool other_clock; /* The records' times are not CLOCK_MONOTONIC, as a jitdump's are. */
 
 	/* These are for live processes. */

@@ -158,8 +158,9 @@ static bool read_lines(fg_jit_log *log, fg_str record)
 			number_at(log, record, at, 8) - start - (log->from_v8 ? V8_LINE_SHIFT : 0);
 
 		if (offset <= UINT32_MAX)
-			log->rows[log->row_count++] = (fg_jit_row){
-				(uint32_t)offset, (uint32_t)number_at(log, record, at + 8, 4), file};
+			log->rows[log->row_count++] =
+				(fg_jit_row){(uint32_t)offset,
+					     (uint32_t)number_at(log, record, at + 8, 4), file};
 		at += ROW_SIZE + path.len + 1;
 	}
 	if (log->row_count > first)

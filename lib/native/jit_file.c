@@ -47,10 +47,10 @@ static void read_chunk(fg_jit_file *file)
 		fg_jit_file_rewind(file);
 	file->log.failed |= !fg_buffer_reserve(rest, CHUNK);
 
-	const ssize_t got =
-		file->log.failed || file->log.given_up
-			? 0
-			: pread(file->fd, rest->data + rest->len, CHUNK, (off_t)end_of_reading(file));
+	const ssize_t got = file->log.failed || file->log.given_up
+				    ? 0
+				    : pread(file->fd, rest->data + rest->len, CHUNK,
+					    (off_t)end_of_reading(file));
 
 	file->at_end = got < (ssize_t)CHUNK;
 	if (got <= 0)

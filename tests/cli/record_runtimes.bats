@@ -49,7 +49,7 @@ need_python() {
 	for name in "${FG_TEST_PYTHON:-python3}" python3.{12..15}; do
 		PYTHON=$(command -v "$name") || continue
 		"$PYTHON" -c 'import sys; sys.activate_stack_trampoline("x")' 2>&1 |
-			grep -q 'Invalid backend' && return
+			grep -qi 'invalid backend' && return
 	done
 	skip 'no Python with a perf trampoline; set FG_TEST_PYTHON to a 3.12 or later'
 }
@@ -77,6 +77,14 @@ build_generator() {
 	hot_is_right
 	grep -q 'hotA .*jit-[0-9]*\.dump' stream
 	[[ -z $(ls -A work) ]]
+}
+
+@test "runtimes: Node's output stays clean in a folder that it cannot write to" {
+	need node
+	prepare
+	chmod 555 work
+	record_in_work node -p '"alone"'
+	[[ $(grep -v '^fg-record: ' summary) == alone ]]
 }
 
 @test "runtimes: files that the user asked for stay" {

@@ -76,7 +76,7 @@ static const char *name_at(const fg_jit_log *log, uint64_t address)
 	return code ? log->texts.items[code->name].data : "none";
 }
 
-static void jitdump_follows_loads_moves_and_lines_in_either_byte_order(void **state)
+TEST(jitdump_follows_loads_moves_and_lines_in_either_byte_order)
 {
 	for (int big_endian = 0; big_endian < 2; big_endian++) {
 		dump d = sample_dump(big_endian, 0);
@@ -104,7 +104,7 @@ static void jitdump_follows_loads_moves_and_lines_in_either_byte_order(void **st
 	}
 }
 
-static void jitdump_can_be_cut_anywhere_and_go_on(void **state)
+TEST(jitdump_can_be_cut_anywhere_and_go_on)
 {
 	dump d = sample_dump(false, 0);
 	const fg_str all = fg_buffer_str(&d.bytes);
@@ -122,7 +122,7 @@ static void jitdump_can_be_cut_anywhere_and_go_on(void **state)
 	fg_buffer_free(&d.bytes);
 }
 
-static void damaged_jitdump_is_survived_and_unknown_flags_are_refused(void **state)
+TEST(damaged_jitdump_is_survived_and_unknown_flags_are_refused)
 {
 	dump d = sample_dump(false, 0);
 
@@ -140,7 +140,7 @@ static void damaged_jitdump_is_survived_and_unknown_flags_are_refused(void **sta
 	fg_buffer_free(&d.bytes);
 }
 
-static void cycle_counts_are_not_taken_for_times(void **state)
+TEST(cycle_counts_are_not_taken_for_times)
 {
 	dump d = sample_dump(false, 1);
 	fg_jit_log log = {0};
@@ -152,7 +152,7 @@ static void cycle_counts_are_not_taken_for_times(void **state)
 	fg_buffer_free(&d.bytes);
 }
 
-static void perf_map_lines_cover_earlier_ones_and_bad_ones_are_placed(void **state)
+TEST(perf_map_lines_cover_earlier_ones_and_bad_ones_are_placed)
 {
 	const fg_str text = FG_STR("100 100 wide one\nwhat\n0x140 0x10 inner\r\n"
 				   "ffffffffffffffff 2 wraps\n300 10 unfinis");
@@ -178,7 +178,7 @@ static void write_file(const char *path, const char *mode, const char *text)
 	assert_int_equal(fclose(file), 0);
 }
 
-static void map_of_an_earlier_process_is_passed_over(void **state)
+TEST(map_of_an_earlier_process_is_passed_over)
 {
 	static const char *const modes[] = {"a", "w"};
 	const uint32_t pid = (uint32_t)getpid();
@@ -191,7 +191,7 @@ static void map_of_an_earlier_process_is_passed_over(void **state)
 
 		fg_jit_stop(jit, 0);
 		write_file(path, "w", "100 10 stale\n");
-		assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[2]){{1}, {1}}, 0), 0);
+		assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[2]){{1, 0}, {1, 0}}, 0), 0);
 		assert_false(fg_jit_find(jit, pid, 0x100, fg_jit_now(), &symbol));
 		write_file(path, modes[i], "200 10 fresh and longer\n");
 		assert_true(fg_jit_find(jit, pid, 0x200, fg_jit_now(), &symbol));
@@ -202,7 +202,7 @@ static void map_of_an_earlier_process_is_passed_over(void **state)
 	}
 }
 
-static void child_inherits_names_until_it_execs(void **state)
+TEST(child_inherits_names_until_it_execs)
 {
 	const uint32_t pid = (uint32_t)getpid(), child = UINT32_MAX;
 	fg_jit *jit = fg_jit_new(&(fg_jit_options){0});
@@ -224,7 +224,7 @@ static void child_inherits_names_until_it_execs(void **state)
 	fg_jit_free(jit);
 }
 
-static void links_and_files_of_strangers_are_refused(void **state)
+TEST(links_and_files_of_strangers_are_refused)
 {
 	char file[] = "/tmp/fg-jit-XXXXXX", link[sizeof file + 1];
 	const int fd = mkstemp(file);
