@@ -15,8 +15,9 @@
 /* For a program that is told to end, and writes its names as it does. */
 #define GRACE_NANOSECONDS 1000000000
 
-/* V8 prints its log if it cannot create the file. NODE_OPTIONS does not take these flags. */
-#define NO_V8_LOG "--logfile=/dev/null --no-logfile-per-isolate"
+/* V8 prints its log unless it can create a plain file; + is a nameless one. NODE_OPTIONS does not
+ * take these flags. */
+#define NO_V8_LOG "--logfile=+ --no-logfile-per-isolate"
 
 /* A process in which a runtime has appeared. */
 typedef struct fg_runtime_process {

@@ -16,7 +16,7 @@ typedef struct fg_jit_file {
 	fg_jit_log log;
 	fg_buffer rest; /* What has been read of the next line or record. */
 	bool has_complained;
-	bool at_end;	/* Clear it to have the file looked at again. */
+	bool at_end; /* Clear it to have the file looked at again. */
 
 	/* The bytes read last. Once they are no longer there, the file has been written anew. */
 	char tail[128];
