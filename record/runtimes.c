@@ -328,7 +328,8 @@ void fg_runtimes_tell(const fg_runtimes *runtimes, const fg_notes *notes)
 		const bool by_arguments = state->by_arguments;
 
 		if (state->switched_on)
-			fg_note(notes, "%s was told to name its code, with %s%s%s (--no-jit: do not)",
+			fg_note(notes,
+				"%s was told to name its code, with %s%s%s (--no-jit: do not)",
 				runtime->name, state->addition,
 				runtime->is_list && !by_arguments ? " in " : "",
 				runtime->is_list && !by_arguments ? runtime->variable : "");
@@ -338,8 +339,9 @@ void fg_runtimes_tell(const fg_runtimes *runtimes, const fg_notes *notes)
 				runtime->advice);
 	}
 	if (runtimes->v8_log_was_printed)
-		fg_note(notes, "Node could not write to its working folder, so its output has lines "
-			       "such as \"new,MemoryChunk\". To avoid them: node " NO_V8_LOG);
+		fg_note(notes,
+			"Node could not write to its working folder, so its output has lines "
+			"such as \"new,MemoryChunk\". To avoid them: node " NO_V8_LOG);
 	fg_jit_tell(runtimes->jit, notes);
 }
 

@@ -8,45 +8,56 @@
 #define DOTNET_REQUEST "_PerfMapEnabled="
 
 const fg_runtime fg_known_runtimes[FG_RUNTIME_COUNT] = {
-	[FG_RUNTIME_NODE] = {
-		.name = "Node",
-		.variable = "NODE_OPTIONS",
-		.value = NODE_FLAGS,
-		.value_for_lines = NODE_FLAGS " --perf-prof",
-		.is_list = true,
-		.advice = "start it with " NODE_FLAGS,
-		.files = {{PERF_MAP, false, FG_CLAIM_OURS, {"-perf-basic-prof", "-perf_basic_prof"}},
-			  {JITDUMP, true, FG_CLAIM_OURS, {"-perf-prof", "-perf_prof"}},
-			  {FG_LITTER_V8_LOG, true, FG_CLAIM_IF_IDLE_LOG, {" --log "}}},
-	},
-	[FG_RUNTIME_JAVA] = {
-		.name = "Java",
-		.variable = "JAVA_TOOL_OPTIONS",
-		.value = FG_JVM_FLAGS,
-		.is_list = true,
-		.advice = "start a JDK 17 or later with -XX:+PreserveFramePointer, and run `jcmd PID "
-			  "Compiler.perfmap` before recording",
-		.files = {{PERF_MAP, false, FG_CLAIM_OURS, {"+DumpPerfMapAtExit"}},
-			  {".java_pid%u", false, FG_CLAIM_OURS, {"+StartAttachListener"}}},
-	},
-	[FG_RUNTIME_PYTHON] = {
-		.name = "Python",
-		.variable = "PYTHONPERFSUPPORT",
-		/* Python reads it as 1, and it differs from the 1 that a user's script may set. */
-		.value = "01",
-		.advice = "start it with -X perf",
-		.files = {{PERF_MAP, false, FG_CLAIM_IF_PYTHONS,
-			   {"X perf", "Xperf", "PYTHONPERFSUPPORT="}}},
-	},
-	[FG_RUNTIME_DOTNET] = {
-		.name = ".NET",
-		.variable = "DOTNET_PerfMapEnabled",
-		.value = "1",
-		.advice = "start it with DOTNET_PerfMapEnabled=1",
-		.files = {{PERF_MAP, false, FG_CLAIM_OURS, {DOTNET_REQUEST}},
-			  {"perfinfo-%u.map", false, FG_CLAIM_OURS, {DOTNET_REQUEST}},
-			  {JITDUMP, false, FG_CLAIM_OURS, {DOTNET_REQUEST}}},
-	},
+	[FG_RUNTIME_NODE] =
+		{
+			.name = "Node",
+			.variable = "NODE_OPTIONS",
+			.value = NODE_FLAGS,
+			.value_for_lines = NODE_FLAGS " --perf-prof",
+			.is_list = true,
+			.advice = "start it with " NODE_FLAGS,
+			.files = {{PERF_MAP,
+				   false,
+				   FG_CLAIM_OURS,
+				   {"-perf-basic-prof", "-perf_basic_prof"}},
+				  {JITDUMP, true, FG_CLAIM_OURS, {"-perf-prof", "-perf_prof"}},
+				  {FG_LITTER_V8_LOG, true, FG_CLAIM_IF_IDLE_LOG, {" --log "}}},
+		},
+	[FG_RUNTIME_JAVA] =
+		{
+			.name = "Java",
+			.variable = "JAVA_TOOL_OPTIONS",
+			.value = FG_JVM_FLAGS,
+			.is_list = true,
+			.advice = "start a JDK 17 or later with -XX:+PreserveFramePointer, and run "
+				  "`jcmd PID "
+				  "Compiler.perfmap` before recording",
+			.files = {{PERF_MAP, false, FG_CLAIM_OURS, {"+DumpPerfMapAtExit"}},
+				  {".java_pid%u", false, FG_CLAIM_OURS, {"+StartAttachListener"}}},
+		},
+	[FG_RUNTIME_PYTHON] =
+		{
+			.name = "Python",
+			.variable = "PYTHONPERFSUPPORT",
+			/* Python reads it as 1, and it differs from the 1 that a user's script may
+			   set. */
+			.value = "01",
+			.advice = "start it with -X perf",
+			.files = {{PERF_MAP,
+				   false,
+				   FG_CLAIM_IF_PYTHONS,
+				   {"X perf", "Xperf", "PYTHONPERFSUPPORT="}}},
+		},
+	[FG_RUNTIME_DOTNET] =
+		{
+			.name = ".NET",
+			.variable = "DOTNET_PerfMapEnabled",
+			.value = "1",
+			.advice = "start it with DOTNET_PerfMapEnabled=1",
+			.files = {{PERF_MAP, false, FG_CLAIM_OURS, {DOTNET_REQUEST}},
+				  {"perfinfo-%u.map", false, FG_CLAIM_OURS, {DOTNET_REQUEST}},
+				  {JITDUMP, false, FG_CLAIM_OURS, {DOTNET_REQUEST}}},
+		},
 };
 
 static bool is_python_with_trampoline(fg_str name)
