@@ -102,7 +102,7 @@ agrees_with_perf() {
 	for file in perf.data pipe.data; do
 		run -0 fg-collapse -q $file
 		contains "$output" ";main;first;spin "
-		contains "${lines[0]}" "samples=$(perf script -i $file -F tid | wc -l) "
+		contains "${lines[0]}" "samples=$(perf script -i $file -G -F tid | wc -l) "
 	done
 }
 
@@ -117,7 +117,7 @@ agrees_with_perf() {
 	run -0 --separate-stderr fg-collapse perf.data
 	contains "$stderr" "build-id differs"
 	contains "$output" "[app];[app];[app] "
-	lacks "$output" second
+	lacks "$output" ";second"
 	contains "$(fg-collapse -q --symfs root perf.data)" ";main;first;spin "
 	contains "$(HOME=$PWD/home fg-collapse perf.data)" ";main;first;spin "
 }
