@@ -51,6 +51,8 @@ const fg_option fg_read_option_table[] = {
 	{"addrs", 0, NULL, fg_set_true, FIELD(addrs), "keep the addresses of unknown symbols"},
 	{"srcline", 0, NULL, fg_set_true, FIELD(srcline),
 	 "add the source lines of `perf script -F +srcline` to the names"},
+	{"offsets", 0, NULL, fg_set_true, FIELD(offsets),
+	 "keep the offsets of perf.data or `perf script` text, as in main+0x1f"},
 	{"inline", 0, NULL, fg_set_true, FIELD(asked_for_inlines),
 	 "no effect: inlined functions come from the recording"},
 	{"context", 0, NULL, fg_set_true, FIELD(asked_for_inlines), "no effect: see --srcline"},

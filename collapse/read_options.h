@@ -36,7 +36,7 @@ typedef struct fg_read_options {
 	void *context;
 
 	/* For perf script text. */
-	bool pid, tid, kernel, jit, all, addrs, srcline;
+	bool pid, tid, kernel, jit, all, addrs, srcline, offsets;
 	const char *event_filter;
 	const char *
 		symfs; /* For perf.data: the folder that stands for the recording machine's root. */

@@ -50,6 +50,13 @@ agrees_with_perf() {
 		"$(perf script | fg-collapse -q | folded_total)"
 }
 
+@test "--lines and --offsets tell the places in a function apart" {
+	build
+	record -g -- ./app
+	contains "$(fg-collapse --lines perf.data)" ";first:app.c:4;spin:app.c:3 "
+	contains "$(fg-collapse --offsets perf.data)" ";spin+0x"
+}
+
 @test "samples without call chains, and of several events, agree with perf" {
 	build
 	record -e page-faults/period=1/ -- ./app

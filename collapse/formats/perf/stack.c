@@ -79,6 +79,7 @@ void fg_perf_stack_show(fg_perf_stack *stack, bool sources, bool offsets)
 	const fg_read_options *options = stack->lines.options;
 
 	stack->shows_sources = sources || options->srcline || options->lines;
+	offsets |= options->offsets;
 	if (stack->lines.offsets != offsets)
 		forget(stack);
 	stack->lines.offsets = offsets;

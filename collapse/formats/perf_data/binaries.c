@@ -185,6 +185,7 @@ static binary *add(fg_perf_binaries *binaries, const fg_mapped_file *map, const 
 	/* Like perf, it shows inlined calls only in the stacks that it unwinds itself. */
 	const fg_module_options options = {.debug_root = "/usr/lib/debug",
 					   .symfs = binaries->symfs,
+					   .debuginfod = &binaries->debuginfod,
 					   .inlines = binaries->facts->has_stack_copies,
 					   .lines = binaries->lines};
 	binary *made = binaries->path.failed ? NULL : calloc(1, sizeof *made + key.len);
@@ -272,6 +273,7 @@ void fg_perf_binaries_tell(const fg_perf_binaries *binaries, const fg_notes *not
 			fg_note(notes, "%s %s",
 				fg_excerpt_of(fg_str_of(fg_module_path(at->module))).text,
 				texts[at->trouble]);
+	fg_debuginfod_tell(&binaries->debuginfod, notes);
 	if (count > MOST_NOTES)
 		fg_note(notes, "%zu more binaries are missing or have changed", count - MOST_NOTES);
 }
@@ -286,6 +288,7 @@ void fg_perf_binaries_free(fg_perf_binaries *binaries)
 {
 	HASH_CLEAR(module_handle, binaries->by_module);
 	FG_TABLE_FREE(binaries->by_key, free_binary);
+	fg_debuginfod_free(&binaries->debuginfod);
 	fg_buffer_free(&binaries->key);
 	fg_buffer_free(&binaries->path);
 }

@@ -14,6 +14,7 @@ typedef struct fg_perf_binaries {
 
 	struct fg_perf_binary *by_key, *by_module;
 	fg_buffer key, path;
+	fg_debuginfod debuginfod;
 } fg_perf_binaries;
 
 /* Sets the mapping's module, which stays NULL for generated code and is unreadable where the right

@@ -103,6 +103,8 @@ static bool add_named(fg_perf_names *names, const fg_named_frame *named)
 
 		names->text.len = 0;
 		fg_perf_frame_write_name(&frame, function, addrs, &names->text);
+		if (names->builder->reading->options->offsets && named->has_offset && !is_inner)
+			fg_buffer_printf(&names->text, "+0x%" PRIx64, named->offset);
 		if (is_inner && !fg_frame_from_folded(fg_buffer_str(&names->text)).suffixed)
 			fg_buffer_add_text(&names->text, "_[i]");
 		place.name = fg_buffer_str(&names->text);
