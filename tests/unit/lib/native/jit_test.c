@@ -191,7 +191,8 @@ TEST(map_of_an_earlier_process_is_passed_over)
 
 		fg_jit_stop(jit, 0);
 		write_file(path, "w", "100 10 stale\n");
-		assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[2]){{1, 0}, {1, 0}}, 0), 0);
+		assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[2]){{1, 0}, {1, 0}}, 0),
+				 0);
 		assert_false(fg_jit_find(jit, pid, 0x100, fg_jit_now(), &symbol));
 		write_file(path, modes[i], "200 10 fresh and longer\n");
 		assert_true(fg_jit_find(jit, pid, 0x200, fg_jit_now(), &symbol));
