@@ -177,8 +177,8 @@ static uint64_t clock_period(const fg_drain *drain)
 {
 	const struct perf_event_attr *attr = &drain->sampler->sample_attr;
 	const bool is_clock =
-		attr->type == PERF_TYPE_SOFTWARE &&
-		(attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+		attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+						     attr->config == PERF_COUNT_SW_TASK_CLOCK);
 
 	return is_clock && !attr->freq ? attr->sample_period : 0;
 }

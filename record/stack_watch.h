@@ -35,7 +35,7 @@ typedef struct fg_stack_watch {
 typedef enum fg_verdict {
 	FG_VERDICT_NEVER,
 	FG_VERDICT_NOT_YET, /* More reads may settle it. */
-	FG_VERDICT_SO_FAR, /* Ready, and the next read may prove more words. */
+	FG_VERDICT_SO_FAR,  /* Ready, and the next read may prove more words. */
 	FG_VERDICT_READY,
 } fg_verdict;
 
