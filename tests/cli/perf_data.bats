@@ -84,7 +84,7 @@ agrees_with_perf() {
 
 @test "Node's JavaScript names come from its map" {
 	need node
-	record -g -- node --perf-basic-prof -e 'require("fs").writeFileSync("pid", `${process.pid}`)
+	record -g -- node --perf-basic-prof -e 'require("fs").writeFileSync("pid", String(process.pid))
 		function spin() { let x = 0; for (let i = 0; i < 1e8; i++) x ^= i; return x } spin()'
 	run -0 fg-collapse -q --jit --no-header perf.data
 	total=$(perf script | fg-collapse -q | folded_total)

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
 
 #include "collapse/formats/perf/symbol.h"
 #include "lib/base/array.h"
@@ -23,18 +25,32 @@ typedef struct fg_perf_known {
 	size_t first, count;
 } known;
 
-bool fg_perf_names_start(fg_perf_names *names, fg_builder *builder, const fg_perf_facts *facts)
+void fg_perf_names_start(fg_perf_names *names, fg_builder *builder, const fg_perf_facts *facts)
 {
 	const fg_read_options *options = builder->reading->options;
 
 	*names = (fg_perf_names){
 		.builder = builder,
-		.resolver = {.jit = fg_jit_new(&(fg_jit_options){.root = options->symfs}),
-			     .lines = options->lines},
+		.resolver = {.lines = options->lines},
 		.binaries = {.facts = facts, .symfs = options->symfs, .lines = options->lines},
 		.kernel = {.facts = facts, .symfs = options->symfs},
 		.seed = fg_hash_random_seed(),
 	};
+}
+
+/* Not at the start, when the events and their clock are still unknown. */
+static bool start_jit(fg_perf_names *names)
+{
+	const fg_reading *reading = names->builder->reading;
+	const struct perf_event_attr *attr = &names->binaries.facts->events[0].attr;
+	struct stat file;
+	const fg_jit_options options = {
+		.root = reading->options->symfs,
+		.owner = fstat(reading->input->fd, &file) == 0 ? file.st_uid : 0,
+		.other_clock = !attr->use_clockid || attr->clockid != CLOCK_MONOTONIC,
+	};
+
+	names->resolver.jit = fg_jit_new(&options);
 	return names->resolver.jit != NULL;
 }
 
@@ -47,6 +63,8 @@ bool fg_perf_names_apply(fg_perf_names *names, fg_record *record, uint16_t misc)
 {
 	const unsigned mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
 
+	if (!names->resolver.jit && !start_jit(names))
+		return false;
 	if (record->kind == FG_RECORD_MAP) {
 		fg_mapped_file *map = &record->map;
 		const fg_str file = fg_str_basename(fg_str_of(map->path));
@@ -220,7 +238,8 @@ void fg_perf_names_tell(const fg_perf_names *names, const fg_notes *notes)
 {
 	fg_perf_binaries_tell(&names->binaries, notes);
 	fg_perf_kernel_tell(&names->kernel, notes);
-	fg_jit_tell(names->resolver.jit, notes);
+	if (names->resolver.jit)
+		fg_jit_tell(names->resolver.jit, notes);
 }
 
 void fg_perf_names_free(fg_perf_names *names)

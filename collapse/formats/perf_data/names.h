@@ -29,8 +29,9 @@ typedef struct fg_perf_names {
 	fg_buffer text;
 } fg_perf_names;
 
-/* Both give false if memory ran out. Free it even then. */
-bool fg_perf_names_start(fg_perf_names *names, fg_builder *builder, const fg_perf_facts *facts);
+void fg_perf_names_start(fg_perf_names *names, fg_builder *builder, const fg_perf_facts *facts);
+
+/* Takes a record that changes a process. False if memory ran out. */
 bool fg_perf_names_apply(fg_perf_names *names, fg_record *record, uint16_t misc);
 
 /* The node below `node` for a call in `sample`, whose mappings are `space`; or FG_NONE. */

@@ -170,8 +170,7 @@ static fg_status read_perf_data(fg_reading *reading, fg_profile **profile, fg_er
 	reading->options = &options;
 	fg_status status = fg_builder_start(&r.builder, reading, profile, error);
 
-	if (status == FG_OK && !fg_perf_names_start(&r.stacks.names, &r.builder, &r.facts))
-		status = fg_fail_memory(error);
+	fg_perf_names_start(&r.stacks.names, &r.builder, &r.facts);
 	if (status == FG_OK)
 		status = fg_perf_records_read(reading, &r.facts, take_record, &r, error);
 	if (status == FG_OK)
