@@ -64,7 +64,7 @@ static void *spin(void *name)
 
 static void start(int index, void *(*job)(void *), const char *name)
 {
-	if (pthread_create(&threads[index], &small, job, (void *)name) != 0)
+	if (pthread_create(&threads[index], &small, job, (void *)(uintptr_t)name) != 0)
 		exit(1);
 }
 
