@@ -134,7 +134,7 @@ static fg_status add_file(loader *l, const char *path, fg_error *error)
 		fg_input_close(&input);
 		fg_console_end_progress(l->console);
 	}
-	l->any_samples |= status == FG_OK && profile->node_count > 1;
+	l->any_samples |= status == FG_OK && fg_profile_has_stacks(profile);
 	if (status == FG_OK)
 		status = fg_transformer_apply(l->transformer, &profile, &notes, error);
 	if (status == FG_OK && l->options->by_file && profile->node_count > 1)

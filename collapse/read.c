@@ -131,7 +131,7 @@ fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const
 				 reading.reader->name);
 	if (status == FG_OK)
 		status = run_reader(&reading, profile, error);
-	if (status == FG_OK && (*profile)->node_count == 1)
+	if (status == FG_OK && !fg_profile_has_stacks(*profile))
 		status = judge_empty(&reading, error);
 	if (status == FG_OK && options->strict)
 		status = refuse_flaws(&reading, *profile, error);

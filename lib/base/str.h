@@ -21,7 +21,8 @@ static inline fg_str fg_str_of(const char *text)
 /* The bytes [from, to). */
 static inline fg_str fg_str_slice(fg_str text, size_t from, size_t to)
 {
-	return (fg_str){text.data + from, to - from};
+	/* An empty view may have no address, to which not even 0 may be added. */
+	return (fg_str){from ? text.data + from : text.data, to - from};
 }
 
 static inline bool fg_str_equal(fg_str a, fg_str b)

@@ -171,6 +171,11 @@ fg_status fg_profile_log_repeat(fg_profile *profile, fg_repeat repeat, fg_error 
 	return FG_OK;
 }
 
+bool fg_profile_has_stacks(const fg_profile *profile)
+{
+	return memchr(profile->ends_stack, true, profile->node_count) != NULL;
+}
+
 fg_frame_text fg_profile_frame_text(const fg_profile *profile, uint32_t frame)
 {
 	const fg_frame *stored = &profile->frames[frame];

@@ -126,6 +126,9 @@ fg_status fg_profile_log(fg_profile *profile, const fg_sample *sample, fg_error 
 
 fg_status fg_profile_log_repeat(fg_profile *profile, fg_repeat repeat, fg_error *error);
 
+/* It can have nodes without: a reader adds them before it knows their weight. */
+bool fg_profile_has_stacks(const fg_profile *profile);
+
 /* Whether a side has several runs, and they are at hand. */
 static inline bool fg_profile_has_repeats(const fg_profile *profile)
 {

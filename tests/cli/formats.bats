@@ -170,3 +170,9 @@ below_a_prompt() {
 	run -2 fg-collapse --strict mixed
 	contains "$output" 'may be ordinary text'
 }
+
+@test "a call tree in which nothing has weight is no profile" {
+	printf '%s\n' 'Function Stack,CPU Time:Self,Module' 'Total,0.0,[Unknown]' ' main,0.0,app' >tree.csv
+	run -2 fg-collapse tree.csv
+	contains "$output" 'found no samples'
+}

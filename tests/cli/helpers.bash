@@ -4,6 +4,7 @@ bats_require_minimum_version 1.5.0
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 FG_BIN=${FG_BIN:-$ROOT/bin}
 export ROOT FG_BIN
+unset DEBUGINFOD_URLS
 export PATH="$FG_BIN:$PATH"
 
 setup() {
