@@ -21,8 +21,7 @@ static inline fg_str fg_str_of(const char *text)
 /* The bytes [from, to). */
 static inline fg_str fg_str_slice(fg_str text, size_t from, size_t to)
 {
-	/* An empty view may have no address, to which not even 0 may be added. */
-	return (fg_str){from ? text.data + from : text.data, to - from};
+	return (fg_str){text.data + from, to - from};
 }
 
 static inline bool fg_str_equal(fg_str a, fg_str b)
@@ -51,7 +50,7 @@ static inline fg_str fg_str_from(fg_str text, size_t at)
 
 static inline bool fg_str_has_at(fg_str text, size_t at, const char *part)
 {
-	return fg_str_starts_with(fg_str_from(text, at), fg_str_of(part));
+	return text.len > 0 && fg_str_starts_with(fg_str_from(text, at), fg_str_of(part));
 }
 
 static inline bool fg_str_ends_with(fg_str text, fg_str end)
