@@ -3,6 +3,8 @@
 /* How far into a function of unknown start a call's target may lie behind the address. */
 #define SHORT_FUNCTION 128
 
+#define LAST_V8_FRAME_TYPE 255
+
 static const fg_code_facts *facts_of(const fg_native_frame *frame)
 {
 	static const fg_code_facts none;
@@ -223,6 +225,30 @@ static bool step_over_trampoline(const fg_arch *arch, const fg_space *space, uin
 	return true;
 }
 
+/* V8's built-in functions run without a frame until they need one, at most with a word of scratch.
+ * Their callers are generated, so no call can be checked. One that has made a frame has put a small
+ * number, the frame's type, below its record; then the stack may hold old return addresses. */
+static bool find_caller_of_builtin(const fg_arch *arch, const fg_space *space,
+				   const fg_native_frame *frame, const fg_registers *registers,
+				   fg_memory *memory, uint64_t *slot)
+{
+	const uint64_t word = memory->word_size, sp = registers->values[arch->sp];
+	uint64_t fp, type;
+	fg_native_frame caller;
+
+	if (!frame->site || !fg_str_has_at(fg_str_of(frame->site->name), 0, "Builtins_") ||
+	    !fg_registers_get(registers, arch->fp, &fp) || fp - word - sp >= memory->size ||
+	    !fg_memory_read(memory, fp - word, &type) || type <= LAST_V8_FRAME_TYPE)
+		return false;
+	for (uint64_t at = sp; at <= sp + word && at < fp; at += word) {
+		if (caller_in_slot(space, memory, at, &caller) && !caller.site) {
+			*slot = at;
+			return true;
+		}
+	}
+	return false;
+}
+
 bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_native_frame *frame,
 		      fg_registers *registers, fg_memory *memory)
 {
@@ -241,6 +267,9 @@ bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_nativ
 	    (step_over_trampoline(arch, space, slot + memory->word_size, registers, memory) ||
 	     (frame->running && step_over_trampoline(arch, space, slot, registers, memory))))
 		return true;
+	if (frame->running && shape == FG_SHAPE_UNKNOWN &&
+	    find_caller_of_builtin(arch, space, frame, registers, memory, &slot))
+		shape = FG_SHAPE_BARE;
 	if (frame->running && shape != FG_SHAPE_LINKED &&
 	    caller_in_slot(space, memory, slot, &caller) &&
 	    (shape != FG_SHAPE_UNKNOWN || calls_directly(&caller, frame))) {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/base/buffer.h"
 #include "lib/native/jit_log.h"
 
 #define LARGEST_RECORD ((uint64_t)256 << 20)
@@ -10,6 +11,12 @@
 /* V8 signs the header's padding, and adds the size of an ELF header to its lines' addresses. */
 #define V8_PADDING 0xdeadbeef
 #define V8_LINE_SHIFT 0x40
+
+/* The V8 of Node 20 may free a script's path before it writes it. The allocator has then put its
+ * pointers, which hold NULs, over the first bytes. This stands for them. */
+#define V8_LOST "????????????????"
+#define V8_LOST_SIZE (sizeof V8_LOST - 1)
+#define V8_ALIGNMENT 8
 
 enum {
 	CODE_LOAD,
@@ -72,6 +79,48 @@ static size_t read_header(fg_jit_log *log, fg_str bytes)
 	return size <= bytes.len ? size : 0;
 }
 
+/* The name of V8's code ends in " PATH:LINE:COLUMN". Returns PATH if `damaged` fits it. */
+static uint32_t restore_path(fg_jit_log *log, fg_str name, uint32_t damaged)
+{
+	const fg_str path = log->texts.items[damaged];
+	const size_t lost = path.len < V8_LOST_SIZE ? path.len : V8_LOST_SIZE;
+
+	for (int numbers = 0; numbers < 2; numbers++) {
+		const char *colon = memrchr(name.data, ':', name.len);
+
+		name.len = colon ? (size_t)(colon - name.data) : 0;
+	}
+	if (memcmp(path.data, V8_LOST, lost) != 0 || name.len <= path.len ||
+	    name.data[name.len - path.len - 1] != ' ' ||
+	    !fg_str_ends_with(name, fg_str_from(path, lost)))
+		return damaged;
+
+	const uint32_t whole =
+		fg_strings_intern(&log->texts, fg_str_from(name, name.len - path.len));
+
+	return whole == FG_NONE ? damaged : whole;
+}
+
+static void amend_v8_rows(fg_jit_log *log, fg_jit_code *code, fg_str name)
+{
+	const char *colon = memchr(name.data, ':', name.len);
+	uint32_t damaged = FG_NONE, whole = FG_NONE;
+
+	/* The rows of baseline code give places in the bytecode, not in the machine code. */
+	if (colon && colon[1] == '^')
+		code->row_count = 0;
+	for (uint32_t i = 0; i < code->row_count; i++) {
+		fg_jit_row *row = &log->rows[code->first_row + i];
+
+		if (damaged == FG_NONE && fg_str_has_at(log->texts.items[row->file], 0, "?")) {
+			damaged = row->file;
+			whole = restore_path(log, name, damaged);
+		}
+		if (row->file == damaged)
+			row->file = whole;
+	}
+}
+
 static bool read_load(fg_jit_log *log, fg_str record, uint64_t time)
 {
 	fg_jit_code code = {0};
@@ -86,6 +135,8 @@ static bool read_load(fg_jit_log *log, fg_str record, uint64_t time)
 	code.start = number_at(log, record, 32, 8);
 	code.size = number_at(log, record, 40, 8);
 	code.order = time;
+	if (log->from_v8)
+		amend_v8_rows(log, &code, name);
 	fg_jit_log_add(log, (fg_jit_event){.code = code}, name);
 	return true;
 }
@@ -131,6 +182,41 @@ static bool sort_rows(fg_jit_row *rows, size_t count)
 	return true;
 }
 
+/* A path of V8's ends at the NUL that is followed by the next row, or by the record's padding. */
+static bool v8_path_at(const fg_jit_log *log, fg_str record, size_t at, uint64_t start,
+		       fg_str *path)
+{
+	fg_str part;
+
+	for (size_t next = at; text_at(record, next, &part);) {
+		next += part.len + 1;
+		if (record.len - next < V8_ALIGNMENT ||
+		    number_at(log, record, next, 8) - start <= LARGEST_RECORD) {
+			*path = fg_str_slice(record, at, next - 1);
+			return true;
+		}
+	}
+	return false;
+}
+
+static uint32_t intern_path(fg_jit_log *log, fg_str path)
+{
+	if (!memchr(path.data, '\0', path.len))
+		return fg_strings_intern(&log->texts, path);
+
+	const size_t lost = path.len < V8_LOST_SIZE ? path.len : V8_LOST_SIZE;
+	fg_buffer marked = {0};
+
+	fg_buffer_add(&marked, (fg_str){V8_LOST, lost});
+	fg_buffer_add(&marked, fg_str_from(path, lost));
+
+	const uint32_t number =
+		marked.failed ? FG_NONE : fg_strings_intern(&log->texts, fg_buffer_str(&marked));
+
+	fg_buffer_free(&marked);
+	return number;
+}
+
 static bool read_lines(fg_jit_log *log, fg_str record)
 {
 	if (record.len < DEBUG_INFO_SIZE)
@@ -143,11 +229,12 @@ static bool read_lines(fg_jit_log *log, fg_str record)
 	fg_str path;
 
 	for (uint64_t left = number_at(log, record, 24, 8); left > 0; left--) {
-		if (!text_at(record, at + ROW_SIZE, &path))
+		if (log->from_v8 ? !v8_path_at(log, record, at + ROW_SIZE, start, &path)
+				 : !text_at(record, at + ROW_SIZE, &path))
 			return false;
 		/* This byte stands for the file of the row before. */
 		if (file == FG_NONE || !fg_str_equal(path, FG_STR("\xff")))
-			file = fg_strings_intern(&log->texts, path);
+			file = intern_path(log, path);
 		if (file == FG_NONE || log->row_count >= UINT32_MAX ||
 		    !FG_RESERVE(log->rows, log->row_capacity, log->row_count + 1)) {
 			log->failed = true;

@@ -79,6 +79,44 @@ build_generator() {
 	[[ -z $(ls -A work) ]]
 }
 
+write_lines_js() {
+	cat >lines.js <<-'END'
+		function inner(n) {
+			let sum = 0;
+			for (let i = 0; i < n; i++)
+				sum = (sum + i) % 1000003.5;
+			return sum;
+		}
+		function outer() { return inner(100000) + 1; }
+		for (const end = Date.now() + 500; Date.now() < end;) outer();
+	END
+}
+
+@test "runtimes: Node's optimised code has the lines of its source, and baseline code has none" {
+	need node
+	prepare
+	write_lines_js
+	record_in_work --lines node --no-turbo-inlining ../lines.js
+	cp folded whole
+	grep 'JS:\*inner' whole >folded
+	share_is 'inner [^;]*:lines.js:[34]_' 90 100
+	record_in_work --lines node --no-opt ../lines.js
+	grep -q 'JS:^inner' folded
+	share_is 'JS:.inner [^;]*lines.js:1:[0-9]+:' 0 0
+}
+
+@test "runtimes: V8's built-in functions without a frame keep their caller" {
+	need node
+	prepare
+	write_lines_js
+	for tier in --sparkplug --no-sparkplug; do
+		record_in_work node --no-opt "$tier" ../lines.js
+		cp folded whole
+		grep 'JS:.outer ' whole >folded
+		share_is 'outer .*inner ' 93 100
+	done
+}
+
 @test "runtimes: Node's output stays clean in a folder that it cannot write to" {
 	need node
 	prepare

@@ -1,6 +1,7 @@
 #include "collapse/formats/perf/symbol.h"
 
 #include "lib/base/array.h"
+#include "lib/native/jit_place.h"
 
 #define UNKNOWN FG_STR("[unknown]")
 
@@ -98,7 +99,8 @@ static bool is_jit(fg_str module)
 {
 	fg_str file = fg_str_basename(module);
 
-	return is_jit_map(module) || fg_str_starts_with(module, FG_STR("[JIT")) ||
+	return is_jit_map(module) || fg_jit_is_dump(module) ||
+	       fg_str_starts_with(module, FG_STR("[JIT")) ||
 	       (fg_str_starts_with(file, FG_STR("jitted-")) &&
 		fg_str_ends_with(file, FG_STR(".so")));
 }

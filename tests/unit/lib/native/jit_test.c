@@ -104,6 +104,55 @@ TEST(jitdump_follows_loads_moves_and_lines_in_either_byte_order)
 	}
 }
 
+/* The row of the second half of V8's code `name`, whose two rows both have `path`. */
+static void assert_v8_row(const char *name, fg_str path, const char *file)
+{
+	const uint64_t header[] = {0x4a695444, 1, 40, 62, 0xdeadbeef, 7, 0, 0, 0, 0};
+	const uint64_t start = 0x7f0012345600, load[] = {0, start, start, 0x10, 0};
+	dump d = {0};
+	fg_jit_log log = {0};
+
+	for (size_t i = 0; i < 10; i++)
+		put(&d, header[i], 4);
+	put_prefix(&d, 2, 32 + 2 * (17 + path.len) + 3, 1);
+	put(&d, start, 8);
+	put(&d, 2, 8);
+	for (uint64_t row = 0; row < 2; row++) {
+		put(&d, start + 0x40 + 8 * row, 8);
+		put(&d, 5 + row, 8);
+		fg_buffer_add(&d.bytes, path);
+		put(&d, 0, 1);
+	}
+	put(&d, 0, 3);
+	put_prefix(&d, 0, 56 + strlen(name) + 1, 1);
+	for (size_t i = 0; i < 5; i++)
+		put(&d, load[i], 8);
+	fg_buffer_add(&d.bytes, (fg_str){name, strlen(name) + 1});
+	fg_jit_log_read_dump(&log, fg_buffer_str(&d.bytes));
+	fg_jit_log_play(&log, 1);
+	assert_null(log.problem);
+
+	const fg_jit_row *row =
+		fg_jit_log_row(&log, fg_jit_table_find(&log.table, start), start + 8);
+
+	assert_string_equal(row ? log.texts.items[row->file].data : "none", file);
+	assert_true(!row || row->line == 6);
+	fg_jit_log_free(&log);
+	fg_buffer_free(&d.bytes);
+}
+
+#define FREED "\x91\x46\x03\0\0\0\0\0keykeyke"
+
+TEST(v8_paths_that_were_freed_are_restored_and_baseline_rows_dropped)
+{
+	assert_v8_row("JS:*f /a.js:1:2", FG_STR("/b.js"), "/b.js");
+	assert_v8_row("JS:*f /srv/app/library.js:1:2", FG_STR(FREED ".js"), "/srv/app/library.js");
+	assert_v8_row("JS:*f /a.js:1:2", FG_STR(FREED "/b.js"),
+		      "????????????????"
+		      "/b.js");
+	assert_v8_row("JS:^f /a.js:1:2", FG_STR("/a.js"), "none");
+}
+
 TEST(jitdump_can_be_cut_anywhere_and_go_on)
 {
 	dump d = sample_dump(false, 0);
@@ -253,6 +302,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(jitdump_follows_loads_moves_and_lines_in_either_byte_order),
+		cmocka_unit_test(v8_paths_that_were_freed_are_restored_and_baseline_rows_dropped),
 		cmocka_unit_test(jitdump_can_be_cut_anywhere_and_go_on),
 		cmocka_unit_test(damaged_jitdump_is_survived_and_unknown_flags_are_refused),
 		cmocka_unit_test(cycle_counts_are_not_taken_for_times),
