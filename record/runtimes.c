@@ -114,7 +114,11 @@ fg_status fg_runtimes_open(fg_runtimes *runtimes, const fg_runtime_options *opti
 	runtimes->no_jit = options->no_jit;
 	runtimes->litter.since = time(NULL) - 1;
 
-	const bool switches = !runtimes->attached && !options->no_jit;
+	/* No perf map could be written, and Node would abort over that. */
+	runtimes->lacks_tmp =
+		!runtimes->attached && !options->no_jit && access("/tmp", W_OK | X_OK) != 0;
+
+	const bool switches = !runtimes->attached && !options->no_jit && !runtimes->lacks_tmp;
 
 	runtimes->jit = fg_jit_new(&(fg_jit_options){
 		.live = true,
@@ -329,10 +333,14 @@ void fg_runtimes_tell(const fg_runtimes *runtimes, const fg_notes *notes)
 
 		if (state->switched_on)
 			fg_note(notes,
-				"%s was told to name its code, with %s%s%s (--no-jit: do not)",
+				"%s was told to name its code, with %s%s%s%s (--no-jit: do not)",
 				runtime->name, state->addition,
 				runtime->is_list && !by_arguments ? " in " : "",
-				runtime->is_list && !by_arguments ? runtime->variable : "");
+				runtime->is_list && !by_arguments ? runtime->variable : "",
+				runtime->side_effect ? runtime->side_effect : "");
+		else if (state->appeared && runtimes->lacks_tmp)
+			fg_note(notes, "%s cannot name its code, because /tmp is not writable",
+				runtime->name);
 		else if (state->appeared && !runtimes->no_jit &&
 			 (unnamed > named || (named == 0 && runtimes->attached)))
 			fg_note(notes, "%s has not named its code: %s", runtime->name,

@@ -15,7 +15,7 @@ extern const fg_option fg_runtime_option_table[];
 /* Start from {0}. */
 typedef struct fg_runtimes {
 	fg_jit *jit;
-	bool attached, no_jit, v8_log_was_printed;
+	bool attached, no_jit, lacks_tmp, v8_log_was_printed;
 	struct fg_runtime_state {
 		char *addition; /* What we put into the environment or the arguments, or NULL. */
 		bool appeared, switched_on, by_arguments;

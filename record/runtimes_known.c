@@ -32,6 +32,7 @@ const fg_runtime fg_known_runtimes[FG_RUNTIME_COUNT] = {
 			.advice = "start a JDK 17 or later with -XX:+PreserveFramePointer, and run "
 				  "`jcmd PID "
 				  "Compiler.perfmap` before recording",
+			.side_effect = ", so it ignores misspelt options",
 			.files = {{PERF_MAP, false, FG_CLAIM_OURS, {"+DumpPerfMapAtExit"}},
 				  {".java_pid%u", false, FG_CLAIM_OURS, {"+StartAttachListener"}}},
 		},
@@ -43,6 +44,7 @@ const fg_runtime fg_known_runtimes[FG_RUNTIME_COUNT] = {
 			   set. */
 			.value = "01",
 			.advice = "start it with -X perf",
+			.side_effect = ", which limits the depth of recursion",
 			.files = {{PERF_MAP,
 				   false,
 				   FG_CLAIM_IF_PYTHONS,

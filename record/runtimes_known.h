@@ -24,6 +24,7 @@ typedef struct fg_runtime {
 	const char *value, *value_for_lines; /* The second may be NULL. */
 	bool is_list;			     /* Of flags, so that a user's value can be extended. */
 	const char *advice;		     /* For a process that lacks the switch. */
+	const char *side_effect;	     /* Ends the note about the switch. May be NULL. */
 	fg_runtime_file files[4];
 } fg_runtime;
 

@@ -125,6 +125,16 @@ write_lines_js() {
 	[[ $(grep -v '^fg-record: ' summary) == alone ]]
 }
 
+@test "runtimes: Node still runs where /tmp is read-only" {
+	need node unshare
+	local inside=(unshare --map-root-user --mount sh -c)
+	"${inside[@]}" 'mount -r -t tmpfs none /tmp' || skip 'namespaces are not allowed'
+	cp "$FG_BIN/fg-record" .
+	"${inside[@]}" 'mount -r -t tmpfs none /tmp && ./fg-record node -p 6*7' >stream 2>summary
+	grep -qx 42 summary
+	contains "$(cat summary)" '/tmp is not writable'
+}
+
 @test "runtimes: files that the user asked for stay" {
 	need node
 	prepare
