@@ -58,6 +58,20 @@ void fg_kernel_symbols_load(fg_kernel_symbols *symbols, FILE *text)
 		qsort(symbols->items, symbols->count, sizeof *symbols->items, by_address);
 }
 
+void fg_kernel_symbols_prefer_last(fg_kernel_symbols *symbols)
+{
+	struct fg_kernel_symbol *items = symbols->items;
+
+	for (size_t i = 1; i < symbols->count; i++) {
+		const struct fg_kernel_symbol before = items[i - 1];
+
+		if (before.start == items[i].start && before.name > items[i].name) {
+			items[i - 1] = items[i];
+			items[i] = before;
+		}
+	}
+}
+
 const char *fg_kernel_symbols_find(const fg_kernel_symbols *symbols, uint64_t address,
 				   const char **module)
 {

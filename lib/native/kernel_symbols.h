@@ -19,6 +19,9 @@ void fg_kernel_symbols_load(fg_kernel_symbols *symbols, FILE *text);
 const char *fg_kernel_symbols_find(const fg_kernel_symbols *symbols, uint64_t address,
 				   const char **module);
 
+/* Of several names for one function, finds the last in the list from now on, as perf does. */
+void fg_kernel_symbols_prefer_last(fg_kernel_symbols *symbols);
+
 /* Where the symbol of this name starts, or 0. It searches the whole table. */
 uint64_t fg_kernel_symbols_address(const fg_kernel_symbols *symbols, const char *name);
 void fg_kernel_symbols_free(fg_kernel_symbols *symbols);

@@ -129,6 +129,43 @@ agrees_with_perf() {
 	contains "$(HOME=$PWD/home fg-collapse perf.data)" ";main;first;spin "
 }
 
+@test "without build-ids, a binary that was overwritten in place is reported" {
+	build
+	mv app old
+	build second
+	mv app new
+	cp old app
+	record -B -g -- ./app
+	lacks "$(fg-collapse perf.data 2>&1)" 'app" may have been replaced'
+	sleep 0.05
+	cp new app
+	contains "$(fg-collapse perf.data 2>&1)" 'app" may have been replaced'
+}
+
+@test "two programs that had one path during the recording are reported" {
+	build second
+	mv app new
+	build
+	record -g -- sh -c './app; mv new app; ./app'
+	equal "$(fg-collapse perf.data 2>&1 | grep -c 'app" was the path of several files')" 1
+}
+
+@test "running out of open files is reported as such" {
+	build
+	for i in {1..24}; do cp /bin/true "true$i"; done
+	record -g -- sh -c 'printf "./%s\n" true* app | sh'
+	contains "$(ulimit -n 20 && fg-collapse perf.data 2>&1)" "ulimit -n"
+}
+
+@test "the kernel's functions have perf's names" {
+	printf '#include <unistd.h>\nint main(void) { for (int i = 0; i < 999999; i++) getppid(); }' >app.c
+	cc app.c -o app
+	record -g -- ./app
+	perf script | fg-collapse -q | grep -o '[a-z0-9_]*sys_getppid' | sort -u >theirs
+	[[ -s theirs ]] || skip "the kernel cannot be sampled here"
+	equal "$(fg-collapse -q perf.data | grep -o '[a-z0-9_]*sys_getppid' | sort -u)" "$(cat theirs)"
+}
+
 @test "a directory of perf's is refused with advice" {
 	mkdir perf.data
 	touch perf.data/data perf.data/data.0

@@ -4,9 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -14,8 +11,8 @@
 #include "collapse/formats/perf_data/bytes.h"
 #include "collapse/reader.h"
 #include "lib/base/array.h"
-#include "lib/io/output.h"
 #include "lib/native/table.h"
+#include "lib/native/vdso.h"
 
 #define DELETED FG_STR(" (deleted)")
 
@@ -28,6 +25,7 @@ typedef enum trouble {
 	MISSING,
 	CHANGED,
 	REPLACED,
+	SHARED_PATH,
 	OTHER_VDSO,
 } trouble;
 
@@ -35,6 +33,7 @@ typedef struct fg_perf_binary {
 	fg_module *module;
 	trouble trouble;
 	bool used;
+	struct fg_perf_binary *namesake; /* The first with this path, which bears the note. */
 	UT_hash_handle hh, module_handle;
 	char key[];
 } binary;
@@ -72,21 +71,17 @@ bool fg_perf_is_running_release(const fg_perf_facts *facts)
 }
 
 /* The path comes from the input, and merely opening a device can have effects. */
-static int open_regular(const char *path)
+static int open_regular(fg_perf_binaries *binaries, const char *path)
 {
 	const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-	struct rlimit limit;
 	struct stat about;
 
 	if (stat(path, &about) != 0 || !S_ISREG(about.st_mode))
 		return -1;
 	const int fd = open(path, flags);
 
-	/* A whole system maps more files than the usual soft limit lets a process keep open. */
-	if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || (fd >= 0 && (rlim_t)fd < limit.rlim_cur / 2))
-		return fd;
-	limit.rlim_cur = limit.rlim_max;
-	return setrlimit(RLIMIT_NOFILE, &limit) == 0 && fd < 0 ? open(path, flags) : fd;
+	binaries->met_file_limit |= fd < 0 && errno == EMFILE;
+	return fd;
 }
 
 /* Returns `fd`, or closes it and returns -1. */
@@ -116,24 +111,10 @@ static int open_cached(fg_perf_binaries *binaries, const fg_build_id *id, const 
 	int fd = -1;
 
 	if (binaries->symfs && fg_perf_cache_path(&path, binaries->symfs, id, file))
-		fd = keep_if_matching(open_regular(fg_buffer_text(&path)), id);
+		fd = keep_if_matching(open_regular(binaries, fg_buffer_text(&path)), id);
 	if (fd < 0 && fg_perf_cache_path(&path, NULL, id, file))
-		fd = keep_if_matching(open_regular(fg_buffer_text(&path)), id);
+		fd = keep_if_matching(open_regular(binaries, fg_buffer_text(&path)), id);
 	fg_buffer_free(&path);
-	return fd;
-}
-
-static int copy_own_vdso(void)
-{
-	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
-	const int fd = image && image->e_ident[EI_CLASS] == ELFCLASS64
-			       ? memfd_create("vdso", MFD_CLOEXEC)
-			       : -1;
-
-	if (fd >= 0)
-		fg_write_all(
-			fd, (fg_str){(const char *)image,
-				     image->e_shoff + (size_t)image->e_shnum * image->e_shentsize});
 	return fd;
 }
 
@@ -144,11 +125,26 @@ static int open_vdso(fg_perf_binaries *binaries, const fg_mapped_file *map, cons
 
 	if (id->size > 0 ||
 	    (map->start > UINT32_MAX && fg_perf_is_running_release(binaries->facts)))
-		fd = keep_if_matching(copy_own_vdso(), id);
+		fd = keep_if_matching(fg_vdso_copy_own(), id);
 	if (fd < 0)
 		fd = open_cached(binaries, id, "vdso");
 	*why = fd < 0 ? OTHER_VDSO : NO_TROUBLE;
 	return fd;
+}
+
+/* An equal inode proves nothing: cp keeps it, and file systems reuse it at once. */
+static bool seems_replaced(const fg_perf_binaries *binaries, const fg_mapped_file *map, int fd)
+{
+	const struct timespec end = binaries->recorded_until;
+	struct stat file;
+
+	if (fstat(fd, &file) != 0)
+		return false;
+	if (map->inode && file.st_ino != map->inode)
+		return true;
+	if (file.st_mtim.tv_sec == end.tv_sec)
+		return end.tv_sec != 0 && file.st_mtim.tv_nsec > end.tv_nsec;
+	return end.tv_sec != 0 && file.st_mtim.tv_sec > end.tv_sec;
 }
 
 static int open_file(fg_perf_binaries *binaries, const fg_mapped_file *map, const fg_build_id *id,
@@ -158,16 +154,14 @@ static int open_file(fg_perf_binaries *binaries, const fg_mapped_file *map, cons
 	 */
 	const bool is_gone = id->size == 0 && !binaries->symfs &&
 			     fg_str_ends_with(fg_str_of(map->path), DELETED);
-	const int found = is_gone ? -1 : open_regular(fg_buffer_text(&binaries->path));
+	const int found = is_gone ? -1 : open_regular(binaries, fg_buffer_text(&binaries->path));
 	int fd = keep_if_matching(found, id);
-	struct stat about;
 
 	if (fd < 0)
 		fd = open_cached(binaries, id, "elf");
 	if (fd < 0)
 		*why = found < 0 ? MISSING : CHANGED;
-	else if (id->size == 0 && map->inode && !binaries->symfs && fstat(fd, &about) == 0 &&
-		 about.st_ino != map->inode)
+	else if (id->size == 0 && !binaries->symfs && seems_replaced(binaries, map, fd))
 		*why = REPLACED;
 	return fd;
 }
@@ -208,6 +202,28 @@ static binary *add(fg_perf_binaries *binaries, const fg_mapped_file *map, const 
 	return made->module_handle.tbl ? made : NULL;
 }
 
+/* The list at the end of a recording has one build-id for each path, though several files may have
+ * had that path in turn, or in different containers. False if memory ran out. */
+static bool check_path_is_unique(fg_perf_binaries *binaries, binary *added, fg_str path)
+{
+	const size_t known = binaries->listed_paths.count;
+
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
+	if (!FG_RESERVE(binaries->first_at_path, binaries->path_capacity, known + 1))
+		return false;
+	const uint32_t number = fg_strings_intern(&binaries->listed_paths, path);
+
+	if (number == FG_NONE)
+		return false;
+	if (number == known) {
+		binaries->first_at_path[number] = added;
+	} else if (added->trouble == NO_TROUBLE) {
+		added->namesake = binaries->first_at_path[number];
+		added->namesake->trouble = SHARED_PATH;
+	}
+	return true;
+}
+
 static bool is_generated(fg_str path)
 {
 	static const char *const starts[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
@@ -240,8 +256,13 @@ bool fg_perf_binaries_open(fg_perf_binaries *binaries, fg_mapped_file *map)
 	if (key->failed)
 		return false;
 	HASH_FIND(hh, binaries->by_key, key->data, key->len, found);
-	if (!found)
+	if (!found) {
+		const bool is_listed = id.size > 0 && map->build_id_size == 0 && map->inode;
+
 		found = add(binaries, map, &id);
+		if (found && is_listed && !check_path_is_unique(binaries, found, path))
+			return false;
+	}
 	map->module = found ? found->module : NULL;
 	return found != NULL;
 }
@@ -252,7 +273,7 @@ void fg_perf_binaries_use(fg_perf_binaries *binaries, const fg_module *module)
 
 	HASH_FIND(module_handle, binaries->by_module, &module, sizeof(void *), found);
 	if (found)
-		found->used = true;
+		(found->namesake ? found->namesake : found)->used = true;
 }
 
 void fg_perf_binaries_tell(const fg_perf_binaries *binaries, const fg_notes *notes)
@@ -264,10 +285,15 @@ void fg_perf_binaries_tell(const fg_perf_binaries *binaries, const fg_notes *not
 			    "functions have no names; --symfs says where the right one is",
 		[REPLACED] = "may have been replaced since the recording, which has no build-id "
 			     "for it; if so, its names are wrong",
+		[SHARED_PATH] = "was the path of several files, and the recording has one build-id "
+				"for all, so names may be wrong; record with --buildid-mmap",
 		[OTHER_VDSO] = "may be another kernel's, so its functions have no names",
 	};
 	size_t count = 0;
 
+	if (binaries->met_file_limit)
+		fg_note(notes, "the recording has more binaries than can be open at once, so names "
+			       "are missing; raise the limit with `ulimit -n`");
 	for (const binary *at = binaries->by_key; at; at = at->hh.next)
 		if (at->used && at->trouble != NO_TROUBLE && ++count <= MOST_NOTES)
 			fg_note(notes, "%s %s",
@@ -289,6 +315,8 @@ void fg_perf_binaries_free(fg_perf_binaries *binaries)
 	HASH_CLEAR(module_handle, binaries->by_module);
 	FG_TABLE_FREE(binaries->by_key, free_binary);
 	fg_debuginfod_free(&binaries->debuginfod);
+	fg_strings_free(&binaries->listed_paths);
+	free(binaries->first_at_path);
 	fg_buffer_free(&binaries->key);
 	fg_buffer_free(&binaries->path);
 }

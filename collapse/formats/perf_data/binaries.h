@@ -2,6 +2,8 @@
 #ifndef FG_COLLAPSE_FORMATS_PERF_DATA_BINARIES_H
 #define FG_COLLAPSE_FORMATS_PERF_DATA_BINARIES_H
 
+#include <time.h>
+
 #include "collapse/formats/perf_data/facts.h"
 #include "lib/base/buffer.h"
 #include "lib/native/module.h"
@@ -11,8 +13,13 @@ typedef struct fg_perf_binaries {
 	const fg_perf_facts *facts;
 	const char *symfs; /* Or NULL. */
 	bool lines;
+	struct timespec recorded_until; /* Or zero. */
 
 	struct fg_perf_binary *by_key, *by_module;
+	fg_strings listed_paths;
+	struct fg_perf_binary **first_at_path;
+	size_t path_capacity;
+	bool met_file_limit;
 	fg_buffer key, path;
 	fg_debuginfod debuginfod;
 } fg_perf_binaries;

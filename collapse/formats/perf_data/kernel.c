@@ -47,6 +47,7 @@ static bool load_from(fg_perf_kernel *kernel, const char *path)
 		return false;
 	fg_kernel_symbols_load(&kernel->symbols, text);
 	fclose(text);
+	fg_kernel_symbols_prefer_last(&kernel->symbols);
 	const uint64_t address = fg_kernel_symbols_address(&kernel->symbols, kernel->landmark);
 
 	kernel->shift = address - kernel->landmark_address;

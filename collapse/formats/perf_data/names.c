@@ -28,6 +28,7 @@ typedef struct fg_perf_known {
 void fg_perf_names_start(fg_perf_names *names, fg_builder *builder, const fg_perf_facts *facts)
 {
 	const fg_read_options *options = builder->reading->options;
+	struct stat file;
 
 	*names = (fg_perf_names){
 		.builder = builder,
@@ -36,6 +37,8 @@ void fg_perf_names_start(fg_perf_names *names, fg_builder *builder, const fg_per
 		.kernel = {.facts = facts, .symfs = options->symfs},
 		.seed = fg_hash_random_seed(),
 	};
+	if (fstat(builder->reading->input->fd, &file) == 0 && S_ISREG(file.st_mode))
+		names->binaries.recorded_until = file.st_mtim;
 }
 
 /* Not at the start, when the events and their clock are still unknown. */
@@ -65,6 +68,9 @@ bool fg_perf_names_apply(fg_perf_names *names, fg_record *record, uint16_t misc)
 
 	if (!names->resolver.jit && !start_jit(names))
 		return false;
+	/* perf makes these up for what was already running, which has its own name and mappings. */
+	if (record->kind == FG_RECORD_FORK && misc & PERF_RECORD_MISC_FORK_EXEC)
+		return true;
 	if (record->kind == FG_RECORD_MAP) {
 		fg_mapped_file *map = &record->map;
 		const fg_str file = fg_str_basename(fg_str_of(map->path));

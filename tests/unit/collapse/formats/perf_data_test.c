@@ -76,6 +76,22 @@ static void records_are_put_in_order_across_rounds(void **state)
 	assert_gives(&data, "\na;[unknown] 3\nb;[unknown] 5\n", "");
 }
 
+static void a_process_that_was_already_running_lacks_its_parents_mappings(void **state)
+{
+	(void)state;
+	for (int made_up = 0; made_up < 2; made_up++) {
+		fg_buffer data = start_pipe((struct perf_event_attr){.sample_type = BASIC});
+
+		add(&data, PERF_RECORD_MMAP, PERF_RECORD_MISC_USER,
+		    WORDS(PAIR(6, 6), 0x1000, 0x1000, 0, '/' | 'p' << 8, PAIR(6, 6), 0));
+		add(&data, PERF_RECORD_FORK, made_up ? PERF_RECORD_MISC_FORK_EXEC : 0,
+		    WORDS(PAIR(7, 6), PAIR(7, 6), 0, PAIR(7, 7), 0));
+		add_name(&data, 'a', 0);
+		add_sample(&data, 1, 3);
+		assert_gives(&data, made_up ? "\na;[unknown] 3\n" : "\na;[p] 3\n", "");
+	}
+}
+
 static void a_whole_system_has_idle_and_unnamed_threads(void **state)
 {
 	fg_buffer data = start_pipe((struct perf_event_attr){.sample_type = BASIC});
@@ -155,6 +171,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(records_are_put_in_order_across_rounds),
+		cmocka_unit_test(a_process_that_was_already_running_lacks_its_parents_mappings),
 		cmocka_unit_test(a_whole_system_has_idle_and_unnamed_threads),
 		cmocka_unit_test(fields_before_the_chain_are_passed_over_and_its_limit_is_marked),
 		cmocka_unit_test(a_record_may_be_split_between_compressed_ones),
