@@ -1,6 +1,7 @@
 #include "collapse/inventory.h"
 #include "collapse/load.h"
 #include "collapse/write.h"
+#include "lib/cli/file_limit.h"
 
 typedef struct settings {
 	fg_read_options read;
@@ -92,6 +93,7 @@ int main(int argc, char **argv)
 	fg_error error;
 	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
 
+	fg_file_limit_raise();
 	if (status == FG_OK && !arguments.answered)
 		status = fg_write_options_settle(&s.write, arguments.output, &error);
 	if (status == FG_OK && !arguments.answered)

@@ -4,6 +4,7 @@
 #include "diff/phrases.h"
 #include "diff/publish.h"
 #include "diff/verdict.h"
+#include "lib/cli/file_limit.h"
 #include "render/render.h"
 #include "render/selection.h"
 
@@ -280,6 +281,7 @@ int main(int argc, char **argv)
 	fg_error error;
 	fg_status status = fg_options_parse(&command, argc, argv, &j.console, &j.arguments, &error);
 
+	fg_file_limit_raise();
 	if (status == FG_OK && !j.arguments.answered)
 		status = compare(&j, &error);
 

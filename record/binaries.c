@@ -6,7 +6,6 @@
 #include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -16,6 +15,7 @@
 
 #include "lib/io/output.h"
 #include "lib/native/table.h"
+#include "lib/native/vdso.h"
 
 #define DELETED FG_STR(" (deleted)")
 
@@ -65,16 +65,6 @@ static int copy_to_file(fg_str bytes)
 	return fd;
 }
 
-static int copy_own_vdso(void)
-{
-	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
-
-	if (!image || image->e_ident[EI_CLASS] != ELFCLASS64)
-		return -1;
-	return copy_to_file((fg_str){(const char *)image,
-				     image->e_shoff + (size_t)image->e_shnum * image->e_shentsize});
-}
-
 static int copy_vdso_of(const fg_record *mapping)
 {
 	size_t size = mapping->map.end - mapping->map.start;
@@ -99,7 +89,7 @@ static fg_module *find_vdso(fg_binaries *binaries, const fg_record *mapping)
 
 	if (module)
 		return module;
-	int fd = is_narrow ? copy_vdso_of(mapping) : copy_own_vdso();
+	int fd = is_narrow ? copy_vdso_of(mapping) : fg_vdso_copy_own();
 
 	return fd < 0 ? NULL : add(binaries, key, mapping->map.path, fd);
 }

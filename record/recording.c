@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "lib/cli/file_limit.h"
 #include "record/attach.h"
 #include "record/clock.h"
 #include "record/ending.h"
@@ -121,23 +122,12 @@ static fg_status record(fg_recording *r, int *exit_code, fg_error *error)
 	return fg_recording_end(r, writer, exit_code, error);
 }
 
-/* Every binary is held open, and so are the events of every thread attached to. */
-static void allow_many_files(void)
-{
-	struct rlimit files;
-
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
-}
-
 static fg_status prepare_attach(fg_recording *r, fg_error *error)
 {
 	const fg_recording_options *options = r->options;
 	char **command = NULL;
 
-	allow_many_files();
+	fg_file_limit_raise();
 	fg_status status = fg_targets_find(&r->targets, &options->targets, error);
 
 	if (status == FG_OK)
@@ -166,7 +156,7 @@ static fg_status prepare_launch(fg_recording *r, fg_error *error)
 					    error);
 	if (status != FG_OK)
 		return status;
-	allow_many_files();
+	fg_file_limit_raise();
 	status = fg_supervisor_open(&r->supervisor, &r->program, error);
 	if (status == FG_OK)
 		status = fg_sampler_open(&r->sampler, &r->options->sampling, r->program.pid, error);

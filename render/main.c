@@ -1,4 +1,5 @@
 #include "collapse/load.h"
+#include "lib/cli/file_limit.h"
 #include "render/render.h"
 #include "render/split.h"
 
@@ -111,6 +112,7 @@ int main(int argc, char **argv)
 	fg_error error;
 	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
 
+	fg_file_limit_raise();
 	if (status == FG_OK && !arguments.answered)
 		status = (s.split ? split : run)(&s, &arguments, &console, &error);
 	fg_read_options_free(&s.read);

@@ -266,7 +266,8 @@ static void add_nameless(const fg_module *module, uint64_t function, fg_buffer *
 	fg_buffer_printf(name, "[%.*s+0x%" PRIx64 "]", (int)base.len, base.data, function);
 }
 
-static void name_site(fg_module *module, fg_site *site)
+/* Returns the symbol that gave the name, or NULL. */
+static const fg_symbol *name_site(fg_module *module, fg_site *site)
 {
 	/* A handler returns to the first byte of the signal trampoline, which follows no call. */
 	uint64_t address = site->address + (site->rule && site->rule->signal_frame);
@@ -289,6 +290,21 @@ static void name_site(fg_module *module, fg_site *site)
 
 	site->name = number == FG_NONE ? "[unknown]" : module->names.items[number].data;
 	site->in_plt = symbol && symbol->in_plt;
+	fg_buffer_free(&name);
+	return symbol;
+}
+
+/* This comes last, since roles are told by the plain names. */
+static void rename_as_perf(fg_module *module, fg_site *site, const fg_symbol *symbol)
+{
+	fg_buffer name = {0};
+
+	fg_symbols_write_perf_name(&module->symbols, symbol, &name);
+	uint32_t number =
+		name.failed ? FG_NONE : fg_strings_intern(&module->names, fg_buffer_str(&name));
+
+	if (number != FG_NONE)
+		site->name = module->names.items[number].data;
 	fg_buffer_free(&name);
 }
 
@@ -354,10 +370,13 @@ static entry *new_entry(fg_module *module, uint64_t offset)
 	site.rule = fg_cfi_rule_amend(site.rule, &module->file, module->arch, site.address);
 	if (!site.rule)
 		site.rule = rule_of_trampoline_after(module, site.address);
-	name_site(module, &site);
+	const fg_symbol *symbol = name_site(module, &site);
+
 	site.role = is_vdso(module) ? FG_SITE_ORDINARY
 				    : fg_role_of(&site, &module->file.header, module->is_go);
 	place_in_source(module, &site);
+	if (symbol && module->options.perf_names)
+		rename_as_perf(module, &site, symbol);
 	*made = (entry){.offset = offset, .site = site};
 	return made;
 }

@@ -14,6 +14,7 @@ typedef struct fg_module_options {
 	const char *symfs; /* Goes before the path of every debug file; may be NULL. Likewise. */
 	fg_debuginfod *debuginfod; /* Asked for what is not found here; may be NULL. Likewise. */
 	bool inlines, lines;
+	bool perf_names; /* Of a function's several symbols, take the one that perf takes. */
 } fg_module_options;
 
 typedef enum fg_site_role {

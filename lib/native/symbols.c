@@ -5,6 +5,7 @@
 #include "lib/base/array.h"
 #include "lib/base/buffer.h"
 #include "lib/native/arch.h"
+#include "lib/profile/demangle.h"
 
 enum {
 	PLT_ENTRY_SIZE = 16,
@@ -51,6 +52,7 @@ static bool add_table(fg_symbols *symbols, const fg_elf_file *file, const char *
 			.start = entry.st_value,
 			.sized = entry.st_size > 0,
 			.global = GELF_ST_BIND(entry.st_info) != STB_LOCAL,
+			.weak = GELF_ST_BIND(entry.st_info) == STB_WEAK,
 		};
 
 		/* "$x" and ".L1" are the assembler's marks. */
@@ -230,6 +232,56 @@ const fg_symbol *fg_symbols_find(const fg_symbols *symbols, uint64_t address)
 				return NULL; /* It ended where that symbol began. */
 	}
 	return best;
+}
+
+static void write_with_version(fg_buffer *out, const fg_symbol *symbol)
+{
+	const size_t bare = strcspn(symbol->name, "@");
+
+	out->len = 0;
+	fg_demangle_symbol(out, symbol->name);
+	if (!symbol->in_plt && fg_str_equal(fg_buffer_str(out), (fg_str){symbol->name, bare}))
+		fg_buffer_add_text(out, symbol->name + bare);
+}
+
+/* perf wants a size, then a strong binding, a global one, few underscores and a long name. */
+static bool perf_prefers(const fg_symbol *a, const char *a_name, const fg_symbol *b,
+			 const char *b_name)
+{
+	const size_t a_marks = strspn(a_name, "_"), b_marks = strspn(b_name, "_");
+	const size_t a_length = strlen(a_name), b_length = strlen(b_name);
+
+	if (a->sized != b->sized)
+		return a->sized;
+	if (a->weak != b->weak)
+		return b->weak;
+	if (a->global != b->global)
+		return a->global;
+	if (a_marks != b_marks)
+		return a_marks < b_marks;
+	return a_length != b_length ? a_length > b_length : a < b;
+}
+
+void fg_symbols_write_perf_name(const fg_symbols *symbols, const fg_symbol *symbol, fg_buffer *out)
+{
+	const fg_ranges *ranges = &symbols->ranges;
+	const uint64_t start = symbol->start;
+	fg_buffer name = {0};
+
+	write_with_version(out, symbol);
+	for (const fg_range *range = fg_ranges_find(ranges, start); range && range->start == start;
+	     range = fg_ranges_outer(ranges, range, start)) {
+		const fg_symbol *alias = &symbols->items[range->item];
+
+		if (alias == symbol)
+			continue;
+		write_with_version(&name, alias);
+		if (perf_prefers(alias, fg_buffer_text(&name), symbol, fg_buffer_text(out))) {
+			symbol = alias;
+			write_with_version(out, symbol);
+		}
+	}
+	fg_buffer_free(&name);
 }
 
 void fg_symbols_free(fg_symbols *symbols)

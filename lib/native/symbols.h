@@ -2,6 +2,7 @@
 #ifndef FG_NATIVE_SYMBOLS_H
 #define FG_NATIVE_SYMBOLS_H
 
+#include "lib/base/buffer.h"
 #include "lib/base/strings.h"
 #include "lib/native/elf_file.h"
 #include "lib/native/go_table.h"
@@ -10,8 +11,8 @@
 typedef struct fg_symbol {
 	const char *name; /* Mangled. Lasts while the table and its files do. */
 	uint64_t start;
-	bool sized; /* Otherwise it is taken to reach the next symbol. */
-	bool global, in_plt;
+	bool sized;		   /* Otherwise it is taken to reach the next symbol. */
+	bool global, weak, in_plt; /* A weak one is global too. */
 } fg_symbol;
 
 typedef struct fg_symbols {
@@ -29,6 +30,10 @@ void fg_symbols_load(fg_symbols *symbols, const fg_elf_file *file, const fg_elf_
 
 /* Of several names for one function, gives the one that a programmer would have written. */
 const fg_symbol *fg_symbols_find(const fg_symbols *symbols, uint64_t address);
+
+/* The name that perf gives to the function of `symbol`, which fg_symbols_find has returned. It is
+ * demangled, and keeps a version such as @GLIBC_2.2.5. */
+void fg_symbols_write_perf_name(const fg_symbols *symbols, const fg_symbol *symbol, fg_buffer *out);
 void fg_symbols_free(fg_symbols *symbols);
 
 #endif

@@ -40,6 +40,20 @@ agrees_with_perf() {
 	lacks "$(cat ours)" truncated
 }
 
+@test "of a function's several symbols, the one that perf takes is shown" {
+	build
+	cat >>app.c <<-END
+		void a(void) __attribute__((weak, alias("spin")));
+		void __longer(void) __attribute__((alias("spin")));
+		void b(void) __attribute__((alias("first")));
+		void longer(void) __attribute__((alias("first")));
+		void _the_longest(void) __attribute__((alias("first")));
+	END
+	cc -O0 app.c -o app
+	record -g -- ./app
+	agrees_with_perf ';main;longer;__longer '
+}
+
 @test "DWARF stacks are whole, and from main on those that perf prints" {
 	build
 	record --call-graph dwarf -- ./app
@@ -155,6 +169,7 @@ agrees_with_perf() {
 	for i in {1..24}; do cp /bin/true "true$i"; done
 	record -g -- sh -c 'printf "./%s\n" true* app | sh'
 	contains "$(ulimit -n 20 && fg-collapse perf.data 2>&1)" "ulimit -n"
+	contains "$(ulimit -Sn 20 && fg-collapse -q perf.data)" ";main;first;spin "
 }
 
 @test "the kernel's functions have perf's names" {

@@ -181,7 +181,8 @@ static binary *add(fg_perf_binaries *binaries, const fg_mapped_file *map, const 
 					   .symfs = binaries->symfs,
 					   .debuginfod = &binaries->debuginfod,
 					   .inlines = binaries->facts->has_stack_copies,
-					   .lines = binaries->lines};
+					   .lines = binaries->lines,
+					   .perf_names = true};
 	binary *made = binaries->path.failed ? NULL : calloc(1, sizeof *made + key.len);
 
 	if (!made)
