@@ -81,32 +81,55 @@ static void reread_if_stale(fg_drain *drain, const fg_record *sample)
 	fg_procfs_describe(sample->pid, sample->time, fg_drain_hold, drain);
 }
 
+/* Returns the record's time if it was kept, or else 0. */
+static uint64_t take_record(fg_drain *drain, const struct perf_event_header *header,
+			    const struct perf_event_attr *attr, uint64_t *lost)
+{
+	fg_record record;
+
+	if (!fg_record_decode(attr, header, &record)) {
+		++*lost;
+	} else if (record.kind == FG_RECORD_LOST) {
+		*lost += record.lost;
+	} else if (record.kind == FG_RECORD_THROTTLE) {
+		drain->losses.throttles++;
+	} else if (record.kind != FG_RECORD_OTHER) {
+		if (record.kind == FG_RECORD_SAMPLE && drain->changes_missed)
+			reread_if_stale(drain, &record);
+		drain->tasks += record.kind == FG_RECORD_FORK;
+		drain->tasks -= record.kind == FG_RECORD_EXIT && drain->tasks > 0;
+		fg_drain_hold(drain, &record);
+		return record.time;
+	}
+	return 0;
+}
+
 /* Returns the time of the last record that it kept. */
 static uint64_t empty_ring(fg_drain *drain, fg_ring *ring, const struct perf_event_attr *attr,
 			   uint64_t *lost)
 {
-	const struct perf_event_header *header;
-	fg_record record;
 	uint64_t last = 0;
 
-	while ((header = fg_ring_next(ring, drain->scratch))) {
-		if (!fg_record_decode(attr, header, &record)) {
-			++*lost;
-		} else if (record.kind == FG_RECORD_LOST) {
-			*lost += record.lost;
-		} else if (record.kind == FG_RECORD_THROTTLE) {
-			drain->losses.throttles++;
-		} else if (record.kind != FG_RECORD_OTHER) {
-			if (record.kind == FG_RECORD_SAMPLE && drain->changes_missed)
-				reread_if_stale(drain, &record);
-			fg_drain_hold(drain, &record);
-			last = record.time;
-		}
+	for (const struct perf_event_header *next; (next = fg_ring_next(ring, drain->scratch));) {
+		const uint64_t time = take_record(drain, next, attr, lost);
+
+		last = time ? time : last;
 	}
 	return last;
 }
 
-static void empty_rings(fg_drain *drain)
+static bool take_rescued(fg_drain *drain)
+{
+	const bool is_complete = fg_relief_begin(&drain->relief);
+	const struct perf_event_header *next;
+
+	while ((next = fg_relief_next(&drain->relief, drain->scratch)))
+		take_record(drain, next, &drain->sampler->sample_attr, &drain->losses.in_rings);
+	return is_complete;
+}
+
+/* False if a record that was in a ring at the start may still be on its way. */
+static bool empty_rings(fg_drain *drain)
 {
 	fg_sampler *sampler = drain->sampler;
 	fg_cpu_rings *end = sampler->cpus + sampler->cpu_count;
@@ -135,6 +158,7 @@ static void empty_rings(fg_drain *drain)
 			cpu->samples.size;
 		empty_ring(drain, &cpu->samples, &sampler->sample_attr, &losses->in_rings);
 	}
+	return take_rescued(drain);
 }
 
 static int by_time(const void *left, const void *right)
@@ -217,9 +241,11 @@ void fg_drain_round(fg_drain *drain)
 {
 	/* Whatever led up to a record of the last round was in some ring before this one began. */
 	uint64_t settled = drain->latest;
+	const bool is_complete = empty_rings(drain);
 
-	empty_rings(drain);
-
+	fg_relief_staff(&drain->relief, drain->sampler, drain->tasks);
+	if (!is_complete)
+		return;
 	const uint64_t held_from = recover_stacks(drain);
 
 	fg_sleepers_look(&drain->sleepers, fg_drain_hold, drain);
@@ -228,6 +254,7 @@ void fg_drain_round(fg_drain *drain)
 
 void fg_drain_finish(fg_drain *drain)
 {
+	fg_relief_stop(&drain->relief);
 	empty_rings(drain);
 	recover_stacks(drain);
 	pass_on_until(drain, UINT64_MAX);

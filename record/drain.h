@@ -6,6 +6,7 @@
 #include "record/binaries.h"
 #include "record/queue.h"
 #include "record/regions.h"
+#include "record/relief.h"
 #include "record/runtimes.h"
 #include "record/sampler.h"
 #include "record/sleepers.h"
@@ -26,6 +27,8 @@ typedef struct fg_drain {
 	fg_regions *regions;
 	fg_deep *deep;
 
+	size_t tasks; /* About how many threads the program has. Set it after attaching. */
+	fg_relief relief;
 	fg_sleepers sleepers;
 	struct pollfd *watched;
 	fg_drain_losses losses;

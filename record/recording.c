@@ -80,6 +80,9 @@ static void name_program(fg_recording *r)
 
 static void start_attached(fg_recording *r)
 {
+	for (size_t i = 0; i < r->targets.count; i++)
+		r->drain.tasks += r->targets.items[i].threads;
+	fg_relief_staff(&r->drain.relief, &r->sampler, r->drain.tasks);
 	fg_sampler_start(&r->sampler);
 	fg_attach_describe(&r->targets, r->overlap.attached_at, r->options->sampling.wall,
 			   fg_drain_hold, &r->drain);
@@ -94,6 +97,7 @@ static fg_status record(fg_recording *r, int *exit_code, fg_error *error)
 	r->transcriber.resolver.jit = r->runtimes.jit;
 	fg_regions_start(&r->regions);
 	fg_transcriber_start(&r->transcriber);
+	r->transcriber.waits.delayed_until = r->regions.since;
 	if (r->attached)
 		r->overlap.attached_at = fg_clock_now();
 	else

@@ -206,9 +206,8 @@ static void explain_no_samples(const fg_summary *summary, const fg_notes *notes)
 void fg_summary_tell(const fg_summary *summary, const fg_notes *notes)
 {
 	tell_figures(summary, notes);
-	if (summary->score.samples + summary->score.waits + summary->score.left_out +
-		    fg_summary_lost(summary) ==
-	    0)
+	if (!summary->sampling.wall &&
+	    summary->score.samples + summary->score.left_out + fg_summary_lost(summary) == 0)
 		explain_no_samples(summary, notes);
 	advise_on_loss(summary, notes);
 	advise_on_truncation(summary, notes);

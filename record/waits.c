@@ -17,7 +17,8 @@ enum {
 typedef struct fg_waiter {
 	uint32_t tid, pid;
 	fg_switch state;
-	uint64_t since;
+	bool presumed; /* No switch was seen yet: the wait is real only if a waking ends it. */
+	uint64_t since, counted_until;
 	uint64_t missed, preempted; /* Not yet written. */
 	fg_buffer frames;	    /* Of the present wait. */
 	fg_buffer brief_frames;	    /* Of the last brief wait that was seen. */
@@ -84,13 +85,40 @@ static void pass_on_preempted(fg_waits *waits, waiter *thread, uint64_t time)
 	thread->preempted = 0;
 }
 
+static void begin_wait(waiter *thread, fg_switch state, uint64_t time)
+{
+	thread->state = state;
+	thread->since = thread->counted_until = time;
+}
+
+static void end_wait(waiter *thread)
+{
+	thread->state = FG_SWITCH_IN;
+	thread->presumed = false;
+	thread->frames.len = 0;
+}
+
+/* The part of the present wait that was not yet counted. */
+static uint64_t count_until(waiter *thread, uint64_t time)
+{
+	const uint64_t duration = time > thread->counted_until ? time - thread->counted_until : 0;
+
+	thread->counted_until += duration;
+	return duration;
+}
+
+static bool is_long(const waiter *thread)
+{
+	return thread->counted_until - thread->since >= BRIEF;
+}
+
 static void wake(fg_waits *waits, waiter *thread, uint64_t time)
 {
-	const uint64_t duration = time > thread->since ? time - thread->since : 0;
+	const uint64_t duration = count_until(thread, time);
 
 	if (thread->state == FG_SWITCH_PREEMPTED) {
 		thread->preempted += duration;
-	} else if (thread->state == FG_SWITCH_BLOCKED && duration >= BRIEF) {
+	} else if (thread->state == FG_SWITCH_BLOCKED && is_long(thread)) {
 		pass_on(waits, thread, time, duration, &thread->frames);
 	} else if (thread->state == FG_SWITCH_BLOCKED && thread->frames.len == 0) {
 		thread->missed += duration;
@@ -106,29 +134,67 @@ static void wake(fg_waits *waits, waiter *thread, uint64_t time)
 		pass_on_preempted(waits, thread, time);
 	if (thread->missed >= WORTH_WRITING)
 		pass_on_missed(waits, thread, time);
-	thread->state = FG_SWITCH_IN;
-	thread->frames.len = 0;
+	end_wait(thread);
 }
 
+/* Passes on all of a thread's time up to `time`. A wait that is under way goes on. */
 static void settle(fg_waits *waits, waiter *thread, uint64_t time)
 {
-	wake(waits, thread, time);
+	const uint64_t duration = count_until(thread, time);
+
+	if (thread->state == FG_SWITCH_PREEMPTED && !thread->presumed)
+		thread->preempted += duration;
+	else if (thread->state == FG_SWITCH_BLOCKED && (thread->frames.len > 0 || is_long(thread)))
+		pass_on(waits, thread, time, duration, &thread->frames);
+	else if (thread->state == FG_SWITCH_BLOCKED)
+		thread->missed += duration;
 	pass_on_missed(waits, thread, time);
 	pass_on_preempted(waits, thread, time);
+}
+
+static void settle_all(fg_waits *waits, uint64_t time)
+{
+	for (waiter *thread = waits->threads; thread; thread = thread->hh.next)
+		settle(waits, thread, time);
+}
+
+static void cross_delay(fg_waits *waits, uint64_t time)
+{
+	if (waits->delayed_until == 0 || time < waits->delayed_until)
+		return;
+	settle_all(waits, waits->delayed_until - 1);
+	waits->delayed_until = 0;
 }
 
 /* The thread has run, and the record of its waking never came. */
 static void forget_wait(fg_waits *waits, waiter *thread)
 {
-	waits->gaps += thread->state != FG_SWITCH_IN;
-	thread->state = FG_SWITCH_IN;
-	thread->frames.len = 0;
+	waits->gaps += thread->state != FG_SWITCH_IN && !thread->presumed;
+	end_wait(thread);
+}
+
+/* No switch opens the wait of a new thread for its first turn, nor that of one which was ready to
+ * run at the attach. The latter is first heard of by its name. */
+static void presume_wait(fg_waits *waits, waiter *thread, const fg_record *record)
+{
+	if (!thread && !(thread = add_waiter(waits, record)))
+		return;
+	end_wait(thread);
+	begin_wait(thread, FG_SWITCH_PREEMPTED, record->time);
+	thread->presumed = true;
 }
 
 void fg_waits_add(fg_waits *waits, const fg_record *record)
 {
 	waiter *thread = find(waits, record->tid);
 
+	cross_delay(waits, record->time);
+	if (record->kind == FG_RECORD_REGION && record->tid == 0)
+		settle_all(waits, record->time); /* The region is the whole program's. */
+	if (record->kind == FG_RECORD_FORK || (record->kind == FG_RECORD_RENAME && !thread)) {
+		presume_wait(waits, thread, record);
+		return;
+	}
 	if (!thread && record->kind == FG_RECORD_SWITCH)
 		thread = add_waiter(waits, record);
 	if (!thread || record->kind == FG_RECORD_ASLEEP)
@@ -137,8 +203,7 @@ void fg_waits_add(fg_waits *waits, const fg_record *record)
 		wake(waits, thread, record->time);
 	} else if (record->kind == FG_RECORD_SWITCH) {
 		forget_wait(waits, thread);
-		thread->state = record->switched;
-		thread->since = record->time;
+		begin_wait(thread, record->switched, record->time);
 	} else if (record->kind == FG_RECORD_SAMPLE) {
 		forget_wait(waits, thread);
 	} else if (record->kind == FG_RECORD_REGION) {
@@ -167,8 +232,8 @@ fg_buffer *fg_waits_remember(fg_waits *waits, const fg_record *asleep)
 
 void fg_waits_finish(fg_waits *waits, uint64_t time)
 {
-	for (waiter *thread = waits->threads; thread; thread = thread->hh.next)
-		settle(waits, thread, time);
+	cross_delay(waits, time);
+	settle_all(waits, time);
 }
 
 void fg_waits_tell(const fg_waits *waits, uint64_t refusals, const fg_notes *notes)

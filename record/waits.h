@@ -14,10 +14,11 @@ typedef struct fg_wait {
 
 typedef void fg_wait_sink(void *context, const fg_wait *wait);
 
-/* Set the first two fields, and the rest to zero. For the writing thread. */
+/* Set the first group of fields, and the rest to zero. For the writing thread. */
 typedef struct fg_waits {
 	fg_wait_sink *sink;
 	void *context;
+	uint64_t delayed_until; /* Waits are divided at this time. 0 for none. */
 
 	struct fg_waiter *threads;
 	/* In nanoseconds. Of the time blocked, some has its stack by sampling and some has none. */

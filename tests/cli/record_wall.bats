@@ -46,3 +46,10 @@ sleepy_is_half_and_half() {
 	run -2 fg-record --wall -e page-faults true
 	contains "$output" '--wall measures time'
 }
+
+@test "wall: a wait that outlasts the whole program's region counts for as long as that" {
+	# shellcheck disable=SC2016
+	record --wall --regions sh -c 'cp "$(command -v sleep)" idler; ./idler 60 & sleep 0.2
+		echo begin nap 1<>"$FG_REGIONS"; sleep 0.2; echo end 1<>"$FG_REGIONS"; sleep 0.1; kill $!'
+	share_is '^idler;.region: nap.;.*blocked' 15 50
+}

@@ -2,6 +2,7 @@
 #include "record/drain.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/unit.h"
@@ -56,10 +57,12 @@ static void put(bench *b, int cpu, uint32_t type, const uint64_t *words, size_t 
 	int kind = type == PERF_RECORD_EXIT;
 	struct perf_event_header header = {type, 0, (uint16_t)((count + 1) * sizeof *words)};
 	struct perf_event_mmap_page *control = &b->controls[cpu][kind];
+	uint64_t head = control->data_head;
 
-	for (size_t i = 0; i <= count; i++, control->data_head += sizeof *words)
-		memcpy(&b->data[cpu][kind][control->data_head % RING_SIZE / sizeof *words],
+	for (size_t i = 0; i <= count; i++, head += sizeof *words)
+		memcpy(&b->data[cpu][kind][head % RING_SIZE / sizeof *words],
 		       i ? (const void *)&words[i - 1] : (const void *)&header, sizeof *words);
+	__atomic_store_n(&control->data_head, head, __ATOMIC_RELEASE);
 }
 
 static void put_sample(bench *b, int cpu, uint64_t time)
@@ -117,7 +120,7 @@ TEST(a_record_may_wrap_around_at_any_word)
 		bench *b = make_bench(SIZE_MAX);
 		struct perf_event_mmap_page *control = &b->controls[0][0];
 
-		control->data_head = b->cpus[0].samples.tail = 3 * RING_SIZE - before_end;
+		control->data_head = control->data_tail = 3 * RING_SIZE - before_end;
 		put_sample(b, 0, 1);
 		put_sample(b, 0, 2);
 		fg_drain_round(&b->drain);
@@ -155,6 +158,27 @@ TEST(a_full_queue_drops_and_counts_samples_but_keeps_changes)
 	assert_int_equal(losses.changes, 0);
 }
 
+TEST(relief_empties_a_ring_while_the_drain_is_away_and_each_record_comes_once)
+{
+	bench *b = make_bench(SIZE_MAX);
+	const fg_ring *ring = &b->cpus[0].samples;
+	fg_buffer expected = {0};
+
+	fg_relief_staff(&b->drain.relief, &b->sampler, 10);
+	assert_int_equal(b->drain.relief.count, 0);
+	fg_relief_staff(&b->drain.relief, &b->sampler, 100);
+	for (int time = 1; time <= 3000; time++) {
+		while (fg_ring_used(ring) > RING_SIZE / 2)
+			usleep(100);
+		put_sample(b, 0, (uint64_t)time);
+		fg_buffer_printf(&expected, "%d ", time);
+		if (time % 700 == 0)
+			fg_drain_round(&b->drain);
+	}
+	finish(b, fg_buffer_text(&expected));
+	fg_buffer_free(&expected);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -162,6 +186,7 @@ int main(void)
 		cmocka_unit_test(a_record_may_wrap_around_at_any_word),
 		cmocka_unit_test(losses_damage_and_throttling_are_counted),
 		cmocka_unit_test(a_full_queue_drops_and_counts_samples_but_keeps_changes),
+		cmocka_unit_test(relief_empties_a_ring_while_the_drain_is_away_and_each_record_comes_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -90,12 +90,51 @@ TEST(a_wait_whose_end_was_lost_is_counted_and_not_guessed)
 	assert_int_equal(b.waits.gaps, 1);
 }
 
+static void tell(bench *b, uint64_t time, fg_record_kind kind, uint32_t tid)
+{
+	fg_waits_add(&b->waits, &(fg_record){kind, 1, tid, time * MICROSECONDS, {{0}}});
+}
+
+TEST(a_wait_is_divided_at_the_delay_and_at_the_borders_of_the_whole_programs_region)
+{
+	bench b;
+
+	start(&b);
+	b.waits.delayed_until = 3000 * MICROSECONDS + 1;
+	switch_at(&b, 0, FG_SWITCH_BLOCKED);
+	look_at(&b, 0, 500, "idle");
+	tell(&b, 7000, FG_RECORD_REGION, 0);
+	tell(&b, 8000, FG_RECORD_REGION, 2);
+	tell(&b, 12000, FG_RECORD_REGION, 0);
+	switch_at(&b, 12100, FG_SWITCH_IN);
+	finish(&b, 20000, "idle=3000 idle=4000 idle=5000 idle=100 ");
+}
+
+TEST(the_wait_for_a_first_turn_counts_only_if_a_waking_ends_it)
+{
+	const fg_record_kind first[] = {FG_RECORD_FORK, FG_RECORD_RENAME};
+	bench b;
+
+	for (size_t i = 0; i < 2; i++) {
+		start(&b);
+		tell(&b, 100, first[i], 1);
+		tell(&b, 100, first[i], 2);
+		tell(&b, 100, first[i], 3);
+		tell(&b, 900, FG_RECORD_SAMPLE, 2);
+		switch_at(&b, 5100, FG_SWITCH_IN);
+		finish(&b, 9000, "preempted=5000 ");
+		assert_int_equal(b.waits.gaps, 0);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_stack_fetched_during_a_later_wait_is_not_used),
 		cmocka_unit_test(missed_brief_waits_go_to_a_brief_one_and_never_to_a_long_one),
 		cmocka_unit_test(a_wait_whose_end_was_lost_is_counted_and_not_guessed),
+		cmocka_unit_test(a_wait_is_divided_at_the_delay_and_at_the_borders_of_the_whole_programs_region),
+		cmocka_unit_test(the_wait_for_a_first_turn_counts_only_if_a_waking_ends_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
