@@ -121,7 +121,8 @@ void fg_relief_staff(fg_relief *relief, fg_sampler *sampler, size_t tasks)
 		relief->sampler = sampler;
 	}
 	while (relief->count < wanted && !relief->cannot_grow)
-		relief->cannot_grow = !add_thread(relief) || relief->count == FG_RELIEF_MOST_THREADS;
+		relief->cannot_grow =
+			!add_thread(relief) || relief->count == FG_RELIEF_MOST_THREADS;
 }
 
 bool fg_relief_begin(fg_relief *relief)

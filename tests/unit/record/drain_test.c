@@ -38,7 +38,7 @@ static bench *make_bench(size_t budget)
 	struct perf_event_attr attr = {.sample_type = PERF_SAMPLE_TIME, .sample_id_all = 1};
 
 	for (int cpu = 0; cpu < CPUS; cpu++)
-		b->cpus[cpu] = (fg_cpu_rings){make_ring(b, cpu, 0), make_ring(b, cpu, 1)};
+		b->cpus[cpu] = (fg_cpu_rings){make_ring(b, cpu, 0), make_ring(b, cpu, 1), cpu};
 	b->sampler = (fg_sampler){attr, attr, b->cpus, .cpu_count = CPUS};
 	b->sampler.sample_attr.sample_type |= PERF_SAMPLE_PERIOD;
 	b->queue = FG_QUEUE_WITH_BUDGET(budget);
@@ -186,7 +186,8 @@ int main(void)
 		cmocka_unit_test(a_record_may_wrap_around_at_any_word),
 		cmocka_unit_test(losses_damage_and_throttling_are_counted),
 		cmocka_unit_test(a_full_queue_drops_and_counts_samples_but_keeps_changes),
-		cmocka_unit_test(relief_empties_a_ring_while_the_drain_is_away_and_each_record_comes_once),
+		cmocka_unit_test(
+			relief_empties_a_ring_while_the_drain_is_away_and_each_record_comes_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -133,7 +133,8 @@ int main(void)
 		cmocka_unit_test(a_stack_fetched_during_a_later_wait_is_not_used),
 		cmocka_unit_test(missed_brief_waits_go_to_a_brief_one_and_never_to_a_long_one),
 		cmocka_unit_test(a_wait_whose_end_was_lost_is_counted_and_not_guessed),
-		cmocka_unit_test(a_wait_is_divided_at_the_delay_and_at_the_borders_of_the_whole_programs_region),
+		cmocka_unit_test(
+			a_wait_is_divided_at_the_delay_and_at_the_borders_of_the_whole_programs_region),
 		cmocka_unit_test(the_wait_for_a_first_turn_counts_only_if_a_waking_ends_it),
 	};
 
