@@ -78,7 +78,6 @@ static void *relieve(void *context)
 	struct pollfd stop = {relief->stop, POLLIN, 0};
 	uint64_t scratch[FG_LARGEST_RECORD / sizeof(uint64_t)];
 
-	ask_for_short_slices();
 	for (size_t turns = ++relief->started; poll(&stop, 1, (int)turns * TURN_MILLISECONDS) <= 0;
 	     turns = relief->count) {
 		for (size_t i = 0; i < sampler->cpu_count; i++) {
@@ -119,6 +118,7 @@ void fg_relief_staff(fg_relief *relief, fg_sampler *sampler, size_t tasks)
 		if (relief->stop < 0)
 			return;
 		relief->sampler = sampler;
+		ask_for_short_slices(); /* The new threads inherit it, for their first turn too. */
 	}
 	while (relief->count < wanted && !relief->cannot_grow)
 		relief->cannot_grow =
