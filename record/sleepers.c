@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -78,6 +79,11 @@ static bool read_position(fg_sleepers *sleepers, const sleeper *thread, fg_perf_
 	return sample->resting_pc != 0;
 }
 
+static uint32_t at_most_a_second(uint64_t nanoseconds)
+{
+	return nanoseconds < 1000000000 ? (uint32_t)nanoseconds : 1000000000;
+}
+
 static void look_at(fg_sleepers *sleepers, const sleeper *thread, fg_record_sink *sink,
 		    void *context)
 {
@@ -96,6 +102,8 @@ static void look_at(fg_sleepers *sleepers, const sleeper *thread, fg_record_sink
 		return;
 	record.time = fg_clock_now();
 	sample->period = record.time - thread->switched_at;
+	sample->look_length = at_most_a_second(record.time - sleepers->look_began);
+	sample->look_interval = at_most_a_second(sleepers->look_interval);
 	sample->stack = sleepers->stack;
 	sample->stack_size = (size_t)size;
 	sample->stack_is_full = size == STACK_SIZE;
@@ -104,6 +112,14 @@ static void look_at(fg_sleepers *sleepers, const sleeper *thread, fg_record_sink
 
 void fg_sleepers_look(fg_sleepers *sleepers, fg_record_sink *sink, void *context)
 {
+	const uint64_t now = fg_clock_now();
+
+	sleepers->look_interval =
+		sleepers->look_began ? now - sleepers->look_began : FG_SLEEPERS_TICK;
+	/* With slack our timer fires together with the program's, just as its waits end. */
+	if (!sleepers->look_began)
+		prctl(PR_SET_TIMERSLACK, 1);
+	sleepers->look_began = now;
 	if (sleepers->known && !sleepers->stack)
 		sleepers->stack = malloc(STACK_SIZE);
 

@@ -14,6 +14,7 @@ typedef struct fg_sleepers {
 	struct fg_sleeper *known; /* Those that have switched since they were last looked at. */
 	uint8_t *stack;
 	uint64_t refusals;
+	uint64_t look_began, look_interval;
 } fg_sleepers;
 
 /* Takes every record as it arrives. */

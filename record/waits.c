@@ -1,17 +1,20 @@
 #include "record/waits.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "lib/native/table.h"
 #include "record/sleepers.h"
 
 enum {
-	/* A wait this short may fall between two looks. Those that were seen are a sample of them
-	 * all, so the time of the missed ones goes to the next one that is seen. */
+	/* A wait this short may fall between two looks. Those that were seen are a sample of all.
+	 */
 	BRIEF = 2 * FG_SLEEPERS_TICK,
-	/* Time without a stack is written once there is this much of it. */
+	/* Preemption is written once there is this much of it. */
 	WORTH_WRITING = 10 * FG_SLEEPERS_TICK,
+	MOST_CORRECTION = 4, /* For the time that a look takes. */
+	CATCHING_UP = 64,    /* What is owed is spread over about so many waits. */
 };
 
 typedef struct fg_waiter {
@@ -19,9 +22,12 @@ typedef struct fg_waiter {
 	fg_switch state;
 	bool presumed; /* No switch was seen yet: the wait is real only if a waking ends it. */
 	uint64_t since, counted_until;
-	uint64_t missed, preempted; /* Not yet written. */
-	fg_buffer frames;	    /* Of the present wait. */
-	fg_buffer brief_frames;	    /* Of the last brief wait that was seen. */
+	uint64_t brief, preempted; /* Not yet written. */
+	uint32_t look_length, look_interval;
+	/* All brief waits so far: their true length, and what those that were seen stand for. */
+	double brief_length, brief_estimate;
+	fg_buffer frames;	/* Of the present wait. */
+	fg_buffer brief_frames; /* Of the last brief wait that was seen. */
 	UT_hash_handle hh;
 } waiter;
 
@@ -72,11 +78,30 @@ static void pass_on(fg_waits *waits, const waiter *thread, uint64_t time, uint64
 	waits->sink(waits->context, &wait);
 }
 
-static void pass_on_missed(fg_waits *waits, waiter *thread, uint64_t time)
+static void pass_on_brief(fg_waits *waits, waiter *thread, uint64_t time, uint64_t duration)
 {
-	waits->estimated += thread->brief_frames.len > 0 ? thread->missed : 0;
-	pass_on(waits, thread, time, thread->missed, &thread->brief_frames);
-	thread->missed = 0;
+	waits->estimated += thread->brief_frames.len > 0 ? duration : 0;
+	pass_on(waits, thread, time, duration, &thread->brief_frames);
+	thread->brief -= duration;
+}
+
+/* A wait is seen if it covers a whole look, so one that is seen stands for its length divided by
+ * the chance of that. The estimates are scaled to the exact total, which is never overdrawn. */
+static void pass_on_seen(fg_waits *waits, waiter *thread, uint64_t time, double length)
+{
+	const double window = fmax(length - thread->look_length, length / MOST_CORRECTION);
+	const double estimate = length * fmax(1, thread->look_interval / window);
+	const fg_buffer older = thread->brief_frames;
+
+	thread->brief_frames = thread->frames;
+	thread->frames = older;
+	thread->brief_estimate += estimate;
+
+	const double share = estimate * thread->brief_length / thread->brief_estimate;
+
+	pass_on_brief(
+		waits, thread, time,
+		(uint64_t)fmin(share + (double)thread->brief / CATCHING_UP, (double)thread->brief));
 }
 
 static void pass_on_preempted(fg_waits *waits, waiter *thread, uint64_t time)
@@ -120,20 +145,14 @@ static void wake(fg_waits *waits, waiter *thread, uint64_t time)
 		thread->preempted += duration;
 	} else if (thread->state == FG_SWITCH_BLOCKED && is_long(thread)) {
 		pass_on(waits, thread, time, duration, &thread->frames);
-	} else if (thread->state == FG_SWITCH_BLOCKED && thread->frames.len == 0) {
-		thread->missed += duration;
-	} else if (thread->state == FG_SWITCH_BLOCKED) {
-		const fg_buffer older = thread->brief_frames;
-
-		pass_on(waits, thread, time, duration, &thread->frames);
-		thread->brief_frames = thread->frames;
-		thread->frames = older;
-		pass_on_missed(waits, thread, time);
+	} else if (thread->state == FG_SWITCH_BLOCKED && duration > 0) {
+		thread->brief += duration;
+		thread->brief_length += (double)duration;
+		if (thread->frames.len > 0)
+			pass_on_seen(waits, thread, time, (double)duration);
 	}
 	if (thread->preempted >= WORTH_WRITING)
 		pass_on_preempted(waits, thread, time);
-	if (thread->missed >= WORTH_WRITING)
-		pass_on_missed(waits, thread, time);
 	end_wait(thread);
 }
 
@@ -147,8 +166,8 @@ static void settle(fg_waits *waits, waiter *thread, uint64_t time)
 	else if (thread->state == FG_SWITCH_BLOCKED && (thread->frames.len > 0 || is_long(thread)))
 		pass_on(waits, thread, time, duration, &thread->frames);
 	else if (thread->state == FG_SWITCH_BLOCKED)
-		thread->missed += duration;
-	pass_on_missed(waits, thread, time);
+		thread->brief += duration;
+	pass_on_brief(waits, thread, time, thread->brief);
 	pass_on_preempted(waits, thread, time);
 }
 
@@ -208,7 +227,7 @@ void fg_waits_add(fg_waits *waits, const fg_record *record)
 		forget_wait(waits, thread);
 	} else if (record->kind == FG_RECORD_REGION) {
 		/* What is not yet written belongs to the side of the border where it happened. */
-		pass_on_missed(waits, thread, record->time);
+		pass_on_brief(waits, thread, record->time, thread->brief);
 		pass_on_preempted(waits, thread, record->time);
 		thread->brief_frames.len = 0;
 	} else if (record->kind == FG_RECORD_EXIT || record->kind == FG_RECORD_EXEC) {
@@ -227,6 +246,8 @@ fg_buffer *fg_waits_remember(fg_waits *waits, const fg_record *asleep)
 	    thread->since != asleep->time - asleep->sample.period)
 		return NULL;
 	thread->frames.len = 0;
+	thread->look_length = asleep->sample.look_length;
+	thread->look_interval = asleep->sample.look_interval;
 	return &thread->frames;
 }
 

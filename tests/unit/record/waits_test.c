@@ -1,5 +1,7 @@
 #include "record/waits.h"
 
+#include <stdlib.h>
+
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/unit.h"
 
@@ -33,6 +35,7 @@ static void look_at(bench *b, uint64_t since, uint64_t time, const char *stack)
 {
 	fg_record asleep = {FG_RECORD_ASLEEP, 1, 1, time * MICROSECONDS, {{0}}};
 
+	asleep.sample.look_interval = 1000 * MICROSECONDS;
 	asleep.sample.period = (time - since) * MICROSECONDS;
 
 	fg_buffer *frames = fg_waits_remember(&b->waits, &asleep);
@@ -75,7 +78,7 @@ TEST(missed_brief_waits_go_to_a_brief_one_and_never_to_a_long_one)
 	look_at(&b, 8300, 8320, "brief");
 	switch_at(&b, 8350, FG_SWITCH_IN);
 	switch_at(&b, 8400, FG_SWITCH_PREEMPTED);
-	finish(&b, 8430, "long=8000 brief=50 brief=100 preempted=30 ");
+	finish(&b, 8430, "long=8000 brief=150 preempted=30 ");
 }
 
 TEST(a_wait_whose_end_was_lost_is_counted_and_not_guessed)
@@ -127,6 +130,30 @@ TEST(the_wait_for_a_first_turn_counts_only_if_a_waking_ends_it)
 	}
 }
 
+TEST(many_short_waits_weigh_as_much_as_a_few_longer_ones)
+{
+	uint64_t time = 0, next_look = 333, totals[2] = {0};
+	bench b;
+
+	start(&b);
+	for (int wait = 0; wait < 10000; wait++) {
+		const bool is_long = wait % 10 == 9;
+		const uint64_t end = time + (is_long ? 900 : 100);
+
+		switch_at(&b, time, FG_SWITCH_BLOCKED);
+		for (; next_look < end; next_look += 1003)
+			look_at(&b, time, next_look, is_long ? "L" : "S");
+		switch_at(&b, end, FG_SWITCH_IN);
+		time = end;
+	}
+	for (const char *at = fg_buffer_text(&b.seen); *at; at = strchr(at, ' ') + 1)
+		totals[*at == 'L'] += strtoull(at + 2, NULL, 10);
+	assert_in_range(totals[0], 850000, 950000);
+	assert_in_range(totals[1], 850000, 950000);
+	fg_waits_free(&b.waits);
+	fg_buffer_free(&b.seen);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -136,6 +163,7 @@ int main(void)
 		cmocka_unit_test(
 			a_wait_is_divided_at_the_delay_and_at_the_borders_of_the_whole_programs_region),
 		cmocka_unit_test(the_wait_for_a_first_turn_counts_only_if_a_waking_ends_it),
+		cmocka_unit_test(many_short_waits_weigh_as_much_as_a_few_longer_ones),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
