@@ -7,7 +7,6 @@ typedef struct settings {
 	fg_read_options read;
 	fg_write_options write;
 	bool list_formats, list_metrics;
-	uint64_t ignored_threads;
 	bool ignored_verbose;
 } settings;
 
@@ -20,7 +19,7 @@ static const fg_option listing_table[] = {
 };
 
 static const fg_option inferno_table[] = {
-	{"nthreads", 'n', "N", fg_set_count, offsetof(settings, ignored_threads), "no effect"},
+	{"nthreads", 'n', "N", fg_set_count, offsetof(settings, read.threads), "the same as --jobs"},
 	{"verbose", 'v', NULL, fg_set_true, offsetof(settings, ignored_verbose), "no effect"},
 	{0},
 };

@@ -1,8 +1,14 @@
 #include "collapse/read_options.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 #include "collapse/formats/table.h"
+
+enum {
+	/* Each builds a tree of its own, so more would cost memory and save little time. */
+	MOST_DEFAULT_THREADS = 8
+};
 
 static fg_status set_format(void *field, const char *text, fg_error *error)
 {
@@ -36,6 +42,8 @@ const fg_option fg_read_option_table[] = {
 	{"by-file", 0, NULL, fg_set_true, FIELD(by_file), "put each file's stacks under its name"},
 	{"strict", 0, NULL, fg_set_true, FIELD(strict),
 	 "fail on a skipped line or an input that is cut short"},
+	{"jobs", 'j', "N", fg_set_count, FIELD(threads),
+	 "read large `perf script` text on N threads (default: one for each CPU, up to 8)"},
 	{"counts", 0, "1|2", set_counts, FIELD(counts),
 	 "counts on each folded line (default: 2 if every line ends in two numbers)"},
 	{"event-filter", 0, "EVENT", fg_set_text, FIELD(event_filter),
@@ -58,6 +66,20 @@ const fg_option fg_read_option_table[] = {
 	{"context", 0, NULL, fg_set_true, FIELD(asked_for_inlines), "no effect: see --srcline"},
 	{0},
 };
+
+uint64_t fg_read_options_threads(const fg_read_options *options)
+{
+	cpu_set_t allowed;
+
+	if (options->threads > 0)
+		return options->threads;
+	/* This fails only if the machine has more CPUs than the set can hold. */
+	if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+		return MOST_DEFAULT_THREADS;
+	const int count = CPU_COUNT(&allowed);
+
+	return count < MOST_DEFAULT_THREADS ? (uint64_t)count : MOST_DEFAULT_THREADS;
+}
 
 void fg_read_options_free(fg_read_options *options)
 {

@@ -26,12 +26,14 @@ typedef struct fg_read_options {
 	bool lines;  /* Put source lines into the names. */
 	bool strict; /* Skipped lines and a cut input are errors. */
 	bool by_file;
+	uint64_t threads; /* 0 to go by the CPUs. */
 	fg_text_list label_roots, label_filters; /* KEY, and KEY=REGEX. */
 	fg_transform_options transforms;
 
 	/* These are not flags. */
 	bool keep_order;    /* Fill the profile's timeline. */
 	bool accepts_empty; /* A well-formed file without samples is no error. */
+	uint64_t part_bytes; /* The least that is worth a thread, or 0 for the usual. */
 	fg_metrics_listener *on_metrics;
 	void *context;
 
@@ -51,6 +53,9 @@ static inline bool fg_read_options_mark(const fg_read_options *options, fg_kind 
 	return (kind == FG_KIND_KERNEL && (options->kernel || options->all)) ||
 	       (kind == FG_KIND_JIT && (options->jit || options->all));
 }
+
+/* How many threads may read one file: at least 1. */
+uint64_t fg_read_options_threads(const fg_read_options *options);
 
 void fg_read_options_free(fg_read_options *options);
 

@@ -35,6 +35,9 @@ static fg_status inspect(fg_input *input, fg_error *error)
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "found a terminal; name a file or pipe a profile in (see --help)");
 	input->size = S_ISREG(about.st_mode) ? (uint64_t)about.st_size : 0;
+	const off_t origin = S_ISREG(about.st_mode) ? lseek(input->fd, 0, SEEK_CUR) : 0;
+
+	input->origin = origin > 0 ? (uint64_t)origin : 0;
 	input->is_pipe = S_ISFIFO(about.st_mode) || S_ISSOCK(about.st_mode);
 	/* A larger pipe wakes both ends less often. A refusal costs only that. */
 	if (S_ISFIFO(about.st_mode))
@@ -73,13 +76,19 @@ void fg_input_close(fg_input *input)
 	*input = (fg_input){.fd = -1};
 }
 
-static fg_status read_descriptor(int fd, char *into, size_t room, size_t *got, fg_error *error)
+static ssize_t read_once(const fg_input *input, char *into, size_t room)
+{
+	return input->is_part ? pread(input->fd, into, room, (off_t)(input->origin + input->position))
+			      : read(input->fd, into, room);
+}
+
+static fg_status read_descriptor(const fg_input *input, char *into, size_t room, size_t *got, fg_error *error)
 {
 	ssize_t count;
 
-	while ((count = read(fd, into, room)) < 0) {
+	while ((count = read_once(input, into, room)) < 0) {
 		if (errno == EAGAIN)
-			poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, -1);
+			poll(&(struct pollfd){.fd = input->fd, .events = POLLIN}, 1, -1);
 		else if (errno != EINTR)
 			return fg_fail(error, FG_IO_FAILED, "cannot read: %s", strerror(errno));
 	}
@@ -93,8 +102,10 @@ static fg_status read_stored(void *context, char *into, size_t room, size_t *got
 	fg_status status = FG_OK;
 
 	*got = 0;
+	if (input->is_part && room > input->size - input->position)
+		room = (size_t)(input->size - input->position);
 	if (input->fd >= 0) {
-		status = read_descriptor(input->fd, into, room, got, error);
+		status = read_descriptor(input, into, room, got, error);
 	} else if (input->position < input->memory.len) {
 		size_t left = input->memory.len - (size_t)input->position;
 
@@ -219,6 +230,32 @@ bool fg_input_next_line(fg_input *input, fg_str *line)
 	while (line->len > 0 && line->data[line->len - 1] == '\r')
 		line->len--;
 	return true;
+}
+
+uint64_t fg_input_plain_size(const fg_input *input)
+{
+	const bool plain = input->source == read_stored && input->status == FG_OK;
+
+	return plain && input->size > input->origin ? input->size - input->origin : 0;
+}
+
+void fg_input_open_part(fg_input *part, const fg_input *whole, uint64_t from, uint64_t to)
+{
+	*part = (fg_input){.position = from, .size = to, .fd = whole->fd, .begun = true,
+			   .is_part = true, .origin = whole->origin, .memory = whole->memory,
+			   .source = read_stored, .source_context = part};
+}
+
+void fg_input_skip_to(fg_input *input, uint64_t offset, uint64_t lines)
+{
+	if (input->status != FG_OK)
+		return;
+	input->start = input->end = 0;
+	input->position = offset;
+	input->line += lines;
+	if (input->fd >= 0 && lseek(input->fd, (off_t)(input->origin + offset), SEEK_SET) < 0)
+		input->status = fg_fail(&input->failure, FG_IO_FAILED, "cannot read: %s", strerror(errno));
+	input->ended = input->status != FG_OK;
 }
 
 fg_status fg_input_status(const fg_input *input, fg_error *error)

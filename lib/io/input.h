@@ -30,6 +30,8 @@ struct fg_input {
 	size_t start, end, capacity; /* The bytes [start, end) are not yet taken. */
 	int fd;
 	bool owns_fd, begun, ended;
+	bool is_part; /* It reads up to `size`, and leaves the descriptor's own offset alone. */
+	uint64_t origin; /* The descriptor's offset at position 0. */
 	fg_str memory;
 	struct fg_decompressor *decompressors[FG_MOST_COMPRESSIONS];
 	struct fg_transcoder *transcoder;
@@ -74,6 +76,22 @@ static inline bool fg_input_take_line_if(fg_input *input, fg_str expected)
 	fg_input_take(input, length + 1, 1);
 	return true;
 }
+
+/* The size of a file or memory whose bytes are read as they are stored, once reading has begun.
+ * Otherwise 0, and the next three functions do not apply. */
+uint64_t fg_input_plain_size(const fg_input *input);
+
+/* Where the bytes not yet taken start. */
+static inline uint64_t fg_input_offset(const fg_input *input)
+{
+	return input->position - (input->end - input->start);
+}
+
+/* Opens the bytes [from, to) of `whole`, which must outlive `part`. Another thread may read it. */
+void fg_input_open_part(fg_input *part, const fg_input *whole, uint64_t from, uint64_t to);
+
+/* Goes on at `offset`, as if the bytes before it, with `lines` line breaks, had been taken. */
+void fg_input_skip_to(fg_input *input, uint64_t offset, uint64_t lines);
 
 /* FG_OK unless reading has failed. */
 fg_status fg_input_status(const fg_input *input, fg_error *error);

@@ -74,7 +74,7 @@ static bool is_counted(const fg_perf_events *events, fg_str printed)
 	       (wanted.modifiers.len == 0 || fg_str_equal(own.modifiers, wanted.modifiers));
 }
 
-bool fg_perf_events_admit(fg_perf_events *events, fg_str name, bool *counted)
+static bool tally(fg_perf_events *events, fg_str name, uint64_t samples)
 {
 	const size_t known = events->names.count;
 
@@ -90,8 +90,28 @@ bool fg_perf_events_admit(fg_perf_events *events, fg_str name, bool *counted)
 				.counted = is_counted(events, events->names.items[number])};
 		events->last = number;
 	}
-	events->items[events->last].samples++;
+	events->items[events->last].samples += samples;
+	return true;
+}
+
+bool fg_perf_events_admit(fg_perf_events *events, fg_str name, bool *counted)
+{
+	if (!tally(events, name, 1))
+		return false;
 	*counted = events->items[events->last].counted;
+	return true;
+}
+
+bool fg_perf_events_follow(fg_perf_events *events, const fg_perf_events *leader)
+{
+	return tally(events, leader->names.items[0], 0);
+}
+
+bool fg_perf_events_merge(fg_perf_events *events, const fg_perf_events *later)
+{
+	for (size_t i = 0; i < later->names.count; i++)
+		if (!tally(events, later->names.items[i], later->items[i].samples))
+			return false;
 	return true;
 }
 

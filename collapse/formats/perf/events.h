@@ -16,6 +16,12 @@ typedef struct fg_perf_events {
 /* Tallies a sample of the event `name`, which may be empty. False if memory ran out. */
 bool fg_perf_events_admit(fg_perf_events *events, fg_str name, bool *counted);
 
+/* Makes `events`, which is still empty, count what `leader` counts. False if memory ran out. */
+bool fg_perf_events_follow(fg_perf_events *events, const fg_perf_events *leader);
+
+/* Adds the tallies of later samples, without their periods. False if memory ran out. */
+bool fg_perf_events_merge(fg_perf_events *events, const fg_perf_events *later);
+
 /* Adds a printed period to the total of the event that was admitted last. */
 void fg_perf_events_weigh(fg_perf_events *events, fg_str period);
 

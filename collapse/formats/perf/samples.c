@@ -1,6 +1,7 @@
 #include "collapse/formats/perf/samples.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "collapse/formats/perf/symbol.h"
 
@@ -131,6 +132,47 @@ fg_status fg_perf_samples_begin(fg_perf_samples *samples, const fg_perf_header *
 	    fg_perf_stack_push(samples->stack, header->frame) == FG_NO_MEMORY)
 		return fg_fail_memory(error);
 	return FG_OK;
+}
+
+/* Frames and nodes are added in their order, so they get the numbers that reading would give. */
+static fg_status merge_stacks(fg_profile *sum, const fg_profile *more, fg_error *error)
+{
+	uint32_t *nodes = malloc((more->node_count + more->frame_count) * sizeof *nodes);
+	fg_status status = FG_OK;
+
+	if (!nodes)
+		return fg_fail_memory(error);
+	uint32_t *frames = nodes + more->node_count;
+
+	for (uint32_t frame = 0; frame < more->frame_count; frame++) {
+		const fg_frame_text text = fg_profile_frame_text(more, frame);
+
+		frames[frame] = fg_profile_frame(sum, &text);
+	}
+	nodes[FG_ROOT] = FG_ROOT;
+	for (size_t i = FG_ROOT + 1; status == FG_OK && i < more->node_count; i++) {
+		const fg_node node = more->nodes[i];
+
+		nodes[i] = fg_profile_child(sum, nodes[node.parent], frames[node.frame]);
+		if (more->ends_stack[i])
+			status = fg_profile_add(sum, nodes[i], 0, more->columns[0].self[i], error);
+	}
+	free(nodes);
+	return status;
+}
+
+fg_status fg_perf_samples_merge(fg_perf_samples *samples, const fg_perf_samples *later,
+				fg_error *error)
+{
+	fg_measure *measure = &samples->profile->measures[0];
+
+	measure->samples += later->profile->measures[0].samples;
+	measure->lost += later->profile->measures[0].lost;
+	samples->with_period += later->with_period;
+	samples->lacked_pid |= later->lacked_pid;
+	if (!fg_perf_events_merge(&samples->events, &later->events))
+		return fg_fail_memory(error);
+	return merge_stacks(samples->profile, later->profile, error);
 }
 
 fg_status fg_perf_samples_finish(fg_perf_samples *samples, fg_error *error)

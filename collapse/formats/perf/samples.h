@@ -41,6 +41,10 @@ fg_status fg_perf_samples_begin(fg_perf_samples *samples, const fg_perf_header *
 /* Adds the open sample, if any. `cut` says that its outer callers are missing. */
 fg_status fg_perf_samples_end(fg_perf_samples *samples, bool cut, fg_error *error);
 
+/* Adds the samples that follow in the input, and were read into another profile. */
+fg_status fg_perf_samples_merge(fg_perf_samples *samples, const fg_perf_samples *later,
+				fg_error *error);
+
 /* Fills in the profile's measure, and notes what the user should know about the samples. */
 fg_status fg_perf_samples_finish(fg_perf_samples *samples, fg_error *error);
 

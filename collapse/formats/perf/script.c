@@ -1,47 +1,29 @@
 /* `perf script` text, which fg-record and Android's simpleperf write too. This file decides what
  * each line is; its perf_ neighbours know what is within a line. */
-#include "collapse/formats/perf/header_memory.h"
-#include "collapse/formats/perf/layout.h"
-#include "collapse/formats/perf/recording.h"
-#include "collapse/formats/perf/samples.h"
+#include "collapse/formats/perf/script.h"
+
+#include "collapse/formats/perf/parts.h"
 #include "collapse/formats/perf/symbol.h"
 #include "collapse/formats/table.h"
 
-/* How the lines of the open sample have looked. */
-typedef struct appearance {
-	bool frame_is_from_header; /* It gives way to a call chain. */
-	bool tabbed;		   /* Its frames start with a tab, so no other line is one. */
-	bool ended;		   /* A blank line has followed it. */
-} appearance;
-
-typedef struct perf_reader {
-	fg_reading *reading;
-	fg_perf_layout layout;
-	fg_perf_samples samples;
-	fg_perf_recording recording;
-	fg_perf_header_memory last_header;
-	appearance sample;
-	bool saw_event, saw_module, saw_source;
-} perf_reader;
-
-static bool in_chain(const perf_reader *r)
+static bool in_chain(const fg_perf_reader *r)
 {
 	return r->samples.place == FG_PERF_IN_SAMPLE && !fg_perf_stack_is_empty(r->samples.stack);
 }
 
 /* fg-record ends every sample with a blank line, so one without it lacks its outer callers. */
-static fg_status end_stream(perf_reader *r, fg_error *error)
+static fg_status end_stream(fg_perf_reader *r, fg_error *error)
 {
 	return fg_perf_samples_end(&r->samples, r->recording.open && !r->sample.ended, error);
 }
 
-static void skip_stump(perf_reader *r, fg_str line)
+static void skip_stump(fg_perf_reader *r, fg_str line)
 {
 	fg_reading_skip(r->reading, line, "the input ends in the middle of a line");
 	fg_reading_cut(r->reading, "in the middle of a line");
 }
 
-static fg_status read_header(perf_reader *r, const fg_perf_header *header, fg_str line,
+static fg_status read_header(fg_perf_reader *r, const fg_perf_header *header, fg_str line,
 			     fg_error *error)
 {
 	if (r->reading->input->unterminated && r->saw_event && header->event.len == 0) {
@@ -50,12 +32,12 @@ static fg_status read_header(perf_reader *r, const fg_perf_header *header, fg_st
 	}
 	r->saw_event |= header->event.len > 0;
 	r->recording.samples++;
-	r->sample = (appearance){.frame_is_from_header = header->frame.len > 0};
+	r->sample = (fg_perf_appearance){.frame_is_from_header = header->frame.len > 0};
 	return fg_perf_samples_begin(&r->samples, header, error);
 }
 
 /* Whether the input stops within this frame's line, as the lack of its module shows. */
-static bool is_stump(perf_reader *r, fg_str line)
+static bool is_stump(fg_perf_reader *r, fg_str line)
 {
 	const bool last = r->reading->input->unterminated;
 	fg_perf_frame frame;
@@ -75,7 +57,7 @@ static bool is_tracing_data(fg_str line)
 	       (fg_str_starts_with(line, FG_STR("\t\t")) && fg_str_contains(line, FG_STR(" : ")));
 }
 
-static fg_status read_frame(perf_reader *r, fg_str line, fg_error *error)
+static fg_status read_frame(fg_perf_reader *r, fg_str line, fg_error *error)
 {
 	fg_perf_samples *samples = &r->samples;
 	fg_status status = FG_OK;
@@ -88,7 +70,7 @@ static fg_status read_frame(perf_reader *r, fg_str line, fg_error *error)
 		return status;
 	if (r->sample.frame_is_from_header)
 		fg_perf_stack_start(samples->stack, samples->root);
-	r->sample = (appearance){.tabbed = line.data[0] == '\t'};
+	r->sample = (fg_perf_appearance){.tabbed = line.data[0] == '\t'};
 	if (is_stump(r, line)) {
 		skip_stump(r, line);
 		return fg_perf_samples_end(samples, true, error);
@@ -104,7 +86,7 @@ static fg_status read_frame(perf_reader *r, fg_str line, fg_error *error)
 }
 
 /* A sample without frames stays open, since some writers put a blank line before the frames. */
-static fg_status read_blank(perf_reader *r, fg_error *error)
+static fg_status read_blank(fg_perf_reader *r, fg_error *error)
 {
 	r->sample.ended = true;
 	if (in_chain(r) || r->layout.mark == FG_PERF_NO_HEADER)
@@ -112,7 +94,7 @@ static fg_status read_blank(perf_reader *r, fg_error *error)
 	return FG_OK;
 }
 
-static fg_status read_source(perf_reader *r, fg_str line, fg_error *error)
+static fg_status read_source(fg_perf_reader *r, fg_str line, fg_error *error)
 {
 	r->saw_source = true;
 	if (in_chain(r) && !fg_perf_stack_set_source(r->samples.stack, line))
@@ -120,21 +102,27 @@ static fg_status read_source(perf_reader *r, fg_str line, fg_error *error)
 	return FG_OK;
 }
 
-static fg_status read_own_comment(perf_reader *r, fg_str line, fg_error *error)
+void fg_perf_reader_follow_recording(fg_perf_reader *r)
+{
+	if (r->recording.measure.stated)
+		fg_perf_stack_suffix_all(r->samples.stack);
+	fg_perf_stack_show(r->samples.stack, r->recording.open && r->recording.lines,
+			   r->recording.open && r->recording.offsets);
+}
+
+static fg_status read_own_comment(fg_perf_reader *r, fg_str line, fg_error *error)
 {
 	fg_status status = end_stream(r, error);
 
 	if (status != FG_OK)
 		return status;
 	status = fg_perf_recording_read(&r->recording, line, r->reading, error);
-	if (r->recording.measure.stated)
-		fg_perf_stack_suffix_all(r->samples.stack);
-	fg_perf_stack_show(r->samples.stack, r->recording.open && r->recording.lines,
-			   r->recording.open && r->recording.offsets);
+	r->saw_own_comment = true;
+	fg_perf_reader_follow_recording(r);
 	return fg_input_locate(r->reading->input, status, error);
 }
 
-static fg_status read_record(perf_reader *r, fg_str line, fg_error *error)
+static fg_status read_record(fg_perf_reader *r, fg_str line, fg_error *error)
 {
 	fg_status status = fg_perf_samples_end(&r->samples, false, error);
 	const char *space = memrchr(line.data, ' ', line.len);
@@ -149,7 +137,7 @@ static fg_status read_record(perf_reader *r, fg_str line, fg_error *error)
 }
 
 /* Fields such as phys_addr follow a call chain as bare numbers, in place of its blank line. */
-static bool ends_chain(const perf_reader *r, fg_str line)
+static bool ends_chain(const fg_perf_reader *r, fg_str line)
 {
 	fg_perf_frame number;
 
@@ -158,7 +146,7 @@ static bool ends_chain(const perf_reader *r, fg_str line)
 					     number.module.len == 0 && fg_is_blank(line.data[0])));
 }
 
-static fg_status read_unknown(perf_reader *r, fg_str line, fg_error *error)
+static fg_status read_unknown(fg_perf_reader *r, fg_str line, fg_error *error)
 {
 	if (r->reading->input->unterminated && r->saw_module &&
 	    r->samples.place == FG_PERF_IN_SAMPLE && !r->sample.ended &&
@@ -174,7 +162,7 @@ static fg_status read_unknown(perf_reader *r, fg_str line, fg_error *error)
 	return r->sample.ended ? fg_perf_samples_end(&r->samples, false, error) : FG_OK;
 }
 
-static fg_status read_untabbed(perf_reader *r, fg_str line, fg_error *error)
+static fg_status read_untabbed(fg_perf_reader *r, fg_str line, fg_error *error)
 {
 	const bool in_sample = r->samples.place != FG_PERF_BETWEEN_SAMPLES;
 	const fg_perf_header header = fg_perf_header_parse(line);
@@ -201,7 +189,7 @@ static fg_status read_untabbed(perf_reader *r, fg_str line, fg_error *error)
 	return line.data[0] == '#' ? FG_OK : read_unknown(r, line, error);
 }
 
-static fg_status read_line(perf_reader *r, fg_str line, fg_error *error)
+fg_status fg_perf_reader_read_line(fg_perf_reader *r, fg_str line, fg_error *error)
 {
 	const bool unterminated = r->reading->input->unterminated;
 
@@ -229,7 +217,17 @@ static fg_status read_line(perf_reader *r, fg_str line, fg_error *error)
 	return read_untabbed(r, line, error);
 }
 
-static void explain_missing_lines(const perf_reader *r)
+bool fg_perf_reader_always_opens(const fg_perf_reader *r, fg_str line)
+{
+	if (line.len == 0 || line.data[0] == '\t' || memchr(line.data, '#', line.len))
+		return false;
+	const fg_perf_header header = fg_perf_header_parse(line);
+
+	return header.time.len > 0 && !fg_perf_is_source(line) &&
+	       !fg_perf_is_record(&header, line) && fg_perf_layout_admits(&r->layout, &header, line);
+}
+
+static void explain_missing_lines(const fg_perf_reader *r)
 {
 	const fg_read_options *options = r->reading->options;
 	const char *remedy = r->recording.lines ? "build the program with -g"
@@ -241,7 +239,7 @@ static void explain_missing_lines(const perf_reader *r)
 		fg_note(r->reading->notes, "source lines are missing; %s", remedy);
 }
 
-static fg_status finish(perf_reader *r, fg_error *error)
+static fg_status finish(fg_perf_reader *r, fg_error *error)
 {
 	fg_status status = fg_input_status(r->reading->input, error);
 
@@ -260,7 +258,7 @@ static fg_status finish(perf_reader *r, fg_error *error)
 
 static fg_status read_perf_script(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
-	perf_reader r = {.reading = reading, .layout = fg_perf_layout_of(reading->head)};
+	fg_perf_reader r = {.reading = reading, .layout = fg_perf_layout_of(reading->head)};
 	fg_status status = FG_OK;
 	fg_str line;
 
@@ -270,8 +268,12 @@ static fg_status read_perf_script(fg_reading *reading, fg_profile **profile, fg_
 	*profile = fg_profile_new(1);
 	if (!fg_perf_samples_init(&r.samples, reading, *profile))
 		status = fg_fail_memory(error);
+	while (status == FG_OK && r.samples.events.names.count == 0 && fg_input_next_line(reading->input, &line))
+		status = fg_perf_reader_read_line(&r, line, error);
+	if (status == FG_OK && r.samples.events.names.count > 0)
+		status = fg_perf_read_parts(&r, error);
 	while (status == FG_OK && fg_input_next_line(reading->input, &line))
-		status = read_line(&r, line, error);
+		status = fg_perf_reader_read_line(&r, line, error);
 	if (status == FG_OK)
 		status = finish(&r, error);
 	fg_perf_samples_free(&r.samples);
