@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
-#include "lib/base/hash.h"
 
 enum {
 	BLOCK_SIZE = 64 * 1024
@@ -52,7 +51,7 @@ uint32_t fg_strings_find(const fg_strings *strings, fg_str text)
 {
 	if (strings->count == 0)
 		return FG_NONE;
-	return find_slot(strings, text, (uint32_t)fg_hash_bytes(text, strings->seed))->item - 1;
+	return find_slot(strings, text, (uint32_t)fg_hash_keyed(text, &strings->key))->item - 1;
 }
 
 uint32_t fg_strings_intern(fg_strings *strings, fg_str text)
@@ -60,10 +59,10 @@ uint32_t fg_strings_intern(fg_strings *strings, fg_str text)
 	fg_index *index = &strings->index;
 
 	if (strings->count == 0)
-		strings->seed = fg_hash_random_seed();
+		fg_hash_key_make(&strings->key);
 	if (!fg_index_prepare(index))
 		return FG_NONE;
-	uint32_t hash = (uint32_t)fg_hash_bytes(text, strings->seed);
+	uint32_t hash = (uint32_t)fg_hash_keyed(text, &strings->key);
 	fg_index_slot *slot = find_slot(strings, text, hash);
 
 	if (slot->item)

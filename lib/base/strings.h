@@ -2,6 +2,7 @@
 #ifndef FG_BASE_STRINGS_H
 #define FG_BASE_STRINGS_H
 
+#include "lib/base/hash.h"
 #include "lib/base/index.h"
 #include "lib/base/str.h"
 
@@ -12,7 +13,7 @@ typedef struct fg_strings {
 	fg_str *items; /* Their bytes never move, and a NUL follows each. */
 	size_t count, capacity;
 	fg_index index;
-	uint64_t seed;
+	fg_hash_key key;
 	struct fg_strings_block *block;
 } fg_strings;
 

@@ -14,6 +14,7 @@
 
 enum {
 	DRAIN_AT = 256 * 1024,
+	PIPE_SIZE = 1024 * 1024,
 	MOST_LINKS = 40,
 };
 
@@ -147,8 +148,14 @@ static void flush(fg_output *output)
 
 bool fg_output_drain(fg_output *output)
 {
-	if (output->buffer.len >= DRAIN_AT)
-		flush(output);
+	if (output->buffer.len < DRAIN_AT)
+		return healthy(output);
+	if (!output->is_large && output->fd >= 0) {
+		/* A wider pipe lets both ends work at once. Other files refuse, which is harmless. */
+		(void)fcntl(output->fd, F_SETPIPE_SZ, PIPE_SIZE);
+		output->is_large = true;
+	}
+	flush(output);
 	return healthy(output);
 }
 

@@ -13,6 +13,7 @@ typedef struct fg_output {
 	const char *name;
 	char *final_path, *temporary_path;
 	bool nameless; /* The temporary path is not yet in use. */
+	bool is_large; /* It has been drained. */
 } fg_output;
 
 #define FG_OUTPUT_IN_MEMORY ((fg_output){.fd = -1, .name = "memory"})

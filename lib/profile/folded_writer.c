@@ -16,7 +16,7 @@ typedef struct entry {
 
 typedef struct writer {
 	const fg_profile *profile;
-	fg_strings label_texts;
+	fg_strings label_texts; /* Those that are not among the profile's strings. */
 	fg_str *labels; /* By frame. Equal labels share their bytes. */
 	uint32_t *first_child, *next_sibling;
 	uint32_t *siblings;
@@ -73,11 +73,16 @@ bool fg_folded_split_last_word(fg_str text, fg_str *rest, fg_str *word)
 
 static bool keep_label(writer *w, const fg_buffer *text, fg_str *label)
 {
-	uint32_t number = fg_strings_intern(&w->label_texts, fg_buffer_str(text));
+	const fg_strings *home = &w->profile->strings;
+	uint32_t number = fg_strings_find(home, fg_buffer_str(text));
 
+	if (number == FG_NONE) {
+		home = &w->label_texts;
+		number = fg_strings_intern(&w->label_texts, fg_buffer_str(text));
+	}
 	if (number == FG_NONE || text->failed)
 		return false;
-	*label = w->label_texts.items[number];
+	*label = home->items[number];
 	return true;
 }
 
@@ -95,6 +100,9 @@ static bool prepare(writer *w)
 	for (uint32_t frame = 0; frame < profile->frame_count; frame++) {
 		fg_frame_text text = fg_profile_frame_text(profile, frame);
 
+		w->labels[frame] = text.name;
+		if (!text.suffixed)
+			continue;
 		w->scratch[0].len = 0;
 		fg_buffer_add(&w->scratch[0], text.name);
 		fg_buffer_add(&w->scratch[0], fg_frame_suffix(&text));
@@ -231,6 +239,21 @@ static bool push_siblings(writer *w, uint32_t list)
 	return true;
 }
 
+/* Most nodes are only children at which no stack ends. They need no entry and no sorting, and go
+ * straight into the prefix. Returns the first list that needs more. */
+static uint32_t pass_only_children(writer *w, uint32_t list)
+{
+	const fg_profile *profile = w->profile;
+
+	while (w->next_sibling[list] == FG_NONE && !profile->ends_stack[list] &&
+	       w->first_child[list] != FG_NONE) {
+		fg_buffer_add(&w->prefix, w->labels[profile->nodes[list].frame]);
+		fg_buffer_add_char(&w->prefix, ';');
+		list = w->first_child[list];
+	}
+	return list;
+}
+
 static bool write_lines(writer *w, fg_output *output)
 {
 	if (!push_siblings(w, FG_ROOT))
@@ -241,7 +264,7 @@ static bool write_lines(writer *w, fg_output *output)
 		w->prefix.len = e.prefix_length;
 		write_entry(w, &e, &w->prefix);
 		if (e.children != FG_NONE) {
-			if (w->prefix.failed || !push_siblings(w, e.children))
+			if (!push_siblings(w, pass_only_children(w, e.children)) || w->prefix.failed)
 				return false;
 			continue;
 		}

@@ -18,7 +18,7 @@ static bool grow_nodes(fg_profile *profile)
 	const size_t old = profile->node_capacity, needed = old + 1;
 	size_t capacity = old;
 
-	if (!FG_RESERVE(profile->nodes, capacity, needed))
+	if (old > INT32_MAX || !FG_RESERVE(profile->nodes, capacity, needed))
 		return false;
 	capacity = old;
 	if (!FG_RESERVE(profile->ends_stack, capacity, needed))
@@ -32,7 +32,7 @@ static bool grow_nodes(fg_profile *profile)
 	return true;
 }
 
-static uint32_t add_node(fg_profile *profile, fg_node node)
+static inline uint32_t add_node(fg_profile *profile, fg_node node)
 {
 	size_t number = profile->node_count;
 
@@ -84,11 +84,23 @@ static bool same_frame(fg_frame a, fg_frame b)
 	       a.suffixed == b.suffixed;
 }
 
+/* Frames come in runs from one module, and in folded text all have none. */
+static uint32_t intern_module(fg_profile *profile, fg_str module)
+{
+	const uint32_t last = profile->frame_count ? profile->frames[profile->frame_count - 1].module
+						   : FG_NONE;
+
+	return last != FG_NONE && fg_str_equal(profile->strings.items[last], module)
+		       ? last
+		       : fg_strings_intern(&profile->strings, module);
+}
+
 uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text)
 {
+	const uint32_t name = fg_strings_intern(&profile->strings, text->name);
 	const fg_frame frame = {
-		.name = fg_strings_intern(&profile->strings, text->name),
-		.module = fg_strings_intern(&profile->strings, text->module),
+		.name = name,
+		.module = intern_module(profile, text->module),
 		.kind = (uint8_t)text->kind,
 		.suffixed = text->suffixed && suffixes[text->kind],
 	};
@@ -110,17 +122,18 @@ uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text)
 	return (uint32_t)profile->frame_count++;
 }
 
-uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, uint32_t frame)
+uint32_t fg_profile_other_child(fg_profile *profile, uint32_t parent, uint32_t frame)
 {
 	fg_index *index = &profile->node_index;
 	fg_index_slot *slot;
 
-	if (parent == FG_NONE || frame == FG_NONE || !fg_index_prepare(index))
+	if (parent == FG_NONE || frame == FG_NONE)
 		return FG_NONE;
-	/* Stacks are added a path at a time, so a node's first child usually follows it. */
-	if (parent + 1 < profile->node_count && profile->nodes[parent + 1].parent == parent &&
-	    profile->nodes[parent + 1].frame == frame)
-		return parent + 1;
+	/* The newest node has no child yet. Its first will follow it, and needs no index. */
+	if (parent == profile->node_count - 1)
+		return add_node(profile, (fg_node){parent, frame});
+	if (!fg_index_prepare(index))
+		return FG_NONE;
 
 	uint32_t hash = (uint32_t)fg_hash_number((uint64_t)parent << 32 | frame, profile->seed);
 
@@ -132,8 +145,7 @@ uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, uint32_t frame)
 	}
 	uint32_t node = add_node(profile, (fg_node){parent, frame});
 
-	/* Those first children are found above, and stay out of the index to keep it small. */
-	if (node != FG_NONE && node != parent + 1)
+	if (node != FG_NONE)
 		fg_index_fill(index, slot, hash, node);
 	return node;
 }
@@ -229,6 +241,8 @@ fg_frame_text fg_frame_from_folded(fg_str name)
 {
 	fg_frame_text frame = {.name = name, .module = FG_STR("")};
 
+	if (!fg_str_ends_with(name, FG_STR("]")))
+		return frame;
 	for (fg_kind kind = 0; kind < FG_KIND_COUNT; kind++) {
 		fg_str suffix = fg_str_of(suffixes[kind] ? suffixes[kind] : "");
 

@@ -115,7 +115,7 @@ void fg_profile_free(fg_profile *profile); /* Accepts NULL. */
 /* Each returns the number of the frame or node, which is added if it is new, or FG_NONE if memory
  * ran out. fg_profile_child passes FG_NONE on, so a whole stack needs one check. */
 uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text);
-uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, uint32_t frame);
+static inline uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, uint32_t frame);
 
 /* Adds to the self weight of `node`. Fails if `node` is FG_NONE or the total would overflow. */
 fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_weight weight,
@@ -151,5 +151,19 @@ bool fg_frame_is_off_cpu(const fg_frame_text *frame);
 
 /* The frame that folded text means by `name`: a final suffix becomes its kind. */
 fg_frame_text fg_frame_from_folded(fg_str name);
+
+/* Only for fg_profile_child: a child that does not follow its parent, or is new. */
+uint32_t fg_profile_other_child(fg_profile *profile, uint32_t parent, uint32_t frame);
+
+/* Stacks are added a path at a time, so a node's first child usually follows it. */
+static inline uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, uint32_t frame)
+{
+	const uint64_t next = (uint64_t)parent + 1;
+
+	if (next < profile->node_count && profile->nodes[next].parent == parent &&
+	    profile->nodes[next].frame == frame)
+		return (uint32_t)next;
+	return fg_profile_other_child(profile, parent, frame);
+}
 
 #endif
