@@ -4,6 +4,7 @@
 # make gallery    redraw the manual's pictures
 # make test       run the unit and command-line tests
 # make sanitize   run them again under ASan and UBSan
+# make bench      time the tools beside their peers; takes INPUTS, JOBS and RUNS
 # make lint       run the formatter's check and the linters
 # make install    copy the tools to $(DESTDIR)$(PREFIX)/bin
 
@@ -51,7 +52,7 @@ UNIT_SUPPORT := $(call objects_of,$(call sources_in,tests/unit/support))
 # tests/unit mirrors the folders, and a test links what the folder that it tests links.
 tested_part = $(if $(filter lib/native/%,$(1)),record,$(firstword $(subst /, ,$(1))))
 
-.PHONY: all deps demo gallery test sanitize lint format install uninstall clean FORCE
+.PHONY: all deps demo gallery test sanitize bench lint format install uninstall clean FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -63,7 +64,7 @@ GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),test)
 
 deps:
 	@CC='$(CC)' scripts/deps build $(if $(filter test sanitize,$(GOALS)),test browser) \
-		$(if $(filter lint format,$(GOALS)),lint)
+		$(if $(filter lint format,$(GOALS)),lint) $(filter bench,$(GOALS))
 
 # Objects depend on this record of the flags, so that new flags rebuild them. It also holds
 # `make -j deps all` back until the packages are there.
@@ -132,6 +133,9 @@ demo: $(TOOLS)
 
 gallery: $(TOOLS)
 	@scripts/gallery '$(BIN)'
+
+bench: $(TOOLS)
+	@FG_BIN='$(BIN)' CACHE='$(BUILD)/bench' tests/bench/run $(INPUTS)
 
 lint: | $(filter deps,$(MAKECMDGOALS))
 	@scripts/lint $(LANGUAGE) $(call package_flags,$(ALL_PACKAGES) cmocka libcjson)
