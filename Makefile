@@ -33,13 +33,13 @@ archives = $(patsubst %,$(BUILD)/%.a,$(1))
 lib_PARTS := lib
 lib_PACKAGES := zlib libzstd libpcre2-8
 collapse_PARTS := collapse lib/native lib
-collapse_PACKAGES := libxml-2.0 libdw libelf $(lib_PACKAGES)
+collapse_PACKAGES := libxml-2.0 libdw libelf libdeflate $(lib_PACKAGES)
 render_PARTS := render $(collapse_PARTS)
 render_PACKAGES := pangocairo $(collapse_PACKAGES)
 diff_PARTS := diff $(render_PARTS)
 diff_PACKAGES := $(render_PACKAGES)
 record_PARTS := record lib/native lib
-record_PACKAGES := libdw libelf $(lib_PACKAGES)
+record_PACKAGES := libdw libelf libdeflate $(lib_PACKAGES)
 ALL_PACKAGES := $(sort $(diff_PACKAGES) $(record_PACKAGES))
 
 link = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ -liberty \
@@ -77,7 +77,7 @@ $(BUILD)/flags: FORCE | $(filter deps,$(MAKECMDGOALS))
 
 $(BUILD)/collapse/decode/xml.o: PACKAGES := libxml-2.0
 $(BUILD)/render/png.o: PACKAGES := pangocairo
-$(BUILD)/lib/native/%.o $(BUILD)/collapse/formats/perf_data/%.o: PACKAGES := libdw
+$(BUILD)/lib/native/%.o $(BUILD)/collapse/formats/perf_data/%.o: PACKAGES := libdw libdeflate
 $(BUILD)/tests/%.o: PACKAGES := cmocka libcjson
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
