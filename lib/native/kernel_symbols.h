@@ -10,6 +10,7 @@ typedef struct fg_kernel_symbols {
 	struct fg_kernel_symbol *items;
 	size_t count, capacity;
 	fg_buffer names;
+	bool prefers_last;
 } fg_kernel_symbols;
 
 /* Where the kernel hides its addresses, or memory runs out, the table stays empty. */

@@ -25,6 +25,11 @@ typedef struct lazy_dwarf {
 	bool tried;
 } lazy_dwarf;
 
+/* Kept for each symbol, since a function has many sites and demangling is slow. */
+typedef struct spellings {
+	const char *plain, *as_perf;
+} spellings;
+
 struct fg_module {
 	char *path;
 	fg_module_options options;
@@ -37,6 +42,7 @@ struct fg_module {
 	bool loaded, is_go;
 	fg_go_table go_table;
 	fg_symbols symbols;
+	spellings *spelled;
 	Dwarf_CFI *eh_frame;
 	fg_ranges functions;
 	bool has_functions;
@@ -80,6 +86,7 @@ void fg_module_free(fg_module *module)
 	fg_inlines_free(module->inlines);
 	fg_strings_free(&module->names);
 	fg_ranges_free(&module->functions);
+	free(module->spelled);
 	fg_symbols_free(&module->symbols);
 	dwarf_cfi_end(module->eh_frame);
 	dwarf_end(module->file_dwarf.dwarf);
@@ -266,13 +273,45 @@ static void add_nameless(const fg_module *module, uint64_t function, fg_buffer *
 	fg_buffer_printf(name, "[%.*s+0x%" PRIx64 "]", (int)base.len, base.data, function);
 }
 
+/* Frees `name`. NULL if it is empty or memory ran out. */
+static const char *keep_name(fg_module *module, fg_buffer *name)
+{
+	const uint32_t number = name->len > 0 && !name->failed
+					? fg_strings_intern(&module->names, fg_buffer_str(name))
+					: FG_NONE;
+
+	fg_buffer_free(name);
+	return number == FG_NONE ? NULL : module->names.items[number].data;
+}
+
+static const char *spell(fg_module *module, const fg_symbol *symbol, bool as_perf)
+{
+	fg_buffer name = {0};
+
+	if (!module->spelled)
+		module->spelled = calloc(module->symbols.count, sizeof *module->spelled);
+	if (!module->spelled)
+		return NULL;
+	spellings *both = &module->spelled[symbol - module->symbols.items];
+	const char **known = as_perf ? &both->as_perf : &both->plain;
+
+	if (*known)
+		return *known;
+	if (as_perf)
+		fg_symbols_write_perf_name(&module->symbols, symbol, &name);
+	else
+		fg_demangle_symbol(&name, symbol->name);
+	*known = keep_name(module, &name);
+	return *known;
+}
+
 /* Returns the symbol that gave the name, or NULL. */
 static const fg_symbol *name_site(fg_module *module, fg_site *site)
 {
 	/* A handler returns to the first byte of the signal trampoline, which follows no call. */
 	uint64_t address = site->address + (site->rule && site->rule->signal_frame);
 	const fg_symbol *symbol = fg_symbols_find(&module->symbols, address);
-	fg_buffer name = {0};
+	fg_buffer nameless = {0};
 
 	if (!symbol || !symbol->sized)
 		site->function = function_start_without_symbol(module, address);
@@ -280,32 +319,22 @@ static const fg_symbol *name_site(fg_module *module, fg_site *site)
 		site->function = symbol->start;
 	else
 		symbol = site->function ? vdso_export_of(module, site->function) : NULL;
-	if (symbol)
-		fg_demangle_symbol(&name, symbol->name);
-	else if (site->function)
-		add_nameless(module, site->function, &name);
-	uint32_t number = name.len > 0 && !name.failed
-				  ? fg_strings_intern(&module->names, fg_buffer_str(&name))
-				  : FG_NONE;
+	if (!symbol && site->function)
+		add_nameless(module, site->function, &nameless);
+	const char *name = symbol ? spell(module, symbol, false) : keep_name(module, &nameless);
 
-	site->name = number == FG_NONE ? "[unknown]" : module->names.items[number].data;
+	site->name = name ? name : "[unknown]";
 	site->in_plt = symbol && symbol->in_plt;
-	fg_buffer_free(&name);
 	return symbol;
 }
 
 /* This comes last, since roles are told by the plain names. */
 static void rename_as_perf(fg_module *module, fg_site *site, const fg_symbol *symbol)
 {
-	fg_buffer name = {0};
+	const char *name = spell(module, symbol, true);
 
-	fg_symbols_write_perf_name(&module->symbols, symbol, &name);
-	uint32_t number =
-		name.failed ? FG_NONE : fg_strings_intern(&module->names, fg_buffer_str(&name));
-
-	if (number != FG_NONE)
-		site->name = module->names.items[number].data;
-	fg_buffer_free(&name);
+	if (name)
+		site->name = name;
 }
 
 /* libdw looks for the common file on this machine by itself. */

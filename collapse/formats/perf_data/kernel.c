@@ -80,6 +80,24 @@ static bool load_cached(fg_perf_kernel *kernel, const char *symfs)
 	return loaded;
 }
 
+/* The kernel takes far longer to print its list than perf's copy takes to read. The copy may be
+ * older than the modules, so it stands in only for the kernel's own code. */
+static bool load_stand_in(fg_perf_kernel *kernel)
+{
+	kernel->is_stand_in = load_cached(kernel, NULL) &&
+			      fg_kernel_symbols_address(&kernel->symbols, "_etext") != 0;
+	return kernel->is_stand_in;
+}
+
+static void load_identified(fg_perf_kernel *kernel)
+{
+	kernel->is_stand_in = false;
+	fg_kernel_symbols_free(&kernel->symbols);
+	if (!(is_running(&kernel->id) && load_from(kernel, RUNNING_SYMBOLS)) &&
+	    !(kernel->symfs && load_cached(kernel, kernel->symfs)))
+		load_cached(kernel, NULL);
+}
+
 static void load(fg_perf_kernel *kernel)
 {
 	kernel->loaded = true;
@@ -89,21 +107,23 @@ static void load(fg_perf_kernel *kernel)
 		kernel->id = fg_perf_facts_build_id(kernel->facts, FG_STR(FG_PLACE_KERNEL));
 	if (kernel->id.size == 0)
 		load_unidentified(kernel);
-	else if (!(is_running(&kernel->id) && load_from(kernel, RUNNING_SYMBOLS)) &&
-		 !(kernel->symfs && load_cached(kernel, kernel->symfs)))
-		load_cached(kernel, NULL);
+	else if (kernel->symfs || !load_stand_in(kernel))
+		load_identified(kernel);
 }
 
 const char *fg_perf_kernel_find(fg_perf_kernel *kernel, uint64_t address, const char **module)
 {
+	const bool is_own = address >= kernel->landmark_address && address < kernel->end;
+
 	if (!kernel->loaded)
 		load(kernel);
+	if (kernel->is_stand_in && !is_own)
+		load_identified(kernel);
 	const char *name =
 		fg_kernel_symbols_find(&kernel->symbols, address + kernel->shift, module);
 
 	/* After another boot, modules are not at the same distance from the kernel. */
-	if (kernel->shift == 0 || (address >= kernel->landmark_address && address < kernel->end &&
-				   strcmp(*module, FG_PLACE_KERNEL) == 0))
+	if (kernel->shift == 0 || (is_own && strcmp(*module, FG_PLACE_KERNEL) == 0))
 		return name;
 	*module = FG_PLACE_KERNEL;
 	return NULL;

@@ -14,12 +14,12 @@ typedef struct fg_perf_kernel {
 	char landmark[32]; /* A symbol whose address shows where the kernel was loaded. */
 	uint64_t landmark_address, end, shift;
 	fg_kernel_symbols symbols;
-	bool loaded;
+	bool loaded, is_stand_in;
 } fg_perf_kernel;
 
 void fg_perf_kernel_map(fg_perf_kernel *kernel, const fg_mapped_file *map);
 
-/* As fg_kernel_symbols_find. */
+/* As fg_kernel_symbols_find. The texts last until the next call. */
 const char *fg_perf_kernel_find(fg_perf_kernel *kernel, uint64_t address, const char **module);
 void fg_perf_kernel_tell(const fg_perf_kernel *kernel, const fg_notes *notes);
 void fg_perf_kernel_free(fg_perf_kernel *kernel);
