@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "diff/sparse.h"
 #include "lib/profile/outline.h"
 
 /* A caller is excused if one blamed callee has this much of its change, or all of them this much.
@@ -14,22 +15,70 @@
 /* It is also excused if less than this much of its change is a change in work done anywhere. */
 #define LEAST_REAL_SHARE 0.5
 
-#define OUTSIDE (FG_NONE - 1)
-
 typedef struct suspect {
 	fg_finding *finding;
 	double weight;
 	uint32_t depth;
 } suspect;
 
+/* A node's place in a listing where its descendants follow it. */
+typedef struct place {
+	uint32_t node, depth;
+	uint32_t end;	     /* The first place after its descendants. */
+	uint32_t next_stack; /* The first place from here on at which a stack ends. */
+} place;
+
 typedef struct inquiry {
 	fg_comparison *c;
 	fg_judgement judgement;
-	uint32_t *owners;  /* By node: the blamed callee that has the stack, FG_NONE or OUTSIDE. */
+	place *places;	   /* One more than there are nodes. */
+	fg_groups uses;	   /* The places of each function. */
+	fg_marks blamed;   /* The places of the functions blamed so far. */
 	double *overall;   /* By function: the change of its self weight. */
-	double *inside;	   /* The same, in the suspect's stacks alone. */
-	double *explained; /* By function: the change in the suspect's stacks that it has. */
+	fg_sums inside;	   /* The same, in the suspect's stacks alone. */
+	fg_sums explained; /* By function: the change in the suspect's stacks that it has. */
+	double weight, unowned; /* Of the suspect's stacks: all, and outside its blamed callees. */
 } inquiry;
+
+static uint32_t function_at(const inquiry *q, size_t at)
+{
+	return q->c->profile->nodes[q->places[at].node].frame;
+}
+
+static bool place_nodes(inquiry *q)
+{
+	const fg_profile *profile = q->c->profile;
+	const uint32_t count = (uint32_t)profile->node_count;
+	/* By node: the size of its subtree, and once it is placed, its next child's place. */
+	uint32_t *room = calloc(count, sizeof *room);
+
+	if (!room)
+		return false;
+	for (uint32_t node = count - 1; node > FG_ROOT; node--)
+		room[profile->nodes[node].parent] += ++room[node];
+	room[FG_ROOT] = 1;
+	for (uint32_t node = 1; node < count; node++) {
+		uint32_t *free_place = &room[profile->nodes[node].parent];
+		const uint32_t at = *free_place;
+
+		*free_place += room[node];
+		q->places[at] = (place){.node = node, .end = *free_place};
+		room[node] = at + 1;
+	}
+	q->places[count].next_stack = count;
+	for (uint32_t at = count - 1; at > 0; at--) {
+		place *here = &q->places[at];
+
+		here->next_stack = profile->ends_stack[here->node] ? at : here[1].next_stack;
+		fg_groups_add(&q->uses, function_at(q, at), at);
+	}
+	/* From here on it holds depths. */
+	room[FG_ROOT] = 0;
+	for (place *here = q->places + 1; here < q->places + count; here++)
+		here->depth = room[here->node] = room[profile->nodes[here->node].parent] + 1;
+	free(room);
+	return true;
+}
 
 static double change_at(const inquiry *q, uint32_t node)
 {
@@ -41,53 +90,64 @@ static bool is_blamed(const inquiry *q, uint32_t function, fg_basis basis)
 	return q->c->findings[function].judgements[basis] == q->judgement;
 }
 
-/* Returns the share of the suspect's weight that is outside its blamed callees. */
-static double follow_stacks(const inquiry *q, uint32_t suspected)
+/* `owner` is the outermost blamed callee on the way to the stack's end, or FG_NONE. */
+static void count_stack(inquiry *q, uint32_t node, uint32_t owner)
 {
 	const fg_profile *profile = q->c->profile;
-	double weight = 0, unowned = 0;
+	const uint32_t function = profile->nodes[node].frame;
 
-	memset(q->inside, 0, profile->frame_count * sizeof *q->inside);
-	memset(q->explained, 0, profile->frame_count * sizeof *q->explained);
-	q->owners[FG_ROOT] = OUTSIDE;
-	for (uint32_t node = 1; node < profile->node_count; node++) {
-		const uint32_t function = profile->nodes[node].frame;
-		uint32_t owner = q->owners[profile->nodes[node].parent];
+	if (q->c->findings[function].judgements[FG_SELF] == FG_MOVED)
+		return;
+	fg_sums_add(&q->inside, function, change_at(q, node));
+	if (owner == FG_NONE && is_blamed(q, function, FG_SELF))
+		owner = function;
+	if (owner != FG_NONE)
+		fg_sums_add(&q->explained, owner, change_at(q, node));
 
-		if (owner == OUTSIDE && function == suspected)
-			owner = FG_NONE;
-		else if (owner == FG_NONE && function != suspected &&
-			 is_blamed(q, function, FG_TOTAL))
-			owner = function;
-		q->owners[node] = owner;
-		if (owner == OUTSIDE || q->c->findings[function].judgements[FG_SELF] == FG_MOVED)
-			continue;
-		q->inside[function] += change_at(q, node);
-		if (owner == FG_NONE && is_blamed(q, function, FG_SELF))
-			owner = function;
-		if (owner != FG_NONE)
-			q->explained[owner] += change_at(q, node);
+	const double smaller =
+		fg_weight_value(profile->columns[q->judgement == FG_FASTER].self[node]);
 
-		const double smaller =
-			fg_weight_value(profile->columns[q->judgement == FG_FASTER].self[node]);
-
-		weight += smaller;
-		unowned += owner == FG_NONE ? smaller : 0;
-	}
-	return weight > 0 ? unowned / weight : 0;
+	q->weight += smaller;
+	q->unowned += owner == FG_NONE ? smaller : 0;
 }
 
-static bool is_excused(const inquiry *q, uint32_t suspected)
+/* Visits only the ends of the stacks through `top`, and not the frames on the way. */
+static void follow_stacks(inquiry *q, uint32_t top)
+{
+	const place *places = q->places;
+	size_t callee = fg_marks_next(&q->blamed, top);
+
+	for (uint32_t at = places[top].next_stack; at < places[top].end;
+	     at = places[at + 1].next_stack) {
+		while (callee <= at && places[callee].end <= at)
+			callee = fg_marks_next(&q->blamed, places[callee].end);
+		count_stack(q, places[at].node, callee <= at ? function_at(q, callee) : FG_NONE);
+	}
+}
+
+static bool is_excused(inquiry *q, uint32_t suspected)
 {
 	double change = 0, real = 0, by_all = 0, by_one = 0;
-	const double rest = follow_stacks(q, suspected);
 
-	for (size_t function = 0; function < q->c->profile->frame_count; function++) {
-		change += q->inside[function];
-		real += fmax(0, fmin(q->inside[function], q->overall[function]));
-		by_all += q->explained[function];
-		by_one = fmax(by_one, q->explained[function]);
+	fg_sums_clear(&q->inside);
+	fg_sums_clear(&q->explained);
+	q->weight = q->unowned = 0;
+	for (uint32_t at = q->uses.first[suspected]; at; at = q->uses.next[at])
+		if (q->c->tally.is_outermost[q->places[at].node])
+			follow_stacks(q, at);
+	for (size_t i = 0; i < q->inside.count; i++) {
+		const uint32_t function = q->inside.keys[i];
+
+		change += q->inside.values[function];
+		real += fmax(0, fmin(q->inside.values[function], q->overall[function]));
 	}
+	for (size_t i = 0; i < q->explained.count; i++) {
+		by_all += q->explained.values[q->explained.keys[i]];
+		by_one = fmax(by_one, q->explained.values[q->explained.keys[i]]);
+	}
+
+	const double rest = q->weight > 0 ? q->unowned / q->weight : 0;
+
 	return by_one >= EXPLAINED_BY_ONE * change ||
 	       (by_all >= EXPLAINED_BY_ALL * change &&
 		change - by_all < EVEN_RATE * rest * change) ||
@@ -110,17 +170,14 @@ static int compare_suspects(const void *left, const void *right)
 static size_t list_suspects(const inquiry *q, suspect *suspects)
 {
 	const fg_profile *profile = q->c->profile;
-	uint32_t *depths = q->owners;
 	size_t count = 0;
 
 	memset(suspects, 0, profile->frame_count * sizeof *suspects);
-	depths[FG_ROOT] = 0;
-	for (uint32_t node = 1; node < profile->node_count; node++) {
-		suspect *s = &suspects[profile->nodes[node].frame];
+	for (uint32_t at = 1; at < profile->node_count; at++) {
+		suspect *s = &suspects[function_at(q, at)];
 
-		depths[node] = depths[profile->nodes[node].parent] + 1;
-		if (depths[node] > s->depth)
-			s->depth = depths[node];
+		if (q->places[at].depth > s->depth)
+			s->depth = q->places[at].depth;
 	}
 	for (uint32_t function = 0; function < profile->frame_count; function++) {
 		if (q->c->findings[function].judgements[FG_TOTAL] != q->judgement)
@@ -134,7 +191,7 @@ static size_t list_suspects(const inquiry *q, suspect *suspects)
 	return count;
 }
 
-static void hold_inquiry(const inquiry *q, suspect *suspects)
+static void hold_inquiry(inquiry *q, suspect *suspects)
 {
 	const fg_profile *profile = q->c->profile;
 	const size_t count = list_suspects(q, suspects);
@@ -144,29 +201,39 @@ static void hold_inquiry(const inquiry *q, suspect *suspects)
 		q->overall[profile->nodes[node].frame] += change_at(q, node);
 	for (size_t i = 0; i < count; i++)
 		suspects[i].finding->judgements[FG_TOTAL] = FG_UNCLEAR;
-	for (size_t i = 0; i < count; i++)
-		if (!is_excused(q, suspects[i].finding->function))
-			suspects[i].finding->judgements[FG_TOTAL] = q->judgement;
+	fg_marks_clear(&q->blamed);
+	for (size_t i = 0; i < count; i++) {
+		fg_finding *finding = suspects[i].finding;
+
+		if (is_excused(q, finding->function))
+			continue;
+		finding->judgements[FG_TOTAL] = q->judgement;
+		for (uint32_t at = q->uses.first[finding->function]; at; at = q->uses.next[at])
+			fg_marks_add(&q->blamed, at);
+	}
 }
 
 fg_status fg_blame_assign(fg_comparison *c, fg_error *error)
 {
-	const size_t functions = c->profile->frame_count + 1;
-	inquiry q = {c,
-		     FG_SLOWER,
-		     calloc(c->profile->node_count, sizeof *q.owners),
-		     calloc(functions, sizeof(double)),
-		     calloc(functions, sizeof(double)),
-		     calloc(functions, sizeof(double))};
+	const size_t functions = c->profile->frame_count + 1, nodes = c->profile->node_count;
+	inquiry q = {.c = c,
+		     .judgement = FG_SLOWER,
+		     .places = calloc(nodes + 1, sizeof *q.places),
+		     .overall = calloc(functions, sizeof *q.overall)};
 	suspect *suspects = calloc(functions, sizeof *suspects);
-	const bool made = q.owners && q.overall && q.inside && q.explained && suspects;
+	const bool made = q.places && q.overall && suspects &&
+			  fg_groups_make(&q.uses, functions, nodes) &&
+			  fg_marks_make(&q.blamed, nodes) && fg_sums_make(&q.inside, functions) &&
+			  fg_sums_make(&q.explained, functions) && place_nodes(&q);
 
 	for (; made && q.judgement <= FG_FASTER; q.judgement++)
 		hold_inquiry(&q, suspects);
-	free(q.owners);
+	free(q.places);
+	fg_groups_free(&q.uses);
+	fg_marks_free(&q.blamed);
 	free(q.overall);
-	free(q.inside);
-	free(q.explained);
+	fg_sums_free(&q.inside);
+	fg_sums_free(&q.explained);
 	free(suspects);
 	return made ? FG_OK : fg_fail_memory(error);
 }

@@ -5,6 +5,7 @@
 
 #include "diff/households.h"
 #include "diff/phrases.h"
+#include "diff/sparse.h"
 #include "lib/base/student.h"
 
 /* Of a function's change. Up to the first, its households' change is taken for about none; from the
@@ -21,8 +22,10 @@ typedef struct census {
 	fg_comparison *c;
 	fg_households homes;
 	double least;	   /* A smaller change gets no hint. */
-	double *by_host;   /* Scratch, by host. */
-	double *by_member; /* Scratch, by function. */
+	fg_groups uses;	/* The ends of stacks, by function. */
+	fg_groups members; /* The same, by host. */
+	fg_sums by_host;   /* Scratch, by host. */
+	fg_sums by_member; /* Scratch, by function. */
 	double *row;	   /* Scratch, by run. */
 	bool *is_hinted;   /* By function. */
 } census;
@@ -43,21 +46,22 @@ static void hint(const census *s, uint32_t subject, const char *what, uint32_t o
 }
 
 /* Leaves 1 in `by_host` for the function's households and 0 for the rest, and measures them. */
-static fg_change measure_households(const census *s, uint32_t function, double change)
+static fg_change measure_households(census *s, uint32_t function, double change)
 {
 	const fg_tally *tally = &s->c->tally;
-	const fg_profile *profile = tally->profile;
 	const double least = s->homes.presence[function] == FG_ON_BOTH_SIDES ? LEAST_MEMBERSHIP : 0;
 	fg_moments sides[2];
 
-	memset(s->by_host, 0, (profile->frame_count + 1) * sizeof *s->by_host);
+	fg_sums_clear(&s->by_host);
 	memset(s->row, 0, tally->run_count * sizeof *s->row);
-	for (uint32_t node = 1; node < profile->node_count; node++)
-		if (profile->nodes[node].frame == function)
-			s->by_host[s->homes.hosts[node]] += fg_tally_growth(tally, node) / change;
-	for (size_t host = 0; host <= profile->frame_count; host++) {
-		s->by_host[host] = s->by_host[host] > least;
-		for (size_t run = 0; s->by_host[host] > 0 && run < tally->run_count; run++)
+	for (uint32_t node = s->uses.first[function]; node; node = s->uses.next[node])
+		fg_sums_add(&s->by_host, s->homes.hosts[node], fg_tally_growth(tally, node) / change);
+	for (size_t i = 0; i < s->by_host.count; i++) {
+		const size_t host = s->by_host.keys[i];
+		const bool belongs = s->by_host.values[host] > least;
+
+		s->by_host.values[host] = belongs;
+		for (size_t run = 0; belongs && run < tally->run_count; run++)
 			s->row[run] += s->homes.weights[host * tally->run_count + run];
 	}
 	fg_tally_moments(tally, s->row, true, sides);
@@ -65,21 +69,29 @@ static fg_change measure_households(const census *s, uint32_t function, double c
 }
 
 /* The member of the households in `by_host` that lost most, if it lost `least`; else FG_NONE. */
-static uint32_t find_donor(const census *s, double direction, double least)
+static uint32_t find_donor(census *s, double direction, double least)
 {
 	const fg_profile *profile = s->c->profile;
 	uint32_t donor = FG_NONE;
 	double most = 0, all = 0;
 
-	memset(s->by_member, 0, profile->frame_count * sizeof *s->by_member);
-	for (uint32_t node = 1; node < profile->node_count; node++)
-		s->by_member[profile->nodes[node].frame] -= s->by_host[s->homes.hosts[node]] *
-							    direction *
-							    fg_tally_growth(&s->c->tally, node);
-	for (uint32_t function = 0; function < profile->frame_count; function++) {
-		all += fmax(s->by_member[function], 0);
-		if (s->by_member[function] > most) {
-			most = s->by_member[function];
+	fg_sums_clear(&s->by_member);
+	for (size_t i = 0; i < s->by_host.count; i++) {
+		const uint32_t host = s->by_host.keys[i];
+
+		if (s->by_host.values[host] == 0)
+			continue;
+		for (uint32_t node = s->members.first[host]; node; node = s->members.next[node])
+			fg_sums_add(&s->by_member, profile->nodes[node].frame,
+				    -direction * fg_tally_growth(&s->c->tally, node));
+	}
+	for (size_t i = 0; i < s->by_member.count; i++) {
+		const uint32_t function = s->by_member.keys[i];
+		const double lost = s->by_member.values[function];
+
+		all += fmax(lost, 0);
+		if (lost > most || (lost > 0 && lost == most && function < donor)) {
+			most = lost;
 			donor = function;
 		}
 	}
@@ -90,16 +102,16 @@ static void explain(const census *s, uint32_t gainer, uint32_t donor, bool is_ch
 {
 	if (is_cheaper)
 		hint(s, gainer, "to do for less the work of", donor);
-	else if (s->by_host[gainer] > 0)
+	else if (s->by_host.values[gainer] > 0)
 		hint(s, donor, "only to have been inlined into", gainer);
-	else if (s->by_host[donor] > 0)
+	else if (s->by_host.values[donor] > 0)
 		hint(s, gainer, "only to have been split out of, or no longer inlined into,",
 		     donor);
 	else
 		hint(s, donor, "only to have been renamed to", gainer);
 }
 
-static void examine(const census *s, fg_finding *finding)
+static void examine(census *s, fg_finding *finding)
 {
 	const fg_diff_options *options = s->c->options;
 	const fg_change own = fg_tally_change(&s->c->tally, finding->function, FG_SELF, true);
@@ -165,6 +177,23 @@ static fg_status hint_at_renamed_callers(const census *s, fg_error *error)
 	return FG_OK;
 }
 
+static bool group_stacks(census *s)
+{
+	const fg_profile *profile = s->c->profile;
+	const size_t functions = profile->frame_count + 1;
+
+	if (!fg_groups_make(&s->uses, functions, profile->node_count) ||
+	    !fg_groups_make(&s->members, functions, profile->node_count))
+		return false;
+	for (uint32_t node = (uint32_t)profile->node_count - 1; node > FG_ROOT; node--) {
+		if (!profile->ends_stack[node])
+			continue;
+		fg_groups_add(&s->uses, profile->nodes[node].frame, node);
+		fg_groups_add(&s->members, s->homes.hosts[node], node);
+	}
+	return fg_sums_make(&s->by_host, functions) && fg_sums_make(&s->by_member, functions);
+}
+
 fg_status fg_lookalikes_find(fg_comparison *c, fg_error *error)
 {
 	const size_t functions = c->profile->frame_count + 1;
@@ -172,22 +201,22 @@ fg_status fg_lookalikes_find(fg_comparison *c, fg_error *error)
 		.c = c,
 		.least = fmax(LEAST_HINTED_SHARE * fmax(c->program.before, c->program.after),
 			      LEAST_HINTED_SAMPLES * c->tally.raw_noise.periods[0]),
-		.by_host = calloc(functions, sizeof *s.by_host),
-		.by_member = calloc(functions, sizeof *s.by_member),
 		.row = calloc(c->tally.run_count, sizeof *s.row),
 		.is_hinted = calloc(functions, sizeof *s.is_hinted),
 	};
 	fg_status status = fg_households_make(&s.homes, &c->tally, error);
 
-	if (status == FG_OK && !(s.by_host && s.by_member && s.row && s.is_hinted))
+	if (status == FG_OK && !(s.row && s.is_hinted && group_stacks(&s)))
 		status = fg_fail_memory(error);
 	for (size_t function = 0; function < c->finding_count && status == FG_OK; function++)
 		examine(&s, &c->findings[function]);
 	if (status == FG_OK)
 		status = hint_at_renamed_callers(&s, error);
 	fg_households_free(&s.homes);
-	free(s.by_host);
-	free(s.by_member);
+	fg_groups_free(&s.uses);
+	fg_groups_free(&s.members);
+	fg_sums_free(&s.by_host);
+	fg_sums_free(&s.by_member);
 	free(s.row);
 	free(s.is_hinted);
 	return status;
