@@ -8,7 +8,8 @@
 typedef struct fg_perf_header_memory {
 	fg_perf_header header; /* Its views are of `text`. */
 	char text[160];
-	size_t length, numbers_start, numbers_end;
+	unsigned char may_differ[160]; /* All ones for each digit between command and event. */
+	size_t length;
 } fg_perf_header_memory;
 
 /* `header` was parsed from `line`. Only short lines with all the usual fields are kept. */

@@ -48,7 +48,7 @@ static uint32_t next_frame(fg_perf_lines *lines, fg_perf_frame *parsed, uint32_t
 	name->len = 0;
 	fg_perf_frame_write_name(parsed, function, lines->options->addrs, name);
 	/* Some agents write the suffix into their map, and it must not be doubled. */
-	fg_frame_text marked = fg_frame_from_folded(fg_buffer_str(name));
+	const fg_frame_text marked = fg_str_ends_with(fg_buffer_str(name), FG_STR("]")) ? fg_frame_from_folded(fg_buffer_str(name)) : (fg_frame_text){0};
 
 	if (marked.suffixed && !parsed->is_region) {
 		name->len = marked.name.len;
@@ -65,13 +65,20 @@ static uint32_t next_frame(fg_perf_lines *lines, fg_perf_frame *parsed, uint32_t
 	return name->failed ? FG_NONE : fg_profile_frame(lines->profile, &text);
 }
 
-/* Neither a folder nor the process id in a JIT map's name makes a function another one. */
-static fg_str module_name(const fg_perf_frame *frame)
+static const fg_perf_module *module_of(fg_perf_lines *lines, const fg_perf_frame *frame)
 {
-	if (fg_perf_frame_kind(frame) == FG_KIND_JIT)
-		return FG_STR("[jit]");
-	return fg_str_equal(frame->module, FG_STR("[unknown]")) ? FG_STR("")
-								: fg_str_basename(frame->module);
+	fg_perf_module *module = &lines->last_module;
+
+	/* Without a module, the kind depends on the address. */
+	if (frame->module.len > 0 && fg_str_equal(frame->module, module->printed))
+		return module;
+	*module = (fg_perf_module){frame->module, FG_STR(""), fg_perf_frame_kind(frame)};
+	/* Neither a folder nor the process id in a JIT map's name makes a function another one. */
+	if (module->kind == FG_KIND_JIT)
+		module->name = FG_STR("[jit]");
+	else if (!fg_str_equal(frame->module, FG_STR("[unknown]")))
+		module->name = fg_str_basename(frame->module);
+	return module;
 }
 
 bool fg_perf_lines_name(fg_perf_lines *lines, uint32_t number, fg_perf_context around)
@@ -83,9 +90,10 @@ bool fg_perf_lines_name(fg_perf_lines *lines, uint32_t number, fg_perf_context a
 	if (around.holder != FG_NONE &&
 	    fg_perf_frame_parse(lines->items[around.holder].text, &holder))
 		parsed.module = holder.module;
+	const fg_perf_module *module = module_of(lines, &parsed);
 	fg_frame_text text = {
-		.module = module_name(&parsed),
-		.kind = around.inlined ? FG_KIND_INLINED : fg_perf_frame_kind(&parsed),
+		.module = module->name,
+		.kind = around.inlined ? FG_KIND_INLINED : module->kind,
 	};
 
 	text.suffixed = wants_suffix(lines, text.kind);

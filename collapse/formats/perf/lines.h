@@ -21,6 +21,12 @@ typedef struct fg_perf_line {
 	bool is_frame, inlined;
 } fg_perf_line;
 
+/* What a module, as printed, means for its frames. */
+typedef struct fg_perf_module {
+	fg_str printed, name;
+	fg_kind kind;
+} fg_perf_module;
+
 /* Start from {profile, options}. */
 typedef struct fg_perf_lines {
 	fg_profile *profile;
@@ -33,6 +39,7 @@ typedef struct fg_perf_lines {
 	size_t capacity, inner_count, inner_capacity;
 	size_t bytes; /* About what all this takes. */
 	fg_buffer name;
+	fg_perf_module last_module;
 } fg_perf_lines;
 
 /* The number of the line, which is added if it is new, or FG_NONE if memory ran out. */

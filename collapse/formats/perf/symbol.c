@@ -9,11 +9,20 @@ enum {
 	ADDRESS_DIGITS = 16
 };
 
+static bool has_char(fg_str text, char c)
+{
+	return text.len > 0 && memchr(text.data, c, text.len);
+}
+
 /* The place of the bracket that the one before `end` closes, or SIZE_MAX. */
 static size_t find_opening(fg_str text, size_t end)
 {
+	const char *last = memrchr(text.data, '(', end);
 	size_t depth = 0;
 
+	/* Most brackets hold no others. */
+	if (last && memchr(last, ')', (size_t)(text.data + end - last)) == text.data + end - 1)
+		return (size_t)(last - text.data);
 	for (size_t at = end; at-- > 0;) {
 		depth += text.data[at] == ')';
 		if (text.data[at] == '(' && --depth == 0)
@@ -149,7 +158,7 @@ fg_str fg_perf_frame_next_function(fg_perf_frame *frame)
 {
 	const fg_str all = frame->symbol;
 
-	if (is_jit_map(frame->module) && !is_pattern(all)) {
+	if (has_char(all, '>') && is_jit_map(frame->module) && !is_pattern(all)) {
 		for (size_t at = 1; at + 2 < all.len; at++) {
 			fg_str before = fg_str_slice(all, 0, at);
 
@@ -186,6 +195,8 @@ static fg_str without_qualifiers(fg_str symbol)
 
 fg_str fg_symbol_without_arguments(fg_str symbol)
 {
+	if (!has_char(symbol, ')'))
+		return symbol;
 	fg_str bare = without_qualifiers(symbol);
 
 	if (!fg_str_ends_with(bare, FG_STR(")")))
@@ -227,6 +238,8 @@ void fg_symbol_write_foldable(fg_buffer *out, fg_str text, bool join_words)
 	size_t start = out->len;
 
 	fg_buffer_add(out, text);
+	if (!join_words && !has_char(text, ';'))
+		return;
 	for (size_t i = start; i < out->len; i++) {
 		if (out->data[i] == ';')
 			out->data[i] = ':';
@@ -244,7 +257,7 @@ void fg_perf_frame_write_name(const fg_perf_frame *frame, fg_str function, bool 
 		return;
 	}
 	if (function.len > 0 && !fg_str_equal(function, UNKNOWN)) {
-		if (frame->module.len == 0 || is_jit(frame->module))
+		if (function.data[0] == 'L' && (frame->module.len == 0 || is_jit(frame->module)))
 			function = without_java_descriptors(function);
 		fg_symbol_write_foldable(out, fg_symbol_without_arguments(function), false);
 		return;
