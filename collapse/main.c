@@ -19,7 +19,8 @@ static const fg_option listing_table[] = {
 };
 
 static const fg_option inferno_table[] = {
-	{"nthreads", 'n', "N", fg_set_count, offsetof(settings, read.threads), "the same as --jobs"},
+	{"nthreads", 'n', "N", fg_set_count, offsetof(settings, read.threads),
+	 "the same as --jobs"},
 	{"verbose", 'v', NULL, fg_set_true, offsetof(settings, ignored_verbose), "no effect"},
 	{0},
 };

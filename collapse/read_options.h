@@ -26,13 +26,13 @@ typedef struct fg_read_options {
 	bool lines;  /* Put source lines into the names. */
 	bool strict; /* Skipped lines and a cut input are errors. */
 	bool by_file;
-	uint64_t threads; /* 0 to go by the CPUs. */
+	uint64_t threads;			 /* 0 to go by the CPUs. */
 	fg_text_list label_roots, label_filters; /* KEY, and KEY=REGEX. */
 	fg_transform_options transforms;
 
 	/* These are not flags. */
-	bool keep_order;    /* Fill the profile's timeline. */
-	bool accepts_empty; /* A well-formed file without samples is no error. */
+	bool keep_order;     /* Fill the profile's timeline. */
+	bool accepts_empty;  /* A well-formed file without samples is no error. */
 	uint64_t part_bytes; /* The least that is worth a thread, or 0 for the usual. */
 	fg_metrics_listener *on_metrics;
 	void *context;

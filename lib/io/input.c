@@ -78,11 +78,13 @@ void fg_input_close(fg_input *input)
 
 static ssize_t read_once(const fg_input *input, char *into, size_t room)
 {
-	return input->is_part ? pread(input->fd, into, room, (off_t)(input->origin + input->position))
-			      : read(input->fd, into, room);
+	return input->is_part
+		       ? pread(input->fd, into, room, (off_t)(input->origin + input->position))
+		       : read(input->fd, into, room);
 }
 
-static fg_status read_descriptor(const fg_input *input, char *into, size_t room, size_t *got, fg_error *error)
+static fg_status read_descriptor(const fg_input *input, char *into, size_t room, size_t *got,
+				 fg_error *error)
 {
 	ssize_t count;
 
@@ -241,9 +243,15 @@ uint64_t fg_input_plain_size(const fg_input *input)
 
 void fg_input_open_part(fg_input *part, const fg_input *whole, uint64_t from, uint64_t to)
 {
-	*part = (fg_input){.position = from, .size = to, .fd = whole->fd, .begun = true,
-			   .is_part = true, .origin = whole->origin, .memory = whole->memory,
-			   .source = read_stored, .source_context = part};
+	*part = (fg_input){.position = from,
+			   .size = to,
+			   .fd = whole->fd,
+			   .begun = true,
+			   .is_part = true,
+			   .origin = whole->origin,
+			   .memory = whole->memory,
+			   .source = read_stored,
+			   .source_context = part};
 }
 
 void fg_input_skip_to(fg_input *input, uint64_t offset, uint64_t lines)
@@ -254,7 +262,8 @@ void fg_input_skip_to(fg_input *input, uint64_t offset, uint64_t lines)
 	input->position = offset;
 	input->line += lines;
 	if (input->fd >= 0 && lseek(input->fd, (off_t)(input->origin + offset), SEEK_SET) < 0)
-		input->status = fg_fail(&input->failure, FG_IO_FAILED, "cannot read: %s", strerror(errno));
+		input->status =
+			fg_fail(&input->failure, FG_IO_FAILED, "cannot read: %s", strerror(errno));
 	input->ended = input->status != FG_OK;
 }
 

@@ -30,7 +30,7 @@ struct fg_input {
 	size_t start, end, capacity; /* The bytes [start, end) are not yet taken. */
 	int fd;
 	bool owns_fd, begun, ended;
-	bool is_part; /* It reads up to `size`, and leaves the descriptor's own offset alone. */
+	bool is_part;	 /* It reads up to `size`, and leaves the descriptor's own offset alone. */
 	uint64_t origin; /* The descriptor's offset at position 0. */
 	fg_str memory;
 	struct fg_decompressor *decompressors[FG_MOST_COMPRESSIONS];

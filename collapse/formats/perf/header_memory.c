@@ -49,7 +49,8 @@ static inline bool are_alike(const fg_perf_header_memory *memory, fg_str line, s
 
 bool fg_perf_header_recall(fg_perf_header_memory *memory, fg_str line)
 {
-	if (line.len != memory->length || line.len < STEP || !are_alike(memory, line, line.len - STEP))
+	if (line.len != memory->length || line.len < STEP ||
+	    !are_alike(memory, line, line.len - STEP))
 		return false;
 	for (size_t at = 0; at + STEP < line.len; at += STEP)
 		if (!are_alike(memory, line, at))

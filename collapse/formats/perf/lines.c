@@ -5,20 +5,42 @@
 #include "collapse/formats/perf/symbol.h"
 #include "lib/base/array.h"
 
+enum {
+	PASSING_BYTES = 64 * 1024
+};
+
+/* Points `*text` at a lasting copy, and returns the number of its line. */
+static uint32_t keep_text(fg_perf_lines *lines, fg_str *text)
+{
+	if (lines->passing && !lines->passing_text)
+		lines->passing_text = malloc(PASSING_BYTES);
+	if (lines->passing_text && text->len < PASSING_BYTES - lines->passing_length) {
+		text->data =
+			memcpy(lines->passing_text + lines->passing_length, text->data, text->len);
+		lines->passing_length += text->len;
+		return (uint32_t)lines->count;
+	}
+	const uint32_t number = fg_strings_intern(&lines->texts, *text);
+
+	if (number == FG_NONE)
+		return FG_NONE;
+	*text = lines->texts.items[number];
+	return lines->passing ? (uint32_t)lines->count : number;
+}
+
 uint32_t fg_perf_lines_learn(fg_perf_lines *lines, fg_str text)
 {
-	size_t known = lines->texts.count;
 	fg_perf_frame frame;
 
-	if (!FG_RESERVE(lines->items, lines->capacity, known + 1))
+	if (lines->count == FG_NONE || !FG_RESERVE(lines->items, lines->capacity, lines->count + 1))
 		return FG_NONE;
-	uint32_t number = fg_strings_intern(&lines->texts, text);
+	const uint32_t number = keep_text(lines, &text);
 
-	if (number != known)
+	if (number != lines->count)
 		return number;
-	fg_perf_line *line = &lines->items[number];
+	fg_perf_line *line = &lines->items[lines->count++];
 
-	*line = (fg_perf_line){lines->texts.items[number], .follower = FG_NONE, .frame = FG_NONE,
+	*line = (fg_perf_line){text, .follower = FG_NONE, .frame = FG_NONE,
 			       .is_frame = fg_perf_frame_parse(text, &frame)};
 	line->inlined = line->is_frame && frame.inlined;
 	for (size_t i = 0; line->is_frame && i < frame.address.len; i++) {
@@ -48,7 +70,7 @@ static uint32_t next_frame(fg_perf_lines *lines, fg_perf_frame *parsed, uint32_t
 	name->len = 0;
 	fg_perf_frame_write_name(parsed, function, lines->options->addrs, name);
 	/* Some agents write the suffix into their map, and it must not be doubled. */
-	const fg_frame_text marked = fg_str_ends_with(fg_buffer_str(name), FG_STR("]")) ? fg_frame_from_folded(fg_buffer_str(name)) : (fg_frame_text){0};
+	fg_frame_text marked = fg_frame_from_folded(fg_buffer_str(name));
 
 	if (marked.suffixed && !parsed->is_region) {
 		name->len = marked.name.len;
@@ -112,10 +134,19 @@ bool fg_perf_lines_name(fg_perf_lines *lines, uint32_t number, fg_perf_context a
 	return line->frame != FG_NONE;
 }
 
+void fg_perf_lines_drop(fg_perf_lines *lines)
+{
+	if (lines->texts.count > 0)
+		fg_strings_free(&lines->texts);
+	lines->count = lines->inner_count = lines->passing_length = 0;
+	lines->last_module = (fg_perf_module){0};
+}
+
 void fg_perf_lines_free(fg_perf_lines *lines)
 {
 	fg_strings_free(&lines->texts);
 	fg_buffer_free(&lines->name);
+	free(lines->passing_text);
 	free(lines->items);
 	free(lines->inner_frames);
 	*lines = (fg_perf_lines){lines->profile, lines->options, .suffix_all = lines->suffix_all,

@@ -33,11 +33,17 @@ typedef struct fg_perf_lines {
 	const fg_read_options *options;
 	bool suffix_all, offsets;
 
+	/* For text in which lines do not repeat: each gets a new number without being looked up,
+	 * and the owner drops them after each sample. Change it only while there are no lines. */
+	bool passing;
+	char *passing_text;
+	size_t passing_length;
+
 	fg_strings texts;
 	fg_perf_line *items;
 	uint32_t *inner_frames;
-	size_t capacity, inner_count, inner_capacity;
-	size_t bytes; /* About what all this takes. */
+	size_t count, capacity, inner_count, inner_capacity;
+	size_t bytes; /* About what all this takes, or would if none had been dropped. */
 	fg_buffer name;
 	fg_perf_module last_module;
 } fg_perf_lines;
@@ -53,6 +59,9 @@ static inline bool fg_perf_line_is_named(const fg_perf_line *line, fg_perf_conte
 	return line->frame != FG_NONE && line->named_in.source == around.source &&
 	       line->named_in.holder == around.holder && line->named_in.inlined == around.inlined;
 }
+
+/* While lines are passing, ends the life of those so far. */
+void fg_perf_lines_drop(fg_perf_lines *lines);
 
 /* Forgets every line, and leaves `lines` ready for use. */
 void fg_perf_lines_free(fg_perf_lines *lines);

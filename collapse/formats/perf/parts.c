@@ -7,7 +7,8 @@
 enum {
 	MOST_THREADS = 64,
 	LEAST_PART_BYTES = 4 * 1024 * 1024,
-	TAIL_BYTES = 128 * 1024,     /* Left to the first reader: it may be cut, or close a recording. */
+	TAIL_BYTES =
+		128 * 1024, /* Left to the first reader: it may be cut, or close a recording. */
 	SEARCH_BYTES = 1024 * 1024, /* How far to look for the start of a sample. */
 	CACHE_LINE = 128,
 };

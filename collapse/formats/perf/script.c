@@ -224,7 +224,8 @@ bool fg_perf_reader_always_opens(const fg_perf_reader *r, fg_str line)
 	const fg_perf_header header = fg_perf_header_parse(line);
 
 	return header.time.len > 0 && !fg_perf_is_source(line) &&
-	       !fg_perf_is_record(&header, line) && fg_perf_layout_admits(&r->layout, &header, line);
+	       !fg_perf_is_record(&header, line) &&
+	       fg_perf_layout_admits(&r->layout, &header, line);
 }
 
 static void explain_missing_lines(const fg_perf_reader *r)
@@ -268,7 +269,8 @@ static fg_status read_perf_script(fg_reading *reading, fg_profile **profile, fg_
 	*profile = fg_profile_new(1);
 	if (!fg_perf_samples_init(&r.samples, reading, *profile))
 		status = fg_fail_memory(error);
-	while (status == FG_OK && r.samples.events.names.count == 0 && fg_input_next_line(reading->input, &line))
+	while (status == FG_OK && r.samples.events.names.count == 0 &&
+	       fg_input_next_line(reading->input, &line))
 		status = fg_perf_reader_read_line(&r, line, error);
 	if (status == FG_OK && r.samples.events.names.count > 0)
 		status = fg_perf_read_parts(&r, error);

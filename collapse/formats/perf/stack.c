@@ -9,6 +9,8 @@
 enum {
 	/* Lines that never repeat, as from a JIT, are forgotten once they take about this much. */
 	MOST_LINE_BYTES = 16 * 1024 * 1024,
+	/* If hardly any of them came twice, so many go by before keeping lines is tried again. */
+	PASSING_LINE_BYTES = 16 * MOST_LINE_BYTES,
 };
 
 typedef struct call {
@@ -24,6 +26,7 @@ struct fg_perf_stack {
 	fg_perf_lines lines;
 	fg_perf_chains chains;
 	bool shows_sources;
+	uint64_t frames_read; /* Since the lines were last forgotten. */
 
 	uint32_t root;
 	call *calls; /* Leaf first. */
@@ -55,6 +58,7 @@ static void forget(fg_perf_stack *stack)
 {
 	fg_perf_lines_free(&stack->lines);
 	fg_perf_chains_free(&stack->chains);
+	stack->frames_read = 0;
 }
 
 void fg_perf_stack_free(fg_perf_stack *stack)
@@ -85,13 +89,27 @@ void fg_perf_stack_show(fg_perf_stack *stack, bool sources, bool offsets)
 	stack->lines.offsets = offsets;
 }
 
+static void limit_lines(fg_perf_stack *stack)
+{
+	fg_perf_lines *lines = &stack->lines;
+
+	if (lines->passing && lines->bytes <= PASSING_LINE_BYTES) {
+		fg_perf_lines_drop(lines);
+	} else if (lines->bytes > MOST_LINE_BYTES) {
+		const bool in_vain = !lines->passing && lines->count > stack->frames_read / 4 * 3;
+
+		forget(stack);
+		lines->passing = in_vain;
+	}
+}
+
 void fg_perf_stack_start(fg_perf_stack *stack, uint32_t root)
 {
+	stack->frames_read += stack->depth + stack->callers.lines;
 	stack->root = root;
 	stack->depth = 0;
 	stack->callers = (fg_perf_chain){0};
-	if (stack->lines.bytes > MOST_LINE_BYTES)
-		forget(stack);
+	limit_lines(stack);
 }
 
 bool fg_perf_stack_is_empty(const fg_perf_stack *stack)
@@ -119,7 +137,7 @@ void fg_perf_stack_push_expected(fg_perf_stack *stack, fg_input *input)
 	const fg_perf_line *lines = stack->lines.items;
 	uint32_t next = lines[stack->calls[stack->depth - 1].line].follower;
 
-	if (stack->depth == 1) {
+	if (stack->depth == 1 && !stack->lines.passing) {
 		stack->callers =
 			fg_perf_chains_find(&stack->chains, fg_input_peek(input, 0), stack->root);
 		if (stack->callers.lines > 0) {

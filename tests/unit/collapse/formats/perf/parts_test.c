@@ -37,10 +37,11 @@ static void write_samples(fg_buffer *text, const char *oddity, int place)
 {
 	for (int i = 0; i < SAMPLE_COUNT; i++) {
 		fg_buffer_add_text(text, i == place ? oddity : "");
-		fg_buffer_printf(text,
-				 "app%d %d 1.%06d: %d cycles:\n\t%x leaf%d+0x%x (/bin/app)\n"
-				 "\tffffffff8100 call%d ([kernel.kallsyms])\n\t30 main (/bin/app)\n\n",
-				 i / 16, 7 + i % 2, i, 1 + i % 9, 16 + i, i * 7 % 11, i, i % 3);
+		fg_buffer_printf(
+			text,
+			"app%d %d 1.%06d: %d cycles:\n\t%x leaf%d+0x%x (/bin/app)\n"
+			"\tffffffff8100 call%d ([kernel.kallsyms])\n\t30 main (/bin/app)\n\n",
+			i / 16, 7 + i % 2, i, 1 + i % 9, 16 + i, i * 7 % 11, i, i % 3);
 	}
 }
 
