@@ -1,7 +1,7 @@
 /* DTrace's aggregations of stack(), ustack() and jstack(). */
 #include "collapse/formats/perf/symbol.h"
 #include "collapse/formats/table.h"
-#include "collapse/formats/tracers/tally.h"
+#include "collapse/formats/tracers/parts.h"
 #include "lib/profile/rust_names.h"
 
 enum {
@@ -185,10 +185,9 @@ static fg_status read_dtrace(fg_reading *reading, fg_profile **profile, fg_error
 {
 	fg_tally tally;
 	fg_status status = fg_tally_start(&tally, reading, profile, error);
-	fg_str line;
 
-	while (status == FG_OK && fg_tally_next_line(&tally, &line))
-		status = read_line(&tally, line, error);
+	if (status == FG_OK)
+		status = fg_tally_read_all(&tally, read_line, error);
 	if (tally.key_count > 0)
 		fg_reading_cut(reading, "after a key");
 	fg_tally_finish(&tally);
