@@ -67,9 +67,9 @@ need_program() {
 	need c++
 	cached inline build_program "$root/samples/workloads/inline.cpp"
 	chmod +x "$made"
-	local start=${EPOCHREALTIME/./}
-	"$made" 0.5 >/dev/null
-	program=("$made" "$((DURATION * 50000000 / (${EPOCHREALTIME/./} - start)))e-2")
+	local TIMEFORMAT=%3U seconds
+	seconds=$({ time "$made" 0.5; } 2>&1)
+	program=("$made" "$(awk "BEGIN { print 0.5 * $DURATION / $seconds }")")
 }
 
 build_program() {

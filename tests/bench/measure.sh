@@ -79,5 +79,6 @@ compare() {
 			printf "%.0f / %.0f ms\n%.0f / %.0f ms\n", $1 * 1e3, $2 * 1e3, $3 * 1e3, $4 * 1e3
 			printf "%.0f MB\n%.0f MB\n", $5 * 1024 / 1e6, $6 * 1024 / 1e6
 		}')
+	[[ -z ${CPU_UNKNOWN:-} ]] || cells[1]='' cells[3]="${cells[3]%% *} ms"
 	print_row "$title" "$peer" "${cells[@]}"
 }

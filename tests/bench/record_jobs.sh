@@ -12,16 +12,17 @@ job_fp() {
 	need_perf
 	need_compiler
 	cached node-tsc.data compiler_data
-	perf_data_job 'frame pointers' "$made" stacks_agree leaf ours.out peer.out 5
+	perf_data_job 'frame pointers' "$made" stacks_agree symbols ours.out peer.out 1
 }
 
-# The two unwind to different depths and find different inlined calls, so the leaves are compared.
+# The two unwind to different depths, so the leaves are compared. There are few samples, since perf
+# takes most of a second for each. It does that in addr2line, whose CPU time it does not pass on.
 job_dwarf() {
 	need inferno-collapse-perf
 	need_perf
 	need_compiler
-	cached node-tsc.data perf_data "$DURATION" 99 dwarf node --perf-basic-prof "${compiler[@]}"
-	perf_data_job 'DWARF with inlines' "$made" stacks_agree leaf ours.out peer.out 5
+	cached node-tsc.data perf_data 2 19 dwarf node --perf-basic-prof "${compiler[@]}"
+	CPU_UNKNOWN=1 perf_data_job 'DWARF with inlines' "$made" stacks_agree leaf ours.out peer.out 5
 }
 
 # Prints the seconds from the program's exit, which it stamps in `exited`, to the end of COMMAND.
