@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/base/hash.h"
-
 enum {
 	SLOT_COUNT = 1 << 15, /* In pairs, the newer first. */
 	/* Longer chains seldom repeat, so hashing them costs more than it saves. */
@@ -60,12 +58,15 @@ fg_perf_chain fg_perf_chains_find(fg_perf_chains *chains, fg_str text, uint32_t 
 
 	if (!fg_str_starts_with(text, FG_STR("\t")) || (text.len = chain_length(text)) == 0)
 		return chain;
-	if (!chains->slots)
+	if (!chains->slots) {
 		chains->slots = calloc(SLOT_COUNT, sizeof *chains->slots);
+		fg_hash_key_make(&chains->key);
+		chains->root_seed = fg_hash_random_seed();
+	}
 	if (!chains->slots)
 		return chain;
 	chain.length = (uint16_t)text.len;
-	chain.hash = fg_hash_bytes(text, 0) ^ fg_hash_number(root, 0);
+	chain.hash = fg_hash_keyed(text, &chains->key) ^ fg_hash_number(root, chains->root_seed);
 	const fg_perf_chain *pair = pair_for(chains, chain.hash);
 
 	for (size_t i = 0; i < 2; i++)

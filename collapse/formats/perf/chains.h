@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "lib/base/str.h"
+#include "lib/base/hash.h"
 
 /* Two chains are taken to be equal if their lengths and 64-bit hashes are. */
 typedef struct fg_perf_chain {
@@ -18,6 +18,8 @@ typedef struct fg_perf_chain {
 /* Start from {0}. Its size is fixed, and a new chain may push an old one out. */
 typedef struct fg_perf_chains {
 	fg_perf_chain *slots;
+	fg_hash_key key; /* Secret, so that no input can make two chains pass for one. */
+	uint64_t root_seed;
 } fg_perf_chains;
 
 /* The chain that `text` holds before its first blank line, below the frame `root`. There is none

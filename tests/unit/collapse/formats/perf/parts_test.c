@@ -118,10 +118,27 @@ static void a_cut_at_any_byte_of_a_sample_means_the_same(void **state)
 	fg_buffer_free(&text);
 }
 
+/* Long enough for the line cache to give up, and with one line too long for its stand-in. */
+static void addresses_that_never_repeat_lose_nothing(void **state)
+{
+	fg_buffer text = {0};
+
+	(void)state;
+	for (int i = 0; i < 6000; i++)
+		fg_buffer_printf(&text,
+				 "app 7 1.5: 1 cycles:\n\t%x leaf%d (inlined)\n"
+				 "\t%x %*s (/lib/%d.so)\n\n",
+				 i, i % 2, i, i == 5990 ? 70000 : 4000, "main", i % 3);
+	assert_reads_with((fg_read_options){.threads = 1}, fg_buffer_text(&text),
+			  "app;main;leaf0 3000\napp;main;leaf1 3000\n", NULL);
+	fg_buffer_free(&text);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(odd_lines_anywhere_mean_the_same),
+		cmocka_unit_test(addresses_that_never_repeat_lose_nothing),
 		cmocka_unit_test(options_mean_the_same),
 		cmocka_unit_test(a_cut_at_any_byte_of_a_sample_means_the_same),
 	};
