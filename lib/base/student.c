@@ -1,22 +1,44 @@
 #include "lib/base/student.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdbool.h>
 
-/* The regularised incomplete beta function, by its continued fraction (DLMF 8.17.22), summed from
- * the far end. It converges quickly for x below (a + 1) / (a + b + 2). */
+enum {
+	MOST_TERMS = 200
+};
+
+/* 1 + d1 / (1 + d2 / (1 + ...)), summed from the front by Lentz's method. Start with both the
+ * value and `above` at 1. */
+typedef struct fraction {
+	double value, above, below;
+} fraction;
+
+/* Returns whether the term still changed the value. */
+static bool add_term(fraction *f, double term)
+{
+	f->above = 1 + term / f->above;
+	f->below = 1 / (1 + term * f->below);
+	f->value *= f->above * f->below;
+	return fabs(f->above * f->below - 1) > 2 * DBL_EPSILON;
+}
+
+/* The regularised incomplete beta function, by its continued fraction (DLMF 8.17.22). It converges
+ * quickly for x below (a + 1) / (a + b + 2). */
 static double beta_fraction(double x, double a, double b)
 {
-	double rest = 0;
+	fraction f = {1, 1, 0};
+	bool changed = add_term(&f, -(a + b) * x / (a + 1));
 	int sign;
 
-	for (int m = 200; m >= 0; m--) {
-		rest = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)) / (1 + rest);
-		if (m > 0)
-			rest = m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m)) / (1 + rest);
+	for (int m = 1; changed && m <= MOST_TERMS; m++) {
+		changed = add_term(&f, m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m)));
+		changed |= add_term(&f,
+				    -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)));
 	}
 	const double log_beta = lgamma_r(a, &sign) + lgamma_r(b, &sign) - lgamma_r(a + b, &sign);
 
-	return exp(a * log(x) + b * log1p(-x) - log_beta) / (a * (1 + rest));
+	return exp(a * log(x) + b * log1p(-x) - log_beta) / (a * f.value);
 }
 
 double fg_student_tail(double t, double freedom)

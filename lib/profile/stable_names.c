@@ -69,6 +69,11 @@ static size_t count_while(fg_str text, size_t at, bool (*holds)(char))
 	return end - at;
 }
 
+static bool is_lowercase(char c)
+{
+	return c >= 'a' && c <= 'z';
+}
+
 static bool is_tier_mark(char c)
 {
 	return fg_is_one_of(c, "*~^+'");
@@ -175,6 +180,14 @@ void fg_stable_name_write(fg_buffer *out, const fg_frame_text *frame, bool is_ro
 	    fg_str_contains(name, FG_STR("js:")))
 		at = count_while(name, 0, is_tier_mark);
 	while (at < name.len) {
+		/* Names are mostly lowercase letters, with which no rule below starts. */
+		const size_t letters = count_while(name, at, is_lowercase);
+
+		fg_buffer_add(out, fg_str_slice(name, at, at + letters));
+		at += letters;
+		if (at == name.len)
+			break;
+
 		const bool starts_word = at == 0 || !(fg_is_letter(name.data[at - 1]) ||
 						      fg_is_digit(name.data[at - 1]));
 
