@@ -155,16 +155,30 @@ static fg_status paint_waits(fg_figure *figure, fg_error *error)
 	return status;
 }
 
+/* "function" and "own code" look the same. The first covers both, so it is the one to show. */
+static void drop_lookalikes(const fg_palette *palette, bool *used)
+{
+	const fg_family *families = palette->families;
+
+	for (size_t later = 1; later < FG_MOST_FAMILIES; later++)
+		for (size_t i = 0; i < later; i++)
+			if (used[i] && families[i].from == families[later].from &&
+			    families[i].to == families[later].to)
+				used[later] = false;
+}
+
 static void explain_families(fg_figure *figure, const sorting *s)
 {
 	const fg_outline *outline = &figure->tree.outline;
 	bool used[FG_MOST_FAMILIES] = {0};
 	size_t used_count = 0;
 
-	for (size_t row = 1; row < outline->count; row++) {
-		used_count += !used[s->families[outline->rows[row].frame]];
+	for (size_t row = 1; row < outline->count; row++)
 		used[s->families[outline->rows[row].frame]] = true;
-	}
+	for (size_t i = 0; i < FG_MOST_FAMILIES; i++)
+		used_count += used[i];
+	if (s->palette->classify)
+		drop_lookalikes(s->palette, used);
 	for (size_t i = 0; i < FG_MOST_FAMILIES; i++) {
 		const fg_family *family = &s->palette->families[i];
 
