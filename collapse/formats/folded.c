@@ -12,6 +12,8 @@
 enum {
 	/* So many different leaves, each ending in a number, settle it. This bounds the memory. */
 	MOST_UNSETTLED_LEAVES = 100000,
+	RECENT_BITS = 14,
+	LINES_BEFORE_CACHING = 200,
 };
 
 #define ONE_COUNT_HINT "if the names end in numbers, use --counts 1"
@@ -21,6 +23,11 @@ typedef struct step {
 	uint32_t node;
 } step;
 
+typedef struct recent_frame {
+	const char *name; /* The profile's copy. NULL in a free slot. */
+	uint32_t length, frame;
+} recent_frame;
+
 typedef struct folded_reader {
 	fg_reading *reading;
 	fg_profile *profile;
@@ -28,6 +35,7 @@ typedef struct folded_reader {
 	fg_buffer previous;
 	step *steps;
 	size_t step_count, step_capacity;
+	recent_frame *recent; /* NULL until the input proves long enough to pay for it. */
 
 	int counts;	   /* 0 while unsettled. */
 	fg_weight *firsts; /* While unsettled, by node: the sum of the first numbers. */
@@ -42,10 +50,13 @@ typedef struct folded_reader {
 static size_t shared_length(fg_str a, fg_str b)
 {
 	enum {
+		LEAP = 256,
 		STRIDE = 16
 	};
 	size_t most = a.len < b.len ? a.len : b.len, at = 0;
 
+	while (at + LEAP <= most && memcmp(a.data + at, b.data + at, LEAP) == 0)
+		at += LEAP;
 	while (at + STRIDE <= most && memcmp(a.data + at, b.data + at, STRIDE) == 0)
 		at += STRIDE;
 	while (at < most && a.data[at] == b.data[at])
@@ -53,13 +64,49 @@ static size_t shared_length(fg_str a, fg_str b)
 	return at;
 }
 
-static uint32_t child_named(fg_profile *profile, uint32_t parent, fg_str name)
+static uint32_t frame_named(fg_profile *profile, fg_str name)
 {
 	fg_frame_text text = {.name = name, .module = FG_STR("")};
 
 	if (name.len > 0 && name.data[name.len - 1] == ']')
 		text = fg_frame_from_folded(name);
-	return fg_profile_child(profile, parent, fg_profile_frame(profile, &text));
+	return fg_profile_frame(profile, &text);
+}
+
+/* Samples the name's start, middle and end. A collision only costs the ordinary look-up. */
+static size_t recent_slot(fg_str name)
+{
+	uint64_t words[3], hash = name.len;
+
+	memcpy(&words[0], name.data, sizeof *words);
+	memcpy(&words[1], name.data + (name.len - sizeof *words) / 2, sizeof *words);
+	memcpy(&words[2], name.data + name.len - sizeof *words, sizeof *words);
+	for (size_t i = 0; i < FG_COUNT_OF(words); i++)
+		hash = (hash ^ hash >> 32 ^ words[i]) * 0x9e3779b97f4a7c15;
+	return (size_t)(hash >> (64 - RECENT_BITS));
+}
+
+/* As frame_named, through a cache. */
+static uint32_t find_frame(folded_reader *r, fg_str name)
+{
+	if (!r->recent || name.len < sizeof(uint64_t) || name.len > UINT32_MAX)
+		return frame_named(r->profile, name);
+
+	recent_frame *recent = &r->recent[recent_slot(name)];
+
+	if (recent->length == name.len && memcmp(recent->name, name.data, name.len) == 0)
+		return recent->frame;
+
+	const uint32_t frame = frame_named(r->profile, name);
+
+	if (frame == FG_NONE)
+		return frame;
+
+	const fg_str kept = fg_profile_frame_text(r->profile, frame).name;
+
+	if (kept.len == name.len)
+		*recent = (recent_frame){kept.data, (uint32_t)kept.len, frame};
+	return frame;
 }
 
 /* Looks up only the frames that the previous stack did not start with. */
@@ -67,6 +114,8 @@ static uint32_t find_stack(folded_reader *r, fg_str stack)
 {
 	size_t shared = shared_length(stack, fg_buffer_str(&r->previous));
 
+	if (r->stack_lines == LINES_BEFORE_CACHING && !r->recent)
+		r->recent = calloc((size_t)1 << RECENT_BITS, sizeof *r->recent);
 	while (r->step_count > 0 && r->steps[r->step_count - 1].end >= shared)
 		r->step_count--;
 	uint32_t node = r->step_count ? r->steps[r->step_count - 1].node : FG_ROOT;
@@ -76,7 +125,7 @@ static uint32_t find_stack(folded_reader *r, fg_str stack)
 		const char *semicolon = memchr(stack.data + at, ';', stack.len - at);
 		size_t end = semicolon ? (size_t)(semicolon - stack.data) : stack.len;
 
-		node = child_named(r->profile, node, fg_str_slice(stack, at, end));
+		node = fg_profile_child(r->profile, node, find_frame(r, fg_str_slice(stack, at, end)));
 		if (!FG_RESERVE(r->steps, r->step_capacity, r->step_count + 1))
 			return FG_NONE;
 		r->steps[r->step_count++] = (step){end, node};
@@ -125,7 +174,7 @@ static fg_status copy_as_pairs(const folded_reader *r, uint32_t *copies, uint32_
 		if (node >= r->first_count || !from->ends_stack[node])
 			continue;
 		fg_folded_take_count(&text.name, &ignored);
-		leaves[node] = child_named(into, parent, text.name);
+		leaves[node] = fg_profile_child(into, parent, frame_named(into, text.name));
 		status = add_pair(into, leaves[node], r->firsts[node], from->columns[0].self[node],
 				  error);
 	}
@@ -159,6 +208,8 @@ static fg_status settle_on_two_counts(folded_reader *r, fg_error *error)
 	r->profile = pairs;
 	r->counts = 2;
 	r->step_count = 0;
+	if (r->recent)
+		memset(r->recent, 0, sizeof *r->recent << RECENT_BITS);
 	return status;
 }
 
@@ -297,6 +348,7 @@ static fg_status read_folded(fg_reading *reading, fg_profile **profile, fg_error
 	*profile = r.profile;
 	fg_buffer_free(&r.previous);
 	free(r.steps);
+	free(r.recent);
 	free(r.firsts);
 	return status;
 }

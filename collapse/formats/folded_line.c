@@ -17,14 +17,17 @@ bool fg_folded_is_remark(fg_str line)
 
 fg_weight_syntax fg_folded_take_count(fg_str *text, fg_weight *count)
 {
+	/* No number holds a `;`, so the search for a blank stops at the last frame. */
+	const char *semicolon = text->len ? memrchr(text->data, ';', text->len) : NULL;
+	const size_t skipped = semicolon ? (size_t)(semicolon - text->data) : 0;
 	fg_str rest, word;
 
-	if (!fg_folded_split_last_word(*text, &rest, &word))
+	if (!fg_folded_split_last_word(fg_str_slice(*text, skipped, text->len), &rest, &word))
 		return FG_WEIGHT_NOT_A_NUMBER;
 	fg_weight_syntax syntax = fg_weight_parse(word, count);
 
 	if (syntax != FG_WEIGHT_NOT_A_NUMBER)
-		*text = rest;
+		text->len = skipped + rest.len;
 	return syntax;
 }
 
