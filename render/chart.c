@@ -8,9 +8,11 @@
 typedef struct chart {
 	fg_tree *tree;
 	const fg_profile *profile;
-	uint32_t *path; /* The current sample's nodes, by depth. */
-	uint32_t *open; /* The rows that the previous sample ran through, by depth. */
+	uint32_t *path;	  /* The current sample's nodes, by depth. */
+	uint32_t *open;	  /* The rows that the previous sample ran through, by depth. */
+	uint32_t *depths; /* By node. */
 	size_t open_depth;
+	double end; /* Of the previous sample. */
 } chart;
 
 /* Fills `path` and returns the depth. */
@@ -49,24 +51,36 @@ static size_t continuable_depth(const chart *c, const fg_slot *slot)
 	return c->profile->frames[c->tree->outline.rows[c->open[1]].frame].kind == FG_KIND_THREAD;
 }
 
+static void close_rows_deeper_than(chart *c, size_t depth)
+{
+	for (; c->open_depth > depth; c->open_depth--) {
+		fg_span *span = &c->tree->spans[c->open[c->open_depth]];
+
+		span->width = c->end - span->start;
+	}
+}
+
+/* Visits only the rows that open or close, so a deep stack that stays costs nothing. */
 static bool add_sample(chart *c, const fg_slot *slot)
 {
 	fg_outline *outline = &c->tree->outline;
-	const size_t depth = trace_path(c->profile, slot->sample->node, c->path);
-	size_t shared = continuable_depth(c, slot);
+	const size_t continuable = continuable_depth(c, slot);
+	uint32_t node = slot->sample->node;
+	const size_t depth = c->depths[node];
+	size_t shared = depth;
 
-	for (size_t at = 1; at <= depth; at++) {
-		if (at > shared || outline->rows[c->open[at]].node != c->path[at]) {
-			shared = 0;
-			if (!add_row(c, c->path[at], at,
-				     (fg_span){.start = slot->start, .lane = slot->lane}))
-				return false;
-		}
-		fg_span *span = &c->tree->spans[c->open[at]];
-
-		span->width = slot->end - span->start;
+	while (shared > 0 &&
+	       (shared > continuable || outline->rows[c->open[shared]].node != node)) {
+		c->path[shared--] = node;
+		node = c->profile->nodes[node].parent;
 	}
+	close_rows_deeper_than(c, shared);
+	for (size_t at = shared + 1; at <= depth; at++)
+		if (!add_row(c, c->path[at], at,
+			     (fg_span){.start = slot->start, .lane = slot->lane}))
+			return false;
 	c->open_depth = depth;
+	c->end = slot->end;
 	outline->rows[c->open[depth]].ends_stack = true;
 	for (size_t i = 0; i < c->profile->column_count; i++)
 		fg_weight_add(&outline->self[i][c->open[depth]], slot->sample->weights[i]);
@@ -128,18 +142,26 @@ fg_status fg_timeline_is_sorted(const fg_profile *profile, bool *sorted, fg_erro
 
 static fg_status add_samples(chart *c, const fg_schedule *schedule, fg_error *error)
 {
-	bool added =
-		c->path && c->open && add_row(c, FG_ROOT, 0, (fg_span){.width = schedule->length});
+	bool added = c->path && c->open && c->depths &&
+		     add_row(c, FG_ROOT, 0, (fg_span){.width = schedule->length});
 
+	for (size_t node = FG_ROOT + 1; node < c->profile->node_count && added; node++)
+		c->depths[node] = c->depths[c->profile->nodes[node].parent] + 1;
 	for (size_t i = 0; i < schedule->count && added; i++)
 		added = add_sample(c, &schedule->slots[i]);
+	close_rows_deeper_than(c, 0);
 	return added ? fg_tree_sum(c->tree, error) : fg_fail_memory(error);
 }
 
 fg_status fg_tree_make_chart(fg_tree *tree, const fg_profile *profile, fg_error *error)
 {
-	chart c = {tree, profile, calloc(profile->node_count, sizeof *c.path),
-		   calloc(profile->node_count, sizeof *c.open), 0};
+	chart c = {tree,
+		   profile,
+		   calloc(profile->node_count, sizeof *c.path),
+		   calloc(profile->node_count, sizeof *c.open),
+		   calloc(profile->node_count, sizeof *c.depths),
+		   0,
+		   0};
 	fg_schedule schedule;
 	fg_status status = fg_schedule_make(&schedule, profile, error);
 
@@ -155,5 +177,6 @@ fg_status fg_tree_make_chart(fg_tree *tree, const fg_profile *profile, fg_error 
 	free(schedule.slots);
 	free(c.path);
 	free(c.open);
+	free(c.depths);
 	return status;
 }

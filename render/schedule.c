@@ -126,34 +126,57 @@ static void set_starts(fg_schedule *schedule, fg_unit unit, double usual_interva
 	schedule->length -= origin;
 }
 
+/* When each lane is next free, as a binary heap's array: lane i is at `width + i`, and every entry
+ * before those holds the earlier of its two children. */
+typedef struct lane_tree {
+	double *free_from;
+	size_t width; /* A power of two, and no less than the number of threads. */
+} lane_tree;
+
+static uint32_t take_first_free_lane(lane_tree *lanes, double start, double end)
+{
+	double *free_from = lanes->free_from;
+	size_t leaf = 1;
+
+	while (leaf < lanes->width)
+		leaf = 2 * leaf + (free_from[2 * leaf] > start);
+	free_from[leaf] = end;
+	for (size_t at = leaf / 2; at > 0; at /= 2)
+		free_from[at] = fmin(free_from[2 * at], free_from[2 * at + 1]);
+	return (uint32_t)(leaf - lanes->width);
+}
+
 /* Each thread takes the first lane that is free for its whole life. */
 static fg_status assign_lanes(fg_schedule *schedule, fg_error *error)
 {
 	thread_run *runs = calloc(schedule->count + 1, sizeof *runs);
-	double *busy_until = calloc(schedule->count + 1, sizeof *busy_until);
-	fg_status status = runs && busy_until ? FG_OK : fg_fail_memory(error);
+	lane_tree lanes = {.width = 1};
 	size_t run_count = 0;
 
-	for (size_t i = 0; status == FG_OK && i < schedule->count; i++) {
+	for (size_t i = 0; runs && i < schedule->count; i++) {
 		if (run_count == 0 || schedule->slots[i].starts_thread)
 			runs[run_count++].first = &schedule->slots[i];
 		runs[run_count - 1].last = &schedule->slots[i];
 	}
+	while (lanes.width < run_count)
+		lanes.width *= 2;
+	lanes.free_from = calloc(2 * lanes.width, sizeof *lanes.free_from);
+
+	const fg_status status = runs && lanes.free_from ? FG_OK : fg_fail_memory(error);
+
 	if (status == FG_OK)
 		qsort(runs, run_count, sizeof *runs, compare_runs);
-	for (size_t i = 0; i < run_count; i++) {
-		uint32_t lane = 0;
+	for (size_t i = 0; status == FG_OK && i < run_count; i++) {
+		const uint32_t lane =
+			take_first_free_lane(&lanes, runs[i].first->start, runs[i].last->end);
 
-		while (busy_until[lane] > runs[i].first->start)
-			lane++;
-		busy_until[lane] = runs[i].last->end;
 		if (lane >= schedule->lane_count)
 			schedule->lane_count = lane + 1;
 		for (fg_slot *slot = runs[i].first; slot <= runs[i].last; slot++)
 			slot->lane = lane;
 	}
 	free(runs);
-	free(busy_until);
+	free(lanes.free_from);
 	return status;
 }
 

@@ -77,11 +77,29 @@ TEST(an_interval_starts_at_its_time_and_lasts_its_weight)
 	fg_profile_free(profile);
 }
 
+TEST(a_hundred_thousand_threads_each_take_the_first_free_lane)
+{
+	const uint32_t wave = 100000;
+	fg_profile *profile = fg_profile_new(1);
+
+	for (uint32_t thread = 0; thread < 2 * wave; thread++)
+		log_sample(profile, thread, thread < wave ? 100 : 200);
+
+	fg_schedule schedule = schedule_of(profile);
+
+	assert_int_equal(schedule.lane_count, wave);
+	for (uint32_t thread = 0; thread < 2 * wave; thread++)
+		assert_int_equal(schedule.slots[thread].lane, thread % wave);
+	free(schedule.slots);
+	fg_profile_free(profile);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(samples_are_put_in_time_order_and_a_pause_stays_empty),
 		cmocka_unit_test(only_threads_that_overlap_need_another_lane),
+		cmocka_unit_test(a_hundred_thousand_threads_each_take_the_first_free_lane),
 		cmocka_unit_test(an_interval_starts_at_its_time_and_lasts_its_weight),
 	};
 
