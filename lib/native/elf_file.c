@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,10 @@
 
 #include "lib/base/array.h"
 #include "lib/base/buffer.h"
+
+enum {
+	BEST_DEFLATE_RATIO = 1032
+};
 
 static bool read_segments(fg_elf_file *file)
 {
@@ -50,6 +55,8 @@ void fg_elf_close(fg_elf_file *file)
 		elf_end(file->elf);
 		close(file->fd);
 	}
+	for (size_t i = 0; i < FG_COUNT_OF(file->inflated); i++)
+		free(file->inflated[i]);
 	free(file->segments);
 	*file = (fg_elf_file){0};
 }
@@ -110,12 +117,54 @@ static void hide_section(fg_elf_file *file, const char *name)
 	}
 }
 
+/* libdeflate is over twice as fast as the zlib that libdw would use. Returns the section's new
+ * contents, or NULL if it is left to libdw. */
+static void *inflate_section(fg_elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+	GElf_Chdr packing;
+	Elf_Scn *section = fg_elf_section(file, name, &header);
+
+	if (!section || !gelf_getchdr(section, &packing) || packing.ch_type != ELFCOMPRESS_ZLIB)
+		return NULL;
+	Elf_Data *data = elf_getdata(section, NULL);
+	const size_t skipped = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
+
+	if (!data || data->d_size <= skipped || packing.ch_size == 0 ||
+	    packing.ch_size / BEST_DEFLATE_RATIO > data->d_size || packing.ch_size > SIZE_MAX / 2)
+		return NULL;
+	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+	void *bytes = inflater ? malloc(packing.ch_size) : NULL;
+
+	header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+	header.sh_size = packing.ch_size;
+	const bool inflated =
+		bytes &&
+		libdeflate_zlib_decompress(inflater, (const char *)data->d_buf + skipped,
+					   data->d_size - skipped, bytes, packing.ch_size,
+					   NULL) == LIBDEFLATE_SUCCESS &&
+		gelf_update_shdr(section, &header);
+
+	libdeflate_free_decompressor(inflater);
+	if (!inflated) {
+		free(bytes);
+		return NULL;
+	}
+	data->d_buf = bytes;
+	data->d_size = packing.ch_size;
+	data->d_type = ELF_T_BYTE;
+	return bytes;
+}
+
 Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines)
 {
 	/* libdw reads and inflates every section that it knows, and these are half of the bytes. */
 	static const char *const unused[] = {".debug_loc",     ".debug_loclists", ".debug_macro",
 					     ".debug_macinfo", ".debug_aranges",  ".debug_pubnames",
 					     ".debug_pubtypes"};
+	static const char *const large[FG_ELF_LARGE_SECTIONS] = {
+		".debug_info", ".debug_abbrev",	  ".debug_str",
+		".debug_line", ".debug_rnglists", ".debug_ranges"};
 
 	if (!file->elf)
 		return NULL;
@@ -123,6 +172,9 @@ Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines)
 		hide_section(file, unused[i]);
 	if (!with_lines)
 		hide_section(file, ".debug_line");
+	for (size_t i = 0; i < FG_COUNT_OF(large); i++)
+		if (!file->inflated[i])
+			file->inflated[i] = inflate_section(file, large[i]);
 	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 

@@ -9,6 +9,10 @@
 #include "lib/native/debuginfod.h"
 #include "lib/native/ranges.h"
 
+enum {
+	FG_ELF_LARGE_SECTIONS = 6
+};
+
 /* {0} is a file that is not there: it has no sections and no code. Files are read and never
  * mapped, so that one which is overwritten during a recording cannot raise SIGBUS. */
 typedef struct fg_elf_file {
@@ -17,6 +21,7 @@ typedef struct fg_elf_file {
 	GElf_Ehdr header;
 	GElf_Phdr *segments; /* The loaded ones. */
 	size_t segment_count;
+	void *inflated[FG_ELF_LARGE_SECTIONS]; /* Contents that libelf uses but does not own. */
 } fg_elf_file;
 
 /* Takes over `fd`, even on failure. */

@@ -18,7 +18,7 @@ CALLERS='leaf:shrink_wrapped shrink_wrapped:work leaf_with_frame:variable_frame
 link_replay() {
 	local compiler libraries
 	read -ra compiler <"$1/flags"
-	read -ra libraries < <(pkg-config "${@:3}" --libs libdw libelf zlib libzstd libpcre2-8)
+	read -ra libraries < <(pkg-config "${@:3}" --libs libdw libelf libdeflate zlib libzstd libpcre2-8)
 	"${compiler[@]}" -D_GNU_SOURCE -I"$ROOT" -I"$ROOT/include" -o "$2" "$PROGRAMS/replay.c" \
 		"$1/lib/native.a" "$1/lib.a" -liberty "${libraries[@]}" -pthread -lm
 }
