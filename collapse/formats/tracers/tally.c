@@ -35,10 +35,29 @@ void fg_tally_finish(fg_tally *tally)
 
 static void push_known(fg_tally *tally, uint32_t line)
 {
-	if (tally->last_line != FG_NONE)
-		tally->known[tally->last_line].follower = line;
+	if (tally->last_line != FG_NONE) {
+		uint32_t *followers = tally->known[tally->last_line].followers;
+
+		if (followers[0] != line) {
+			followers[1] = followers[0];
+			followers[0] = line;
+		}
+	}
 	tally->last_line = line;
 	fg_builder_push(&tally->builder, tally->known[line].frame);
+}
+
+/* A call usually has a caller that it had before, which saves the hashing. */
+static uint32_t take_follower(const fg_tally *tally, fg_input *input)
+{
+	if (tally->last_line == FG_NONE)
+		return FG_NONE;
+	const uint32_t *followers = tally->known[tally->last_line].followers;
+
+	for (size_t i = 0; i < FG_COUNT_OF(tally->known->followers) && followers[i] != FG_NONE; i++)
+		if (fg_input_take_line_if(input, tally->lines.items[followers[i]]))
+			return followers[i];
+	return FG_NONE;
 }
 
 bool fg_tally_next_line(fg_tally *tally, fg_str *line)
@@ -46,11 +65,9 @@ bool fg_tally_next_line(fg_tally *tally, fg_str *line)
 	fg_input *input = tally->builder.reading->input;
 
 	for (;;) {
-		const uint32_t last = tally->last_line;
-		uint32_t next = last == FG_NONE ? FG_NONE : tally->known[last].follower;
+		uint32_t next = take_follower(tally, input);
 
-		/* A call usually has the caller that it had before, which saves the hashing. */
-		if (next == FG_NONE || !fg_input_take_line_if(input, tally->lines.items[next])) {
+		if (next == FG_NONE) {
 			if (!fg_input_next_line(input, line))
 				return false;
 			next = line->len > 0 ? fg_strings_find(&tally->lines, *line) : FG_NONE;
@@ -78,7 +95,7 @@ void fg_tally_push_line(fg_tally *tally, fg_str line, const fg_place *place)
 	tally->last_line = fg_strings_intern(&tally->lines, line);
 	if (tally->last_line != FG_NONE)
 		tally->known[tally->last_line] =
-			(struct fg_tally_line){builder->stack[builder->depth - 1], FG_NONE};
+			(struct fg_tally_line){builder->stack[builder->depth - 1], {FG_NONE, FG_NONE}};
 }
 
 void fg_tally_add_key(fg_tally *tally, fg_str key)

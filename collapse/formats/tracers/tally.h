@@ -15,7 +15,8 @@ typedef struct fg_tally {
 	/* Few lines are distinct, so each is parsed once. */
 	fg_strings lines;
 	struct fg_tally_line {
-		uint32_t frame, follower; /* The line that last came next, or FG_NONE. */
+		uint32_t frame;
+		uint32_t followers[2]; /* The lines that last came next, or FG_NONE. */
 	} * known;
 	size_t known_capacity;
 	uint32_t last_line;
