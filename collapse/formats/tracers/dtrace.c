@@ -87,8 +87,11 @@ static void push_helper_frames(fg_tally *tally, fg_str line, fg_str symbol)
 
 static void push_frame(fg_tally *tally, fg_str line)
 {
-	fg_str function = fg_scan_without_offset(fg_str_trim(line)), module, clone;
+	const fg_str symbol = fg_scan_without_offset(fg_str_trim(line));
+	fg_str function = symbol, module, clone;
 
+	if (fg_tally_push_symbol(tally, line, symbol))
+		return;
 	if (!fg_str_contains(function, FG_STR("`"))) {
 		push_helper_frames(tally, line, function);
 		return;
@@ -104,6 +107,7 @@ static void push_frame(fg_tally *tally, fg_str line)
 						    : function);
 	fg_tally_push_line(tally, line,
 			   &(fg_place){.name = fg_buffer_str(&tally->name), .module = module});
+	fg_tally_note_symbol(tally, symbol);
 }
 
 /* Keys are padded, so two blanks part them. */

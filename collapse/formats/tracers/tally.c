@@ -30,6 +30,8 @@ void fg_tally_finish(fg_tally *tally)
 	fg_buffer_free(&tally->name);
 	fg_strings_free(&tally->lines);
 	free(tally->known);
+	fg_strings_free(&tally->symbols);
+	free(tally->symbol_frames);
 	free(tally->keys);
 }
 
@@ -84,18 +86,47 @@ void fg_tally_push(fg_tally *tally, const fg_place *place)
 			tally->name.failed ? FG_NONE : fg_builder_frame(&tally->builder, place));
 }
 
-void fg_tally_push_line(fg_tally *tally, fg_str line, const fg_place *place)
+static void note_line(fg_tally *tally, fg_str line)
 {
-	fg_builder *builder = &tally->builder;
+	const fg_builder *builder = &tally->builder;
 
-	fg_tally_push(tally, place);
 	if (builder->failed || tally->lines.count >= MOST_KNOWN_LINES ||
 	    !FG_RESERVE(tally->known, tally->known_capacity, tally->lines.count + 1))
 		return;
 	tally->last_line = fg_strings_intern(&tally->lines, line);
 	if (tally->last_line != FG_NONE)
-		tally->known[tally->last_line] =
-			(struct fg_tally_line){builder->stack[builder->depth - 1], {FG_NONE, FG_NONE}};
+		tally->known[tally->last_line] = (struct fg_tally_line){
+			builder->stack[builder->depth - 1], {FG_NONE, FG_NONE}};
+}
+
+void fg_tally_push_line(fg_tally *tally, fg_str line, const fg_place *place)
+{
+	fg_tally_push(tally, place);
+	note_line(tally, line);
+}
+
+bool fg_tally_push_symbol(fg_tally *tally, fg_str line, fg_str symbol)
+{
+	const uint32_t known = fg_strings_find(&tally->symbols, symbol);
+
+	if (known == FG_NONE)
+		return false;
+	fg_builder_push(&tally->builder, tally->symbol_frames[known]);
+	note_line(tally, line);
+	return true;
+}
+
+void fg_tally_note_symbol(fg_tally *tally, fg_str symbol)
+{
+	const fg_builder *builder = &tally->builder;
+
+	if (builder->failed || tally->symbols.count >= MOST_KNOWN_LINES ||
+	    !FG_RESERVE(tally->symbol_frames, tally->symbol_capacity, tally->symbols.count + 1))
+		return;
+	const uint32_t known = fg_strings_intern(&tally->symbols, symbol);
+
+	if (known != FG_NONE)
+		tally->symbol_frames[known] = builder->stack[builder->depth - 1];
 }
 
 void fg_tally_add_key(fg_tally *tally, fg_str key)

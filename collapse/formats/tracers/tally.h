@@ -20,6 +20,11 @@ typedef struct fg_tally {
 	} * known;
 	size_t known_capacity;
 	uint32_t last_line;
+
+	/* Most new lines differ from a known one only in their offset. */
+	fg_strings symbols;
+	uint32_t *symbol_frames;
+	size_t symbol_capacity;
 } fg_tally;
 
 /* End it with fg_tally_finish, even after a failure. */
@@ -36,6 +41,12 @@ void fg_tally_push(fg_tally *tally, const fg_place *place);
 
 /* Also remembers that `line` means this frame, wherever it stands. */
 void fg_tally_push_line(fg_tally *tally, fg_str line, const fg_place *place);
+
+/* As fg_tally_push_line, with the frame that was noted for `symbol`. False if none was. */
+bool fg_tally_push_symbol(fg_tally *tally, fg_str line, fg_str symbol);
+
+/* Notes that `symbol` means the frame that was pushed last. */
+void fg_tally_note_symbol(fg_tally *tally, fg_str symbol);
 
 void fg_tally_add_key(fg_tally *tally, fg_str key);
 
