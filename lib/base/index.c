@@ -1,13 +1,29 @@
 #include "lib/base/index.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+
+enum {
+	HUGE_PAGE = 2 * 1024 * 1024
+};
+
+/* A large table is read all over, and with small pages most of that time goes into finding them. */
+static fg_index_slot *new_slots(size_t count)
+{
+	const size_t bytes = count * sizeof(fg_index_slot);
+	char *slots = calloc(count, sizeof(fg_index_slot));
+
+	if (slots && bytes / HUGE_PAGE >= 2)
+		madvise(slots + -(uintptr_t)slots % HUGE_PAGE, bytes - HUGE_PAGE, MADV_HUGEPAGE);
+	return (void *)slots;
+}
 
 bool fg_index_grow(fg_index *index)
 {
 	if (index->mask >= INT32_MAX)
 		return false;
 	size_t size = index->slots ? (index->mask + 1) * 2 : 256;
-	fg_index grown = {calloc(size, sizeof *grown.slots), size - 1, index->used};
+	fg_index grown = {new_slots(size), size - 1, index->used};
 
 	if (!grown.slots)
 		return false;

@@ -54,6 +54,13 @@ uint32_t fg_strings_find(const fg_strings *strings, fg_str text)
 	return find_slot(strings, text, (uint32_t)fg_hash_keyed(text, &strings->key))->item - 1;
 }
 
+void fg_strings_expect(const fg_strings *strings, fg_str text)
+{
+	if (strings->count > 0)
+		__builtin_prefetch(fg_index_first(&strings->index,
+						  (uint32_t)fg_hash_keyed(text, &strings->key)));
+}
+
 uint32_t fg_strings_intern(fg_strings *strings, fg_str text)
 {
 	fg_index *index = &strings->index;

@@ -23,6 +23,9 @@ uint32_t fg_strings_intern(fg_strings *strings, fg_str text);
 /* The number of `text`, or FG_NONE if it is not there. */
 uint32_t fg_strings_find(const fg_strings *strings, fg_str text);
 
+/* A hint that `text` will soon be looked up, so that its slot can be on its way from memory. */
+void fg_strings_expect(const fg_strings *strings, fg_str text);
+
 void fg_strings_free(fg_strings *strings);
 
 #endif

@@ -72,6 +72,7 @@ void fg_profile_free(fg_profile *profile)
 		free(profile->columns[i].self);
 	free(profile->timeline.samples);
 	free(profile->repeats.items);
+	free(profile->first_named);
 	free(profile->frames);
 	free(profile->nodes);
 	free(profile->ends_stack);
@@ -95,6 +96,35 @@ static uint32_t intern_module(fg_profile *profile, fg_str module)
 		       : fg_strings_intern(&profile->strings, module);
 }
 
+static uint32_t add_frame(fg_profile *profile, fg_frame frame)
+{
+	if (profile->frame_count >= INT32_MAX ||
+	    !FG_RESERVE(profile->frames, profile->frame_capacity, profile->frame_count + 1))
+		return FG_NONE;
+	profile->frames[profile->frame_count] = frame;
+	return (uint32_t)profile->frame_count++;
+}
+
+/* Finds or adds a frame that is not the first of its name. */
+static uint32_t namesake(fg_profile *profile, fg_frame frame)
+{
+	const uint32_t hash =
+		(uint32_t)fg_hash_number((uint64_t)frame.name << 32 | frame.module, profile->seed);
+	fg_index *index = &profile->frame_index;
+	fg_index_slot *slot;
+
+	if (!fg_index_prepare(index))
+		return FG_NONE;
+	for (slot = fg_index_first(index, hash); slot->item; slot = fg_index_next(index, slot))
+		if (slot->hash == hash && same_frame(profile->frames[slot->item - 1], frame))
+			return slot->item - 1;
+	const uint32_t number = add_frame(profile, frame);
+
+	if (number != FG_NONE)
+		fg_index_fill(index, slot, hash, number);
+	return number;
+}
+
 uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text)
 {
 	const uint32_t name = fg_strings_intern(&profile->strings, text->name);
@@ -104,22 +134,19 @@ uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text)
 		.kind = (uint8_t)text->kind,
 		.suffixed = text->suffixed && suffixes[text->kind],
 	};
-	uint32_t hash =
-		(uint32_t)fg_hash_number((uint64_t)frame.name << 32 | frame.module, profile->seed);
-	fg_index *index = &profile->frame_index;
-	fg_index_slot *slot;
 
-	if (frame.name == FG_NONE || frame.module == FG_NONE || !fg_index_prepare(index))
+	if (frame.name == FG_NONE || frame.module == FG_NONE ||
+	    !FG_RESERVE(profile->first_named, profile->first_named_capacity, (size_t)name + 1))
 		return FG_NONE;
-	for (slot = fg_index_first(index, hash); slot->item; slot = fg_index_next(index, slot))
-		if (slot->hash == hash && same_frame(profile->frames[slot->item - 1], frame))
-			return slot->item - 1;
+	while (profile->first_named_count <= name)
+		profile->first_named[profile->first_named_count++] = FG_NONE;
+	uint32_t *first = &profile->first_named[name];
 
-	if (!FG_RESERVE(profile->frames, profile->frame_capacity, profile->frame_count + 1))
-		return FG_NONE;
-	profile->frames[profile->frame_count] = frame;
-	fg_index_fill(index, slot, hash, (uint32_t)profile->frame_count);
-	return (uint32_t)profile->frame_count++;
+	if (*first == FG_NONE)
+		*first = add_frame(profile, frame);
+	if (*first == FG_NONE || same_frame(profile->frames[*first], frame))
+		return *first;
+	return namesake(profile, frame);
 }
 
 uint32_t fg_profile_other_child(fg_profile *profile, uint32_t parent, uint32_t frame)

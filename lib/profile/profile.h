@@ -104,6 +104,9 @@ typedef struct fg_profile {
 	char levels[FG_LEVELS_SIZE];
 	fg_timeline timeline;
 	fg_repeats repeats;
+	/* By string: the first frame of that name, or FG_NONE. Only further ones are indexed. */
+	uint32_t *first_named;
+	size_t first_named_count, first_named_capacity;
 	fg_index frame_index, node_index;
 	uint64_t seed;
 } fg_profile;
