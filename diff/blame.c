@@ -31,12 +31,12 @@ typedef struct place {
 typedef struct inquiry {
 	fg_comparison *c;
 	fg_judgement judgement;
-	place *places;	   /* One more than there are nodes. */
-	fg_groups uses;	   /* The places of each function. */
-	fg_marks blamed;   /* The places of the functions blamed so far. */
-	double *overall;   /* By function: the change of its self weight. */
-	fg_sums inside;	   /* The same, in the suspect's stacks alone. */
-	fg_sums explained; /* By function: the change in the suspect's stacks that it has. */
+	place *places;		/* One more than there are nodes. */
+	fg_groups uses;		/* The places of each function. */
+	fg_marks blamed;	/* The places of the functions blamed so far. */
+	double *overall;	/* By function: the change of its self weight. */
+	fg_sums inside;		/* The same, in the suspect's stacks alone. */
+	fg_sums explained;	/* By function: the change in the suspect's stacks that it has. */
 	double weight, unowned; /* Of the suspect's stacks: all, and outside its blamed callees. */
 } inquiry;
 

@@ -18,7 +18,9 @@ load helpers
 	local stack
 	stack=app$(seq -f ';f%g' 20000 | tr -d '\n')
 	printf '%s 10000\napp;steady 90001\n' "$stack" >before.folded
-	printf '%s 20000\napp;steady 90001\n' "$stack" >after.folded
-	fg-diff --period 1 --format json before.folded after.folded >result.json
-	equal "$(jq -r '.regressions[].name' result.json)" f20000
+	printf '%s 50000\napp;steady 90001\n' "$stack" >after.folded
+	fg-diff --period 1 --format json --before before.folded{,,,,} \
+		--after after.folded{,,,,} >result.json
+	equal "$(sed -n '/^"regressions"/,/^"improvements"/p' result.json | grep -o '"name":"[^"]*"')" \
+		'"name":"f20000"'
 }
