@@ -14,6 +14,18 @@ SPLIT=samples/workloads/split.c
 	share_is hot_mix 0 0
 }
 
+@test "record: compressed debug information is read, and skipped where it is damaged" {
+	need c++
+	c++ -O2 -g -gz=zlib "$ROOT/samples/workloads/inline.cpp" -o app
+	record ./app 0.2
+	share_is 'demo::hash_phase<unsigned long>;.*;demo::hot_mix' 20 90
+	offset=$(objdump -h app | awk '$2 == ".debug_info" { print $6 }')
+	dd if=/dev/zero of=app bs=1 count=64 seek=$((0x$offset + 100)) conv=notrunc status=none
+	record ./app 0.2
+	share_is hot_mix 0 0
+	share_is ';main' 90 100
+}
+
 @test "record: so they are with Clang, split DWARF and LTO" {
 	need clang++ ld.lld
 	for flag in -gdwarf-4 -gsplit-dwarf -flto; do
