@@ -412,7 +412,7 @@ static entry *new_entry(fg_module *module, uint64_t offset)
 
 static entry *find_entry(fg_module *module, uint64_t offset)
 {
-	uint32_t hash = (uint32_t)fg_hash_number(offset, 0);
+	uint32_t hash = (uint32_t)fg_hash_in_process(&offset, sizeof offset);
 	fg_index *index = &module->index;
 	fg_index_slot *slot;
 

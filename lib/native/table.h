@@ -2,6 +2,10 @@
 #ifndef FG_NATIVE_TABLE_H
 #define FG_NATIVE_TABLE_H
 
+#include "lib/base/hash.h"
+
+/* Keys come from files, which could be built to collide under uthash's own fixed hash. */
+#define HASH_FUNCTION(key, size, hash) ((hash) = (unsigned)fg_hash_in_process(key, size))
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 

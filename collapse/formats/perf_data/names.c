@@ -215,8 +215,8 @@ uint32_t fg_perf_names_descend(fg_perf_names *names, uint32_t node, const fg_rec
 		names->known_count = names->frame_count = 0;
 	}
 	const uint32_t hash = (uint32_t)fg_hash_number(
-		key.address ^ (uint64_t)(uintptr_t)key.owner << 20 ^ (uint64_t)key.pid << 40,
-		names->seed);
+		key.address,
+		fg_hash_number((uintptr_t)key.owner ^ (uint64_t)key.pid << 40, names->seed));
 
 	if (!fg_index_prepare(&names->index))
 		return FG_NONE;
