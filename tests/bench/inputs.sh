@@ -8,12 +8,14 @@ cached() {
 	key=$(for argument in "$here/inputs.sh" "${@:2}"; do
 		stat -c '%n %s %Y' -- "$argument" 2>/dev/null || echo "$argument"
 	done | cksum)
-	made=$cache/${key%% *}-$MEGABYTES-$DURATION/$1
-	[[ -s $made ]] && return
-	say "making $1"
-	"${@:2}" >"$1.part"
-	mkdir -p "${made%/*}"
-	mv "$1.part" "$made"
+	local path=$cache/${key%% *}-$MEGABYTES-$DURATION/$1
+	if [[ ! -s $path ]]; then
+		say "making $1"
+		"${@:2}" >"$1.part"
+		mkdir -p "${path%/*}"
+		mv "$1.part" "$path"
+	fi
+	made=$path
 }
 
 # Sets `recordings` to the files of `perf script` text, and `largest` to one of them.
