@@ -22,7 +22,7 @@ typedef struct census {
 	fg_comparison *c;
 	fg_households homes;
 	double least;	   /* A smaller change gets no hint. */
-	fg_groups uses;	/* The ends of stacks, by function. */
+	fg_groups uses;	   /* The ends of stacks, by function. */
 	fg_groups members; /* The same, by host. */
 	fg_sums by_host;   /* Scratch, by host. */
 	fg_sums by_member; /* Scratch, by function. */
@@ -55,7 +55,8 @@ static fg_change measure_households(census *s, uint32_t function, double change)
 	fg_sums_clear(&s->by_host);
 	memset(s->row, 0, tally->run_count * sizeof *s->row);
 	for (uint32_t node = s->uses.first[function]; node; node = s->uses.next[node])
-		fg_sums_add(&s->by_host, s->homes.hosts[node], fg_tally_growth(tally, node) / change);
+		fg_sums_add(&s->by_host, s->homes.hosts[node],
+			    fg_tally_growth(tally, node) / change);
 	for (size_t i = 0; i < s->by_host.count; i++) {
 		const size_t host = s->by_host.keys[i];
 		const bool belongs = s->by_host.values[host] > least;

@@ -41,7 +41,8 @@ uint64_t fg_hash_keyed(fg_str bytes, const fg_hash_key *key)
 uint64_t fg_hash_in_process(const void *bytes, size_t size)
 {
 	/* The kernel gives each process 16 random bytes. */
-	const void *random = (const void *)getauxval(AT_RANDOM); // NOLINT(performance-no-int-to-ptr)
+	const void *random =
+		(const void *)getauxval(AT_RANDOM); // NOLINT(performance-no-int-to-ptr)
 
 	return XXH3_64bits_withSeed(bytes, size, random ? XXH3_64bits(random, 16) : 0);
 }

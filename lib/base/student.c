@@ -33,8 +33,8 @@ static double beta_fraction(double x, double a, double b)
 
 	for (int m = 1; changed && m <= MOST_TERMS; m++) {
 		changed = add_term(&f, m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m)));
-		changed |= add_term(&f,
-				    -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)));
+		changed |=
+			add_term(&f, -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)));
 	}
 	const double log_beta = lgamma_r(a, &sign) + lgamma_r(b, &sign) - lgamma_r(a + b, &sign);
 

@@ -151,7 +151,8 @@ bool fg_output_drain(fg_output *output)
 	if (output->buffer.len < DRAIN_AT)
 		return healthy(output);
 	if (!output->is_large && output->fd >= 0) {
-		/* A wider pipe lets both ends work at once. Other files refuse, which is harmless. */
+		/* A wider pipe lets both ends work at once. Other files refuse, which is harmless.
+		 */
 		(void)fcntl(output->fd, F_SETPIPE_SZ, PIPE_SIZE);
 		output->is_large = true;
 	}

@@ -17,7 +17,7 @@ typedef struct entry {
 typedef struct writer {
 	const fg_profile *profile;
 	fg_strings label_texts; /* Those that are not among the profile's strings. */
-	fg_str *labels; /* By frame. Equal labels share their bytes. */
+	fg_str *labels;		/* By frame. Equal labels share their bytes. */
 	uint32_t *first_child, *next_sibling;
 	uint32_t *siblings;
 	size_t sibling_capacity;
@@ -264,7 +264,8 @@ static bool write_lines(writer *w, fg_output *output)
 		w->prefix.len = e.prefix_length;
 		write_entry(w, &e, &w->prefix);
 		if (e.children != FG_NONE) {
-			if (!push_siblings(w, pass_only_children(w, e.children)) || w->prefix.failed)
+			if (!push_siblings(w, pass_only_children(w, e.children)) ||
+			    w->prefix.failed)
 				return false;
 			continue;
 		}

@@ -88,8 +88,8 @@ static bool same_frame(fg_frame a, fg_frame b)
 /* Frames come in runs from one module, and in folded text all have none. */
 static uint32_t intern_module(fg_profile *profile, fg_str module)
 {
-	const uint32_t last = profile->frame_count ? profile->frames[profile->frame_count - 1].module
-						   : FG_NONE;
+	const uint32_t last =
+		profile->frame_count ? profile->frames[profile->frame_count - 1].module : FG_NONE;
 
 	return last != FG_NONE && fg_str_equal(profile->strings.items[last], module)
 		       ? last
