@@ -6,7 +6,8 @@
 #include "lib/base/array.h"
 
 enum {
-	PASSING_BYTES = 64 * 1024
+	PASSING_BYTES = 64 * 1024,
+	MANY_NAMES = 64 * 1024, /* Their index no longer stays in the processor's cache. */
 };
 
 /* Points `*text` at a lasting copy, and returns the number of its line. */
@@ -42,6 +43,9 @@ uint32_t fg_perf_lines_learn(fg_perf_lines *lines, fg_str text)
 
 	*line = (fg_perf_line){text, .follower = FG_NONE, .frame = FG_NONE,
 			       .is_frame = fg_perf_frame_parse(text, &frame)};
+	/* It is named once its sample is complete, and most symbols are their own names. */
+	if (line->is_frame && lines->profile->strings.count > MANY_NAMES)
+		fg_strings_expect(&lines->profile->strings, frame.symbol);
 	line->inlined = line->is_frame && frame.inlined;
 	for (size_t i = 0; line->is_frame && i < frame.address.len; i++) {
 		char digit = frame.address.data[i];

@@ -5,6 +5,10 @@
 
 #include "collapse/formats/perf/symbol.h"
 
+enum {
+	LOOK_AHEAD = 8 /* Frames, in a merge. */
+};
+
 bool fg_perf_samples_init(fg_perf_samples *samples, fg_reading *reading, fg_profile *profile)
 {
 	const fg_read_options *options = reading->options;
@@ -147,6 +151,9 @@ static fg_status merge_stacks(fg_profile *sum, const fg_profile *more, fg_error 
 	for (uint32_t frame = 0; frame < more->frame_count; frame++) {
 		const fg_frame_text text = fg_profile_frame_text(more, frame);
 
+		if (frame + LOOK_AHEAD < more->frame_count)
+			fg_strings_expect(&sum->strings,
+					  fg_profile_frame_text(more, frame + LOOK_AHEAD).name);
 		frames[frame] = fg_profile_frame(sum, &text);
 	}
 	nodes[FG_ROOT] = FG_ROOT;
