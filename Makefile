@@ -31,15 +31,15 @@ archives = $(patsubst %,$(BUILD)/%.a,$(1))
 
 # What each part links: its own archives, most dependent first, and its outside libraries.
 lib_PARTS := lib
-lib_PACKAGES := zlib libzstd libpcre2-8
+lib_PACKAGES := zlib libzstd libpcre2-8 libdeflate
 collapse_PARTS := collapse lib/native lib
-collapse_PACKAGES := libxml-2.0 libdw libelf libdeflate $(lib_PACKAGES)
+collapse_PACKAGES := libxml-2.0 libdw libelf $(lib_PACKAGES)
 render_PARTS := render $(collapse_PARTS)
 render_PACKAGES := pangocairo $(collapse_PACKAGES)
 diff_PARTS := diff $(render_PARTS)
 diff_PACKAGES := $(render_PACKAGES)
 record_PARTS := record lib/native lib
-record_PACKAGES := libdw libelf libdeflate $(lib_PACKAGES)
+record_PACKAGES := libdw libelf $(lib_PACKAGES)
 ALL_PACKAGES := $(sort $(diff_PACKAGES) $(record_PACKAGES))
 
 link = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ -liberty \

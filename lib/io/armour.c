@@ -1,5 +1,6 @@
 #include "lib/io/armour.h"
 
+#include <libdeflate.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -7,6 +8,7 @@
 #include <zlib.h>
 
 enum {
+	LEVEL = 7, /* The fastest that packs real profiles as tightly as zlib does by default. */
 	CHUNK = 256 * 1024,
 	/* A profile of a hundred million nodes is smaller, so this only stops crafted files. */
 	MOST_BYTES = 1024 * 1024 * 1024,
@@ -31,14 +33,20 @@ static void encode(fg_buffer *out, const unsigned char *bytes, size_t size)
 
 void fg_armour_write(fg_buffer *out, fg_str bytes)
 {
-	uLongf size = compressBound(bytes.len);
-	unsigned char *deflated = malloc(size);
+	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
+	const size_t room = compressor ? libdeflate_zlib_compress_bound(compressor, bytes.len) : 0;
+	unsigned char *deflated = compressor ? malloc(room) : NULL;
+	const size_t size =
+		deflated ? libdeflate_zlib_compress(compressor, bytes.len ? bytes.data : "",
+						    bytes.len, deflated, room)
+			 : 0;
 
-	if (deflated && compress(deflated, &size, (const Bytef *)bytes.data, bytes.len) == Z_OK)
+	if (size > 0)
 		encode(out, deflated, size);
 	else
 		out->failed = true;
 	free(deflated);
+	libdeflate_free_compressor(compressor);
 }
 
 static bool decode(fg_buffer *out, fg_str text)
