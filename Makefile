@@ -154,4 +154,6 @@ uninstall:
 clean:
 	rm -rf $(BUILD) $(TOOLS) out.svg
 
+include $(wildcard make/*.mk)
+
 -include $(patsubst %.c,$(BUILD)/%.d,$(shell find record collapse render diff lib tests/unit -name '*.c'))
