@@ -6,10 +6,17 @@
 # make sanitize   run them again under ASan and UBSan
 # make bench      time the tools beside their peers; takes INPUTS, JOBS and RUNS
 # make lint       run the formatter's check and the linters
-# make install    copy the tools to $(DESTDIR)$(PREFIX)/bin
+# make coverage   run the tests and count the lines that they reach
+# make install    install everything; takes PREFIX, LIBDIR and DESTDIR, as does make uninstall
+# make dist       pack the last commit's source
+# make deb        build a Debian package
+# make static     build tools that need no library, into build/static
 
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
 PKG_CONFIG ?= pkg-config
 BUILD ?= build
 BIN ?= bin
@@ -17,13 +24,15 @@ BIN ?= bin
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual -Wpointer-arith
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -ffp-contract=off -I. -Iinclude
+# The tools and libfg are linked from the same objects.
+SHAREABLE := -fPIC -fvisibility=hidden -fno-semantic-interposition
 
 # Asked when a recipe runs, since `make deps` may install the packages in the same run.
 package_flags = $$($(PKG_CONFIG) --cflags $(1) | sed 's/\(^\| \)-I/ -isystem /g')
 package_libs = $$($(PKG_CONFIG) --libs $(1))
 
 TOOLS := $(addprefix $(BIN)/fg-,record collapse render diff)
-PARTS := record diff render collapse lib/native lib
+PARTS := api record diff render collapse lib/native lib
 
 sources_in = $(sort $(shell find $(1) -name '*.c' ! -name main.c 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
@@ -38,12 +47,17 @@ render_PARTS := render $(collapse_PARTS)
 render_PACKAGES := pangocairo $(collapse_PACKAGES)
 diff_PARTS := diff $(render_PARTS)
 diff_PACKAGES := $(render_PACKAGES)
+api_PARTS := api $(diff_PARTS)
+api_PACKAGES := $(diff_PACKAGES)
 record_PARTS := record lib/native lib
 record_PACKAGES := libdw libelf $(lib_PACKAGES)
 ALL_PACKAGES := $(sort $(diff_PACKAGES) $(record_PACKAGES))
 
+# glibc before 2.34 keeps dlopen in libdl.
+SYSTEM_LIBS := -pthread -lm -ldl
+
 link = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ -liberty \
-	$(call package_libs,$($(1)_PACKAGES) $(2)) -pthread -lm $(LDLIBS)
+	$(call package_libs,$($(1)_PACKAGES) $(2)) $(SYSTEM_LIBS) $(LDLIBS)
 
 UNIT_SOURCES := $(sort $(shell find tests/unit -name '*_test.c'))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
@@ -72,7 +86,7 @@ $(BUILD)/flags: FORCE | $(filter deps,$(MAKECMDGOALS))
 	@$(PKG_CONFIG) --print-errors --exists $(ALL_PACKAGES) || \
 		{ echo 'Libraries are missing: "make deps" installs them.' >&2; exit 1; }
 	@mkdir -p $(@D)
-	@echo '$(subst ','\'',$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(LDLIBS))' >$@.new
+	@echo '$(subst ','\'',$(CC) $(SHAREABLE) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(LDLIBS))' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(BUILD)/collapse/decode/xml.o: PACKAGES := libxml-2.0
@@ -84,7 +98,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(call package_flags,$(lib_PACKAGES) $(PACKAGES)) \
-		$(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP -c -o $@ $<
+		$(if $(filter tests/%,$<),,$(SHAREABLE)) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP -c -o $@ $<
 
 VIEWER := $(patsubst %,render/viewer/%.js,unpack tree layout labels details dom search session link \
 	heading toolbar pointer stage keys shell)
@@ -100,7 +114,7 @@ $(BUILD)/render/assets.c: scripts/embed Makefile $(wildcard render/viewer/*)
 		scripts/embed fg_asset_html_style render/viewer/shell.css render/viewer/page.css; } >$@
 
 $(BUILD)/render/assets.o: $(BUILD)/render/assets.c $(BUILD)/flags
-	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	@$(CC) $(LANGUAGE) $(SHAREABLE) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 $(BUILD)/render.a: $(BUILD)/render/assets.o
 
@@ -120,7 +134,8 @@ $(UNIT_TESTS): $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(UNIT_SUPPORT) \
 	@$(call link,$(call tested_part,$*),cmocka libcjson)
 
 test: $(TOOLS) $(UNIT_TESTS)
-	@FG_BIN='$(abspath $(BIN))' tests/run $(UNIT_TESTS)
+	@FG_BIN='$(abspath $(BIN))' FG_BUILD='$(abspath $(BUILD))' FG_CC='$(CC)' \
+		FG_CFLAGS='$(CFLAGS)' tests/run $(UNIT_TESTS)
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
@@ -156,4 +171,4 @@ clean:
 
 include $(wildcard make/*.mk)
 
--include $(patsubst %.c,$(BUILD)/%.d,$(shell find record collapse render diff lib tests/unit -name '*.c'))
+-include $(patsubst %.c,$(BUILD)/%.d,$(call sources_in,$(PARTS) make tests/unit) $(wildcard */main.c))
