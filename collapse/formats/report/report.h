@@ -85,6 +85,18 @@ static inline const long double *fg_report_numbers_of(const fg_report_view *view
 	return view->report->numbers[row->numbers + view->member].of;
 }
 
+static inline bool fg_report_has_graphs(const fg_report_view *view)
+{
+	/* A group's graphs are those of its leader. */
+	return view->table->style != FG_REPORT_NO_GRAPH && view->member == 0;
+}
+
+/* Whether each share is a whole number of samples, as when all have the same period. */
+bool fg_report_shares_are_samples(const fg_report_view *view);
+
+/* Adds every row in the view's unit, and sets its total. */
+fg_status fg_report_add_rows(fg_report_view *view, fg_error *error);
+
 /* The row's key in the first column of that role, or FG_NONE. */
 uint32_t fg_report_key(const fg_report_view *view, const fg_report_row *row, fg_report_role role);
 
