@@ -1,10 +1,10 @@
 /* Java Flight Recorder files: a series of chunks, each of which describes itself. */
 #include <inttypes.h>
-#include <strings.h>
 
 #include "collapse/formats/java/jfr_stacks.h"
 #include "collapse/formats/table.h"
 #include "collapse/metrics.h"
+#include "lib/base/any_case.h"
 #include "lib/base/array.h"
 
 enum {
@@ -138,7 +138,7 @@ static bool may_be_chosen(const recording *r, enum metric metric)
 
 	/* By its start, since alloc may come to mean alloc-tlab. */
 	if (wanted)
-		return strncasecmp(metrics[metric].name, wanted, strlen(wanted)) == 0;
+		return fg_any_case_starts_with(fg_str_of(metrics[metric].name), fg_str_of(wanted));
 	for (size_t i = 0; i < metric; i++)
 		if (r->tallies[i].events > 0)
 			return false;

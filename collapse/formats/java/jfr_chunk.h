@@ -1,7 +1,7 @@
 /* One chunk of a Flight Recorder file: its events, and the types and constants that explain them.
  */
-#ifndef FG_COLLAPSE_JFR_CHUNK_H
-#define FG_COLLAPSE_JFR_CHUNK_H
+#ifndef FG_COLLAPSE_FORMATS_JAVA_JFR_CHUNK_H
+#define FG_COLLAPSE_FORMATS_JAVA_JFR_CHUNK_H
 
 #include "lib/base/buffer.h"
 #include "lib/base/strings.h"

@@ -1,6 +1,6 @@
 /* Turns the stack traces in a chunk's constant pool into nodes of one profile. */
-#ifndef FG_COLLAPSE_JFR_STACKS_H
-#define FG_COLLAPSE_JFR_STACKS_H
+#ifndef FG_COLLAPSE_FORMATS_JAVA_JFR_STACKS_H
+#define FG_COLLAPSE_FORMATS_JAVA_JFR_STACKS_H
 
 #include "collapse/builder.h"
 #include "collapse/formats/java/jfr_chunk.h"

@@ -1,6 +1,6 @@
 /* From an encoded profile.proto to a profile. The text forms are encoded first, and come here. */
-#ifndef FG_COLLAPSE_PPROF_DECODE_H
-#define FG_COLLAPSE_PPROF_DECODE_H
+#ifndef FG_COLLAPSE_FORMATS_PPROF_DECODE_H
+#define FG_COLLAPSE_FORMATS_PPROF_DECODE_H
 
 #include "collapse/reader.h"
 

@@ -1,6 +1,6 @@
 /* --label and --label-root. */
-#ifndef FG_COLLAPSE_PPROF_LABELS_H
-#define FG_COLLAPSE_PPROF_LABELS_H
+#ifndef FG_COLLAPSE_FORMATS_PPROF_LABELS_H
+#define FG_COLLAPSE_FORMATS_PPROF_LABELS_H
 
 #include "collapse/builder.h"
 #include "collapse/formats/pprof/samples.h"

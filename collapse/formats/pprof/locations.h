@@ -1,6 +1,6 @@
 /* Turns a sample's locations into frames. */
-#ifndef FG_COLLAPSE_PPROF_LOCATIONS_H
-#define FG_COLLAPSE_PPROF_LOCATIONS_H
+#ifndef FG_COLLAPSE_FORMATS_PPROF_LOCATIONS_H
+#define FG_COLLAPSE_FORMATS_PPROF_LOCATIONS_H
 
 #include "collapse/builder.h"
 #include "collapse/formats/pprof/tables.h"

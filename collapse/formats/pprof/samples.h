@@ -1,6 +1,6 @@
 /* The samples of an encoded profile.proto, one at a time. */
-#ifndef FG_COLLAPSE_PPROF_SAMPLES_H
-#define FG_COLLAPSE_PPROF_SAMPLES_H
+#ifndef FG_COLLAPSE_FORMATS_PPROF_SAMPLES_H
+#define FG_COLLAPSE_FORMATS_PPROF_SAMPLES_H
 
 #include "collapse/formats/pprof/tables.h"
 

@@ -1,6 +1,6 @@
 /* An index of an encoded profile.proto, whose parts may come in any order. */
-#ifndef FG_COLLAPSE_PPROF_TABLES_H
-#define FG_COLLAPSE_PPROF_TABLES_H
+#ifndef FG_COLLAPSE_FORMATS_PPROF_TABLES_H
+#define FG_COLLAPSE_FORMATS_PPROF_TABLES_H
 
 #include "collapse/decode/protobuf.h"
 #include "collapse/reader.h"

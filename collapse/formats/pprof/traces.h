@@ -1,6 +1,6 @@
 /* The text of `go tool pprof -traces`. */
-#ifndef FG_COLLAPSE_PPROF_TRACES_H
-#define FG_COLLAPSE_PPROF_TRACES_H
+#ifndef FG_COLLAPSE_FORMATS_PPROF_TRACES_H
+#define FG_COLLAPSE_FORMATS_PPROF_TRACES_H
 
 #include "collapse/reader.h"
 

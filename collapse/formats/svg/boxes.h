@@ -1,6 +1,6 @@
 /* The boxes of a drawn flame graph, and the call tree that their places imply. */
-#ifndef FG_COLLAPSE_SVG_BOXES_H
-#define FG_COLLAPSE_SVG_BOXES_H
+#ifndef FG_COLLAPSE_FORMATS_SVG_BOXES_H
+#define FG_COLLAPSE_FORMATS_SVG_BOXES_H
 
 #include "collapse/builder.h"
 

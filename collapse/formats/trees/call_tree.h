@@ -1,6 +1,6 @@
 /* Turns the rows of an indented call tree into stacks with self weights. */
-#ifndef FG_COLLAPSE_TREES_CALL_TREE_H
-#define FG_COLLAPSE_TREES_CALL_TREE_H
+#ifndef FG_COLLAPSE_FORMATS_TREES_CALL_TREE_H
+#define FG_COLLAPSE_FORMATS_TREES_CALL_TREE_H
 
 #include "collapse/builder.h"
 

@@ -1,6 +1,6 @@
 /* Reads a call tree that is exported as a table, with a column for each metric. */
-#ifndef FG_COLLAPSE_TREES_TREE_TABLE_H
-#define FG_COLLAPSE_TREES_TREE_TABLE_H
+#ifndef FG_COLLAPSE_FORMATS_TREES_TREE_TABLE_H
+#define FG_COLLAPSE_FORMATS_TREES_TREE_TABLE_H
 
 #include "collapse/decode/csv.h"
 #include "collapse/formats/trees/call_tree.h"

@@ -2,8 +2,8 @@
  *
  * An id holds within a scope, which is one profile of the file. A trace event may say which one
  * only after its nodes, so nodes are first read as drafts and then committed to their scope. */
-#ifndef FG_V8_CALLS_H
-#define FG_V8_CALLS_H
+#ifndef FG_COLLAPSE_FORMATS_V8_CALLS_H
+#define FG_COLLAPSE_FORMATS_V8_CALLS_H
 
 #include "collapse/formats/v8/fields.h"
 

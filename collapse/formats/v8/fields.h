@@ -1,6 +1,6 @@
 /* The values that V8's profiles and trace events have in common. Times are held in nanoseconds. */
-#ifndef FG_V8_FIELDS_H
-#define FG_V8_FIELDS_H
+#ifndef FG_COLLAPSE_FORMATS_V8_FIELDS_H
+#define FG_COLLAPSE_FORMATS_V8_FIELDS_H
 
 #include "collapse/builder.h"
 #include "collapse/decode/json.h"

@@ -1,7 +1,7 @@
 /* The CPU samples of a file. Each weighs the time until the next one of its track, and is summed
  * into its call as it passes. */
-#ifndef FG_V8_SAMPLES_H
-#define FG_V8_SAMPLES_H
+#ifndef FG_COLLAPSE_FORMATS_V8_SAMPLES_H
+#define FG_COLLAPSE_FORMATS_V8_SAMPLES_H
 
 #include "collapse/decode/spool.h"
 #include "collapse/formats/v8/calls.h"

@@ -1,7 +1,7 @@
 /* A trace's duration events, which come in any order and nest only by their times. They are
  * spooled, sorted and swept, so that memory follows the depth of nesting. */
-#ifndef FG_V8_SLICES_H
-#define FG_V8_SLICES_H
+#ifndef FG_COLLAPSE_FORMATS_V8_SLICES_H
+#define FG_COLLAPSE_FORMATS_V8_SLICES_H
 
 #include "collapse/decode/spool.h"
 #include "collapse/formats/v8/fields.h"

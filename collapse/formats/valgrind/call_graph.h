@@ -1,6 +1,6 @@
 /* Infers stacks from a graph that knows only each function's own cost and each call's cost. */
-#ifndef FG_COLLAPSE_CALL_GRAPH_H
-#define FG_COLLAPSE_CALL_GRAPH_H
+#ifndef FG_COLLAPSE_FORMATS_VALGRIND_CALL_GRAPH_H
+#define FG_COLLAPSE_FORMATS_VALGRIND_CALL_GRAPH_H
 
 #include "collapse/builder.h"
 

@@ -1,10 +1,10 @@
 /* The callgrind format, as Callgrind, Cachegrind, Xdebug and many converters write it. */
 #include <inttypes.h>
-#include <strings.h>
 
 #include "collapse/formats/table.h"
 #include "collapse/formats/valgrind/callgrind_names.h"
 #include "collapse/metrics.h"
+#include "lib/base/any_case.h"
 #include "lib/base/array.h"
 #include "lib/base/scan.h"
 
@@ -72,11 +72,6 @@ static bool probe_callgrind(fg_head head)
 	return false;
 }
 
-static bool equal_in_any_case(fg_str a, const char *b)
-{
-	return a.len == strlen(b) && strncasecmp(a.data, b, a.len) == 0;
-}
-
 static uint64_t factor_of(fg_str event)
 {
 	return fg_str_equal(event, FG_STR("Time_(10ns)")) ? 10 : 1;
@@ -87,7 +82,7 @@ static fg_str unit_of(const parser *p, fg_str event)
 	if (p->from_xdebug && fg_str_equal(event, FG_STR("Time")))
 		return FG_STR("microseconds");
 	for (size_t i = 0; i < FG_COUNT_OF(units); i++)
-		if (equal_in_any_case(event, units[i].event))
+		if (fg_any_case_equal(event, fg_str_of(units[i].event)))
 			return fg_str_of(units[i].unit);
 	return FG_STR("events");
 }
@@ -108,7 +103,8 @@ static fg_status read_events(parser *p, fg_str words, fg_error *error)
 		p->events[event].unit = unit_of(p, word);
 		p->columns[p->column_count++] = event;
 		if (wanted ? fg_str_equal(word, fg_str_of(wanted)) ||
-				     (p->chosen == FG_NONE && equal_in_any_case(word, wanted))
+				     (p->chosen == FG_NONE &&
+				      fg_any_case_equal(word, fg_str_of(wanted)))
 			   : event == 0) {
 			p->chosen = event;
 		}

@@ -1,6 +1,6 @@
 /* The names in a callgrind file, and the functions of the call graph that they stand for. */
-#ifndef FG_COLLAPSE_CALLGRIND_NAMES_H
-#define FG_COLLAPSE_CALLGRIND_NAMES_H
+#ifndef FG_COLLAPSE_FORMATS_VALGRIND_CALLGRIND_NAMES_H
+#define FG_COLLAPSE_FORMATS_VALGRIND_CALLGRIND_NAMES_H
 
 #include "collapse/formats/valgrind/call_graph.h"
 
