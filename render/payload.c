@@ -1,29 +1,55 @@
 #include "render/payload.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "lib/io/armour.h"
 #include "lib/profile/pack.h"
 #include "render/view_settings.h"
 
-static void add_metadata(fg_buffer *out, const char *name, fg_buffer *bytes)
+enum {
+	FEWEST_BYTES_FOR_THREAD = 32 * 1024
+};
+
+/* A large one is compressed on a thread of its own while the next is made. */
+typedef struct element {
+	fg_buffer bytes, text;
+	pthread_t thread;
+	bool running;
+} element;
+
+static void *compress_element(void *context)
 {
-	fg_buffer_printf(out, "<metadata class=\"%s\">", name);
-	fg_armour_write(out, fg_buffer_str(bytes));
-	fg_buffer_add_text(out, "</metadata>\n");
-	out->failed |= bytes->failed;
-	fg_buffer_free(bytes);
+	element *item = context;
+
+	fg_armour_write(&item->text, fg_buffer_str(&item->bytes));
+	return NULL;
 }
 
-static fg_status add_packed(fg_buffer *out, const char *name, const fg_outline *outline,
-			    fg_viewed *viewed, fg_error *error)
+/* Releases the element, and writes nothing if it was never filled. */
+static void add_element(fg_buffer *out, const char *name, element *item)
 {
-	fg_buffer packed = {0};
+	if (item->running)
+		pthread_join(item->thread, NULL);
+	if (item->bytes.len > 0) {
+		fg_buffer_printf(out, "<metadata class=\"%s\">", name);
+		fg_buffer_add(out, fg_buffer_str(&item->text));
+		fg_buffer_add_text(out, "</metadata>\n");
+	}
+	out->failed |= item->bytes.failed || item->text.failed;
+	fg_buffer_free(&item->bytes);
+	fg_buffer_free(&item->text);
+}
 
+static fg_status pack(element *item, const fg_outline *outline, fg_viewed *viewed, fg_error *error)
+{
 	free(viewed->frames);
-	fg_status status = fg_pack_write(&packed, outline, &viewed->frames, error);
+	fg_status status = fg_pack_write(&item->bytes, outline, &viewed->frames, error);
 
-	add_metadata(out, name, &packed);
+	item->running = item->bytes.len >= FEWEST_BYTES_FOR_THREAD &&
+			pthread_create(&item->thread, NULL, compress_element, item) == 0;
+	if (!item->running)
+		compress_element(item);
 	return status;
 }
 
@@ -33,25 +59,25 @@ static bool tree_is_source_by_name(const fg_figure *figure)
 	       figure->options->sort == FG_SORT_NAME;
 }
 
-static fg_status add_profile(fg_buffer *out, const fg_figure *figure, fg_viewed *viewed,
-			     fg_error *error)
+static fg_status pack_profile(element *item, const fg_figure *figure, fg_viewed *viewed,
+			      fg_error *error)
 {
 	fg_outline outline;
 
 	if (tree_is_source_by_name(figure))
-		return add_packed(out, "fg-profile", &figure->tree.outline, viewed, error);
+		return pack(item, &figure->tree.outline, viewed, error);
 
 	fg_status status = fg_outline_make(&outline, figure->source, NULL, error);
 
 	if (status == FG_OK)
-		status = add_packed(out, "fg-profile", &outline, viewed, error);
+		status = pack(item, &outline, viewed, error);
 	fg_outline_free(&outline);
 	return status;
 }
 
 /* Under --no-data the viewer gets only the frames that the still picture shows. */
-static fg_status add_drawn_rows(fg_buffer *out, const fg_scene *scene, fg_viewed *viewed,
-				fg_error *error)
+static fg_status pack_drawn_rows(element *item, const fg_scene *scene, fg_viewed *viewed,
+				 fg_error *error)
 {
 	const fg_outline *whole = &scene->figure->tree.outline;
 	fg_outline drawn = {.profile = whole->profile};
@@ -67,7 +93,7 @@ static fg_status add_drawn_rows(fg_buffer *out, const fg_scene *scene, fg_viewed
 			drawn.self[column][i] = whole->self[column][scene->boxes[i].row];
 	}
 	if (status == FG_OK)
-		status = add_packed(out, "fg-tree", &drawn, viewed, error);
+		status = pack(item, &drawn, viewed, error);
 	fg_outline_free(&drawn);
 	return status;
 }
@@ -84,20 +110,23 @@ fg_status fg_payload_write(fg_buffer *out, const fg_scene *scene, fg_error *erro
 		!options->flamechart && !options->reverse && options->sort == FG_SORT_NAME;
 	fg_viewed viewed = {.row_count = figure->tree.outline.count,
 			    .is_source = (derivable || upright) && !options->no_data};
-	fg_status status = options->no_data ? FG_OK : add_profile(out, figure, &viewed, error);
+	element profile = {0}, tree = {0}, settings = {0};
+	fg_status status =
+		options->no_data ? FG_OK : pack_profile(&profile, figure, &viewed, error);
 
 	if (status == FG_OK && !options->is_static) {
-		fg_buffer settings = {0};
-
 		if (options->no_data)
-			status = add_drawn_rows(out, scene, &viewed, error);
+			status = pack_drawn_rows(&tree, scene, &viewed, error);
 		else if (!derivable)
-			status = add_packed(out, "fg-tree", &figure->tree.outline, &viewed, error);
+			status = pack(&tree, &figure->tree.outline, &viewed, error);
 		if (status == FG_OK) {
-			fg_view_settings_write(&settings, scene, &viewed);
-			add_metadata(out, "fg-view", &settings);
+			fg_view_settings_write(&settings.bytes, scene, &viewed);
+			compress_element(&settings);
 		}
 	}
+	add_element(out, "fg-profile", &profile);
+	add_element(out, "fg-tree", &tree);
+	add_element(out, "fg-view", &settings);
 	free(viewed.frames);
 	return status;
 }
