@@ -11,6 +11,8 @@ typedef struct section {
 	const GElf_Ehdr *header;
 	Elf_Data *data;
 	uint64_t address;
+	Dwarf_Off last_cie; /* Most entries share it with the one before. */
+	uint8_t last_encoding;
 } section;
 
 /* 0 for the encodings of varying length, which no linker uses for these fields. */
@@ -65,9 +67,12 @@ static uint8_t address_encoding(const section *frames, Dwarf_Off offset)
 	return DW_EH_PE_absptr;
 }
 
-static bool add_function(const section *frames, const Dwarf_FDE *entry, fg_ranges *functions)
+static bool add_function(section *frames, const Dwarf_FDE *entry, fg_ranges *functions)
 {
-	uint8_t encoding = address_encoding(frames, entry->CIE_pointer);
+	if (entry->CIE_pointer != frames->last_cie)
+		frames->last_encoding = address_encoding(frames, entry->CIE_pointer);
+	frames->last_cie = entry->CIE_pointer;
+	uint8_t encoding = frames->last_encoding;
 	size_t size = encoded_size(frames, encoding);
 
 	if (size == 0 || entry->end - entry->start < (ptrdiff_t)(2 * size))
@@ -90,7 +95,8 @@ void fg_eh_frame_functions(const fg_elf_file *file, fg_ranges *functions)
 
 	if (!found)
 		return;
-	section frames = {&file->header, elf_rawdata(found, NULL), header.sh_addr};
+	section frames = {&file->header, elf_rawdata(found, NULL), header.sh_addr, (Dwarf_Off)-1,
+			  DW_EH_PE_omit};
 
 	for (Dwarf_Off at = 0; frames.data && frames.data->d_buf;)
 		if (dwarf_next_cfi(file->header.e_ident, frames.data, true, at, &at, &entry) ||

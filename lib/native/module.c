@@ -44,6 +44,7 @@ struct fg_module {
 	fg_symbols symbols;
 	spellings *spelled;
 	Dwarf_CFI *eh_frame;
+	bool has_eh_frame;
 	fg_ranges functions;
 	bool has_functions;
 	lazy_dwarf file_dwarf, debug_dwarf, common_dwarf;
@@ -156,7 +157,6 @@ static void load(fg_module *module)
 	if (module->is_go && !fg_elf_section(file, ".debug_frame", &header))
 		fg_go_table_open(&module->go_table, file);
 	fg_symbols_load(&module->symbols, file, &module->debug, &module->go_table);
-	module->eh_frame = dwarf_getcfi_elf(file->elf);
 }
 
 const char *fg_module_path(const fg_module *module)
@@ -192,9 +192,17 @@ static Dwarf_CFI *debug_frame_of(const fg_module *module, lazy_dwarf *lazy, fg_e
 	return dwarf_getcfi(dwarf_of(module, lazy, file));
 }
 
+static Dwarf_CFI *eh_frame_of(fg_module *module)
+{
+	if (!module->has_eh_frame)
+		module->eh_frame = dwarf_getcfi_elf(module->file.elf);
+	module->has_eh_frame = true;
+	return module->eh_frame;
+}
+
 static fg_cfi_rule *find_rule(fg_module *module, uint64_t address)
 {
-	fg_cfi_rule *rule = fg_cfi_rule_at(module->eh_frame, module->arch, address);
+	fg_cfi_rule *rule = fg_cfi_rule_at(eh_frame_of(module), module->arch, address);
 	uint32_t size;
 
 	if (!rule)
@@ -209,9 +217,9 @@ static fg_cfi_rule *find_rule(fg_module *module, uint64_t address)
 }
 
 /* A handler returns to a trampoline's first byte, and not every CFI covers the byte before it. */
-static fg_cfi_rule *rule_of_trampoline_after(const fg_module *module, uint64_t address)
+static fg_cfi_rule *rule_of_trampoline_after(fg_module *module, uint64_t address)
 {
-	fg_cfi_rule *rule = fg_cfi_rule_at(module->eh_frame, module->arch, address + 1);
+	fg_cfi_rule *rule = fg_cfi_rule_at(eh_frame_of(module), module->arch, address + 1);
 
 	if (rule && rule->signal_frame)
 		return rule;
@@ -311,6 +319,7 @@ static const fg_symbol *name_site(fg_module *module, fg_site *site)
 	/* A handler returns to the first byte of the signal trampoline, which follows no call. */
 	uint64_t address = site->address + (site->rule && site->rule->signal_frame);
 	const fg_symbol *symbol = fg_symbols_find(&module->symbols, address);
+	const bool as_perf = module->options.perf_names && module->options.names_only;
 	fg_buffer nameless = {0};
 
 	if (!symbol || !symbol->sized)
@@ -321,7 +330,7 @@ static const fg_symbol *name_site(fg_module *module, fg_site *site)
 		symbol = site->function ? vdso_export_of(module, site->function) : NULL;
 	if (!symbol && site->function)
 		add_nameless(module, site->function, &nameless);
-	const char *name = symbol ? spell(module, symbol, false) : keep_name(module, &nameless);
+	const char *name = symbol ? spell(module, symbol, as_perf) : keep_name(module, &nameless);
 
 	site->name = name ? name : "[unknown]";
 	site->in_plt = symbol && symbol->in_plt;
@@ -385,6 +394,20 @@ static void place_in_source(fg_module *module, fg_site *site)
 		site->source = site->inlined->called_at;
 }
 
+/* A name depends on the rule only in that a signal trampoline is named by the next byte. */
+static bool needs_rule(fg_module *module, uint64_t address)
+{
+	if (!module->options.names_only)
+		return true;
+	const fg_symbol *symbol = fg_symbols_find(&module->symbols, address);
+
+	if (symbol != fg_symbols_find(&module->symbols, address + 1))
+		return true;
+	return !(symbol && symbol->sized) &&
+	       function_start_without_symbol(module, address) !=
+		       function_start_without_symbol(module, address + 1);
+}
+
 static entry *new_entry(fg_module *module, uint64_t offset)
 {
 	fg_site site = {0};
@@ -395,10 +418,12 @@ static entry *new_entry(fg_module *module, uint64_t offset)
 
 	if (!made)
 		return NULL;
-	site.rule = find_rule(module, site.address);
-	site.rule = fg_cfi_rule_amend(site.rule, &module->file, module->arch, site.address);
-	if (!site.rule)
-		site.rule = rule_of_trampoline_after(module, site.address);
+	if (needs_rule(module, site.address)) {
+		site.rule = find_rule(module, site.address);
+		site.rule = fg_cfi_rule_amend(site.rule, &module->file, module->arch, site.address);
+		if (!site.rule)
+			site.rule = rule_of_trampoline_after(module, site.address);
+	}
 	const fg_symbol *symbol = name_site(module, &site);
 
 	site.role = is_vdso(module) ? FG_SITE_ORDINARY

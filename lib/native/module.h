@@ -15,6 +15,7 @@ typedef struct fg_module_options {
 	fg_debuginfod *debuginfod; /* Asked for what is not found here; may be NULL. Likewise. */
 	bool inlines, lines;
 	bool perf_names; /* Of a function's several symbols, take the one that perf takes. */
+	bool names_only; /* No stack will be unwound, so a site's rule and role may be left out. */
 } fg_module_options;
 
 typedef enum fg_site_role {

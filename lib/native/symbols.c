@@ -1,15 +1,18 @@
 #include "lib/native/symbols.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "lib/base/array.h"
 #include "lib/base/buffer.h"
+#include "lib/base/hash.h"
 #include "lib/native/arch.h"
 #include "lib/profile/demangle.h"
 
 enum {
 	PLT_ENTRY_SIZE = 16,
 	SHORT_PLT_ENTRY_SIZE = 8,
+	NAME_ROOM = 512,
 };
 
 static bool add(fg_symbols *symbols, fg_symbol symbol, uint64_t end)
@@ -62,11 +65,58 @@ static bool add_table(fg_symbols *symbols, const fg_elf_file *file, const char *
 	return true;
 }
 
-/* The function whose address a relocation puts into a GOT slot, or NULL. */
-static const char *relocated_name(const fg_symbols *symbols, Elf *elf, const GElf_Shdr *table,
-				  const GElf_Rela *relocation)
+/* A hash of the places, sizes and kinds of a table's global code, in any order. */
+static uint64_t hash_globals(const fg_elf_file *file, const char *section_name)
 {
-	Elf_Scn *section = elf_getscn(elf, table->sh_link);
+	GElf_Shdr header;
+	Elf_Scn *section = fg_elf_section(file, section_name, &header);
+	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+	uint64_t sum = 0;
+	GElf_Sym entry;
+
+	for (int i = 0; data && gelf_getsym(data, i, &entry); i++)
+		if (GELF_ST_BIND(entry.st_info) != STB_LOCAL && code_end(file->elf, &entry))
+			sum += fg_hash_number(
+				entry.st_value,
+				fg_hash_number(entry.st_size << 8 | entry.st_info, 1));
+	return sum;
+}
+
+/* Node exports all its functions, so this table often only repeats the full one, with megabytes of
+ * names. Where symbols have versions, the two spell them differently. */
+static bool add_exports(fg_symbols *symbols, const fg_elf_file *file, bool has_full_table)
+{
+	GElf_Shdr header;
+	const bool repeats = has_full_table && !fg_elf_section(file, ".gnu.version_d", &header) &&
+			     hash_globals(file, ".symtab") == hash_globals(file, ".dynsym");
+
+	return repeats || add_table(symbols, file, ".dynsym");
+}
+
+/* As elf_strptr, but a name that fits in `room` is read without the rest of its table. */
+static const char *read_name(const fg_elf_file *file, size_t table, uint64_t offset,
+			     char room[NAME_ROOM])
+{
+	GElf_Shdr header;
+
+	if (gelf_getshdr(elf_getscn(file->elf, table), &header) && header.sh_type == SHT_STRTAB &&
+	    !(header.sh_flags & SHF_COMPRESSED) && offset < header.sh_size) {
+		const uint64_t left = header.sh_size - offset;
+		const ssize_t size = pread(file->fd, room, left < NAME_ROOM ? left : NAME_ROOM,
+					   (off_t)(header.sh_offset + offset));
+
+		if (size > 0 && memchr(room, '\0', (size_t)size))
+			return room;
+	}
+	return elf_strptr(file->elf, table, offset);
+}
+
+/* The function whose address a relocation puts into a GOT slot, or NULL. */
+static const char *relocated_name(const fg_symbols *symbols, const fg_elf_file *file,
+				  const GElf_Shdr *table, const GElf_Rela *relocation,
+				  char room[NAME_ROOM])
+{
+	Elf_Scn *section = elf_getscn(file->elf, table->sh_link);
 	int number = (int)GELF_R_SYM(relocation->r_info);
 	GElf_Shdr header;
 	GElf_Sym entry;
@@ -80,7 +130,7 @@ static const char *relocated_name(const fg_symbols *symbols, Elf *elf, const GEl
 	if (!gelf_getshdr(section, &header) ||
 	    !gelf_getsym(elf_getdata(section, NULL), number, &entry))
 		return NULL;
-	return elf_strptr(elf, header.sh_link, entry.st_name);
+	return read_name(file, header.sh_link, entry.st_name, room);
 }
 
 static void name_plt_entry(fg_symbols *symbols, fg_symbol *entry, const char *target)
@@ -96,12 +146,14 @@ static void name_plt_entry(fg_symbols *symbols, fg_symbol *entry, const char *ta
 }
 
 /* `slots` leads from the address of a GOT slot to the symbol of the entry that uses it. */
-static void name_plt_entries(fg_symbols *symbols, Elf *elf, const fg_ranges *slots)
+static void name_plt_entries(fg_symbols *symbols, const fg_elf_file *file, const fg_ranges *slots)
 {
+	char room[NAME_ROOM];
 	GElf_Shdr header;
 	GElf_Rela relocation;
 
-	for (Elf_Scn *section = NULL; slots->count > 0 && (section = elf_nextscn(elf, section));) {
+	for (Elf_Scn *section = NULL;
+	     slots->count > 0 && (section = elf_nextscn(file->elf, section));) {
 		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA)
 			continue;
 		Elf_Data *data = elf_getdata(section, NULL);
@@ -109,7 +161,8 @@ static void name_plt_entries(fg_symbols *symbols, Elf *elf, const fg_ranges *slo
 		for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
 			const fg_range *slot = fg_ranges_find(slots, relocation.r_offset);
 			const char *target =
-				slot ? relocated_name(symbols, elf, &header, &relocation) : NULL;
+				slot ? relocated_name(symbols, file, &header, &relocation, room)
+				     : NULL;
 
 			if (target)
 				name_plt_entry(symbols, &symbols->items[slot->item], target);
@@ -169,17 +222,20 @@ void fg_symbols_load(fg_symbols *symbols, const fg_elf_file *file, const fg_elf_
 {
 	static const char *const plts[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
 	fg_ranges slots = {0};
-	bool loaded = add_table(symbols, file, ".symtab") && add_table(symbols, debug, ".symtab") &&
-		      (symbols->count > 0 || add_go_functions(symbols, go_table)) &&
-		      (symbols->count > 0 || add_mini_debug(symbols, file)) &&
-		      add_table(symbols, file, ".dynsym");
+	bool loaded = add_table(symbols, file, ".symtab");
+	const bool has_full_table = symbols->count > 0;
+
+	loaded = loaded && add_table(symbols, debug, ".symtab") &&
+		 (symbols->count > 0 || add_go_functions(symbols, go_table)) &&
+		 (symbols->count > 0 || add_mini_debug(symbols, file)) &&
+		 add_exports(symbols, file, has_full_table);
 
 	for (size_t i = 0; loaded && i < FG_COUNT_OF(plts); i++)
 		loaded = add_plt(symbols, file, plts[i], &slots);
 	if (loaded) {
 		fg_ranges_seal(&symbols->ranges);
 		fg_ranges_seal(&slots);
-		name_plt_entries(symbols, file->elf, &slots);
+		name_plt_entries(symbols, file, &slots);
 	} else {
 		fg_symbols_free(symbols);
 	}
@@ -275,6 +331,12 @@ void fg_symbols_write_perf_name(const fg_symbols *symbols, const fg_symbol *symb
 
 		if (alias == symbol)
 			continue;
+		/* An exported function is in two tables, and demangling is slow. */
+		if (alias->in_plt == symbol->in_plt && strcmp(alias->name, symbol->name) == 0) {
+			if (perf_prefers(alias, "", symbol, ""))
+				symbol = alias;
+			continue;
+		}
 		write_with_version(&name, alias);
 		if (perf_prefers(alias, fg_buffer_text(&name), symbol, fg_buffer_text(out))) {
 			symbol = alias;

@@ -54,6 +54,18 @@ agrees_with_perf() {
 	agrees_with_perf ';main;longer;__longer '
 }
 
+@test "an exported function is named, whether or not the full symbol table has it too" {
+	build
+	echo 'void exported(void) { while (clock() < CLOCKS_PER_SEC / 5) spin(); }' >>app.c
+	echo '__attribute__((constructor)) static void early(void) { exported(); }' >>app.c
+	cc -O0 -rdynamic app.c -o app
+	objcopy --strip-symbol=exported app partial
+	for program in app partial; do
+		record -g -- ./$program
+		contains "$(fg-collapse perf.data)" ";early;exported;spin "
+	done
+}
+
 @test "DWARF stacks are whole, and from main on those that perf prints" {
 	build
 	record --call-graph dwarf -- ./app

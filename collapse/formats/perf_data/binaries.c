@@ -182,7 +182,8 @@ static binary *add(fg_perf_binaries *binaries, const fg_mapped_file *map, const 
 					   .debuginfod = &binaries->debuginfod,
 					   .inlines = binaries->facts->has_stack_copies,
 					   .lines = binaries->lines,
-					   .perf_names = true};
+					   .perf_names = true,
+					   .names_only = !binaries->facts->has_stack_copies};
 	binary *made = binaries->path.failed ? NULL : calloc(1, sizeof *made + key.len);
 
 	if (!made)
