@@ -4,17 +4,17 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "lib/io/input_ahead.h"
 #include "lib/io/input_utf16.h"
 
 enum {
-	/* Small enough that the bytes are still in the processor's cache when they are parsed. */
-	READ_SIZE = 128 * 1024,
-	PIPE_SIZE = 1024 * 1024,
+	PIPE_SIZE = 1024 * 1024
 };
 
 #define BYTE_ORDER_MARK FG_STR("\xef\xbb\xbf")
@@ -67,6 +67,7 @@ void fg_input_open_memory(fg_input *input, fg_str bytes)
 
 void fg_input_close(fg_input *input)
 {
+	fg_ahead_free(input->ahead);
 	if (input->owns_fd)
 		close(input->fd);
 	for (size_t i = 0; i < FG_MOST_COMPRESSIONS; i++)
@@ -78,6 +79,8 @@ void fg_input_close(fg_input *input)
 
 static ssize_t read_once(const fg_input *input, char *into, size_t room)
 {
+	if (input->ahead && input->is_pipe && !fg_ahead_await(input->ahead, input->fd))
+		return 0;
 	return input->is_part
 		       ? pread(input->fd, into, room, (off_t)(input->origin + input->position))
 		       : read(input->fd, into, room);
@@ -98,6 +101,13 @@ static fg_status read_descriptor(const fg_input *input, char *into, size_t room,
 	return FG_OK;
 }
 
+static void advance(fg_input *input, uint64_t stored_bytes)
+{
+	input->position += stored_bytes;
+	if (input->on_progress)
+		input->on_progress(input->context, input);
+}
+
 static fg_status read_stored(void *context, char *into, size_t room, size_t *got, fg_error *error)
 {
 	fg_input *input = context;
@@ -114,9 +124,10 @@ static fg_status read_stored(void *context, char *into, size_t room, size_t *got
 		*got = left < room ? left : room;
 		memcpy(into, input->memory.data + input->position, *got);
 	}
-	input->position += *got;
-	if (input->on_progress)
-		input->on_progress(input->context, input);
+	if (input->ahead)
+		atomic_fetch_add(&input->unreported, *got);
+	else
+		advance(input, *got);
 	return status;
 }
 
@@ -146,11 +157,15 @@ static bool read_more(fg_input *input)
 		input->end -= input->start;
 		input->start = 0;
 	}
-	if (!FG_RESERVE(input->buffer, input->capacity, input->end + READ_SIZE))
+	if (!FG_RESERVE(input->buffer, input->capacity, input->end + FG_READ_SIZE)) {
 		input->status = fg_fail_memory(&input->failure);
-	else
-		input->status = input->source(input->source_context, input->buffer + input->end,
-					      READ_SIZE, &got, &input->failure);
+		input->ended = true;
+		return false;
+	}
+	input->status = input->source(input->source_context, input->buffer + input->end,
+				      FG_READ_SIZE, &got, &input->failure);
+	if (input->ahead)
+		advance(input, atomic_exchange(&input->unreported, 0));
 	if (input->status != FG_OK && input->accepts_cut && is_cut(input)) {
 		input->status = FG_OK;
 		input->cut = true;
@@ -232,6 +247,19 @@ bool fg_input_next_line(fg_input *input, fg_str *line)
 	while (line->len > 0 && line->data[line->len - 1] == '\r')
 		line->len--;
 	return true;
+}
+
+void fg_input_read_ahead(fg_input *input)
+{
+	const bool slow = input->is_pipe || input->source != read_stored;
+
+	if (!slow || !input->begun || input->ended || input->fd < 0 || input->ahead)
+		return;
+	input->ahead = fg_ahead_new(input->source, input->source_context);
+	if (input->ahead) {
+		input->source = fg_ahead_read;
+		input->source_context = input->ahead;
+	}
 }
 
 uint64_t fg_input_plain_size(const fg_input *input)

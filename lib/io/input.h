@@ -35,6 +35,8 @@ struct fg_input {
 	fg_str memory;
 	struct fg_decompressor *decompressors[FG_MOST_COMPRESSIONS];
 	struct fg_transcoder *transcoder;
+	struct fg_ahead *ahead;
+	_Atomic uint64_t unreported; /* Stored bytes read ahead, and not yet in `position`. */
 	fg_status (*source)(void *context, char *into, size_t room, size_t *got, fg_error *error);
 	void *source_context;
 	fg_status status;
@@ -76,6 +78,10 @@ static inline bool fg_input_take_line_if(fg_input *input, fg_str expected)
 	fg_input_take(input, length + 1, 1);
 	return true;
 }
+
+/* Once reading has begun, leaves emptying a pipe and decompressing to another thread, if one can be
+ * had. The bytes and failures stay the same, and `on_progress` stays on the caller's thread. */
+void fg_input_read_ahead(fg_input *input);
 
 /* The size of a file or memory whose bytes are read as they are stored, once reading has begun.
  * Otherwise 0, and the next three functions do not apply. */

@@ -29,3 +29,28 @@ setup() {
 		fg-collapse -j 3 2>&1
 	} <large.txt | cmp - piped
 }
+
+@test "reading ahead of a pipe or a decompressor changes nothing, even at a cut" {
+	gzip -1 <large.txt >whole.gz
+	head -c "$(($(wc -c <whole.gz) / 2))" whole.gz >cut.gz
+	for file in large.txt whole.gz cut.gz; do
+		expected=$(fg-collapse -j 1 <"$file" 2>&1 || echo "status $?")
+		[[ $expected == *'main;leaf5 '* || $file == cut.gz ]]
+		[ "$(fg-collapse -j 2 <"$file" 2>&1 || echo "status $?")" = "$expected" ]
+		[ "$(fg-collapse -j 2 < <(cat "$file") 2>&1 || echo "status $?")" = "$expected" ]
+	done
+}
+
+@test "an error does not wait for the pipe's writer" {
+	mkfifo held
+	exec 8<>held
+	{
+		head -n 400000 large.txt
+		printf 'app 7 2.000000: 18446744073709551615 cycles:\n\t30 main (/bin/app)\n\n'
+		head -n 40 large.txt
+	} >held 3>&- 8>&- &
+	run timeout 20 fg-collapse -j 2 held
+	exec 8>&-
+	[ "$status" -eq 2 ]
+	[[ $output == *'line 400001'* ]]
+}

@@ -269,6 +269,8 @@ static fg_status read_perf_script(fg_reading *reading, fg_profile **profile, fg_
 	*profile = fg_profile_new(1);
 	if (!fg_perf_samples_init(&r.samples, reading, *profile))
 		status = fg_fail_memory(error);
+	if (fg_read_options_threads(reading->options) > 1)
+		fg_input_read_ahead(reading->input);
 	while (status == FG_OK && r.samples.events.names.count == 0 &&
 	       fg_input_next_line(reading->input, &line))
 		status = fg_perf_reader_read_line(&r, line, error);
