@@ -1,6 +1,11 @@
 #include "collapse/formats/perf/chains.h"
 
 #include <stdlib.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#include "lib/base/hash_avx2.h"
 
 enum {
 	SLOT_COUNT = 1 << 15, /* In pairs, the newer first. */
@@ -47,6 +52,49 @@ static size_t chain_length(fg_str text)
 	return 0;
 }
 
+#ifdef __x86_64__
+/* A bit for each of 32 bytes, set for a line break with no tab after it. */
+__attribute__((target("avx2"))) static inline uint64_t frame_ends(const char *at)
+{
+	const __m256i here = _mm256_loadu_si256((const void *)at);
+	const __m256i next = _mm256_loadu_si256((const void *)(at + 1));
+
+	return (uint32_t)_mm256_movemask_epi8(
+		_mm256_andnot_si256(_mm256_cmpeq_epi8(next, _mm256_set1_epi8('\t')),
+				    _mm256_cmpeq_epi8(here, _mm256_set1_epi8('\n'))));
+}
+
+__attribute__((target("avx2"))) static size_t chain_length_avx2(fg_str text)
+{
+	const size_t limit = text.len < MOST_CHAIN_BYTES ? text.len : MOST_CHAIN_BYTES;
+
+	for (size_t at = 0; at + BLOCK_SIZE < limit; at += BLOCK_SIZE) {
+		const uint64_t ends = frame_ends(text.data + at) | frame_ends(text.data + at + 32)
+									   << 32;
+
+		if (!ends)
+			continue;
+		at += (size_t)__builtin_ctzll(ends) + 1;
+		return text.data[at] == '\n' ? at : 0;
+	}
+	return 0;
+}
+#endif
+
+/* The length and the hash of the chain that opens `text`. */
+static fg_perf_chain measure(const fg_perf_chains *chains, fg_str text)
+{
+#ifdef __x86_64__
+	if (!chains->portable && __builtin_cpu_supports("avx2")) {
+		text.len = chain_length_avx2(text);
+		return (fg_perf_chain){fg_hash_keyed_avx2(text, &chains->key),
+				       .length = (uint16_t)text.len};
+	}
+#endif
+	text.len = chain_length(text);
+	return (fg_perf_chain){fg_hash_keyed(text, &chains->key), .length = (uint16_t)text.len};
+}
+
 static fg_perf_chain *pair_for(const fg_perf_chains *chains, uint64_t hash)
 {
 	return &chains->slots[hash & (SLOT_COUNT - 2)];
@@ -56,7 +104,7 @@ fg_perf_chain fg_perf_chains_find(fg_perf_chains *chains, fg_str text, uint32_t 
 {
 	fg_perf_chain chain = {0};
 
-	if (!fg_str_starts_with(text, FG_STR("\t")) || (text.len = chain_length(text)) == 0)
+	if (!fg_str_starts_with(text, FG_STR("\t")))
 		return chain;
 	if (!chains->slots) {
 		chains->slots = calloc(SLOT_COUNT, sizeof *chains->slots);
@@ -65,8 +113,10 @@ fg_perf_chain fg_perf_chains_find(fg_perf_chains *chains, fg_str text, uint32_t 
 	}
 	if (!chains->slots)
 		return chain;
-	chain.length = (uint16_t)text.len;
-	chain.hash = fg_hash_keyed(text, &chains->key) ^ fg_hash_number(root, chains->root_seed);
+	chain = measure(chains, text);
+	if (chain.length == 0)
+		return (fg_perf_chain){0};
+	chain.hash ^= fg_hash_number(root, chains->root_seed);
 	const fg_perf_chain *pair = pair_for(chains, chain.hash);
 
 	for (size_t i = 0; i < 2; i++)

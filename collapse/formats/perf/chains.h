@@ -20,6 +20,7 @@ typedef struct fg_perf_chains {
 	fg_perf_chain *slots;
 	fg_hash_key key; /* Secret, so that no input can make two chains pass for one. */
 	uint64_t root_seed;
+	bool portable; /* Use no vectors beyond the baseline. The results are the same. */
 } fg_perf_chains;
 
 /* The chain that `text` holds before its first blank line, below the frame `root`. There is none
