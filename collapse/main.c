@@ -75,6 +75,7 @@ int main(int argc, char **argv)
 		{0},
 	};
 	const fg_command command = {
+		.purpose = "sum profiles into folded stacks",
 		.usage = "[OPTION...] [FILE...]",
 		.summary =
 			"Sums the stacks of profiles into folded text, one line for each stack.\n"

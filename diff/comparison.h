@@ -2,6 +2,8 @@
 #ifndef FG_DIFF_COMPARISON_H
 #define FG_DIFF_COMPARISON_H
 
+#include <fg/diff.h>
+
 #include "diff/budget.h"
 #include "diff/options.h"
 #include "diff/tally.h"
@@ -13,12 +15,6 @@ typedef enum fg_judgement {
 	FG_MOVED,	 /* It seems only to have been renamed or inlined. */
 	FG_WITH_PROGRAM, /* It changed about as much as everything else. */
 } fg_judgement;
-
-typedef enum fg_verdict {
-	FG_NO_REGRESSION,
-	FG_REGRESSION,
-	FG_INCONCLUSIVE,
-} fg_verdict;
 
 typedef struct fg_estimate {
 	double before, after;

@@ -106,19 +106,6 @@ static fg_status read_recording(void *context, const char *path, fg_profile **pr
 	return status;
 }
 
-static void note_guessed_unit(job *j, int side, const char *path, const fg_profile *run)
-{
-	const char *own = run->measures[0].unit;
-	const char *other = j->runs.pair && side == 1 && j->runs.counts[1] == 0
-				    ? j->runs.pair->measures[0].unit
-				    : own;
-
-	if (!*own != !*other)
-		fg_console_note(&j->console,
-				"%s: only one side states its unit; both are taken to be in %s",
-				path, *own ? own : other);
-}
-
 static fg_status add_file(job *j, int side, const char *path, fg_error *error)
 {
 	fg_profile *run;
@@ -126,7 +113,7 @@ static fg_status add_file(job *j, int side, const char *path, fg_error *error)
 
 	if (status != FG_OK)
 		return status;
-	note_guessed_unit(j, side, path, run);
+	fg_runs_note_guessed_unit(&j->runs, side, path, run);
 	status = fg_runs_add(&j->runs, side, &run, error);
 	if (status != FG_OK)
 		fg_error_prefix(error, "%s", path);
@@ -143,6 +130,7 @@ static fg_status gather_runs(job *j, fg_error *error)
 	j->notes = fg_console_notes(&j->console);
 	j->runs.notes = &j->notes;
 	j->runs.options = &j->diff;
+	j->runs.refuses_weightless = j->diff.files[0].count > 0;
 	j->untransformed = j->read;
 	j->untransformed.transforms = (fg_transform_options){0};
 	j->untransformed.keep_order = fg_transform_options_need_times(&j->read.transforms);
@@ -203,13 +191,6 @@ static void tell_outcome(job *j, fg_diff_format format)
 	fg_buffer_free(&text);
 }
 
-/* Reports hold weights as recorded, so a name for multiplied ones would be wrong there. */
-static fg_unit report_unit(const job *j)
-{
-	return j->render.factor == 1 ? fg_selection_unit(j->runs.pair, &j->render)
-				     : fg_unit_of(j->runs.pair);
-}
-
 static fg_status compare(job *j, fg_error *error)
 {
 	const fg_diff_format format = choose_format(j);
@@ -231,7 +212,8 @@ static fg_status compare(job *j, fg_error *error)
 		status = gather_runs(j, error);
 	if (status == FG_OK && judged)
 		status = fg_comparison_make(&j->comparison, j->runs.pair, &j->diff, j->render.exact,
-					    report_unit(j), error);
+					    fg_selection_recorded_unit(j->runs.pair, &j->render),
+					    error);
 
 	const fg_publisher publisher = {j->runs.pair,	       &j->comparison, j->header,
 					(size_t)j->render.top, draw,	       j};
@@ -245,6 +227,14 @@ static fg_status compare(job *j, fg_error *error)
 		tell_outcome(j, format);
 	return status;
 }
+
+static const fg_exit_code exit_codes[] = {
+	{0, "Success, whatever the difference."},
+	{1, "A regression under --fail-on-regression, or a --budget exceeded."},
+	{FG_EXIT_TROUBLE, "Bad usage, bad input, or a failed command."},
+	{3, "Inconclusive under --require-verdict."},
+	{0},
+};
 
 int main(int argc, char **argv)
 {
@@ -264,6 +254,7 @@ int main(int argc, char **argv)
 		{0},
 	};
 	const fg_command command = {
+		.purpose = "compare profiles and find regressions",
 		.usage = "[OPTION...] BEFORE AFTER\n"
 			 "       fg-diff [OPTION...] --before FILE... --after FILE...\n"
 			 "       fg-diff [OPTION...] --run 'OLD COMMAND' 'NEW COMMAND'",
@@ -277,6 +268,7 @@ int main(int argc, char **argv)
 			    "  fg-diff before.folded after.folded > diff.svg\n"
 			    "  fg-diff -n old.svg new.svg -o diff.html\n",
 		.groups = groups,
+		.exit_codes = exit_codes,
 	};
 	fg_error error;
 	fg_status status = fg_options_parse(&command, argc, argv, &j.console, &j.arguments, &error);

@@ -40,7 +40,7 @@ static fg_status check_comparable(const fg_runs *runs, const fg_profile *run, fg
 			return FG_BAD_INPUT;
 		}
 	}
-	if ((runs->options->normalize || runs->options->files[0].count > 0) &&
+	if ((runs->options->normalize || runs->refuses_weightless) &&
 	    fg_weight_is_zero(run->columns[0].total))
 		return fg_fail(error, FG_BAD_INPUT, "it weighs 0, so it is no measurement");
 	return FG_OK;
@@ -105,6 +105,20 @@ static fg_status merge_run(fg_runs *runs, int side, const fg_profile *run, fg_er
 		fg_measure_add_weighed(&runs->pair->measures[side], total, &run->measures[0],
 				       run->columns[0].total);
 	return FG_OK;
+}
+
+void fg_runs_note_guessed_unit(const fg_runs *runs, int side, const char *name,
+			       const fg_profile *run)
+{
+	const char *own = run->measures[0].unit;
+	const char *other = runs->pair && side == 1 && runs->counts[1] == 0
+				    ? runs->pair->measures[0].unit
+				    : own;
+
+	if (!*own != !*other)
+		fg_note(runs->notes,
+			"%s: only one side states its unit; both are taken to be in %s", name,
+			*own ? own : other);
 }
 
 fg_status fg_runs_add(fg_runs *runs, int side, fg_profile **run, fg_error *error)

@@ -195,6 +195,15 @@ static void reserve_standard_descriptors(void)
 		close(fd);
 }
 
+static const fg_exit_code exit_codes[] = {
+	{0, "Success. A command's own status is passed on, or 128 plus the signal that ended it."},
+	{FG_EXIT_TROUBLE, "Bad usage."},
+	{125, "Recording failed."},
+	{126, "The command cannot run."},
+	{127, "The command was not found."},
+	{0},
+};
+
 int main(int argc, char **argv)
 {
 	settings s = {.recording.inlines = true};
@@ -208,6 +217,7 @@ int main(int argc, char **argv)
 		{0},
 	};
 	const fg_command command = {
+		.purpose = "sample a program's stacks",
 		.usage = "[OPTIONS] [--] COMMAND...",
 		.summary =
 			"Runs COMMAND, samples its threads and child processes, and writes their\n"
@@ -220,6 +230,7 @@ int main(int argc, char **argv)
 			    "  fg-record -e page-faults -c 10 ./app | fg-render > faults.svg\n",
 		.groups = groups,
 		.stop_at_operand = true,
+		.exit_codes = exit_codes,
 	};
 	fg_console console = {.tool = "fg-record"};
 	fg_notes notes = fg_console_notes(&console);

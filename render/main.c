@@ -95,6 +95,7 @@ int main(int argc, char **argv)
 		{0},
 	};
 	const fg_command command = {
+		.purpose = "draw a flame graph",
 		.usage = "[OPTION...] [FILE...]",
 		.summary = "Draws a flame graph, or lists the heaviest functions. Takes anything "
 			   "that\n"

@@ -61,3 +61,8 @@ fg_unit fg_selection_unit(const fg_profile *profile, const fg_render_options *op
 	unit.factor *= options->factor;
 	return unit;
 }
+
+fg_unit fg_selection_recorded_unit(const fg_profile *profile, const fg_render_options *options)
+{
+	return options->factor == 1 ? fg_selection_unit(profile, options) : fg_unit_of(profile);
+}

@@ -13,4 +13,7 @@ fg_status fg_selection_apply(const fg_profile *profile, const fg_render_options 
 /* The profile's unit, after --countname and --factor. */
 fg_unit fg_selection_unit(const fg_profile *profile, const fg_render_options *options);
 
+/* For weights as they were recorded, which a name for multiplied ones would not fit. */
+fg_unit fg_selection_recorded_unit(const fg_profile *profile, const fg_render_options *options);
+
 #endif

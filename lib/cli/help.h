@@ -5,8 +5,11 @@
 #include "lib/base/buffer.h"
 #include "lib/cli/options.h"
 
-void fg_help_write(fg_buffer *out, const char *tool, const fg_command *command,
-		   const fg_option_group *groups);
+/* `groups` are the command's own and the common ones. */
+typedef void fg_help_writer(fg_buffer *out, const char *tool, const fg_command *command,
+			    const fg_option_group *groups);
+
+fg_help_writer fg_help_write;
 
 /* The option name nearest to `typed`, or NULL if none is near. */
 const char *fg_help_suggest(const fg_option_group *groups, fg_str typed);

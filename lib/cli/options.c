@@ -3,7 +3,9 @@
 #include <fg/version.h>
 
 #include "lib/base/array.h"
+#include "lib/cli/completions.h"
 #include "lib/cli/help.h"
+#include "lib/cli/man_page.h"
 #include "lib/cli/values.h"
 #include "lib/io/output.h"
 
@@ -14,7 +16,22 @@ enum {
 typedef struct common_options {
 	const char *output;
 	bool quiet, help, version;
+	fg_help_writer *generate;
 } common_options;
+
+static fg_status set_generate(void *field, const char *text, fg_error *error)
+{
+	static const char *const names[] = {"man", "bash", "zsh", "fish", NULL};
+	static fg_help_writer *const writers[] = {fg_man_page_write, fg_completions_write_bash,
+						  fg_completions_write_zsh,
+						  fg_completions_write_fish};
+	int chosen;
+	const fg_status status = fg_value_choose(text, names, &chosen, error);
+
+	if (status == FG_OK)
+		*(fg_help_writer **)field = writers[chosen];
+	return status;
+}
 
 static const fg_option common_table[] = {
 	{"output", 'o', "FILE", fg_set_text, offsetof(common_options, output),
@@ -23,6 +40,7 @@ static const fg_option common_table[] = {
 	 "print errors only, and no notes"},
 	{"help", 'h', NULL, fg_set_true, offsetof(common_options, help), "show this help"},
 	{"version", 'V', NULL, fg_set_true, offsetof(common_options, version), "show the version"},
+	{"generate", 0, "KIND", set_generate, offsetof(common_options, generate), NULL},
 	{0},
 };
 
@@ -32,10 +50,10 @@ typedef struct parser {
 	char **next; /* The arguments not yet taken, ending with NULL. */
 } parser;
 
-/* Finds an option by its letter, or by its name if `letter` is 0. */
-static const fg_option *find(const parser *p, fg_str name, char letter, void **field)
+const fg_option *fg_option_find(const fg_option_group *groups, fg_str name, char letter,
+				void **field)
 {
-	for (const fg_option_group *group = p->groups; group->options; group++) {
+	for (const fg_option_group *group = groups; group->options; group++) {
 		for (const fg_option *option = group->options; option->set; option++) {
 			if (letter ? option->letter == letter
 				   : option->name && fg_str_equal(fg_str_of(option->name), name)) {
@@ -99,7 +117,7 @@ static fg_status parse_name(parser *p, const char *argument, size_t dashes, fg_e
 {
 	fg_str name = {argument + dashes, strcspn(argument + dashes, "=")};
 	void *field;
-	const fg_option *option = find(p, name, 0, &field);
+	const fg_option *option = fg_option_find(p->groups, name, 0, &field);
 
 	if (!option)
 		return refuse_unknown(p, argument, name, error);
@@ -114,10 +132,10 @@ static fg_status parse_letters(parser *p, const char *argument, fg_error *error)
 	void *field;
 
 	/* Perl's option parser takes -title for --title, and scripts written for it do so. */
-	if (whole.len > 2 && find(p, whole, 0, &field))
+	if (whole.len > 2 && fg_option_find(p->groups, whole, 0, &field))
 		return parse_name(p, argument, 1, error);
 	for (const char *at = argument + 1; *at && status == FG_OK; at++) {
-		const fg_option *option = find(p, whole, *at, &field);
+		const fg_option *option = fg_option_find(p->groups, whole, *at, &field);
 
 		if (!option)
 			return refuse_unknown(p, argument, whole, error);
@@ -128,15 +146,17 @@ static fg_status parse_letters(parser *p, const char *argument, fg_error *error)
 	return status;
 }
 
-static fg_status answer(const fg_command *command, const parser *p, bool help, fg_error *error)
+/* Without a writer, prints the version. */
+static fg_status answer(const fg_command *command, const parser *p, fg_help_writer *write,
+			fg_error *error)
 {
 	fg_output output;
 	fg_status status = fg_output_open(&output, NULL, error);
 
 	if (status != FG_OK)
 		return status;
-	if (help)
-		fg_help_write(&output.buffer, p->tool, command, p->groups);
+	if (write)
+		write(&output.buffer, p->tool, command, p->groups);
 	else
 		fg_buffer_printf(&output.buffer, "%s %s\n", p->tool, FG_VERSION);
 	return fg_output_commit(&output, error);
@@ -173,6 +193,9 @@ fg_status fg_options_parse(const fg_command *command, int argc, char **argv, fg_
 	arguments->operands[arguments->operand_count] = NULL;
 	arguments->output = common.output;
 	console->quiet = common.quiet;
-	arguments->answered = status == FG_OK && (common.help || common.version);
-	return arguments->answered ? answer(command, &p, common.help, error) : status;
+
+	fg_help_writer *write = common.help ? fg_help_write : common.generate;
+
+	arguments->answered = status == FG_OK && (write || common.version);
+	return arguments->answered ? answer(command, &p, write, error) : status;
 }

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "lib/base/str.h"
 #include "lib/cli/console.h"
 
 /* Stores `text` (NULL for a flag) in `field`. On failure the message says only what was expected;
@@ -25,23 +26,35 @@ typedef struct fg_option_group {
 	void *target;
 } fg_option_group;
 
+/* Finds an option by its letter, or by its name if `letter` is 0, and the field that it sets. */
+const fg_option *fg_option_find(const fg_option_group *groups, fg_str name, char letter,
+				void **field);
+
+typedef struct fg_exit_code {
+	int code;
+	const char *meaning;
+} fg_exit_code;
+
 typedef struct fg_command {
+	const char *purpose; /* A few words for the man page's first line. */
 	const char *usage;   /* What follows the tool's name. */
 	const char *summary; /* The summary and examples are printed as they are. */
 	const char *examples;
-	const fg_option_group *groups; /* Ends with {0}. Earlier groups win a name or letter. */
-	bool stop_at_operand;	       /* The first operand starts another program's command. */
+	const fg_option_group *groups;	/* Ends with {0}. Earlier groups win a name or letter. */
+	bool stop_at_operand;		/* The first operand starts another program's command. */
+	const fg_exit_code *exit_codes; /* Ends with {0}. NULL if there are only 0 and 2. */
 } fg_command;
 
 typedef struct fg_arguments {
 	const char *output; /* From -o, or NULL. */
 	char **operands;    /* Inside argv, and ending with NULL. */
 	int operand_count;
-	bool answered; /* --help or --version was printed: there is nothing more to do. */
+	bool answered; /* Help or the like was printed: there is nothing more to do. */
 } fg_arguments;
 
 /* Adds -o, -q, --help and --version to the command's own options, and reorders `argv`. Long names
- * cannot be abbreviated, so that a new option never breaks a script. */
+ * cannot be abbreviated, so that a new option never breaks a script. It also adds --generate, which
+ * the build uses to get the man page and the completions. */
 fg_status fg_options_parse(const fg_command *command, int argc, char **argv, fg_console *console,
 			   fg_arguments *arguments, fg_error *error);
 

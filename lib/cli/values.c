@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/base/array.h"
@@ -72,9 +73,25 @@ fg_status fg_add_text(void *field, const char *text, fg_error *error)
 	return FG_OK;
 }
 
+/* Known by its address, so that no user can type it. fg_value_choose answers in its message. */
+static const char question[] = "";
+#define ANSWER "one of: "
+
+bool fg_value_list_choices(const fg_option *option, void *target, fg_choices *choices)
+{
+	fg_error reply;
+
+	if (option->set((char *)target + option->offset, question, &reply) == FG_OK ||
+	    !fg_str_starts_with(fg_str_of(reply.message), FG_STR(ANSWER)))
+		return false;
+	snprintf(choices->words, sizeof choices->words, "%s", reply.message + strlen(ANSWER));
+	return true;
+}
+
 fg_status fg_value_choose(const char *text, const char *const *choices, int *chosen,
 			  fg_error *error)
 {
+	const bool asked = text == question;
 	fg_buffer known = {0};
 
 	for (int i = 0; choices[i]; i++) {
@@ -83,13 +100,12 @@ fg_status fg_value_choose(const char *text, const char *const *choices, int *cho
 			return FG_OK;
 		}
 	}
-	for (int i = 0; choices[i]; i++)
-		fg_buffer_printf(&known, "%s%s",
-				 i == 0		  ? ""
-				 : choices[i + 1] ? ", "
-						  : " or ",
-				 choices[i]);
-	fg_error_set(error, "expected %s", fg_buffer_text(&known));
+	for (int i = 0; choices[i]; i++) {
+		if (i > 0)
+			fg_buffer_add_text(&known, asked ? " " : choices[i + 1] ? ", " : " or ");
+		fg_buffer_add_text(&known, choices[i]);
+	}
+	fg_error_set(error, "%s%s", asked ? ANSWER : "expected ", fg_buffer_text(&known));
 	fg_buffer_free(&known);
 	return FG_BAD_ARGUMENT;
 }

@@ -20,6 +20,14 @@ fg_option_setter fg_add_text;	  /* fg_text_list, for an option that may be repea
 fg_status fg_value_choose(const char *text, const char *const *choices, int *chosen,
 			  fg_error *error);
 
+typedef struct fg_choices {
+	char words[sizeof(fg_error)]; /* With spaces between them. */
+} fg_choices;
+
+/* The values of an option whose setter passes its text to fg_value_choose. False for any other,
+ * whose setter is called with "" and may store that in `target`. */
+bool fg_value_list_choices(const fg_option *option, void *target, fg_choices *choices);
+
 /* For a setter of your own. Reads a finite number that is not negative, and returns what follows
  * it, or NULL if there is no such number. */
 const char *fg_value_read_number(const char *text, double *number);
