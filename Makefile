@@ -66,7 +66,7 @@ UNIT_SUPPORT := $(call objects_of,$(call sources_in,tests/unit/support))
 # tests/unit mirrors the folders, and a test links what the folder that it tests links.
 tested_part = $(if $(filter lib/native/%,$(1)),record,$(firstword $(subst /, ,$(1))))
 
-.PHONY: all deps demo gallery test sanitize bench lint format install uninstall clean FORCE
+.PHONY: all deps demo gallery test sanitize bench lint format clean FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -77,8 +77,8 @@ all: $(TOOLS)
 GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),test)
 
 deps:
-	@CC='$(CC)' scripts/deps build $(if $(filter test sanitize,$(GOALS)),test browser) \
-		$(if $(filter lint format,$(GOALS)),lint) $(filter bench,$(GOALS))
+	@CC='$(CC)' scripts/deps build $(if $(filter test sanitize coverage,$(GOALS)),test browser) \
+		$(if $(filter lint format,$(GOALS)),lint) $(filter bench deb dist static,$(GOALS))
 
 # Objects depend on this record of the flags, so that new flags rebuild them. It also holds
 # `make -j deps all` back until the packages are there.
@@ -133,7 +133,7 @@ $(UNIT_TESTS): $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(UNIT_SUPPORT) \
 		$$(call archives,$$($$(call tested_part,$$*)_PARTS))
 	@$(call link,$(call tested_part,$*),cmocka libcjson)
 
-test: $(TOOLS) $(UNIT_TESTS)
+test: $(TOOLS) $(UNIT_TESTS) library manuals
 	@FG_BIN='$(abspath $(BIN))' FG_BUILD='$(abspath $(BUILD))' FG_CC='$(CC)' \
 		FG_CFLAGS='$(CFLAGS)' tests/run $(UNIT_TESTS)
 
@@ -158,13 +158,6 @@ lint: | $(filter deps,$(MAKECMDGOALS))
 format: | $(filter deps,$(MAKECMDGOALS))
 	@git ls-files -co --exclude-standard '*.c' '*.h' '*.cpp' | xargs clang-format -i
 	@npm run --silent format
-
-install: $(TOOLS)
-	install -d '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 $(TOOLS) '$(DESTDIR)$(PREFIX)/bin'
-
-uninstall:
-	rm -f $(foreach tool,$(notdir $(TOOLS)),'$(DESTDIR)$(PREFIX)/bin/$(tool)')
 
 clean:
 	rm -rf $(BUILD) $(TOOLS) out.svg
