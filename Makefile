@@ -93,6 +93,8 @@ $(BUILD)/collapse/decode/xml.o: PACKAGES := libxml-2.0
 $(BUILD)/render/png.o: PACKAGES := pangocairo
 $(BUILD)/lib/native/%.o $(BUILD)/collapse/formats/perf_data/%.o: PACKAGES := libdw libdeflate
 $(BUILD)/tests/%.o: PACKAGES := cmocka libcjson
+# At -Og, gcc fails on the inlining that xxHash demands.
+$(BUILD)/lib/base/hash.o: LANGUAGE += $(if $(filter -Og,$(CFLAGS)),-DXXH_NO_INLINE_HINTS)
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
