@@ -5,11 +5,8 @@
 #include "collapse/transforms/steps.h"
 #include "lib/profile/transform.h"
 
-/* A node's fate, from whether its frame is marked and from its caller's fate. */
-typedef uint8_t fate_rule(bool marked, uint8_t caller);
-
 typedef struct filter {
-	fate_rule *rule;
+	fg_fate_rule *rule;
 	uint8_t root_fate;
 	bool matches_modules;
 } filter;
@@ -24,33 +21,10 @@ static uint8_t drop_through(bool marked, uint8_t caller)
 	return marked ? FG_PRUNE_STACK : caller;
 }
 
-static uint8_t start_at(bool marked, uint8_t caller)
-{
-	return marked ? FG_PRUNE_CALLERS : caller & FG_PRUNE_STACK;
-}
-
 /* As in pprof, a stack goes once all its frames have. */
 static uint8_t pass_over(bool marked, uint8_t caller)
 {
 	return marked ? FG_PRUNE_FRAME | (caller & FG_PRUNE_STACK) : 0;
-}
-
-static fg_status prune_marked(const fg_profile *from, const bool *marks, filter how,
-			      fg_profile **made, fg_error *error)
-{
-	uint8_t *fates = malloc(from->node_count);
-
-	if (!fates)
-		return fg_fail_memory(error);
-	fates[FG_ROOT] = how.root_fate;
-	for (size_t node = FG_ROOT + 1; node < from->node_count; node++)
-		fates[node] =
-			how.rule(marks[from->nodes[node].frame], fates[from->nodes[node].parent]);
-
-	const fg_status status = fg_profile_prune(from, fates, made, error);
-
-	free(fates);
-	return status;
 }
 
 static fg_status match_frame(fg_patterns *patterns, const fg_frame_text *frame, bool with_module,
@@ -87,7 +61,7 @@ static fg_status prune_matching(const fg_profile *from, fg_patterns *patterns, f
 		status = match_frame(patterns, &text, how.matches_modules, &marks[frame], error);
 	}
 	if (status == FG_OK)
-		status = prune_marked(from, marks, how, made, error);
+		status = fg_profile_prune_marked(from, marks, how.rule, how.root_fate, made, error);
 	free(marks);
 	return status;
 }
@@ -108,8 +82,8 @@ fg_status fg_step_ignore(fg_step_state *state, const fg_profile *from, fg_profil
 fg_status fg_step_root(fg_step_state *state, const fg_profile *from, fg_profile **made,
 		       fg_error *error)
 {
-	return prune_matching(from, &state->root, (filter){start_at, FG_PRUNE_STACK, false}, made,
-			      error);
+	return prune_matching(from, &state->root, (filter){fg_fate_start_at, FG_PRUNE_STACK, false},
+			      made, error);
 }
 
 fg_status fg_step_hide(fg_step_state *state, const fg_profile *from, fg_profile **made,
@@ -141,7 +115,7 @@ fg_status fg_step_skip_after(fg_step_state *state, const fg_profile *from, fg_pr
 				state->found.skipped_after[i] = marks[frame] = true;
 		}
 	}
-	const fg_status status = prune_marked(from, marks, (filter){.rule = start_at}, made, error);
+	const fg_status status = fg_profile_rebase(from, marks, true, made, error);
 
 	free(marks);
 	return status;

@@ -168,26 +168,6 @@ fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error
 	return keep_if_made(finish_mapping(&map, 0, error), made);
 }
 
-fg_status fg_profile_rebase(const fg_profile *from, const bool *is_base, bool keep_others,
-			    fg_profile **made, fg_error *error)
-{
-	mapping map;
-
-	*made = fg_profile_new_like(from);
-	if (start_mapping(&map, *made, from, NULL, NULL)) {
-		map.nodes[FG_ROOT] = keep_others ? FG_ROOT : DROPPED;
-		for (size_t node = FG_ROOT + 1; node < from->node_count; node++) {
-			uint32_t parent = is_base[from->nodes[node].frame]
-						  ? FG_ROOT
-						  : map.nodes[from->nodes[node].parent];
-
-			map.nodes[node] =
-				parent == DROPPED ? DROPPED : mapped_child(&map, parent, node);
-		}
-	}
-	return keep_if_made(finish_mapping(&map, 0, error), made);
-}
-
 /* Until a node is mapped, its entry tells whether a remaining stack passes through it. */
 static void mark_needed(mapping *map, const uint8_t *fates)
 {
@@ -238,6 +218,29 @@ fg_status fg_profile_prune(const fg_profile *from, const uint8_t *fates, fg_prof
 		}
 	}
 	return keep_if_made(finish_mapping(&map, 0, error), made);
+}
+
+fg_status fg_profile_prune_marked(const fg_profile *from, const bool *marks, fg_fate_rule *rule,
+				  uint8_t root_fate, fg_profile **made, fg_error *error)
+{
+	uint8_t *fates = malloc(from->node_count);
+
+	*made = NULL;
+	if (!fates)
+		return fg_fail_memory(error);
+	fates[FG_ROOT] = root_fate;
+	for (size_t node = FG_ROOT + 1; node < from->node_count; node++)
+		fates[node] = rule(marks[from->nodes[node].frame], fates[from->nodes[node].parent]);
+
+	const fg_status status = fg_profile_prune(from, fates, made, error);
+
+	free(fates);
+	return status;
+}
+
+uint8_t fg_fate_start_at(bool marked, uint8_t caller)
+{
+	return marked ? FG_PRUNE_CALLERS : caller & FG_PRUNE_STACK;
 }
 
 fg_status fg_profile_nest(const fg_profile *from, const fg_frame_text *root, fg_profile **made,

@@ -21,16 +21,12 @@ fg_status fg_profile_merge_nodes(fg_profile *into, size_t first_column, const fg
 /* A profile with the measures of `from` and no stacks, or NULL if memory ran out. */
 fg_profile *fg_profile_new_like(const fg_profile *from);
 
-/* Each of these makes a new profile, which the caller frees. On failure `*made` is NULL. Those
- * that take no rule keep the frames' numbers. `root_rule` is for a first frame that has callees. */
+/* Each of these makes a new profile, which the caller frees. On failure `*made` is NULL.
+ * Reversing and nesting keep the frames' numbers. `root_rule` is for a first frame that has
+ * callees. */
 fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *root_rule, fg_frame_rule *rule,
 			     const void *context, fg_profile **made, fg_error *error);
 fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error *error);
-
-/* Starts each stack at its innermost frame that is marked in `is_base`. A stack that has none stays
- * as it is with `keep_others`, and is otherwise left out. */
-fg_status fg_profile_rebase(const fg_profile *from, const bool *is_base, bool keep_others,
-			    fg_profile **made, fg_error *error);
 
 /* What becomes of a node. The bits combine, and 0 keeps it. */
 enum {
@@ -43,6 +39,25 @@ enum {
  * result may be a bare root. A stack that loses every frame becomes [unknown]. */
 fg_status fg_profile_prune(const fg_profile *from, const uint8_t *fates, fg_profile **made,
 			   fg_error *error);
+
+/* A node's fate, from whether its frame is marked and from its caller's fate. */
+typedef uint8_t fg_fate_rule(bool marked, uint8_t caller);
+
+/* Starts each stack at its innermost marked frame. One that has none shares the root's fate. */
+fg_fate_rule fg_fate_start_at;
+
+/* Prunes by a rule. `marks` is by frame. */
+fg_status fg_profile_prune_marked(const fg_profile *from, const bool *marks, fg_fate_rule *rule,
+				  uint8_t root_fate, fg_profile **made, fg_error *error);
+
+/* Starts each stack at its innermost frame that is marked in `is_base`. A stack that has none stays
+ * as it is with `keep_others`, and is otherwise left out. */
+static inline fg_status fg_profile_rebase(const fg_profile *from, const bool *is_base,
+					  bool keep_others, fg_profile **made, fg_error *error)
+{
+	return fg_profile_prune_marked(from, is_base, fg_fate_start_at,
+				       keep_others ? 0 : FG_PRUNE_STACK, made, error);
+}
 
 /* Puts every stack under `root`. */
 fg_status fg_profile_nest(const fg_profile *from, const fg_frame_text *root, fg_profile **made,
