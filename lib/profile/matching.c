@@ -58,7 +58,12 @@ static void renamed_module(const void *context, fg_frame_text *frame, fg_buffer 
 	frame->name = fg_buffer_str(scratch);
 }
 
-/* The heaviest root that only `side` has, or FG_ROOT. */
+static fg_str name_of(const fg_profile *profile, uint32_t node)
+{
+	return fg_profile_frame_text(profile, profile->nodes[node].frame).name;
+}
+
+/* The heaviest root that only `side` has, or FG_ROOT. Names break ties. */
 static uint32_t find_lone_root(const fg_profile *pair, fg_weight *const totals[2], int side)
 {
 	double heaviest = LEAST_ROOT_SHARE * fg_weight_value(pair->columns[side].total);
@@ -67,8 +72,11 @@ static uint32_t find_lone_root(const fg_profile *pair, fg_weight *const totals[2
 	for (uint32_t node = 1; node < pair->node_count; node++) {
 		const double weight = fg_weight_value(totals[side][node]);
 
-		if (pair->nodes[node].parent == FG_ROOT && fg_weight_is_zero(totals[!side][node]) &&
-		    weight > heaviest) {
+		if (pair->nodes[node].parent != FG_ROOT || !fg_weight_is_zero(totals[!side][node]))
+			continue;
+		if (weight > heaviest ||
+		    (weight == heaviest && found != FG_ROOT &&
+		     fg_str_compare(name_of(pair, node), name_of(pair, found)) < 0)) {
 			heaviest = weight;
 			found = node;
 		}
@@ -119,8 +127,7 @@ static fg_status match_executable(fg_profile **pair, const fg_notes *notes, fg_e
 	if (!alike)
 		return status;
 
-	const renaming names = {fg_profile_frame_text(old, old->nodes[roots[0]].frame).name,
-				fg_profile_frame_text(old, old->nodes[roots[1]].frame).name};
+	const renaming names = {name_of(old, roots[0]), name_of(old, roots[1])};
 
 	fg_note(notes, "%s before is taken to be %s after; --exact keeps them apart.",
 		names.from.data, names.to.data);
@@ -138,7 +145,7 @@ static bool reads_the_same(const fg_profile *a, const fg_profile *b)
 		const fg_frame_text old = fg_profile_frame_text(a, a->nodes[node].frame);
 
 		same = !old.suffixed && old.module.len == 0 &&
-		       fg_str_equal(old.name, fg_profile_frame_text(b, b->nodes[node].frame).name);
+		       fg_str_equal(old.name, name_of(b, (uint32_t)node));
 	}
 	return same;
 }

@@ -44,6 +44,32 @@ PROPERTY(the_order_of_lines_changes_no_output)
 	stacks_free(&list);
 }
 
+/* Sides that share no first frame, with equal weights, leave every choice to a tie. */
+PROPERTY(the_order_of_lines_breaks_no_tie_between_programs)
+{
+	stacks pair = {.columns = 2};
+	fg_render_options options = fg_render_options_default();
+	fg_buffer pictures[2];
+
+	for (char program = 'a'; program < 'g'; program++) {
+		fg_weight weights[FG_MOST_COLUMNS] = {{0}};
+
+		weights[program % 2] = fg_weight_of(1);
+		stacks_add(&pair, (fg_str){(const char[]){program, ';', 'f'}, 3}, weights);
+	}
+	for (size_t i = 0; i < FG_COUNT_OF(pictures); i++) {
+		shuffle(d, pair.items, pair.count, sizeof *pair.items);
+
+		fg_profile *profile = profile_of(&pair);
+
+		pictures[i] = write_rendered(profile, &options, FG_FORMAT_SVG);
+		fg_profile_free(profile);
+	}
+	assert_same_bytes(pictures[0], pictures[1]);
+	fg_render_options_free(&options);
+	stacks_free(&pair);
+}
+
 /* Every `step`th line from `first` on, in any format that keeps it. */
 static FILE *store_share(dice *d, const stacks *list, size_t first, size_t step)
 {
@@ -164,7 +190,8 @@ PROPERTY(every_sample_summed_with_itself_multiplies)
 int main(int argc, char **argv)
 {
 	const property properties[] = {
-		ROUNDS(the_order_of_lines_changes_no_output, 30),
+		ROUNDS(the_order_of_lines_changes_no_output, 40),
+		ROUNDS(the_order_of_lines_breaks_no_tie_between_programs, 10),
 		ROUNDS(files_sum_to_the_whole_in_any_order, 40),
 		ROUNDS(the_number_of_threads_changes_nothing, 40),
 		ROUNDS(every_sample_reads_the_same_in_any_pieces, 4),
