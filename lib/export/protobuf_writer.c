@@ -1,10 +1,10 @@
 #include "lib/export/protobuf_writer.h"
 
+#include "lib/base/varint.h"
+
 void fg_protobuf_put_varint(fg_buffer *out, uint64_t value)
 {
-	for (; value >= 0x80; value >>= 7)
-		fg_buffer_add_char(out, (char)(value | 0x80));
-	fg_buffer_add_char(out, (char)value);
+	fg_varint_write(out, value);
 }
 
 void fg_protobuf_put_number(fg_buffer *out, unsigned field, uint64_t value)

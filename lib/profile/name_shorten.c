@@ -2,10 +2,10 @@
 
 #include "lib/base/array.h"
 #include "lib/profile/name_parts.h"
+#include "lib/profile/rust_names.h"
 
 enum {
 	KEPT_COMPONENTS = 3,
-	RUST_HASH_LENGTH = sizeof "::h0123456789abcdef" - 1,
 };
 
 static bool is_operator_at(fg_str text, size_t at)
@@ -32,17 +32,6 @@ static fg_str without_tier(fg_str name)
 		return fg_str_from(name, at);
 	}
 	return name;
-}
-
-static fg_str without_rust_hash(fg_str name)
-{
-	if (name.len <= RUST_HASH_LENGTH ||
-	    !fg_str_has_at(name, name.len - RUST_HASH_LENGTH, "::h"))
-		return name;
-	for (size_t at = name.len - RUST_HASH_LENGTH + 3; at < name.len; at++)
-		if (!fg_is_hex_digit(name.data[at]))
-			return name;
-	return fg_str_slice(name, 0, name.len - RUST_HASH_LENGTH);
 }
 
 static fg_str without_parameters(fg_str name)
@@ -200,7 +189,7 @@ void fg_name_shorten(fg_buffer *forms, fg_str name)
 		return;
 	fg_str file = fg_str_basename(fg_name_take_location(&name));
 
-	name = without_parameters(without_rust_hash(without_tier(name)));
+	name = without_parameters(fg_rust_name_without_hash(without_tier(name)));
 	fg_str self_type = take_self_type(&name);
 
 	add_without_templates(forms, self_type, FG_STR("<…>"));

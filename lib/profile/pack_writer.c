@@ -2,22 +2,17 @@
 
 #include <stdlib.h>
 
+#include "lib/base/varint.h"
+
 typedef struct frame_numbering {
 	uint32_t *used;	  /* By packed number: the profile's. */
 	uint32_t *packed; /* By the profile's number: the packed one plus one, or 0. */
 	uint32_t count;
 } frame_numbering;
 
-static void add_varint(fg_buffer *out, uint64_t number)
-{
-	for (; number >= 0x80; number >>= 7)
-		fg_buffer_add_char(out, (char)(number | 0x80));
-	fg_buffer_add_char(out, (char)number);
-}
-
 static void add_text(fg_buffer *out, fg_str text)
 {
-	add_varint(out, text.len);
+	fg_varint_write(out, text.len);
 	fg_buffer_add(out, text);
 }
 
@@ -27,7 +22,7 @@ static void add_measure(fg_buffer *out, const fg_measure *measure)
 
 	fg_measure_write(&comment, measure, 1);
 	add_text(out, fg_str_trim((fg_str){comment.data, comment.failed ? 0 : comment.len - 1}));
-	add_varint(out, measure->stated);
+	fg_varint_write(out, measure->stated);
 	out->failed |= comment.failed;
 	fg_buffer_free(&comment);
 }
@@ -36,13 +31,13 @@ static void add_rows(fg_buffer *out, const fg_outline *outline, frame_numbering 
 {
 	const fg_outline_row *rows = outline->rows;
 
-	add_varint(out, outline->count);
-	add_varint(out, rows[0].ends_stack);
+	fg_varint_write(out, outline->count);
+	fg_varint_write(out, rows[0].ends_stack);
 	for (size_t i = 1; i < outline->count; i++)
-		add_varint(out, (uint64_t)(rows[i - 1].depth + 1 - rows[i].depth) * 2 +
-					rows[i].ends_stack);
+		fg_varint_write(out, (uint64_t)(rows[i - 1].depth + 1 - rows[i].depth) * 2 +
+					     rows[i].ends_stack);
 	for (size_t i = 1; i < outline->count; i++) {
-		add_varint(out, frames->packed[rows[i].frame]);
+		fg_varint_write(out, frames->packed[rows[i].frame]);
 		if (!frames->packed[rows[i].frame]) {
 			frames->used[frames->count++] = rows[i].frame;
 			frames->packed[rows[i].frame] = frames->count;
@@ -58,7 +53,7 @@ static void add_frames(fg_buffer *out, const fg_profile *profile, const frame_nu
 	for (uint32_t i = 0; i < frames->count; i++) {
 		fg_frame_text frame = fg_profile_frame_text(profile, frames->used[i]);
 
-		add_varint(out, (uint64_t)frame.kind * 2 + frame.suffixed);
+		fg_varint_write(out, (uint64_t)frame.kind * 2 + frame.suffixed);
 		add_text(out, frame.module);
 	}
 }
@@ -73,14 +68,14 @@ static void add_weights(fg_buffer *out, const fg_outline *outline, const fg_weig
 		fractions |= self[i].fraction != 0;
 	}
 	divisor += divisor == 0;
-	add_varint(out, divisor);
-	add_varint(out, fractions);
+	fg_varint_write(out, divisor);
+	fg_varint_write(out, fractions);
 	for (size_t i = 0; i < outline->count; i++) {
 		if (!outline->rows[i].ends_stack)
 			continue;
-		add_varint(out, self[i].whole / divisor);
+		fg_varint_write(out, self[i].whole / divisor);
 		if (fractions)
-			add_varint(out, self[i].fraction);
+			fg_varint_write(out, self[i].fraction);
 	}
 }
 
@@ -93,8 +88,8 @@ fg_status fg_pack_write(fg_buffer *out, const fg_outline *outline, uint32_t **fr
 
 	out->failed |= !frames.used || !frames.packed;
 	if (frames.used && frames.packed) {
-		add_varint(out, FG_PACK_VERSION);
-		add_varint(out, profile->column_count);
+		fg_varint_write(out, FG_PACK_VERSION);
+		fg_varint_write(out, profile->column_count);
 		for (size_t i = 0; i < profile->column_count; i++)
 			add_measure(out, &profile->measures[i]);
 		add_rows(out, outline, &frames);

@@ -7,7 +7,7 @@ enum {
 	HASH_LENGTH = HASH_DIGITS + 3,
 };
 
-static fg_str without_hash(fg_str name)
+fg_str fg_rust_name_without_hash(fg_str name)
 {
 	if (name.len <= HASH_LENGTH || !fg_str_has_at(name, name.len - HASH_LENGTH, "::h"))
 		return name;
@@ -42,7 +42,7 @@ static size_t read_escape(fg_str text, char *meaning)
 
 bool fg_rust_name_tidy(fg_buffer *out, fg_str name)
 {
-	fg_str path = without_hash(name);
+	fg_str path = fg_rust_name_without_hash(name);
 
 	if (path.len == name.len && !fg_str_contains(name, FG_STR("$LT$")) &&
 	    !fg_str_contains(name, FG_STR("$u7b$")))

@@ -9,4 +9,6 @@
  * or an escape such as `$LT$` shows. Else appends nothing. Pass no module and no offset. */
 bool fg_rust_name_tidy(fg_buffer *out, fg_str name);
 
+fg_str fg_rust_name_without_hash(fg_str name);
+
 #endif

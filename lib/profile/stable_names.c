@@ -1,7 +1,6 @@
 #include "lib/profile/stable_names.h"
 
-#include <strings.h>
-
+#include "lib/base/any_case.h"
 #include "lib/base/array.h"
 
 /* In a shape, # stands for one or more digits, % for one or more hexadecimal digits, & for
@@ -136,7 +135,7 @@ static bool sounds_like_a_thread(fg_str name)
 
 	for (size_t i = 0; i < FG_COUNT_OF(words); i++)
 		for (size_t at = 0; at + strlen(words[i]) <= name.len; at++)
-			if (strncasecmp(name.data + at, words[i], strlen(words[i])) == 0)
+			if (fg_any_case_starts_with(fg_str_from(name, at), fg_str_of(words[i])))
 				return true;
 	return false;
 }
