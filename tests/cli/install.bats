@@ -4,9 +4,9 @@ load helpers
 
 BUILD=$(realpath -m --relative-base="$ROOT" "${FG_BUILD:-$ROOT/build}")
 
-# The record of the flags is taken as it is, so that nothing is compiled again.
+# -o FORCE takes the record of the flags as it is, so that nothing is compiled again.
 run_make() {
-	env -u MAKEFLAGS -u DESTDIR -u PREFIX -u LIBDIR make -s -C "$ROOT" -o "$BUILD/flags" \
+	env -u MAKEFLAGS -u DESTDIR -u PREFIX -u LIBDIR make -s -C "$ROOT" -o FORCE \
 		BUILD="$BUILD" BIN="$FG_BIN" CC="${FG_CC:-cc}" CFLAGS="${FG_CFLAGS:--O2 -g}" "$@"
 }
 
