@@ -7,6 +7,7 @@
 #include "api/call.h"
 #include "api/deliver.h"
 #include "api/profile.h"
+#include "collapse/transforms/apply.h"
 #include "diff/publish.h"
 #include "diff/runs.h"
 #include "render/render.h"
@@ -38,25 +39,31 @@ static fg_status add_run(fg_diff *diff, int side, size_t number, const fg_profil
 	return status;
 }
 
+static fg_status transform_run(void *transformer, fg_profile **run, const fg_notes *notes,
+			       fg_error *error)
+{
+	return fg_transformer_apply(transformer, run, notes, error);
+}
+
 static fg_status gather(fg_diff *diff, fg_profile *const *const sides[2], const size_t counts[2],
 			const fg_notes *notes, fg_error *error)
 {
-	fg_runs *runs = &diff->runs;
+	fg_transformer *transformer;
+	fg_status status =
+		fg_transformer_new(&diff->options->read.transforms, false, &transformer, error);
 
-	*runs = (fg_runs){.options = &diff->options->diff,
-			  .notes = notes,
-			  .refuses_weightless = counts[0] > 1 || counts[1] > 1};
-
-	fg_status status = fg_transformer_new(&diff->options->read.transforms, false,
-					      &runs->transformer, error);
-
+	diff->runs = (fg_runs){.options = &diff->options->diff,
+			       .transform = transform_run,
+			       .transform_context = transformer,
+			       .notes = notes,
+			       .refuses_weightless = counts[0] > 1 || counts[1] > 1};
 	for (int side = 0; side < 2; side++)
 		for (size_t i = 0; i < counts[side] && status == FG_OK; i++)
 			status = add_run(diff, side, i, sides[side][i], error);
 	if (status == FG_OK)
-		status = fg_runs_finish(runs, error);
-	runs->notes = NULL;
-	return status;
+		status = fg_transformer_finish(transformer, notes, error);
+	fg_transformer_free(transformer);
+	return status == FG_OK ? fg_runs_finish(&diff->runs, error) : status;
 }
 
 static fg_status judge(fg_diff *diff, const fg_notes *notes, fg_error *error)

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/io/temporary.h"
 #include "lib/profile/folded_writer.h"
 
 #define RECORDER "fg-record"
@@ -117,17 +118,16 @@ static fg_status keep(const experiment *e, int side, const fg_profile *profile, 
  * program for the CPU, and nothing is left behind. */
 static fg_status run_once(const experiment *e, int side, const char *command, fg_error *error)
 {
-	FILE *file = tmpfile();
+	const int fd = fg_temporary_open();
 	fg_profile *profile = NULL;
 	char path[64];
 
-	if (!file)
-		return fg_fail(error, FG_IO_FAILED, "cannot make a temporary file: %s",
-			       strerror(errno));
-	fcntl(fileno(file), F_SETFD, FD_CLOEXEC);
-	snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
+	if (fd < 0)
+		return fg_fail(error, FG_IO_FAILED, "cannot make a temporary file in %s: %s",
+			       fg_temporary_folder(), strerror(errno));
+	snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
 
-	fg_status status = record(e, command, fileno(file), error);
+	fg_status status = record(e, command, fd, error);
 
 	if (status == FG_OK)
 		status = e->read(e->context, path, &profile, error);
@@ -136,7 +136,7 @@ static fg_status run_once(const experiment *e, int side, const char *command, fg
 	if (status == FG_OK && e->runs->options->keep)
 		status = keep(e, side, profile, error);
 	fg_profile_free(profile);
-	fclose(file);
+	close(fd);
 	return status;
 }
 

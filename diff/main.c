@@ -1,5 +1,6 @@
 #include "collapse/load.h"
 #include "collapse/read.h"
+#include "collapse/transforms/apply.h"
 #include "diff/experiment.h"
 #include "diff/phrases.h"
 #include "diff/publish.h"
@@ -8,7 +9,10 @@
 #include "render/render.h"
 #include "render/selection.h"
 
-_Static_assert((int)FG_DIFF_FOLDED == (int)FG_FORMAT_NONE, "the format lists must start alike");
+#define ALIKE(name) ((int)FG_DIFF_##name == (int)FG_FORMAT_##name)
+_Static_assert(ALIKE(SVG) && ALIKE(PNG) && ALIKE(HTML) && ALIKE(TEXT) && ALIKE(CSV) &&
+		       ALIKE(JSON) && ALIKE(MARKDOWN) && (int)FG_DIFF_FOLDED == (int)FG_FORMAT_NONE,
+	       "the format lists must start alike");
 
 typedef struct job {
 	fg_read_options read;
@@ -121,12 +125,20 @@ static fg_status add_file(job *j, int side, const char *path, fg_error *error)
 	return status;
 }
 
+static fg_status transform_run(void *transformer, fg_profile **run, const fg_notes *notes,
+			       fg_error *error)
+{
+	return fg_transformer_apply(transformer, run, notes, error);
+}
+
 static fg_status gather_runs(job *j, fg_error *error)
 {
 	char *const *operands = j->arguments.operands;
-	fg_status status =
-		fg_transformer_new(&j->read.transforms, false, &j->runs.transformer, error);
+	fg_transformer *transformer;
+	fg_status status = fg_transformer_new(&j->read.transforms, false, &transformer, error);
 
+	j->runs.transform = transform_run;
+	j->runs.transform_context = transformer;
 	j->notes = fg_console_notes(&j->console);
 	j->runs.notes = &j->notes;
 	j->runs.options = &j->diff;
@@ -147,6 +159,9 @@ static fg_status gather_runs(job *j, fg_error *error)
 		for (size_t i = 0; i < files->count && status == FG_OK; i++)
 			status = add_file(j, side, files->items[i], error);
 	}
+	if (status == FG_OK)
+		status = fg_transformer_finish(transformer, &j->notes, error);
+	fg_transformer_free(transformer);
 	return status == FG_OK ? fg_runs_finish(&j->runs, error) : status;
 }
 

@@ -134,8 +134,8 @@ fg_status fg_runs_add(fg_runs *runs, int side, fg_profile **run, fg_error *error
 	if (status != FG_OK)
 		return status;
 	fg_period_clues_add(&runs->clues[side], *run, 0);
-	if (runs->transformer)
-		status = fg_transformer_apply(runs->transformer, run, runs->notes, error);
+	if (runs->transform)
+		status = runs->transform(runs->transform_context, run, runs->notes, error);
 	return status == FG_OK ? merge_run(runs, side, *run, error) : status;
 }
 
@@ -226,8 +226,6 @@ fg_status fg_runs_finish(fg_runs *runs, fg_error *error)
 	const bool repeated = runs->counts[0] > 1 || runs->counts[1] > 1;
 	fg_status status = order_repeats(runs, error);
 
-	if (status == FG_OK && runs->transformer)
-		status = fg_transformer_finish(runs->transformer, runs->notes, error);
 	count_samples(runs);
 	for (size_t side = 0; side < 2 && repeated && status == FG_OK; side++) {
 		pair->measures[side].runs = runs->counts[side];
@@ -239,6 +237,5 @@ fg_status fg_runs_finish(fg_runs *runs, fg_error *error)
 
 void fg_runs_free(fg_runs *runs)
 {
-	fg_transformer_free(runs->transformer);
 	fg_profile_free(runs->pair);
 }

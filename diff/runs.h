@@ -2,14 +2,18 @@
 #ifndef FG_DIFF_RUNS_H
 #define FG_DIFF_RUNS_H
 
-#include "collapse/transforms/apply.h"
 #include "diff/options.h"
 #include "lib/profile/period.h"
+
+/* Replaces `*run`, which the caller frees even after a failure. */
+typedef fg_status fg_run_transform(void *context, fg_profile **run, const fg_notes *notes,
+				   fg_error *error);
 
 /* Start from {.options = ...}. */
 typedef struct fg_runs {
 	const fg_diff_options *options;
-	fg_transformer *transformer; /* May be NULL. It is freed with the rest. */
+	fg_run_transform *transform; /* May be NULL. */
+	void *transform_context;
 	const fg_notes *notes;
 	bool refuses_weightless; /* Among repeated runs, one that weighs 0 has failed. */
 	fg_profile *pair;

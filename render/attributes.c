@@ -1,8 +1,8 @@
 #include "render/attributes.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
+#include "lib/base/any_case.h"
 #include "lib/base/array.h"
 #include "lib/io/small_file.h"
 
@@ -23,15 +23,11 @@ static bool is_attribute_name(fg_str name)
 	return name.len > 0 && !fg_str_equal(name, FG_STR("xmlns"));
 }
 
-static bool starts_with_any_case(fg_str text, const char *start)
-{
-	return text.len >= strlen(start) && strncasecmp(text.data, start, strlen(start)) == 0;
-}
-
 static bool is_active(fg_str name, fg_str value)
 {
-	return starts_with_any_case(name, "on") || starts_with_any_case(name, "style") ||
-	       starts_with_any_case(fg_str_trim(value), "javascript:");
+	return fg_any_case_starts_with(name, FG_STR("on")) ||
+	       fg_any_case_starts_with(name, FG_STR("style")) ||
+	       fg_any_case_starts_with(fg_str_trim(value), FG_STR("javascript:"));
 }
 
 static fg_status add(reader *r, fg_str name, fg_str value, fg_error *error)

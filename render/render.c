@@ -1,7 +1,6 @@
 #include "render/render.h"
 
-#include <strings.h>
-
+#include "lib/base/any_case.h"
 #include "lib/base/array.h"
 #include "render/backends.h"
 #include "render/listing_writer.h"
@@ -22,7 +21,7 @@ fg_format fg_format_of_destination(const char *output_path)
 	fg_format format = FG_FORMAT_NONE;
 
 	for (size_t i = 0; extension && i < FG_COUNT_OF(extensions); i++)
-		if (strcasecmp(extension, extensions[i].extension) == 0)
+		if (fg_any_case_equal(fg_str_of(extension), fg_str_of(extensions[i].extension)))
 			format = extensions[i].format;
 	/* Scripts redirect all kinds of data into .txt and the like, and mean nothing by it. */
 	if (name != output_path && format > FG_FORMAT_HTML)
@@ -37,7 +36,7 @@ fg_status fg_format_check_destination(fg_format format, const char *output_path,
 	const char *extension = output_path ? strrchr(output_path, '.') : NULL;
 
 	for (size_t i = 0; extension && i < FG_COUNT_OF(foreign); i++)
-		if (strcasecmp(extension, foreign[i]) == 0)
+		if (fg_any_case_equal(fg_str_of(extension), fg_str_of(foreign[i])))
 			return fg_fail(error, FG_BAD_ARGUMENT,
 				       "cannot write %s: a picture is .svg, .png or .html",
 				       output_path);

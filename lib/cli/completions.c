@@ -175,7 +175,7 @@ void fg_completions_write_zsh(fg_buffer *out, const char *tool, const fg_command
 	write_flags(out, tool, groups, write_zsh_flag);
 	fg_buffer_add_text(out,
 			   command->stop_at_operand
-				   ? "\t'(-):command:_command_names -e' '*::argument:_normal'\n"
+				   ? "\t'(-):command: _command_names -e' '*::argument:_normal'\n"
 				   : "\t'*:file:_files'\n");
 }
 
