@@ -5,6 +5,7 @@
 # make test       run the unit and command-line tests
 # make sanitize   run them again under ASan and UBSan
 # make bench      time the tools beside their peers; takes INPUTS, JOBS and RUNS
+# make fuzz       fuzz the parsers; takes TARGETS, and SECONDS for each
 # make lint       run the formatter's check and the linters
 # make coverage   run the tests and count the lines that they reach
 # make install    install everything; takes PREFIX, LIBDIR and DESTDIR, as does make uninstall
@@ -78,7 +79,7 @@ GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),test)
 
 deps:
 	@CC='$(CC)' scripts/deps build $(if $(filter test sanitize coverage,$(GOALS)),test browser) \
-		$(if $(filter lint format,$(GOALS)),lint) $(filter bench deb dist static,$(GOALS))
+		$(if $(filter lint format,$(GOALS)),lint) $(filter bench deb dist fuzz static,$(GOALS))
 
 # Objects depend on this record of the flags, so that new flags rebuild them. It also holds
 # `make -j deps all` back until the packages are there.

@@ -6,12 +6,13 @@ DEB_ROOT = $(abspath $(BUILD))/deb/debian/fg
 dist:
 	@scripts/dist fg-$(VERSION) '$(BUILD)'
 
-# Everything is built first, so that the inner make cannot race the outer one to it.
+# Everything is built first, so the inner make only copies.
 deb: $(TOOLS) library manuals
 	@command -v dpkg-shlibdeps >/dev/null || \
 		{ echo 'dpkg-dev is missing: "make deps deb" installs it.' >&2; exit 1; }
 	@rm -rf '$(BUILD)/deb'
-	@$(MAKE) -s --no-print-directory install DESTDIR='$(DEB_ROOT)' PREFIX=/usr BINDIR=/usr/bin \
+	@$(MAKE) -s --no-print-directory -o FORCE install DESTDIR='$(DEB_ROOT)' \
+		PREFIX=/usr BINDIR=/usr/bin \
 		LIBDIR="/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH)" \
 		INCLUDEDIR=/usr/include MANDIR=/usr/share/man \
 		BASHDIR=/usr/share/bash-completion/completions \
