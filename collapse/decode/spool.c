@@ -1,41 +1,16 @@
 #include "collapse/decode/spool.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "lib/io/temporary.h"
 
 enum {
 	MEMORY_LIMIT = 4 << 20,
 	MERGE_WINDOW = 16 << 10,
 };
-
-static const char *temporary_folder(void)
-{
-	const char *folder = getenv("TMPDIR");
-
-	return folder && *folder ? folder : "/tmp";
-}
-
-static int open_nameless_file(void)
-{
-	char path[PATH_MAX];
-	int fd = open(temporary_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-
-	if (fd >= 0)
-		return fd;
-	/* Not every file system has O_TMPFILE. */
-	if (snprintf(path, sizeof path, "%s/fg-XXXXXX", temporary_folder()) >= (int)sizeof path)
-		return -1;
-	fd = mkostemp(path, O_CLOEXEC);
-	if (fd >= 0)
-		unlink(path);
-	return fd;
-}
 
 /* Moves `size` bytes between memory and the file. */
 static bool transfer(fg_spool *spool, bool writing, char *bytes, size_t size, uint64_t offset)
@@ -56,7 +31,7 @@ static bool transfer(fg_spool *spool, bool writing, char *bytes, size_t size, ui
 static void flush(fg_spool *spool)
 {
 	if (!spool->has_file && !spool->failure) {
-		spool->fd = open_nameless_file();
+		spool->fd = fg_temporary_open();
 		spool->has_file = spool->fd >= 0;
 		spool->failure = spool->has_file ? 0 : errno;
 	}
@@ -219,7 +194,7 @@ fg_status fg_spool_status(const fg_spool *spool, fg_error *error)
 		return fg_fail(
 			error, FG_IO_FAILED,
 			"cannot keep a temporary file in %s: %s; set TMPDIR to another folder",
-			temporary_folder(), strerror(spool->failure));
+			fg_temporary_folder(), strerror(spool->failure));
 	return FG_OK;
 }
 

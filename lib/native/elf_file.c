@@ -61,7 +61,7 @@ void fg_elf_close(fg_elf_file *file)
 	*file = (fg_elf_file){0};
 }
 
-const char *fg_elf_section_name(const fg_elf_file *file, const GElf_Shdr *header)
+static const char *section_name(const fg_elf_file *file, const GElf_Shdr *header)
 {
 	const char *name = NULL;
 	size_t names;
@@ -75,7 +75,7 @@ Elf_Scn *fg_elf_section(const fg_elf_file *file, const char *name, GElf_Shdr *he
 {
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
 		if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
-		    strcmp(fg_elf_section_name(file, header), name) == 0)
+		    strcmp(section_name(file, header), name) == 0)
 			return section;
 	return NULL;
 }

@@ -41,7 +41,6 @@ fg_str fg_elf_build_id(const fg_elf_file *file);
 
 /* NULL unless the section is there with contents. */
 Elf_Scn *fg_elf_section(const fg_elf_file *file, const char *name, GElf_Shdr *header);
-const char *fg_elf_section_name(const fg_elf_file *file, const GElf_Shdr *header);
 
 /* The address that the file's own tables use for the byte at `offset`. */
 bool fg_elf_address_of(const fg_elf_file *file, uint64_t offset, uint64_t *address);

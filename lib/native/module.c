@@ -164,21 +164,16 @@ const char *fg_module_path(const fg_module *module)
 	return module->path;
 }
 
-bool fg_module_is_readable(fg_module *module)
+static bool is_readable(fg_module *module)
 {
 	if (!module->loaded && open_file(module))
 		load(module);
 	return module->loaded;
 }
 
-fg_str fg_module_build_id(fg_module *module)
-{
-	return open_file(module) ? fg_elf_build_id(&module->file) : (fg_str){0};
-}
-
 bool fg_module_is_go(fg_module *module)
 {
-	return fg_module_is_readable(module) && module->is_go;
+	return is_readable(module) && module->is_go;
 }
 
 /* Opening the debug information can mean inflating all of it, so look for the section first. */
@@ -441,7 +436,7 @@ static entry *find_entry(fg_module *module, uint64_t offset)
 	fg_index *index = &module->index;
 	fg_index_slot *slot;
 
-	if (!fg_module_is_readable(module) || !fg_index_prepare(index))
+	if (!is_readable(module) || !fg_index_prepare(index))
 		return NULL;
 	for (slot = fg_index_first(index, hash); slot->item; slot = fg_index_next(index, slot))
 		if (slot->hash == hash && module->entries[slot->item - 1]->offset == offset)

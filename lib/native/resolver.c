@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/native/kernel_names.h"
 
 #define NO_NAME "[unknown]"
 
@@ -42,17 +43,11 @@ static bool push_kernel_frames(fg_resolver *resolver, fg_addresses chain)
 	return true;
 }
 
-/* Whether the kernel's frames show a thread inside exec or exit. */
 static bool is_in_transition(const fg_resolver *resolver)
 {
-	static const char *const known[] = {"do_exit",		"begin_new_exec",
-					    "load_elf_binary",	"bprm_execve",
-					    "__x64_sys_execve", "__arm64_sys_execve"};
-
 	for (size_t frame = 0; frame < resolver->count; frame++)
-		for (size_t i = 0; i < FG_COUNT_OF(known); i++)
-			if (strcmp(resolver->frames[frame].name, known[i]) == 0)
-				return true;
+		if (fg_kernel_is_in_transition(resolver->frames[frame].name))
+			return true;
 	return false;
 }
 

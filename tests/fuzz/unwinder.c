@@ -131,7 +131,7 @@ static fg_module *take_module(fg_str *rest, const fg_arch *arch, bool is_go)
 	const int fd = elf_image_make(arch->elf_machine, sections, FG_COUNT_OF(sections));
 	fg_module *module = fg_module_new("/program", fd, &options);
 
-	REQUIRE(module && fg_module_is_readable(module));
+	REQUIRE(module && fg_module_site(module, IMAGE_CODE));
 	fg_buffer_free(&made.names);
 	fg_buffer_free(&made.cfi);
 	return module;
