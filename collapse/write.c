@@ -1,7 +1,6 @@
 #include "collapse/write.h"
 
-#include <strings.h>
-
+#include "lib/base/any_case.h"
 #include "lib/base/array.h"
 #include "lib/cli/values.h"
 #include "lib/export/export.h"
@@ -39,7 +38,8 @@ static fg_write_format format_of_path(const char *path)
 	for (size_t i = 0; i < FG_COUNT_OF(endings); i++) {
 		const size_t tail = strlen(endings[i].ending);
 
-		if (length >= tail && strcasecmp(path + length - tail, endings[i].ending) == 0)
+		if (length >= tail && fg_any_case_equal(fg_str_of(path + length - tail),
+							fg_str_of(endings[i].ending)))
 			return endings[i].format;
 	}
 	return FG_WRITE_FOLDED;

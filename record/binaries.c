@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "lib/io/output.h"
+#include "lib/native/kernel_names.h"
 #include "lib/native/table.h"
 #include "lib/native/vdso.h"
 
@@ -153,20 +154,13 @@ static fg_module *open_mapped_file(fg_binaries *binaries, const fg_record *mappi
 	return module;
 }
 
-static bool is_anonymous(fg_str path)
-{
-	return path.data[0] != '/' || fg_str_starts_with(path, FG_STR("//anon")) ||
-	       fg_str_starts_with(path, FG_STR("/dev/zero")) ||
-	       fg_str_starts_with(path, FG_STR("/anon_hugepage"));
-}
-
 fg_module *fg_binaries_find(fg_binaries *binaries, const fg_record *mapping)
 {
 	fg_str name = fg_str_of(mapping->map.path);
 	bool is_vdso = fg_str_equal(name, FG_STR("[vdso]"));
 	char path[PATH_MAX];
 
-	if (is_anonymous(name) && !is_vdso)
+	if (fg_kernel_is_anonymous(name))
 		return NULL;
 	if (fg_str_ends_with(name, DELETED))
 		name.len -= DELETED.len;

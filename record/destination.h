@@ -3,12 +3,10 @@
 #ifndef FG_RECORD_DESTINATION_H
 #define FG_RECORD_DESTINATION_H
 
-#include "lib/base/buffer.h"
+#include "lib/io/output.h"
 
 typedef struct fg_destination {
-	int fd;
-	const char *name;
-	char *final_path, *partial_path;
+	fg_output output;
 	bool is_standard_output;
 	_Atomic int failure; /* The errno of the first write that failed. */
 } fg_destination;

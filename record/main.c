@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -99,6 +98,13 @@ static fg_status complete(settings *s, const fg_arguments *arguments, const fg_n
 		return fg_fail(error, FG_BAD_ARGUMENT, "-F and -c both set the rate: give one");
 	if (sampling->period > INT64_MAX)
 		return fg_fail(error, FG_BAD_ARGUMENT, "-c is larger than the kernel can count");
+	if (options->duration > 0 && options->regions.delay >= options->duration)
+		return fg_fail(
+			error, FG_BAD_ARGUMENT,
+			"--delay %g leaves nothing of -d %g, which also counts from the start; "
+			"give -d %g",
+			options->regions.delay, options->duration,
+			options->regions.delay + options->duration);
 	if (!sampling->frequency && !sampling->period)
 		sampling->frequency = DEFAULT_FREQUENCY;
 	fg_sampling_limit_rate(sampling, limit > 0 ? (uint64_t)limit : UINT32_MAX, notes);
@@ -183,18 +189,6 @@ static fg_status run(settings *s, const fg_arguments *arguments, const fg_notes 
 	return status;
 }
 
-/* Otherwise the output file could take a closed descriptor's number, and get the messages. */
-static void reserve_standard_descriptors(void)
-{
-	int fd;
-
-	do
-		fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
-	while (fd >= 0 && fd <= STDERR_FILENO);
-	if (fd >= 0)
-		close(fd);
-}
-
 static const fg_exit_code exit_codes[] = {
 	{0, "Success. A command's own status is passed on, or 128 plus the signal that ended it."},
 	{FG_EXIT_TROUBLE, "Bad usage."},
@@ -238,7 +232,7 @@ int main(int argc, char **argv)
 	fg_arguments arguments;
 	fg_error error;
 
-	reserve_standard_descriptors();
+	fg_console_start();
 	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
 
 	if (status == FG_OK && arguments.answered)

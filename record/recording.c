@@ -1,5 +1,6 @@
 #include "record/recording.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -102,11 +103,13 @@ static fg_status record(fg_recording *r, int *exit_code, fg_error *error)
 		r->overlap.attached_at = fg_clock_now();
 	else
 		name_program(r);
-	if (r->written < 0 || pthread_create(&writer, NULL, write_samples, r) != 0) {
+	const int problem = pthread_create(&writer, NULL, write_samples, r);
+
+	if (problem) {
 		if (!r->attached)
 			fg_program_cancel(&r->program);
 		fg_destination_discard(&r->destination);
-		return fg_fail(error, FG_NO_MEMORY, "cannot start a thread");
+		return fg_fail(error, FG_NO_MEMORY, "cannot start a thread: %s", strerror(problem));
 	}
 	/* On Linux this is for the calling thread alone, and it works only with privilege. */
 	setpriority(PRIO_PROCESS, 0, DRAIN_NICENESS);
@@ -126,45 +129,40 @@ static fg_status record(fg_recording *r, int *exit_code, fg_error *error)
 	return fg_recording_end(r, writer, exit_code, error);
 }
 
-static fg_status prepare_attach(fg_recording *r, fg_error *error)
+static fg_status open_sampler(fg_recording *r, fg_error *error)
 {
 	const fg_recording_options *options = r->options;
-	char **command = NULL;
-
-	fg_file_limit_raise();
-	fg_status status = fg_targets_find(&r->targets, &options->targets, error);
+	fg_status status =
+		r->attached ? fg_targets_find(&r->targets, &options->targets, error) : FG_OK;
 
 	if (status == FG_OK)
-		status = fg_regions_open(&r->regions, &options->regions, true, error);
-	if (status == FG_OK)
-		status = fg_runtimes_open(&r->runtimes, &options->runtimes, options->lines,
-					  &command, error);
-	if (status == FG_OK)
-		status = fg_supervisor_open(&r->supervisor, NULL, error);
-	if (status == FG_OK)
-		status = fg_attach(&r->sampler, &options->sampling, &r->targets, error);
-	return status;
+		status =
+			fg_supervisor_open(&r->supervisor, r->attached ? NULL : &r->program, error);
+	if (status != FG_OK)
+		return status;
+	return r->attached
+		       ? fg_attach(&r->sampler, &options->sampling, &r->targets, error)
+		       : fg_sampler_open(&r->sampler, &options->sampling, r->program.pid, error);
 }
 
-static fg_status prepare_launch(fg_recording *r, fg_error *error)
+static fg_status prepare(fg_recording *r, fg_error *error)
 {
 	const fg_recording_options *options = r->options;
-	char **command = options->command;
-	fg_status status = fg_regions_open(&r->regions, &options->regions, false, error);
+	char **command = r->attached ? NULL : options->command;
+	fg_status status = fg_regions_open(&r->regions, &options->regions, r->attached, error);
 
 	if (status == FG_OK)
 		status = fg_runtimes_open(&r->runtimes, &options->runtimes, options->lines,
 					  &command, error);
-	if (status == FG_OK)
+	if (status == FG_OK && !r->attached)
 		status = fg_program_prepare(&r->program, command, r->destination.is_standard_output,
 					    error);
 	if (status != FG_OK)
 		return status;
+	/* After the fork, so that the program keeps the limit that it was given. */
 	fg_file_limit_raise();
-	status = fg_supervisor_open(&r->supervisor, &r->program, error);
-	if (status == FG_OK)
-		status = fg_sampler_open(&r->sampler, &r->options->sampling, r->program.pid, error);
-	if (status != FG_OK)
+	status = open_sampler(r, error);
+	if (status != FG_OK && !r->attached)
 		fg_program_cancel(&r->program);
 	return status;
 }
@@ -204,7 +202,9 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 	if (status != FG_OK)
 		return status;
 	r.written = eventfd(0, EFD_CLOEXEC);
-	status = r.attached ? prepare_attach(&r, error) : prepare_launch(&r, error);
+	status = r.written < 0 ? fg_fail(error, FG_IO_FAILED, "cannot start recording: %s",
+					 strerror(errno))
+			       : prepare(&r, error);
 	if (status == FG_OK)
 		status = record(&r, exit_code, error);
 	else

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "record/clock.h"
 #include "record/procfs.h"
 
 /* In seconds. timeout(1) signals its child and then the group, which is one request. */
@@ -18,10 +19,7 @@
 
 double fg_now(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+	return (double)fg_clock_now() / 1e9;
 }
 
 fg_status fg_supervisor_open(fg_supervisor *supervisor, fg_program *program, fg_error *error)

@@ -31,7 +31,7 @@ static fg_status refuse_all_cpus(void *field, const char *text, fg_error *error)
 	(void)field, (void)text;
 	return fg_fail(
 		error, FG_BAD_ARGUMENT,
-		"fg-record does not record the whole system.\n"
+		"the whole system cannot be recorded.\n"
 		"Use `perf record -a -g`, and then `fg-collapse perf.data | fg-render > out.svg`");
 }
 

@@ -1,5 +1,6 @@
 #include "lib/cli/console.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -24,8 +25,12 @@ static void say(fg_console *console, const char *ending, const char *format, va_
 			fg_buffer_add_char(&shown, '\n');
 	}
 	fg_buffer_add_text(&shown, ending);
-	fg_write_all(STDERR_FILENO, message.failed || shown.failed ? FG_STR("out of memory\n")
-								   : fg_buffer_str(&shown));
+	if (message.failed || shown.failed) {
+		fg_write_all(STDERR_FILENO, fg_str_of(console->tool));
+		fg_write_all(STDERR_FILENO, FG_STR(": out of memory for a message\n"));
+	} else {
+		fg_write_all(STDERR_FILENO, fg_buffer_str(&shown));
+	}
 	fg_buffer_free(&message);
 	fg_buffer_free(&shown);
 }
@@ -94,12 +99,28 @@ static void let_pass(int signal_number)
 	(void)signal_number;
 }
 
-void fg_console_survive_first_interrupt(void)
+/* Unlike an ignored signal, a caught one is not passed on to the programs that a tool starts. */
+static void catch_unless_ignored(int signal_number, int flags)
 {
-	struct sigaction once = {.sa_handler = let_pass, .sa_flags = SA_RESETHAND | SA_RESTART};
+	const struct sigaction catching = {.sa_handler = let_pass, .sa_flags = flags | SA_RESTART};
 	struct sigaction current;
 
-	/* A shell starts background jobs with the signal ignored, and means it. */
-	if (sigaction(SIGINT, NULL, &current) == 0 && current.sa_handler == SIG_DFL)
-		sigaction(SIGINT, &once, NULL);
+	/* A shell starts background jobs with SIGINT ignored, and means it. */
+	if (sigaction(signal_number, NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+		sigaction(signal_number, &catching, NULL);
+}
+
+void fg_console_survive_first_interrupt(void)
+{
+	catch_unless_ignored(SIGINT, SA_RESETHAND);
+}
+
+void fg_console_start(void)
+{
+	/* Each is opened the wrong way round, so that using it still fails. */
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			(void)open("/dev/null",
+				   (fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+	catch_unless_ignored(SIGXFSZ, 0);
 }

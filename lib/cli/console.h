@@ -17,6 +17,10 @@ typedef struct fg_console {
 	bool showing_progress;
 } fg_console;
 
+/* A tool's first call. It keeps files from taking the number of a closed standard descriptor, where
+ * they would get the messages, and makes passing `ulimit -f` a failed write instead of a crash. */
+void fg_console_start(void);
+
 /* Each prints "TOOL: MESSAGE" and a newline. Line breaks in the message are kept; no other
  * control character reaches the terminal. Notes are silent under -q. */
 void fg_console_error(fg_console *console, const char *format, ...) FG_PRINTF(2, 3);

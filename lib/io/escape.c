@@ -110,3 +110,17 @@ void fg_escape_markdown_prose(fg_buffer *out, fg_str text)
 
 	add_replacing(out, text, escapes);
 }
+
+void fg_escape_terminal(fg_buffer *out, fg_str text)
+{
+	size_t start = 0;
+
+	for (size_t i = 0; i < text.len; i++) {
+		if (text.data[i] != '\n' && text.data[i] != '\t')
+			continue;
+		fg_utf8_add_printable(out, fg_str_slice(text, start, i));
+		fg_buffer_add_char(out, text.data[i]);
+		start = i + 1;
+	}
+	fg_utf8_add_printable(out, fg_str_slice(text, start, text.len));
+}

@@ -23,4 +23,7 @@ void fg_escape_markdown_code(fg_buffer *out, fg_str text);
 /* Markdown prose, with every mark that could format or link escaped. */
 void fg_escape_markdown_prose(fg_buffer *out, fg_str text);
 
+/* Lines for a terminal: line feeds and tabs are the only control characters that stay. */
+void fg_escape_terminal(fg_buffer *out, fg_str text);
+
 #endif

@@ -11,58 +11,35 @@
 #include <unistd.h>
 
 #include "lib/base/hash.h"
+#include "lib/io/escape.h"
+#include "lib/io/path.h"
 
 enum {
 	DRAIN_AT = 256 * 1024,
 	PIPE_SIZE = 1024 * 1024,
-	MOST_LINKS = 40,
 };
 
 bool fg_output_is_standard(const char *path)
 {
-	return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+	return !path || strcmp(path, "-") == 0 || fg_path_descriptor(path) == STDOUT_FILENO;
 }
 
-static int folder_length(const char *path)
+static char *make_temporary_path(const fg_output *output)
 {
-	return (int)(fg_str_basename(fg_str_of(path)).data - path);
-}
-
-/* Unlike realpath, this also follows a link to a file that does not exist yet. */
-static char *follow_links(const char *path)
-{
-	char *current = strdup(path);
-	char target[PATH_MAX];
-
-	for (int links = 0; current && links < MOST_LINKS; links++) {
-		ssize_t length = readlink(current, target, sizeof target);
-		char *next;
-
-		if (length <= 0)
-			break;
-		if (asprintf(&next, "%.*s%.*s", target[0] == '/' ? 0 : folder_length(current),
-			     current, (int)length, target) < 0)
-			next = NULL;
-		free(current);
-		current = next;
-	}
-	return current;
-}
-
-static char *make_temporary_path(const char *final_path)
-{
+	const char *final_path = output->final_path;
 	char *path;
+	const int length = output->keeps_partial ? asprintf(&path, "%s.partial", final_path)
+						 : asprintf(&path, "%.*s.fg-%016" PRIx64 ".tmp",
+							    fg_path_folder_length(final_path),
+							    final_path, fg_hash_random_seed());
 
-	return asprintf(&path, "%.*s.fg-%016" PRIx64 ".tmp", folder_length(final_path), final_path,
-			fg_hash_random_seed()) < 0
-		       ? NULL
-		       : path;
+	return length < 0 ? NULL : path;
 }
 
 /* A nameless file leaves nothing behind if the tool is killed. Naming it later takes /proc. */
 static int open_nameless(const char *final_path)
 {
-	char *folder = strndup(final_path, (size_t)folder_length(final_path));
+	char *folder = strndup(final_path, (size_t)fg_path_folder_length(final_path));
 	const int fd =
 		folder && access("/proc/self/fd", X_OK) == 0
 			? open(*folder ? folder : ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666)
@@ -73,48 +50,73 @@ static int open_nameless(const char *final_path)
 }
 
 /* Returns a descriptor, or -1 with errno set. */
-static int open_replacement(fg_output *output, const char *path, const struct stat *existing)
+static int open_replacement(fg_output *output, const struct stat *existing)
 {
-	if (existing && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
+	const mode_t mode = existing ? existing->st_mode & 0777 : 0666;
+	int fd = -1;
+
+	if (existing && faccessat(AT_FDCWD, output->final_path, W_OK, AT_EACCESS) != 0)
 		return -1;
-	output->final_path = follow_links(path);
-	output->temporary_path =
-		output->final_path ? make_temporary_path(output->final_path) : NULL;
+	output->temporary_path = make_temporary_path(output);
 	if (!output->temporary_path)
 		return -1;
-	int fd = open_nameless(output->final_path);
-
+	if (output->keeps_partial)
+		unlink(output->temporary_path);
+	else
+		fd = open_nameless(output->final_path);
 	output->nameless = fd >= 0;
 	if (fd < 0)
-		fd = open(output->temporary_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+		fd = open(output->temporary_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 	/* Some file systems have no modes, and the data matters more. */
 	if (fd >= 0 && existing)
-		(void)fchmod(fd, existing->st_mode & 0777);
+		(void)fchmod(fd, mode);
 	return fd;
+}
+
+static int open_path(fg_output *output, const char *path)
+{
+	struct stat existing;
+
+	output->final_path = fg_path_follow_links(path);
+	if (!output->final_path)
+		return -1;
+	const int descriptor = fg_path_descriptor(output->final_path);
+
+	/* The file behind it may be a log that others are appending to. */
+	if (descriptor >= 0)
+		return fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (stat(path, &existing) != 0)
+		return errno == ENOENT && *path ? open_replacement(output, NULL) : -1;
+	return S_ISREG(existing.st_mode) ? open_replacement(output, &existing)
+					 : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+}
+
+static fg_status open_output(fg_output *output, const char *path, bool keeps_partial,
+			     fg_error *error)
+{
+	*output = (fg_output){
+		.fd = STDOUT_FILENO, .name = "standard output", .keeps_partial = keeps_partial};
+	if (!fg_output_is_standard(path)) {
+		output->name = path;
+		output->fd = open_path(output, path);
+	}
+	if (output->fd < 0) {
+		fg_error_set(error, "cannot write %s: %s", path, strerror(errno));
+		fg_output_discard(output);
+		return FG_IO_FAILED;
+	}
+	output->is_terminal = isatty(output->fd);
+	return FG_OK;
 }
 
 fg_status fg_output_open(fg_output *output, const char *path, fg_error *error)
 {
-	struct stat existing;
+	return open_output(output, path, false, error);
+}
 
-	if (fg_output_is_standard(path)) {
-		*output = (fg_output){.fd = STDOUT_FILENO, .name = "standard output"};
-		return FG_OK;
-	}
-	*output = (fg_output){.fd = -1, .name = path};
-	if (stat(path, &existing) != 0) {
-		if (errno == ENOENT && *path)
-			output->fd = open_replacement(output, path, NULL);
-	} else if (S_ISREG(existing.st_mode)) {
-		output->fd = open_replacement(output, path, &existing);
-	} else {
-		output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-	}
-	if (output->fd >= 0)
-		return FG_OK;
-	fg_error_set(error, "cannot write %s: %s", path, strerror(errno));
-	fg_output_discard(output);
-	return FG_IO_FAILED;
+fg_status fg_output_open_partial(fg_output *output, const char *path, fg_error *error)
+{
+	return open_output(output, path, true, error);
 }
 
 int fg_write_all(int fd, fg_str bytes)
@@ -137,12 +139,26 @@ static bool healthy(const fg_output *output)
 	return !output->write_errno && !output->buffer.failed;
 }
 
+int fg_output_write(const fg_output *output, fg_str bytes)
+{
+	fg_buffer shown = {0};
+
+	if (!output->is_terminal)
+		return fg_write_all(output->fd, bytes);
+	fg_escape_terminal(&shown, bytes);
+
+	const int problem = shown.failed ? ENOMEM : fg_write_all(output->fd, fg_buffer_str(&shown));
+
+	fg_buffer_free(&shown);
+	return problem;
+}
+
 static void flush(fg_output *output)
 {
 	if (output->fd < 0)
 		return;
 	if (healthy(output))
-		output->write_errno = fg_write_all(output->fd, fg_buffer_str(&output->buffer));
+		output->write_errno = fg_output_write(output, fg_buffer_str(&output->buffer));
 	output->buffer.len = 0;
 }
 
@@ -199,6 +215,13 @@ fg_status fg_output_commit(fg_output *output, fg_error *error)
 	else if (output->write_errno)
 		status = fg_fail(error, FG_IO_FAILED, "cannot write %s: %s", output->name,
 				 strerror(output->write_errno));
+	if (output->keeps_partial && output->temporary_path) {
+		status = fg_fail(error, FG_IO_FAILED,
+				 "cannot write %s: %s; what was written is in %s", output->name,
+				 strerror(output->write_errno), output->temporary_path);
+		free(output->temporary_path);
+		output->temporary_path = NULL;
+	}
 	fg_output_discard(output);
 	return status;
 }

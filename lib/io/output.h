@@ -14,13 +14,22 @@ typedef struct fg_output {
 	char *final_path, *temporary_path;
 	bool nameless; /* The temporary path is not yet in use. */
 	bool is_large; /* It has been drained. */
+	bool is_terminal, keeps_partial;
 } fg_output;
 
 #define FG_OUTPUT_IN_MEMORY ((fg_output){.fd = -1, .name = "memory"})
 
 /* NULL and "-" mean standard output. A regular file is replaced only on commit, through any
- * symbolic link; a device or FIFO is written in place. `path` must outlive the output. */
+ * symbolic link; a device, a FIFO or a descriptor such as /dev/stderr is written in place. A
+ * terminal gets control characters spelled out. `path` must outlive the output. */
 fg_status fg_output_open(fg_output *output, const char *path, fg_error *error);
+
+/* The same for data that cannot be made again. A file grows under the name FILE.partial, where it
+ * survives the tool's death or a failed commit. */
+fg_status fg_output_open_partial(fg_output *output, const char *path, fg_error *error);
+
+/* Writes at once, past the buffer. Returns 0 or an errno, which is not kept. */
+int fg_output_write(const fg_output *output, fg_str bytes);
 
 /* Writes the buffer out if it has grown large. False once anything has failed. */
 bool fg_output_drain(fg_output *output);

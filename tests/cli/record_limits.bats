@@ -85,7 +85,26 @@ SPLIT=samples/workloads/split.c
 }
 
 @test "record: the program gets none of the recorder's descriptors" {
-	equal "$(fg-record -q -o stream ls /proc/self/fd)" "$(ls /proc/self/fd)"
+	local flag
+	for flag in -q --regions --wall --stat; do
+		equal "$(fg-record -q "$flag" -o stream ls /proc/self/fd)" "$(ls /proc/self/fd)"
+	done
+	equal "$(fg-record -q --stat --regions -o /dev/stderr ls /proc/self/fd 2>counts)" \
+		"$(ls /proc/self/fd)"
+}
+
+@test "record: a delay that would leave nothing is refused" {
+	run -2 fg-record --delay 2 -d 1 true
+	contains "$output" 'give -d 3'
+}
+
+@test "record: passing the limit on file size is an error, and leaves the old file" {
+	echo precious >out
+	for flag in -q --stat; do
+		run -125 sh -c "ulimit -f 0; exec fg-record $flag -o out true"
+		contains "$output" 'cannot write out: File too large'
+		equal "$(<out)" precious
+	done
 }
 
 @test "record: a rate above the kernel's limit is lowered, with a note" {

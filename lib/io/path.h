@@ -1,0 +1,16 @@
+/* Where a path that the user gave for output leads. */
+#ifndef FG_IO_PATH_H
+#define FG_IO_PATH_H
+
+/* Of the part up to and including the last slash. */
+int fg_path_folder_length(const char *path);
+
+/* The descriptor that a name such as /dev/stderr or /dev/fd/5 stands for, or -1. */
+int fg_path_descriptor(const char *path);
+
+/* Follows symbolic links, also to a file that does not exist yet, but not past a descriptor's name.
+ * The caller frees the result. NULL, with errno set, for a loop, or for a link that another user
+ * has left in a shared folder such as /tmp. */
+char *fg_path_follow_links(const char *path);
+
+#endif
