@@ -107,8 +107,9 @@ fg_status fg_perf_recording_finish(fg_perf_recording *recording, fg_reading *rea
 			error, FG_BAD_INPUT, "%s",
 			recording->open
 				? "the recording is cut short before its first sample"
-				: "the recording has no samples: the program ended too soon or "
-				  "was idle; run it for longer, or raise fg-record's -F");
+				: "the recording has no samples: the program ended too soon, was "
+				  "idle, or ran outside what --regions or --delay keep; fg-record "
+				  "says which when it ends");
 	if (recording->open)
 		mark_cut(recording, reading);
 	if (*stated->event)
