@@ -1,7 +1,7 @@
 /* The output of elfutils' eu-stack, with any of its flags. */
 #include "collapse/formats/backtraces/dump.h"
-#include "collapse/formats/perf/symbol.h"
 #include "collapse/formats/table.h"
+#include "collapse/symbol_text.h"
 
 static bool is_thread(fg_str text)
 {

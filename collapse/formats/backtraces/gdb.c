@@ -1,7 +1,7 @@
 /* gdb's backtraces, also as gstack and pstack print them. */
 #include "collapse/formats/backtraces/dump.h"
-#include "collapse/formats/perf/symbol.h"
 #include "collapse/formats/table.h"
+#include "collapse/symbol_text.h"
 
 enum {
 	LOCALS_INDENT = 8, /* Of `bt full`. A wrapped line is indented by 4. */

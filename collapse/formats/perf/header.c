@@ -1,6 +1,7 @@
 #include "collapse/formats/perf/header.h"
 
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 /* Widths are perf's. A word's span is its length with the blanks before it, so one more than the
  * width of its field. */
@@ -56,15 +57,11 @@ static size_t count_digits(fg_str text)
 	return count;
 }
 
-static bool is_number(fg_str text)
-{
-	return text.len > 0 && count_digits(text) == text.len;
-}
-
 /* A negative period is read as a period, so that it is refused and does not count as 1. */
 static bool is_signed_number(fg_str text)
 {
-	return is_number(fg_str_slice(text, fg_str_starts_with(text, FG_STR("-")), text.len));
+	return fg_scan_is_digits(
+		fg_str_slice(text, fg_str_starts_with(text, FG_STR("-")), text.len));
 }
 
 static bool is_made_of(fg_str text, const char *allowed)
@@ -93,7 +90,7 @@ static bool is_time(fg_str text)
 	size_t seconds = count_digits(text);
 
 	return ends_in_colon(text) && seconds > 0 && text.data[seconds] == '.' &&
-	       is_number(fg_str_slice(text, seconds + 1, text.len - 1));
+	       fg_scan_is_digits(fg_str_slice(text, seconds + 1, text.len - 1));
 }
 
 static bool is_cpu(fg_str text)
@@ -109,7 +106,7 @@ static bool is_misc(fg_str text)
 
 static bool is_id(fg_str text)
 {
-	return is_number(text) || fg_str_equal(text, FG_STR("-1"));
+	return fg_scan_is_digits(text) || fg_str_equal(text, FG_STR("-1"));
 }
 
 /* Leaves both alone unless `text` is TID or PID/TID. */
@@ -196,7 +193,7 @@ static bool ends_in_period(const words *w)
 	const word *last = last_word(w, 0), *before = last_word(w, 1);
 	fg_str pid = {0}, tid;
 
-	if (!last || !is_number(last->text) || (!before && span(*last) == COMM_WIDTH + 1))
+	if (!last || !fg_scan_is_digits(last->text) || (!before && span(*last) == COMM_WIDTH + 1))
 		return false;
 	return span(*last) > PERIOD_WIDTH ||
 	       (before &&

@@ -58,10 +58,7 @@ uint32_t fg_perf_lines_learn(fg_perf_lines *lines, fg_str text)
 
 static bool wants_suffix(const fg_perf_lines *lines, fg_kind kind)
 {
-	const fg_read_options *options = lines->options;
-
-	return lines->suffix_all || (kind == FG_KIND_KERNEL && (options->kernel || options->all)) ||
-	       (kind == FG_KIND_JIT && (options->jit || options->all));
+	return lines->suffix_all || fg_read_options_mark(lines->options, kind);
 }
 
 /* Takes the outermost function off `*parsed`. `text` has all but the name. */

@@ -9,37 +9,6 @@ enum {
 	ADDRESS_DIGITS = 16
 };
 
-static bool has_char(fg_str text, char c)
-{
-	return text.len > 0 && memchr(text.data, c, text.len);
-}
-
-/* The place of the bracket that the one before `end` closes, or SIZE_MAX. */
-static size_t find_opening(fg_str text, size_t end)
-{
-	const char *last = memrchr(text.data, '(', end);
-	size_t depth = 0;
-
-	/* Most brackets hold no others. */
-	if (last && memchr(last, ')', (size_t)(text.data + end - last)) == text.data + end - 1)
-		return (size_t)(last - text.data);
-	for (size_t at = end; at-- > 0;) {
-		depth += text.data[at] == ')';
-		if (text.data[at] == '(' && --depth == 0)
-			return at;
-	}
-	return SIZE_MAX;
-}
-
-static size_t find_last(fg_str text, fg_str part)
-{
-	for (size_t end = text.len; end >= part.len; end--)
-		if (text.data[end - part.len] == part.data[0] &&
-		    fg_str_ends_with(fg_str_slice(text, 0, end), part))
-			return end - part.len;
-	return SIZE_MAX;
-}
-
 static fg_str without_offset(fg_str text)
 {
 	size_t end = text.len;
@@ -56,12 +25,12 @@ static size_t find_module(fg_str rest)
 {
 	if (!fg_str_ends_with(rest, FG_STR(")")))
 		return SIZE_MAX;
-	size_t opening = find_opening(rest, rest.len);
+	size_t opening = fg_symbol_find_opening(rest, rest.len);
 
 	if (opening != SIZE_MAX && fg_is_blank(rest.data[opening - 1]))
 		return opening;
 	/* The brackets in a path need not balance. */
-	opening = find_last(rest, FG_STR(" (/"));
+	opening = fg_symbol_find_last(rest, FG_STR(" (/"));
 	return opening == SIZE_MAX ? SIZE_MAX : opening + 1;
 }
 
@@ -158,7 +127,7 @@ fg_str fg_perf_frame_next_function(fg_perf_frame *frame)
 {
 	const fg_str all = frame->symbol;
 
-	if (has_char(all, '>') && is_jit_map(frame->module) && !is_pattern(all)) {
+	if (fg_symbol_has_char(all, '>') && is_jit_map(frame->module) && !is_pattern(all)) {
 		for (size_t at = 1; at + 2 < all.len; at++) {
 			fg_str before = fg_str_slice(all, 0, at);
 
@@ -172,47 +141,6 @@ fg_str fg_perf_frame_next_function(fg_perf_frame *frame)
 	}
 	frame->symbol.len = 0;
 	return all;
-}
-
-static fg_str without_qualifiers(fg_str symbol)
-{
-	static const char *const qualifiers[] = {" const",    " volatile", " restrict",
-						 " noexcept", " &&",	   " &"};
-
-	for (size_t before = SIZE_MAX; symbol.len < before;) {
-		before = symbol.len;
-		for (size_t i = 0; i < FG_COUNT_OF(qualifiers); i++)
-			if (fg_str_ends_with(symbol, fg_str_of(qualifiers[i])))
-				symbol.len -= strlen(qualifiers[i]);
-		if (fg_str_ends_with(symbol, FG_STR("]"))) {
-			size_t clone = find_last(symbol, FG_STR(" [clone "));
-
-			symbol.len = clone == SIZE_MAX ? symbol.len : clone;
-		}
-	}
-	return symbol;
-}
-
-fg_str fg_symbol_without_arguments(fg_str symbol)
-{
-	if (!has_char(symbol, ')'))
-		return symbol;
-	fg_str bare = without_qualifiers(symbol);
-
-	if (!fg_str_ends_with(bare, FG_STR(")")))
-		return symbol;
-	size_t opening = find_opening(bare, bare.len);
-
-	/* What follows one of these is a name, as in a::(anonymous namespace) or main.(*T). */
-	if (opening == SIZE_MAX || opening == 0 || fg_is_one_of(bare.data[opening - 1], " :."))
-		return symbol;
-	fg_str name = fg_str_slice(bare, 0, opening);
-	bool call_operator =
-		opening + 2 == bare.len && (fg_str_equal(name, FG_STR("operator")) ||
-					    fg_str_ends_with(name, FG_STR(":operator")) ||
-					    fg_str_ends_with(name, FG_STR(" operator")));
-
-	return call_operator ? bare : name;
 }
 
 /* Lorg/x/Shop;.add(Lorg/x/Item;)V becomes org/x/Shop;.add, even if the map cut it short. */
@@ -231,21 +159,6 @@ static fg_str without_java_descriptors(fg_str symbol)
 
 	return fg_str_slice(symbol, in_package,
 			    arguments ? (size_t)(arguments - symbol.data) : symbol.len);
-}
-
-void fg_symbol_write_foldable(fg_buffer *out, fg_str text, bool join_words)
-{
-	size_t start = out->len;
-
-	fg_buffer_add(out, text);
-	if (!join_words && !has_char(text, ';'))
-		return;
-	for (size_t i = start; i < out->len; i++) {
-		if (out->data[i] == ';')
-			out->data[i] = ':';
-		else if (join_words && fg_is_blank(out->data[i]))
-			out->data[i] = '_';
-	}
 }
 
 void fg_perf_frame_write_name(const fg_perf_frame *frame, fg_str function, bool with_address,

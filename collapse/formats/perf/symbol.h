@@ -2,6 +2,7 @@
 #ifndef FG_COLLAPSE_FORMATS_PERF_SYMBOL_H
 #define FG_COLLAPSE_FORMATS_PERF_SYMBOL_H
 
+#include "collapse/symbol_text.h"
 #include "lib/profile/profile.h"
 
 /* ADDRESS SYMBOL+OFFSET (MODULE), as views of the line. Only the address is always there. */
@@ -23,11 +24,5 @@ fg_str fg_perf_frame_next_function(fg_perf_frame *frame);
 /* Appends the name for `function`, which is all or part of the frame's symbol. */
 void fg_perf_frame_write_name(const fg_perf_frame *frame, fg_str function, bool with_address,
 			      fg_buffer *out);
-
-/* Removes a final argument list, with its qualifiers. */
-fg_str fg_symbol_without_arguments(fg_str symbol);
-
-/* Appends `text` with each `;` turned to `:`, and each blank to `_` if so asked. */
-void fg_symbol_write_foldable(fg_buffer *out, fg_str text, bool join_words);
 
 #endif

@@ -1,6 +1,5 @@
 #include "collapse/formats/perf_data/binaries.h"
 
-#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,6 +10,8 @@
 #include "collapse/formats/perf_data/bytes.h"
 #include "collapse/reader.h"
 #include "lib/base/array.h"
+#include "lib/native/elf_file.h"
+#include "lib/native/kernel_names.h"
 #include "lib/native/table.h"
 #include "lib/native/vdso.h"
 
@@ -88,17 +89,17 @@ static int open_regular(fg_perf_binaries *binaries, const char *path)
 static int keep_if_matching(int fd, const fg_build_id *id)
 {
 	uint8_t found[FG_BUILD_ID_SIZE] = {0};
-	const void *bytes = NULL;
+	fg_elf_file file;
 
 	if (fd < 0 || id->size == 0)
 		return fd;
-	elf_version(EV_CURRENT);
-	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-	const ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
+	if (fg_elf_open(&file, fcntl(fd, F_DUPFD_CLOEXEC, 0))) {
+		const fg_str own = fg_elf_build_id(&file);
 
-	if (size > 0)
-		fg_bytes_copy(found, sizeof found, (fg_str){bytes, (size_t)size});
-	elf_end(elf);
+		if (own.len > 0)
+			fg_bytes_copy(found, sizeof found, own);
+		fg_elf_close(&file);
+	}
 	if (memcmp(found, id->bytes, sizeof found) == 0)
 		return fd;
 	close(fd);
@@ -226,15 +227,11 @@ static bool check_path_is_unique(fg_perf_binaries *binaries, binary *added, fg_s
 	return true;
 }
 
+/* Shared memory and a memfd can be opened only while their process lives. */
 static bool is_generated(fg_str path)
 {
-	static const char *const starts[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
-					     "/memfd:"};
-
-	for (size_t i = 0; i < FG_COUNT_OF(starts); i++)
-		if (fg_str_has_at(path, 0, starts[i]))
-			return true;
-	return path.data[0] != '/' && !fg_str_equal(path, FG_STR("[vdso]"));
+	return fg_kernel_is_anonymous(path) || fg_str_has_at(path, 0, "/SYSV") ||
+	       fg_str_has_at(path, 0, "/memfd:");
 }
 
 bool fg_perf_binaries_open(fg_perf_binaries *binaries, fg_mapped_file *map)

@@ -8,6 +8,7 @@
 
 #include "collapse/formats/perf_data/bytes.h"
 #include "lib/io/output.h"
+#include "lib/io/temporary.h"
 
 #define MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2" on a little-endian machine. */
 #define USE_PERF "turn it into text with `perf script -i FILE`"
@@ -127,15 +128,10 @@ static fg_status read_features(const stored_file *file, const file_header *heade
 
 static fg_status copy_input(fg_perf_container *container, stored_file *file, fg_error *error)
 {
-	const char *folder = getenv("TMPDIR");
 	fg_input *input = container->input;
-	fg_buffer path = {0};
 
-	folder = folder && *folder ? folder : "/tmp";
-	fg_buffer_printf(&path, "%s/fg-XXXXXX", folder);
-	fg_buffer_add_char(&path, '\0');
-	*file = (stored_file){.fd = path.failed ? -1 : mkostemp(path.data, O_CLOEXEC)};
-	bool copied = file->fd >= 0 && unlink(path.data) == 0;
+	*file = (stored_file){.fd = fg_temporary_open()};
+	bool copied = file->fd >= 0;
 
 	container->copy = (fg_input){.fd = file->fd, .owns_fd = file->fd >= 0};
 	for (fg_str bytes; copied && (bytes = fg_input_peek(input, 1)).len > 0;) {
@@ -149,8 +145,7 @@ static fg_status copy_input(fg_perf_container *container, stored_file *file, fg_
 		fg_error_set(
 			error,
 			"cannot keep a copy in %s, which piped or compressed perf.data needs: %s",
-			folder, strerror(errno));
-	fg_buffer_free(&path);
+			fg_temporary_folder(), strerror(errno));
 	container->input = &container->copy;
 	return copied ? FG_OK : FG_IO_FAILED;
 }

@@ -4,6 +4,7 @@
 
 #include "collapse/formats/perf/symbol.h"
 #include "lib/base/array.h"
+#include "lib/native/kernel_names.h"
 
 typedef struct fg_perf_step {
 	fg_perf_call call;
@@ -41,7 +42,6 @@ static void pick_registers(const uint64_t *sampled, uint64_t mask, uint64_t want
 	}
 }
 
-/* Inside exec or exit, the registers belong to a program that is no longer there. */
 static bool is_in_transition(fg_perf_stacks *stacks, fg_addresses chain)
 {
 	const char *module;
@@ -50,7 +50,7 @@ static bool is_in_transition(fg_perf_stacks *stacks, fg_addresses chain)
 		const char *name = fg_perf_kernel_find(&stacks->names.kernel,
 						       chain.items[i] - (i > 0), &module);
 
-		if (name && (strcmp(name, "do_exit") == 0 || strstr(name, "execve")))
+		if (name && fg_kernel_is_in_transition(name))
 			return true;
 	}
 	return false;

@@ -1,7 +1,7 @@
 /* DTrace's aggregations of stack(), ustack() and jstack(). */
-#include "collapse/formats/perf/symbol.h"
 #include "collapse/formats/table.h"
 #include "collapse/formats/tracers/parts.h"
+#include "collapse/symbol_text.h"
 #include "lib/profile/rust_names.h"
 
 enum {

@@ -1,0 +1,86 @@
+#include "collapse/symbol_text.h"
+
+#include <stdint.h>
+
+#include "lib/base/array.h"
+
+size_t fg_symbol_find_opening(fg_str text, size_t end)
+{
+	const char *last = memrchr(text.data, '(', end);
+	size_t depth = 0;
+
+	/* Most brackets hold no others. */
+	if (last && memchr(last, ')', (size_t)(text.data + end - last)) == text.data + end - 1)
+		return (size_t)(last - text.data);
+	for (size_t at = end; at-- > 0;) {
+		depth += text.data[at] == ')';
+		if (text.data[at] == '(' && --depth == 0)
+			return at;
+	}
+	return SIZE_MAX;
+}
+
+size_t fg_symbol_find_last(fg_str text, fg_str part)
+{
+	for (size_t end = text.len; end >= part.len; end--)
+		if (text.data[end - part.len] == part.data[0] &&
+		    fg_str_ends_with(fg_str_slice(text, 0, end), part))
+			return end - part.len;
+	return SIZE_MAX;
+}
+
+static fg_str without_qualifiers(fg_str symbol)
+{
+	static const char *const qualifiers[] = {" const",    " volatile", " restrict",
+						 " noexcept", " &&",	   " &"};
+
+	for (size_t before = SIZE_MAX; symbol.len < before;) {
+		before = symbol.len;
+		for (size_t i = 0; i < FG_COUNT_OF(qualifiers); i++)
+			if (fg_str_ends_with(symbol, fg_str_of(qualifiers[i])))
+				symbol.len -= strlen(qualifiers[i]);
+		if (fg_str_ends_with(symbol, FG_STR("]"))) {
+			size_t clone = fg_symbol_find_last(symbol, FG_STR(" [clone "));
+
+			symbol.len = clone == SIZE_MAX ? symbol.len : clone;
+		}
+	}
+	return symbol;
+}
+
+fg_str fg_symbol_without_arguments(fg_str symbol)
+{
+	if (!fg_symbol_has_char(symbol, ')'))
+		return symbol;
+	fg_str bare = without_qualifiers(symbol);
+
+	if (!fg_str_ends_with(bare, FG_STR(")")))
+		return symbol;
+	size_t opening = fg_symbol_find_opening(bare, bare.len);
+
+	/* What follows one of these is a name, as in a::(anonymous namespace) or main.(*T). */
+	if (opening == SIZE_MAX || opening == 0 || fg_is_one_of(bare.data[opening - 1], " :."))
+		return symbol;
+	fg_str name = fg_str_slice(bare, 0, opening);
+	bool call_operator =
+		opening + 2 == bare.len && (fg_str_equal(name, FG_STR("operator")) ||
+					    fg_str_ends_with(name, FG_STR(":operator")) ||
+					    fg_str_ends_with(name, FG_STR(" operator")));
+
+	return call_operator ? bare : name;
+}
+
+void fg_symbol_write_foldable(fg_buffer *out, fg_str text, bool join_words)
+{
+	size_t start = out->len;
+
+	fg_buffer_add(out, text);
+	if (!join_words && !fg_symbol_has_char(text, ';'))
+		return;
+	for (size_t i = start; i < out->len; i++) {
+		if (out->data[i] == ';')
+			out->data[i] = ':';
+		else if (join_words && fg_is_blank(out->data[i]))
+			out->data[i] = '_';
+	}
+}

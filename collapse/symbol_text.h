@@ -1,0 +1,24 @@
+/* The rules for a function's name that hold whichever tool printed it. */
+#ifndef FG_COLLAPSE_SYMBOL_TEXT_H
+#define FG_COLLAPSE_SYMBOL_TEXT_H
+
+#include "lib/base/buffer.h"
+
+static inline bool fg_symbol_has_char(fg_str text, char c)
+{
+	return text.len > 0 && memchr(text.data, c, text.len);
+}
+
+/* The place of the bracket that the one before `end` closes, or SIZE_MAX. */
+size_t fg_symbol_find_opening(fg_str text, size_t end);
+
+/* Where `part`, which is not empty, last occurs, or SIZE_MAX. */
+size_t fg_symbol_find_last(fg_str text, fg_str part);
+
+/* Removes a final argument list, with its qualifiers. */
+fg_str fg_symbol_without_arguments(fg_str symbol);
+
+/* Appends `text` with each `;` turned to `:`, and each blank to `_` if so asked. */
+void fg_symbol_write_foldable(fg_buffer *out, fg_str text, bool join_words);
+
+#endif
