@@ -87,7 +87,8 @@ bool fg_folded_probe(fg_head head)
 		if (fg_folded_take_count(&line, &count) == FG_WEIGHT_NOT_A_NUMBER)
 			continue;
 		/* With CR alone for a line break, the whole file would pass for one stack. */
-		if (lines == 1 && head.bytes.len == 0 && has_count_before_return(line))
+		if (!announced && lines == 1 && head.bytes.len == 0 &&
+		    has_count_before_return(line))
 			return false;
 		fg_folded_take_count(&line, &count);
 		if (has_several_frames(line))
