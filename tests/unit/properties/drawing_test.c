@@ -43,6 +43,8 @@ static boxes draw(const stacks *list, const fg_render_options *options)
 			(box){number_after(rect, " x=\""), number_after(rect, " y=\""),
 			      number_after(rect, " width=\"")};
 	}
+	if (!drawn.items)
+		abort();
 	fg_buffer_free(&svg);
 	fg_profile_free(profile);
 	return drawn;

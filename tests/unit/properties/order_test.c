@@ -51,11 +51,11 @@ PROPERTY(the_order_of_lines_breaks_no_tie_between_programs)
 	fg_render_options options = fg_render_options_default();
 	fg_buffer pictures[2];
 
-	for (char program = 'a'; program < 'g'; program++) {
+	for (int program = 'a'; program < 'g'; program++) {
 		fg_weight weights[FG_MOST_COLUMNS] = {{0}};
 
 		weights[program % 2] = fg_weight_of(1);
-		stacks_add(&pair, (fg_str){(const char[]){program, ';', 'f'}, 3}, weights);
+		stacks_add(&pair, (fg_str){(const char[]){(char)program, ';', 'f'}, 3}, weights);
 	}
 	for (size_t i = 0; i < FG_COUNT_OF(pictures); i++) {
 		shuffle(d, pair.items, pair.count, sizeof *pair.items);
@@ -118,7 +118,7 @@ PROPERTY(the_number_of_threads_changes_nothing)
 {
 	const layout *how = layouts;
 
-	while (strcmp(how->format, "perf-script") != 0)
+	while (strcmp(how->format, subject) != 0)
 		how++;
 
 	stacks list = invent_stacks(d, (recipe){.names = PRINTABLE, .zeros = true});
@@ -193,7 +193,10 @@ int main(int argc, char **argv)
 		ROUNDS(the_order_of_lines_changes_no_output, 40),
 		ROUNDS(the_order_of_lines_breaks_no_tie_between_programs, 10),
 		ROUNDS(files_sum_to_the_whole_in_any_order, 40),
-		ROUNDS(the_number_of_threads_changes_nothing, 40),
+		{"threads_change_nothing_in_perf_script", the_number_of_threads_changes_nothing, 40,
+		 "perf-script"},
+		{"threads_change_nothing_in_bpftrace", the_number_of_threads_changes_nothing, 40,
+		 "bpftrace"},
 		ROUNDS(every_sample_reads_the_same_in_any_pieces, 4),
 		ROUNDS(every_sample_summed_with_itself_multiplies, 1),
 	};

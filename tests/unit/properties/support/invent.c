@@ -12,10 +12,27 @@ static void add_piece(dice *d, fg_buffer *name, alphabet names)
 		"`",  "|", "é",	 "漢字", "🔥", "\\n", "x y",  "x 7", "x 1.5", "\\u0041", "/",
 	};
 	static const char *const awkward[] = {
-		" ",	     "\t",	"\r",		"# ",		" 12",	"# fg: unit=x",
-		"_[k]",	     "_[j]",	"_[i]",		"_[w]",		"_[x]", " -3",
-		" 1e9",	     "\x1b[2J", "\xef\xbb\xbf", "\xed\xa0\x80", "\xc3", "-41",
-		"_ZN1a1bEv", "0x7f00",	"\xe2\x80\xae",
+		" ",
+		"\t",
+		"\r",
+		"# ",
+		" 12",
+		"# fg: unit=x",
+		"_[k]",
+		"_[j]",
+		"_[i]",
+		"_[w]",
+		"_[x]",
+		" -3",
+		" 1e9",
+		"\x1b[2J",
+		"\xef\xbb\xbf",
+		"\xed\xa0\x80",
+		"\xc3",
+		"-41",
+		"_ZN1a1bEv",
+		"0x7f00",
+		"\xe2\x80\xae\xe2\x80\xac",
 	};
 	const char byte = (char)roll(d, 256);
 

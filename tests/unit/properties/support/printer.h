@@ -21,14 +21,14 @@ typedef struct layout {
 
 	const char *file, *stack, *again, *frame, *name, *row, *row_end, *child;
 	void (*escape)(fg_buffer *out, fg_str name); /* NULL for none. */
+	const char *base;			     /* A frame to put under every stack. */
 	bool leaf_first;			     /* In stacks, and in the tree. */
-	bool unweighted;  /* A stack is repeated as often as it weighs. */
-	const char *base; /* A frame to put under every stack. */
+	bool unweighted; /* A stack is repeated as often as it weighs. */
 
 	/* How it reads back. */
+	bool infers_stacks; /* Only each function's own weight is exact. */
 	const char *metric;
 	const char *root, *prefix; /* What comes before each stack, and before each name. */
-	bool infers_stacks;	   /* Only each function's own weight is exact. */
 } layout;
 
 extern const layout layouts[];
