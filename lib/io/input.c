@@ -50,6 +50,7 @@ fg_status fg_input_open(fg_input *input, const char *path, fg_error *error)
 	bool named = strcmp(path, "-") != 0;
 
 	*input = (fg_input){.fd = named ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO,
+			    .path = named ? path : NULL,
 			    .owns_fd = named};
 	if (input->fd < 0)
 		return fg_fail(error, FG_IO_FAILED, "cannot open: %s", strerror(errno));

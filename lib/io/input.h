@@ -20,6 +20,7 @@ struct fg_input {
 	bool unterminated; /* That line ended the input without a line break. */
 	bool cut;	   /* The compressed data ended early, and `accepts_cut` let that pass. */
 	bool is_pipe;	   /* Or a socket: another process is writing it. */
+	const char *path;  /* NULL for standard input, memory and parts. */
 	uint64_t position, size; /* In stored bytes. The size is 0 if unknown. */
 
 	void (*on_progress)(void *context, const fg_input *input);
@@ -44,7 +45,8 @@ struct fg_input {
 };
 
 /* "-" is standard input, unless that is a terminal. Nothing is read yet. Messages leave the name
- * of the file to the caller, who closes the input only after a success. */
+ * of the file to the caller, who closes the input only after a success. `path` must outlive the
+ * input. */
 fg_status fg_input_open(fg_input *input, const char *path, fg_error *error);
 void fg_input_open_memory(fg_input *input, fg_str bytes); /* `bytes` must outlive the input. */
 void fg_input_close(fg_input *input);

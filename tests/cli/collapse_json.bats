@@ -40,6 +40,16 @@ chart_widths() {
 	equal "$(fg-collapse --no-header p.json.gz)" $'t;main;0x99 1\nt;main;sin 2'
 }
 
+@test "samply's names are found beside a link, its target or standard input" {
+	mkdir store
+	samply_files store/p.json store/p.syms.json
+	ln -s store/p.json link.json
+	contains "$(fg-collapse link.json)" 't;main;sin 2'
+	contains "$(fg-collapse <store/p.json)" 't;main;sin 2'
+	mv store/p.syms.json link.syms.json
+	contains "$(fg-collapse link.json)" 't;main;sin 2'
+}
+
 @test "samply's names for another build are not used" {
 	samply_files p.json p.syms.json
 	sed -i s/bb7f/cc7f/ p.syms.json

@@ -154,28 +154,38 @@ static fg_status read_document(fg_samply_symbols *symbols, fg_input *input, fg_e
 	return status;
 }
 
-/* samply replaces the profile's last extension. The descriptor gives the profile's path, also when
- * it is standard input. False if no such file exists. */
+/* Puts the names' extension in place of the last one, as samply does. False if no such file exists.
+ */
+static bool exists_beside(char path[PATH_MAX], size_t length)
+{
+	const fg_str name = fg_str_basename((fg_str){path, length});
+	const char *dot = memrchr(name.data, '.', name.len);
+	struct stat found;
+
+	memcpy(path + (dot ? (size_t)(dot - path) : length), EXTENSION, sizeof EXTENSION);
+	return stat(path, &found) == 0 && S_ISREG(found.st_mode);
+}
+
 static bool find_file(const fg_input *profile, char path[PATH_MAX])
 {
 	const size_t room = PATH_MAX - sizeof EXTENSION;
+	const size_t named = profile->path ? strlen(profile->path) : room;
 	char link[sizeof "/proc/self/fd/-2147483648"];
-	struct stat found;
 
 	if (profile->size == 0 || profile->memory.data)
 		return false;
+	if (named < room) {
+		memcpy(path, profile->path, named + 1);
+		if (exists_beside(path, named))
+			return true;
+	}
+	/* Only the descriptor tells where standard input or a link's target lies. */
 	snprintf(link, sizeof link, "/proc/self/fd/%d", profile->fd);
 
 	const ssize_t length = readlink(link, path, room);
 
-	if (length <= 0 || (size_t)length == room || path[0] != '/')
-		return false;
-	path[length] = '\0';
-
-	char *dot = strrchr(strrchr(path, '/'), '.');
-
-	memcpy(dot ? dot : path + length, EXTENSION, sizeof EXTENSION);
-	return stat(path, &found) == 0 && S_ISREG(found.st_mode);
+	return length > 0 && (size_t)length < room && path[0] == '/' &&
+	       exists_beside(path, (size_t)length);
 }
 
 fg_status fg_samply_symbols_read(fg_samply_symbols *symbols, const fg_reading *reading,
