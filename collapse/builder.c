@@ -7,7 +7,7 @@
 fg_status fg_builder_start(fg_builder *builder, fg_reading *reading, fg_profile **profile,
 			   fg_error *error)
 {
-	*profile = fg_profile_new(1);
+	*profile = fg_reading_new_profile(reading, 1);
 	*builder = (fg_builder){.reading = reading, .profile = *profile};
 	return *profile ? FG_OK : fg_fail_memory(error);
 }
@@ -83,9 +83,22 @@ uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
 	return fg_profile_frame(builder->profile, &frame);
 }
 
+/* A stack without end must not fill the memory before its nodes are counted. */
+static bool grow_stack(fg_builder *builder)
+{
+	fg_tree_guard *guard = builder->profile->guard;
+
+	if (guard && builder->depth > guard->most_depth) {
+		guard->passed = true;
+		guard->limit = FG_LIMIT_DEPTH;
+		return false;
+	}
+	return FG_RESERVE(builder->stack, builder->capacity, builder->depth + 1);
+}
+
 void fg_builder_push(fg_builder *builder, uint32_t frame)
 {
-	if (FG_RESERVE(builder->stack, builder->capacity, builder->depth + 1))
+	if (builder->depth < builder->capacity || grow_stack(builder))
 		builder->stack[builder->depth++] = frame;
 	else
 		builder->failed = true;

@@ -1,6 +1,6 @@
 #include "collapse/metrics.h"
 
-#include <strings.h>
+#include "lib/base/any_case.h"
 
 static size_t find_metric(const fg_metric *metrics, size_t count, fg_str wanted)
 {
@@ -8,8 +8,7 @@ static size_t find_metric(const fg_metric *metrics, size_t count, fg_str wanted)
 		if (fg_str_equal(metrics[i].name, wanted))
 			return i;
 	for (size_t i = 0; i < count; i++)
-		if (metrics[i].name.len == wanted.len &&
-		    strncasecmp(metrics[i].name.data, wanted.data, wanted.len) == 0)
+		if (fg_any_case_equal(metrics[i].name, wanted))
 			return i;
 	return count;
 }

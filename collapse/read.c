@@ -1,6 +1,7 @@
 #include "collapse/read.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "collapse/detect.h"
 #include "collapse/formats/table.h"
@@ -98,14 +99,51 @@ static fg_status judge_empty(const fg_reading *reading, fg_error *error)
 	return FG_OK;
 }
 
+static fg_status refuse_tree(const fg_reading *reading, fg_error *error)
+{
+	const fg_limit limit = reading->guard.limit;
+	const fg_status status =
+		fg_limits_refuse(&reading->options->limits, limit,
+				 limit == FG_LIMIT_DEPTH ? "a stack" : "the call tree", error);
+
+	return fg_input_locate_roughly(reading->input, status, error);
+}
+
+/* For a reader that takes over a finished tree, as that of pictures does. */
+static bool check_unguarded(fg_reading *reading, const fg_profile *profile)
+{
+	fg_tree_guard *guard = &reading->guard;
+	uint32_t *depths = calloc(profile->node_count, sizeof *depths);
+	const uint64_t most_depth = fg_limits_most(&reading->options->limits, FG_LIMIT_DEPTH);
+
+	if (!depths)
+		return false;
+	guard->limit = FG_LIMIT_NODES;
+	guard->passed =
+		profile->node_count - 1 > fg_limits_most(&reading->options->limits, FG_LIMIT_NODES);
+	for (size_t node = FG_ROOT + 1; node < profile->node_count && !guard->passed; node++) {
+		depths[node] = depths[profile->nodes[node].parent] + 1;
+		guard->passed = depths[node] > most_depth;
+		guard->limit = FG_LIMIT_DEPTH;
+	}
+	free(depths);
+	return true;
+}
+
 static fg_status run_reader(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	const fg_input *input = reading->input;
-	const fg_status status = reading->reader->read(reading, profile, error);
+	fg_status status = reading->reader->read(reading, profile, error);
 
+	if (status == FG_OK && !reading->guard.passed && !(*profile)->guard &&
+	    !check_unguarded(reading, *profile))
+		status = fg_fail_memory(error);
+	fg_profile_drop_guard(*profile);
 	/* A failed read looks to the reader like the end, and explains whatever it made of that. */
 	if (input->status != FG_OK)
 		return fg_input_status(input, error);
+	if (reading->guard.passed)
+		return refuse_tree(reading, error);
 	if (input->cut && status != FG_OK)
 		fg_error_prefix(error, "%s", input->failure.message);
 	if (input->cut)
@@ -121,6 +159,7 @@ fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const
 
 	*profile = NULL;
 	input->accepts_cut = true;
+	fg_input_limit(input, &options->limits);
 
 	fg_status status = fg_detect_format(&reading, error);
 

@@ -25,6 +25,11 @@ static fg_status set_counts(void *field, const char *text, fg_error *error)
 	return fg_value_choose(text, choices, field, error);
 }
 
+static fg_status set_limit(void *field, const char *text, fg_error *error)
+{
+	return fg_limits_parse(field, text, error);
+}
+
 #define FIELD(name) offsetof(fg_read_options, name)
 
 const fg_option fg_read_option_table[] = {
@@ -42,6 +47,9 @@ const fg_option fg_read_option_table[] = {
 	{"by-file", 0, NULL, fg_set_true, FIELD(by_file), "put each file's stacks under its name"},
 	{"strict", 0, NULL, fg_set_true, FIELD(strict),
 	 "fail on a skipped line or an input that is cut short"},
+	{"limit", 0, "NAME=N", set_limit, FIELD(limits),
+	 "change a limit on the input, as in depth=2M: line, depth, nesting, nodes, held or ratio; "
+	 "`none` lifts all"},
 	{"jobs", 'j', "N", fg_set_count, FIELD(threads),
 	 "read large `perf script` text on N threads (default: one for each CPU, up to 8)"},
 	{"counts", 0, "1|2", set_counts, FIELD(counts),

@@ -28,6 +28,7 @@ typedef struct fg_read_options {
 	bool by_file;
 	uint64_t threads;			 /* 0 to go by the CPUs. */
 	fg_text_list label_roots, label_filters; /* KEY, and KEY=REGEX. */
+	fg_limits limits;
 	fg_transform_options transforms;
 
 	/* These are not flags. */

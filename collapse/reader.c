@@ -91,3 +91,10 @@ fg_status fg_reading_refuse_weight(const fg_reading *reading, fg_weight_syntax s
 			? "a weight cannot be negative"
 			: "the weight passes 18446744073709551615, the most that fits");
 }
+
+fg_profile *fg_reading_new_profile(fg_reading *reading, size_t column_count)
+{
+	reading->guard.most_depth = fg_limits_most(&reading->options->limits, FG_LIMIT_DEPTH);
+	reading->guard.most_nodes = fg_limits_most(&reading->options->limits, FG_LIMIT_NODES);
+	return fg_profile_new_guarded(column_count, &reading->guard);
+}

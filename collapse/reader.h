@@ -29,6 +29,7 @@ typedef struct fg_reading {
 	uint64_t preamble_lines; /* Those of the skipped lines that stood above the profile. */
 	fg_excerpt first_skipped;
 	const char *first_skipped_cause;
+	fg_tree_guard guard;
 	bool cut, chose_metric, has_lines;
 	fg_error how_cut;
 } fg_reading;
@@ -84,5 +85,9 @@ static inline const char *fg_plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";
 }
+
+/* An empty profile that is held to the limits on depth and nodes. NULL if memory ran out. Past a
+ * limit it refuses nodes as if memory had run out, and fg_read_profile gives the true cause. */
+fg_profile *fg_reading_new_profile(fg_reading *reading, size_t column_count);
 
 #endif

@@ -19,7 +19,9 @@ void fg_json_open(fg_json *json, fg_input *input)
 			  .base = bytes.data,
 			  .at = bytes.data,
 			  .end = bytes.data + bytes.len,
+			  .most_depth = fg_limits_most(&input->limits, FG_LIMIT_NESTING),
 			  .expects_value = true};
+	input->placed_by_bytes = true;
 }
 
 static uint64_t offset_of(const fg_json *json)
@@ -55,11 +57,23 @@ static void check_memory(fg_json *json, const fg_buffer *buffer)
 		json->status = fg_fail_memory(&json->failure);
 }
 
+__attribute__((cold)) static bool refuse(fg_json *json, fg_limit limit, const char *subject)
+{
+	fg_error error;
+
+	fg_limits_refuse(&json->input->limits, limit, subject, &error);
+	fg_json_fail(json, "%s", error.message);
+	return false;
+}
+
 /* Gets at least one more byte, and keeps those from `at`. */
 static bool refill(fg_json *json)
 {
 	const size_t kept = (size_t)(json->end - json->at);
 
+	/* One of them may be the opening quote. */
+	if (kept > 0 && kept - 1 > json->input->longest_line)
+		return refuse(json, FG_LIMIT_LINE, *json->at == '"' ? "a string" : "a value");
 	json->offset = offset_of(json);
 	fg_input_take(json->input, (size_t)(json->at - json->base), 0);
 
@@ -193,6 +207,8 @@ static fg_str take_quoted(fg_json *json, bool *escaped)
 
 		for (; length < available; length++) {
 			if (json->at[length] == '"') {
+				if (length - 1 > json->input->longest_line)
+					refuse(json, FG_LIMIT_LINE, "a string");
 				take_value(json, length + 1);
 				return (fg_str){json->at - length, length - 1};
 			}
@@ -299,6 +315,8 @@ fg_str fg_json_string(fg_json *json)
 
 static bool enter(fg_json *json)
 {
+	if (json->depth >= json->most_depth)
+		return refuse(json, FG_LIMIT_NESTING, "the JSON");
 	take_value(json, 1);
 	json->depth++;
 	json->first = true;

@@ -34,6 +34,7 @@ typedef struct fg_json {
 	const char *base, *at, *end; /* The bytes at hand. Those from `base` are not yet taken. */
 	uint64_t offset;	     /* Of `base`. */
 	size_t depth;
+	uint64_t most_depth;
 	bool expects_value, first, cut;
 	fg_buffer key, text, nesting;
 	fg_status status;

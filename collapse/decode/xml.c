@@ -14,7 +14,8 @@ typedef struct parser {
 	xmlParserCtxtPtr xml;
 	const fg_xml_handlers *handlers;
 	fg_buffer mended;
-	bool stopped, other_encoding;
+	uint64_t depth, most_depth;
+	bool stopped, too_deep, other_encoding;
 } parser;
 
 static bool is_named(const unsigned char **fields, const char *name)
@@ -55,6 +56,7 @@ static void stop_unless(parser *p, bool go_on)
 	if (go_on)
 		return;
 	p->stopped = true;
+	p->too_deep |= p->depth > p->most_depth;
 	xmlStopParser(p->xml);
 }
 
@@ -65,9 +67,10 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
 	parser *p = context;
 
 	(void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted;
-	stop_unless(p, p->handlers->open(
-			       p->handlers->context,
-			       &(fg_xml_element){(const char *)name, attributes, attribute_count}));
+	stop_unless(p, ++p->depth <= p->most_depth &&
+			       p->handlers->open(p->handlers->context,
+						 &(fg_xml_element){(const char *)name, attributes,
+								   attribute_count}));
 }
 
 static void on_text(void *context, const xmlChar *text, int length)
@@ -83,6 +86,7 @@ static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, 
 	parser *p = context;
 
 	(void)name, (void)prefix, (void)uri;
+	p->depth--;
 	stop_unless(p, p->handlers->close(p->handlers->context));
 }
 
@@ -144,7 +148,8 @@ static fg_status read_document(fg_input *input, const fg_xml_handlers *handlers,
 				   .startElementNs = on_open,
 				   .characters = on_text,
 				   .endElementNs = on_close};
-	parser p = {.handlers = handlers};
+	parser p = {.handlers = handlers,
+		    .most_depth = fg_limits_most(&input->limits, FG_LIMIT_NESTING)};
 	fg_str line;
 
 	p.xml = xmlCreatePushParserCtxt(&callbacks, &p, NULL, 0, NULL);
@@ -161,6 +166,12 @@ static fg_status read_document(fg_input *input, const fg_xml_handlers *handlers,
 
 	if (ran_out)
 		xmlParseChunk(p.xml, NULL, 0, 1);
+	if (status == FG_OK && p.xml->errNo == XML_ERR_NO_MEMORY)
+		status = fg_fail_memory(error);
+	if (status == FG_OK && p.too_deep)
+		status = fg_input_locate(
+			input, fg_limits_refuse(&input->limits, FG_LIMIT_NESTING, "the XML", error),
+			error);
 	*cut = ran_out && !p.stopped && !p.xml->wellFormed;
 	if (status == FG_OK && !*cut && !p.stopped && !p.xml->wellFormed) {
 		const xmlError *fault = xmlCtxtGetLastError(p.xml);

@@ -125,7 +125,8 @@ static uint32_t find_stack(folded_reader *r, fg_str stack)
 		const char *semicolon = memchr(stack.data + at, ';', stack.len - at);
 		size_t end = semicolon ? (size_t)(semicolon - stack.data) : stack.len;
 
-		node = fg_profile_child(r->profile, node, find_frame(r, fg_str_slice(stack, at, end)));
+		node = fg_profile_child(r->profile, node,
+					find_frame(r, fg_str_slice(stack, at, end)));
 		if (!FG_RESERVE(r->steps, r->step_capacity, r->step_count + 1))
 			return FG_NONE;
 		r->steps[r->step_count++] = (step){end, node};
@@ -195,7 +196,7 @@ static fg_status settle_on_two_counts(folded_reader *r, fg_error *error)
 {
 	if (*r->objection.message)
 		return fg_fail(error, FG_BAD_INPUT, "%s; " ONE_COUNT_HINT, r->objection.message);
-	fg_profile *pairs = fg_profile_new(2);
+	fg_profile *pairs = fg_reading_new_profile(r->reading, 2);
 	uint32_t *copies = calloc(r->profile->node_count, sizeof *copies);
 	uint32_t *leaves = calloc(r->profile->node_count, sizeof *leaves);
 	fg_status status = pairs && copies && leaves
@@ -333,7 +334,8 @@ static fg_status finish(folded_reader *r, fg_error *error)
 static fg_status read_folded(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	const int counts = reading->options->counts;
-	folded_reader r = {reading, fg_profile_new(counts == 2 ? 2 : 1), .counts = counts};
+	folded_reader r = {reading, fg_reading_new_profile(reading, counts == 2 ? 2 : 1),
+			   .counts = counts};
 	fg_status status = r.profile ? FG_OK : fg_fail_memory(error);
 	fg_str line;
 

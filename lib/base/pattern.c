@@ -5,21 +5,64 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+/* PCRE2's own limit starts afresh at each position of each name, so it does not bound a run. We
+ * count the steps of all searches instead: each name earns some by its length, and a reserve pays
+ * for the few that need more. */
+enum {
+	RESERVE_STEPS = 50 * 1000 * 1000,
+	STEPS_PER_BYTE = 128,
+	BYTES_PER_STEP = 16, /* A repeat runs over many bytes between two callouts. */
+	UNCOUNTED_MATCH_LIMIT = 100 * 1000,
+	HEAP_LIMIT_KIB = 256 * 1024,
+};
+
 struct fg_pattern {
 	pcre2_code *code;
 	pcre2_match_data *match;
+	pcre2_match_context *context;
+	uint64_t steps_per_byte, steps_left;
+	size_t position; /* At the last step. */
 };
+
+static int count_step(pcre2_callout_block *block, void *context)
+{
+	fg_pattern *pattern = context;
+	const size_t now = block->current_position;
+	const uint64_t steps =
+		1 + (now > pattern->position ? now - pattern->position : 0) / BYTES_PER_STEP;
+
+	if (steps > pattern->steps_left)
+		return PCRE2_ERROR_MATCHLIMIT;
+	pattern->steps_left -= steps;
+	pattern->position = now;
+	return 0;
+}
+
+static void earn_steps(fg_pattern *pattern, fg_str subject)
+{
+	if (pattern->steps_left > RESERVE_STEPS)
+		pattern->steps_left = RESERVE_STEPS;
+	pattern->steps_left += pattern->steps_per_byte * (subject.len + 1);
+	pattern->position = 0;
+}
 
 fg_status fg_pattern_compile(fg_str text, fg_pattern **pattern, fg_error *error)
 {
 	PCRE2_UCHAR cause[256];
 	PCRE2_SIZE offset;
 	int problem;
-	pcre2_code *code =
-		pcre2_compile((PCRE2_SPTR)text.data, text.len, PCRE2_UTF | PCRE2_MATCH_INVALID_UTF,
-			      &problem, &offset, NULL);
+	const uint32_t flags = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
+	pcre2_code *code = pcre2_compile((PCRE2_SPTR)text.data, text.len,
+					 flags | PCRE2_AUTO_CALLOUT, &problem, &offset, NULL);
+	const bool counted = code != NULL;
 
+	/* A list of hundreds of names leaves no room for the callouts. */
+	if (!code && problem == PCRE2_ERROR_PATTERN_TOO_LARGE)
+		code = pcre2_compile((PCRE2_SPTR)text.data, text.len, flags, &problem, &offset,
+				     NULL);
 	*pattern = NULL;
+	if (!code && problem == PCRE2_ERROR_HEAP_FAILED)
+		return fg_fail_memory(error);
 	if (!code) {
 		pcre2_get_error_message(problem, cause, sizeof cause);
 		return fg_fail(error, FG_BAD_ARGUMENT,
@@ -27,14 +70,21 @@ fg_status fg_pattern_compile(fg_str text, fg_pattern **pattern, fg_error *error)
 			       (const char *)cause, offset);
 	}
 	pcre2_match_data *match = pcre2_match_data_create_from_pattern(code, NULL);
+	pcre2_match_context *context = pcre2_match_context_create(NULL);
 
-	*pattern = match ? malloc(sizeof **pattern) : NULL;
+	*pattern = match && context ? malloc(sizeof **pattern) : NULL;
 	if (!*pattern) {
+		pcre2_match_context_free(context);
 		pcre2_match_data_free(match);
 		pcre2_code_free(code);
 		return fg_fail_memory(error);
 	}
-	**pattern = (fg_pattern){code, match};
+	/* Each alternative of a list may be tried at each byte, without any backtracking. */
+	**pattern = (fg_pattern){code, match, context, STEPS_PER_BYTE + text.len, RESERVE_STEPS, 0};
+	pcre2_set_callout(context, count_step, *pattern);
+	pcre2_set_heap_limit(context, HEAP_LIMIT_KIB);
+	if (!counted)
+		pcre2_set_match_limit(context, UNCOUNTED_MATCH_LIMIT);
 	return FG_OK;
 }
 
@@ -42,6 +92,7 @@ void fg_pattern_free(fg_pattern *pattern)
 {
 	if (!pattern)
 		return;
+	pcre2_match_context_free(pattern->context);
 	pcre2_match_data_free(pattern->match);
 	pcre2_code_free(pattern->code);
 	free(pattern);
@@ -51,7 +102,7 @@ static fg_status search_from(fg_pattern *pattern, fg_str subject, size_t start, 
 			     bool *found, fg_error *error)
 {
 	int result = pcre2_match(pattern->code, (PCRE2_SPTR)subject.data, subject.len, start, flags,
-				 pattern->match, NULL);
+				 pattern->match, pattern->context);
 
 	*found = result >= 0;
 	if (result >= 0 || result == PCRE2_ERROR_NOMATCH)
@@ -65,6 +116,7 @@ static fg_status search_from(fg_pattern *pattern, fg_str subject, size_t start, 
 
 fg_status fg_pattern_search(fg_pattern *pattern, fg_str subject, bool *found, fg_error *error)
 {
+	earn_steps(pattern, subject);
 	return search_from(pattern, subject, 0, 0, found, error);
 }
 
@@ -133,6 +185,7 @@ fg_status fg_pattern_replace(fg_pattern *pattern, fg_str subject, fg_str replace
 	const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(pattern->match);
 	size_t done = 0;
 
+	earn_steps(pattern, subject);
 	for (*found = false;; *found = true) {
 		bool more;
 		const fg_status status = search_from(

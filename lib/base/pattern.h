@@ -10,7 +10,8 @@ typedef struct fg_pattern fg_pattern;
 fg_status fg_pattern_compile(fg_str text, fg_pattern **pattern, fg_error *error);
 void fg_pattern_free(fg_pattern *pattern); /* Accepts NULL. */
 
-/* Searches anywhere in `subject`. Fails, rather than hangs, on runaway backtracking. */
+/* Searches anywhere in `subject`. Fails, rather than hangs, on runaway backtracking, whether
+ * in this search or spread over all those with this pattern. */
 fg_status fg_pattern_search(fg_pattern *pattern, fg_str subject, bool *found, fg_error *error);
 
 /* In a replacement, $1 or ${12} is a group, $0 the match, $$ a dollar sign and \= an equals sign.

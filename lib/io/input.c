@@ -54,6 +54,7 @@ fg_status fg_input_open(fg_input *input, const char *path, fg_error *error)
 			    .owns_fd = named};
 	if (input->fd < 0)
 		return fg_fail(error, FG_IO_FAILED, "cannot open: %s", strerror(errno));
+	fg_input_limit(input, &(fg_limits){0});
 	fg_status status = inspect(input, error);
 
 	if (status != FG_OK)
@@ -64,6 +65,13 @@ fg_status fg_input_open(fg_input *input, const char *path, fg_error *error)
 void fg_input_open_memory(fg_input *input, fg_str bytes)
 {
 	*input = (fg_input){.fd = -1, .memory = bytes, .size = bytes.len};
+	fg_input_limit(input, &(fg_limits){0});
+}
+
+void fg_input_limit(fg_input *input, const fg_limits *limits)
+{
+	input->limits = *limits;
+	input->longest_line = fg_limits_most(limits, FG_LIMIT_LINE);
 }
 
 void fg_input_close(fg_input *input)
@@ -173,6 +181,7 @@ static bool read_more(fg_input *input)
 	}
 	input->ended = input->status != FG_OK || got == 0;
 	input->end += input->ended ? 0 : got;
+	input->decoded += input->ended ? 0 : got;
 	return !input->ended;
 }
 
@@ -187,7 +196,7 @@ static void add_layer(fg_input *input, fg_byte_source *source, void *layer)
 {
 	input->source = source;
 	input->source_context = layer;
-	input->end = 0;
+	input->decoded = input->end = 0;
 	input->ended = !layer;
 	if (!layer)
 		input->status = fg_fail_memory(&input->failure);
@@ -201,8 +210,8 @@ static void begin(fg_input *input)
 	for (size_t i = 0;
 	     i < FG_MOST_COMPRESSIONS && input->status == FG_OK && fg_is_compressed(at_hand(input));
 	     i++) {
-		input->decompressors[i] =
-			fg_decompressor_new(at_hand(input), input->source, input->source_context);
+		input->decompressors[i] = fg_decompressor_new(
+			at_hand(input), input->source, input->source_context, &input->limits);
 		add_layer(input, fg_decompressor_read, input->decompressors[i]);
 	}
 	if (input->status == FG_OK && fg_is_utf16(at_hand(input))) {
@@ -214,12 +223,34 @@ static void begin(fg_input *input)
 		input->start += BYTE_ORDER_MARK.len;
 }
 
+static void refuse(fg_input *input, fg_limit limit, const char *subject)
+{
+	input->status = fg_limits_refuse(&input->limits, limit, subject, &input->failure);
+	fg_input_locate_roughly(input, input->status, &input->failure);
+	input->ended = true;
+}
+
 fg_str fg_input_peek(fg_input *input, size_t wanted)
 {
 	if (!input->begun)
 		begin(input);
-	gather(input, wanted);
+	if (input->end - input->start >= wanted)
+		return at_hand(input);
+	const uint64_t most = fg_limits_most(&input->limits, FG_LIMIT_HELD);
+
+	gather(input, wanted > most ? (size_t)most + 1 : wanted);
+	if (wanted > most && input->end - input->start > most && input->status == FG_OK)
+		refuse(input, FG_LIMIT_HELD, "what must be read in one piece from here");
 	return at_hand(input);
+}
+
+__attribute__((cold)) static bool refuse_line(fg_input *input)
+{
+	input->line++;
+	input->placed_by_bytes = false;
+	refuse(input, FG_LIMIT_LINE, "the line");
+	input->start = input->end;
+	return false;
 }
 
 bool fg_input_next_line(fg_input *input, fg_str *line)
@@ -233,7 +264,7 @@ bool fg_input_next_line(fg_input *input, fg_str *line)
 		*line = at_hand(input);
 		newline = memchr(line->data + searched, '\n', line->len - searched);
 		searched = line->len;
-	} while (!newline && read_more(input));
+	} while (!newline && searched <= input->longest_line && read_more(input));
 
 	if (newline) {
 		line->len = (size_t)(newline - line->data);
@@ -243,6 +274,8 @@ bool fg_input_next_line(fg_input *input, fg_str *line)
 			return false;
 		input->unterminated = true;
 	}
+	if (line->len > input->longest_line)
+		return refuse_line(input);
 	input->start += line->len + (newline != NULL);
 	input->line++;
 	while (line->len > 0 && line->data[line->len - 1] == '\r')
@@ -281,6 +314,7 @@ void fg_input_open_part(fg_input *part, const fg_input *whole, uint64_t from, ui
 			   .memory = whole->memory,
 			   .source = read_stored,
 			   .source_context = part};
+	fg_input_limit(part, &whole->limits);
 }
 
 void fg_input_skip_to(fg_input *input, uint64_t offset, uint64_t lines)
@@ -288,7 +322,7 @@ void fg_input_skip_to(fg_input *input, uint64_t offset, uint64_t lines)
 	if (input->status != FG_OK)
 		return;
 	input->start = input->end = 0;
-	input->position = offset;
+	input->decoded = input->position = offset;
 	input->line += lines;
 	if (input->fd >= 0 && lseek(input->fd, (off_t)(input->origin + offset), SEEK_SET) < 0)
 		input->status =
@@ -307,5 +341,15 @@ fg_status fg_input_locate(const fg_input *input, fg_status status, fg_error *err
 {
 	if (status != FG_OK)
 		fg_error_prefix(error, "line %" PRIu64, input->line);
+	return status;
+}
+
+fg_status fg_input_locate_roughly(const fg_input *input, fg_status status, fg_error *error)
+{
+	if (input->line > 0 && !input->placed_by_bytes)
+		return fg_input_locate(input, status, error);
+	if (status != FG_OK)
+		fg_error_prefix(error, "byte %" PRIu64,
+				input->decoded - (input->end - input->start));
 	return status;
 }

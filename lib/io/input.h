@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "lib/base/fail.h"
+#include "lib/base/limits.h"
 #include "lib/base/str.h"
 
 typedef struct fg_input fg_input;
@@ -26,7 +26,11 @@ struct fg_input {
 	void (*on_progress)(void *context, const fg_input *input);
 	void *context;
 	bool accepts_cut;
+	bool placed_by_bytes; /* Its lines mean little to whoever looks for a fault. */
 
+	fg_limits limits;
+	uint64_t longest_line; /* From `limits`. */
+	uint64_t decoded;      /* How many bytes come before `end`, once decompressed. */
 	char *buffer;
 	size_t start, end, capacity; /* The bytes [start, end) are not yet taken. */
 	int fd;
@@ -50,6 +54,9 @@ struct fg_input {
 fg_status fg_input_open(fg_input *input, const char *path, fg_error *error);
 void fg_input_open_memory(fg_input *input, fg_str bytes); /* `bytes` must outlive the input. */
 void fg_input_close(fg_input *input);
+
+/* Replaces the default limits. Call it before fg_input_read_ahead. Parts inherit them. */
+void fg_input_limit(fg_input *input, const fg_limits *limits);
 
 /* The bytes not yet taken: at least `wanted`, unless the input ends or fails first. Any view of
  * the input lasts until the next call that peeks or takes a line. */
@@ -106,6 +113,9 @@ fg_status fg_input_status(const fg_input *input, fg_error *error);
 
 /* Puts the number of the current line before the message of a failure, and returns `status`. */
 fg_status fg_input_locate(const fg_input *input, fg_status status, fg_error *error);
+
+/* The same with how far the reading has come: the line, or the byte if it goes by none. */
+fg_status fg_input_locate_roughly(const fg_input *input, fg_status status, fg_error *error);
 
 #define fg_input_fail(input, error, ...)                                                           \
 	fg_input_locate((input), fg_fail((error), FG_BAD_INPUT, __VA_ARGS__), (error))

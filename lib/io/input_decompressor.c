@@ -1,11 +1,19 @@
 #include "lib/io/input_decompressor.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
+
+/* Repeated samples can shrink ten thousand times, so the ratio is free up to a size beyond most
+ * profiles. Only runs of one byte and layered bombs shrink much further, and they stop sooner. */
+#define RATIO_FLOOR (UINT64_C(4) << 30)
+#define STEEP_RATIO_FLOOR (UINT64_C(64) << 20)
+#define STEEP_RATIO_FACTOR 20
 
 enum {
 	CHUNK_SIZE = 128 * 1024,
@@ -17,7 +25,9 @@ struct fg_decompressor {
 	void *context;
 	ZSTD_DCtx *zstd; /* NULL for gzip. */
 	z_stream gzip;
-	bool inside_member, source_ended;
+	const fg_limits *limits;
+	uint64_t consumed, produced;
+	bool inside_member, source_ended, refused;
 	fg_str pending; /* In `chunk`. */
 	char chunk[];
 };
@@ -40,7 +50,19 @@ bool fg_is_compressed(fg_str start)
 	return is_gzip(start) || is_zstd(start);
 }
 
-fg_decompressor *fg_decompressor_new(fg_str start, fg_byte_source *source, void *context)
+static int largest_window_log(const fg_limits *limits)
+{
+	const ZSTD_bounds bounds = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax);
+	int log = bounds.upperBound;
+
+	while (log > bounds.lowerBound &&
+	       UINT64_C(1) << log > fg_limits_most(limits, FG_LIMIT_HELD))
+		log--;
+	return log;
+}
+
+fg_decompressor *fg_decompressor_new(fg_str start, fg_byte_source *source, void *context,
+				     const fg_limits *limits)
 {
 	fg_decompressor *d = calloc(1, sizeof *d + CHUNK_SIZE + start.len);
 
@@ -48,6 +70,7 @@ fg_decompressor *fg_decompressor_new(fg_str start, fg_byte_source *source, void 
 		return NULL;
 	d->source = source;
 	d->context = context;
+	d->limits = limits;
 	memcpy(d->chunk, start.data, start.len);
 	d->pending = (fg_str){d->chunk, start.len};
 	if (is_gzip(start)) {
@@ -55,8 +78,7 @@ fg_decompressor *fg_decompressor_new(fg_str start, fg_byte_source *source, void 
 			return d;
 	} else if ((d->zstd = ZSTD_createDCtx()) != NULL) {
 		/* As `zstd --long` needs. Memory is taken only as the stream asks for it. */
-		ZSTD_DCtx_setParameter(d->zstd, ZSTD_d_windowLogMax,
-				       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+		ZSTD_DCtx_setParameter(d->zstd, ZSTD_d_windowLogMax, largest_window_log(limits));
 		return d;
 	}
 	free(d);
@@ -76,6 +98,7 @@ void fg_decompressor_free(fg_decompressor *decompressor)
 
 static void consume(fg_decompressor *d, size_t count)
 {
+	d->consumed += count;
 	d->pending = fg_str_slice(d->pending, count, d->pending.len);
 }
 
@@ -116,6 +139,12 @@ static fg_status step_zstd(fg_decompressor *d, void *into, size_t room, size_t *
 	ZSTD_outBuffer out = {into, room, 0};
 	size_t result = ZSTD_decompressStream(d->zstd, &out, &in);
 
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		return fg_fail(error, FG_NO_MEMORY, "out of memory for the zstd window");
+	/* Past the library's own bound, no flag would help. */
+	if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge &&
+	    largest_window_log(d->limits) < ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound)
+		return fg_limits_refuse(d->limits, FG_LIMIT_HELD, "the zstd window", error);
 	if (ZSTD_isError(result))
 		return fg_fail(error, FG_BAD_INPUT, "the zstd data is corrupt: %s",
 			       ZSTD_getErrorName(result));
@@ -123,6 +152,24 @@ static fg_status step_zstd(fg_decompressor *d, void *into, size_t room, size_t *
 	*got = out.pos;
 	d->inside_member = result != 0;
 	return FG_OK;
+}
+
+/* Layers multiply, so the ratio is to the bytes as they are stored. */
+static fg_status check_ratio(fg_decompressor *d, fg_error *error)
+{
+	const fg_decompressor *first = d->source == fg_decompressor_read ? d->context : d;
+	const uint64_t ratio = d->produced / (first->consumed + 1);
+	const uint64_t most = fg_limits_most(d->limits, FG_LIMIT_RATIO);
+
+	d->refused = (d->produced > RATIO_FLOOR && ratio > most) ||
+		     (d->produced > STEEP_RATIO_FLOOR && ratio / STEEP_RATIO_FACTOR > most);
+	if (!d->refused)
+		return FG_OK;
+	const fg_status status = fg_limits_refuse(d->limits, FG_LIMIT_RATIO, "that", error);
+
+	fg_error_prefix(error, "the first %" PRIu64 " bytes expand to %" PRIu64, first->consumed,
+			d->produced);
+	return status;
 }
 
 fg_status fg_decompressor_read(void *context, char *into, size_t room, size_t *got, fg_error *error)
@@ -144,10 +191,11 @@ fg_status fg_decompressor_read(void *context, char *into, size_t room, size_t *g
 			return fg_fail(error, FG_BAD_INPUT, "the %s data is cut short",
 				       d->zstd ? "zstd" : "gzip");
 	}
-	return status;
+	d->produced += *got;
+	return status == FG_OK ? check_ratio(d, error) : status;
 }
 
 bool fg_decompressor_is_cut(const fg_decompressor *decompressor)
 {
-	return decompressor->source_ended && decompressor->inside_member;
+	return decompressor->source_ended && decompressor->inside_member && !decompressor->refused;
 }

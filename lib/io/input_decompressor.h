@@ -2,7 +2,7 @@
 #ifndef FG_IO_INPUT_DECOMPRESSOR_H
 #define FG_IO_INPUT_DECOMPRESSOR_H
 
-#include "lib/base/fail.h"
+#include "lib/base/limits.h"
 #include "lib/base/str.h"
 
 typedef struct fg_decompressor fg_decompressor;
@@ -13,9 +13,10 @@ typedef fg_status fg_byte_source(void *context, char *into, size_t room, size_t 
 
 bool fg_is_compressed(fg_str start);
 
-/* `start` is what has been read so far, and is copied; `source` gives the rest. NULL if memory
- * ran out. */
-fg_decompressor *fg_decompressor_new(fg_str start, fg_byte_source *source, void *context);
+/* `start` is what has been read so far, and is copied; `source` gives the rest. `limits` must
+ * outlive it. NULL if memory ran out. */
+fg_decompressor *fg_decompressor_new(fg_str start, fg_byte_source *source, void *context,
+				     const fg_limits *limits);
 void fg_decompressor_free(fg_decompressor *decompressor); /* Accepts NULL. */
 
 /* Its context is the decompressor. Reads across members, and fails if the last one is cut. */

@@ -23,6 +23,9 @@ static bool grow_nodes(fg_profile *profile)
 	capacity = old;
 	if (!FG_RESERVE(profile->ends_stack, capacity, needed))
 		return false;
+	capacity = old;
+	if (profile->guard && !FG_RESERVE(profile->depths, capacity, needed))
+		return false;
 	for (size_t i = 0; i < profile->column_count; i++) {
 		capacity = old;
 		if (!FG_RESERVE(profile->columns[i].self, capacity, needed))
@@ -32,11 +35,26 @@ static bool grow_nodes(fg_profile *profile)
 	return true;
 }
 
+static inline bool guard_admits(fg_profile *profile, size_t number, uint32_t parent)
+{
+	fg_tree_guard *guard = profile->guard;
+	const uint32_t depth = number == FG_ROOT ? 0 : profile->depths[parent] + 1;
+
+	profile->depths[number] = depth;
+	if (depth <= guard->most_depth && number <= guard->most_nodes)
+		return true;
+	guard->passed = true;
+	guard->limit = depth > guard->most_depth ? FG_LIMIT_DEPTH : FG_LIMIT_NODES;
+	return false;
+}
+
 static inline uint32_t add_node(fg_profile *profile, fg_node node)
 {
 	size_t number = profile->node_count;
 
 	if (number == profile->node_capacity && !grow_nodes(profile))
+		return FG_NONE;
+	if (profile->guard && !guard_admits(profile, number, node.parent))
 		return FG_NONE;
 	profile->nodes[number] = node;
 	profile->ends_stack[number] = false;
@@ -48,17 +66,32 @@ static inline uint32_t add_node(fg_profile *profile, fg_node node)
 
 fg_profile *fg_profile_new(size_t column_count)
 {
+	return fg_profile_new_guarded(column_count, NULL);
+}
+
+fg_profile *fg_profile_new_guarded(size_t column_count, fg_tree_guard *guard)
+{
 	fg_profile *profile = calloc(1, sizeof *profile);
 
 	if (!profile)
 		return NULL;
 	profile->column_count = column_count;
+	profile->guard = guard;
 	profile->seed = fg_hash_random_seed();
 	if (add_node(profile, (fg_node){FG_NONE, FG_NONE}) == FG_NONE) {
 		fg_profile_free(profile);
 		return NULL;
 	}
 	return profile;
+}
+
+void fg_profile_drop_guard(fg_profile *profile)
+{
+	if (!profile)
+		return;
+	free(profile->depths);
+	profile->depths = NULL;
+	profile->guard = NULL;
 }
 
 void fg_profile_free(fg_profile *profile)
@@ -74,6 +107,7 @@ void fg_profile_free(fg_profile *profile)
 	free(profile->repeats.items);
 	free(profile->first_named);
 	free(profile->frames);
+	free(profile->depths);
 	free(profile->nodes);
 	free(profile->ends_stack);
 	free(profile);

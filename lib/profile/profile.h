@@ -3,6 +3,7 @@
 #ifndef FG_PROFILE_PROFILE_H
 #define FG_PROFILE_PROFILE_H
 
+#include "lib/base/limits.h"
 #include "lib/base/strings.h"
 #include "lib/profile/measure.h"
 #include "lib/profile/weight.h"
@@ -89,6 +90,13 @@ typedef struct fg_repeats {
 	size_t count, capacity;
 } fg_repeats;
 
+/* Holds profiles to a depth and a size while they are read, and tells why a node was refused. */
+typedef struct fg_tree_guard {
+	uint64_t most_depth, most_nodes;
+	bool passed;
+	fg_limit limit; /* The one that was passed. */
+} fg_tree_guard;
+
 typedef struct fg_profile {
 	fg_strings strings;
 	fg_frame *frames;
@@ -109,11 +117,18 @@ typedef struct fg_profile {
 	size_t first_named_count, first_named_capacity;
 	fg_index frame_index, node_index;
 	uint64_t seed;
+	fg_tree_guard *guard;
+	uint32_t *depths; /* By node, while there is a guard. */
 } fg_profile;
 
 /* Returns a profile with only its root, or NULL if memory ran out. */
 fg_profile *fg_profile_new(size_t column_count);
 void fg_profile_free(fg_profile *profile); /* Accepts NULL. */
+
+/* The same, but a node past the guard's limits is refused as if memory had run out. The guard must
+ * last until the profile is freed or fg_profile_drop_guard is called. */
+fg_profile *fg_profile_new_guarded(size_t column_count, fg_tree_guard *guard);
+void fg_profile_drop_guard(fg_profile *profile); /* Accepts NULL. */
 
 /* Each returns the number of the frame or node, which is added if it is new, or FG_NONE if memory
  * ran out. fg_profile_child passes FG_NONE on, so a whole stack needs one check. */

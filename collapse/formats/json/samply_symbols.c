@@ -200,6 +200,7 @@ fg_status fg_samply_symbols_read(fg_samply_symbols *symbols, const fg_reading *r
 	fg_status status = fg_input_open(&input, path, error);
 
 	if (status == FG_OK) {
+		fg_input_limit(&input, &reading->input->limits);
 		status = read_document(symbols, &input, error);
 		fg_input_close(&input);
 	}

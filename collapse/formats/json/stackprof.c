@@ -214,7 +214,7 @@ static fg_status add_flat(stackprof *self, fg_error *error)
 
 static fg_status read_stackprof(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
-	stackprof self = {.shape = fg_profile_new(1)};
+	stackprof self = {.shape = fg_reading_new_profile(reading, 1)};
 	fg_status status = self.shape ? fg_builder_start(&self.builder, reading, profile, error)
 				      : fg_fail_memory(error);
 

@@ -59,7 +59,8 @@ static void start_part(part *p, const fg_perf_reader *first, uint64_t from, uint
 			      .layout = first->layout,
 			      .recording = first->recording};
 	r->recording.samples = 0;
-	if (!fg_perf_samples_init(&r->samples, &p->base.reading, fg_profile_new(1)) ||
+	if (!fg_perf_samples_init(&r->samples, &p->base.reading,
+				  fg_reading_new_profile(&p->base.reading, 1)) ||
 	    !fg_perf_events_follow(&r->samples.events, &first->samples.events))
 		return;
 	fg_perf_reader_follow_recording(r);

@@ -266,7 +266,7 @@ static fg_status read_perf_script(fg_reading *reading, fg_profile **profile, fg_
 	/* Under --from, the head may hold nothing to learn from. */
 	if (!r.layout.recognised && r.layout.mark == FG_PERF_NO_HEADER)
 		r.layout.mark = FG_PERF_TIME;
-	*profile = fg_profile_new(1);
+	*profile = fg_reading_new_profile(reading, 1);
 	if (!fg_perf_samples_init(&r.samples, reading, *profile))
 		status = fg_fail_memory(error);
 	if (fg_read_options_threads(reading->options) > 1)

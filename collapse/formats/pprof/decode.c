@@ -200,7 +200,7 @@ static fg_status build(decoder *d, fg_profile **profile, fg_error *error)
 {
 	fg_protobuf cursor = {.rest = d->tables.bytes};
 
-	*profile = fg_profile_new(d->has_base ? 2 : 1);
+	*profile = fg_reading_new_profile(d->reading, d->has_base ? 2 : 1);
 	if (!*profile)
 		return fg_fail_memory(error);
 	d->builder = (fg_builder){.reading = d->reading, .profile = *profile};

@@ -1,0 +1,218 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016 # bats sets $stderr, and $1 is a pattern's group.
+load helpers
+
+FORMATS=$ROOT/samples/formats
+
+# ASan reserves terabytes of address space.
+has_asan() {
+	grep -q __asan_init "$FG_BIN/fg-collapse"
+}
+
+# within MEGABYTES COMMAND...: the timeout only turns a hang into a failure.
+within() (
+	has_asan || ulimit -v $(($1 * 1024))
+	exec timeout 120 "${@:2}"
+)
+
+# refused MESSAGE COMMAND...
+refused() {
+	run -2 --separate-stderr within 1000 "${@:2}"
+	contains "$stderr" "$1"
+	equal "$output" ""
+}
+
+# repeat COUNT TEXT
+repeat() {
+	yes "$2" | head -n "$1" | tr -d '\n'
+}
+
+# copies DOUBLINGS FILE: compressed members may follow one another.
+copies() {
+	local i
+	for ((i = 0; i < $1; i++)); do
+		cat "$2" "$2" >twice && mv twice "$2"
+	done
+}
+
+@test "all three tools refuse a stack past the depth, and say where and what to do" {
+	printf 'a;b 1\na;b;c;d 1\na 1\n' >in.folded
+	local message='in.folded: line 2: a stack passes the limit of 3 frames; if you trust the file, raise it, as in --limit depth=6 or --limit none'
+	refused "$message" fg-collapse --limit depth=3 in.folded
+	refused "$message" fg-render --limit depth=3 in.folded
+	refused "$message" fg-diff --limit depth=3 in.folded in.folded
+	fg-collapse --limit depth=4 in.folded
+	fg-collapse --limit depth=3 --limit none in.folded
+}
+
+@test "the default depth lets 100,000 frames pass, refuses 1.1 million, and can be raised" {
+	{ repeat 100000 'f;' && echo 'g 1'; } >deep
+	within 1000 fg-collapse deep | cmp - deep
+	{ repeat 1100000 'f;' && echo 'g 1'; } >deeper
+	refused 'deeper: line 1: a stack passes the limit of 1M frames' fg-collapse deeper
+	within 1000 fg-collapse --limit depth=2M deeper | cmp - deeper
+}
+
+@test "every format is held to the limit on nodes" {
+	local folded count=0
+	for folded in "$FORMATS"/*/*.folded; do
+		[[ -f ${folded%.folded} ]] && (($(grep -vc '^#' "$folded") > 1)) || continue
+		refused 'the call tree passes the limit of 1 nodes' \
+			fg-collapse --limit nodes=1 "${folded%.folded}"
+		count=$((count + 1))
+	done
+	((count > 20))
+}
+
+@test "a picture is held to the limits" {
+	echo 'a;b;c 1' | fg-render -o in.svg
+	refused 'limit of 2 frames' fg-collapse --limit depth=2 in.svg
+	refused 'limit of 2 nodes' fg-collapse --limit nodes=2 in.svg
+	equal "$(fg-collapse --limit depth=3,nodes=3 in.svg)" 'a;b;c 1'
+}
+
+@test "threads refuse the same line as one thread does" {
+	awk 'BEGIN { for (i = 0; i < 150000; i++) {
+		printf "app 1 %d.000001: 1 cycles:\n\t1 leaf (/bin/app)\n\t2 main (/bin/app)\n", i
+		if (i == 120000) printf "\t3 %0200d (/bin/app)\n", 7
+		print "" } }' >perf.txt
+	local limit
+	for limit in line=100 depth=3; do
+		refused 'perf.txt: line 48000' fg-collapse -j1 --limit "$limit" perf.txt
+		refused "$stderr" fg-collapse -j2 --limit "$limit" perf.txt
+	done
+	gzip -1 perf.txt
+	refused 'line 480004: the line passes' fg-collapse -j2 --limit line=100 perf.txt.gz
+}
+
+@test "work whose thread cannot start is done without it" {
+	if has_asan; then skip 'ASan cannot run under ulimit -v'; fi
+	awk 'BEGIN { for (i = 0; i < 200000; i++)
+		printf "app 1 %d.000001: 1 cycles:\n\t1 f%d (/bin/app)\n\n", i, i % 9 }' >perf.txt
+	fg-collapse -j1 perf.txt >expected
+	# A thread's stack is this large too, and does not fit.
+	ulimit -s 1000000 || skip 'the stack size cannot be raised'
+	within 500 fg-collapse -j2 perf.txt | cmp - expected
+	gzip -1 <perf.txt | within 500 fg-collapse -j2 | cmp - expected
+}
+
+@test "a gzip bomb of one line or one JSON string is refused" {
+	repeat 4M aaaa | gzip >filler
+	copies 7 filler
+	{ printf 'a 1\nb 2\n' | gzip && cat filler; } >line.gz
+	refused 'line.gz: line 3: the line passes the limit of 256M bytes' \
+		fg-collapse --from folded line.gz
+	{ printf '{"nodes":[],"x":"' | gzip && cat filler; } >string.gz
+	refused 'string.gz: line 1, byte 16: a string passes the limit of 1M bytes' \
+		fg-collapse --from cpuprofile --limit line=1M string.gz
+}
+
+@test "a zstd bomb and a bomb in two layers are refused by their ratio" {
+	need zstd
+	repeat 16M '    ' | zstd >filler
+	copies 12 filler
+	{ printf '{"nodes":[' | zstd && cat filler; } >bomb.zst
+	refused 'limit of 1000 times the stored size' fg-collapse --from cpuprofile bomb.zst
+	contains "$stderr" '--limit ratio=2000'
+	repeat 4M '    ' | gzip >filler
+	copies 10 filler
+	{ printf '{"nodes":[' | gzip && cat filler; } | zstd >bomb.gz.zst
+	refused 'limit of 1000 times the stored size' fg-collapse --from cpuprofile bomb.gz.zst
+}
+
+@test "samples that repeat exactly are no bomb" {
+	need zstd
+	yes "$(repeat 100 'function;')leaf 1" | head -n 100000 | zstd >same.zst
+	contains "$(within 1000 fg-collapse same.zst)" 'leaf 100000'
+}
+
+@test "zstd's window counts as held, and a lack of memory for it is not called corruption" {
+	need zstd
+	echo 'a 1' | zstd --long=31 >wide.zst
+	refused 'the zstd window passes the limit of 16M bytes' fg-collapse --limit held=16M wide.zst
+	if has_asan; then skip 'ASan cannot run under ulimit -v'; fi
+	refused 'wide.zst: out of memory for the zstd window' fg-collapse wide.zst
+}
+
+@test "deep JSON and XML are refused" {
+	{ printf '{"nodes":[],"x":' && repeat 5M '['; } >deep.json
+	refused 'deep.json: line 1, byte 4194319: the JSON passes the limit of 4M levels' \
+		fg-collapse --from cpuprofile deep.json
+	{ echo '<trace-query-result>' && repeat 2000 '<a>'; } >deep.xml
+	refused 'deep.xml: line 2: the XML passes the limit of 10 levels' \
+		fg-collapse --from xctrace --limit nesting=10 deep.xml
+}
+
+@test "XML entities are not expanded" {
+	local i
+	{
+		echo '<?xml version="1.0"?><!DOCTYPE r [<!ENTITY e0 "ha">'
+		for i in {1..12}; do echo "<!ENTITY e$i \"$(repeat 10 "&e$((i - 1));")\">"; done
+		echo ']><trace-query-result><node a="&e12;">&e12;</node></trace-query-result>'
+	} >bomb.xml
+	refused 'bomb.xml: line 14: not well-formed XML' fg-collapse --from xctrace bomb.xml
+}
+
+@test "a length that lies costs no memory, and no more than is held when data follows" {
+	printf '\x12\xff\xff\xff\xff\xff\xff\xff\x3f' >lie.pb
+	{ head -c 8 "$FORMATS/jfr/app.jfr" && printf '\x3f\0\0\0\0\0\0\0' &&
+		tail -c +17 "$FORMATS/jfr/app.jfr"; } >lie.jfr
+	refused 'lie.pb: ' fg-collapse --from pprof lie.pb
+	lacks "$stderr" 'out of memory'
+	refused 'lie.jfr: the input is cut short' fg-collapse --strict lie.jfr
+
+	head -c 16M /dev/zero | gzip >filler
+	copies 8 filler
+	{ gzip <lie.pb && cat filler; } >bomb.pb.gz
+	{ gzip <lie.jfr && cat filler; } >bomb.jfr.gz
+	refused '--limit held=32M' fg-collapse --limit held=16M --from pprof bomb.pb.gz
+	refused 'bomb.jfr.gz: byte 0: ' fg-collapse --limit held=16M bomb.jfr.gz
+	contains "$stderr" '--limit held=32M'
+}
+
+@test "running out of memory is a clear error" {
+	if has_asan; then skip 'ASan cannot run under ulimit -v'; fi
+	endless() { seq -f 'main;f%.0f;a;b;c;d;e;f;g;h 1' 1e9 2>/dev/null | within 200 "$@"; }
+	local tool
+	for tool in fg-collapse fg-render; do
+		run -2 --separate-stderr endless "$tool"
+		contains "$stderr" 'standard input: '
+		contains "$stderr" 'out of memory'
+	done
+}
+
+@test "a pattern that is slow on each of many names is refused" {
+	# No single name needs enough steps for PCRE2's own limit.
+	seq -f 'main;handle_request_x(%.0f) 1' 50000 >names
+	local slow='^(\w+)+\d'
+	refused 'backtracks too much' fg-collapse --focus "$slow" names
+	refused 'backtracks too much' fg-collapse --rename "$slow=x" names
+	refused 'backtracks too much' fg-render --highlight "$slow" names
+	contains "$(fg-collapse --rename '(.*)_(.*)\(.*=$2' names)" 'main;x 50000'
+}
+
+@test "a pattern that is slow on the label of each of many samples is refused" {
+	printf '\x12\x0a\x08\x01\x10\x01\x1a\x04\x08\x01\x10\x02' >samples
+	copies 16 samples
+	{ printf '\x0a\x04\x08\x01\x10\x01\x22\x02\x08\x01' && cat samples &&
+		printf '\x32\x00\x32\x01k\x32\x13handle_request_x(1)'; } >labels.pb
+	contains "$(fg-collapse --from pprof --label k=request labels.pb)" ' 65536'
+	refused 'backtracks too much' fg-collapse --from pprof --label 'k=^(\w+)+\d' labels.pb
+}
+
+@test "a long list of names is a pattern like any other" {
+	seq -f 'main;name_%.0f 1' 3000 >names
+	local count
+	for count in 300 2000; do
+		equal "$(fg-collapse --focus "^($(seq -s '|' -f 'name_%.0f' "$count"))\$" names |
+			grep -c name_)" "$count"
+	done
+}
+
+@test "a limit that makes no sense is refused" {
+	local limit
+	for limit in depth depth=0 depth=-1 depth=2X depth=99999999999T depth=18446744073709551616; do
+		refused 'expected a whole number' fg-collapse --limit "$limit" /dev/null
+	done
+	refused 'one of line, depth' fg-collapse --limit size=1 /dev/null
+}
