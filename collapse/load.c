@@ -128,6 +128,7 @@ static fg_status add_file(loader *l, const char *path, fg_error *error)
 	options.accepts_empty |= l->several;
 	options.keep_order |= fg_transform_options_need_times(&options.transforms);
 	if (status == FG_OK) {
+		fg_input_limit(&input, &options.limits);
 		input.context = &r;
 		input.on_progress = is_live_recording(&input) ? NULL : show_progress;
 		status = fg_read_profile(&input, &options, &notes, &profile, error);

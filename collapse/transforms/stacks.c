@@ -1,7 +1,7 @@
 /* The transforms that leave out stacks or frames. */
 #include <stdlib.h>
 
-#include "collapse/formats/perf/symbol.h"
+#include "collapse/symbol_text.h"
 #include "collapse/transforms/steps.h"
 #include "lib/profile/transform.h"
 
