@@ -6,6 +6,7 @@
 #include "diff/publish.h"
 #include "diff/verdict.h"
 #include "lib/cli/file_limit.h"
+#include "lib/cli/heap.h"
 #include "render/render.h"
 #include "render/selection.h"
 
@@ -286,9 +287,12 @@ int main(int argc, char **argv)
 		.exit_codes = exit_codes,
 	};
 	fg_error error;
+
+	fg_console_start();
 	fg_status status = fg_options_parse(&command, argc, argv, &j.console, &j.arguments, &error);
 
 	fg_file_limit_raise();
+	fg_heap_keep_freed_memory();
 	if (status == FG_OK && !j.arguments.answered)
 		status = compare(&j, &error);
 

@@ -1,29 +1,44 @@
 #include "render/tree.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-static double width_of_stack(double before, double after, int view)
+/* What one column gives to a stack's width. Where both sides are shown, the larger gives it all. */
+static fg_weight part_of_width(const fg_profile *profile, size_t node, size_t column, int view)
 {
-	return view == FG_VIEW_BEFORE	? before
-	       : view == FG_VIEW_AFTER	? after
-	       : view == FG_VIEW_CHANGE ? fabs(after - before)
-					: fmax(before, after);
+	const fg_weight own = profile->columns[column].self[node];
+
+	if (profile->column_count == 1)
+		return own;
+	const fg_weight other = profile->columns[!column].self[node];
+	const bool gives = view == FG_VIEW_BEFORE  ? column == 0
+			   : view == FG_VIEW_AFTER ? column == 1
+						   : fg_weight_compare(own, other) >= (int)column;
+
+	return !gives			? fg_weight_of(0)
+	       : view == FG_VIEW_CHANGE ? fg_weight_distance(own, other)
+					: own;
 }
 
-/* By node. The caller frees it. */
+/* By node. The caller frees it. The sums are exact, since rounding would follow the input's order.
+ */
 static double *measure_widths(const fg_profile *profile, int view)
 {
 	double *widths = calloc(profile->node_count, sizeof *widths);
 
-	for (size_t node = profile->node_count; widths && node-- > 0;) {
-		double before = fg_weight_value(profile->columns[0].self[node]);
-		double after =
-			fg_weight_value(profile->columns[profile->column_count - 1].self[node]);
+	for (size_t column = 0; widths && column < profile->column_count; column++) {
+		fg_weight *sums = calloc(profile->node_count, sizeof *sums);
 
-		widths[node] += width_of_stack(before, after, view);
-		if (node != FG_ROOT)
-			widths[profile->nodes[node].parent] += widths[node];
+		if (!sums) {
+			free(widths);
+			return NULL;
+		}
+		for (size_t node = profile->node_count; node-- > 0;) {
+			fg_weight_add(&sums[node], part_of_width(profile, node, column, view));
+			widths[node] += fg_weight_value(sums[node]);
+			if (node != FG_ROOT)
+				fg_weight_add(&sums[profile->nodes[node].parent], sums[node]);
+		}
+		free(sums);
 	}
 	return widths;
 }

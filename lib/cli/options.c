@@ -108,8 +108,8 @@ static fg_status apply(parser *p, const fg_option *option, void *field, const ch
 		value = *p->next++;
 		status = option->set(field, value, error);
 	}
-	if (status != FG_OK)
-		fg_error_prefix(error, "%s%s '%s'", dashes, name, value ? value : "");
+	if (status != FG_OK && value)
+		fg_error_prefix(error, "%s%s '%s'", dashes, name, value);
 	return status;
 }
 
