@@ -219,3 +219,14 @@ parent()'
 	[[ $(maps_used) == /tmp/perf-1.map ]]
 	share_is 'first|second' 80 100
 }
+
+@test "runtimes: root does not read a map that a third user owns" {
+	((EUID == 0)) || skip 'only root can give a file away'
+	build_generator
+	# shellcheck disable=SC2016 # The recorded shell expands its own variable.
+	record sh -c 'touch /tmp/perf-$$.map; chown 12345 /tmp/perf-$$.map; exec ./app prompt'
+	rm "$(sed -n 's/^map: //p' summary)"
+	[[ $(<summary) != *chown:* ]] || skip 'there is no other user here'
+	contains "$(<summary)" 'belongs to another user'
+	share_is 'first|second' 0 0
+}
