@@ -31,8 +31,8 @@ sweep() {
 	step=$((${FG_FULL_SWEEP:-0} ? 1 : count / $1 + 1))
 	for ((n = 1 + step / 2; n <= count; n += step)); do
 		status=0
-		FAIL_ALLOCATION=$n LD_PRELOAD=$PWD/mishaps.so "${@:2}" >got 2>said || status=$?
-		read -rd '' said <said || true
+		FAIL_ALLOCATION=$n LD_PRELOAD=$PWD/mishaps.so "${@:2}" >got 2>messages || status=$?
+		read -rd '' said <messages || true
 		((status == 2)) && [[ $said == *memory* ]] && continue
 		((status == 0)) && cmp -s got usual && continue
 		echo "allocation $n of $count, status $status: ${*:2}: $said" >&2

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2086 # Each $command is a tool with its arguments.
 # Output is whole or absent, wherever it goes and whatever happens on the way.
 load helpers
 load faults_helpers
@@ -98,7 +99,6 @@ goes_anywhere() {
 @test "-o takes a dangling link, a FIFO, a descriptor's name or an input" {
 	write_profiles
 	for command in "${COMMANDS[@]}"; do
-		# shellcheck disable=SC2086 # It is a command with its arguments.
 		goes_anywhere $command
 		$command >usual
 		$command -o old

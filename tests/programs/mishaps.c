@@ -59,6 +59,7 @@ static bool allocation_fails(void)
 	return true;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
 void *malloc(size_t size)
 {
 	return allocation_fails() ? NULL : real_malloc(size);
@@ -109,3 +110,4 @@ ssize_t write(int fd, const void *bytes, size_t size)
 	}
 	return transfer(SYS_write, fd, bytes, size);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
