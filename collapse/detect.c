@@ -12,6 +12,9 @@ enum {
 	MOST_PREAMBLE_LINES = 200,
 	/* Each line of a preamble costs a round of probes, so they get no more than this. */
 	PREAMBLE_HEAD_SIZE = 256 * 1024,
+	/* Text shows its format early. A JSON object's telling key may come last. */
+	GLANCE_SIZE = 16 * 1024,
+	MOST_LONG_LOOKS = 8,
 };
 
 #define MAGIC(literal)                                                                             \
@@ -123,6 +126,7 @@ static void drop_preamble(fg_reading *reading, fg_head rest)
 static const fg_reader *search_below_preamble(fg_reading *reading, const fg_reader *wanted)
 {
 	fg_head rest = reading->head;
+	size_t long_looks = 0;
 	fg_str line;
 
 	if (rest.bytes.len > PREAMBLE_HEAD_SIZE || is_binary(start_of(rest)))
@@ -131,7 +135,11 @@ static const fg_reader *search_below_preamble(fg_reading *reading, const fg_read
 		if (!fg_head_next_line(&rest, &line) || fg_folded_is_stack(line))
 			break;
 
-		const fg_reader *found = ask_readers(rest, wanted);
+		const bool whole =
+			rest.bytes.len <= GLANCE_SIZE ||
+			((i == 0 || rest.bytes.data[0] == '{') && long_looks++ < MOST_LONG_LOOKS);
+		const fg_reader *found = ask_readers(
+			whole ? rest : (fg_head){{rest.bytes.data, GLANCE_SIZE}, false}, wanted);
 
 		if (found) {
 			drop_preamble(reading, rest);
