@@ -66,10 +66,8 @@ uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
 
 	name->len = 0;
 	add_name(name, place, frame.module);
-	if (options->lines && place->line > 0) {
+	if (options->lines && place->line > 0)
 		add_line(name, place);
-		builder->reading->has_lines = true;
-	}
 	if (name->failed)
 		return FG_NONE;
 	for (char *c = name->data; c < name->data + name->len; c++)

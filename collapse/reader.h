@@ -30,7 +30,7 @@ typedef struct fg_reading {
 	fg_excerpt first_skipped;
 	const char *first_skipped_cause;
 	fg_tree_guard guard;
-	bool cut, chose_metric, has_lines;
+	bool cut, chose_metric;
 	fg_error how_cut;
 } fg_reading;
 

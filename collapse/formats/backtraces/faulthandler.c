@@ -144,7 +144,6 @@ static fg_status read_faulthandler(fg_reading *reading, fg_profile **profile, fg
 	const fg_status status =
 		fg_dump_read(&reader.dump, reading, profile, read_line, &reader, error);
 
-	reading->has_lines = true; /* They are always in the names. */
 	fg_buffer_free(&reader.name);
 	return status;
 }

@@ -250,7 +250,6 @@ static fg_status finish(fg_perf_reader *r, fg_error *error)
 		status = fg_perf_samples_finish(&r->samples, error);
 	if (status != FG_OK)
 		return status;
-	r->reading->has_lines = r->saw_source;
 	if (!r->saw_source && r->samples.profile->measures[0].samples > 0)
 		explain_missing_lines(r);
 	return fg_perf_recording_finish(&r->recording, r->reading, &r->samples.profile->measures[0],
