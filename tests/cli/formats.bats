@@ -176,3 +176,14 @@ below_a_prompt() {
 	run -2 fg-collapse tree.csv
 	contains "$output" 'found no samples'
 }
+
+@test "a comparison that comes back from speedscope says that it is summed" {
+	printf 'main;f 2 5\n' | fg-collapse --format speedscope -o both.json
+	run -0 --separate-stderr fg-collapse --no-header both.json
+	equal "$output" 'main;f 7'
+	contains "${stderr:-}" 'before and after are summed'
+}
+
+@test "a recording from the first release still opens" {
+	fg-collapse --strict "$ROOT/tests/stored/recording-v1.perf" | cmp - "$ROOT/tests/stored/recording-v1.folded"
+}

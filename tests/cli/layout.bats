@@ -14,7 +14,7 @@ wrong_way() {
 		to[1] !~ /^(lib|record|collapse|render|diff|api|tests)$/ || to[1] == from[1] { next }
 		to[1] == "lib" && from[1] != "include" { next }
 		from[2] == "main.c" && to[1] !~ /^(api|tests)$/ { next }
-		$0 != "diff/runs.h collapse/transforms/apply.h"'
+		{ print }'
 }
 
 # perf.data has zstd streams of its own, which run on from one record to the next.

@@ -242,12 +242,15 @@ static void read_parts(speedscope *self)
 static void read_document(speedscope *self)
 {
 	fg_json *json = &self->json;
+	bool is_ours = false;
 	fg_str key;
 
 	while (fg_json_next_key(json, &key))
 		if (FG_JSON_IS(key, "exporter")) {
-			self->lists_each_sample =
-				fg_str_starts_with(fg_json_string(json), FG_STR("py-spy"));
+			const fg_str exporter = fg_json_string(json);
+
+			self->lists_each_sample = fg_str_starts_with(exporter, FG_STR("py-spy"));
+			is_ours = fg_str_equal(exporter, FG_STR("fg"));
 		} else if (FG_JSON_IS(key, "profiles") && fg_json_array(json)) {
 			read_parts(self);
 		} else if (FG_JSON_IS(key, "shared") && fg_json_object(json)) {
@@ -256,6 +259,10 @@ static void read_document(speedscope *self)
 					while (fg_json_next_item(json) && fg_json_object(json))
 						read_frame(self);
 		}
+	if (is_ours && self->part_count == 2)
+		fg_note(self->builder.reading->notes, "this is a comparison, and its before and "
+						      "after are summed; folded text and "
+						      "pprof keep the two apart");
 }
 
 /* Each metric is counted in the finest unit that the file uses for it. */
