@@ -58,7 +58,7 @@ static int spawn(const char *const *arguments, int output_fd, pid_t *child)
 static fg_status record(const experiment *e, const char *command, int output_fd, fg_error *error)
 {
 	const fg_diff_options *options = e->runs->options;
-	const char *arguments[12] = {e->recorder, "-q"}, **next = arguments + 2;
+	const char *arguments[14] = {e->recorder, "-q"}, **next = arguments + 2;
 	int status = 0;
 	pid_t child;
 
@@ -70,6 +70,10 @@ static fg_status record(const experiment *e, const char *command, int output_fd,
 		*next++ = "-e";
 		*next++ = options->event;
 	}
+	if (options->lines)
+		*next++ = "--lines";
+	if (options->offsets)
+		*next++ = "--offsets";
 	memcpy(next, (const char *[]){"--", "/bin/sh", "-c", command}, 4 * sizeof *next);
 
 	const int problem = spawn(arguments, output_fd, &child);

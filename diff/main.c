@@ -150,6 +150,8 @@ static fg_status gather_runs(job *j, fg_error *error)
 	if (status == FG_OK && j->diff.run) {
 		j->diff.commands[0] = operands[0];
 		j->diff.commands[1] = operands[1];
+		j->diff.lines = j->read.lines;
+		j->diff.offsets = j->read.offsets;
 		status = fg_experiment_run(&j->runs, read_recording, j, &j->console, error);
 	}
 	for (int side = 0; side < 2 && !j->diff.run; side++) {

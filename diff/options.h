@@ -23,6 +23,7 @@ typedef struct fg_diff_options {
 	const char *commands[2]; /* Under --run: the operands. */
 	uint64_t repeat;	 /* 0 if not given. */
 	const char *keep, *frequency, *event;
+	bool lines, offsets; /* As the flags for reading have them. */
 
 	const char *report;
 } fg_diff_options;

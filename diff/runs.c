@@ -121,6 +121,33 @@ void fg_runs_note_guessed_unit(const fg_runs *runs, int side, const char *name,
 			*own ? own : other);
 }
 
+/* As in parse:lexer.c:40. */
+static bool ends_in_source_line(fg_str name)
+{
+	size_t end = name.len;
+
+	while (end > 0 && fg_is_digit(name.data[end - 1]))
+		end--;
+	return end < name.len && end > 1 && name.data[end - 1] == ':' &&
+	       memchr(name.data, ':', end - 1) && memchr(name.data, '.', end - 1);
+}
+
+static void note_one_sided_lines(fg_runs *runs, int side, const fg_profile *run)
+{
+	size_t with_lines = 0;
+
+	if (runs->counts[side] > 0 || run->frame_count == 0)
+		return;
+	for (uint32_t frame = 0; frame < run->frame_count; frame++)
+		with_lines += ends_in_source_line(fg_profile_frame_text(run, frame).name);
+	if (side == 0)
+		runs->before_has_lines = with_lines > 0;
+	else if (runs->counts[0] > 0 && runs->before_has_lines != (with_lines > 0))
+		fg_note(runs->notes,
+			"only one side's names have source lines, so those functions will "
+			"seem new or gone; record both sides with --lines, or neither");
+}
+
 fg_status fg_runs_add(fg_runs *runs, int side, fg_profile **run, fg_error *error)
 {
 	if (!runs->pair)
@@ -136,6 +163,8 @@ fg_status fg_runs_add(fg_runs *runs, int side, fg_profile **run, fg_error *error
 	fg_period_clues_add(&runs->clues[side], *run, 0);
 	if (runs->transform)
 		status = runs->transform(runs->transform_context, run, runs->notes, error);
+	if (status == FG_OK)
+		note_one_sided_lines(runs, side, *run);
 	return status == FG_OK ? merge_run(runs, side, *run, error) : status;
 }
 

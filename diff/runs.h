@@ -20,6 +20,7 @@ typedef struct fg_runs {
 	uint32_t counts[2];
 	fg_period_clues clues[2];
 	bool has_counts[2], has_periods[2];
+	bool before_has_lines;
 } fg_runs;
 
 /* Before `run` is added: notes, under its `name`, if only one of the sides states a unit. */

@@ -111,6 +111,9 @@ static fg_status conclude(fg_recording *r, bool ended_by_itself, int *exit_code,
 	else if (WIFSIGNALED(r->program.wait_status))
 		fg_note(r->notes, "%s was ended by a signal: %s", r->program.name,
 			strsignal(WTERMSIG(r->program.wait_status)));
+	else if (WEXITSTATUS(r->program.wait_status) != 0)
+		fg_note(r->notes, "%s exited with status %d", r->program.name,
+			WEXITSTATUS(r->program.wait_status));
 	fg_summary_tell(summary, r->notes);
 	fg_deep_tell(&r->deep, r->notes);
 	fg_debuginfod_tell(&r->binaries.debuginfod, r->notes);

@@ -48,8 +48,9 @@ sample() {
 	equal "$(fg-collapse -q --time 100ms,0.3 in)" $'app;main;f1 1000\napp;main;f2 1000'
 	equal "$(fg-collapse -q --time 0.3s, in)" "app;main;f3 1000"
 	equal "$(fg-diff -q --time ,1ms in in --no-header)" "app;main;f0 1000 1000"
-	run -0 fg-render -q --flamechart --time 100ms, --ignore f2 --no-data in
-	contains "$output" f3
+	run -0 fg-render -q --flamechart --time 100ms, --ignore f2 --no-data < <(sed 's/ 1000 / 100000000 /' in)
+	contains "$output" '>f3'
+	lacks "$output" '>f2'
 	run -2 fg-collapse --time 1m, in
 	contains "$output" "the samples end after 300 ms"
 	run -2 fg-collapse --time 1, "$SHOP.folded"
