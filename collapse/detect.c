@@ -1,5 +1,7 @@
 #include "collapse/detect.h"
 
+#include <errno.h>
+
 #include "collapse/formats/folded_line.h"
 #include "collapse/formats/table.h"
 #include "lib/base/array.h"
@@ -132,7 +134,8 @@ static const fg_reader *search_below_preamble(fg_reading *reading, const fg_read
 	if (rest.bytes.len > PREAMBLE_HEAD_SIZE || is_binary(start_of(rest)))
 		return NULL;
 	for (size_t i = 0; i < MOST_PREAMBLE_LINES; i++) {
-		if (!fg_head_next_line(&rest, &line) || fg_folded_is_stack(line))
+		if (!fg_head_next_line(&rest, &line) || fg_measure_is_comment(line) ||
+		    fg_folded_is_stack(line))
 			break;
 
 		const bool whole =
@@ -188,9 +191,13 @@ fg_status fg_detect_format(fg_reading *reading, fg_error *error)
 		if (has_old_mac_line_ends(*head))
 			return refuse("lines that end in a carriage return alone",
 				      "convert them with `tr '\\r' '\\n'`", error);
+		errno = 0;
 		reading->reader = recognise(reading);
 		if (reading->reader)
 			return FG_OK;
+		/* A probe that ran out of memory can only say no. */
+		if (errno == ENOMEM)
+			return fg_fail_memory(error);
 		if (head->whole || is_binary(start_of(*head)))
 			break;
 	}

@@ -438,6 +438,9 @@ fg_status fg_json_finish(fg_json *json, fg_reading *reading, fg_error *error)
 		*error = json->failure;
 		return json->status;
 	}
+	/* A failed read looks like a cut. */
+	if (json->input->status != FG_OK)
+		return fg_input_status(json->input, error);
 	if (json->cut) {
 		fg_reading_cut(reading, "in the middle of its JSON, after %" PRIu64 " bytes",
 			       json->offset + (uint64_t)(json->end - json->base));

@@ -1,5 +1,6 @@
 #include "collapse/decode/xml.h"
 
+#include <errno.h>
 #include <libxml/parser.h>
 
 #include "lib/base/utf8.h"
@@ -95,6 +96,13 @@ static bool is_going(const parser *p)
 	return !p->stopped && p->xml->wellFormed;
 }
 
+/* libxml2 may halt for lack of memory, and call the document well-formed or blame its syntax. */
+static bool lacked_memory(const parser *p)
+{
+	return p->xml->errNo == XML_ERR_NO_MEMORY ||
+	       (!p->stopped && (p->xml->wellFormed ? p->xml->disableSAX : errno == ENOMEM));
+}
+
 static void feed(parser *p, fg_str bytes)
 {
 	for (size_t at = 0; at < bytes.len && is_going(p); at += PIECE)
@@ -152,6 +160,7 @@ static fg_status read_document(fg_input *input, const fg_xml_handlers *handlers,
 		    .most_depth = fg_limits_most(&input->limits, FG_LIMIT_NESTING)};
 	fg_str line;
 
+	errno = 0;
 	p.xml = xmlCreatePushParserCtxt(&callbacks, &p, NULL, 0, NULL);
 	if (!p.xml)
 		return fg_fail_memory(error);
@@ -166,7 +175,7 @@ static fg_status read_document(fg_input *input, const fg_xml_handlers *handlers,
 
 	if (ran_out)
 		xmlParseChunk(p.xml, NULL, 0, 1);
-	if (status == FG_OK && p.xml->errNo == XML_ERR_NO_MEMORY)
+	if (status == FG_OK && lacked_memory(&p))
 		status = fg_fail_memory(error);
 	if (status == FG_OK && p.too_deep)
 		status = fg_input_locate(

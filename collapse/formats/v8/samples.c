@@ -143,6 +143,7 @@ static void pair_columns(fg_v8_samples *samples, uint32_t number)
 
 	if (samples->has_start && !samples->absolute_times)
 		track->origin = samples->start;
+	fg_json_adopt(json, fg_spool_status(&samples->times, &error), &error);
 	if (timed && samples->times.count < samples->ids.count && fg_json_ok(json))
 		fg_json_fail(json,
 			     "the profile has %" PRIu64 " samples but times for only %" PRIu64,

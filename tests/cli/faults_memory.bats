@@ -1,0 +1,26 @@
+#!/usr/bin/env bats
+# A failed allocation ends in the right output or a clear error.
+load helpers
+load faults_helpers
+
+@test "failed allocations: reading every format" {
+	build_mishaps
+	local expected
+	for expected in "$ROOT"/samples/formats/*/*.folded; do
+		[[ ! -f ${expected%.folded} ]] || sweep 4 fg-collapse "${expected%.folded}"
+	done
+}
+
+@test "failed allocations: exports, pictures and tables" {
+	build_mishaps
+	local format
+	printf 'main;load;read 200\nmain;load 7\nmain;work;a<b> 300\n' >old
+	printf 'main;load;read 900\nmain;draw 50\nmain;work;a<b> 300\n' >new
+	for format in pprof speedscope; do
+		sweep 12 fg-collapse --format "$format" old new
+	done
+	for format in svg html text csv json md; do
+		sweep 8 fg-render --format "$format" old
+		sweep 8 fg-diff --format "$format" old new
+	done
+}
