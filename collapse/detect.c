@@ -164,8 +164,23 @@ static fg_status use_named_reader(fg_reading *reading, fg_error *error)
 	return status;
 }
 
+/* What fg itself wrote is folded text, whatever its names resemble. */
+static bool is_our_folded_text(fg_head head)
+{
+	fg_str line, version;
+	fg_weight count;
+
+	return fg_head_next_line(&head, &line) && fg_measure_is_comment(line) &&
+	       !fg_measure_find_field(line, FG_STR("recording"), &version) &&
+	       fg_head_next_line(&head, &line) &&
+	       fg_folded_take_count(&line, &count) == FG_WEIGHT_VALID;
+}
+
 static const fg_reader *recognise(fg_reading *reading)
 {
+	if (is_our_folded_text(reading->head))
+		return &fg_reader_folded;
+
 	const fg_reader *found = ask_readers(reading->head, NULL);
 
 	if (!found)

@@ -196,3 +196,8 @@ below_a_prompt() {
 	run -0 --separate-stderr fg-diff lines lines
 	equal "${stderr:-}" ''
 }
+
+@test "text under fg's own comment is folded, whatever its names resemble" {
+	printf '%s\n' '# fg: unit=samples' 'app 41/42 5.000000: 1000 cpu-clock: 7' $'\t1a main (/opt/app) 3' >odd
+	equal "$(fg-collapse --list-metrics odd | head -n 1)" 'odd: folded'
+}
