@@ -23,7 +23,8 @@ enum {
 static uint64_t evaluate(uint64_t pc, const Dwarf_Op *operations, size_t count)
 {
 	const uint64_t words[] = {11, 22};
-	fg_memory memory = {0x1000, (const uint8_t *)words, sizeof words, sizeof *words, false, 0};
+	fg_memory memory = {0x1000, (const uint8_t *)words, sizeof words,
+			    .word_size = sizeof *words};
 	fg_registers registers = {0};
 	uint64_t result;
 
