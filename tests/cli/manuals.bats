@@ -35,6 +35,7 @@ fish_offers() {
 zsh_offers() {
 	"${1%% *}" --generate zsh >"_${1%% *}"
 	: >offered
+	rm -f finished
 	cat >.zshrc <<-'EOF'
 		fpath=($PWD $fpath)
 		autoload -U compinit && compinit -u -D
@@ -46,14 +47,14 @@ zsh_offers() {
 			fi
 			builtin compadd "$@"
 		}
-		finish() { exit }
+		finish() { : >finished }
 		comppostfuncs=(finish)
 		PS1='ready> '
 	EOF
 	# shellcheck disable=SC2016
 	ZDOTDIR=$PWD timeout 60 zsh -fc 'zmodload zsh/zpty; zpty shell zsh -di
 		zpty -r shell seen "*ready> *"; zpty -wn shell "$1"$'"'\t'"'
-		zpty -r shell >/dev/null; true' - "$1"
+		until [[ -e finished ]]; do sleep 0.02; done; zpty -d shell' - "$1"
 	grep . offered | sort -u
 }
 
