@@ -11,11 +11,12 @@ enum {
 static fg_index_slot *new_slots(size_t count)
 {
 	const size_t bytes = count * sizeof(fg_index_slot);
-	char *slots = calloc(count, sizeof(fg_index_slot));
+	fg_index_slot *slots = calloc(count, sizeof *slots);
 
 	if (slots && bytes / HUGE_PAGE >= 2)
-		madvise(slots + -(uintptr_t)slots % HUGE_PAGE, bytes - HUGE_PAGE, MADV_HUGEPAGE);
-	return (void *)slots;
+		madvise((char *)slots + -(uintptr_t)slots % HUGE_PAGE, bytes - HUGE_PAGE,
+			MADV_HUGEPAGE);
+	return slots;
 }
 
 bool fg_index_grow(fg_index *index)

@@ -52,6 +52,7 @@ stacks stacks_change(const stacks *list, stack_rule *rule, const void *context)
 	stacks changed = {.columns = list->columns};
 	fg_buffer text = {0};
 
+	fg_buffer_reserve(&text, 1);
 	for (size_t i = 0; i < list->count; i++) {
 		text.len = 0;
 		if (rule(&text, list->items[i].text, context))

@@ -26,9 +26,9 @@ static const char *const oddities[] = {
 	"app 7 1.5: PERF_RECORD_LOST lost 5\n",
 	"app 7 1.5: 18446744073709551515 cycles:\n\t10 nearly_all (/bin/app)\n\n",
 	"app 7 1.5: 99999999999999999999 cycles:\n\t10 too_heavy (/bin/app)\n\n",
-	OPENING "\n",
-	OPENING " offsets=yes lines=yes\n",
-	"\t10 cut_sh" OPENING "\n",
+	(OPENING "\n"),
+	(OPENING " offsets=yes lines=yes\n"),
+	("\t10 cut_sh" OPENING "\n"),
 	"# fg: recording=2\n",
 	CLOSING,
 };
