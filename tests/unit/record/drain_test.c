@@ -95,6 +95,7 @@ static fg_drain_losses finish(bench *b, const char *expected)
 	assert_int_equal(b->queue.bytes, 0);
 	fg_drain_losses losses = b->drain.losses;
 
+	fg_deep_free(&b->deep);
 	free(b);
 	return losses;
 }
