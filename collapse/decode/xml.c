@@ -189,6 +189,8 @@ static fg_status read_document(fg_input *input, const fg_xml_handlers *handlers,
 		status = fg_input_fail(input, error, "not well-formed XML: %.*s",
 				       (int)strcspn(cause, "\n"), cause);
 	}
+	/* libxml2 makes a document to hold declared entities, and leaves it to its caller. */
+	xmlFreeDoc(p.xml->myDoc);
 	xmlFreeParserCtxt(p.xml);
 	fg_buffer_free(&p.mended);
 	return status;

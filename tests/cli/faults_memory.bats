@@ -4,6 +4,7 @@ load helpers
 load faults_helpers
 
 @test "failed allocations: reading every format" {
+	skip_under_coverage 'does not check its allocations'
 	build_mishaps
 	local expected
 	for expected in "$ROOT"/samples/formats/*/*.folded; do
@@ -12,6 +13,7 @@ load faults_helpers
 }
 
 @test "failed allocations: exports, pictures and tables" {
+	skip_under_coverage 'does not check its allocations'
 	build_mishaps
 	local format
 	printf 'main;load;read 200\nmain;load 7\nmain;work;a<b> 300\n' >old

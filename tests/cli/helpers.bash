@@ -19,6 +19,10 @@ need() {
 	done
 }
 
+skip_under_coverage() {
+	! grep -q '\.gcda' "$FG_BIN/fg-collapse" || skip "gcov's runtime $1"
+}
+
 # contains TEXT PART
 contains() {
 	[[ $1 == *"$2"* ]] || {

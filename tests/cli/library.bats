@@ -54,6 +54,7 @@ setup_file() {
 }
 
 @test "the library has no way to print or exit" {
+	skip_under_coverage 'prints and exits'
 	equal "$(nm -Du "$INSTALLED/lib/libfg.so" |
 		grep -E ' (std(out|err)|_?exit|printf|puts|perror|signal|sigaction)(@|$)')" ''
 }
