@@ -118,6 +118,7 @@ write_lines_js() {
 }
 
 @test "runtimes: Node's output stays clean in a folder that it cannot write to" {
+	skip_under_coverage 'complains of that folder'
 	need node
 	prepare
 	chmod 555 work
