@@ -79,6 +79,10 @@ static bool skips_a_caller(const fg_space *space, const fg_native_frame *frame,
 {
 	fg_native_frame other;
 
+	/* A signal frame can put the stack pointer anywhere, and nothing below the copy is known.
+	 */
+	if (sp < memory->start)
+		sp = memory->start;
 	if (!frame->site && space->omits_frame_pointers && saved_again_below(space, memory, sp, fp))
 		return true;
 	if (calls_directly(linked, frame) || (!frame->site && !has_cfi(linked)))
