@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
+#include "lib/base/clock.h"
 #include "lib/native/table.h"
-#include "record/clock.h"
 #include "record/live_stack.h"
 #include "record/stack_watch.h"
 

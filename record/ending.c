@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "record/clock.h"
+#include "lib/base/clock.h"
 #include "record/stream.h"
 
 static uint64_t nanoseconds(struct timeval time)

@@ -5,9 +5,9 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/cli/file_limit.h"
 #include "record/attach.h"
-#include "record/clock.h"
 #include "record/ending.h"
 
 #define QUEUE_BUDGET ((size_t)384 << 20)

@@ -10,8 +10,8 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/utf8.h"
-#include "record/clock.h"
 
 enum {
 	BACKLOG = 4096,

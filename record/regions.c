@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/base/clock.h"
 #include "lib/native/table.h"
 #include "lib/profile/parts.h"
-#include "record/clock.h"
 
 #define LONGEST_DELAY 1e9 /* Seconds, so that the nanoseconds fit. */
 

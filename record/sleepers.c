@@ -9,8 +9,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/native/table.h"
-#include "record/clock.h"
 
 enum {
 	STACK_SIZE = 256 * 1024,

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
-#include "record/clock.h"
+#include "lib/base/clock.h"
 #include "record/procfs.h"
 
 /* In seconds. timeout(1) signals its child and then the group, which is one request. */

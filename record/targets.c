@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "lib/base/clock.h"
 #include "lib/base/str.h"
-#include "record/clock.h"
 
 /* In nanoseconds. The kernel visits every thread to answer. */
 #define LOOK_EVERY 20000000

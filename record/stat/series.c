@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 
 #include "lib/base/array.h"
-#include "record/clock.h"
+#include "lib/base/clock.h"
 #include "record/procfs.h"
 #include "record/stat/visits.h"
 #include "record/supervisor.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
-#include "record/clock.h"
+#include "lib/base/clock.h"
 
 #define DEEPEST 64
 

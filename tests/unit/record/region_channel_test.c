@@ -8,7 +8,7 @@
 
 #include "lib/base/array.h"
 #include "lib/base/buffer.h"
-#include "record/clock.h"
+#include "lib/base/clock.h"
 #include "tests/unit/support/unit.h"
 
 typedef struct bench {

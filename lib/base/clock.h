@@ -1,10 +1,10 @@
-#ifndef FG_RECORD_CLOCK_H
-#define FG_RECORD_CLOCK_H
+#ifndef FG_BASE_CLOCK_H
+#define FG_BASE_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>
 
-/* Nanoseconds on the clock that the records' times are on. */
+/* Nanoseconds on a steady clock: the one that the times of live records are on. */
 static inline uint64_t fg_clock_now(void)
 {
 	struct timespec now;
