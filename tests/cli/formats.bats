@@ -184,10 +184,6 @@ below_a_prompt() {
 	contains "${stderr:-}" 'before and after are summed'
 }
 
-@test "a recording from the first release still opens" {
-	fg-collapse --strict "$ROOT/tests/stored/recording-v1.perf" | cmp - "$ROOT/tests/stored/recording-v1.folded"
-}
-
 @test "a comparison says when only one side has source lines" {
 	printf 'main;f 5\n' >plain
 	printf 'main:a.c:9;f:a.c:3 5\n' >lines

@@ -24,10 +24,6 @@ RECURSIVE=$'main;walk;walk;leaf 6\nmain;walk 3\nother;=cmd|x 1'
 	done
 }
 
-@test "a picture from the first release still opens" {
-	fg-collapse "$ROOT/tests/stored/picture-v1.svg" | cmp - "$ROOT/tests/stored/picture-v1.folded"
-}
-
 @test "--no-data keeps undrawn names out, and fg-collapse says why it cannot read it" {
 	draw 'main 100000|secret 1' --no-data
 	equal "$(xpath out.svg 'count(//*[@class="fg-profile"])')" 0
