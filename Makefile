@@ -32,6 +32,7 @@ SHAREABLE := -fPIC -fvisibility=hidden -fno-semantic-interposition
 package_flags = $$($(PKG_CONFIG) --cflags $(1) | sed 's/\(^\| \)-I/ -isystem /g')
 package_libs = $$($(PKG_CONFIG) --libs $(1))
 
+VERSION := $(shell sed -n 's/^.define FG_VERSION "\(.*\)"/\1/p' include/fg/version.h)
 TOOLS := $(addprefix $(BIN)/fg-,record collapse render diff)
 PARTS := api record diff render collapse lib/native lib
 
@@ -57,6 +58,7 @@ ALL_PACKAGES := $(sort $(diff_PACKAGES) $(record_PACKAGES))
 # glibc before 2.34 keeps dlopen in libdl.
 SYSTEM_LIBS := -pthread -lm -ldl
 
+archive = rm -f $@ && $(AR) qcs $@ $^
 link = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ -liberty \
 	$(call package_libs,$($(1)_PACKAGES) $(2)) $(SYSTEM_LIBS) $(LDLIBS)
 
@@ -124,8 +126,7 @@ $(BUILD)/render.a: $(BUILD)/render/assets.o
 part_sources = $(filter-out $(if $(filter lib,$(1)),lib/native/%),$(call sources_in,$(1)))
 
 $(call archives,$(PARTS)): $(BUILD)/%.a: $$(call objects_of,$$(call part_sources,$$*))
-	@rm -f $@
-	@$(AR) qcs $@ $^
+	@$(archive)
 
 $(TOOLS): $(BIN)/fg-%: $(BUILD)/%/main.o $$(call archives,$$($$*_PARTS))
 	@mkdir -p $(@D)

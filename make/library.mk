@@ -5,7 +5,6 @@ OBJCOPY ?= objcopy
 
 # The number rises only when a program that is already built would stop working.
 SONAME := libfg.so.0
-LIBRARY_VERSION := $(shell sed -n 's/.*define FG_VERSION "\(.*\)"/\1/p' include/fg/version.h)
 
 # All of api/, and from the other parts only what it uses.
 LIBRARY_INPUTS = $(call objects_of,$(call sources_in,api)) $(call archives,$(diff_PARTS))
@@ -36,7 +35,7 @@ install-library: library
 	@printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(call under_prefix,$(LIBDIR))' \
 		'includedir=$(call under_prefix,$(INCLUDEDIR))' '' 'Name: fg' \
 		'Description: Read, transform, compare and draw profiles' \
-		'Version: $(LIBRARY_VERSION)' 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -lfg' \
+		'Version: $(VERSION)' 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -lfg' \
 		"Libs.private: $(LIBRARY_LIBS)" >'$(DESTDIR)$(LIBDIR)/pkgconfig/fg.pc'
 	chmod 644 '$(DESTDIR)$(LIBDIR)/pkgconfig/fg.pc'
 

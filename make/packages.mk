@@ -1,4 +1,3 @@
-VERSION := $(shell sed -n 's/^.define FG_VERSION "\(.*\)"/\1/p' include/fg/version.h)
 DEB_ROOT = $(abspath $(BUILD))/deb/debian/fg
 
 .PHONY: dist deb

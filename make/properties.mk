@@ -5,5 +5,4 @@ properties_PARTS := $(PROPERTY_SUPPORT) $(diff_PARTS)
 properties_PACKAGES := $(diff_PACKAGES)
 
 $(call archives,$(PROPERTY_SUPPORT)): $(call objects_of,$(call sources_in,$(PROPERTY_SUPPORT)))
-	@rm -f $@
-	@$(AR) qcs $@ $^
+	@$(archive)
