@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -194,14 +195,21 @@ static void close_file(fg_output *output)
 	output->fd = -1;
 }
 
+/* Leaves a flushed replacement closed, under its temporary name. */
+static void seal(fg_output *output)
+{
+	if (output->nameless && healthy(output))
+		give_temporary_name(output);
+	output->nameless = false;
+	close_file(output);
+}
+
 fg_status fg_output_commit(fg_output *output, fg_error *error)
 {
 	fg_status status = FG_OK;
 
 	flush(output);
-	if (output->nameless && healthy(output))
-		give_temporary_name(output);
-	close_file(output);
+	seal(output);
 	if (healthy(output) && output->temporary_path) {
 		if (rename(output->temporary_path, output->final_path) == 0) {
 			free(output->temporary_path);
@@ -242,6 +250,43 @@ fg_status fg_output_finish(fg_output *output, fg_status status, fg_error *error)
 	if (status == FG_OK)
 		return fg_output_commit(output, error);
 	fg_output_discard(output);
+	return status;
+}
+
+static void remove_replaced(fg_output *output)
+{
+	if (output->temporary_path && unlink(output->final_path) != 0 && errno != ENOENT)
+		output->write_errno = errno;
+}
+
+/* Takes the step for each output, from the last, and stops at the first that has failed. */
+static fg_status step_all(fg_output *outputs, size_t count, void (*step)(fg_output *),
+			  fg_error *error)
+{
+	while (count-- > 0) {
+		step(&outputs[count]);
+		if (!healthy(&outputs[count]))
+			return fg_output_commit(&outputs[count], error);
+	}
+	return FG_OK;
+}
+
+fg_status fg_output_finish_together(fg_output *outputs, size_t count, fg_status status,
+				    fg_error *error)
+{
+	sigset_t all, usual;
+
+	if (status == FG_OK)
+		status = step_all(outputs, count, flush, error);
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &usual);
+	if (status == FG_OK)
+		status = step_all(outputs, count, seal, error);
+	if (status == FG_OK)
+		status = step_all(outputs, count, remove_replaced, error);
+	for (size_t i = 0; i < count; i++)
+		status = fg_output_finish(&outputs[i], status, error);
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
 	return status;
 }
 

@@ -41,6 +41,12 @@ void fg_output_discard(fg_output *output);
 /* Commits if the work that filled the output ended in FG_OK, and discards otherwise. */
 fg_status fg_output_finish(fg_output *output, fg_status status, fg_error *error);
 
+/* The same for files that belong together. No old one is touched until all new ones are written.
+ * Signals then wait while the names change. SIGKILL cannot wait, so the last file goes first and
+ * comes last, and old and new files never stand side by side. */
+fg_status fg_output_finish_together(fg_output *outputs, size_t count, fg_status status,
+				    fg_error *error);
+
 /* Writes every byte, through interruptions and short writes. Returns 0 or an errno. */
 int fg_write_all(int fd, fg_str bytes);
 
