@@ -2,7 +2,7 @@
 #ifndef FG_PROFILE_FOLDED_WRITER_H
 #define FG_PROFILE_FOLDED_WRITER_H
 
-#include "lib/cli/options.h"
+#include "lib/cli/header_options.h"
 #include "lib/io/output.h"
 #include "lib/profile/profile.h"
 
@@ -11,9 +11,6 @@ typedef enum fg_header_choice {
 	FG_HEADER_ALWAYS,
 	FG_HEADER_NEVER,
 } fg_header_choice;
-
-/* --header and --no-header. The target is an fg_header_choice. */
-extern const fg_option fg_header_option_table[];
 
 /* Lines are sorted bytewise, and stacks that read the same are summed. A failed write is left for
  * fg_output_commit to report. */

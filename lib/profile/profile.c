@@ -217,8 +217,7 @@ fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_w
 	if (node == FG_NONE)
 		return fg_fail_memory(error);
 	if (!fg_weight_add(&profile->columns[column].total, weight))
-		return fg_fail(error, FG_BAD_INPUT,
-			       "the total weight passes 18446744073709551615, the most that fits");
+		return fg_fail(error, FG_BAD_INPUT, "the total weight" FG_WEIGHT_OVERFLOWS);
 	fg_weight_add(&profile->columns[column].self[node], weight);
 	profile->ends_stack[node] = true;
 	return FG_OK;

@@ -269,8 +269,7 @@ fg_status fg_profile_scale(fg_profile *profile, size_t column, long double facto
 			continue;
 		if (!fg_weight_scale(&weights->self[node], factor) ||
 		    !fg_weight_add(&weights->total, weights->self[node]))
-			return fg_fail(error, FG_BAD_INPUT,
-				       "the scaled weights do not fit 64 bits");
+			return fg_fail(error, FG_BAD_INPUT, "the scaled total" FG_WEIGHT_OVERFLOWS);
 	}
 	return FG_OK;
 }

@@ -6,6 +6,11 @@
 
 #define FG_WEIGHT_ONE UINT64_C(1000000000000000000)
 
+/* Ends every message about a weight or a sum that is too large: "the total" FG_WEIGHT_OVERFLOWS. */
+#define FG_WEIGHT_OVERFLOWS                                                                        \
+	" passes 18446744073709551615, the most that fits; unless the file is damaged, "           \
+	"write it in a larger unit or read it in parts"
+
 typedef struct fg_weight {
 	uint64_t whole;
 	uint64_t fraction; /* In units of 1 / FG_WEIGHT_ONE. */

@@ -4,7 +4,7 @@
 
 #include "lib/profile/amount.h"
 
-/* "Total 1.99 s of cpu-clock · 1,994 samples". The count is left out unless `whole_profile`. */
+/* "Total 1.99 s · cpu-clock · 1,994 samples". The count is left out unless `whole_profile`. */
 void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_unit *unit,
 			    bool whole_profile);
 

@@ -17,8 +17,9 @@ typedef enum fg_cell_type {
 	FG_CELL_WORD,	/* Our own text. */
 	FG_CELL_WEIGHT, /* In the table's unit for people, and exact for programs. */
 	FG_CELL_CHANGE, /* A weight with its sign. */
-	FG_CELL_SHARE,	/* A percentage. */
-			/* These three take `number`, and are empty if that is NAN. */
+
+	/* The rest take `number`, and are empty if that is NAN. */
+	FG_CELL_SHARE, /* A percentage. */
 	FG_CELL_ESTIMATE,
 	FG_CELL_SIGNED_ESTIMATE,
 	FG_CELL_GROWTH, /* A percentage with its sign. */
