@@ -41,6 +41,9 @@ typedef enum fg_reader_trait {
 	FG_TAKES_EVENTS = 8,	/* --event-filter */
 	FG_TAKES_SYMBOLS = 16,	/* --addrs, --srcline */
 	FG_TAKES_BINARIES = 32, /* --symfs */
+	/* It has no opening and no end: the reader passes over any stray line by itself, takes more
+	 * than its probe does, and cannot tell a profile without samples from other text. */
+	FG_UNFRAMED = 64,
 } fg_reader_trait;
 
 typedef struct fg_reader {

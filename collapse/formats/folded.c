@@ -357,6 +357,7 @@ static fg_status read_folded(fg_reading *reading, fg_profile **profile, fg_error
 
 const fg_reader fg_reader_folded = {
 	.name = "folded",
+	.traits = FG_UNFRAMED,
 	.description = "folded stacks (`main;parse 12`)",
 	.probe = fg_folded_probe,
 	.read = read_folded,
