@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/profile/path.h"
 #include "render/schedule.h"
 
 typedef struct chart {
@@ -14,18 +15,6 @@ typedef struct chart {
 	size_t open_depth;
 	double end; /* Of the previous sample. */
 } chart;
-
-/* Fills `path` and returns the depth. */
-static size_t trace_path(const fg_profile *profile, uint32_t leaf, uint32_t *path)
-{
-	size_t depth = 0;
-
-	for (uint32_t node = leaf; node != FG_ROOT; node = profile->nodes[node].parent)
-		depth++;
-	for (size_t at = depth; at > 0; at--, leaf = profile->nodes[leaf].parent)
-		path[at] = leaf;
-	return depth;
-}
 
 static bool add_row(chart *c, uint32_t node, size_t depth, fg_span span)
 {
@@ -88,20 +77,22 @@ static bool add_sample(chart *c, const fg_slot *slot)
 }
 
 /* As a folded line. Returns the length of its stack. */
-static size_t write_line(const fg_profile *profile, const fg_sample *sample, uint32_t *path,
-			 fg_buffer *text)
+static size_t write_line(const fg_profile *profile, const fg_sample *sample, fg_buffer *text)
 {
-	const size_t depth = trace_path(profile, sample->node, path);
+	size_t depth;
+	uint32_t *frames = fg_profile_path(profile, sample->node, &depth);
 
 	text->len = 0;
-	for (size_t at = 1; at <= depth; at++) {
-		fg_frame_text frame =
-			fg_profile_frame_text(profile, profile->nodes[path[at]].frame);
+	text->failed |= !frames;
+	for (size_t at = 0; frames && at < depth; at++) {
+		const fg_frame_text frame = fg_profile_frame_text(profile, frames[at]);
 
 		fg_buffer_add(text, frame.name);
 		fg_buffer_add(text, fg_frame_suffix(&frame));
-		fg_buffer_add_char(text, at < depth ? ';' : ' ');
+		fg_buffer_add_char(text, at + 1 < depth ? ';' : ' ');
 	}
+	free(frames);
+
 	const size_t stack_length = text->len - (text->len > 0);
 
 	fg_weight_write(text, sample->weights[0]);
@@ -111,15 +102,14 @@ static size_t write_line(const fg_profile *profile, const fg_sample *sample, uin
 fg_status fg_timeline_is_sorted(const fg_profile *profile, bool *sorted, fg_error *error)
 {
 	const fg_timeline *timeline = &profile->timeline;
-	uint32_t *path = calloc(profile->node_count, sizeof *path);
 	bool by_line = timeline->count > 1, by_stack = by_line;
 	fg_buffer lines[2] = {{0}};
 	size_t lengths[2] = {0};
 
-	for (size_t i = 0; path && i < timeline->count && (by_line || by_stack); i++) {
+	for (size_t i = 0; i < timeline->count && (by_line || by_stack); i++) {
 		const size_t now = i % 2, last = 1 - now;
 
-		lengths[now] = write_line(profile, &timeline->samples[i], path, &lines[now]);
+		lengths[now] = write_line(profile, &timeline->samples[i], &lines[now]);
 
 		const fg_str a = fg_buffer_str(&lines[last]), b = fg_buffer_str(&lines[now]);
 		const int order = i == 0 ? -1
@@ -131,12 +121,10 @@ fg_status fg_timeline_is_sorted(const fg_profile *profile, bool *sorted, fg_erro
 	}
 	*sorted = by_line || by_stack;
 
-	const fg_status status =
-		path && !lines[0].failed && !lines[1].failed ? FG_OK : fg_fail_memory(error);
+	const fg_status status = lines[0].failed || lines[1].failed ? fg_fail_memory(error) : FG_OK;
 
 	fg_buffer_free(&lines[0]);
 	fg_buffer_free(&lines[1]);
-	free(path);
 	return status;
 }
 

@@ -1,6 +1,5 @@
 #include "collapse/load.h"
-#include "lib/cli/file_limit.h"
-#include "lib/cli/heap.h"
+#include "lib/cli/startup.h"
 #include "render/render.h"
 #include "render/split.h"
 
@@ -112,12 +111,8 @@ int main(int argc, char **argv)
 	fg_console console = {.tool = "fg-render"};
 	fg_arguments arguments;
 	fg_error error;
+	fg_status status = fg_tool_start(&command, argc, argv, &console, &arguments, &error);
 
-	fg_console_start();
-	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
-
-	fg_file_limit_raise();
-	fg_heap_keep_freed_memory();
 	if (status == FG_OK && !arguments.answered)
 		status = (s.split ? split : run)(&s, &arguments, &console, &error);
 	fg_read_options_free(&s.read);
