@@ -154,21 +154,43 @@ static fg_status step_zstd(fg_decompressor *d, void *into, size_t room, size_t *
 	return FG_OK;
 }
 
+fg_decompressor *fg_decompressor_new_zstd(const fg_limits *limits)
+{
+	return fg_decompressor_new(FG_STR(""), NULL, NULL, limits);
+}
+
+fg_status fg_decompressor_unpack(fg_decompressor *decompressor, fg_str *piece, char *into,
+				 size_t room, size_t *got, fg_error *error)
+{
+	decompressor->pending = *piece;
+	const fg_status status = step_zstd(decompressor, into, room, got, error);
+
+	*piece = decompressor->pending;
+	return status;
+}
+
+fg_status fg_check_expansion(const fg_limits *limits, uint64_t stored, uint64_t produced,
+			     fg_error *error)
+{
+	const uint64_t ratio = produced / (stored + 1);
+	const uint64_t most = fg_limits_most(limits, FG_LIMIT_RATIO);
+
+	if ((produced <= RATIO_FLOOR || ratio <= most) &&
+	    (produced <= STEEP_RATIO_FLOOR || ratio / STEEP_RATIO_FACTOR <= most))
+		return FG_OK;
+	const fg_status status = fg_limits_refuse(limits, FG_LIMIT_RATIO, "that", error);
+
+	fg_error_prefix(error, "the first %" PRIu64 " bytes expand to %" PRIu64, stored, produced);
+	return status;
+}
+
 /* Layers multiply, so the ratio is to the bytes as they are stored. */
 static fg_status check_ratio(fg_decompressor *d, fg_error *error)
 {
 	const fg_decompressor *first = d->source == fg_decompressor_read ? d->context : d;
-	const uint64_t ratio = d->produced / (first->consumed + 1);
-	const uint64_t most = fg_limits_most(d->limits, FG_LIMIT_RATIO);
+	const fg_status status = fg_check_expansion(d->limits, first->consumed, d->produced, error);
 
-	d->refused = (d->produced > RATIO_FLOOR && ratio > most) ||
-		     (d->produced > STEEP_RATIO_FLOOR && ratio / STEEP_RATIO_FACTOR > most);
-	if (!d->refused)
-		return FG_OK;
-	const fg_status status = fg_limits_refuse(d->limits, FG_LIMIT_RATIO, "that", error);
-
-	fg_error_prefix(error, "the first %" PRIu64 " bytes expand to %" PRIu64, first->consumed,
-			d->produced);
+	d->refused = status != FG_OK;
 	return status;
 }
 

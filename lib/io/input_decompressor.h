@@ -1,4 +1,4 @@
-/* The one home of gzip and zstd input. Only input.c uses this. */
+/* The one home of gzip and zstd input. */
 #ifndef FG_IO_INPUT_DECOMPRESSOR_H
 #define FG_IO_INPUT_DECOMPRESSOR_H
 
@@ -23,5 +23,17 @@ void fg_decompressor_free(fg_decompressor *decompressor); /* Accepts NULL. */
 fg_byte_source fg_decompressor_read;
 
 bool fg_decompressor_is_cut(const fg_decompressor *decompressor);
+
+/* For a zstd stream that a format holds in pieces. NULL if memory ran out. */
+fg_decompressor *fg_decompressor_new_zstd(const fg_limits *limits);
+
+/* Takes bytes off `*piece`, and stores up to `room` bytes and their number. More may wait if the
+ * room is filled. The ratio is for the caller to check. */
+fg_status fg_decompressor_unpack(fg_decompressor *decompressor, fg_str *piece, char *into,
+				 size_t room, size_t *got, fg_error *error);
+
+/* Fails if `stored` bytes of a file may not expand to `produced`. */
+fg_status fg_check_expansion(const fg_limits *limits, uint64_t stored, uint64_t produced,
+			     fg_error *error);
 
 #endif
