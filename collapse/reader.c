@@ -96,5 +96,6 @@ fg_profile *fg_reading_new_profile(fg_reading *reading, size_t column_count)
 {
 	reading->guard.most_depth = fg_limits_most(&reading->options->limits, FG_LIMIT_DEPTH);
 	reading->guard.most_nodes = fg_limits_most(&reading->options->limits, FG_LIMIT_NODES);
+	reading->guard.most_name_bytes = fg_limits_most(&reading->options->limits, FG_LIMIT_NAMES);
 	return fg_profile_new_guarded(column_count, &reading->guard);
 }

@@ -17,6 +17,7 @@ static const struct {
 	/* V8 nests two levels for each frame, so this must not be met before the depth. */
 	[FG_LIMIT_NESTING] = {"nesting", "levels", 4 * MEGA},
 	[FG_LIMIT_NODES] = {"nodes", "nodes", 256 * MEGA},
+	[FG_LIMIT_NAMES] = {"names", "bytes of names", 4096 * MEGA},
 	[FG_LIMIT_HELD] = {"held", "bytes held in memory", 2048 * MEGA},
 	[FG_LIMIT_RATIO] = {"ratio", "times the stored size", 1000},
 };
@@ -68,9 +69,9 @@ static fg_status parse_one(fg_limits *limits, fg_str text, fg_error *error)
 			       "expected a whole number from 1, as in %s=5000 or %s=2M, or none",
 			       table[i].name, table[i].name);
 	}
-	return fg_fail(
-		error, FG_BAD_ARGUMENT,
-		"expected none, or NAME=N with one of line, depth, nesting, nodes, held, ratio");
+	return fg_fail(error, FG_BAD_ARGUMENT,
+		       "expected none, or NAME=N with one of line, depth, nesting, nodes, names, "
+		       "held, ratio");
 }
 
 fg_status fg_limits_parse(fg_limits *limits, const char *text, fg_error *error)

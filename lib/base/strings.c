@@ -33,6 +33,7 @@ static const char *store(fg_strings *strings, fg_str text)
 		memcpy(copy, text.data, text.len);
 	copy[text.len] = '\0';
 	block->used += text.len + 1;
+	strings->bytes += text.len;
 	return copy;
 }
 

@@ -12,6 +12,7 @@
 typedef struct fg_strings {
 	fg_str *items; /* Their bytes never move, and a NUL follows each. */
 	size_t count, capacity;
+	size_t bytes; /* Of all the strings together. */
 	fg_index index;
 	fg_hash_key key;
 	struct fg_strings_block *block;

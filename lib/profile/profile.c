@@ -132,6 +132,13 @@ static uint32_t intern_module(fg_profile *profile, fg_str module)
 
 static uint32_t add_frame(fg_profile *profile, fg_frame frame)
 {
+	fg_tree_guard *guard = profile->guard;
+
+	if (guard && profile->strings.bytes > guard->most_name_bytes) {
+		guard->passed = true;
+		guard->limit = FG_LIMIT_NAMES;
+		return FG_NONE;
+	}
 	if (profile->frame_count >= INT32_MAX ||
 	    !FG_RESERVE(profile->frames, profile->frame_capacity, profile->frame_count + 1))
 		return FG_NONE;

@@ -92,7 +92,7 @@ typedef struct fg_repeats {
 
 /* Holds profiles to a depth and a size while they are read, and tells why a node was refused. */
 typedef struct fg_tree_guard {
-	uint64_t most_depth, most_nodes;
+	uint64_t most_depth, most_nodes, most_name_bytes;
 	bool passed;
 	fg_limit limit; /* The one that was passed. */
 } fg_tree_guard;
