@@ -43,17 +43,26 @@ static void put(int fd, size_t offset, fg_str bytes)
 	REQUIRE(pwrite(fd, bytes.data, bytes.len, (off_t)offset) == (ssize_t)bytes.len);
 }
 
+int elf_image_of(fg_str bytes)
+{
+	const int fd = memfd_create("image", MFD_CLOEXEC);
+
+	REQUIRE(fd >= 0);
+	put(fd, 0, bytes);
+	return fd;
+}
+
 int elf_image_make(unsigned machine, const image_section *sections, size_t count)
 {
 	const size_t code_size = sections[0].bytes.len;
 	headers all = {.file = file_header(machine, count + 2),
 		       .segment = {PT_LOAD, PF_R | PF_X, IMAGE_CODE, IMAGE_CODE, IMAGE_CODE,
 				   code_size, code_size, IMAGE_CODE}};
-	const int fd = memfd_create("image", MFD_CLOEXEC);
+	const int fd = elf_image_of(FG_STR(""));
 	size_t offset = IMAGE_CODE;
 	fg_buffer names = {0};
 
-	REQUIRE(fd >= 0 && all.file.e_shnum <= MOST_SECTIONS);
+	REQUIRE(all.file.e_shnum <= MOST_SECTIONS);
 	fg_buffer_add_char(&names, '\0');
 	for (size_t i = 0; i < count; i++) {
 		const bool has_symbols = sections[i].type == SHT_SYMTAB;

@@ -16,6 +16,9 @@ typedef struct image_section {
 	fg_str bytes;
 } image_section;
 
+/* Returns a descriptor for a file of just these bytes. */
+int elf_image_of(fg_str bytes);
+
 /* Returns a descriptor. Only the first section is loaded. A symbol table's names are the section
  * that follows it. */
 int elf_image_make(unsigned machine, const image_section *sections, size_t count);

@@ -5,6 +5,8 @@
 #include "lib/profile/demangle.h"
 #include "lib/profile/measure.h"
 #include "lib/profile/names.h"
+#include "lib/profile/rust_names.h"
+#include "lib/profile/stable_names.h"
 #include "record/region_channel.h"
 #include "tests/fuzz/bytes.h"
 
@@ -65,6 +67,23 @@ void fuzz_names(fg_str bytes)
 	REQUIRE(out.len <= room + strlen("…"));
 	fg_name_shorten(&out, name);
 	fg_demangle_respell(&out, terminated);
+	fg_stable_name_write(&out, &(fg_frame_text){.name = name}, bytes.len & 1);
+	fg_name_write_without_addresses(&out, name);
+	fg_buffer_free(&out);
+	free(terminated);
+}
+
+void fuzz_demangle(fg_str bytes)
+{
+	const fg_str name = first_line(bytes), bare = fg_rust_name_without_hash(name);
+	char *terminated = strndup(name.data, name.len);
+	fg_buffer out = {0};
+
+	REQUIRE(terminated && lies_within(bare.data, bare.len, name));
+	REQUIRE(fg_rust_name_tidy(&out, name) || out.len == 0);
+	out.len = 0;
+	REQUIRE(fg_demangle(&out, terminated) || out.len == 0);
+	fg_demangle_symbol(&out, terminated);
 	fg_buffer_free(&out);
 	free(terminated);
 }

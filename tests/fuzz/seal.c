@@ -40,6 +40,9 @@ void fuzz_unseal(void)
 #ifdef __GLIBC__
 int sealed_open(const char *path, int flags, ...) __asm__("__wrap_open64");
 int sealed_openat(int folder, const char *path, int flags, ...) __asm__("__wrap_openat64");
+/* libdw opens the files that DWARF names. It is a shared library, and finds this before libc's. */
+int sealed_library_open(const char *path, int flags, ...) __asm__("open")
+	__attribute__((alias("__wrap_open64")));
 FILE *sealed_fopen(const char *path, const char *mode) __asm__("__wrap_fopen64");
 int real_openat(int folder, const char *path, int flags, ...) __asm__("__real_openat64");
 FILE *real_fopen(const char *path, const char *mode) __asm__("__real_fopen64");

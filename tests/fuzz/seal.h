@@ -1,4 +1,5 @@
-/* A perf.data names files to open. These keep a fuzzed one away from the machine's own. */
+/* A perf.data or a binary names files to open. These keep a fuzzed one away from the machine's own.
+ */
 #ifndef FG_TESTS_FUZZ_SEAL_H
 #define FG_TESTS_FUZZ_SEAL_H
 

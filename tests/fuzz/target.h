@@ -31,6 +31,9 @@ void fuzz_reader(const char *format, fg_str bytes);
 void fuzz_detection(fg_str bytes);
 void fuzz_pack(fg_str bytes);
 
+void fuzz_input(fg_str bytes);
+void fuzz_armour(fg_str bytes);
+
 void fuzz_json(fg_str bytes);
 void fuzz_protobuf(fg_str bytes);
 void fuzz_csv(fg_str bytes);
@@ -38,6 +41,7 @@ void fuzz_csv(fg_str bytes);
 void fuzz_region_line(fg_str bytes);
 void fuzz_comment(fg_str bytes);
 void fuzz_names(fg_str bytes);
+void fuzz_demangle(fg_str bytes);
 void fuzz_kallsyms(fg_str bytes);
 
 void fuzz_perf_map(fg_str bytes);
@@ -47,6 +51,8 @@ void fuzz_perf_record(fg_str bytes);
 void fuzz_expression(fg_str bytes);
 void fuzz_go_table(fg_str bytes);
 void fuzz_eh_frame(fg_str bytes);
+
+void fuzz_elf(fg_str bytes);
 
 void fuzz_unwind_x86_64(fg_str bytes);
 void fuzz_unwind_i386(fg_str bytes);

@@ -1,0 +1,60 @@
+/* A whole executable or library, as the resolver reads it. */
+#include "lib/native/module.h"
+#include "tests/fuzz/elf_image.h"
+#include "tests/fuzz/seal.h"
+#include "tests/fuzz/target.h"
+
+enum {
+	MOST_SITES = 256,
+	SITE_SPACING = 7, /* Less than the shortest function, and both odd and even offsets. */
+};
+
+static void check_source(fg_source source)
+{
+	REQUIRE(source.file ? source.line > 0 && strlen(source.file) < SIZE_MAX : source.line == 0);
+}
+
+static void check_rule(const fg_cfi_rule *rule)
+{
+	static const uint8_t stack[256];
+	fg_memory memory = {0, stack, sizeof stack, .word_size = fg_arch_x86_64.word_size};
+	fg_registers registers = {.known = (UINT64_C(1) << FG_MOST_REGISTERS) - 1};
+
+	fg_cfi_rule_apply(rule, &fg_arch_x86_64, &registers, &memory);
+	REQUIRE(memory.used <= memory.size);
+}
+
+static void check_site(fg_module *module, uint64_t offset)
+{
+	const fg_site *site = fg_module_site(module, offset);
+
+	if (!site)
+		return;
+	REQUIRE(strlen(site->name) > 0 && site == fg_module_site(module, offset));
+	check_source(site->source);
+	for (const fg_inlined_call *call = site->inlined; call; call = call->caller) {
+		REQUIRE(strlen(call->name) > 0);
+		check_source(call->called_at);
+	}
+	if (site->rule)
+		check_rule(site->rule);
+	fg_module_code_facts(module, offset);
+}
+
+void fuzz_elf(fg_str bytes)
+{
+	/* The length picks the options, so that any binary is a seed as it stands. */
+	const fg_module_options options = {.debug_root = fuzz_seal(),
+					   .inlines = !(bytes.len & 1),
+					   .lines = !(bytes.len & 2),
+					   .perf_names = bytes.len & 8,
+					   .names_only = bytes.len & 4};
+	const char *path = bytes.len & 16 ? "[vdso]" : "/program";
+	fg_module *module = fg_module_new(path, elf_image_of(bytes), &options);
+
+	REQUIRE(module);
+	for (uint64_t i = 0; i < MOST_SITES; i++)
+		check_site(module, i * SITE_SPACING);
+	fg_module_free(module);
+	fuzz_unseal();
+}
