@@ -1,5 +1,5 @@
 /* `perf script` text, which fg-record and Android's simpleperf write too. This file decides what
- * each line is; its perf_ neighbours know what is within a line. */
+ * each line is; its neighbours know what is within a line. */
 #include "collapse/formats/perf/script.h"
 
 #include "collapse/formats/perf/parts.h"
@@ -290,7 +290,7 @@ static bool probe_perf_script(fg_head head)
 
 const fg_reader fg_reader_perf_script = {
 	.name = "perf-script",
-	.traits = FG_TAKES_IDS | FG_TAKES_EVENTS | FG_TAKES_SYMBOLS,
+	.traits = FG_UNFRAMED | FG_TAKES_IDS | FG_TAKES_EVENTS | FG_TAKES_SYMBOLS,
 	.description = "`perf script` text (as fg-record writes)",
 	.probe = probe_perf_script,
 	.read = read_perf_script,
