@@ -54,7 +54,7 @@ static void list_file(void *context, const char *format, const fg_metric *metric
 {
 	const listing *l = context;
 
-	fg_utf8_add_printable(l->out, fg_str_of(strcmp(l->path, "-") ? l->path : "standard input"));
+	fg_utf8_add_printable(l->out, fg_str_of(fg_load_name_of(l->path)));
 	fg_buffer_printf(l->out, ": %s\n", format);
 	for (size_t i = 0; i < count; i++)
 		list_metric(l->out, &metrics[i], i == chosen);

@@ -2,42 +2,34 @@
 
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "collapse/read.h"
 #include "collapse/sum.h"
 #include "collapse/transforms/apply.h"
+#include "lib/base/clock.h"
 #include "lib/profile/transform.h"
 
 enum {
-	FIRST_PROGRESS_MS = 500,
-	PROGRESS_EVERY_MS = 200,
+	FIRST_PROGRESS_NS = 500 * 1000 * 1000,
+	PROGRESS_EVERY_NS = 200 * 1000 * 1000,
 };
 
 /* One file's voice on the console. */
 typedef struct reporter {
 	fg_console *console;
 	const char *name;
-	int64_t next_progress_ms;
+	uint64_t next_progress;
 } reporter;
-
-static int64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 static void show_progress(void *context, const fg_input *input)
 {
 	reporter *r = context;
-	int64_t now = now_ms();
+	const uint64_t now = fg_clock_now();
 
-	if (now < r->next_progress_ms)
+	if (now < r->next_progress)
 		return;
-	r->next_progress_ms = now + PROGRESS_EVERY_MS;
+	r->next_progress = now + PROGRESS_EVERY_NS;
 	if (input->size > 0)
 		fg_console_progress(r->console, "reading: %.0f%% of %.0f MB",
 				    100 * (double)input->position / (double)input->size,
@@ -53,12 +45,6 @@ static void show_note(void *context, const char *message)
 	fg_console_note(r->console, "%s: %s", r->name, message);
 }
 
-/* fg-record and the program that it runs write to the same terminal, and must not be overdrawn. */
-static bool is_live_recording(fg_input *input)
-{
-	return input->is_pipe && fg_measure_is_comment(fg_input_peek(input, sizeof "# fg:"));
-}
-
 /* The files of one sum. */
 typedef struct loader {
 	const fg_read_options *options;
@@ -69,7 +55,7 @@ typedef struct loader {
 	fg_strings shared_names; /* For --by-file: the base names that several paths have. */
 } loader;
 
-static const char *name_of(const char *path)
+const char *fg_load_name_of(const char *path)
 {
 	return strcmp(path, "-") == 0 ? "standard input" : path;
 }
@@ -81,7 +67,7 @@ static fg_status find_shared_names(loader *l, const char *const *paths, size_t c
 	bool enough_memory = true;
 
 	for (size_t i = 0; i < count && enough_memory; i++) {
-		const fg_str name = fg_str_basename(fg_str_of(name_of(paths[i])));
+		const fg_str name = fg_str_basename(fg_str_of(fg_load_name_of(paths[i])));
 		const bool seen = fg_strings_find(&names, name) != FG_NONE;
 
 		enough_memory =
@@ -118,7 +104,7 @@ static fg_status put_under_name(const loader *l, fg_str path, fg_profile **profi
 
 static fg_status add_file(loader *l, const char *path, fg_error *error)
 {
-	reporter r = {l->console, name_of(path), now_ms() + FIRST_PROGRESS_MS};
+	reporter r = {l->console, fg_load_name_of(path), fg_clock_now() + FIRST_PROGRESS_NS};
 	const fg_notes notes = {show_note, &r};
 	fg_profile *profile = NULL;
 	fg_read_options options = *l->options;
@@ -128,9 +114,8 @@ static fg_status add_file(loader *l, const char *path, fg_error *error)
 	options.accepts_empty |= l->several;
 	options.keep_order |= fg_transform_options_need_times(&options.transforms);
 	if (status == FG_OK) {
-		fg_input_limit(&input, &options.limits);
 		input.context = &r;
-		input.on_progress = is_live_recording(&input) ? NULL : show_progress;
+		input.on_progress = show_progress;
 		status = fg_read_profile(&input, &options, &notes, &profile, error);
 		fg_input_close(&input);
 		fg_console_end_progress(l->console);
@@ -151,7 +136,7 @@ static fg_status add_file(loader *l, const char *path, fg_error *error)
 
 static fg_status add_files(loader *l, const char *const *paths, size_t count, fg_error *error)
 {
-	reporter only = {l->console, name_of(paths[0]), 0};
+	reporter only = {l->console, fg_load_name_of(paths[0]), 0};
 	const fg_notes notes =
 		count == 1 ? (fg_notes){show_note, &only} : fg_console_notes(l->console);
 	fg_status status = fg_transformer_new(&l->options->transforms, l->options->keep_order,

@@ -5,6 +5,7 @@
 
 #include "collapse/detect.h"
 #include "collapse/formats/table.h"
+#include "collapse/log_stamps.h"
 #include "collapse/metrics.h"
 #include "lib/base/array.h"
 
@@ -152,6 +153,38 @@ static fg_status run_reader(fg_reading *reading, fg_profile **profile, fg_error 
 	return status;
 }
 
+/* fg-record and the program that it runs write to the same terminal, and must not be overdrawn. */
+static void hide_progress_of_live_recording(fg_input *input)
+{
+	void (*const on_progress)(void *, const fg_input *) = input->on_progress;
+
+	input->on_progress = NULL;
+	if (!input->is_pipe || !fg_measure_is_comment(fg_input_peek(input, sizeof "# fg:")))
+		input->on_progress = on_progress;
+}
+
+static fg_status detect_and_read(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	fg_status status = fg_detect_format(reading, error);
+
+	if (reading->input->status == FG_OK)
+		fg_log_stamps_find_in_head(reading);
+	if (status == FG_OK && reading->options->keep_order && reading->reader->traits & FG_SUMMED)
+		return fg_fail(error, FG_BAD_INPUT,
+			       "the format %s has no times and no order, which --flamechart and "
+			       "--time need",
+			       reading->reader->name);
+	if (status == FG_OK)
+		status = run_reader(reading, profile, error);
+	if (status == FG_OK && !fg_profile_has_stacks(*profile))
+		status = judge_empty(reading, error);
+	if (status == FG_OK)
+		return fg_log_stamps_report(reading, error);
+	if (reading->input->status != FG_OK || reading->guard.passed)
+		return status;
+	return fg_log_stamps_blame(reading, status, error);
+}
+
 fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const fg_notes *notes,
 			  fg_profile **profile, fg_error *error)
 {
@@ -160,18 +193,10 @@ fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const
 	*profile = NULL;
 	input->accepts_cut = true;
 	fg_input_limit(input, &options->limits);
+	hide_progress_of_live_recording(input);
 
-	fg_status status = fg_detect_format(&reading, error);
+	fg_status status = detect_and_read(&reading, profile, error);
 
-	if (status == FG_OK && options->keep_order && reading.reader->traits & FG_SUMMED)
-		status = fg_fail(error, FG_BAD_INPUT,
-				 "the format %s has no times and no order, which --flamechart and "
-				 "--time need",
-				 reading.reader->name);
-	if (status == FG_OK)
-		status = run_reader(&reading, profile, error);
-	if (status == FG_OK && !fg_profile_has_stacks(*profile))
-		status = judge_empty(&reading, error);
 	if (status == FG_OK && options->strict)
 		status = refuse_flaws(&reading, *profile, error);
 	if (status == FG_OK) {

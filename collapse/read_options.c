@@ -46,12 +46,13 @@ const fg_option fg_read_option_table[] = {
 	 "keep only samples whose pprof label matches; may be repeated"},
 	{"by-file", 0, NULL, fg_set_true, FIELD(by_file), "put each file's stacks under its name"},
 	{"strict", 0, NULL, fg_set_true, FIELD(strict),
-	 "fail on a skipped line or an input that is cut short"},
+	 "fail on a skipped line, an input that is cut short, or a log's timestamps"},
 	{"limit", 0, "NAME=N", set_limit, FIELD(limits),
 	 "change a limit on the input, as in depth=2M: line, depth, nesting, nodes, held or ratio; "
 	 "`none` lifts all"},
 	{"jobs", 'j', "N", fg_set_count, FIELD(threads),
-	 "read large `perf script` text on N threads (default: one for each CPU, up to 8)"},
+	 "read large `perf script` or tracer text on N threads (default: one for each CPU, up to "
+	 "8); drawing is not affected"},
 	{"counts", 0, "1|2", set_counts, FIELD(counts),
 	 "counts on each folded line (default: 2 if every line ends in two numbers)"},
 	{"event-filter", 0, "EVENT", fg_set_text, FIELD(event_filter),

@@ -17,6 +17,13 @@ typedef struct fg_excerpt {
 	char text[256];
 } fg_excerpt;
 
+/* What a log has put before the lines. */
+typedef struct fg_log_stamp {
+	bool found;
+	fg_excerpt example;
+	size_t tabs, spaces; /* Within it; the spaces count from the last tab. */
+} fg_log_stamp;
+
 /* One input being read. */
 typedef struct fg_reading {
 	fg_input *input;
@@ -29,6 +36,7 @@ typedef struct fg_reading {
 	uint64_t preamble_lines; /* Those of the skipped lines that stood above the profile. */
 	fg_excerpt first_skipped;
 	const char *first_skipped_cause;
+	fg_log_stamp stamp;
 	fg_tree_guard guard;
 	bool cut, chose_metric;
 	fg_error how_cut;
@@ -89,7 +97,7 @@ static inline const char *fg_plural(uint64_t count)
 	return count == 1 ? "" : "s";
 }
 
-/* An empty profile that is held to the limits on depth and nodes. NULL if memory ran out. Past a
+/* An empty profile that is held to the limits on the call tree. NULL if memory ran out. Past a
  * limit it refuses nodes as if memory had run out, and fg_read_profile gives the true cause. */
 fg_profile *fg_reading_new_profile(fg_reading *reading, size_t column_count);
 

@@ -6,6 +6,7 @@
 
 #include "collapse/formats/folded_line.h"
 #include "collapse/formats/table.h"
+#include "collapse/log_stamps.h"
 #include "lib/base/array.h"
 #include "lib/profile/folded_writer.h"
 
@@ -326,6 +327,8 @@ static fg_status finish(folded_reader *r, fg_error *error)
 			"the stacks before the first `# fg:` comment state no unit; they are taken "
 			"to be in %s",
 			r->measures[0].unit);
+	if (!r->reading->stamp.found)
+		fg_log_stamps_find_in_roots(r->reading, r->profile);
 	if (!options->from && !r->measures[0].stated)
 		return fg_folded_check_prose(r->reading, r->profile, error);
 	return FG_OK;
