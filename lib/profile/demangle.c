@@ -1,5 +1,6 @@
 #include "lib/profile/demangle.h"
 
+#include <setjmp.h>
 #include <stdlib.h>
 
 #include "lib/base/array.h"
@@ -11,26 +12,48 @@
 #include <demangle.h>
 #endif
 
-static void append(const char *text, size_t length, void *out)
+/* A symbol can refer back to its own parts, so a few hundred bytes may stand for terabytes. */
+enum {
+	LONGEST_NAME = 1024 * 1024
+};
+
+typedef int demangler(const char *symbol, int options, demangle_callbackref append, void *context);
+
+typedef struct name_sink {
+	fg_buffer *out;
+	size_t start;
+	jmp_buf too_long; /* libiberty gives a callback no other way to stop it. */
+} name_sink;
+
+static void append(const char *text, size_t length, void *context)
 {
-	fg_buffer_add(out, (fg_str){text, length});
+	name_sink *sink = context;
+
+	if (sink->out->failed || sink->out->len - sink->start + length > LONGEST_NAME)
+		longjmp(sink->too_long, 1);
+	fg_buffer_add(sink->out, (fg_str){text, length});
+}
+
+static bool demangle_with(demangler *demangle, int options, const char *symbol, fg_buffer *out)
+{
+	name_sink sink = {.out = out, .start = out->len};
+
+	if (setjmp(sink.too_long) == 0) {
+		if (demangle(symbol, options, append, &sink))
+			return true;
+	}
+	out->len = sink.start;
+	return false;
 }
 
 /* The callback forms link only the two demanglers, whose licences allow it. */
 bool fg_demangle(fg_buffer *out, const char *symbol)
 {
-	size_t start = out->len;
-
 	if (symbol[0] != '_' || (symbol[1] != 'Z' && symbol[1] != 'R'))
 		return false;
 	/* Rust goes first, because its legacy names are valid C++ ones too. */
-	if (rust_demangle_callback(symbol, DMGL_NO_OPTS, append, out))
-		return true;
-	out->len = start;
-	if (cplus_demangle_v3_callback(symbol, DMGL_ANSI, append, out))
-		return true;
-	out->len = start;
-	return false;
+	return demangle_with(rust_demangle_callback, DMGL_NO_OPTS, symbol, out) ||
+	       demangle_with(cplus_demangle_v3_callback, DMGL_ANSI, symbol, out);
 }
 
 static void cut_at(char *text, const char *marker)

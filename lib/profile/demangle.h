@@ -5,7 +5,7 @@
 #include "lib/base/buffer.h"
 
 /* Appends a C++ or Rust name without its parameters, return type or hash. False, with nothing
- * appended, if `symbol` is neither. */
+ * appended, if `symbol` is neither, or if the name would pass 1 MiB. */
 bool fg_demangle(fg_buffer *out, const char *symbol);
 
 /* Appends any symbol as a reader wants it: demangled, with no version and no build's hash. */

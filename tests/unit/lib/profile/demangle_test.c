@@ -29,6 +29,22 @@ TEST(what_only_looks_mangled_is_kept)
 	expect(fg_demangle_symbol, "_", "_");
 }
 
+TEST(a_symbol_that_doubles_at_each_step_stays_mangled)
+{
+	static const char digits[] = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+	fg_buffer symbol = {0};
+
+	/* f<A<int, int>, ...>, in which each argument is an A of two of the one before. */
+	fg_buffer_add_text(&symbol, "_Z1fI1AIiiE");
+	for (const char *digit = digits; *digit; digit++)
+		fg_buffer_printf(&symbol, "S0_IS%c_S%c_E", *digit, *digit);
+	fg_buffer_add_text(&symbol, "Evv");
+	expect(fg_demangle_symbol, fg_buffer_text(&symbol), fg_buffer_text(&symbol));
+	fg_buffer_free(&symbol);
+	expect(fg_demangle_symbol, "_Z1fI1AIiiES0_IS1_S1_EEvv",
+	       "f<A<int, int>, A<A<int, int>, A<int, int> > >");
+}
+
 TEST(gcc_types_are_spelt_as_in_symbols)
 {
 	expect(fg_demangle_respell, "f<long unsigned int, long long int>",
@@ -45,6 +61,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(symbols_lose_parameters_hashes_and_versions),
 		cmocka_unit_test(what_only_looks_mangled_is_kept),
+		cmocka_unit_test(a_symbol_that_doubles_at_each_step_stays_mangled),
 		cmocka_unit_test(gcc_types_are_spelt_as_in_symbols),
 	};
 
