@@ -100,6 +100,12 @@ static void read_frames(unpacker *u)
 
 static void build_nodes(unpacker *u, uint32_t *path)
 {
+	const fg_frame_text nameless = fg_frame_from_folded(FG_STR(""));
+
+	/* Other formats cannot end a stack at the root. It gets the frame that " 5" has. */
+	if (u->rows[0].ends_stack)
+		u->rows[0].node = fg_profile_child(u->profile, FG_ROOT,
+						   fg_profile_frame(u->profile, &nameless));
 	for (size_t i = 1; i < u->row_count && !u->in.fault; i++) {
 		fg_outline_row *row = &u->rows[i];
 

@@ -62,6 +62,19 @@ TEST(every_cut_is_refused_and_no_changed_byte_crashes)
 	fg_buffer_free(&packed);
 }
 
+TEST(weight_at_the_root_gets_a_frame_so_that_exports_keep_it)
+{
+	/* No measure; two rows, which both end a stack; the frame "a"; the weights 5 and 3. */
+	const fg_str packed = FG_STR("\1\1\0\0\2\1\1\0\1a\0\0\1\0\5\3");
+	fg_profile *profile;
+	fg_error error;
+
+	assert_int_equal(fg_pack_read(packed, &profile, &error), FG_OK);
+	assert_false(profile->ends_stack[FG_ROOT]);
+	assert_folded(profile, " 5\na 3\n");
+	fg_profile_free(profile);
+}
+
 TEST(a_newer_version_asks_for_an_upgrade)
 {
 	fg_profile *profile;
@@ -77,6 +90,7 @@ int main(void)
 		cmocka_unit_test(a_packed_profile_reads_back_whole),
 		cmocka_unit_test(the_order_of_the_input_does_not_show),
 		cmocka_unit_test(every_cut_is_refused_and_no_changed_byte_crashes),
+		cmocka_unit_test(weight_at_the_root_gets_a_frame_so_that_exports_keep_it),
 		cmocka_unit_test(a_newer_version_asks_for_an_upgrade),
 	};
 
