@@ -2,6 +2,7 @@
 #include <zlib.h>
 
 #include "lib/base/utf8.h"
+#include "lib/base/varint.h"
 #include "lib/export/export.h"
 #include "lib/export/pprof_fields.h"
 #include "lib/export/protobuf_writer.h"
@@ -132,9 +133,9 @@ static void write_samples(writer *w, size_t column)
 			round_weight(w, fg_stacks_weight(&w->stacks, column), &carried);
 
 		for (size_t i = w->stacks.depth; i-- > 0;)
-			fg_protobuf_put_varint(&w->part, (uint64_t)w->stacks.path[i] + 1);
+			fg_varint_write(&w->part, (uint64_t)w->stacks.path[i] + 1);
 		fg_protobuf_put_nested(&w->message, FG_PPROF_SAMPLE_LOCATIONS, &w->part);
-		fg_protobuf_put_varint(&w->part, is_base ? 0 - value : value);
+		fg_varint_write(&w->part, is_base ? 0 - value : value);
 		fg_protobuf_put_nested(&w->message, FG_PPROF_SAMPLE_VALUES, &w->part);
 		if (is_base) {
 			put_string(w, &w->part, FG_PPROF_LABEL_KEY, FG_STR(FG_PPROF_BASE_LABEL));
@@ -194,7 +195,8 @@ fg_status fg_pprof_write(const fg_profile *profile, const fg_notes *notes, fg_ou
 	for (size_t column = 0; column < profile->column_count; column++)
 		if (fg_weight_compare(profile->columns[column].total, fg_weight_of(INT64_MAX)) > 0)
 			return fg_fail(error, FG_BAD_INPUT,
-				       "the total is above 2^63 - 1, the most that pprof holds");
+				       "the total is above 2^63 - 1, the most that pprof holds; "
+				       "--format folded and speedscope hold more");
 	if (deflateInit2(&w.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
 			 GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
 		return fg_fail_memory(error);

@@ -11,14 +11,14 @@ void fg_protobuf_put_number(fg_buffer *out, unsigned field, uint64_t value)
 {
 	if (value == 0)
 		return;
-	fg_protobuf_put_varint(out, (uint64_t)field << 3);
-	fg_protobuf_put_varint(out, value);
+	fg_varint_write(out, (uint64_t)field << 3);
+	fg_varint_write(out, value);
 }
 
 void fg_protobuf_put_bytes(fg_buffer *out, unsigned field, fg_str bytes)
 {
-	fg_protobuf_put_varint(out, (uint64_t)field << 3 | 2);
-	fg_protobuf_put_varint(out, bytes.len);
+	fg_varint_write(out, (uint64_t)field << 3 | 2);
+	fg_varint_write(out, bytes.len);
 	fg_buffer_add(out, bytes);
 }
 

@@ -12,7 +12,6 @@ static const struct counter {
 	{"samples", offsetof(fg_measure, samples)},	{"lost", offsetof(fg_measure, lost)},
 	{"unsampled", offsetof(fg_measure, unsampled)}, {"skipped", offsetof(fg_measure, skipped)},
 	{"runs", offsetof(fg_measure, runs)},
-
 };
 
 static uint64_t counter_get(const fg_measure *measure, const struct counter *counter)

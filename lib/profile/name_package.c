@@ -15,8 +15,10 @@ static fg_str dotted_package(fg_str name)
 	}
 	if (dot == 0 || fg_name_part_is_dependent(fg_str_from(name, dot + 1)))
 		return FG_STR("");
+	if (memchr(name.data, '/', dot))
+		return fg_str_slice(name, 0, dot);
 	/* A JVM's package ends where a class starts, which a method follows. */
-	for (size_t at = dot; at + 1 < end && !memchr(name.data, '/', dot); at++)
+	for (size_t at = dot; at + 1 < end; at++)
 		if (name.data[at] == '.' && name.data[at + 1] >= 'A' && name.data[at + 1] <= 'Z' &&
 		    memchr(name.data + at + 1, '.', end - at - 1))
 			return fg_str_slice(name, 0, at);

@@ -21,13 +21,14 @@ void fg_period_clues_add(fg_period_clues *clues, const fg_profile *profile, size
 	}
 }
 
+/* The period, or 0 if the clues do not tell. */
 static double conclude(const fg_period_clues *clues)
 {
 	if (clues->has_fraction || clues->count < 2)
 		return 0;
 	/* perf starts a hardware event with a period of 1, so the mean must be small too. */
 	if (clues->has_one_or_two)
-		return clues->sum <= FG_LARGEST_MEAN_COUNT * (double)clues->count;
+		return clues->sum <= FG_LARGEST_MEAN_COUNT * (double)clues->count ? 1 : 0;
 	if (clues->divisor >= CONVINCING_DIVISOR ||
 	    (clues->divisor > 1 && clues->count >= CONVINCING_COUNT))
 		return (double)clues->divisor;

@@ -144,15 +144,16 @@ static bool sounds_like_a_thread(fg_str name)
  * sha256 or stage_1, so only a mark that no identifier has makes a number a thread's. */
 static size_t thread_number_length(fg_str name, size_t at, bool surely_thread)
 {
-	const char mark = name.data[at];
+	if (at == 0 || !fg_is_one_of(name.data[at], surely_thread ? "-#/_ :" : "-#/"))
+		return 0;
+	if (fg_str_has_at(name, at, "-?"))
+		return 2;
 	const size_t digits = count_while(name, at + 1, fg_is_digit), end = at + 1 + digits;
 
-	if (at > 0 && fg_str_has_at(name, at, "-?"))
-		return 2;
-	if (at == 0 || digits == 0 ||
+	if (digits == 0 ||
 	    (end < name.len && (fg_is_letter(name.data[end]) || name.data[end] == '.')))
 		return 0;
-	return fg_is_one_of(mark, surely_thread ? "-#/_ :" : "-#/") ? 1 + digits : 0;
+	return 1 + digits;
 }
 
 /* A lambda's class may end in a bare number: Shop$$Lambda$14/1831932724.run. */

@@ -8,6 +8,7 @@
 #define UNEVEN_SHARE 0.05
 
 static const fg_unit samples = {FG_DIMENSION_COUNT, 1, "samples"};
+static const fg_unit bare_count = {FG_DIMENSION_COUNT, 1, ""};
 
 void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_unit *unit,
 			    bool whole_profile)
@@ -37,14 +38,14 @@ void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_
 		return;
 	fg_buffer_add_text(out, " · ");
 	if (last > 0) {
-		fg_amount_write(out, fg_weight_of(profile->measures[0].samples),
-				&(fg_unit){FG_DIMENSION_COUNT, 1, ""});
+		fg_amount_write(out, fg_weight_of(profile->measures[0].samples), &bare_count);
 		fg_buffer_add_text(out, " → ");
 	}
 	fg_amount_write(out, fg_weight_of(measure->samples), &samples);
 }
 
-static void warn_about_column(const fg_measure *measure, const fg_quality *quality,
+/* False if memory ran out. */
+static bool warn_about_column(const fg_measure *measure, const fg_quality *quality,
 			      const char *side, const fg_notes *warnings)
 {
 	fg_buffer amount = {0};
@@ -52,8 +53,7 @@ static void warn_about_column(const fg_measure *measure, const fg_quality *quali
 	if (measure->cut)
 		fg_note(warnings, "%sThe recording was cut short: its end is missing.", side);
 	if (measure->skipped) {
-		fg_amount_write(&amount, fg_weight_of(measure->skipped),
-				&(fg_unit){FG_DIMENSION_COUNT, 1, ""});
+		fg_amount_write(&amount, fg_weight_of(measure->skipped), &bare_count);
 		fg_note(warnings,
 			"%sLines of the input that could not be read, and are left out: %s.", side,
 			fg_buffer_text(&amount));
@@ -87,7 +87,10 @@ static void warn_about_column(const fg_measure *measure, const fg_quality *quali
 			"%s%.0f%% is in unnamed code: stripped of its symbols, or generated at run "
 			"time.",
 			side, quality->unnamed * 100);
+	const bool whole = !amount.failed;
+
 	fg_buffer_free(&amount);
+	return whole;
 }
 
 static void warn_if_uneven(const char *what, double before, double after, const fg_notes *warnings)
@@ -104,15 +107,15 @@ fg_status fg_summary_warn(const fg_profile *profile, const fg_notes *warnings, f
 	fg_quality sides[FG_MOST_COLUMNS] = {{0}};
 
 	for (size_t column = 0; column < profile->column_count; column++) {
+		const char *side = profile->column_count == 1 ? ""
+				   : column		      ? "After: "
+							      : "Before: ";
 		fg_status status = fg_quality_measure(profile, column, &sides[column], error);
 
 		if (status != FG_OK)
 			return status;
-		warn_about_column(&profile->measures[column], &sides[column],
-				  profile->column_count == 1 ? ""
-				  : column		     ? "After: "
-							     : "Before: ",
-				  warnings);
+		if (!warn_about_column(&profile->measures[column], &sides[column], side, warnings))
+			return fg_fail_memory(error);
 	}
 	if (profile->column_count == 2) {
 		warn_if_uneven("truncated stacks", sides[0].truncated, sides[1].truncated,
