@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/profile/transform.h"
 
 fg_status fg_builder_start(fg_builder *builder, fg_reading *reading, fg_profile **profile,
 			   fg_error *error)
@@ -70,8 +71,7 @@ uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
 		add_line(name, place);
 	if (name->failed)
 		return FG_NONE;
-	for (char *c = name->data; c < name->data + name->len; c++)
-		*c = (char)(*c == ';' ? ':' : *c == '\n' || *c == '\r' ? ' ' : *c);
+	fg_frame_clean_name(name);
 
 	const fg_frame_text marked = fg_frame_from_folded(fg_buffer_str(name));
 

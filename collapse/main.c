@@ -1,8 +1,8 @@
 #include "collapse/inventory.h"
 #include "collapse/load.h"
 #include "collapse/write.h"
-#include "lib/cli/file_limit.h"
-#include "lib/cli/heap.h"
+#include "lib/cli/header_options.h"
+#include "lib/cli/startup.h"
 
 typedef struct settings {
 	fg_read_options read;
@@ -93,12 +93,8 @@ int main(int argc, char **argv)
 	fg_console console = {.tool = "fg-collapse"};
 	fg_arguments arguments;
 	fg_error error;
+	fg_status status = fg_tool_start(&command, argc, argv, &console, &arguments, &error);
 
-	fg_console_start();
-	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
-
-	fg_file_limit_raise();
-	fg_heap_keep_freed_memory();
 	if (status == FG_OK && !arguments.answered)
 		status = fg_write_options_settle(&s.write, arguments.output, &error);
 	if (status == FG_OK && !arguments.answered)

@@ -89,7 +89,7 @@ fg_status fg_reading_refuse_weight(const fg_reading *reading, fg_weight_syntax s
 		reading->input, error, "%s",
 		syntax == FG_WEIGHT_NEGATIVE
 			? "a weight cannot be negative"
-			: "the weight passes 18446744073709551615, the most that fits");
+			: "the weight" FG_WEIGHT_OVERFLOWS);
 }
 
 fg_profile *fg_reading_new_profile(fg_reading *reading, size_t column_count)

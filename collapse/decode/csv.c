@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/base/any_case.h"
 #include "lib/base/array.h"
 
 bool fg_csv_probe(fg_head head, fg_csv_header_test *is_header)
@@ -17,16 +18,6 @@ bool fg_csv_probe(fg_head head, fg_csv_header_test *is_header)
 	return false;
 }
 
-static bool is_heading(fg_str cell, fg_str heading)
-{
-	if (cell.len != heading.len)
-		return false;
-	for (size_t i = 0; i < cell.len; i++)
-		if ((cell.data[i] | 0x20) != (heading.data[i] | 0x20))
-			return false;
-	return true;
-}
-
 bool fg_csv_has_heading(fg_str line, const char *heading)
 {
 	size_t start = 0;
@@ -34,7 +25,7 @@ bool fg_csv_has_heading(fg_str line, const char *heading)
 	for (size_t at = 0; at <= line.len; at++) {
 		if (at < line.len && !fg_is_one_of(line.data[at], ",;\t\""))
 			continue;
-		if (is_heading(fg_str_trim(fg_str_slice(line, start, at)), fg_str_of(heading)))
+		if (fg_any_case_equal(fg_str_trim(fg_str_slice(line, start, at)), fg_str_of(heading)))
 			return true;
 		start = at + 1;
 	}
@@ -80,21 +71,30 @@ static bool take_cell(fg_csv *table, fg_str line, size_t *at)
 	return !quoted;
 }
 
-static bool add_row(fg_csv *table, fg_str line, uint64_t number)
+static uint64_t bytes_held(const fg_csv *table)
 {
-	fg_csv_row row = {.first = table->cell_count, .line = number};
+	return (uint64_t)table->text.len + table->cell_count * sizeof *table->ends +
+	       table->row_count * sizeof *table->rows;
+}
+
+static fg_status add_row(fg_csv *table, fg_str line, const fg_input *input, fg_error *error)
+{
+	const uint64_t most = fg_limits_most(&input->limits, FG_LIMIT_HELD);
+	fg_csv_row row = {.first = table->cell_count, .line = input->line};
 
 	for (size_t at = 0; at <= line.len; at++) {
 		row.count += take_cell(table, line, &at);
 		if (!FG_RESERVE(table->ends, table->cell_capacity, table->cell_count + 1))
-			return false;
+			return fg_fail_memory(error);
 		table->ends[table->cell_count++] = table->text.len;
+		if (bytes_held(table) > most)
+			return fg_limits_refuse(&input->limits, FG_LIMIT_HELD, "the table", error);
 	}
 	if (table->text.failed ||
 	    !FG_RESERVE(table->rows, table->row_capacity, table->row_count + 1))
-		return false;
+		return fg_fail_memory(error);
 	table->rows[table->row_count++] = row;
-	return true;
+	return FG_OK;
 }
 
 static bool is_empty_row(fg_str line)
@@ -118,8 +118,10 @@ fg_status fg_csv_read(fg_reading *reading, fg_csv_header_test *is_header, fg_csv
 			continue;
 		if (first)
 			table->separator = separator_of(line);
-		if (!add_row(table, line, input->line))
-			return fg_fail_memory(error);
+		const fg_status added = add_row(table, line, input, error);
+
+		if (added != FG_OK)
+			return fg_input_locate(input, added, error);
 		const size_t count = table->rows[table->row_count - 1].count;
 
 		for (size_t i = 0; first && i < count; i++)
@@ -166,7 +168,7 @@ fg_str fg_csv_cell(const fg_csv *table, size_t row, size_t column)
 size_t fg_csv_column(const fg_csv *table, fg_str heading)
 {
 	for (size_t i = 0; i < table->width; i++)
-		if (is_heading(fg_str_trim(fg_csv_cell(table, 0, i)), heading))
+		if (fg_any_case_equal(fg_str_trim(fg_csv_cell(table, 0, i)), heading))
 			return i;
 	return FG_NO_COLUMN;
 }

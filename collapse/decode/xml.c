@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <libxml/parser.h>
+#include <pthread.h>
 
 #include "lib/base/utf8.h"
 
@@ -149,6 +150,14 @@ static void feed_mended(parser *p, fg_str line)
 	p->mended.len = 0;
 }
 
+/* Left to itself, libxml2 sets its globals up on first use, in every thread that gets there. */
+static void start_libxml(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, xmlInitParser);
+}
+
 static fg_status read_document(fg_input *input, const fg_xml_handlers *handlers,
 			       void (*feed_line)(parser *, fg_str), bool *cut, fg_error *error)
 {
@@ -160,6 +169,7 @@ static fg_status read_document(fg_input *input, const fg_xml_handlers *handlers,
 		    .most_depth = fg_limits_most(&input->limits, FG_LIMIT_NESTING)};
 	fg_str line;
 
+	start_libxml();
 	errno = 0;
 	p.xml = xmlCreatePushParserCtxt(&callbacks, &p, NULL, 0, NULL);
 	if (!p.xml)
