@@ -5,6 +5,8 @@
 #include <math.h>
 #include <pango/pangocairo.h>
 
+#include "render/headroom.h"
+
 #define CAIRO_LARGEST_SIDE 32767.0
 
 typedef struct canvas {
@@ -179,7 +181,7 @@ fg_status fg_png_write(const fg_scene *scene, fg_output *output, const fg_notes 
 {
 	const double scale = scene->figure->options->scale;
 	const double width = ceil(scene->width * scale), height = ceil(scene->height * scale);
-	const fg_status status = check_size(scene, width, height, error);
+	fg_status status = check_size(scene, width, height, error);
 
 	if (status != FG_OK)
 		return status;
@@ -188,7 +190,9 @@ fg_status fg_png_write(const fg_scene *scene, fg_output *output, const fg_notes 
 	canvas c = {.cairo = cairo_create(surface)};
 
 	cairo_scale(c.cairo, scale, scale);
-	if (cairo_status(c.cairo) == CAIRO_STATUS_SUCCESS) {
+	/* After the pixels, which are most of the memory, have been allocated. */
+	status = fg_headroom_check_for_fonts(error);
+	if (status == FG_OK && cairo_status(c.cairo) == CAIRO_STATUS_SUCCESS) {
 		c.text = new_text_layout(c.cairo);
 		draw_surroundings(&c, scene);
 		draw_frames(&c, scene);
@@ -196,7 +200,7 @@ fg_status fg_png_write(const fg_scene *scene, fg_output *output, const fg_notes 
 	}
 	cairo_status_t result = cairo_status(c.cairo);
 
-	if (result == CAIRO_STATUS_SUCCESS)
+	if (status == FG_OK && result == CAIRO_STATUS_SUCCESS)
 		result = cairo_surface_write_to_png_stream(surface, take_bytes, output);
 	cairo_destroy(c.cairo);
 	cairo_surface_destroy(surface);
@@ -208,5 +212,5 @@ fg_status fg_png_write(const fg_scene *scene, fg_output *output, const fg_notes 
 			"no installed font has %d of the characters, so they are drawn as boxes; "
 			"the Noto fonts cover nearly all",
 			c.missing_glyphs);
-	return FG_OK;
+	return status;
 }

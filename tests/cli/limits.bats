@@ -170,6 +170,27 @@ copies() {
 	contains "$stderr" '--limit held=32M'
 }
 
+@test "a PNG under any memory limit is either whole or refused" {
+	if has_asan; then skip 'ASan cannot run under ulimit -v'; fi
+	local megabytes refusals=0
+	echo 'main;parse 1' >in
+	fg-render in -o whole.png
+	for megabytes in {80..400..16}; do
+		echo old >out.png
+		run within "$megabytes" fg-render in -o out.png
+		if ((status == 0)); then
+			cmp out.png whole.png
+		else
+			equal "$(<out.png)" old
+			# 127 is the loader, which could not map the libraries.
+			((status == 127)) || equal "$status" 2
+			[[ $output != *"a PNG's fonts"* ]] || ((++refusals))
+		fi
+	done
+	((refusals > 0))
+	cmp out.png whole.png
+}
+
 @test "running out of memory is a clear error" {
 	if has_asan; then skip 'ASan cannot run under ulimit -v'; fi
 	endless() { seq -f 'main;f%.0f;a;b;c;d;e;f;g;h 1' 1e9 2>/dev/null | within 200 "$@"; }
