@@ -38,12 +38,13 @@ export class Functions {
 			const id = groupOf(row);
 			if (id < 0) continue;
 			const outermost = row >= countedTo[id];
-			const totals = isOwnWeightOnly(row) ? tree.self : tree.total;
+			const ownOnly = isOwnWeightOnly(row);
+			const totals = ownOnly ? tree.self : tree.total;
 			for (let i = 0; i < self.length; i++) {
 				self[i][id] += tree.self[i][row];
 				if (outermost) total[i][id] += totals[i][row];
 			}
-			if (outermost) countedTo[id] = tree.end[row];
+			if (outermost) countedTo[id] = ownOnly ? row + 1 : tree.end[row];
 		}
 		/** @type {Entry[]} */
 		const entries = [];

@@ -45,6 +45,14 @@ browserTest('the table sorts, counts recursion once and follows the search', asy
 	assert.equal((await table(page, 'Function')).length, 1);
 });
 
+browserTest('a function with the name of its thread keeps its total', async (page) => {
+	await open(page, 'main 1 1.0: 5 cycles:\n\t1 leaf\n\t2 main\n\n');
+	assert.deepEqual(await table(page, 'Function'), [
+		'5 100.00% 5 100.00% leaf',
+		'0 0.00% 5 100.00% main',
+	]);
+});
+
 browserTest('a function chosen in the table shows its callers and callees', async (page) => {
 	await open(page, SMALL);
 	await press(page, 'lex');
