@@ -191,6 +191,14 @@ static fg_status write_json(report *r, const fg_profile *source, fg_error *error
 	return status;
 }
 
+static bool has_modules(const fg_profile *profile)
+{
+	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
+		if (fg_profile_frame_text(profile, frame).module.len > 0)
+			return true;
+	return false;
+}
+
 static fg_status write_report(report *r, const fg_profile *source, const fg_notes *notes,
 			      fg_error *error)
 {
@@ -206,9 +214,10 @@ static fg_status write_report(report *r, const fg_profile *source, const fg_note
 	if (r->options->highlight || r->options->total > 0)
 		fg_note(notes, "--highlight and --total have no effect on a table");
 	if (r->listing.group == FG_BY_MODULE && r->listing.count > 0 &&
-	    fg_str_equal(r->listing.rows[0].name, FG_STR("[unknown]")))
-		fg_note(notes, "folded text has no modules; give fg-render the recording itself to "
-			       "get them");
+	    fg_str_equal(r->listing.rows[0].name, FG_STR("[unknown]")) && !has_modules(profile))
+		fg_note(notes,
+			"the input names no modules; if it is folded text, give fg-render the "
+			"recording itself to get them");
 	define_table(r);
 	if (r->style == FG_TABLE_JSON)
 		return write_json(r, source, error);

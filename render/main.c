@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "collapse/load.h"
 #include "lib/cli/startup.h"
 #include "render/render.h"
@@ -35,9 +37,32 @@ static fg_format choose_format(const settings *s, const char *output_path)
 	return fg_output_is_terminal(output_path) || s->render.top ? FG_FORMAT_TEXT : FG_FORMAT_SVG;
 }
 
+/* As in `fg-render in out.svg`. Several of our pictures may be summed, and .json or .txt may name a
+ * profile, so those are not in doubt. */
+static bool last_operand_looks_like_output(const fg_arguments *arguments)
+{
+	const int count = arguments->operand_count;
+
+	if (count == 0 || fg_output_is_standard(arguments->operands[count - 1]))
+		return false;
+	const char *first = arguments->operands[0], *last = arguments->operands[count - 1];
+	const fg_format format = fg_format_of_destination(last);
+
+	if (access(last, F_OK) != 0)
+		return count > 1 ? format != FG_FORMAT_NONE : fg_format_is_picture(format);
+	return fg_format_is_picture(format) &&
+	       (fg_output_is_standard(first) || fg_format_of_destination(first) != format);
+}
+
 static fg_status load(settings *s, const fg_arguments *arguments, fg_console *console,
 		      fg_profile **profile, fg_error *error)
 {
+	if (!arguments->output && !s->split && last_operand_looks_like_output(arguments)) {
+		const char *last = arguments->operands[arguments->operand_count - 1];
+
+		fg_console_note(console, "taking %s for an input; to write it, use -o %s", last,
+				last);
+	}
 	s->read.keep_order = s->render.flamechart;
 	return fg_load_files((const char *const *)arguments->operands,
 			     (size_t)arguments->operand_count, &s->read, console, profile, error);

@@ -24,7 +24,7 @@ fg_format fg_format_of_destination(const char *output_path)
 		if (fg_any_case_equal(fg_str_of(extension), fg_str_of(extensions[i].extension)))
 			format = extensions[i].format;
 	/* Scripts redirect all kinds of data into .txt and the like, and mean nothing by it. */
-	if (name != output_path && format > FG_FORMAT_HTML)
+	if (name != output_path && !fg_format_is_picture(format))
 		format = FG_FORMAT_NONE;
 	fg_buffer_free(&storage);
 	return format;
@@ -71,7 +71,7 @@ fg_status fg_render(const fg_profile *profile, const fg_render_options *options,
 	};
 	fg_figure figure;
 
-	if (format > FG_FORMAT_HTML)
+	if (!fg_format_is_picture(format))
 		return fg_listing_write(&output->buffer, profile, options, styles[format], notes,
 					error);
 

@@ -20,6 +20,11 @@ typedef enum fg_format {
 /* Their names, in the same order, for a list of choices. */
 #define FG_FORMAT_NAMES "svg", "png", "html", "text", "csv", "json", "md"
 
+static inline bool fg_format_is_picture(fg_format format)
+{
+	return format <= FG_FORMAT_HTML;
+}
+
 /* The format that the extension of -o asks for, or a redirect into a picture's file. `output_path`
  * is NULL without -o. */
 fg_format fg_format_of_destination(const char *output_path);

@@ -13,8 +13,8 @@ typedef struct fg_slot {
 } fg_slot;
 
 typedef struct fg_schedule {
-	fg_slot *
-		slots; /* One per sample, a thread at a time, in time order. The caller frees it. */
+	/* One per sample, a thread at a time, in time order. The caller frees it. */
+	fg_slot *slots;
 	size_t count, lane_count;
 	double length;
 	bool timed; /* Positions are nanoseconds from the first sample's start; otherwise weight. */

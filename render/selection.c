@@ -3,31 +3,57 @@
 #include <stdlib.h>
 
 #include "lib/profile/matching.h"
+#include "lib/profile/name_place.h"
 #include "lib/profile/transform.h"
+
+#define NO_BASE "--base '%s': no stack holds a function of exactly that name"
+
+static bool is_base(fg_str name, const fg_text_list *bases)
+{
+	for (size_t i = 0; i < bases->count; i++)
+		if (fg_str_equal(name, fg_frame_from_folded(fg_str_of(bases->items[i])).name))
+			return true;
+	return false;
+}
+
+fg_status fg_selection_check_bases(const fg_profile *profile, const fg_render_options *options,
+				   fg_error *error)
+{
+	const fg_text_list *bases = &options->bases;
+	fg_str with_place = FG_STR("");
+
+	if (bases->count == 0)
+		return FG_OK;
+	for (uint32_t frame = 0; frame < profile->frame_count; frame++) {
+		const fg_str name = fg_profile_frame_text(profile, frame).name;
+
+		if (is_base(name, bases))
+			return FG_OK;
+		if (with_place.len == 0 && is_base(fg_name_without_place(name), bases))
+			with_place = name;
+	}
+	if (with_place.len == 0)
+		return fg_fail(error, FG_BAD_ARGUMENT, NO_BASE, bases->items[0]);
+	return fg_fail(error, FG_BAD_ARGUMENT,
+		       NO_BASE FG_NAME_PLACE_HINT "; --root takes a pattern", bases->items[0],
+		       (int)with_place.len, with_place.data);
+}
 
 static fg_status rebase(const fg_profile *profile, const fg_render_options *options,
 			fg_profile **made, fg_error *error)
 {
-	const fg_text_list *bases = &options->bases;
+	fg_status status = fg_selection_check_bases(profile, options, error);
 
-	bool *is_base = calloc(profile->frame_count + 1, sizeof *is_base), found = false;
+	if (status != FG_OK)
+		return status;
+	bool *marks = calloc(profile->frame_count + 1, sizeof *marks);
 
-	if (!is_base)
+	if (!marks)
 		return fg_fail_memory(error);
-	for (uint32_t frame = 0; frame < profile->frame_count; frame++) {
-		for (size_t i = 0; i < bases->count; i++)
-			is_base[frame] |=
-				fg_str_equal(fg_profile_frame_text(profile, frame).name,
-					     fg_frame_from_folded(fg_str_of(bases->items[i])).name);
-		found |= is_base[frame];
-	}
-	fg_status status =
-		found ? fg_profile_rebase(profile, is_base, false, made, error)
-		      : fg_fail(error, FG_BAD_ARGUMENT,
-				"--base '%s': no stack holds a function of exactly that name",
-				bases->items[0]);
-
-	free(is_base);
+	for (uint32_t frame = 0; frame < profile->frame_count; frame++)
+		marks[frame] = is_base(fg_profile_frame_text(profile, frame).name, &options->bases);
+	status = fg_profile_rebase(profile, marks, false, made, error);
+	free(marks);
 	return status;
 }
 

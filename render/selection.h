@@ -10,6 +10,10 @@
 fg_status fg_selection_apply(const fg_profile *profile, const fg_render_options *options,
 			     const fg_notes *notes, fg_profile **made, fg_error *error);
 
+/* Fails if there is a --base, and the profile has no such function. */
+fg_status fg_selection_check_bases(const fg_profile *profile, const fg_render_options *options,
+				   fg_error *error);
+
 /* The profile's unit, after --countname and --factor. */
 fg_unit fg_selection_unit(const fg_profile *profile, const fg_render_options *options);
 

@@ -5,6 +5,7 @@
 #include "lib/base/utf8.h"
 #include "lib/export/export.h"
 #include "lib/profile/parts.h"
+#include "render/selection.h"
 
 enum {
 	LONGEST_STEM = 120,
@@ -88,6 +89,17 @@ static void note_with_title(void *context, const char *message)
 	fg_note(s->notes, "%s: %s", fg_buffer_text(&s->title), message);
 }
 
+/* One part that weighs nothing, or lacks the --base, must not cost the user the others. */
+static bool leaves_only_this_part_out(fg_status status, const fg_profile *part,
+				      const fg_render_options *options)
+{
+	fg_error unused;
+
+	return status == FG_BAD_INPUT ||
+	       (status == FG_BAD_ARGUMENT &&
+		fg_selection_check_bases(part, options, &unused) != FG_OK);
+}
+
 static fg_status write_files(splitter *s, const fg_profile *profile, fg_error *error)
 {
 	static const char *const extensions[] = {FG_FORMAT_NAMES};
@@ -104,8 +116,7 @@ static fg_status write_files(splitter *s, const fg_profile *profile, fg_error *e
 	else if (!options.subtitle)
 		options.subtitle = fg_buffer_text(&s->title);
 	status = fg_render(profile, &options, s->format, &output, &notes, error);
-	/* One part that weighs nothing must not cost the user the others. */
-	if (status == FG_BAD_INPUT) {
+	if (leaves_only_this_part_out(status, profile, &options)) {
 		fg_output_discard(&output);
 		fg_note(&notes, "not written: %s", error->message);
 		return FG_OK;
@@ -170,8 +181,10 @@ fg_status fg_render_split(const fg_profile *profile, const fg_render_options *op
 	if (status == FG_OK)
 		status = write_parts(&s, error);
 	if (status == FG_OK && s.written == 0)
+		status = fg_selection_check_bases(profile, options, error);
+	if (status == FG_OK && s.written == 0)
 		status = fg_fail(error, FG_BAD_INPUT, "found nothing to split");
-	else if (status == FG_OK)
+	if (status == FG_OK)
 		fg_note(notes, "wrote %zu files into %s", 2 * s.written, folder);
 	fg_parts_free(&s.parts);
 	fg_strings_free(&s.taken);

@@ -1,5 +1,5 @@
 /* Everything that the still picture needs is an attribute, since a content security policy may
- * block styles. There are no ids, so that several pictures can share a page. */
+ * block styles. Nothing needs a unique id, so several pictures can share a page. */
 #include "render/backends.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* What the figure decided, as JSON for the viewer. viewer/types.js describes its shape. */
+/* What the figure decided, as JSON for the viewer. viewer/types.d.ts describes its shape. */
 #ifndef FG_RENDER_VIEW_SETTINGS_H
 #define FG_RENDER_VIEW_SETTINGS_H
 

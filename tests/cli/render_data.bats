@@ -74,6 +74,14 @@ Self  Self %  Total  Total %  Function
 	contains "$(<out.md)" $'| `=cmd\\|x` |\n\n2 more'
 }
 
+@test "--by module says that there are no modules only if that is so" {
+	run -0 fg-render --top 3 --by module <<<'main;f 1'
+	contains "$output" 'names no modules'
+	printf 'app 1 1.0: 1 cycles:\n\t1 f ([unknown])\n\t2 main (/bin/app)\n\n' >in
+	run -0 fg-render --top 3 --by module in
+	lacks "$output" 'no modules'
+}
+
 @test "--by module tells equal names in two modules apart" {
 	printf 'app 7 1.0: 3 cycles:\n\t1 read (/lib/libc.so.6)\n\t2 read (/bin/app)\n\napp 7 1.1: 1 cycles:\n\t2 read (/bin/app)\n' >in
 	run -0 fg-render --format csv --by module in

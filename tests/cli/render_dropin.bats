@@ -51,6 +51,30 @@ SMALL='main;parse;lex 30|main;parse 20|main;draw 50'
 	run -2 fg-render --base absent <<<'main 1'
 }
 
+@test "--base says when a name is missed only for its source line" {
+	run -2 fg-render --base parse <<<'main:a.c:3;parser:a.c:7;parse:a.c:88 1'
+	contains "$output" "names here include a source line or offset, as in 'parse:a.c:88'"
+	run -2 fg-render --base parse <<<'main:a.c:3;parser:a.c:7 1'
+	lacks "$output" 'source line'
+}
+
+@test "an output that is given without -o is pointed out" {
+	echo 'main 1' >in
+	run -2 fg-render in out.svg
+	contains "$output" 'to write it, use -o out.svg'
+	run -2 fg-render out.png <in
+	contains "$output" 'use -o out.png'
+	fg-render in -o out.svg
+	run -0 fg-render --top 1 in out.svg
+	contains "$output" 'taking out.svg for an input'
+	cp in in.txt
+	for inputs in out.svg 'out.svg out.svg' 'in in.txt'; do
+		# shellcheck disable=SC2086
+		run -0 fg-render --top 1 $inputs
+		lacks "$output" 'use -o'
+	done
+}
+
 @test "--colordiffusion makes wider frames redder" {
 	draw 'wide 99|thin 1' --colordiffusion
 	local wide thin

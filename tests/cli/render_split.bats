@@ -45,6 +45,14 @@ stacks_of() {
 	[[ -s out/work.svg ]]
 }
 
+@test "split: a part without the --base does not stop the others" {
+	printf 'a;parse 1\nb;draw 2\nc;parse 3\n' >in
+	fg-render --split out --base parse in
+	equal "$(echo out/*.svg)" 'out/a.svg out/c.svg'
+	run -2 fg-render -q --split none --base absent in
+	contains "$output" "--base 'absent': no stack holds"
+}
+
 @test "split: flame charts and comparisons are split too" {
 	printf 'p;[region: r];zebra 1\np;[region: s];f 1\np;[region: r];ant 1\n' |
 		fg-render --split chart --flamechart
