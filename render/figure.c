@@ -19,17 +19,19 @@ static void keep_matching_note(void *context, const char *text)
 
 static fg_status choose_stacks(fg_figure *figure, fg_error *error)
 {
+	figure->shown = figure->source;
+
 	fg_status status =
-		fg_selection_apply(figure->source, figure->options,
+		fg_selection_apply(&figure->shown, figure->options,
 				   &(fg_notes){keep_matching_note, figure}, &figure->owned, error);
 
 	if (status == FG_OK && figure->options->reverse) {
 		fg_profile *based = figure->owned;
 
-		status = fg_profile_reverse(based ? based : figure->source, &figure->owned, error);
+		status = fg_profile_reverse(figure->shown, &figure->owned, error);
+		figure->shown = figure->owned;
 		fg_profile_free(based);
 	}
-	figure->shown = figure->owned ? figure->owned : figure->source;
 	return status;
 }
 

@@ -240,17 +240,17 @@ fg_status fg_listing_write(fg_buffer *out, const fg_profile *profile,
 	fg_buffer name = {0};
 	report r = {out, options, style, &name,
 		    .table = {.unit = fg_selection_unit(profile, options)}};
-	fg_profile *based;
-	fg_status status = fg_selection_apply(profile, options, notes, &based, error);
+	const fg_profile *shown = profile;
+	fg_profile *made;
+	fg_status status = fg_selection_apply(&shown, options, notes, &made, error);
 
 	if (status == FG_OK)
-		status =
-			fg_listing_make(&r.listing, based ? based : profile, options->group, error);
+		status = fg_listing_make(&r.listing, shown, options->group, error);
 	if (status == FG_OK)
 		status = write_report(&r, profile, notes, error);
 	out->failed |= name.failed;
 	fg_buffer_free(&name);
 	fg_listing_free(&r.listing);
-	fg_profile_free(based);
+	fg_profile_free(made);
 	return status;
 }

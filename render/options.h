@@ -75,6 +75,10 @@ typedef struct fg_render_options {
 	int view;
 	bool exact;
 	const char *verdict; /* A line for the heading. It is not a flag. */
+	/* Nor are these. A caller that has matched the names already spares a picture that work by
+	 * giving the result, and the note that came with it, if any. */
+	const struct fg_profile *matched;
+	const char *matching_note;
 
 	uint64_t top;
 	int group;

@@ -57,10 +57,10 @@ static fg_status rebase(const fg_profile *profile, const fg_render_options *opti
 	return status;
 }
 
-fg_status fg_selection_apply(const fg_profile *profile, const fg_render_options *options,
+fg_status fg_selection_apply(const fg_profile **shown, const fg_render_options *options,
 			     const fg_notes *notes, fg_profile **made, fg_error *error)
 {
-	fg_profile *matched = NULL;
+	const fg_profile *profile = *shown;
 	fg_status status = FG_OK;
 
 	*made = NULL;
@@ -68,14 +68,20 @@ fg_status fg_selection_apply(const fg_profile *profile, const fg_render_options 
 	    fg_weight_is_zero(profile->columns[profile->column_count - 1].total))
 		return fg_fail(error, FG_BAD_INPUT,
 			       "every stack weighs 0, so there is nothing to show");
-	if (profile->column_count == 2 && !options->exact)
-		status = fg_profile_stabilize(profile, notes, &matched, error);
-	if (status != FG_OK || options->bases.count == 0) {
-		*made = matched;
-		return status;
+	if (options->matching_note)
+		fg_note(notes, "%s", options->matching_note);
+	if (options->matched)
+		profile = options->matched;
+	else if (profile->column_count == 2 && !options->exact)
+		status = fg_profile_stabilize(profile, notes, made, error);
+	if (status == FG_OK && options->bases.count > 0) {
+		fg_profile *stable = *made;
+
+		*made = NULL;
+		status = rebase(stable ? stable : profile, options, made, error);
+		fg_profile_free(stable);
 	}
-	status = rebase(matched ? matched : profile, options, made, error);
-	fg_profile_free(matched);
+	*shown = *made ? *made : profile;
 	return status;
 }
 

@@ -5,9 +5,9 @@
 #include "lib/profile/amount.h"
 #include "render/options.h"
 
-/* Matches a comparison's names, unless --exact says not to, and applies --base. `*made` is NULL if
- * that changes nothing; otherwise the caller frees it. */
-fg_status fg_selection_apply(const fg_profile *profile, const fg_render_options *options,
+/* Matches a comparison's names, unless --exact says not to, and applies --base. `*shown` is then
+ * the result. The caller frees `*made`, which is NULL if no new profile was needed. */
+fg_status fg_selection_apply(const fg_profile **shown, const fg_render_options *options,
 			     const fg_notes *notes, fg_profile **made, fg_error *error);
 
 /* Fails if there is a --base, and the profile has no such function. */
