@@ -134,6 +134,137 @@ copies() {
 	refused 'wide.zst: out of memory for the zstd window' fg-collapse wide.zst
 }
 
+# little BYTES NUMBER...: each in little-endian order.
+little() {
+	local number i
+	for number in "${@:2}"; do
+		for ((i = 0; i < $1; i++)); do
+			printf '%b' "\\x$(printf %02x $((number >> 8 * i & 255)))"
+		done
+	done
+}
+
+# perf_header TYPE MISC BODY_SIZE
+perf_header() {
+	little 4 "$1" && little 2 "$2" $(($3 + 8))
+}
+
+# What `perf record -o -` starts with. Samples have an address, ids and a time.
+perf_opening() {
+	printf PERFILE2 && little 8 16
+	perf_header 64 0 64 && little 4 1 64 && little 8 0 1 7 0 0 0 0
+}
+
+# perf_sample PADDING
+perf_sample() {
+	perf_header 9 2 $((24 + $1)) && little 4 4096 0 7 7 1 0 && head -c "$1" /dev/zero
+}
+
+# perf_packed [ZSTD_FLAG...]: standard input as one compressed record.
+perf_packed() {
+	zstd "$@" >packed
+	perf_header 81 0 "$(wc -c <packed)" && cat packed
+}
+
+@test "the zstd inside perf.data is held to the ratio, and its window counts as held" {
+	need zstd
+	{ perf_header 70 0 65520 && head -c 65520 /dev/zero; } >idle
+	copies 8 idle
+	perf_packed <idle >filler
+	copies 12 filler
+	{ perf_opening && cat filler; } >bomb.data
+	refused 'limit of 1000 times the stored size' fg-collapse bomb.data
+	zstd -q bomb.data
+	refused 'limit of 1000 times the stored size' fg-collapse bomb.data.zst
+
+	{ perf_opening && perf_sample 0 | perf_packed --long=27; } >wide.data
+	refused 'byte 88: the zstd window passes the limit of 16M' fg-collapse --limit held=16M wide.data
+	contains "$(within 1000 fg-collapse wide.data)" ':7;[unknown] 1'
+}
+
+@test "large samples of perf.data that hardly differ are no bomb" {
+	need zstd
+	{ perf_sample 65496 && perf_header 68 0 0; } >samples
+	copies 8 samples
+	perf_packed <samples >filler
+	copies 3 filler
+	{ perf_opening && cat filler; } >stacks.data
+	# They shrink over 4,000 times, as real copies of a stack can.
+	contains "$(within 1000 fg-collapse --limit ratio=100 stacks.data)" ':7;[unknown] 2048'
+}
+
+@test "perf.data's waiting records, sections and copied mappings count as held" {
+	perf_sample 0 >samples
+	copies 16 samples
+	{ perf_opening && cat samples; } >waiting.data
+	refused 'in order passes the limit of 1M bytes' fg-collapse --limit held=1M waiting.data
+
+	{
+		printf PERFILE2 && little 8 104 80 104 2000000 0 0 0 0 0 0 0 0
+		head -c 2000000 /dev/zero
+	} >section.data
+	refused 'a section of the file passes the limit of 1M' fg-collapse --limit held=1M section.data
+
+	{
+		perf_opening
+		LC_ALL=C awk 'function word(n) { printf "%c%c%c%c", n % 256, n / 256 % 256, n / 65536, 0 }
+		function words(list, all, count, i) {
+			count = split(list, all)
+			for (i = 1; i <= count; i++) word(all[i])
+		}
+		BEGIN {
+			for (n = 1; n <= 300; n++) words("1 " 2 + 48 * 65536 " 7 7 " n * 16 " 0 8 0 0 0 47 0")
+			for (n = 10; n < 310; n++) words("7 " 32 * 65536 " " n " 7 " n " 7 0 0")
+		}'
+	} >forks.data
+	refused 'have mapped passes the limit of 1M' fg-collapse --limit held=1M forks.data
+}
+
+@test "reports and other tools' pictures count as held" {
+	{ echo '# Overhead  Symbol' && yes '  0.00%  [.] f' | head -n 100000; } >rows
+	refused 'the report passes the limit of 1M bytes' fg-collapse --limit held=1M rows
+	{ head -n 2 rows && echo "100.00% $(repeat 100000 'f;')g"; } >links
+	refused 'links: line 3: the report passes' fg-collapse --limit held=1M links
+	{
+		echo '# Overhead  Command / Symbol' && echo "  100.00%  $(repeat 100000 a)"
+		yes '       1.00%  [.] f' | head -n 100
+	} >levels
+	refused 'the report passes the limit of 1M bytes' fg-collapse --limit held=1M levels
+	{
+		echo '<svg>'
+		yes '<g><title>f (1 samples, 1%)</title><rect x="0" y="0" width="1" height="1"/></g>' |
+			head -n 20000
+	} >boxes.svg
+	refused 'the picture passes the limit of 1M bytes' fg-collapse --limit held=1M boxes.svg
+}
+
+@test "a report's headings without rows take no memory" {
+	{ yes '# Overhead  Symbol' | head -n 200000 && echo '  100.00%  [.] f'; } >headings
+	contains "$(within 200 fg-collapse headings)" 'f 100'
+}
+
+@test "a call graph that repeats a long chain for each of many ends is refused" {
+	{
+		printf '# Overhead  Samples  Symbol\n  100.00%%  5000  [.] f\n            ---f\n'
+		yes '            g' | head -n 5000
+		yes '             --1--h' | head -n 5000
+	} >fan
+	refused 'as stacks passes the limit of 1000 times' fg-collapse fan
+	contains "$(within 1000 fg-collapse --limit ratio=4000 fan)" ';g;f;f 5000'
+}
+
+@test "a sample of perf script text without end is refused by its depth" {
+	yes $'\t1' | head -n 1M | gzip >filler
+	copies 9 filler
+	{ echo 'app 1 1.000001: 1 cycles:' | gzip && cat filler; } >endless.gz
+	refused 'a stack passes the limit of 1M frames' fg-collapse endless.gz
+}
+
+@test "bcc's delimiters do not go over the frames above them again" {
+	{ yes ' f' | head -n 200000 && yes ' --' | head -n 200000 && echo ' 1'; } >delimiters
+	contains "$(within 1000 fg-collapse --from bcc --kernel delimiters)" ';f_[k] 1'
+}
+
 @test "deep JSON and XML are refused" {
 	{ printf '{"nodes":[],"x":' && repeat 5M '['; } >deep.json
 	refused 'deep.json: line 1, byte 4194319: the JSON passes the limit of 4M levels' \

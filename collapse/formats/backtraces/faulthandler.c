@@ -124,8 +124,7 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 		return fg_dump_begin(dump, 1, error);
 	if (fg_scan_starts_with_any(text, between))
 		return fg_dump_begin(dump, 0, error);
-	/* Not indented, the dots stand for threads past the hundredth, which the user should hear.
-	 */
+	/* Dots without an indent stand for threads past the hundredth, and get a note. */
 	if (fg_str_equal(text, FG_STR("...")) && fg_scan_indent(line) > 0)
 		return fg_dump_end_truncated(dump, error);
 	if (fg_str_equal(text, FG_STR("Garbage-collecting")) ||

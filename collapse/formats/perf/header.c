@@ -302,7 +302,7 @@ fg_perf_header fg_perf_header_parse(fg_str line)
 			period_padded = span(next) > PERIOD_WIDTH;
 			next = word_at(line, end_of(line, next));
 		}
-		padding_intact = padding_intact && time_padded && period_padded;
+		padding_intact = time_padded && period_padded;
 	} else if (ends_in_period(&w)) {
 		header.period = w.items[--w.count].text;
 	}

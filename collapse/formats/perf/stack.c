@@ -117,12 +117,25 @@ bool fg_perf_stack_is_empty(const fg_perf_stack *stack)
 	return stack->depth == 0;
 }
 
+/* A stack without end must not fill the memory before its nodes are counted. */
+static bool grow_calls(fg_perf_stack *stack)
+{
+	fg_tree_guard *guard = stack->lines.profile->guard;
+
+	if (guard && stack->depth > guard->most_depth) {
+		guard->passed = true;
+		guard->limit = FG_LIMIT_DEPTH;
+		return false;
+	}
+	return FG_RESERVE(stack->calls, stack->call_capacity, stack->depth + 1);
+}
+
 fg_status fg_perf_stack_push(fg_perf_stack *stack, fg_str line)
 {
 	uint32_t number = fg_perf_lines_learn(&stack->lines, line);
 	fg_perf_line *lines = stack->lines.items;
 
-	if (number == FG_NONE || !FG_RESERVE(stack->calls, stack->call_capacity, stack->depth + 1))
+	if (number == FG_NONE || (stack->depth == stack->call_capacity && !grow_calls(stack)))
 		return FG_NO_MEMORY;
 	if (!lines[number].is_frame)
 		return FG_BAD_INPUT;

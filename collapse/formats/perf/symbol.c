@@ -1,5 +1,7 @@
 #include "collapse/formats/perf/symbol.h"
 
+#include <limits.h>
+
 #include "lib/base/array.h"
 #include "lib/native/jit_place.h"
 
@@ -127,7 +129,9 @@ fg_str fg_perf_frame_next_function(fg_perf_frame *frame)
 {
 	const fg_str all = frame->symbol;
 
-	if (fg_symbol_has_char(all, '>') && is_jit_map(frame->module) && !is_pattern(all)) {
+	/* The module is searched for each function, so one that can be no path is passed over. */
+	if (fg_symbol_has_char(all, '>') && frame->module.len < PATH_MAX &&
+	    is_jit_map(frame->module) && !is_pattern(all)) {
 		for (size_t at = 1; at + 2 < all.len; at++) {
 			fg_str before = fg_str_slice(all, 0, at);
 

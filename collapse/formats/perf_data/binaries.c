@@ -151,8 +151,7 @@ static bool seems_replaced(const fg_perf_binaries *binaries, const fg_mapped_fil
 static int open_file(fg_perf_binaries *binaries, const fg_mapped_file *map, const fg_build_id *id,
 		     trouble *why)
 {
-	/* Without a build-id, nothing shows that a file in the place of a deleted one is the same.
-	 */
+	/* Only a build-id can show that a file in the place of a deleted one is the same. */
 	const bool is_gone = id->size == 0 && !binaries->symfs &&
 			     fg_str_ends_with(fg_str_of(map->path), DELETED);
 	const int found = is_gone ? -1 : open_regular(binaries, fg_buffer_text(&binaries->path));

@@ -32,6 +32,7 @@ typedef struct file_header {
 typedef struct stored_file {
 	int fd;
 	uint64_t start, size; /* Standard input need not stand at the start of its file. */
+	const fg_limits *limits;
 } stored_file;
 
 bool fg_perf_container_probe(fg_head head)
@@ -53,6 +54,9 @@ static fg_status fetch(const stored_file *file, section part, const char *what, 
 		return fg_fail(error, FG_BAD_INPUT,
 			       "the file ends before the end of %s, at byte %" PRIu64, what,
 			       file->size);
+	if (part.size > fg_limits_most(file->limits, FG_LIMIT_HELD))
+		return fg_limits_refuse(file->limits, FG_LIMIT_HELD, "a section of the file",
+					error);
 	if (part.size > SIZE_MAX / 2 || !fg_buffer_reserve(into, (size_t)part.size))
 		return fg_fail_memory(error);
 	while (into->len < part.size) {
@@ -104,33 +108,38 @@ static fg_status read_features(const stored_file *file, const file_header *heade
 	section entry = {header->data.offset + header->data.size, sizeof entry}, part;
 	fg_status status = FG_OK;
 	fg_buffer bytes = {0};
+	bool cut = false;
 
 	for (uint64_t feature = 0; status == FG_OK && feature < 64; feature++) {
 		if (!(header->features[0] >> feature & 1))
 			continue;
+		cut = !holds(file, entry);
+		if (cut)
+			break;
 		status = fetch(file, entry, "its features", &bytes, error);
 		fg_bytes_copy(&part, sizeof part, fg_buffer_str(&bytes));
 		entry.offset += sizeof entry;
 		if (status != FG_OK || !((uint64_t)FEATURES_OF_USE >> feature & 1))
 			continue;
+		cut = !holds(file, part);
+		if (cut)
+			break;
 		status = fetch(file, part, "a feature", &bytes, error);
 		if (status == FG_OK &&
 		    !fg_perf_facts_add_feature(facts, feature, fg_buffer_str(&bytes)))
 			status = fg_fail_memory(error);
 	}
 	fg_buffer_free(&bytes);
-	if (status != FG_BAD_INPUT)
-		return status;
-	fg_reading_cut(reading, "after its samples, among the build-ids and event names");
-	*error = (fg_error){0};
-	return FG_OK;
+	if (cut)
+		fg_reading_cut(reading, "after its samples, among the build-ids and event names");
+	return status;
 }
 
 static fg_status copy_input(fg_perf_container *container, stored_file *file, fg_error *error)
 {
 	fg_input *input = container->input;
 
-	*file = (stored_file){.fd = fg_temporary_open()};
+	*file = (stored_file){.fd = fg_temporary_open(), .limits = &input->limits};
 	bool copied = file->fd >= 0;
 
 	container->copy = (fg_input){.fd = file->fd, .owns_fd = file->fd >= 0};
@@ -161,7 +170,7 @@ static fg_status find_stored_file(fg_perf_container *container, stored_file *fil
 
 	if (position < 0 || start > input->size)
 		return copy_input(container, file, error);
-	*file = (stored_file){input->fd, start, input->size - start};
+	*file = (stored_file){input->fd, start, input->size - start, &input->limits};
 	return FG_OK;
 }
 

@@ -20,6 +20,7 @@ typedef struct data_reader {
 	fg_perf_stacks stacks;
 	fg_perf_events events;
 	uint64_t lost_on_the_way, lost_at_the_end, throttles;
+	uint64_t mappings; /* Of all processes together. */
 
 	fg_strings counters; /* By id, and by thread if each has its own. */
 	uint64_t *last_values;
@@ -98,6 +99,22 @@ static fg_status count_counters(data_reader *r, const sighting *seen, fg_error *
 	return status;
 }
 
+/* Each fork copies its parent's mappings, so few records can ask for much memory. */
+static fg_status change_process(data_reader *r, fg_record *record, uint16_t misc, fg_error *error)
+{
+	const fg_limits *limits = &r->builder.reading->options->limits;
+	const fg_tasks *tasks = &r->stacks.names.resolver.tasks;
+
+	r->mappings -= fg_tasks_space(tasks, record->pid)->count;
+	if (!fg_perf_stacks_apply(&r->stacks, record, misc))
+		return fg_fail_memory(error);
+	r->mappings += fg_tasks_space(tasks, record->pid)->count;
+	if (r->mappings > fg_limits_most(limits, FG_LIMIT_HELD) / sizeof(fg_mapping))
+		return fg_limits_refuse(limits, FG_LIMIT_HELD, "what the processes have mapped",
+					error);
+	return FG_OK;
+}
+
 static fg_status take_record(void *context, fg_record *record, uint32_t event, uint16_t misc,
 			     fg_error *error)
 {
@@ -110,8 +127,7 @@ static fg_status take_record(void *context, fg_record *record, uint32_t event, u
 			return count_counters(r, &seen, error);
 		return count(r, &seen, event, record->sample.period, error);
 	case FG_RECORD_LOST:
-		/* At the end perf writes each event's own count of the same losses, without a time.
-		 */
+		/* At the end perf repeats the losses for each event, without a time. */
 		if (!(misc & MISC_DROPPED_BY_FILTER))
 			*(record->time ? &r->lost_on_the_way : &r->lost_at_the_end) += record->lost;
 		return FG_OK;
@@ -122,8 +138,7 @@ static fg_status take_record(void *context, fg_record *record, uint32_t event, u
 	case FG_RECORD_RENAME:
 	case FG_RECORD_EXEC:
 	case FG_RECORD_FORK:
-		return fg_perf_stacks_apply(&r->stacks, record, misc) ? FG_OK
-								      : fg_fail_memory(error);
+		return change_process(r, record, misc, error);
 	default: /* Exits too: a thread is still sampled after its exit is reported. */
 		return FG_OK;
 	}

@@ -2,17 +2,19 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <zstd.h>
 
 #include "collapse/formats/perf_data/bytes.h"
 #include "collapse/formats/perf_data/container.h"
 #include "lib/base/array.h"
+#include "lib/io/input_decompressor.h"
 
 enum {
 	HEADER_SIZE = sizeof(struct perf_event_header),
 	/* A round is ended by force at this size, so that memory stays bounded. */
 	MOST_ROUND_BYTES = 128 * 1024 * 1024,
 	UNPACK_SIZE = 128 * 1024,
+	/* What a sample adds to the ratio. Real copies of a stack shrink thousands of times. */
+	MOST_COUNTED_SAMPLE = 2048,
 };
 
 typedef struct waiting {
@@ -31,6 +33,8 @@ typedef struct store {
  * than the newest record of the round before, and only two rounds need to be kept. */
 typedef struct stream {
 	fg_perf_container container;
+	const fg_input *stored; /* The container may read a copy. */
+	uint64_t most_held;
 	fg_perf_facts *facts;
 	fg_perf_record_sink *sink;
 	void *context;
@@ -40,8 +44,9 @@ typedef struct stream {
 	size_t count, capacity;
 	uint64_t round, newest, newest_before;
 
-	ZSTD_DStream *zstd;
+	fg_decompressor *zstd;
 	fg_buffer unpacked; /* Between compressed records, the start of a record that was split. */
+	uint64_t expanded;  /* The unpacked bytes that count for the ratio. */
 	uint64_t strays;
 	bool has_trace;
 } stream;
@@ -121,8 +126,17 @@ static fg_status add_kernel_record(stream *s, uint32_t type, fg_str bytes, fg_er
 	return kept->count * sizeof(uint64_t) < MOST_ROUND_BYTES ? FG_OK : end_round(s, error);
 }
 
+static uint64_t bytes_held(const stream *s)
+{
+	return (uint64_t)(s->stores[0].count + s->stores[1].count) * sizeof(uint64_t) +
+	       s->count * sizeof *s->queue + s->facts->event_count * sizeof *s->facts->events;
+}
+
 static fg_status add_record(stream *s, uint32_t type, fg_str bytes, fg_error *error)
 {
+	if (bytes_held(s) > s->most_held)
+		return fg_limits_refuse(&s->stored->limits, FG_LIMIT_HELD,
+					"what waits to be put in order", error);
 	if (type < FG_PERF_RECORD_ATTR)
 		return add_kernel_record(s, type, bytes, error);
 	if (type == FG_PERF_RECORD_FINISHED_ROUND)
@@ -151,6 +165,10 @@ static fg_status add_unpacked(stream *s, fg_error *error)
 			break;
 		status = add_record(s, header.type, fg_str_slice(rest, 0, header.size), error);
 		rest = fg_str_from(rest, header.size);
+		s->expanded +=
+			header.type == PERF_RECORD_SAMPLE && header.size > MOST_COUNTED_SAMPLE
+				? MOST_COUNTED_SAMPLE
+				: header.size;
 	}
 	memmove(s->unpacked.data, rest.data, rest.len);
 	s->unpacked.len = rest.len;
@@ -160,28 +178,29 @@ static fg_status add_unpacked(stream *s, fg_error *error)
 /* All compressed records together are one zstd stream. */
 static fg_status unpack(stream *s, uint32_t type, fg_bytes body, fg_error *error)
 {
-	const fg_str packed = type == FG_PERF_RECORD_COMPRESSED2
-				      ? fg_bytes_take(&body, fg_bytes_u64(&body))
-				      : body.rest;
-	ZSTD_inBuffer in = {packed.data, packed.len, 0};
+	const fg_limits *limits = &s->stored->limits;
+	fg_str packed = type == FG_PERF_RECORD_COMPRESSED2
+				? fg_bytes_take(&body, fg_bytes_u64(&body))
+				: body.rest;
 	fg_status status = FG_OK;
 
 	if (body.failed)
 		return fg_fail(error, FG_BAD_INPUT, "a compressed record is shorter than its data");
 	if (!s->zstd)
-		s->zstd = ZSTD_createDStream();
-	for (bool more = in.size > 0; more && status == FG_OK;) {
+		s->zstd = fg_decompressor_new_zstd(limits);
+	for (size_t got = 0; status == FG_OK && (packed.len > 0 || got == UNPACK_SIZE);) {
 		if (!s->zstd || !fg_buffer_reserve(&s->unpacked, UNPACK_SIZE))
 			return fg_fail_memory(error);
-		ZSTD_outBuffer out = {s->unpacked.data + s->unpacked.len, UNPACK_SIZE, 0};
-		const size_t result = ZSTD_decompressStream(s->zstd, &out, &in);
-
-		if (ZSTD_isError(result))
-			return fg_fail(error, FG_BAD_INPUT, "a compressed record is damaged: %s",
-				       ZSTD_getErrorName(result));
-		s->unpacked.len += out.pos;
-		more = in.pos < in.size || out.pos == out.size;
+		status =
+			fg_decompressor_unpack(s->zstd, &packed, s->unpacked.data + s->unpacked.len,
+					       UNPACK_SIZE, &got, error);
+		if (status != FG_OK)
+			return status;
+		s->unpacked.len += got;
 		status = add_unpacked(s, error);
+		if (status == FG_OK)
+			status =
+				fg_check_expansion(limits, s->stored->position, s->expanded, error);
 	}
 	return status;
 }
@@ -257,7 +276,11 @@ static fg_status read_records(stream *s, fg_reading *reading, fg_error *error)
 fg_status fg_perf_records_read(fg_reading *reading, fg_perf_facts *facts, fg_perf_record_sink *sink,
 			       void *context, fg_error *error)
 {
-	stream s = {.facts = facts, .sink = sink, .context = context};
+	stream s = {.stored = reading->input,
+		    .most_held = fg_limits_most(&reading->input->limits, FG_LIMIT_HELD),
+		    .facts = facts,
+		    .sink = sink,
+		    .context = context};
 	fg_status status = fg_perf_container_open(&s.container, reading, facts, error);
 
 	if (status == FG_OK)
@@ -265,7 +288,7 @@ fg_status fg_perf_records_read(fg_reading *reading, fg_perf_facts *facts, fg_per
 	if (status == FG_OK)
 		status = release_until(&s, UINT64_MAX, error);
 	fg_perf_container_close(&s.container);
-	ZSTD_freeDStream(s.zstd);
+	fg_decompressor_free(s.zstd);
 	fg_buffer_free(&s.unpacked);
 	free(s.stores[0].words);
 	free(s.stores[1].words);

@@ -44,11 +44,16 @@ bool fg_report_take_number(fg_str *text, long double *number, bool *is_percent)
 }
 
 /* Where the next separator is, or else the next tab or pair of spaces. */
-static size_t find_gap(fg_str text, size_t at, fg_str separator)
+static size_t find_gap(fg_str text, fg_str separator)
 {
-	while (at < text.len &&
-	       !(separator.len ? fg_str_starts_with(fg_str_from(text, at), separator)
-			       : text.data[at] == '\t' || fg_str_has_at(text, at, "  ")))
+	size_t at = 0;
+
+	if (separator.len > 0) {
+		const char *found = memmem(text.data, text.len, separator.data, separator.len);
+
+		return found ? (size_t)(found - text.data) : text.len;
+	}
+	while (at < text.len && text.data[at] != '\t' && !fg_str_has_at(text, at, "  "))
 		at++;
 	return at;
 }
@@ -56,7 +61,7 @@ static size_t find_gap(fg_str text, size_t at, fg_str separator)
 static fg_str take_cell(fg_str *rest, fg_str separator)
 {
 	const fg_str text = separator.len ? *rest : fg_str_trim(*rest);
-	const size_t end = find_gap(text, 0, separator);
+	const size_t end = find_gap(text, separator);
 
 	*rest = fg_str_from(text, end < text.len ? end + separator.len : end);
 	return fg_str_trim(fg_str_slice(text, 0, end));

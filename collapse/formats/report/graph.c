@@ -9,9 +9,13 @@
 #include "collapse/formats/report/report.h"
 #include "lib/base/array.h"
 
+enum {
+	FREE_FRAMES = 16 * 1024 * 1024 /* Up to here, the limit on the ratio does not apply. */
+};
+
 typedef struct branch {
 	long double weight, below, own;
-	uint32_t children, top;
+	uint32_t children, top, depth;
 	bool at_symbol; /* It is the row's function, or code inlined into that. */
 } branch;
 
@@ -26,9 +30,7 @@ typedef struct graph {
 
 static fg_str name_of(const fg_report_view *view, uint32_t text)
 {
-	char level;
-
-	return fg_report_symbol_name(view->report->texts.items[text], &level);
+	return view->names[text].name;
 }
 
 static bool is_inlined(const fg_report_view *view, uint32_t text)
@@ -231,6 +233,7 @@ static void weigh_branches(graph *g)
 			    : view->relative ? above * fminl(link->value, 100) / 100
 					     : roundl(link->value * factor);
 		b->top = parent ? parent->top : at;
+		b->depth = parent ? parent->depth + 1 : 1;
 		b->at_symbol = is_symbol(view, link->name, g->symbol) ||
 			       (is_inlined(view, link->name) && (!parent || parent->at_symbol));
 	}
@@ -308,13 +311,27 @@ static uint32_t stack_of(const graph *g, uint32_t end, uint32_t base)
 				    view->callers_first ? FG_LEAF_FIRST : FG_ROOT_FIRST);
 }
 
+/* Each branch repeats the frames above it, so a long chain with many ends costs their product. */
+static fg_status check_expansion(const graph *g, fg_error *error)
+{
+	fg_report_view *view = g->view;
+	const fg_limits *limits = &view->builder->reading->options->limits;
+
+	for (uint32_t at = 0; at < g->count; at++)
+		view->frames += g->branches[at].own > 0 ? g->branches[at].depth : 0;
+	if (view->frames <= FREE_FRAMES ||
+	    view->frames / view->report->link_count <= fg_limits_most(limits, FG_LIMIT_RATIO))
+		return FG_OK;
+	return fg_limits_refuse(limits, FG_LIMIT_RATIO, "spelling out the call graphs as stacks",
+				error);
+}
+
 static fg_status add_stacks(graph *g, uint32_t base, fg_error *error)
 {
 	fg_report_view *view = g->view;
 	const long double share = fg_report_numbers_of(view, g->row)[FG_REPORT_SELF];
 	const long double all = share_with_children(view, g->row);
 	long double shown = 0, ends = 1, factor = 1, sum = 0, added = 0;
-	fg_status status = FG_OK;
 
 	if (all > share && view->callers_first) {
 		drop_callees(g);
@@ -322,6 +339,8 @@ static fg_status add_stacks(graph *g, uint32_t base, fg_error *error)
 		factor = share / all;
 		view->estimated |= g->count > 0;
 	}
+	fg_status status = check_expansion(g, error);
+
 	for (uint32_t at = 0; at < g->count; at++) {
 		shown += g->branches[at].own;
 		ends += g->branches[at].own > 0;

@@ -15,6 +15,7 @@ typedef struct parser {
 	fg_reading *reading;
 	fg_report_table next; /* What the comments have said of the table to come. */
 	size_t members;
+	uint64_t text_bytes, most_held;
 	bool in_table, in_chain, failed;
 	uint32_t link; /* The last one, or FG_NONE. */
 	double flat_value;
@@ -43,10 +44,24 @@ bool fg_report_probe(fg_head head)
 	return false;
 }
 
+static bool holds_too_much(const parser *p)
+{
+	const fg_report *report = p->report;
+
+	return p->text_bytes + report->table_count * sizeof *report->tables +
+		       report->row_count * sizeof *report->rows +
+		       report->number_count * sizeof *report->numbers +
+		       report->link_count * sizeof *report->links +
+		       report->key_count * sizeof *report->keys >
+	       p->most_held;
+}
+
 static uint32_t intern(parser *p, fg_str text)
 {
+	const size_t known = p->report->texts.count;
 	const uint32_t number = fg_strings_intern(&p->report->texts, text);
 
+	p->text_bytes += number == known ? text.len + sizeof text + sizeof(fg_report_name) : 0;
 	p->failed |= number == FG_NONE;
 	return number;
 }
@@ -71,6 +86,9 @@ static void start_table(parser *p, const fg_report_columns *columns)
 	p->next.first_row = p->next.end_row = report->row_count;
 	if (columns->members > 1)
 		p->next.samples = p->next.period = 0;
+	/* Headings without rows say nothing, and are not worth a table's room. */
+	if (report->table_count > 0 && last_table(p)->first_row == report->row_count)
+		report->table_count--;
 	p->in_table = FG_RESERVE(report->tables, report->table_capacity, report->table_count + 1);
 	p->failed |= !p->in_table;
 	if (p->in_table)
@@ -123,7 +141,9 @@ static void read_comment(parser *p, fg_str line)
 	} else if (take_field(&text, "Event count (approx.):", &number)) {
 		p->next.period = number;
 	} else if (take_field(&text, "Total Lost Samples:", &number)) {
-		p->report->lost = (uint64_t)number;
+		/* Reports that follow one another in a file are summed. */
+		if (__builtin_add_overflow(p->report->lost, (uint64_t)number, &p->report->lost))
+			p->report->lost = UINT64_MAX;
 	} else if (p->in_table && fg_report_read_rule(&last_table(p)->columns, line)) {
 		return;
 	} else if (fg_report_read_headings(&columns, keep(p, text), p->members)) {
@@ -173,8 +193,13 @@ static void add_row(parser *p, fg_str line, const fg_report_cells *cells)
 	}
 	const fg_report_row *outer = columns->hierarchy ? nest(p, line, cells) : NULL;
 
-	for (size_t i = 0; outer && i < outer->key_count; i++)
-		report->keys[report->key_count++] = report->keys[outer->keys + i];
+	for (size_t i = 0; outer && i < outer->key_count; i++) {
+		const uint32_t key = report->keys[outer->keys + i];
+
+		report->keys[report->key_count++] = key;
+		/* It is named again for each row, so it counts as if the row had printed it. */
+		p->text_bytes += report->texts.items[key].len;
+	}
 	for (size_t i = 0; i < cells->key_count; i++)
 		report->keys[report->key_count++] = intern(p, cells->keys[i]);
 	for (size_t i = 0; i < columns->members; i++)
@@ -252,7 +277,8 @@ static bool read_folded(parser *p, fg_str line)
 		return false;
 	start_chain(p, FG_REPORT_FOLDED, is_percent);
 	p->link = FG_NONE;
-	while (fg_str_next_field(&text, separator.len ? separator.data[0] : ';', &name))
+	while (!holds_too_much(p) &&
+	       fg_str_next_field(&text, separator.len ? separator.data[0] : ';', &name))
 		add_link(p, name, 0, p->link == FG_NONE ? value : -1);
 	return true;
 }
@@ -341,11 +367,13 @@ static void read_line(parser *p, fg_str line)
 
 fg_status fg_report_parse(fg_report *report, fg_reading *reading, fg_error *error)
 {
+	const fg_limits *limits = &reading->options->limits;
 	parser p = {report, reading, {.events = {FG_STR("")}}, .members = 1, .link = FG_NONE};
 	fg_buffer plain = {0};
 	fg_str line;
 
-	while (!p.failed && fg_input_next_line(reading->input, &line)) {
+	p.most_held = fg_limits_most(limits, FG_LIMIT_HELD);
+	while (!p.failed && !holds_too_much(&p) && fg_input_next_line(reading->input, &line)) {
 		const fg_str text = fg_str_trim(line);
 
 		if (reading->input->unterminated && line.len > 0 && !fg_str_has_at(text, 0, "#"))
@@ -360,6 +388,10 @@ fg_status fg_report_parse(fg_report *report, fg_reading *reading, fg_error *erro
 	end_chain(&p);
 	fg_buffer_free(&plain);
 	fg_strings_free(&p.flat_links);
+	if (holds_too_much(&p))
+		return fg_input_locate(reading->input,
+				       fg_limits_refuse(limits, FG_LIMIT_HELD, "the report", error),
+				       error);
 	return p.failed ? fg_fail_memory(error) : FG_OK;
 }
 

@@ -147,21 +147,25 @@ static fg_status choose(fg_builder *builder, event *events, size_t count, fg_rep
 	return status;
 }
 
-/* A graph does not mark the kernel's functions, but their own rows do. */
-static bool *find_kernel_names(const fg_report *report)
+static fg_report_name *find_names(const fg_report *report)
 {
-	bool *in_kernel = calloc(report->texts.count + 1, sizeof *in_kernel);
+	fg_report_name *names = calloc(report->texts.count + 1, sizeof *names);
 
-	for (size_t i = 0; in_kernel && i < report->texts.count; i++) {
+	for (size_t i = 0; names && i < report->texts.count; i++) {
 		char level;
-		const fg_str name = fg_report_symbol_name(report->texts.items[i], &level);
-		const uint32_t bare =
-			level == 'k' ? fg_strings_find(&report->texts, name) : FG_NONE;
 
+		names[i].name = fg_report_symbol_name(report->texts.items[i], &level);
+		names[i].frame = FG_NONE;
+		if (level != 'k')
+			continue;
+		/* A graph does not mark the kernel's functions, but their own rows do. */
+		const uint32_t bare = fg_strings_find(&report->texts, names[i].name);
+
+		names[i].in_kernel = true;
 		if (bare != FG_NONE)
-			in_kernel[bare] = true;
+			names[bare].in_kernel = true;
 	}
-	return in_kernel;
+	return names;
 }
 
 static void note_hidden(const fg_builder *builder, bool inseparable)
@@ -187,7 +191,7 @@ static void note_hidden(const fg_builder *builder, bool inseparable)
 }
 
 static fg_status add_events(const fg_report *report, fg_builder *builder, event *events,
-			    const bool *in_kernel, fg_error *error)
+			    fg_report_name *names, fg_error *error)
 {
 	fg_measure *measure = &builder->profile->measures[0];
 	fg_report_unit unit = FG_REPORT_IN_SAMPLES;
@@ -199,8 +203,8 @@ static fg_status add_events(const fg_report *report, fg_builder *builder, event 
 
 		for (size_t member = 0;
 		     member < table->columns.members && table->end_row > table->first_row; member++)
-			events[count++].view = (fg_report_view){
-				report, table, member, .builder = builder, .in_kernel = in_kernel};
+			events[count++].view = (fg_report_view){report, table, member,
+								.builder = builder, .names = names};
 	}
 	fg_status status = count > 0 ? choose(builder, events, count, &unit, error) : FG_OK;
 
@@ -223,6 +227,23 @@ static fg_status add_events(const fg_report *report, fg_builder *builder, event 
 	return status;
 }
 
+static fg_status add_report(const fg_report *report, fg_builder *builder, fg_error *error)
+{
+	size_t most = 1;
+
+	for (size_t i = 0; i < report->table_count; i++)
+		most += report->tables[i].columns.members;
+
+	event *events = calloc(most, sizeof *events);
+	fg_report_name *names = find_names(report);
+	const fg_status status = events && names ? add_events(report, builder, events, names, error)
+						 : fg_fail_memory(error);
+
+	free(events);
+	free(names);
+	return status;
+}
+
 static fg_status read_report(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	fg_report report = {0};
@@ -231,21 +252,8 @@ static fg_status read_report(fg_reading *reading, fg_profile **profile, fg_error
 
 	if (status == FG_OK)
 		status = fg_report_parse(&report, reading, error);
-
-	size_t most = 1;
-
-	for (size_t i = 0; i < report.table_count; i++)
-		most += report.tables[i].columns.members;
-
-	event *events = calloc(most, sizeof *events);
-	bool *in_kernel = find_kernel_names(&report);
-
 	if (status == FG_OK)
-		status = events && in_kernel
-				 ? add_events(&report, &builder, events, in_kernel, error)
-				 : fg_fail_memory(error);
-	free(events);
-	free(in_kernel);
+		status = add_report(&report, &builder, error);
 	fg_report_free(&report);
 	fg_builder_free(&builder);
 	return status;

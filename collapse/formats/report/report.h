@@ -63,6 +63,13 @@ typedef enum fg_report_unit {
 	FG_REPORT_IN_HUNDREDTHS, /* Of a percent: the report gives no total. */
 } fg_report_unit;
 
+/* What one of the report's texts means as a function. */
+typedef struct fg_report_name {
+	fg_str name; /* Without `[.]` or `[k]`. */
+	bool in_kernel;
+	uint32_t frame; /* FG_NONE until a stack needs it. */
+} fg_report_name;
+
 /* One event of one table, on its way into a profile. */
 typedef struct fg_report_view {
 	const fg_report *report;
@@ -71,7 +78,8 @@ typedef struct fg_report_view {
 	fg_report_unit unit;
 	long double total;
 	fg_builder *builder;
-	const bool *in_kernel; /* By text. */
+	fg_report_name *names; /* By text. */
+	uint64_t frames;       /* In the stacks that the graphs have given so far. */
 	bool inseparable;      /* Some row's own samples could not be told from its callees'. */
 	bool estimated;	       /* Some weight was shared out among stacks by proportion. */
 

@@ -18,16 +18,19 @@ uint32_t fg_report_key(const fg_report_view *view, const fg_report_row *row, fg_
 uint32_t fg_report_function(const fg_report_view *view, uint32_t text)
 {
 	const fg_str inlined = FG_STR(" (inlined)");
-	char level;
-	fg_place place = {.name = fg_report_symbol_name(view->report->texts.items[text], &level)};
+	fg_report_name *known = &view->names[text];
+	fg_place place = {.name = known->name};
 
+	if (known->frame != FG_NONE)
+		return known->frame;
 	if (fg_str_ends_with(place.name, inlined)) {
 		place.name.len -= inlined.len;
 		place.kind = FG_KIND_INLINED;
-	} else if (level == 'k' || view->in_kernel[text]) {
+	} else if (known->in_kernel) {
 		place.kind = FG_KIND_KERNEL;
 	}
-	return fg_builder_frame(view->builder, &place);
+	known->frame = fg_builder_frame(view->builder, &place);
+	return known->frame;
 }
 
 uint32_t fg_report_not_shown(const fg_report_view *view)
@@ -39,7 +42,7 @@ fg_status fg_report_add(const fg_report_view *view, uint32_t node, long double w
 			fg_error *error)
 {
 	if (!(weight < 0x1p64L))
-		return fg_fail(error, FG_BAD_INPUT, "a row's weight does not fit 64 bits");
+		return fg_fail(error, FG_BAD_INPUT, "a row's weight" FG_WEIGHT_OVERFLOWS);
 
 	const uint64_t whole = (uint64_t)weight;
 

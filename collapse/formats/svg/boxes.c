@@ -178,8 +178,7 @@ static fg_status add_weights(box *boxes, size_t count, fg_builder *builder, fg_e
 			overweight |= b->is_root;
 		}
 		if (b->parent < count && !fg_weight_add(&boxes[b->parent].callees, b->weight))
-			return fg_fail(error, FG_BAD_INPUT,
-				       "the weights add up to more than can be held");
+			return fg_fail(error, FG_BAD_INPUT, "the total" FG_WEIGHT_OVERFLOWS);
 	}
 	if (overweight)
 		fg_note(builder->reading->notes, "the titles are rounded, and add up to more than "

@@ -12,8 +12,14 @@ typedef struct drawing {
 	fg_drawn_box *boxes;
 	size_t count, capacity, depth;
 	fg_buffer title;
+	uint64_t most_held;
 	bool in_title, has_title, weighed, differential, failed;
 } drawing;
+
+static bool holds_too_much(const drawing *d)
+{
+	return (uint64_t)d->count * sizeof *d->boxes + d->title.len > d->most_held;
+}
 
 static bool probe_svg(fg_head head)
 {
@@ -95,28 +101,39 @@ static bool add_box(drawing *d, const fg_xml_element *rect, fg_str title)
 	d->failed = d->title.failed || !FG_RESERVE(d->boxes, d->capacity, d->count + 1);
 	if (!d->failed)
 		d->boxes[d->count++] = box;
-	return !d->failed;
+	return !d->failed && !holds_too_much(d);
 }
 
-static bool open_element(drawing *d, const fg_xml_element *element)
+/* The first versions had no titles, only a call s('...') that shows the same text. */
+static bool read_title_from_call(drawing *d, const fg_xml_element *element)
 {
+	const fg_str opening = FG_STR("s('"), closing = FG_STR("')");
+	const fg_str call = fg_xml_attribute_text(element, "onmouseover", &d->title);
+
+	if (call.len < opening.len + closing.len || !fg_str_starts_with(call, opening))
+		return false;
+	d->title.len -= opening.len + closing.len;
+	memmove(d->title.data, d->title.data + opening.len, d->title.len);
+	return true;
+}
+
+static bool on_open(void *context, const fg_xml_element *element)
+{
+	drawing *d = context;
+
 	/* A title right under the root is the document's. */
 	d->in_title = ++d->depth > 2 && strcmp(element->name, "title") == 0;
 	if (d->in_title) {
 		d->title.len = 0;
 		d->has_title = true;
-	}
-	if (strcmp(element->name, "rect") != 0)
-		return true;
-	if (d->has_title) {
+	} else if (strcmp(element->name, "g") == 0) {
+		d->has_title = read_title_from_call(d, element);
+	} else if (strcmp(element->name, "rect") == 0 &&
+		   (d->has_title || read_title_from_call(d, element))) {
 		d->has_title = false;
 		return add_box(d, element, fg_buffer_str(&d->title));
 	}
-	/* The first versions had no titles, only s('...') to show the same text. */
-	const fg_str call = fg_xml_attribute_text(element, "onmouseover", &d->title);
-
-	return call.len < 5 || !fg_str_has_at(call, 0, "s('") ||
-	       add_box(d, element, fg_str_slice(call, 3, call.len - 2));
+	return true;
 }
 
 static bool on_text(void *context, fg_str text)
@@ -125,7 +142,7 @@ static bool on_text(void *context, fg_str text)
 
 	if (d->in_title)
 		fg_buffer_add(&d->title, text);
-	return true;
+	return !holds_too_much(d);
 }
 
 static bool on_close(void *context)
@@ -136,26 +153,10 @@ static bool on_close(void *context)
 	return --d->depth > 0;
 }
 
-/* Some old versions have only s('...') on a group round the rectangle. */
-static bool on_open(void *context, const fg_xml_element *element)
-{
-	drawing *d = context;
-
-	if (strcmp(element->name, "g") == 0) {
-		const fg_str call = fg_xml_attribute_text(element, "onmouseover", &d->title);
-
-		d->has_title = call.len >= 5 && fg_str_has_at(call, 0, "s('");
-		if (d->has_title) {
-			d->title.len -= 5;
-			memmove(d->title.data, d->title.data + 3, d->title.len);
-		}
-	}
-	return open_element(d, element);
-}
-
 static fg_status read_svg(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
-	drawing d = {0};
+	const fg_limits *limits = &reading->options->limits;
+	drawing d = {.most_held = fg_limits_most(limits, FG_LIMIT_HELD)};
 	fg_status status = fg_builder_start(&d.builder, reading, profile, error);
 	bool cut = false;
 	fg_str line;
@@ -166,6 +167,10 @@ static fg_status read_svg(fg_reading *reading, fg_profile **profile, fg_error *e
 					  error);
 	if (d.failed)
 		status = fg_fail_memory(error);
+	if (holds_too_much(&d))
+		status = fg_input_locate_roughly(
+			reading->input,
+			fg_limits_refuse(limits, FG_LIMIT_HELD, "the picture", error), error);
 	if (cut)
 		fg_reading_cut(reading, "in the middle of the picture");
 	while (status == FG_OK && fg_input_next_line(reading->input, &line))

@@ -5,6 +5,7 @@
 typedef struct bcc {
 	fg_tally tally;
 	size_t target_start; /* The frames below this depth are the waker's, and the delimiter. */
+	size_t marked;	     /* Those below this depth have had their delimiter. */
 	bool in_waker;
 } bcc;
 
@@ -85,13 +86,20 @@ static void read_delimiter(bcc *reader, bool ends_waker)
 	fg_tally *tally = &reader->tally;
 
 	if (ends_waker) {
-		fg_tally_mark(tally, 0, tally->builder.depth, FG_KIND_WAKER);
+		fg_tally_mark(tally, reader->target_start, tally->builder.depth, FG_KIND_WAKER);
 		fg_tally_push(tally, &(fg_place){.name = FG_STR("--")});
-		reader->target_start = tally->builder.depth;
+		reader->target_start = reader->marked = tally->builder.depth;
 		reader->in_waker = false;
 	} else if (!reader->in_waker) {
-		fg_tally_mark(tally, reader->target_start, tally->builder.depth, FG_KIND_KERNEL);
+		fg_tally_mark(tally, reader->marked, tally->builder.depth, FG_KIND_KERNEL);
+		reader->marked = tally->builder.depth;
 	}
+}
+
+static void forget_delimiters(bcc *reader)
+{
+	reader->target_start = reader->marked = 0;
+	reader->in_waker = false;
 }
 
 static void read_message(fg_tally *tally, fg_str line)
@@ -123,15 +131,13 @@ static fg_status read_line(bcc *reader, fg_str line, fg_error *error)
 			fg_reading_skip(tally->builder.reading, line,
 					"the lines above have no count");
 			fg_tally_drop(tally);
-			reader->target_start = 0;
-			reader->in_waker = false;
+			forget_delimiters(reader);
 		}
 		return FG_OK;
 	}
 	if (fg_tally_is_count(text)) {
 		(void)fg_tally_mark_kernel(tally, reader->target_start);
-		reader->target_start = 0;
-		reader->in_waker = false;
+		forget_delimiters(reader);
 		return fg_tally_count(tally, text, error);
 	}
 	if (parse_command(text, &command)) {

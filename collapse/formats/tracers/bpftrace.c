@@ -213,12 +213,15 @@ static void read_json_map(bpftrace *reader, fg_json *json, fg_str name)
 
 static fg_status read_json_record(bpftrace *reader, fg_str text, fg_error *error)
 {
+	fg_reading *reading = reader->tally.builder.reading;
 	fg_buffer name = {0};
 	fg_input input;
 	fg_json json;
 	fg_str key;
 
 	fg_input_open_memory(&input, text);
+	fg_input_limit(&input, &reading->options->limits);
+	input.line = reading->input->line - 1;
 	fg_json_open(&json, &input);
 	for (bool open = fg_json_object(&json); open && fg_json_next_key(&json, &key);) {
 		if (fg_json_peek(&json) != FG_JSON_OBJECT || !fg_json_object(&json))
@@ -233,7 +236,7 @@ static fg_status read_json_record(bpftrace *reader, fg_str text, fg_error *error
 				read_json_map(reader, &json, fg_buffer_str(&name));
 		}
 	}
-	const fg_status status = fg_json_finish(&json, reader->tally.builder.reading, error);
+	const fg_status status = fg_json_finish(&json, reading, error);
 
 	fg_input_close(&input);
 	fg_buffer_free(&name);
@@ -284,9 +287,16 @@ static fg_status choose_map(bpftrace *reader, fg_error *error)
 	if (reader->counted == FG_NONE && !reading->options->metric)
 		return fg_fail(error, FG_BAD_INPUT,
 			       "no bpftrace map has a stack in its key and a number as its value");
-	return fg_reading_choose_metric(reading, reader->maps, reader->names.count,
-					reader->counted == FG_NONE ? 0 : reader->counted, &chosen,
-					error);
+	const fg_status status = fg_reading_choose_metric(
+		reading, reader->maps, reader->names.count,
+		reader->counted == FG_NONE ? 0 : reader->counted, &chosen, error);
+
+	/* Other formats let the case differ, but here the entries have gone by. */
+	if (status == FG_OK && chosen != reader->counted)
+		return fg_fail(error, FG_BAD_INPUT, "has no map named %s; it has %s",
+			       reading->options->metric,
+			       fg_excerpt_of(reader->maps[chosen].name).text);
+	return status;
 }
 
 static fg_status read_bpftrace(fg_reading *reading, fg_profile **profile, fg_error *error)

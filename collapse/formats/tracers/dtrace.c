@@ -138,8 +138,7 @@ static fg_status read_keys(fg_tally *tally, fg_str line, fg_error *error)
 	return FG_OK;
 }
 
-/* A number with no frames above it is a key if frames follow at once, else an empty stack's count.
- */
+/* A number without frames above it is a key if frames follow, else an empty stack's count. */
 static fg_status read_lone_number(fg_tally *tally, fg_str number, fg_error *error)
 {
 	tally->name.len = 0;

@@ -29,7 +29,7 @@ static fg_weight excess(fg_weight over, fg_weight under)
 
 static fg_status refuse_sum(fg_error *error)
 {
-	return fg_fail(error, FG_BAD_INPUT, "the weights add up to more than can be held");
+	return fg_fail(error, FG_BAD_INPUT, "the total" FG_WEIGHT_OVERFLOWS);
 }
 
 static fg_status add_unlisted(fg_call_tree *tree, uint32_t node, fg_weight weight, fg_error *error)

@@ -2,6 +2,7 @@
 #include "collapse/formats/table.h"
 #include "collapse/formats/trees/call_tree.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 #define TREE_MARKS " \t+!:|"
 
@@ -123,12 +124,7 @@ static fg_status add_line(fg_call_tree *tree, fg_str line, fg_error *error)
 		fg_reading_skip(reading, line, "expected a count and a function");
 		return FG_OK;
 	}
-	/* A tab stands for up to eight columns. */
-	const size_t bytes = row.indent;
-
-	row.indent = 0;
-	for (size_t at = 0; at < bytes; at++)
-		row.indent += line.data[at] == '\t' ? 8 - row.indent % 8 : 1;
+	row.indent = fg_scan_width(fg_str_slice(line, 0, row.indent));
 	row.place = place_of(rest);
 	if (row.place.module.len == 0 && fg_str_has_at(rest, 0, "Thread_"))
 		row.place.kind = FG_KIND_THREAD;

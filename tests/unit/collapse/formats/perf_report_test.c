@@ -53,6 +53,19 @@ static void a_group_has_a_number_for_each_event(void **state)
 			  "g 4\n", NULL);
 }
 
+static void the_losses_of_joined_reports_are_summed(void **state)
+{
+	static const char text[] =
+		"# Total Lost Samples: 3\n" TEN PLAIN "   100.00%  app      [.] f\n"
+		"# Total Lost Samples: 0\n" TEN PLAIN "   100.00%  app      [.] f\n";
+	outcome got = read_bytes(fg_str_of(text), (fg_read_options){.metric = "period"});
+
+	(void)state;
+	assert_contains(fg_buffer_text(&got.folded), "lost=3");
+	assert_contains(fg_buffer_text(&got.folded), "\napp;f 2000\n");
+	outcome_free(&got);
+}
+
 static void latency_is_no_sort_key(void **state)
 {
 	(void)state;
@@ -161,6 +174,7 @@ int main(void)
 		cmocka_unit_test(a_rounded_sample_count_gives_way_to_the_period),
 		cmocka_unit_test(hybrid_cores_are_summed_and_other_events_noted),
 		cmocka_unit_test(a_group_has_a_number_for_each_event),
+		cmocka_unit_test(the_losses_of_joined_reports_are_summed),
 		cmocka_unit_test(latency_is_no_sort_key),
 		cmocka_unit_test(a_hierarchy_counts_each_sample_once),
 		cmocka_unit_test(children_are_not_counted_twice),

@@ -113,6 +113,21 @@ TEST(bcc_does_not_join_stray_lines_to_the_next_stack)
 		     "have no count");
 }
 
+static void a_fault_in_bpftrace_json_is_reported_by_its_line(void **state)
+{
+	(void)state;
+	assert_refused("{\"type\": \"attached_probes\", \"data\": {\"probes\": 1}}\n\n"
+		       "{\"type\": \"map\", \"data\": {\"@\": {\"\\n a+1\\n\" 3}}}\n",
+		       "line 3, byte 42: expected a colon");
+}
+
+static void a_bpftrace_map_in_the_wrong_case_is_not_called_empty(void **state)
+{
+	(void)state;
+	assert_refused_with((fg_read_options){.metric = "cpu"}, "@Cpu[\n  a+1\n]: 3\n",
+			    "has no map named cpu; it has \"Cpu\"");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -131,6 +146,8 @@ int main(void)
 		cmocka_unit_test(folded_text_with_tracers_names_stays_folded),
 		cmocka_unit_test(odd_names_do_not_make_other_formats_a_tracers),
 		cmocka_unit_test(bcc_does_not_join_stray_lines_to_the_next_stack),
+		cmocka_unit_test(a_fault_in_bpftrace_json_is_reported_by_its_line),
+		cmocka_unit_test(a_bpftrace_map_in_the_wrong_case_is_not_called_empty),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
