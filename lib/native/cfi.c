@@ -1,55 +1,11 @@
 #include "lib/native/cfi.h"
 
-#include <dwarf.h>
 #include <stdlib.h>
+
+#include "lib/native/expression.h"
 
 /* Below the stack pointer, where a frame that is being taken down used to be. */
 #define POPPED_ZONE 256
-
-static bool read_cfa(Dwarf_Frame *frame, fg_recovery *cfa)
-{
-	Dwarf_Op *operations;
-	size_t count;
-
-	if (dwarf_frame_cfa(frame, &operations, &count) != 0 || count == 0)
-		return false;
-	if (count == 1 && operations[0].atom == DW_OP_bregx)
-		*cfa = (fg_recovery){.kind = FG_RECOVER_FROM_REGISTER,
-				     .base = operations[0].number,
-				     .offset = operations[0].number2};
-	else
-		*cfa = (fg_recovery){.kind = FG_RECOVER_BY_EXPRESSION,
-				     .expression = {operations, count}};
-	return true;
-}
-
-/* False if the frame does not save the register; `*undefined` then says whether it is lost. */
-static bool read_register(Dwarf_Frame *frame, unsigned number, fg_recovery *saved, bool *undefined)
-{
-	Dwarf_Op simple[3], *operations;
-	size_t count;
-
-	*undefined = false;
-	if (dwarf_frame_register(frame, (int)number, simple, &operations, &count) != 0)
-		return false;
-	if (count == 0) {
-		*undefined = operations != NULL;
-		return false;
-	}
-	*saved = (fg_recovery){.target = number,
-			       .in_memory = operations[count - 1].atom != DW_OP_stack_value};
-	if (operations != simple) {
-		saved->kind = FG_RECOVER_BY_EXPRESSION;
-		saved->expression = (fg_expression){operations, count};
-	} else if (simple[0].atom == DW_OP_regx) {
-		saved->kind = FG_RECOVER_FROM_REGISTER;
-		saved->base = simple[0].number;
-		saved->in_memory = false;
-	} else if (count > 1 && simple[1].atom == DW_OP_plus_uconst) {
-		saved->offset = simple[1].number;
-	}
-	return true;
-}
 
 static bool find_slot(const fg_cfi_rule *rule, unsigned number, uint64_t *offset)
 {
@@ -76,43 +32,27 @@ static void cover_link_slot(fg_cfi_rule *rule, const fg_arch *arch)
 			saved->offset -= slot + arch->word_size;
 }
 
-static fg_cfi_rule *boil_down(Dwarf_Frame *frame, const fg_arch *arch)
+fg_cfi_rule *fg_cfi_rule_at(fg_cfi_table *table, const fg_arch *arch, uint64_t address)
 {
-	fg_recovery saved[FG_MOST_REGISTERS];
-	fg_cfi_rule head = {0};
-	int return_register = dwarf_frame_info(frame, NULL, NULL, &head.signal_frame);
-	bool undefined;
+	fg_cfi_entry entry;
+	fg_cfi_row row;
 
-	if (return_register < 0)
+	if (!fg_cfi_table_find(table, address, &entry) || !fg_cfi_row_at(&entry, address, &row) ||
+	    (!row.has_cfa && !row.outermost))
 		return NULL;
-	head.return_register = return_register;
-	read_register(frame, return_register, &saved[0], &head.outermost);
-	if (!read_cfa(frame, &head.cfa) && !head.outermost)
+	const uint64_t saved = arch ? row.saved & ((UINT64_C(1) << arch->register_count) - 1) : 0;
+	fg_cfi_rule *rule = malloc(sizeof *rule + __builtin_popcountll(saved) * sizeof *rule->saved);
+
+	if (!rule)
 		return NULL;
-	/* libdw calls some unmentioned registers undefined, so the ABI decides what survives. */
-	for (unsigned number = 0; arch && number < arch->register_count; number++)
-		head.count += read_register(frame, number, &saved[head.count], &undefined);
-
-	fg_cfi_rule *rule = malloc(sizeof *rule + head.count * sizeof *saved);
-
-	if (rule) {
-		*rule = head;
-		memcpy(rule->saved, saved, head.count * sizeof *saved);
-		if (arch && arch->link)
-			cover_link_slot(rule, arch);
-	}
-	return rule;
-}
-
-fg_cfi_rule *fg_cfi_rule_at(Dwarf_CFI *cfi, const fg_arch *arch, uint64_t address)
-{
-	Dwarf_Frame *frame;
-
-	if (!cfi || dwarf_cfi_addrframe(cfi, address, &frame) != 0)
-		return NULL;
-	fg_cfi_rule *rule = boil_down(frame, arch);
-
-	free(frame);
+	*rule = (fg_cfi_rule){.outermost = row.outermost,
+			      .signal_frame = entry.signal_frame,
+			      .return_register = row.return_register,
+			      .cfa = row.cfa};
+	for (uint64_t left = saved; left; left &= left - 1)
+		rule->saved[rule->count++] = row.registers[__builtin_ctzll(left)];
+	if (arch && arch->link)
+		cover_link_slot(rule, arch);
 	return rule;
 }
 
@@ -221,12 +161,13 @@ void fg_cfi_rule_find_sp(const fg_cfi_rule *rule, const fg_arch *arch, fg_regist
 		fg_registers_set(registers, arch->sp, sp);
 }
 
+/* `cfa` is NULL when it is the CFA that is wanted. */
 static bool compute(const fg_recovery *recovery, const fg_registers *registers, fg_memory *memory,
-		    uint64_t cfa, uint64_t *result)
+		    const uint64_t *cfa, uint64_t *result)
 {
 	if (recovery->kind == FG_RECOVER_BY_EXPRESSION)
 		return fg_expression_evaluate(recovery->expression, registers, memory, cfa, result);
-	*result = cfa;
+	*result = cfa ? *cfa : 0;
 	if (recovery->kind == FG_RECOVER_FROM_REGISTER &&
 	    !fg_registers_get(registers, recovery->base, result))
 		return false;
@@ -237,7 +178,7 @@ static bool compute(const fg_recovery *recovery, const fg_registers *registers, 
 static bool recover(const fg_recovery *saved, const fg_arch *arch, const fg_registers *registers,
 		    fg_memory *memory, uint64_t cfa, uint64_t *value)
 {
-	if (!compute(saved, registers, memory, cfa, value))
+	if (!compute(saved, registers, memory, &cfa, value))
 		return false;
 	if (!saved->in_memory)
 		return true;
@@ -256,7 +197,7 @@ bool fg_cfi_rule_apply(const fg_cfi_rule *rule, const fg_arch *arch, fg_register
 	const uint64_t link = arch->link ? UINT64_C(1) << arch->link : 0;
 	uint64_t cfa, value;
 
-	if (!compute(&rule->cfa, registers, memory, 0, &cfa))
+	if (!compute(&rule->cfa, registers, memory, NULL, &cfa))
 		return false;
 	caller.known &= arch->preserved | link;
 	fg_registers_set(&caller, arch->sp, cfa);

@@ -2,22 +2,8 @@
 #ifndef FG_NATIVE_CFI_H
 #define FG_NATIVE_CFI_H
 
-#include "lib/native/elf_file.h"
-#include "lib/native/expression.h"
-
-typedef enum fg_recovery_kind {
-	FG_RECOVER_FROM_CFA,
-	FG_RECOVER_FROM_REGISTER,
-	FG_RECOVER_BY_EXPRESSION,
-} fg_recovery_kind;
-
-/* How to get one of the caller's values: a base plus `offset`, or an expression. */
-typedef struct fg_recovery {
-	uint8_t kind, target, base;
-	bool in_memory; /* The result is the value's address. */
-	uint64_t offset;
-	fg_expression expression;
-} fg_recovery;
+#include "lib/native/cfi_row.h"
+#include "lib/native/memory.h"
 
 typedef struct fg_cfi_rule {
 	bool outermost;	   /* There is no return address: a thread began here. */
@@ -26,9 +12,9 @@ typedef struct fg_cfi_rule {
 	fg_recovery cfa, saved[];
 } fg_cfi_rule;
 
-/* NULL if `cfi` is NULL or does not cover the address. The caller frees the rule, which points
- * into `cfi`. Without `arch`, only the two flags are filled in. */
-fg_cfi_rule *fg_cfi_rule_at(Dwarf_CFI *cfi, const fg_arch *arch, uint64_t address);
+/* NULL if `table` has nothing sound for the address. The caller frees the rule, which points into
+ * the table's file. Without `arch`, it has no saved registers. */
+fg_cfi_rule *fg_cfi_rule_at(fg_cfi_table *table, const fg_arch *arch, uint64_t address);
 
 /* For a frame of Go's, which has put `size` bytes on the stack since it was called. */
 fg_cfi_rule *fg_cfi_rule_of_size(const fg_arch *arch, uint64_t size);

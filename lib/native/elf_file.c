@@ -1,15 +1,11 @@
 #include "lib/native/elf_file.h"
 
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <libdeflate.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "lib/base/array.h"
-#include "lib/base/buffer.h"
 
 enum {
 	BEST_DEFLATE_RATIO = 1032
@@ -80,6 +76,63 @@ Elf_Scn *fg_elf_section(const fg_elf_file *file, const char *name, GElf_Shdr *he
 	return NULL;
 }
 
+bool fg_elf_has_section(const fg_elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+
+	return fg_elf_section(file, name, &header) != NULL;
+}
+
+static fg_str bytes_of(const Elf_Data *data)
+{
+	return data && data->d_buf ? (fg_str){data->d_buf, data->d_size} : FG_STR("");
+}
+
+fg_str fg_elf_section_bytes(const fg_elf_file *file, const char *name, uint64_t *address)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = fg_elf_section(file, name, &header);
+
+	if (address)
+		*address = section ? header.sh_addr : 0;
+	return bytes_of(elf_rawdata(section, NULL));
+}
+
+fg_str fg_elf_debug_frame(const fg_elf_file *file)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = fg_elf_section(file, ".debug_frame", &header);
+
+	if (!section && (section = fg_elf_section(file, ".zdebug_frame", &header)) != NULL)
+		elf_compress_gnu(section, 0, 0); /* Also fails if libdw has done it already. */
+	if (!section || (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
+		return FG_STR("");
+	const fg_str bytes = bytes_of(elf_getdata(section, NULL));
+
+	/* libdw would unpack these once more, and free them. */
+	return fg_str_has_at(bytes, 0, "ZLIB") ? FG_STR("") : bytes;
+}
+
+static const GElf_Phdr *segment_at(const fg_elf_file *file, uint64_t address)
+{
+	for (size_t i = 0; i < file->segment_count; i++)
+		if (address - file->segments[i].p_vaddr < file->segments[i].p_filesz)
+			return &file->segments[i];
+	return NULL;
+}
+
+fg_str fg_elf_loaded_bytes(const fg_elf_file *file, uint64_t address, uint64_t most)
+{
+	const GElf_Phdr *segment = segment_at(file, address);
+
+	if (!segment)
+		return FG_STR("");
+	const uint64_t into = address - segment->p_vaddr, left = segment->p_filesz - into;
+
+	return bytes_of(elf_getdata_rawchunk(file->elf, (int64_t)(segment->p_offset + into),
+					     left < most ? left : most, ELF_T_BYTE));
+}
+
 bool fg_elf_address_of(const fg_elf_file *file, uint64_t offset, uint64_t *address)
 {
 	for (size_t i = 0; i < file->segment_count; i++) {
@@ -95,15 +148,13 @@ bool fg_elf_address_of(const fg_elf_file *file, uint64_t offset, uint64_t *addre
 
 void fg_elf_read_code(const fg_elf_file *file, uint64_t address, uint8_t *code, size_t size)
 {
-	memset(code, 0, size);
-	for (size_t i = 0; i < file->segment_count; i++) {
-		const GElf_Phdr *segment = &file->segments[i];
-		uint64_t into = address - segment->p_vaddr;
+	const GElf_Phdr *segment = segment_at(file, address);
+	const ssize_t got = segment ? pread(file->fd, code, size,
+					    (off_t)(segment->p_offset + address - segment->p_vaddr))
+				    : 0;
+	const size_t filled = got > 0 ? (size_t)got : 0;
 
-		if (into < segment->p_filesz &&
-		    pread(file->fd, code, size, (off_t)(segment->p_offset + into)) > 0)
-			return;
-	}
+	memset(code + filled, 0, size - filled);
 }
 
 static void hide_section(fg_elf_file *file, const char *name)
@@ -184,81 +235,4 @@ fg_str fg_elf_build_id(const fg_elf_file *file)
 	ssize_t length = dwelf_elf_gnu_build_id(file->elf, &bytes);
 
 	return (fg_str){bytes, length > 0 ? (size_t)length : 0};
-}
-
-static uint32_t checksum(int fd)
-{
-	unsigned char block[16384];
-	uLong sum = crc32(0, NULL, 0);
-	ssize_t length;
-
-	for (off_t at = 0; (length = pread(fd, block, sizeof block, at)) > 0; at += length)
-		sum = crc32(sum, block, (uInt)length);
-	return (uint32_t)sum;
-}
-
-static bool is_same_file(int a, int b)
-{
-	struct stat first, second;
-
-	return fstat(a, &first) == 0 && fstat(b, &second) == 0 && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
-}
-
-static bool open_candidate(fg_elf_file *debug, const fg_elf_file *file, fg_buffer *path,
-			   uint32_t sum)
-{
-	int fd = open(fg_buffer_text(path), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	fg_str id = fg_elf_build_id(file);
-	GElf_Shdr header;
-
-	path->len = 0;
-	if (!fg_elf_open(debug, fd))
-		return false;
-	/* A debuglink may bear the binary's own name, and so lead back to it. */
-	if ((fg_elf_section(debug, ".symtab", &header) ||
-	     fg_elf_section(debug, ".debug_info", &header)) &&
-	    !is_same_file(fd, file->fd) &&
-	    (id.len > 0 ? fg_str_equal(id, fg_elf_build_id(debug)) : checksum(debug->fd) == sum))
-		return true;
-	fg_elf_close(debug);
-	return false;
-}
-
-bool fg_elf_open_debug_file(fg_elf_file *debug, const fg_elf_file *file, const char *path,
-			    const char *symfs, const char *debug_root)
-{
-	const struct {
-		const char *root, *subfolder;
-	} places[] = {{"", ""}, {"", ".debug/"}, {debug_root, ""}};
-	int folder_length = (int)(fg_str_basename(fg_str_of(path)).data - path);
-	fg_str id = fg_elf_build_id(file);
-	fg_buffer candidate = {0};
-	GElf_Word sum = 0;
-	const char *link = dwelf_elf_gnu_debuglink(file->elf, &sum);
-	bool found = false;
-
-	if (id.len > 1) {
-		fg_buffer_printf(&candidate, "%s%s/.build-id/", symfs, debug_root);
-		for (size_t i = 0; i < id.len; i++)
-			fg_buffer_printf(&candidate, "%02x%s", (uint8_t)id.data[i], i ? "" : "/");
-		fg_buffer_add_text(&candidate, ".debug");
-		found = open_candidate(debug, file, &candidate, sum);
-	}
-	for (size_t i = 0; link && !found && i < FG_COUNT_OF(places); i++) {
-		fg_buffer_printf(&candidate, "%s%s%.*s%s%s", symfs, places[i].root, folder_length,
-				 path, places[i].subfolder, link);
-		found = open_candidate(debug, file, &candidate, sum);
-	}
-	fg_buffer_free(&candidate);
-	return found;
-}
-
-bool fg_elf_fetch_debug_file(fg_elf_file *debug, fg_debuginfod *servers, fg_str build_id)
-{
-	if (fg_elf_open(debug, fg_debuginfod_fetch(servers, build_id)) &&
-	    fg_str_equal(build_id, fg_elf_build_id(debug)))
-		return true;
-	fg_elf_close(debug);
-	return false;
 }

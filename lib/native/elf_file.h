@@ -1,4 +1,4 @@
-/* An open ELF file, and the search for its separate debug file. */
+/* An open ELF file. The bytes that it gives out last until it is closed. */
 #ifndef FG_NATIVE_ELF_FILE_H
 #define FG_NATIVE_ELF_FILE_H
 
@@ -6,8 +6,7 @@
 #include <gelf.h>
 #include <stdbool.h>
 
-#include "lib/native/debuginfod.h"
-#include "lib/native/ranges.h"
+#include "lib/base/str.h"
 
 enum {
 	FG_ELF_LARGE_SECTIONS = 6
@@ -28,19 +27,18 @@ typedef struct fg_elf_file {
 bool fg_elf_open(fg_elf_file *file, int fd);
 void fg_elf_close(fg_elf_file *file);
 
-/* Looks by build-id under `debug_root`, then by debuglink around `path` and under `debug_root`.
- * A candidate counts only if its build-id or checksum matches. `symfs` goes before every path. */
-bool fg_elf_open_debug_file(fg_elf_file *debug, const fg_elf_file *file, const char *path,
-			    const char *symfs, const char *debug_root);
-
-/* `servers` may be NULL. What they send counts only if its build-id matches. */
-bool fg_elf_fetch_debug_file(fg_elf_file *debug, fg_debuginfod *servers, fg_str build_id);
-
-/* The raw bytes, or none. They last while the file is open. */
+/* The raw bytes, or none. */
 fg_str fg_elf_build_id(const fg_elf_file *file);
 
 /* NULL unless the section is there with contents. */
 Elf_Scn *fg_elf_section(const fg_elf_file *file, const char *name, GElf_Shdr *header);
+bool fg_elf_has_section(const fg_elf_file *file, const char *name);
+
+/* These three give no bytes for what is missing or cannot be read. `address` may be NULL. */
+fg_str fg_elf_section_bytes(const fg_elf_file *file, const char *name, uint64_t *address);
+fg_str fg_elf_debug_frame(const fg_elf_file *file); /* Unpacked. */
+/* From `address` to the end of its segment, but no more than `most`. */
+fg_str fg_elf_loaded_bytes(const fg_elf_file *file, uint64_t address, uint64_t most);
 
 /* The address that the file's own tables use for the byte at `offset`. */
 bool fg_elf_address_of(const fg_elf_file *file, uint64_t offset, uint64_t *address);

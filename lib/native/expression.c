@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "lib/native/cursor.h"
+
 enum {
 	DEEPEST = 32
 };
@@ -11,7 +13,7 @@ typedef struct machine {
 	size_t depth;
 	const fg_registers *registers;
 	fg_memory *memory;
-	uint64_t cfa;
+	fg_cursor code;
 } machine;
 
 static bool push(machine *m, uint64_t value)
@@ -30,8 +32,9 @@ static bool pop(machine *m, uint64_t *value)
 	return true;
 }
 
-static bool push_register(machine *m, uint64_t number, uint64_t offset)
+static bool push_register(machine *m, uint64_t number)
 {
+	const uint64_t offset = fg_cursor_sleb(&m->code);
 	uint64_t value;
 
 	return fg_registers_get(m->registers, number, &value) && push(m, value + offset);
@@ -80,37 +83,46 @@ static bool run_binary(machine *m, uint8_t atom, uint64_t a, uint64_t b)
 	}
 }
 
-static bool run(machine *m, const Dwarf_Op *operation)
+/* From DW_OP_const1u to DW_OP_consts, they come in pairs of an unsigned and a signed one. */
+static uint64_t take_constant(fg_cursor *code, uint8_t atom)
 {
-	uint8_t atom = operation->atom;
+	const bool is_signed = (atom - DW_OP_const1u) % 2;
+	const size_t size = (size_t)1 << (atom - DW_OP_const1u) / 2;
+
+	if (atom >= DW_OP_constu)
+		return fg_cursor_leb(code, is_signed);
+	return is_signed ? fg_cursor_signed(code, size) : fg_cursor_unsigned(code, size);
+}
+
+static bool run(machine *m)
+{
+	const uint8_t atom = (uint8_t)fg_cursor_unsigned(&m->code, 1);
 	uint64_t a, b;
 
 	if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31)
 		return push(m, atom - DW_OP_lit0);
 	if (atom >= DW_OP_const1u && atom <= DW_OP_consts)
-		return push(m, operation->number);
+		return push(m, take_constant(&m->code, atom));
 	if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31)
-		return push_register(m, atom - DW_OP_breg0, operation->number);
+		return push_register(m, atom - DW_OP_breg0);
 	switch (atom) {
 	case DW_OP_nop:
 	case DW_OP_stack_value:
 		return true;
 	case DW_OP_bregx:
-		return push_register(m, operation->number, operation->number2);
-	case DW_OP_call_frame_cfa:
-		return push(m, m->cfa);
+		return push_register(m, fg_cursor_uleb(&m->code));
 	case DW_OP_dup:
 		return pick(m, 0);
 	case DW_OP_over:
 		return pick(m, 1);
 	case DW_OP_pick:
-		return pick(m, operation->number);
+		return pick(m, fg_cursor_unsigned(&m->code, 1));
 	case DW_OP_drop:
 		return pop(m, &a);
 	case DW_OP_deref:
 		return pop(m, &a) && fg_memory_read(m->memory, a, &b) && push(m, b);
 	case DW_OP_plus_uconst:
-		return pop(m, &a) && push(m, a + operation->number);
+		return pop(m, &a) && push(m, a + fg_cursor_uleb(&m->code));
 	case DW_OP_neg:
 		return pop(m, &a) && push(m, -a);
 	case DW_OP_not:
@@ -120,13 +132,15 @@ static bool run(machine *m, const Dwarf_Op *operation)
 	}
 }
 
-bool fg_expression_evaluate(fg_expression expression, const fg_registers *registers,
-			    fg_memory *memory, uint64_t cfa, uint64_t *result)
+bool fg_expression_evaluate(fg_str expression, const fg_registers *registers, fg_memory *memory,
+			    const uint64_t *cfa, uint64_t *result)
 {
-	machine m = {.registers = registers, .memory = memory, .cfa = cfa};
+	machine m = {.registers = registers, .memory = memory, .code = {.rest = expression}};
 
-	for (size_t i = 0; i < expression.count; i++)
-		if (!run(&m, &expression.operations[i]))
+	if (cfa)
+		push(&m, *cfa);
+	while (m.code.rest.len > 0)
+		if (!run(&m))
 			return false;
-	return pop(&m, result);
+	return !m.code.failed && pop(&m, result);
 }

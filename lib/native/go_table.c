@@ -33,12 +33,9 @@ enum {
 
 static fg_go_table bytes_of(const fg_elf_file *file, const char *section_name)
 {
-	GElf_Shdr header;
-	Elf_Scn *section = fg_elf_section(file, section_name, &header);
-	Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
+	const fg_str bytes = fg_elf_section_bytes(file, section_name, NULL);
 
-	return data && data->d_buf ? (fg_go_table){.bytes = data->d_buf, .size = data->d_size}
-				   : (fg_go_table){0};
+	return (fg_go_table){.bytes = (const uint8_t *)bytes.data, .size = bytes.len};
 }
 
 /* What lies outside the table reads as 0. */

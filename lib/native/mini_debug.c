@@ -38,12 +38,11 @@ void fg_mini_debug_open(fg_mini_debug *mini, const fg_elf_file *file)
 {
 	static const Dwfl_Callbacks callbacks = {.find_elf = lend_file,
 						 .find_debuginfo = find_no_debug_file};
-	GElf_Shdr header;
 	void **context;
 	int fd = file->fd;
 
 	*mini = (fg_mini_debug){0};
-	if (!fg_elf_section(file, ".gnu_debugdata", &header))
+	if (!fg_elf_has_section(file, ".gnu_debugdata"))
 		return;
 	mini->owner = dwfl_begin(&callbacks);
 	Dwfl_Module *module = mini->owner ? dwfl_report_module(mini->owner, "", 0, 1) : NULL;

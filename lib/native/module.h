@@ -3,9 +3,8 @@
 #ifndef FG_NATIVE_MODULE_H
 #define FG_NATIVE_MODULE_H
 
-#include "lib/native/cfi.h"
 #include "lib/native/debuginfod.h"
-#include "lib/native/inlines.h"
+#include "lib/native/site.h"
 
 typedef struct fg_module fg_module;
 
@@ -17,24 +16,6 @@ typedef struct fg_module_options {
 	bool perf_names; /* Of a function's several symbols, take the one that perf takes. */
 	bool names_only; /* No stack will be unwound, so a site's rule and role may be left out. */
 } fg_module_options;
-
-typedef enum fg_site_role {
-	FG_SITE_ORDINARY,
-	FG_SITE_OUTERMOST,    /* A stack that reaches it is whole. */
-	FG_SITE_STACK_SWITCH, /* Its callers are on another stack, linked by frame pointers. */
-} fg_site_role;
-
-/* One address. For a return address it is the byte before, which lies inside the call. */
-typedef struct fg_site {
-	uint64_t address;  /* As the file's own tables count. */
-	uint64_t function; /* Where its function starts, or 0. */
-	const char *name;  /* Demangled; else "[FILE+0xSTART]", or else "[unknown]". */
-	const fg_inlined_call *inlined;
-	fg_source source;  /* In the innermost of `inlined`, or else in the function. */
-	fg_cfi_rule *rule; /* NULL without CFI. */
-	fg_site_role role;
-	bool in_plt;
-} fg_site;
 
 /* What the instructions around an address show, for walking code that has no CFI. */
 typedef struct fg_code_facts {

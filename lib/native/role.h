@@ -4,7 +4,7 @@
 
 #include <gelf.h>
 
-#include "lib/native/module.h"
+#include "lib/native/site.h"
 
 /* `site` has its name and rule, and lies in the program or library whose header is `file`. */
 fg_site_role fg_role_of(const fg_site *site, const GElf_Ehdr *file, bool is_go);

@@ -86,8 +86,7 @@ static uint64_t hash_globals(const fg_elf_file *file, const char *section_name)
  * names. Where symbols have versions, the two spell them differently. */
 static bool add_exports(fg_symbols *symbols, const fg_elf_file *file, bool has_full_table)
 {
-	GElf_Shdr header;
-	const bool repeats = has_full_table && !fg_elf_section(file, ".gnu.version_d", &header) &&
+	const bool repeats = has_full_table && !fg_elf_has_section(file, ".gnu.version_d") &&
 			     hash_globals(file, ".symtab") == hash_globals(file, ".dynsym");
 
 	return repeats || add_table(symbols, file, ".dynsym");

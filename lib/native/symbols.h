@@ -7,6 +7,7 @@
 #include "lib/native/elf_file.h"
 #include "lib/native/go_table.h"
 #include "lib/native/mini_debug.h"
+#include "lib/native/ranges.h"
 
 typedef struct fg_symbol {
 	const char *name; /* Mangled. Lasts while the table and its files do. */

@@ -1,6 +1,6 @@
 /* The binary forms that come from the kernel and from executables. */
 #include "lib/base/array.h"
-#include "lib/native/eh_frame.h"
+#include "lib/native/cfi.h"
 #include "lib/native/expression.h"
 #include "lib/native/go_table.h"
 #include "lib/native/perf_record.h"
@@ -54,15 +54,7 @@ void fuzz_perf_record(fg_str bytes)
 	free(header);
 }
 
-/* A byte, which is the value unless it announces eight more. */
-static uint64_t take_operand(fg_str *rest)
-{
-	const uint64_t small = take_number(rest, 1);
-
-	return small == UINT8_MAX ? take_number(rest, sizeof small) : small;
-}
-
-/* A piece for the stack, then operations with two operands each. */
+/* A piece for the stack, then the expression. */
 void fuzz_expression(fg_str bytes)
 {
 	const uint64_t stack_start = 0x40;
@@ -70,19 +62,11 @@ void fuzz_expression(fg_str bytes)
 	uint8_t *copy = copy_exactly(stack);
 	fg_memory memory = {stack_start, copy, stack.len, .word_size = stack.len & 1 ? 4 : 8};
 	fg_registers registers = {0};
-	Dwarf_Op operations[256] = {0};
-	size_t count = 0;
 	uint64_t result;
 
 	for (unsigned i = 0; i < FG_MOST_REGISTERS; i += 2)
 		fg_registers_set(&registers, i, stack_start + i);
-	for (; bytes.len > 0 && count < FG_COUNT_OF(operations); count++) {
-		operations[count].atom = (uint8_t)take_number(&bytes, 1);
-		operations[count].number = take_operand(&bytes);
-		operations[count].number2 = take_operand(&bytes);
-	}
-	fg_expression_evaluate((fg_expression){operations, count}, &registers, &memory, stack_start,
-			       &result);
+	fg_expression_evaluate(bytes, &registers, &memory, stack.len & 2 ? &stack_start : NULL, &result);
 	REQUIRE(memory.used <= memory.size);
 	free(copy);
 }
@@ -116,20 +100,31 @@ void fuzz_go_table(fg_str bytes)
 	fg_elf_close(&file);
 }
 
+static void check_cfi_table(const fg_elf_file *file, bool is_debug_frame)
+{
+	fg_cfi_table table = {.file = file, .is_debug_frame = is_debug_frame};
+	fg_cfi_entry entry;
+
+	REQUIRE(!fg_cfi_table_find(&table, 0, &entry));
+	for (size_t i = 0; i < table.functions.count; i++) {
+		const uint64_t last = table.functions.items[i].end - 1;
+
+		REQUIRE(fg_cfi_table_find(&table, last, &entry));
+		REQUIRE(entry.start <= last && last < entry.end);
+		free(fg_cfi_rule_at(&table, &fg_arch_x86_64, last));
+	}
+	fg_cfi_table_free(&table);
+}
+
+/* The same bytes are also read as .debug_frame, which differs in few fields. */
 void fuzz_eh_frame(fg_str bytes)
 {
-	const image_section section = {".eh_frame", SHT_PROGBITS, bytes};
-	fg_ranges functions = {0};
+	const image_section sections[] = {{".eh_frame", SHT_PROGBITS, bytes},
+					  {".debug_frame", SHT_PROGBITS, bytes}};
 	fg_elf_file file;
 
-	REQUIRE(fg_elf_open(&file, elf_image_make(EM_X86_64, &section, 1)));
-	fg_eh_frame_functions(&file, &functions);
-	for (size_t i = 0; i < functions.count; i++) {
-		const uint64_t last = functions.items[i].end - 1;
-		const fg_range *found = fg_ranges_find(&functions, last);
-
-		REQUIRE(found && found->start <= last && last < found->end);
-	}
-	fg_ranges_free(&functions);
+	REQUIRE(fg_elf_open(&file, elf_image_make(EM_X86_64, sections, FG_COUNT_OF(sections))));
+	check_cfi_table(&file, false);
+	check_cfi_table(&file, true);
 	fg_elf_close(&file);
 }

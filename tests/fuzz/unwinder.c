@@ -68,7 +68,6 @@ static void add_cfi(fg_buffer *out, const fg_arch *arch, size_t start, bool ends
 	const char facts[] = {1, (char)(0x80 - arch->word_size),
 			      (char)(arch->link ? arch->link : arch->pc), 1, 3};
 	const size_t common = out->len, field = sizeof(uint32_t);
-	bool continues = false;
 
 	add_u32(out, field + augmentation.len + sizeof facts);
 	add_u32(out, 0);
@@ -80,13 +79,7 @@ static void add_cfi(fg_buffer *out, const fg_arch *arch, size_t start, bool ends
 	add_u32(out, start);
 	add_u32(out, FUNCTION_SIZE);
 	fg_buffer_add_char(out, 0);
-	/* libdw makes room for any register that is named, so numbers are kept to two bytes. */
-	for (size_t i = 0; i < instructions.len; i++) {
-		const uint8_t byte = (uint8_t)instructions.data[i] & (continues ? 0x7f : 0xff);
-
-		fg_buffer_add_char(out, (char)byte);
-		continues = byte & 0x80;
-	}
+	fg_buffer_add(out, instructions);
 }
 
 static void take_function(fg_str *rest, const fg_arch *arch, size_t number, program *made)

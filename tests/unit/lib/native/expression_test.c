@@ -11,18 +11,13 @@ enum {
 };
 
 #define REFUSED UINT64_C(0xbad)
-#define OP(name, operand)                                                                          \
-	{                                                                                          \
-		.atom = DW_OP_##name, .number = (operand)                                          \
-	}
-#define EVALUATE(pc, ...)                                                                          \
-	evaluate(pc, (Dwarf_Op[]){__VA_ARGS__},                                                    \
-		 sizeof((Dwarf_Op[]){__VA_ARGS__}) / sizeof(Dwarf_Op))
+#define MINUS(small) (0x80 - (small)) /* As a signed LEB128. */
+#define EVALUATE(pc, ...) evaluate(pc, (uint8_t[]){__VA_ARGS__}, sizeof((uint8_t[]){__VA_ARGS__}))
 
 /* The stack pointer is 0x1000, where the words 11 and 22 lie, and the CFA is 0x2000. */
-static uint64_t evaluate(uint64_t pc, const Dwarf_Op *operations, size_t count)
+static uint64_t evaluate(uint64_t pc, const uint8_t *code, size_t count)
 {
-	const uint64_t words[] = {11, 22};
+	const uint64_t words[] = {11, 22}, cfa = 0x2000;
 	fg_memory memory = {0x1000, (const uint8_t *)words, sizeof words,
 			    .word_size = sizeof *words};
 	fg_registers registers = {0};
@@ -30,16 +25,16 @@ static uint64_t evaluate(uint64_t pc, const Dwarf_Op *operations, size_t count)
 
 	fg_registers_set(&registers, SP, 0x1000);
 	fg_registers_set(&registers, PC, pc);
-	return fg_expression_evaluate((fg_expression){operations, count}, &registers, &memory,
-				      0x2000, &result)
+	return fg_expression_evaluate((fg_str){(const char *)code, count}, &registers, &memory,
+				      &cfa, &result)
 		       ? result
 		       : REFUSED;
 }
 
 static uint64_t plt_frame(uint64_t pc)
 {
-	return EVALUATE(pc, OP(breg7, 8), OP(breg16, 0), OP(lit15, 0), OP(and, 0), OP(lit11, 0),
-			OP(ge, 0), OP(lit3, 0), OP(shl, 0), OP(plus, 0));
+	return EVALUATE(pc, DW_OP_breg7, 8, DW_OP_breg16, 0, DW_OP_lit15, DW_OP_and, DW_OP_lit11,
+			DW_OP_ge, DW_OP_lit3, DW_OP_shl, DW_OP_plus);
 }
 
 TEST(a_plt_entry_has_one_more_word_after_its_push)
@@ -50,29 +45,32 @@ TEST(a_plt_entry_has_one_more_word_after_its_push)
 
 TEST(memory_is_read_only_inside_the_copy)
 {
-	assert_int_equal(EVALUATE(0, OP(breg7, 8), OP(deref, 0)), 22);
-	assert_int_equal(EVALUATE(0, OP(breg7, 9), OP(deref, 0)), REFUSED);
-	assert_int_equal(EVALUATE(0, OP(breg7, -8), OP(deref, 0)), REFUSED);
+	assert_int_equal(EVALUATE(0, DW_OP_breg7, 8, DW_OP_deref), 22);
+	assert_int_equal(EVALUATE(0, DW_OP_breg7, 9, DW_OP_deref), REFUSED);
+	assert_int_equal(EVALUATE(0, DW_OP_breg7, MINUS(8), DW_OP_deref), REFUSED);
 }
 
 TEST(operands_keep_their_order_and_sign)
 {
-	assert_int_equal(EVALUATE(0, OP(call_frame_cfa, 0), OP(lit8, 0), OP(minus, 0)), 0x1ff8);
-	assert_int_equal(EVALUATE(0, OP(lit1, 0), OP(lit5, 0), OP(swap, 0), OP(minus, 0)), 4);
-	assert_int_equal(EVALUATE(0, OP(consts, -1), OP(lit0, 0), OP(lt, 0)), 1);
-	assert_int_equal(EVALUATE(0, OP(lit1, 0), OP(const1u, 64), OP(shl, 0)), 0);
+	assert_int_equal(EVALUATE(0, DW_OP_lit8, DW_OP_minus), 0x1ff8);
+	assert_int_equal(EVALUATE(0, DW_OP_lit1, DW_OP_lit5, DW_OP_swap, DW_OP_minus), 4);
+	assert_int_equal(EVALUATE(0, DW_OP_consts, MINUS(1), DW_OP_lit0, DW_OP_lt), 1);
+	assert_int_equal(EVALUATE(0, DW_OP_const2s, 0xf8, 0xff, DW_OP_plus), 0x1ff8);
+	assert_int_equal(EVALUATE(0, DW_OP_const4u, 1, 0, 0, 0x80), 0x80000001);
+	assert_int_equal(EVALUATE(0, DW_OP_lit1, DW_OP_const1u, 64, DW_OP_shl), 0);
 }
 
 TEST(what_cannot_be_known_is_refused)
 {
-	Dwarf_Op many[100];
+	uint8_t many[100];
 
-	assert_int_equal(EVALUATE(0, OP(breg3, 0)), REFUSED);
-	assert_int_equal(EVALUATE(0, OP(bregx, 1000)), REFUSED);
-	assert_int_equal(EVALUATE(0, OP(lit1, 0), OP(plus, 0)), REFUSED);
-	assert_int_equal(EVALUATE(0, OP(lit1, 0), OP(lit1, 0), OP(bra, 2)), REFUSED);
-	for (size_t i = 0; i < FG_COUNT_OF(many); i++)
-		many[i] = (Dwarf_Op)OP(lit1, 0);
+	assert_int_equal(EVALUATE(0, DW_OP_breg3, 0), REFUSED);
+	assert_int_equal(EVALUATE(0, DW_OP_bregx, 100, 0), REFUSED);
+	assert_int_equal(EVALUATE(0, DW_OP_plus), REFUSED);
+	assert_int_equal(EVALUATE(0, DW_OP_lit1, DW_OP_lit1, DW_OP_bra, 2), REFUSED);
+	assert_int_equal(EVALUATE(0, DW_OP_const4u, 1, 2, 3), REFUSED);
+	assert_int_equal(EVALUATE(0, DW_OP_breg7, 0x80), REFUSED);
+	memset(many, DW_OP_lit1, sizeof many);
 	assert_int_equal(evaluate(0, many, FG_COUNT_OF(many)), REFUSED);
 }
 

@@ -1,4 +1,4 @@
-#include "lib/native/elf_file.h"
+#include "lib/native/debug_file.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -28,6 +28,7 @@ static void write_copy(const fg_elf_file *original, const char *path, fg_str id,
 TEST(a_debug_file_is_found_by_build_id_and_must_have_it)
 {
 	char root[] = "/tmp/fg-test.XXXXXX";
+	const fg_debug_places places = {.root = root};
 	fg_elf_file file, debug = {0};
 	fg_buffer path = {0};
 	const void *bytes;
@@ -51,9 +52,9 @@ TEST(a_debug_file_is_found_by_build_id_and_must_have_it)
 	fg_buffer_add_text(&path, ".debug");
 
 	write_copy(&file, fg_buffer_text(&path), id, true);
-	assert_false(fg_elf_open_debug_file(&debug, &file, "/nowhere/app", "", root));
+	assert_false(fg_debug_file_find(&debug, &file, "/nowhere/app", &places));
 	write_copy(&file, fg_buffer_text(&path), id, false);
-	assert_true(fg_elf_open_debug_file(&debug, &file, "/nowhere/app", "", root));
+	assert_true(fg_debug_file_find(&debug, &file, "/nowhere/app", &places));
 
 	for (; path.len >= strlen(root); path.len -= fg_str_basename(fg_buffer_str(&path)).len + 1)
 		remove(fg_buffer_text(&path));
