@@ -10,7 +10,7 @@
 typedef struct fg_binary {
 	const char *path;
 	fg_elf_file file, debug;
-	fg_elf_file common; /* What dwz has moved out of `debug`, if a server had to send it. */
+	fg_elf_file common;  /* What dwz has moved out of `debug`, if a server had to send it. */
 	const fg_arch *arch; /* May be NULL. */
 	bool is_go, is_vdso;
 	fg_go_table go_table;
@@ -33,6 +33,7 @@ uint64_t fg_binary_function_start(fg_binary *binary, uint64_t address);
 
 /* Call it once at most. NULL if there is no debug information. It lasts until the binary is
  * closed. */
-Dwarf *fg_binary_begin_dwarf(fg_binary *binary, fg_debuginfod *servers, bool with_lines);
+Dwarf *fg_binary_begin_dwarf(fg_binary *binary, fg_debuginfod *servers, bool with_lines,
+			     Dwarf_OOM out_of_memory);
 
 #endif

@@ -41,7 +41,8 @@ fg_cfi_rule *fg_cfi_rule_at(fg_cfi_table *table, const fg_arch *arch, uint64_t a
 	    (!row.has_cfa && !row.outermost))
 		return NULL;
 	const uint64_t saved = arch ? row.saved & ((UINT64_C(1) << arch->register_count) - 1) : 0;
-	fg_cfi_rule *rule = malloc(sizeof *rule + __builtin_popcountll(saved) * sizeof *rule->saved);
+	fg_cfi_rule *rule =
+		malloc(sizeof *rule + __builtin_popcountll(saved) * sizeof *rule->saved);
 
 	if (!rule)
 		return NULL;

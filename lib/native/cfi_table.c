@@ -91,7 +91,8 @@ static bool read_record(const fg_cfi_table *table, uint64_t offset, record *foun
 	found->next_at = body_at + length;
 	const uint64_t link = fg_cursor_unsigned(&found->body, field_size);
 
-	found->is_shared = link == (table->is_debug_frame ? UINT64_MAX >> (64 - 8 * field_size) : 0);
+	found->is_shared =
+		link == (table->is_debug_frame ? UINT64_MAX >> (64 - 8 * field_size) : 0);
 	found->shared_at = table->is_debug_frame ? link : body_at - link;
 	return !found->body.failed;
 }
@@ -167,7 +168,8 @@ static void index_functions(fg_cfi_table *table)
 	record found;
 
 	/* Linkers move the entries of discarded code to 0. */
-	for (uint64_t at = 0; at <= UINT32_MAX && read_record(table, at, &found); at = found.next_at)
+	for (uint64_t at = 0; at <= UINT32_MAX && read_record(table, at, &found);
+	     at = found.next_at)
 		if (read_entry(table, found, &entry) && entry.start > 0 &&
 		    !fg_ranges_add(&table->functions, entry.start, entry.end, (uint32_t)at))
 			break;

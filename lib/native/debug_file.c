@@ -52,9 +52,11 @@ static bool is_match(const search *wanted, const fg_elf_file *debug)
 /* Empties the path. */
 static bool try_path(search *wanted, bool anyone_can_write, fg_elf_file *debug)
 {
+	const int before = wanted->path.failed ? ENOMEM : errno;
 	const int fd =
 		open(fg_buffer_text(&wanted->path), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
+	fg_elf_keep_shortage(before);
 	wanted->path.len = 0;
 	if (fd >= 0 && !may_be_read(fd, wanted->file, anyone_can_write)) {
 		close(fd);
@@ -69,10 +71,12 @@ static bool try_path(search *wanted, bool anyone_can_write, fg_elf_file *debug)
 /* The path so far is a folder, or empty for the current one. */
 static bool is_open_to_all(fg_buffer *path)
 {
+	const int before = errno;
 	struct stat folder;
+	const bool exists = stat(path->len > 0 ? fg_buffer_text(path) : ".", &folder) == 0;
 
-	return stat(path->len > 0 ? fg_buffer_text(path) : ".", &folder) != 0 ||
-	       folder.st_mode & S_IWOTH;
+	fg_elf_keep_shortage(before);
+	return !exists || folder.st_mode & S_IWOTH;
 }
 
 bool fg_debug_file_find(fg_elf_file *debug, const fg_elf_file *file, const char *path,

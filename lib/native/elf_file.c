@@ -207,7 +207,7 @@ static void *inflate_section(fg_elf_file *file, const char *name)
 	return bytes;
 }
 
-Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines)
+Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines, Dwarf_OOM out_of_memory)
 {
 	/* libdw reads and inflates every section that it knows, and these are half of the bytes. */
 	static const char *const unused[] = {".debug_loc",     ".debug_loclists", ".debug_macro",
@@ -226,7 +226,13 @@ Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines)
 	for (size_t i = 0; i < FG_COUNT_OF(large); i++)
 		if (!file->inflated[i])
 			file->inflated[i] = inflate_section(file, large[i]);
-	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	const int before = errno;
+	Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+
+	fg_elf_keep_shortage(before);
+	if (dwarf && out_of_memory)
+		dwarf_new_oom_handler(dwarf, out_of_memory);
+	return dwarf;
 }
 
 fg_str fg_elf_build_id(const fg_elf_file *file)

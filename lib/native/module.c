@@ -119,7 +119,8 @@ static fg_inlines *inlines_of(fg_module *module)
 
 	if (!module->has_inlines)
 		module->inlines = fg_inlines_new(
-			fg_binary_begin_dwarf(&module->binary, options->debuginfod, options->lines),
+			fg_binary_begin_dwarf(&module->binary, options->debuginfod, options->lines,
+					      options->out_of_memory),
 			&module->naming.names, options->lines);
 	module->has_inlines = true;
 	return module->inlines;
@@ -218,7 +219,8 @@ static fg_code_facts read_facts(const fg_module *module, const fg_site *site)
 	const fg_arch *arch = module->binary.arch;
 	fg_code_facts facts = {0};
 
-	fg_elf_read_code(&module->binary.file, site->address - FG_CODE_BEFORE, around, sizeof around);
+	fg_elf_read_code(&module->binary.file, site->address - FG_CODE_BEFORE, around,
+			 sizeof around);
 	if (site->function)
 		fg_elf_read_code(&module->binary.file, site->function, start, sizeof start);
 	facts.call = arch->call_ending(around + 1, site->address + 1, &facts.call_target);

@@ -96,7 +96,8 @@ const fg_symbol *fg_naming_name_site(fg_naming *naming, fg_site *site, bool as_p
 		symbol = site->function ? vdso_export_of(naming, site->function) : NULL;
 	if (!symbol && site->function)
 		add_nameless(naming, site->function, &nameless);
-	const char *name = symbol ? fg_naming_spell(naming, symbol, as_perf) : keep_name(naming, &nameless);
+	const char *name =
+		symbol ? fg_naming_spell(naming, symbol, as_perf) : keep_name(naming, &nameless);
 
 	site->name = name ? name : "[unknown]";
 	site->in_plt = symbol && symbol->in_plt;

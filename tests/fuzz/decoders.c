@@ -47,8 +47,6 @@ static void take_json_value(fg_json *json, size_t levels, size_t *way)
 		take_json_number(json, (*way)++);
 	else if (type == FG_JSON_STRING)
 		fg_json_string(json);
-	else if (type == FG_JSON_BOOLEAN)
-		fg_json_boolean(json);
 	else
 		fg_json_skip(json);
 }

@@ -66,7 +66,8 @@ void fuzz_expression(fg_str bytes)
 
 	for (unsigned i = 0; i < FG_MOST_REGISTERS; i += 2)
 		fg_registers_set(&registers, i, stack_start + i);
-	fg_expression_evaluate(bytes, &registers, &memory, stack.len & 2 ? &stack_start : NULL, &result);
+	fg_expression_evaluate(bytes, &registers, &memory, stack.len & 2 ? &stack_start : NULL,
+			       &result);
 	REQUIRE(memory.used <= memory.size);
 	free(copy);
 }
