@@ -220,7 +220,9 @@ perf_packed() {
 	refused 'have mapped passes the limit of 1M' fg-collapse --limit held=1M forks.data
 }
 
-@test "reports and other tools' pictures count as held" {
+@test "tables, reports and other tools' pictures count as held" {
+	{ echo 'Function Stack,CPU Time:Self' && echo "f,1$(repeat 200000 ,)"; } >cells.csv
+	refused 'line 2: the table passes the limit of 1M bytes' fg-collapse --limit held=1M cells.csv
 	{ echo '# Overhead  Symbol' && yes '  0.00%  [.] f' | head -n 100000; } >rows
 	refused 'the report passes the limit of 1M bytes' fg-collapse --limit held=1M rows
 	{ head -n 2 rows && echo "100.00% $(repeat 100000 'f;')g"; } >links

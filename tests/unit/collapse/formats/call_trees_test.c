@@ -164,6 +164,21 @@ static void xctrace_tells_of_uneven_samples(void **state)
 		   "f& 2\n", "--metric time");
 }
 
+#define LOWER "x=\"0\" y=\"20\" width=\"100\" height=\"15\""
+#define UPPER "x=\"0\" y=\"4\" width=\"75\" height=\"15\""
+#define ALL "onmouseover=\"s('all (4 samples, 100%)')\""
+#define PARSE "onmouseover=\"s('parse (3 samples, 75.00%)')\""
+
+static void the_oldest_pictures_have_their_titles_in_a_call(void **state)
+{
+	(void)state;
+	assert_reads("<svg><rect " LOWER " " ALL "/><rect " UPPER " " PARSE "/></svg>\n",
+		     "[not shown] 1\nparse 3\n", "read from a picture");
+	assert_reads("<svg><g " ALL "><rect " LOWER "/></g>\n"
+		     "<g " PARSE "><rect " UPPER "/></g></svg>\n",
+		     "[not shown] 1\nparse 3\n", "read from a picture");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -182,6 +197,7 @@ int main(void)
 		cmocka_unit_test(a_ghc_report_that_lost_rows_keeps_its_total),
 		cmocka_unit_test(xctrace_takes_no_other_rows_for_samples),
 		cmocka_unit_test(xctrace_tells_of_uneven_samples),
+		cmocka_unit_test(the_oldest_pictures_have_their_titles_in_a_call),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
