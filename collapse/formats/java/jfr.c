@@ -73,6 +73,7 @@ typedef struct tally {
 
 typedef struct recording {
 	fg_reading *reading;
+	fg_expansion expansion;
 	tally tallies[METRICS];
 	uint64_t lost_bytes, stackless;
 
@@ -165,7 +166,8 @@ static fg_status add_sample(recording *r, const struct source *source, const fg_
 		weight = nanoseconds(r, weight);
 	t->events += source->metric == WALL ? weight : 1;
 	if (!fg_weight_add(&t->total, fg_weight_of(weight)))
-		return fg_fail(error, FG_BAD_INPUT, "the sum of %s is too large", source->event);
+		return fg_fail(error, FG_BAD_INPUT, "the sum of %s" FG_WEIGHT_OVERFLOWS,
+			       source->event);
 	if (!may_be_chosen(r, source->metric))
 		return FG_OK;
 	if (!t->profile &&
@@ -322,6 +324,10 @@ static fg_status choose_profile(recording *r, fg_profile **profile, fg_error *er
 					       .unit = fg_str_of(metrics[i].unit),
 					       .total = r->tallies[i].total};
 	}
+	if (count == 0 && r->reading->options->accepts_empty) {
+		*profile = fg_reading_new_profile(r->reading, 1);
+		return *profile ? FG_OK : fg_fail_memory(error);
+	}
 	if (count == 0)
 		return fg_fail(error, FG_BAD_INPUT, "%s",
 			       r->reading->cut ? "the recording is cut off before its first stacks"
@@ -344,10 +350,14 @@ static fg_status choose_profile(recording *r, fg_profile **profile, fg_error *er
 
 static fg_status read_jfr(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
-	recording r = {.reading = reading};
-	fg_status status = read_chunks(&r, error);
+	recording r = {.reading = reading, .expansion.reading = reading};
 
 	*profile = NULL;
+	for (size_t i = 0; i < METRICS; i++)
+		r.tallies[i].stacks.expansion = &r.expansion;
+
+	fg_status status = read_chunks(&r, error);
+
 	if (status == FG_OK)
 		status = choose_profile(&r, profile, error);
 	if (status == FG_OK && r.stackless > 0)

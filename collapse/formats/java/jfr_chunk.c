@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/base/utf8.h"
 
 enum {
 	MOST_NESTING = 16,
@@ -48,20 +49,11 @@ uint64_t fg_jfr_take_number(fg_jfr_cursor *cursor, unsigned width)
 /* `*high` holds the first half of a surrogate pair until the second comes. */
 static void add_utf16(fg_buffer *out, uint32_t code, uint32_t *high)
 {
-	static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
+	const bool is_high = code >> 10 == 0xd800 >> 10;
 
-	if (code >> 10 == 0x36) {
-		*high = code;
-		return;
-	}
-	if (code >> 10 == 0x37)
-		code = *high ? 0x10000 + ((*high & 0x3ff) << 10 | (code & 0x3ff)) : 0xfffd;
-	*high = 0;
-	unsigned more = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-	fg_buffer_add_char(out, (char)(leads[more] | code >> 6 * more));
-	while (more-- > 0)
-		fg_buffer_add_char(out, (char)(0x80 | (code >> 6 * more & 0x3f)));
+	if (!is_high && (*high == 0 || fg_utf8_add_utf16(out, *high, code) == 1))
+		fg_utf8_add_utf16(out, code, 0);
+	*high = is_high ? code : 0;
 }
 
 /* The JVM's UTF-8 encodes each half of a surrogate pair by itself. */
@@ -119,15 +111,10 @@ static bool skip_simple(const fg_jfr_type *type, fg_jfr_cursor *cursor)
 	return true;
 }
 
-static void skip_floats_plainly(const fg_jfr_type *type, fg_jfr_cursor *cursor)
+static void skip_bytes(fg_jfr_cursor *cursor, unsigned count)
 {
-	for (unsigned i = 0; i < type->width; i++)
+	while (count-- > 0)
 		take_byte(cursor);
-}
-
-static bool is_float(const fg_jfr_type *type)
-{
-	return type->width >= 4 && (type->name.data[0] == 'f' || type->name.data[0] == 'd');
 }
 
 bool fg_jfr_take_record(const fg_jfr_chunk *chunk, uint32_t type, fg_jfr_cursor *cursor,
@@ -163,8 +150,8 @@ bool fg_jfr_take_record(const fg_jfr_chunk *chunk, uint32_t type, fg_jfr_cursor 
 			top->left--;
 			if (field->pooled)
 				fg_jfr_take_number(cursor, 8);
-			else if (is_float(inner))
-				skip_floats_plainly(inner, cursor);
+			else if (inner->is_float)
+				skip_bytes(cursor, inner->width);
 			else if (skip_simple(inner, cursor))
 				continue;
 			/* Values of no bytes could repeat without end. */
@@ -214,8 +201,10 @@ fg_status fg_jfr_read_constants(fg_jfr_chunk *chunk, fg_jfr_cursor body, fg_erro
 		for (; count > 0 && !body.failed; count--) {
 			const uint64_t key = fg_jfr_take_number(&body, 8);
 
-			if (fg_jfr_take_record(chunk, type, &body, &record) &&
-			    !add_constant(chunk, type, key, record.whole))
+			if (!fg_jfr_take_record(chunk, type, &body, &record))
+				break;
+			record.whole.end = body.at;
+			if (!add_constant(chunk, type, key, record.whole))
 				return fg_fail_memory(error);
 		}
 	}
@@ -262,19 +251,23 @@ uint32_t fg_jfr_constant_of(const fg_jfr_chunk *chunk, const fg_jfr_record *reco
 	return find_constant(chunk, field->type, fg_jfr_number_of(chunk, record, role));
 }
 
-bool fg_jfr_open_constant(const fg_jfr_chunk *chunk, uint32_t constant, fg_jfr_record *record)
+size_t fg_jfr_open_constant(const fg_jfr_chunk *chunk, uint32_t constant, fg_jfr_record *record)
 {
 	if (constant == FG_NONE)
-		return false;
+		return 0;
 	fg_jfr_cursor cursor = chunk->constants[constant].value;
+	const size_t size = (size_t)(cursor.end - cursor.at);
 
-	return fg_jfr_take_record(chunk, chunk->constants[constant].type, &cursor, record);
+	/* It was found sound when its pool was read. */
+	fg_jfr_take_record(chunk, chunk->constants[constant].type, &cursor, record);
+	return size;
 }
 
-void fg_jfr_add_text(const fg_jfr_chunk *chunk, const fg_jfr_record *record, fg_jfr_role role,
-		     fg_buffer *out)
+size_t fg_jfr_add_text(const fg_jfr_chunk *chunk, const fg_jfr_record *record, fg_jfr_role role,
+		       fg_buffer *out)
 {
 	fg_jfr_record at = *record;
+	size_t bytes = 0;
 
 	for (int hops = 0; hops < MOST_REFERENCES && at.field[role]; hops++) {
 		const fg_jfr_field *field = at.field[role];
@@ -287,10 +280,12 @@ void fg_jfr_add_text(const fg_jfr_chunk *chunk, const fg_jfr_record *record, fg_
 
 			constant = key ? find_constant(chunk, field->type, key) : FG_NONE;
 		}
-		if (!fg_jfr_open_constant(chunk, constant, &at))
-			return;
+		if (constant == FG_NONE)
+			break;
+		bytes += fg_jfr_open_constant(chunk, constant, &at);
 		if (is_string)
 			fg_jfr_take_string(&at.whole, out);
 		role = FG_JFR_NAME;
 	}
+	return bytes;
 }

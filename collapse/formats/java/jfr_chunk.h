@@ -42,12 +42,13 @@ typedef struct fg_jfr_type {
 	fg_str name;
 	unsigned width; /* In bytes, for a number; else 0. */
 	bool is_string;
+	bool is_float; /* It is never compressed. */
 	size_t first_field, field_count;
 } fg_jfr_type;
 
 typedef struct fg_jfr_constant {
 	uint32_t type;
-	fg_jfr_cursor value;
+	fg_jfr_cursor value; /* Its bytes, and no more. */
 } fg_jfr_constant;
 
 /* Start from {0}. It points into the chunk's bytes. */
@@ -96,11 +97,12 @@ uint64_t fg_jfr_number_of(const fg_jfr_chunk *chunk, const fg_jfr_record *record
 uint32_t fg_jfr_constant_of(const fg_jfr_chunk *chunk, const fg_jfr_record *record,
 			    fg_jfr_role role);
 
-/* False for FG_NONE. */
-bool fg_jfr_open_constant(const fg_jfr_chunk *chunk, uint32_t constant, fg_jfr_record *record);
+/* Returns how many bytes it went through. For FG_NONE that is 0, and `record` is left alone. */
+size_t fg_jfr_open_constant(const fg_jfr_chunk *chunk, uint32_t constant, fg_jfr_record *record);
 
-/* Appends a field's text: a string, or the name of the symbol, class or frame type it refers to. */
-void fg_jfr_add_text(const fg_jfr_chunk *chunk, const fg_jfr_record *record, fg_jfr_role role,
-		     fg_buffer *out);
+/* Appends a field's text: a string, or the name of the symbol, class or frame type it refers to.
+ * Returns how many bytes of constants it went through. */
+size_t fg_jfr_add_text(const fg_jfr_chunk *chunk, const fg_jfr_record *record, fg_jfr_role role,
+		       fg_buffer *out);
 
 #endif

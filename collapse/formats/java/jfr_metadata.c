@@ -131,6 +131,8 @@ static bool add_class(metadata *m, const element *e)
 
 	*type = (fg_jfr_type){.name = e->name,
 			      .is_string = fg_str_equal(e->name, FG_STR("java.lang.String")),
+			      .is_float = fg_str_equal(e->name, FG_STR("float")) ||
+					  fg_str_equal(e->name, FG_STR("double")),
 			      .first_field = m->chunk->field_count};
 	for (size_t i = 0; i < FG_COUNT_OF(numbers); i++)
 		if (fg_str_equal(e->name, fg_str_of(numbers[i].name)))

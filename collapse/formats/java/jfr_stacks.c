@@ -20,11 +20,19 @@ static fg_kind kind_of(fg_str frame_type)
 	return fg_str_ends_with(frame_type, FG_STR("compiled")) ? FG_KIND_JIT : FG_KIND_PLAIN;
 }
 
-static fg_str text_of(const fg_jfr_chunk *chunk, const fg_jfr_record *record, fg_jfr_role role,
-		      fg_buffer *out)
+/* Past the limit on expansion, `out` fails. */
+static void add_text(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk, const fg_jfr_record *record,
+		     fg_jfr_role role, fg_buffer *out)
+{
+	if (!fg_expansion_spend(stacks->expansion, fg_jfr_add_text(chunk, record, role, out)))
+		out->failed = true;
+}
+
+static fg_str text_of(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk, const fg_jfr_record *record,
+		      fg_jfr_role role, fg_buffer *out)
 {
 	out->len = 0;
-	fg_jfr_add_text(chunk, record, role, out);
+	add_text(stacks, chunk, record, role, out);
 	return fg_buffer_str(out);
 }
 
@@ -32,11 +40,12 @@ static uint32_t make_frame(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk,
 			   const fg_jfr_record *frame, const fg_jfr_record *method, uint32_t line)
 {
 	fg_buffer *name = &stacks->name;
-	fg_place place = {.line = line, .kind = kind_of(text_of(chunk, frame, FG_JFR_TYPE, name))};
-	const fg_str owner = text_of(chunk, method, FG_JFR_TYPE, &stacks->owner);
+	fg_place place = {.line = line,
+			  .kind = kind_of(text_of(stacks, chunk, frame, FG_JFR_TYPE, name))};
+	const fg_str owner = text_of(stacks, chunk, method, FG_JFR_TYPE, &stacks->owner);
 
 	/* async-profiler gives C functions this descriptor, and their library as their class. */
-	if (fg_str_equal(text_of(chunk, method, FG_JFR_DESCRIPTOR, name), FG_STR("()L;")) &&
+	if (fg_str_equal(text_of(stacks, chunk, method, FG_JFR_DESCRIPTOR, name), FG_STR("()L;")) &&
 	    place.kind != FG_KIND_KERNEL)
 		place.kind = FG_KIND_NATIVE;
 	name->len = 0;
@@ -52,7 +61,7 @@ static uint32_t make_frame(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk,
 	if ((place.kind == FG_KIND_PLAIN || place.kind == FG_KIND_INLINED) &&
 	    !fg_read_options_mark(stacks->builder.reading->options, FG_KIND_JIT))
 		place.kind = FG_KIND_JIT;
-	fg_jfr_add_text(chunk, method, FG_JFR_NAME, name);
+	add_text(stacks, chunk, method, FG_JFR_NAME, name);
 	place.name = fg_buffer_str(name);
 	if (name->failed || stacks->owner.failed)
 		return FG_NONE;
@@ -74,7 +83,9 @@ static uint32_t frame_of(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk,
 	struct fg_jfr_memo *memo = &stacks->memos[constant];
 
 	if (memo->frame == 0 || memo->frame_type != frame_type || memo->line != line) {
-		fg_jfr_open_constant(chunk, constant, &method);
+		if (!fg_expansion_spend(stacks->expansion,
+					fg_jfr_open_constant(chunk, constant, &method)))
+			return FG_NONE;
 		memo->frame = make_frame(stacks, chunk, frame, &method, line) + 1;
 		memo->frame_type = frame_type;
 		memo->line = line;
@@ -95,15 +106,21 @@ uint32_t fg_jfr_stacks_node(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk, ui
 		return FG_NONE;
 	if (stacks->memos[constant].node != 0)
 		return stacks->memos[constant].node;
-	fg_jfr_open_constant(chunk, constant, &trace);
+	if (!fg_expansion_spend(stacks->expansion, fg_jfr_open_constant(chunk, constant, &trace)))
+		return FG_NONE;
 	const fg_jfr_field *frames = trace.field[FG_JFR_FRAMES];
 	fg_jfr_cursor cursor = fg_jfr_field_of(&trace, FG_JFR_FRAMES);
 
 	if (!frames || !frames->array || frames->pooled)
 		return FG_ROOT;
 	for (uint64_t count = fg_jfr_take_number(&cursor, 4);
-	     count > 0 && fg_jfr_take_record(chunk, frames->type, &cursor, &frame); count--)
-		fg_builder_push(builder, frame_of(stacks, chunk, &frame));
+	     count > 0 && fg_jfr_take_record(chunk, frames->type, &cursor, &frame); count--) {
+		const uint32_t named = frame_of(stacks, chunk, &frame);
+
+		if (named == FG_NONE)
+			return FG_NONE;
+		fg_builder_push(builder, named);
+	}
 	if (fg_jfr_number_of(chunk, &trace, FG_JFR_TRUNCATED))
 		fg_builder_push(
 			builder,

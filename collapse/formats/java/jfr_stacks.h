@@ -2,11 +2,12 @@
 #ifndef FG_COLLAPSE_FORMATS_JAVA_JFR_STACKS_H
 #define FG_COLLAPSE_FORMATS_JAVA_JFR_STACKS_H
 
-#include "collapse/builder.h"
+#include "collapse/formats/expansion.h"
 #include "collapse/formats/java/jfr_chunk.h"
 
 typedef struct fg_jfr_stacks {
 	fg_builder builder;
+	fg_expansion *expansion;
 	struct fg_jfr_memo *memos; /* By constant of the current chunk. */
 	fg_buffer owner, name;
 } fg_jfr_stacks;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "collapse/formats/expansion.h"
 #include "collapse/formats/json/graft.h"
 #include "collapse/formats/json/samply_symbols.h"
 #include "collapse/formats/table.h"
@@ -31,6 +32,7 @@ typedef struct stacks {
 typedef struct firefox {
 	fg_firefox file;
 	fg_builder builder;
+	fg_expansion expansion;
 	stacks stacks;
 	fg_samply_symbols symbols;
 	fg_weight idle;
@@ -176,8 +178,10 @@ static bool name_frames(firefox *self, size_t count)
 
 		if (saved.len > 0)
 			place.name = saved;
-		self->stacks.frames[frame] = fg_builder_frame(&self->builder, &place);
-		if (self->stacks.frames[frame] == FG_NONE || self->symbols.key.failed)
+		self->stacks.frames[frame] =
+			fg_expansion_frame(&self->expansion, &self->builder, &place);
+		if (self->stacks.frames[frame] == FG_NONE || self->symbols.key.failed ||
+		    !fg_expansion_spend(&self->expansion, self->symbols.key.len))
 			return false;
 		self->addresses += is_address(place.name);
 		self->functions++;
@@ -201,6 +205,9 @@ static bool use_stacks_of(firefox *self, uint32_t thread)
 	const size_t frame_count = table->columns[FG_FIREFOX_FRAME_FUNC]->count +
 				   table->columns[FG_FIREFOX_FRAME_LOCATION]->count;
 
+	if (!fg_expansion_spend(&self->expansion,
+				(source->count + frame_count) * FG_EXPANSION_STEP))
+		return false;
 	table->nodes = calloc(source->count + 1, sizeof *table->nodes);
 	table->idle = calloc(source->count + 1, sizeof *table->idle);
 	table->frames = calloc(frame_count + 1, sizeof *table->frames);
@@ -256,18 +263,24 @@ static fg_status add_track(firefox *self, fg_firefox_track *track, bool wanted, 
 {
 	const fg_place thread = {.name = text(self, self->file.scopes[track->thread].name),
 				 .kind = FG_KIND_THREAD};
-	const uint32_t root = fg_builder_frame(&self->builder, &thread);
+	const uint32_t root = fg_expansion_frame(&self->expansion, &self->builder, &thread);
 	fg_status status = FG_OK;
 	fg_series_row row;
 
-	if (wanted && track->series.stacks > 0 && !use_stacks_of(self, track->thread))
+	if (root == FG_NONE ||
+	    (wanted && track->series.stacks > 0 && !use_stacks_of(self, track->thread)))
 		return fg_fail_memory(error);
+	self->stacks.graft.steps = 0;
 	while (status == FG_OK && fg_series_has_rows(&track->series)) {
 		status = fg_series_take(&self->file.store, &track->series, &row, error);
 		if (status == FG_OK && wanted && row.has_stack && !fg_weight_is_zero(row.weight) &&
 		    (row.has_weight || !track->weights_unknown))
 			status = add_sample(self, track, &row, root, error);
 	}
+	/* Each thread may put the whole of a shared table under its own root. */
+	if (status == FG_OK &&
+	    !fg_expansion_spend(&self->expansion, self->stacks.graft.steps * FG_EXPANSION_STEP))
+		return fg_fail_memory(error);
 	return status;
 }
 
@@ -287,7 +300,7 @@ static fg_status choose_metric(firefox *self, size_t *chosen, fg_error *error)
 	for (size_t i = 0; i < self->file.track_count; i++)
 		if (!fg_weight_add(&all[self->file.tracks[i].metric].total,
 				   self->file.tracks[i].total))
-			return fg_fail(error, FG_BAD_INPUT, "the weights are too large");
+			return fg_fail(error, FG_BAD_INPUT, "the total weight" FG_WEIGHT_OVERFLOWS);
 	for (size_t i = 0; i < FG_FIREFOX_METRIC_COUNT; i++)
 		if (!fg_weight_is_zero(all[i].total)) {
 			numbers[count] = i;
@@ -333,16 +346,15 @@ static fg_status build(firefox *self, fg_error *error)
 
 static fg_status read_firefox(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
-	firefox self = {0};
+	firefox self = {.expansion.reading = reading};
 	fg_firefox *file = &self.file;
-	fg_status status = fg_builder_start(&self.builder, reading, profile, error);
 
+	fg_value_start(&file->json, &self.builder, reading, profile);
 	fg_series_open(&file->store, &file->json);
-	if (status == FG_OK) {
-		fg_json_open(&file->json, reading->input);
-		fg_firefox_parse(file);
-		status = fg_json_finish(&file->json, reading, error);
-	}
+	fg_firefox_parse(file);
+
+	fg_status status = fg_json_finish(&file->json, reading, error);
+
 	if (status == FG_OK)
 		status = build(&self, error);
 	for (size_t i = 0; i < file->scope_count; i++)

@@ -89,7 +89,7 @@ static void add_weight(table *in, fg_weight weight, bool negative)
 		fg_json_fail(json, "a weight is negative, as in a comparison of two profiles; "
 				   "give the two to fg-diff");
 	if (!fg_weight_add(&in->track->total, weight))
-		fg_json_fail(json, "the weights are too large");
+		fg_json_fail(json, "the total weight" FG_WEIGHT_OVERFLOWS);
 	fg_series_add_weight(&in->file->store, &in->track->series, weight);
 }
 
@@ -112,7 +112,7 @@ static void add_value(table *in, int use, double value)
 		fg_weight weight = fg_weight_of(1);
 
 		if (!isnan(value) && !fg_weight_scale(&weight, fabs(value)))
-			fg_json_fail(store->json, "a weight is too large");
+			fg_json_fail(store->json, "a weight" FG_WEIGHT_OVERFLOWS);
 		add_weight(in, weight, value < 0);
 	}
 }
@@ -251,10 +251,7 @@ static void read_track(fg_firefox *file, uint32_t thread, fg_firefox_metric metr
 
 static uint32_t read_text(fg_firefox *file)
 {
-	const uint32_t text = fg_strings_intern(&file->texts, fg_json_string(&file->json));
-
-	fg_json_check_memory(&file->json, text != FG_NONE);
-	return text;
+	return fg_value_intern(&file->json, &file->texts, fg_json_string(&file->json));
 }
 
 /* An array of objects. The texts under the first `count` of `keys` go to as many columns. */

@@ -165,7 +165,8 @@ static fg_status choose_metric(ghc *self, size_t *chosen, fg_error *error)
 		for (size_t i = 0; i < METRIC_COUNT; i++)
 			if (!weigh(self, stack, i, &weight) ||
 			    !fg_weight_add(&metrics[i].total, weight))
-				return fg_fail(error, FG_BAD_INPUT, "the costs are too large");
+				return fg_fail(error, FG_BAD_INPUT,
+					       "the total cost" FG_WEIGHT_OVERFLOWS);
 
 	/* A run shorter than a tick has only allocations to show. */
 	const size_t usual = fg_weight_is_zero(metrics[TIME].total) ? ALLOC : TIME;
@@ -215,13 +216,12 @@ static fg_status build(ghc *self, fg_error *error)
 static fg_status read_ghc(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	ghc self = {.tick_microseconds = USUAL_TICK_MICROSECONDS, .idle_frame = FG_NONE};
-	fg_status status = fg_builder_start(&self.builder, reading, profile, error);
 
-	if (status == FG_OK) {
-		fg_json_open(&self.json, reading->input);
-		read_document(&self);
-		status = fg_json_finish(&self.json, reading, error);
-	}
+	fg_value_start(&self.json, &self.builder, reading, profile);
+	read_document(&self);
+
+	fg_status status = fg_json_finish(&self.json, reading, error);
+
 	if (status == FG_OK)
 		status = build(&self, error);
 	fg_builder_free(&self.builder);

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 struct fg_grafted {
-	uint32_t base, node; /* `node` is FG_ROOT until the stack is first grafted. */
+	uint32_t base;
+	uint32_t node; /* FG_ROOT until the stack is first grafted; FG_NONE if a cut spoilt it. */
 };
 
 static const char *find_fault(const fg_graft *graft, uint32_t stack)
@@ -36,20 +37,27 @@ fg_status fg_graft_stack(fg_graft *graft, fg_builder *builder, uint32_t stack, u
 	for (; stack != FG_ROOT; stack = graft->stacks[stack].parent) {
 		const char *fault = find_fault(graft, stack);
 
-		if (fault)
-			return builder->reading->cut ? FG_OK
-						     : fg_fail(error, FG_BAD_INPUT, "%s", fault);
+		if (fault && !builder->reading->cut)
+			return fg_fail(error, FG_BAD_INPUT, "%s", fault);
+		if (fault) {
+			at = FG_NONE;
+			break;
+		}
 		if (graft->done[stack].node != FG_ROOT && graft->done[stack].base == base) {
 			at = graft->done[stack].node;
 			break;
 		}
 		graft->path[depth++] = stack;
 	}
+	graft->steps += depth;
+
+	const bool spoilt = at == FG_NONE;
+
 	while (depth > 0) {
 		stack = graft->path[--depth];
 		at = fg_profile_child(builder->profile, at,
 				      graft->frames[graft->stacks[stack].frame]);
-		if (at == FG_NONE)
+		if (at == FG_NONE && !spoilt)
 			return fg_fail_memory(error);
 		graft->done[stack] = (struct fg_grafted){base, at};
 	}

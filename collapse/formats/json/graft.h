@@ -11,6 +11,7 @@ typedef struct fg_graft {
 	const uint32_t *frames; /* From fg_builder_frame, or FG_NONE if the file lacks it. */
 	size_t frame_count;
 
+	uint64_t steps; /* How many entries of `stacks` it has put under a base. */
 	struct fg_grafted *done;
 	uint32_t *path;
 } fg_graft;

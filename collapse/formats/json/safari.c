@@ -145,21 +145,21 @@ static fg_status add_samples(safari *self, uint32_t thread, fg_error *error)
 static fg_status read_safari(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	safari self = {0};
-	fg_status status = fg_builder_start(&self.builder, reading, profile, error);
 	fg_str key;
 
+	fg_value_start(&self.json, &self.builder, reading, profile);
 	fg_series_open(&self.store, &self.json);
+	if (add_target(&self) && fg_json_object(&self.json))
+		while (fg_json_next_key(&self.json, &key))
+			if (FG_JSON_IS(key, "recording") && fg_json_object(&self.json))
+				read_recording(&self);
+
+	fg_status status = fg_json_finish(&self.json, reading, error);
+
 	if (status == FG_OK) {
 		fg_builder_measure(&self.builder, FG_STR(""), FG_STR("seconds"), true);
-		fg_json_open(&self.json, reading->input);
-		if (add_target(&self) && fg_json_object(&self.json))
-			while (fg_json_next_key(&self.json, &key))
-				if (FG_JSON_IS(key, "recording") && fg_json_object(&self.json))
-					read_recording(&self);
-		status = fg_json_finish(&self.json, reading, error);
-	}
-	if (status == FG_OK)
 		status = fg_series_rewind(&self.store, error);
+	}
 	for (uint32_t i = 0; status == FG_OK && i < self.count; i++)
 		status = add_samples(&self, i, error);
 	if (status == FG_OK && (*profile)->node_count > 1 && (*profile)->measures[0].samples == 0)

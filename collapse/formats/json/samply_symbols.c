@@ -44,14 +44,6 @@ static int by_place(const void *left, const void *right)
 	return (a->address > b->address) - (a->address < b->address);
 }
 
-static uint32_t intern(fg_samply_symbols *symbols, fg_json *json, fg_str text)
-{
-	const uint32_t number = fg_strings_intern(&symbols->texts, text);
-
-	fg_json_check_memory(json, number != FG_NONE);
-	return number;
-}
-
 static uint32_t read_index(fg_json *json)
 {
 	const int64_t index = fg_json_integer(json);
@@ -109,9 +101,9 @@ static void read_library(fg_samply_symbols *symbols, fg_json *json)
 		else if (FG_JSON_IS(key, "known_addresses") && fg_json_array(json))
 			read_addresses(symbols, json);
 
-	const uint32_t library =
-		intern(symbols, json,
-		       library_key(&symbols->key, fg_buffer_str(&name), fg_buffer_str(&id)));
+	const uint32_t library = fg_value_intern(
+		json, &symbols->texts,
+		library_key(&symbols->key, fg_buffer_str(&name), fg_buffer_str(&id)));
 
 	for (size_t i = first_address; i < symbols->address_count && fg_json_ok(json); i++) {
 		symbols->addresses[i].library = library;
@@ -134,9 +126,9 @@ static fg_status read_document(fg_samply_symbols *symbols, fg_input *input, fg_e
 		while (fg_json_next_key(&json, &key))
 			if (FG_JSON_IS(key, "string_table") && fg_json_array(&json))
 				while (fg_json_next_item(&json))
-					fg_firefox_add_cell(
-						&json, &symbols->strings,
-						intern(symbols, &json, fg_json_string(&json)));
+					fg_firefox_add_cell(&json, &symbols->strings,
+							    fg_value_intern(&json, &symbols->texts,
+									    fg_json_string(&json)));
 			else if (FG_JSON_IS(key, "data") && fg_json_array(&json))
 				while (fg_json_next_item(&json) && fg_json_object(&json))
 					read_library(symbols, &json);
@@ -154,8 +146,7 @@ static fg_status read_document(fg_samply_symbols *symbols, fg_input *input, fg_e
 	return status;
 }
 
-/* Puts the names' extension in place of the last one, as samply does. False if no such file exists.
- */
+/* Swaps the last extension for that of the names, as samply does. False if no such file exists. */
 static bool exists_beside(char path[PATH_MAX], size_t length)
 {
 	const fg_str name = fg_str_basename((fg_str){path, length});

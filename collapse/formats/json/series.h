@@ -13,7 +13,7 @@ typedef struct fg_series {
 
 /* The values of all series, one series after another. */
 typedef struct fg_series_store {
-	fg_json *json; /* Takes the failures of adding. */
+	fg_json *json; /* Nothing is added once it has stopped. */
 	fg_spool stacks, weights, times;
 } fg_series_store;
 

@@ -87,7 +87,7 @@ static void read_raw(stackprof *self)
 		const uint64_t count = fg_json_weight(json).whole;
 
 		if (__builtin_add_overflow(self->raw_samples, count, &self->raw_samples))
-			fg_json_fail(json, "the sample counts are too large");
+			fg_json_fail(json, "the total weight" FG_WEIGHT_OVERFLOWS);
 		fg_series_add_stack(&self->store, &self->runs, stack);
 		fg_series_add_weight(&self->store, &self->runs, fg_weight_of(count));
 	}
@@ -143,7 +143,7 @@ static fg_status add_untimed(stackprof *self, uint32_t node, uint64_t count, fg_
 	uint64_t weight;
 
 	if (__builtin_mul_overflow(count, self->interval, &weight))
-		return fg_fail(error, FG_BAD_INPUT, "the sample counts are too large");
+		return fg_fail(error, FG_BAD_INPUT, "the total weight" FG_WEIGHT_OVERFLOWS);
 	self->builder.profile->measures[0].samples += count;
 	return fg_builder_add(&self->builder, node, fg_weight_of(weight), FG_UNTIMED, error);
 }
@@ -215,16 +215,14 @@ static fg_status add_flat(stackprof *self, fg_error *error)
 static fg_status read_stackprof(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	stackprof self = {.shape = fg_reading_new_profile(reading, 1)};
-	fg_status status = self.shape ? fg_builder_start(&self.builder, reading, profile, error)
-				      : fg_fail_memory(error);
 
+	fg_value_start(&self.json, &self.builder, reading, profile);
 	fg_series_open(&self.store, &self.json);
-	if (status == FG_OK) {
-		fg_json_open(&self.json, reading->input);
-		if (fg_json_object(&self.json))
-			read_document(&self);
-		status = fg_json_finish(&self.json, reading, error);
-	}
+	if (fg_json_check_memory(&self.json, self.shape != NULL) && fg_json_object(&self.json))
+		read_document(&self);
+
+	fg_status status = fg_json_finish(&self.json, reading, error);
+
 	if (status == FG_OK) {
 		choose_unit(&self);
 		status = self.runs.stacks > 0 ? add_runs(&self, error) : add_flat(&self, error);

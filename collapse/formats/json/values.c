@@ -4,6 +4,22 @@
 
 #include "lib/base/array.h"
 
+void fg_value_start(fg_json *json, fg_builder *builder, fg_reading *reading, fg_profile **profile)
+{
+	fg_error error;
+
+	fg_json_open(json, reading->input);
+	fg_json_adopt(json, fg_builder_start(builder, reading, profile, &error), &error);
+}
+
+uint32_t fg_value_intern(fg_json *json, fg_strings *texts, fg_str text)
+{
+	const uint32_t number = fg_strings_intern(texts, text);
+
+	fg_json_check_memory(json, number != FG_NONE);
+	return number;
+}
+
 void fg_value_text(fg_json *json, fg_buffer *text)
 {
 	text->len = 0;
@@ -31,7 +47,7 @@ fg_weight fg_value_signed(fg_json *json, bool *negative)
 
 	if (fg_json_ok(json) &&
 	    fg_weight_parse(fg_str_from(text, minus), &weight) != FG_WEIGHT_VALID)
-		fg_json_fail(json, "a number is too large");
+		fg_json_fail(json, "a number" FG_WEIGHT_OVERFLOWS);
 	*negative = minus && !fg_weight_is_zero(weight);
 	return weight;
 }
@@ -74,9 +90,9 @@ uint32_t fg_frame_ids_number(fg_frame_ids *ids, fg_json *json, fg_str id)
 	    !fg_json_check_memory(json, FG_RESERVE(ids->frames, ids->capacity, known + 1)))
 		return FG_NONE;
 
-	const uint32_t number = fg_strings_intern(&ids->ids, id);
+	const uint32_t number = fg_value_intern(json, &ids->ids, id);
 
-	if (fg_json_check_memory(json, number != FG_NONE) && number == known)
+	if (number == known)
 		ids->frames[number] = FG_NONE;
 	return number;
 }

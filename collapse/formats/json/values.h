@@ -1,4 +1,4 @@
-/* Values that several JSON formats have. A failure goes to the decoder, where it sticks. */
+/* What the readers of several JSON formats need. A failure goes to the decoder, where it sticks. */
 #ifndef FG_COLLAPSE_FORMATS_JSON_VALUES_H
 #define FG_COLLAPSE_FORMATS_JSON_VALUES_H
 
@@ -11,6 +11,12 @@ typedef struct fg_frame_ids {
 	uint32_t *frames; /* By the id's number: the builder's frame, or FG_NONE. */
 	size_t capacity;
 } fg_frame_ids;
+
+/* Opens the decoder and starts the builder. Both need their usual ends, even after a failure. */
+void fg_value_start(fg_json *json, fg_builder *builder, fg_reading *reading, fg_profile **profile);
+
+/* The number of `text` in `texts`, or FG_NONE after a failure. */
+uint32_t fg_value_intern(fg_json *json, fg_strings *texts, fg_str text);
 
 /* Replaces what `text` holds with the next string. */
 void fg_value_text(fg_json *json, fg_buffer *text);

@@ -14,6 +14,7 @@ typedef struct decoder {
 	fg_pprof_locations locations;
 	fg_pprof_labels labels;
 	fg_builder builder;
+	fg_expansion expansion;
 	fg_metric *metrics; /* As the sample types. */
 	size_t chosen;
 	size_t counter; /* The type that counts samples, or SIZE_MAX. */
@@ -74,6 +75,8 @@ static fg_status read_types(decoder *d, fg_error *error)
 		    fg_pprof_string(tables, type[FG_PPROF_TYPE_UNIT], &metric->unit, error) !=
 			    FG_OK)
 			return FG_BAD_INPUT;
+		if (!fg_expansion_spend(&d->expansion, metric->name.len + metric->unit.len))
+			return fg_fail_memory(error);
 		metric->unit = unit_of(metric->name, metric->unit);
 		if (d->counter == SIZE_MAX && fg_str_equal(metric->unit, FG_STR("samples")))
 			d->counter = i;
@@ -154,17 +157,12 @@ static fg_status add_sample(decoder *d, fg_error *error)
 					 sample->locations.count, error);
 	if (status != FG_OK)
 		return status;
+	if (!fg_expansion_spend(&d->expansion, d->builder.depth * FG_EXPANSION_STEP))
+		return fg_fail_memory(error);
 	if (sample->locations.count == 0)
 		fg_builder_push(&d->builder, fg_builder_frame(&d->builder, &(fg_place){0}));
-
-	const uint32_t node = fg_builder_end_stack(&d->builder, FG_ROOT, FG_ROOT_FIRST);
-	fg_sample logged = {.node = node, .time = FG_NO_TIME};
-
-	logged.weights[column] = fg_weight_of(value);
-	status = fg_profile_add(profile, node, column, logged.weights[column], error);
-	if (status == FG_OK && d->reading->options->keep_order)
-		status = fg_profile_log(profile, &logged, error);
-	return status;
+	return fg_profile_add(profile, fg_builder_end_stack(&d->builder, FG_ROOT, FG_ROOT_FIRST),
+			      column, fg_weight_of(value), error);
 }
 
 static void set_measure(const decoder *d, fg_measure *measure, size_t column)
@@ -205,10 +203,11 @@ static fg_status build(decoder *d, fg_profile **profile, fg_error *error)
 		return fg_fail_memory(error);
 	d->builder = (fg_builder){.reading = d->reading, .profile = *profile};
 
-	fg_status status = fg_pprof_labels_start(&d->labels, &d->builder, error);
+	fg_status status = fg_pprof_labels_start(&d->labels, &d->builder, &d->expansion, error);
 
 	if (status == FG_OK)
-		status = fg_pprof_locations_start(&d->locations, &d->tables, &d->builder, error);
+		status = fg_pprof_locations_start(&d->locations, &d->tables, &d->builder,
+						  &d->expansion, error);
 	for (fg_str bytes; status == FG_OK && fg_pprof_next_sample(&cursor, &bytes);) {
 		status = fg_pprof_sample_read(&d->sample, &d->tables, bytes, true, error);
 		if (status == FG_OK)
@@ -222,12 +221,14 @@ static fg_status build(decoder *d, fg_profile **profile, fg_error *error)
 	if (d->tables.functions.count == 0 && (*profile)->node_count > 1)
 		fg_note(d->reading->notes, "the profile has no function names; `pprof -proto "
 					   "PROGRAM FILE` adds them");
-	return (*profile)->node_count > 1 ? FG_OK : refuse_empty(d, error);
+	if ((*profile)->node_count == 1 && !d->reading->options->accepts_empty)
+		return refuse_empty(d, error);
+	return FG_OK;
 }
 
 fg_status fg_pprof_decode(fg_reading *reading, fg_str bytes, fg_profile **profile, fg_error *error)
 {
-	decoder d = {.reading = reading, .counter = SIZE_MAX};
+	decoder d = {.reading = reading, .expansion.reading = reading, .counter = SIZE_MAX};
 	fg_status status = fg_pprof_tables_read(&d.tables, bytes, error);
 
 	if (d.tables.cut)

@@ -10,12 +10,13 @@ struct fg_pprof_rule {
 	fg_pattern *pattern; /* Of a filter. */
 };
 
-fg_status fg_pprof_labels_start(fg_pprof_labels *labels, fg_builder *builder, fg_error *error)
+fg_status fg_pprof_labels_start(fg_pprof_labels *labels, fg_builder *builder,
+				fg_expansion *expansion, fg_error *error)
 {
 	const fg_text_list *filters = &builder->reading->options->label_filters;
 	const fg_text_list *roots = &builder->reading->options->label_roots;
 
-	*labels = (fg_pprof_labels){.builder = builder};
+	*labels = (fg_pprof_labels){.builder = builder, .expansion = expansion};
 	labels->rules = calloc(filters->count + roots->count + 1, sizeof *labels->rules);
 	if (!labels->rules)
 		return fg_fail_memory(error);
@@ -48,9 +49,13 @@ void fg_pprof_labels_free(fg_pprof_labels *labels)
 	fg_buffer_free(&labels->text);
 }
 
-static void add_value(fg_buffer *out, const fg_pprof_label *label)
+static void add_value(fg_pprof_labels *labels, const fg_pprof_label *label)
 {
-	if (label->numeric)
+	fg_buffer *out = &labels->text;
+
+	if (!fg_expansion_spend(labels->expansion, label->text.len + label->unit.len))
+		out->failed = true;
+	else if (label->numeric)
 		fg_buffer_printf(out, "%" PRId64, label->number);
 	else
 		fg_buffer_add(out, label->text);
@@ -66,7 +71,7 @@ static fg_status match(fg_pprof_labels *labels, const struct fg_pprof_rule *filt
 		if (!fg_str_equal(sample->labels[i].key, filter->key))
 			continue;
 		labels->text.len = 0;
-		add_value(&labels->text, &sample->labels[i]);
+		add_value(labels, &sample->labels[i]);
 		status = fg_pattern_search(filter->pattern, fg_buffer_str(&labels->text), found,
 					   error);
 	}
@@ -78,13 +83,13 @@ static void push_root(fg_pprof_labels *labels, fg_str key, const fg_pprof_sample
 	fg_buffer *name = &labels->text;
 
 	name->len = 0;
-	for (size_t i = 0; i < sample->label_count; i++) {
+	for (size_t i = 0; i < sample->label_count && !name->failed; i++) {
 		const fg_pprof_label *label = &sample->labels[i];
 
 		if (!fg_str_equal(label->key, key))
 			continue;
 		fg_buffer_add_text(name, name->len > 0 ? "," : "");
-		add_value(name, label);
+		add_value(labels, label);
 		if (label->numeric && label->unit.len > 0) {
 			fg_buffer_add_char(name, ' ');
 			fg_buffer_add(name, label->unit);
@@ -104,9 +109,13 @@ fg_status fg_pprof_labels_apply(fg_pprof_labels *labels, const fg_pprof_sample *
 	fg_status status = FG_OK;
 
 	*kept = true;
-	for (size_t i = 0; labels->count > 0 && i < sample->label_count; i++)
-		if (fg_strings_intern(&labels->keys, sample->labels[i].key) == FG_NONE)
+	for (size_t i = 0; labels->count > 0 && i < sample->label_count; i++) {
+		const fg_pprof_label *label = &sample->labels[i];
+
+		if (!fg_expansion_spend(labels->expansion, label->key.len) ||
+		    fg_strings_intern(&labels->keys, label->key) == FG_NONE)
 			return fg_fail_memory(error);
+	}
 	for (size_t i = 0; status == FG_OK && *kept && i < labels->count; i++) {
 		if (i < labels->filter_count)
 			status = match(labels, &labels->rules[i], sample, kept, error);

@@ -2,11 +2,12 @@
 #ifndef FG_COLLAPSE_FORMATS_PPROF_LABELS_H
 #define FG_COLLAPSE_FORMATS_PPROF_LABELS_H
 
-#include "collapse/builder.h"
+#include "collapse/formats/expansion.h"
 #include "collapse/formats/pprof/samples.h"
 
 typedef struct fg_pprof_labels {
 	fg_builder *builder;
+	fg_expansion *expansion;
 	struct fg_pprof_rule *rules; /* The filters, then the roots. */
 	size_t filter_count, count;
 	fg_strings keys; /* Those seen so far. */
@@ -14,7 +15,8 @@ typedef struct fg_pprof_labels {
 } fg_pprof_labels;
 
 /* Free `labels` even after a failure. */
-fg_status fg_pprof_labels_start(fg_pprof_labels *labels, fg_builder *builder, fg_error *error);
+fg_status fg_pprof_labels_start(fg_pprof_labels *labels, fg_builder *builder,
+				fg_expansion *expansion, fg_error *error);
 void fg_pprof_labels_free(fg_pprof_labels *labels);
 
 /* Says whether the sample passes every filter, and if so pushes its roots onto the builder. */

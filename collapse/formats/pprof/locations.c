@@ -31,11 +31,12 @@ static fg_status compile(const fg_pprof_tables *tables, uint64_t number, fg_patt
 }
 
 fg_status fg_pprof_locations_start(fg_pprof_locations *locations, const fg_pprof_tables *tables,
-				   fg_builder *builder, fg_error *error)
+				   fg_builder *builder, fg_expansion *expansion, fg_error *error)
 {
 	*locations = (fg_pprof_locations){
 		.tables = tables,
 		.builder = builder,
+		.expansion = expansion,
 		.spans = calloc(tables->locations.count + 1, sizeof *locations->spans),
 	};
 	if (!locations->spans)
@@ -72,7 +73,7 @@ static fg_str bare_name(fg_str name)
 static fg_status add_frame(fg_pprof_locations *locations, struct fg_pprof_span *span,
 			   const fg_place *place, fg_error *error)
 {
-	const uint32_t frame = fg_builder_frame(locations->builder, place);
+	const uint32_t frame = fg_expansion_frame(locations->expansion, locations->builder, place);
 	bool drop = false, keep = false;
 	fg_status status = FG_OK;
 
@@ -90,9 +91,10 @@ static fg_status add_frame(fg_pprof_locations *locations, struct fg_pprof_span *
 	return status;
 }
 
-static fg_status read_line(const fg_pprof_tables *tables, fg_str bytes, fg_place *place,
+static fg_status read_line(const fg_pprof_locations *locations, fg_str bytes, fg_place *place,
 			   fg_error *error)
 {
+	const fg_pprof_tables *tables = locations->tables;
 	uint64_t line[FG_PPROF_LINE_NUMBER + 1], function[FG_PPROF_FUNCTION_FILE + 1];
 
 	if (!fg_protobuf_numbers(bytes, line, FG_COUNT_OF(line)))
@@ -103,6 +105,8 @@ static fg_status read_line(const fg_pprof_tables *tables, fg_str bytes, fg_place
 
 	if (!entry)
 		return id == 0 ? FG_OK : fg_pprof_missing(tables, "function", id, error);
+	if (!fg_expansion_spend(locations->expansion, entry->bytes.len))
+		return fg_fail_memory(error);
 	fg_protobuf_numbers(entry->bytes, function, FG_COUNT_OF(function));
 	place->line = line[FG_PPROF_LINE_NUMBER] > INT64_MAX ? 0 : line[FG_PPROF_LINE_NUMBER];
 
@@ -118,12 +122,15 @@ static fg_status read_line(const fg_pprof_tables *tables, fg_str bytes, fg_place
 }
 
 /* Like pprof, bears a mapping that does not exist. */
-static fg_status read_module(const fg_pprof_tables *tables, uint64_t id, fg_place *place,
+static fg_status read_module(const fg_pprof_locations *locations, uint64_t id, fg_place *place,
 			     fg_error *error)
 {
+	const fg_pprof_tables *tables = locations->tables;
 	const fg_pprof_entry *entry = fg_pprof_find(&tables->mappings, id);
 	uint64_t mapping[FG_PPROF_MAPPING_FILE + 1] = {0};
 
+	if (entry && !fg_expansion_spend(locations->expansion, entry->bytes.len))
+		return fg_fail_memory(error);
 	if (entry)
 		fg_protobuf_numbers(entry->bytes, mapping, FG_COUNT_OF(mapping));
 
@@ -152,7 +159,7 @@ static fg_status make_frames(fg_pprof_locations *locations, fg_str bytes,
 			outermost.kind = (fg_kind)field.value;
 	}
 
-	fg_status status = read_module(locations->tables, mapping, &outermost, error);
+	fg_status status = read_module(locations, mapping, &outermost, error);
 
 	span->first = locations->frame_count;
 	if (status == FG_OK && lines == 0)
@@ -164,7 +171,7 @@ static fg_status make_frames(fg_pprof_locations *locations, fg_str bytes,
 			continue;
 		if (--lines > 0 && place.kind != FG_KIND_KERNEL)
 			place.kind = FG_KIND_INLINED;
-		status = read_line(locations->tables, field.bytes, &place, error);
+		status = read_line(locations, field.bytes, &place, error);
 		if (status == FG_OK)
 			status = add_frame(locations, span, &place, error);
 	}

@@ -3,6 +3,8 @@
 #include "collapse/formats/pprof/decode.h"
 #include "collapse/formats/pprof/traces.h"
 #include "collapse/formats/table.h"
+#include "lib/base/scan.h"
+#include "lib/base/varint.h"
 #include "lib/export/pprof_fields.h"
 #include "lib/export/protobuf_writer.h"
 
@@ -47,42 +49,30 @@ static void put_string(encoder *e, fg_buffer *out, unsigned field, fg_str text)
 	fg_protobuf_put_number(out, field, number);
 }
 
-static fg_str take_word(fg_str *rest)
-{
-	const fg_str text = fg_str_trim(*rest);
-	size_t end = 0;
-
-	while (end < text.len && !fg_is_blank(text.data[end]))
-		end++;
-	*rest = fg_str_trim(fg_str_from(text, end));
-	return fg_str_slice(text, 0, end);
-}
-
 /* A negative number comes in two's complement. */
 static bool parse_integer(fg_str text, uint64_t *value)
 {
 	const bool negative = fg_str_has_at(text, 0, "-");
-	uint64_t sum = 0;
+	const fg_str digits = fg_str_from(text, negative);
+	uint64_t size;
 
-	for (size_t i = negative; i < text.len; i++)
-		if (!fg_is_digit(text.data[i]) || __builtin_mul_overflow(sum, 10, &sum) ||
-		    __builtin_add_overflow(sum, text.data[i] - '0', &sum))
-			return false;
-	*value = negative ? 0 - sum : sum;
-	return text.len > negative;
+	if (!fg_scan_is_digits(digits) || !fg_scan_number(digits, &size))
+		return false;
+	*value = negative ? 0 - size : size;
+	return true;
 }
 
 /* Takes the "12:" that starts a location or a mapping. */
 static bool take_id(fg_str *line, uint64_t *id)
 {
 	fg_str rest = *line;
-	const fg_str word = take_word(&rest);
+	const fg_str word = fg_scan_take_word(&rest);
 
 	if (!fg_str_ends_with(word, FG_STR(":")) ||
 	    !parse_integer(fg_str_slice(word, 0, word.len - 1), id) ||
 	    !fg_str_has_at(rest, 0, "0x"))
 		return false;
-	take_word(&rest);
+	fg_scan_take_word(&rest);
 	*line = rest;
 	return true;
 }
@@ -106,8 +96,8 @@ static bool read_types(encoder *e, fg_str line)
 	if (fg_str_has_at(line, 0, "samples/count"))
 		put_string(e, &e->out, FG_PPROF_DEFAULT_TYPE, FG_STR("samples"));
 	for (fg_str name; fg_str_next_field(&line, '/', &name); e->type_count++) {
-		fg_str unit =
-			line.len > 0 && fg_is_blank(line.data[0]) ? FG_STR("") : take_word(&line);
+		fg_str unit = line.len > 0 && fg_is_blank(line.data[0]) ? FG_STR("")
+									: fg_scan_take_word(&line);
 
 		name = fg_str_trim(name);
 		if (fg_str_ends_with(unit, mark)) {
@@ -127,14 +117,15 @@ static size_t put_numbers(encoder *e, unsigned field, fg_str text)
 {
 	size_t count = 0;
 
-	for (fg_str word; (word = take_word(&text)).len > 0; count++) {
+	text = fg_str_trim(text);
+	for (fg_str word; (word = fg_scan_take_word(&text)).len > 0; count++) {
 		uint64_t value;
 
 		if (!parse_integer(word, &value)) {
 			e->part.len = 0;
 			return SIZE_MAX;
 		}
-		fg_protobuf_put_varint(&e->part, value);
+		fg_varint_write(&e->part, value);
 	}
 	fg_protobuf_put_nested(&e->open, field, &e->part);
 	return count;
@@ -242,10 +233,10 @@ static bool read_location(encoder *e, fg_str line)
 		close_open(e);
 		fg_protobuf_put_number(&e->open, FG_PPROF_ID, id);
 		if (fg_str_has_at(line, 0, "M=") &&
-		    parse_integer(fg_str_from(take_word(&line), 2), &id))
+		    parse_integer(fg_str_from(fg_scan_take_word(&line), 2), &id))
 			fg_protobuf_put_number(&e->open, FG_PPROF_LOCATION_MAPPING, id);
 		if (fg_str_has_at(line, 0, "[F]"))
-			take_word(&line);
+			fg_scan_take_word(&line);
 	}
 	if (fg_str_equal(line, FG_STR("??")) && e->open.len > 0) {
 		fg_protobuf_put_bytes(&e->open, FG_PPROF_LOCATION_LINE, FG_STR(""));
@@ -325,7 +316,7 @@ static fg_status encode(encoder *e, fg_error *error)
 	if (e->section == LOCATIONS) {
 		fg_reading_cut(e->reading, "in its Locations");
 		/* The encoding is cut too, so that missing locations become [unknown]. */
-		fg_protobuf_put_varint(&e->out, FG_PPROF_LOCATION << 3);
+		fg_varint_write(&e->out, FG_PPROF_LOCATION << 3);
 	}
 	return e->out.failed ? fg_fail_memory(error) : FG_OK;
 }

@@ -3,6 +3,7 @@
 
 #include "collapse/builder.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 #define RULE FG_STR("-----------+-----------")
 
@@ -88,7 +89,8 @@ static fg_status read_weight(traces *self, fg_str word, fg_error *error)
 				  (long double)suffixes[i].size;
 
 	if (exact >= 0x1p63L)
-		return fg_input_fail(reading->input, error, "the weight is too large");
+		return fg_input_fail(reading->input, error,
+				     "the weight passes 2^63, the most that pprof holds");
 	self->weight = fg_weight_of((uint64_t)(exact + 0.5L));
 	return FG_OK;
 }
@@ -119,10 +121,8 @@ static fg_status read_line(traces *self, fg_str whole, fg_error *error)
 	if (!self->in_body || line.len == 0)
 		return FG_OK;
 	if (!self->in_stack) {
-		fg_str word = {line.data, 0};
+		const fg_str word = fg_scan_take_word(&name);
 
-		while (word.len < line.len && !fg_is_blank(line.data[word.len]))
-			word.len++;
 		if (fg_str_contains(line, FG_STR(":  ")) || fg_str_ends_with(word, FG_STR(":")))
 			return FG_OK; /* A label. */
 		if (!fg_is_one_of(line.data[0], "-0123456789")) {
@@ -131,7 +131,6 @@ static fg_status read_line(traces *self, fg_str whole, fg_error *error)
 			return FG_OK;
 		}
 		status = read_weight(self, word, error);
-		name = fg_str_trim(fg_str_from(line, word.len));
 		self->in_stack = true;
 	} else if (!fg_is_blank(whole.data[0])) {
 		fg_reading_skip(self->builder.reading, line, "expected an indented frame");

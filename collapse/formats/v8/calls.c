@@ -5,6 +5,10 @@
 #include "lib/base/array.h"
 #include "lib/base/hash.h"
 
+enum {
+	CALL_COST = 256 /* In bytes: a call, its slot in the index, and their room to grow. */
+};
+
 static uint32_t add_call(fg_v8_calls *calls, uint32_t scope, int64_t id)
 {
 	if (!fg_json_check_memory(calls->json, calls->count < FG_NONE - 1 &&
@@ -70,7 +74,8 @@ static bool borrow_description(fg_v8_calls *calls, uint32_t call)
 {
 	const uint32_t shared = fg_v8_calls_find(calls, FG_V8_SHARED_SCOPE, calls->items[call].id);
 
-	if (shared == FG_NONE)
+	/* Each thread gets its own copy of the stack frames that it uses. */
+	if (shared == FG_NONE || !fg_expansion_spend(&calls->expansion, CALL_COST))
 		return false;
 
 	const fg_v8_call model = calls->items[shared];

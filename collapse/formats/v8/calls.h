@@ -5,6 +5,7 @@
 #ifndef FG_COLLAPSE_FORMATS_V8_CALLS_H
 #define FG_COLLAPSE_FORMATS_V8_CALLS_H
 
+#include "collapse/formats/expansion.h"
 #include "collapse/formats/v8/fields.h"
 
 typedef enum fg_v8_role {
@@ -37,6 +38,7 @@ typedef struct fg_v8_draft {
 typedef struct fg_v8_calls {
 	fg_json *json;
 	fg_builder *builder;
+	fg_expansion expansion;
 	bool is_heap; /* Its ids mean nothing, and its root is a frame. */
 
 	fg_v8_call *items;

@@ -3,35 +3,17 @@
 #include <stdlib.h>
 
 #include "collapse/formats/table.h"
-#include "collapse/formats/v8/samples.h"
 #include "collapse/formats/v8/slices.h"
+#include "collapse/formats/v8/trace_event.h"
 #include "lib/base/array.h"
-
-typedef enum text_field {
-	NAME,
-	PHASE,
-	CATEGORY,
-	PID,
-	TID,
-	ID,
-	GIVEN_NAME,
-	FILE_NAME,
-	TEXT_FIELD_COUNT
-} text_field;
-
-/* Keys come in any order, so an event is understood only at its end. */
-typedef struct event {
-	int64_t time, duration, frame_id;
-	uint64_t line;
-	bool has_duration, has_thread_duration, has_frame_id, has_average, has_data;
-} event;
 
 typedef struct trace {
 	fg_json json;
 	fg_builder builder;
 	fg_v8_samples samples;
 	fg_v8_slices slices;
-	fg_buffer texts[TEXT_FIELD_COUNT], key;
+	fg_v8_event event; /* The latest. */
+	fg_buffer key;
 	fg_strings names;
 	fg_strings thread_keys; /* "PID/TID", and "PID/" for the process itself. */
 	fg_v8_thread *threads;
@@ -45,16 +27,16 @@ static bool probe(fg_head head)
 	       fg_json_head_has(head, "stackFrames") || fg_json_head_has(head, "samples.[].sf");
 }
 
-static fg_str text(const trace *state, text_field field)
+static fg_str text(const trace *state, fg_v8_text field)
 {
-	return fg_buffer_str(&state->texts[field]);
+	return fg_buffer_str(&state->event.texts[field]);
 }
 
 /* The event's process, `separator` and `rest`. It lasts until the next call. */
 static fg_str key_in_process(trace *state, char separator, fg_str rest)
 {
 	state->key.len = 0;
-	fg_buffer_add(&state->key, text(state, PID));
+	fg_buffer_add(&state->key, text(state, FG_V8_PID));
 	fg_buffer_add_char(&state->key, separator);
 	fg_buffer_add(&state->key, rest);
 	fg_json_check_memory(&state->json, !state->key.failed);
@@ -69,11 +51,12 @@ static uint32_t find_thread(trace *state, fg_str tid)
 	if (FG_RESERVE(state->threads, state->thread_capacity, known + 1))
 		thread = fg_strings_intern(&state->thread_keys, key_in_process(state, '/', tid));
 	if (fg_json_check_memory(&state->json, thread != FG_NONE) && thread == known)
-		state->threads[thread] = (fg_v8_thread){FG_ROOT, INT64_MIN, FG_NONE};
+		state->threads[thread] =
+			(fg_v8_thread){FG_ROOT, INT64_MIN, FG_NONE, text(state, FG_V8_PID).len};
 	return thread;
 }
 
-static uint32_t intern(trace *state, text_field field)
+static uint32_t intern(trace *state, fg_v8_text field)
 {
 	const uint32_t name = fg_strings_intern(&state->names, text(state, field));
 
@@ -81,97 +64,24 @@ static uint32_t intern(trace *state, text_field field)
 	return name;
 }
 
-static void read_data(trace *state)
-{
-	fg_json *json = &state->json;
-	fg_str key;
-
-	while (fg_json_next_key(json, &key)) {
-		if (FG_JSON_IS(key, "timeDeltas"))
-			fg_v8_samples_read_field(&state->samples, key);
-		else if (FG_JSON_IS(key, "cpuProfile") && fg_v8_enter_object(json))
-			while (fg_json_next_key(json, &key))
-				fg_v8_samples_read_field(&state->samples, key);
-	}
-}
-
-static void read_arguments(trace *state, event *found)
-{
-	fg_json *json = &state->json;
-	fg_str key;
-
-	while (fg_json_next_key(json, &key)) {
-		if (FG_JSON_IS(key, "name")) {
-			fg_v8_read_text(json, &state->texts[GIVEN_NAME]);
-		} else if (FG_JSON_IS(key, "filename")) {
-			fg_v8_read_text(json, &state->texts[FILE_NAME]);
-		} else if (FG_JSON_IS(key, "line") && fg_json_peek(json) == FG_JSON_NUMBER) {
-			const double line = fg_json_number(json);
-
-			found->line = line > 0 && line < UINT32_MAX ? (uint64_t)line : 0;
-		} else if (FG_JSON_IS(key, "avg ms")) {
-			found->has_average = true;
-		} else if (FG_JSON_IS(key, "data") && fg_v8_enter_object(json)) {
-			found->has_data = true;
-			read_data(state);
-		}
-	}
-}
-
-static event read_event(trace *state)
-{
-	static const fg_str text_keys[] = {
-		[NAME] = {"name", 4}, [PHASE] = {"ph", 2}, [CATEGORY] = {"cat", 3},
-		[PID] = {"pid", 3},   [TID] = {"tid", 3},  [ID] = {"id", 2}};
-	fg_json *json = &state->json;
-	event found = {0};
-	fg_str key;
-
-	for (size_t i = 0; i < TEXT_FIELD_COUNT; i++)
-		state->texts[i].len = 0;
-	while (fg_json_next_key(json, &key)) {
-		size_t field = 0;
-
-		while (field < FG_COUNT_OF(text_keys) && !fg_str_equal(key, text_keys[field]))
-			field++;
-		if (field < FG_COUNT_OF(text_keys)) {
-			fg_v8_read_text(json, &state->texts[field]);
-		} else if (FG_JSON_IS(key, "ts")) {
-			found.time = fg_v8_read_time(json);
-		} else if (FG_JSON_IS(key, "dur")) {
-			found.has_duration = fg_json_peek(json) != FG_JSON_NULL;
-			found.duration = fg_v8_read_time(json);
-		} else if (FG_JSON_IS(key, "tdur") && !found.has_duration) {
-			found.duration = fg_v8_read_time(json);
-			found.has_thread_duration = true;
-		} else if (FG_JSON_IS(key, "sf")) {
-			found.frame_id = fg_v8_calls_read_frame_id(&state->samples.calls);
-			found.has_frame_id = true;
-		} else if (FG_JSON_IS(key, "args") && fg_v8_enter_object(json)) {
-			read_arguments(state, &found);
-		}
-	}
-	return found;
-}
-
-static void add_slice(trace *state, const event *found, fg_v8_phase phase)
+static void add_slice(trace *state, const fg_v8_event *found, fg_v8_phase phase)
 {
 	fg_v8_slice slice = {.start = found->time,
 			     .end = found->time,
 			     .phase = phase,
 			     .name = FG_NONE,
-			     .thread = find_thread(state, text(state, TID))};
+			     .thread = find_thread(state, text(state, FG_V8_TID))};
 
 	if (phase == FG_V8_COMPLETE)
 		slice.end += found->duration;
 	if (slice.end > FG_V8_MOST_TIME)
 		fg_json_fail(&state->json, "an event ends after more than 146 years");
-	if (phase == FG_V8_BEGIN || (phase == FG_V8_END && text(state, NAME).len > 0))
-		slice.name = intern(state, NAME);
+	if (phase == FG_V8_BEGIN || (phase == FG_V8_END && text(state, FG_V8_NAME).len > 0))
+		slice.name = intern(state, FG_V8_NAME);
 	if (phase != FG_V8_END)
 		slice.frame = fg_builder_frame(&state->builder,
-					       &(fg_place){.name = text(state, NAME),
-							   .file = text(state, FILE_NAME),
+					       &(fg_place){.name = text(state, FG_V8_NAME),
+							   .file = text(state, FG_V8_FILE_NAME),
 							   .line = found->line});
 	if (!fg_json_check_memory(&state->json, slice.frame != FG_NONE) ||
 	    !fg_json_ok(&state->json))
@@ -181,10 +91,10 @@ static void add_slice(trace *state, const event *found, fg_v8_phase phase)
 	fg_v8_slices_add(&state->slices, slice);
 }
 
-static void add_complete(trace *state, const event *found)
+static void add_complete(trace *state, const fg_v8_event *found)
 {
 	/* Clang ends with the sum of each kind of event, on a made-up thread. */
-	if (found->has_average && fg_str_starts_with(text(state, NAME), FG_STR("Total ")))
+	if (found->has_average && fg_str_starts_with(text(state, FG_V8_NAME), FG_STR("Total ")))
 		state->summaries++;
 	else if (found->duration < 0)
 		state->backward_events++;
@@ -194,28 +104,28 @@ static void add_complete(trace *state, const event *found)
 		add_slice(state, found, FG_V8_BEGIN);
 }
 
-static void add_sample(trace *state, const event *found)
+static void add_sample(trace *state, const fg_v8_event *found)
 {
-	const uint32_t thread = find_thread(state, text(state, TID));
+	const uint32_t thread = find_thread(state, text(state, FG_V8_TID));
 	const uint32_t track = fg_v8_samples_track(
-		&state->samples, key_in_process(state, '/', text(state, TID)), thread);
+		&state->samples, key_in_process(state, '/', text(state, FG_V8_TID)), thread);
 
 	if (fg_json_ok(&state->json))
 		fg_v8_samples_add(&state->samples, track, found->frame_id, found->time);
 }
 
 /* The track that the event's data belong to, or FG_NONE. */
-static uint32_t find_track(trace *state, const event *found)
+static uint32_t find_track(trace *state, const fg_v8_event *found)
 {
-	const fg_str name = text(state, NAME);
+	const fg_str name = text(state, FG_V8_NAME);
 	const bool opens = FG_JSON_IS(name, "Profile"), whole = FG_JSON_IS(name, "CpuProfile");
 
 	if (!opens && !whole && !FG_JSON_IS(name, "ProfileChunk"))
 		return FG_NONE;
 
-	const uint32_t thread = find_thread(state, text(state, TID));
+	const uint32_t thread = find_thread(state, text(state, FG_V8_TID));
 
-	key_in_process(state, '#', text(state, ID));
+	key_in_process(state, '#', text(state, FG_V8_ID));
 	if (whole)
 		fg_buffer_printf(&state->key, "#%zu", state->samples.track_keys.count);
 
@@ -237,15 +147,15 @@ static void name_thread(trace *state, fg_str tid)
 	const uint32_t thread = find_thread(state, tid);
 
 	if (thread != FG_NONE)
-		state->threads[thread].name = intern(state, GIVEN_NAME);
+		state->threads[thread].name = intern(state, FG_V8_GIVEN_NAME);
 }
 
-static void use_event(trace *state, const event *found)
+static void use_event(trace *state, const fg_v8_event *found)
 {
-	const fg_str name = text(state, NAME), phase = text(state, PHASE);
+	const fg_str name = text(state, FG_V8_NAME), phase = text(state, FG_V8_PHASE);
 	/* Clang 19 and later write #include as an async pair. */
 	const bool is_include =
-		FG_JSON_IS(name, "Source") && FG_JSON_IS(text(state, CATEGORY), "Source");
+		FG_JSON_IS(name, "Source") && FG_JSON_IS(text(state, FG_V8_CATEGORY), "Source");
 
 	if (FG_JSON_IS(phase, "X"))
 		add_complete(state, found);
@@ -258,7 +168,7 @@ static void use_event(trace *state, const event *found)
 	else if (found->has_frame_id && (phase.len == 0 || FG_JSON_IS(phase, "P")))
 		add_sample(state, found);
 	else if (FG_JSON_IS(phase, "M") && FG_JSON_IS(name, "thread_name"))
-		name_thread(state, text(state, TID));
+		name_thread(state, text(state, FG_V8_TID));
 	else if (FG_JSON_IS(phase, "M") && FG_JSON_IS(name, "process_name"))
 		name_thread(state, FG_STR(""));
 }
@@ -272,14 +182,12 @@ static void read_events(trace *state, bool may_stay_open)
 	while (fg_json_next_item(json)) {
 		if (!fg_json_object(json))
 			continue;
-
-		const event found = read_event(state);
-
+		fg_v8_event_read(&state->event, &state->samples);
 		if (!fg_json_ok(json))
 			return;
-		use_event(state, &found);
-		if (found.has_data)
-			fg_v8_samples_commit(&state->samples, find_track(state, &found));
+		use_event(state, &state->event);
+		if (state->event.has_data)
+			fg_v8_samples_commit(&state->samples, find_track(state, &state->event));
 	}
 	if (may_stay_open)
 		fg_json_forgive_open_array(json);
@@ -314,10 +222,10 @@ static uint32_t add_root(trace *state, uint32_t parent, fg_str key, fg_str id, f
 	fg_buffer_add(&state->key, id);
 	if (state->key.failed)
 		return FG_NONE;
-	return fg_profile_child(
-		state->builder.profile, parent,
-		fg_builder_frame(&state->builder, &(fg_place){.name = fg_buffer_str(&state->key),
-							      .kind = FG_KIND_THREAD}));
+	return fg_profile_child(state->builder.profile, parent,
+				fg_expansion_frame(&state->samples.calls.expansion, &state->builder,
+						   &(fg_place){.name = fg_buffer_str(&state->key),
+							       .kind = FG_KIND_THREAD}));
 }
 
 static fg_status add_roots(trace *state, fg_error *error)
@@ -325,8 +233,9 @@ static fg_status add_roots(trace *state, fg_error *error)
 	const fg_read_options *options = state->builder.reading->options;
 
 	for (size_t i = 0; (options->pid || options->tid) && i < state->thread_keys.count; i++) {
-		const fg_str key = state->thread_keys.items[i], tid = fg_str_basename(key);
-		const fg_str process = fg_str_slice(key, 0, key.len - tid.len);
+		const fg_str key = state->thread_keys.items[i];
+		const fg_str process = fg_str_slice(key, 0, state->threads[i].pid_length + 1);
+		const fg_str tid = fg_str_from(key, process.len);
 		uint32_t base =
 			add_root(state, FG_ROOT, process, fg_str_slice(process, 0, process.len - 1),
 				 FG_STR("process"));
@@ -393,8 +302,7 @@ static fg_status read_trace(fg_reading *reading, fg_profile **profile, fg_error 
 		status = fg_spool_status(&state.slices.spans, error);
 	if (status == FG_OK)
 		status = build(&state, error);
-	for (size_t i = 0; i < TEXT_FIELD_COUNT; i++)
-		fg_buffer_free(&state.texts[i]);
+	fg_v8_event_free(&state.event);
 	fg_buffer_free(&state.key);
 	fg_strings_free(&state.names);
 	fg_strings_free(&state.thread_keys);

@@ -30,7 +30,8 @@ static fg_status read_heapprofile(fg_reading *reading, fg_profile **profile, fg_
 {
 	fg_builder builder;
 	fg_json json;
-	fg_v8_calls calls = {.json = &json, .builder = &builder, .is_heap = true};
+	fg_v8_calls calls = {
+		.json = &json, .builder = &builder, .expansion.reading = reading, .is_heap = true};
 	fg_status status = fg_builder_start(&builder, reading, profile, error);
 
 	if (status == FG_OK) {

@@ -23,10 +23,11 @@ typedef struct logged {
 
 void fg_v8_samples_start(fg_v8_samples *samples, fg_json *json, fg_builder *builder)
 {
-	*samples = (fg_v8_samples){.calls = {.json = json, .builder = builder},
-				   .log = FG_SPOOL_OF(logged),
-				   .ids = FG_SPOOL_OF(int64_t),
-				   .times = FG_SPOOL_OF(int64_t)};
+	*samples = (fg_v8_samples){
+		.calls = {.json = json, .builder = builder, .expansion.reading = builder->reading},
+		.log = FG_SPOOL_OF(logged),
+		.ids = FG_SPOOL_OF(int64_t),
+		.times = FG_SPOOL_OF(int64_t)};
 }
 
 void fg_v8_samples_free(fg_v8_samples *samples)

@@ -21,9 +21,10 @@ typedef struct fg_v8_slice {
 } fg_v8_slice;
 
 typedef struct fg_v8_thread {
-	uint32_t base; /* The node that its stacks go under. */
-	int64_t last;  /* The latest time of its events. */
-	uint32_t name; /* FG_NONE if the trace gives none. */
+	uint32_t base;	   /* The node that its stacks go under. */
+	int64_t last;	   /* The latest time of its events. */
+	uint32_t name;	   /* FG_NONE if the trace gives none. */
+	size_t pid_length; /* Where its key parts, since an id may hold a slash too. */
 } fg_v8_thread;
 
 typedef struct fg_v8_slices {

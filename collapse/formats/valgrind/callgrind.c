@@ -181,6 +181,11 @@ static fg_status read_costs(parser *p, fg_str line, fg_error *error)
 	uint64_t costs[MOST_EVENTS] = {0}, cost;
 	fg_str words = line;
 
+	/* Even an unreadable line ends the call, so that the next is not taken for its cost. */
+	if (is_call) {
+		p->target.object = p->target.file = 0;
+		p->in_call = false;
+	}
 	if (p->column_count == 0 || !take_positions(p, &words) ||
 	    !parse_costs(p, words, costs, &cost)) {
 		fg_reading_skip(p->builder.reading, line, "expected a position and whole costs");
@@ -193,14 +198,12 @@ static fg_status read_costs(parser *p, fg_str line, fg_error *error)
 	if (is_call) {
 		site.object = site.object ? site.object : p->current.object;
 		site.file = site.file ? site.file : p->file;
-		p->target.object = p->target.file = 0;
-		p->in_call = false;
 		return add_call(p, fg_callgrind_function(&p->names, &p->builder, site, false), cost,
 				error);
 	}
 	for (size_t i = 0; i < p->column_count; i++)
 		if (!fg_weight_add(&p->events[p->columns[i]].total, fg_weight_of(costs[i])))
-			return fg_fail(error, FG_BAD_INPUT, "the sum of the costs is too large");
+			return fg_fail(error, FG_BAD_INPUT, "the total cost" FG_WEIGHT_OVERFLOWS);
 	uint32_t owner = p->function;
 
 	/* A line is a leaf under its function. */
@@ -308,7 +311,10 @@ static fg_status finish(parser *p, fg_error *error)
 
 static fg_status read_callgrind(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
-	parser p = {.position_count = 1, .chosen = FG_NONE, .function = FG_NONE};
+	parser p = {.names.expansion.reading = reading,
+		    .position_count = 1,
+		    .chosen = FG_NONE,
+		    .function = FG_NONE};
 	fg_status status = fg_builder_start(&p.builder, reading, profile, error);
 	fg_input *input = reading->input;
 	fg_str line;

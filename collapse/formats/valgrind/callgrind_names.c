@@ -76,9 +76,11 @@ uint32_t fg_callgrind_function(fg_callgrind_names *names, fg_builder *builder,
 					.module = text_of(names, site.object),
 					.file = text_of(names, site.file),
 					.line = site.line};
+		const uint32_t frame = fg_expansion_frame(&names->expansion, builder, &place);
 
-		graph->functions[graph->function_count++] =
-			(fg_graph_function){.frame = fg_builder_frame(builder, &place)};
+		if (frame == FG_NONE)
+			return FG_NONE;
+		graph->functions[graph->function_count++] = (fg_graph_function){.frame = frame};
 		names->defined[function] = false;
 	}
 	if (function != FG_NONE)

@@ -2,6 +2,7 @@
 #ifndef FG_COLLAPSE_FORMATS_VALGRIND_CALLGRIND_NAMES_H
 #define FG_COLLAPSE_FORMATS_VALGRIND_CALLGRIND_NAMES_H
 
+#include "collapse/formats/expansion.h"
 #include "collapse/formats/valgrind/call_graph.h"
 
 /* Each has its own numbers for compressed names. */
@@ -16,8 +17,9 @@ typedef struct fg_callgrind_site {
 	uint32_t object, file, name, line;
 } fg_callgrind_site;
 
-/* Start from {0}. */
+/* Set `expansion`, and leave the rest 0. */
 typedef struct fg_callgrind_names {
+	fg_expansion expansion;
 	fg_strings texts, ids, sites; /* Sites are numbered as the graph's functions. */
 	uint32_t *meanings;	      /* By id. */
 	bool *defined;		      /* By site: it had an fn= line. */

@@ -12,13 +12,18 @@
 enum {
 	USUAL_DEPTH = 30,
 	MOST_DEPTH = 2000,
-	PEAK = 0,
+};
+
+/* The order of the metrics. */
+enum {
+	PEAK,
 	PEAK_TOTAL,
 	FIRST_SNAPSHOT
 };
 
 typedef struct entry {
 	uint32_t text;	 /* What follows its size. */
+	uint32_t frame;	 /* Set once its snapshot is chosen. */
 	uint32_t depth;	 /* 0 for the allocator. */
 	size_t parent;	 /* Nearer to the allocator. */
 	uint64_t self;	 /* The bytes that no child has. */
@@ -175,11 +180,10 @@ static fg_place place_of(fg_str text)
 	return place;
 }
 
-static bool lacks_callers(const heap *h, const entry *e)
+static bool lacks_callers(const heap *h, const entry *e, fg_str name)
 {
 	static const char *const starts[] = {"main",   "(below main)", "clone",
 					     "clone3", "_start",       "[below threshold]"};
-	const fg_str name = place_of(h->texts.items[e->text]).name;
 
 	for (size_t i = 0; e->ends && i < FG_COUNT_OF(starts); i++)
 		if (fg_str_equal(name, fg_str_of(starts[i])))
@@ -206,15 +210,16 @@ static fg_status add_snapshot(heap *h, const snapshot *s, bool with_extras, fg_e
 
 	fg_builder_measure(builder, FG_STR("heap"), FG_STR("bytes"), true);
 	for (size_t i = s->first_entry; status == FG_OK && i < s->end_entry; i++) {
+		const fg_place place = place_of(h->texts.items[h->entries[i].text]);
+
+		if (h->entries[i].depth > 0)
+			h->entries[i].frame = fg_builder_frame(builder, &place);
 		if (h->entries[i].self == 0)
 			continue;
-		if (lacks_callers(h, &h->entries[i]))
+		if (lacks_callers(h, &h->entries[i], place.name))
 			push_name(builder, FG_STR(FG_TRUNCATED));
-		for (const entry *e = &h->entries[i]; e->depth > 0; e = &h->entries[e->parent]) {
-			const fg_place place = place_of(h->texts.items[e->text]);
-
-			fg_builder_push(builder, fg_builder_frame(builder, &place));
-		}
+		for (const entry *e = &h->entries[i]; e->depth > 0; e = &h->entries[e->parent])
+			fg_builder_push(builder, e->frame);
 		status = add_pushed(builder, h->entries[i].self, error);
 	}
 	for (size_t i = 0; status == FG_OK && i < FG_COUNT_OF(extras); i++) {

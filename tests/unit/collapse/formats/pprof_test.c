@@ -65,6 +65,16 @@ static void raw_text_has_spaces_in_names_and_locations_without_any(void **state)
 		     "main;<A as B>::f;[my app] 2\n", NULL);
 }
 
+TEST(a_profile_without_samples_may_be_one_of_several)
+{
+	outcome got = read_bytes(FG_STR(TABLES), (fg_read_options){.accepts_empty = true});
+
+	assert_int_equal(got.status, FG_OK);
+	assert_contains(fg_buffer_text(&got.notes), "has no samples");
+	outcome_free(&got);
+	assert_gives(FG_STR(TABLES), "cpu is 0");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -73,6 +83,7 @@ int main(void)
 		cmocka_unit_test(damage_is_named),
 		cmocka_unit_test(cut_profile_keeps_its_whole_samples),
 		cmocka_unit_test(raw_text_has_spaces_in_names_and_locations_without_any),
+		cmocka_unit_test(a_profile_without_samples_may_be_one_of_several),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

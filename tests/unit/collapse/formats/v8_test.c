@@ -66,6 +66,13 @@ static void unmatched_marks_are_noted(void **state)
 	check("[" MARK("E", "z", 0) X("a", 1, 2), "a 2\n", "without a begin");
 }
 
+TEST(a_thread_id_may_hold_a_slash)
+{
+	assert_reads_with((fg_read_options){.tid = true},
+			  "[{\"ph\":\"X\",\"name\":\"a\",\"dur\":1,\"pid\":1,\"tid\":\"pool/3\"}]",
+			  "# fg: unit=microseconds\nprocess-1;thread-pool/3;a 1\n", NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -74,6 +81,7 @@ int main(void)
 		cmocka_unit_test(broken_profiles_are_refused),
 		cmocka_unit_test(events_nest_by_time_in_any_order),
 		cmocka_unit_test(unmatched_marks_are_noted),
+		cmocka_unit_test(a_thread_id_may_hold_a_slash),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -83,6 +83,12 @@ TEST(a_heap_that_outgrew_its_last_tree_is_reported)
 		     "reached 5000 bytes");
 }
 
+TEST(the_line_after_an_unreadable_call_is_an_own_cost)
+{
+	assert_reads("events: Ir\nfn=a\ncfn=b\ncalls=1 0\n1 -8\n2 100\n",
+		     "# fg: event=Ir skipped=1 unit=instructions\na 100\n", "skipped 1");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -95,6 +101,7 @@ int main(void)
 		cmocka_unit_test(allocation_trees_are_reversed),
 		cmocka_unit_test(source_lines_are_leaves),
 		cmocka_unit_test(a_heap_that_outgrew_its_last_tree_is_reported),
+		cmocka_unit_test(the_line_after_an_unreadable_call_is_an_own_cost),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
