@@ -124,6 +124,12 @@ static void drop_preamble(fg_reading *reading, fg_head rest)
 	}
 }
 
+/* Such a line must not be dropped with a preamble. */
+static bool is_part_of_profile(fg_str line)
+{
+	return fg_measure_is_comment(line) || fg_folded_is_stack(line);
+}
+
 /* Looks for a format that starts below a prompt or a program's own output. */
 static const fg_reader *search_below_preamble(fg_reading *reading, const fg_reader *wanted)
 {
@@ -134,8 +140,7 @@ static const fg_reader *search_below_preamble(fg_reading *reading, const fg_read
 	if (rest.bytes.len > PREAMBLE_HEAD_SIZE || is_binary(start_of(rest)))
 		return NULL;
 	for (size_t i = 0; i < MOST_PREAMBLE_LINES; i++) {
-		if (!fg_head_next_line(&rest, &line) || fg_measure_is_comment(line) ||
-		    fg_folded_is_stack(line))
+		if (!fg_head_next_line(&rest, &line) || is_part_of_profile(line))
 			break;
 
 		const bool whole =
@@ -157,28 +162,14 @@ static fg_status use_named_reader(fg_reading *reading, fg_error *error)
 	const fg_status status = fg_reader_named(reading->options->from, &reading->reader, error);
 	const fg_reader *reader = reading->reader;
 
-	/* These two pass over any stray line by themselves, and take more than their probes do. */
-	if (status == FG_OK && reader != &fg_reader_folded && reader != &fg_reader_perf_script &&
-	    !reader->probe(reading->head))
+	if (status == FG_OK && !(reader->traits & FG_UNFRAMED) && !reader->probe(reading->head))
 		search_below_preamble(reading, reader);
 	return status;
 }
 
-/* What fg itself wrote is folded text, whatever its names resemble. */
-static bool is_our_folded_text(fg_head head)
-{
-	fg_str line, version;
-	fg_weight count;
-
-	return fg_head_next_line(&head, &line) && fg_measure_is_comment(line) &&
-	       !fg_measure_find_field(line, FG_STR("recording"), &version) &&
-	       fg_head_next_line(&head, &line) &&
-	       fg_folded_take_count(&line, &count) == FG_WEIGHT_VALID;
-}
-
 static const fg_reader *recognise(fg_reading *reading)
 {
-	if (is_our_folded_text(reading->head))
+	if (fg_folded_is_ours(reading->head))
 		return &fg_reader_folded;
 
 	const fg_reader *found = ask_readers(reading->head, NULL);

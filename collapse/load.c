@@ -129,6 +129,9 @@ static fg_status add_file(loader *l, const char *path, fg_error *error)
 		status = fg_sum_add(&l->sum, profile, &notes, error);
 	else
 		fg_profile_free(profile);
+	if (status == FG_OK && l->several)
+		status = fg_read_check_size(l->sum.profile, &options.limits,
+					    "the sum with the files before it", error);
 	if (status != FG_OK)
 		fg_error_prefix(error, "%s", r.name);
 	return status;

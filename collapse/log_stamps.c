@@ -24,8 +24,9 @@ static bool take_shape(fg_str *text, const char *shape)
 			return false;
 		const char c = text->data[at];
 
-		if (!(*shape == 'A' ? fg_is_letter(c)
-				    : *shape == '9' || *shape == '#' ? fg_is_digit(c) : c == *shape))
+		if (!(*shape == 'A'		       ? fg_is_letter(c)
+		      : *shape == '9' || *shape == '#' ? fg_is_digit(c)
+						       : c == *shape))
 			return false;
 		while (*shape == '#' && at + 1 < text->len && fg_is_digit(text->data[at + 1]))
 			at++;
@@ -155,7 +156,8 @@ void fg_log_stamps_find_in_roots(fg_reading *reading, const fg_profile *profile)
 {
 	/* A root with callees is no sentence, and its first callee nearly always follows it. */
 	for (size_t node = FG_ROOT + 1; node + 1 < profile->node_count; node++) {
-		if (profile->nodes[node].parent != FG_ROOT || profile->nodes[node + 1].parent != node)
+		if (profile->nodes[node].parent != FG_ROOT ||
+		    profile->nodes[node + 1].parent != node)
 			continue;
 		const fg_str name = fg_profile_frame_text(profile, profile->nodes[node].frame).name;
 		const stamp found = stamp_of(name);
@@ -186,8 +188,8 @@ fg_status fg_log_stamps_blame(const fg_reading *reading, fg_status status, fg_er
 	const fg_error cause = *error, remedy = remedy_for(&reading->stamp);
 
 	if (!reading->reader)
-		return fg_fail(error, status, "found unrecognised text whose " STAMPS "; %s", example,
-			       remedy.message);
+		return fg_fail(error, status, "found unrecognised text whose " STAMPS "; %s",
+			       example, remedy.message);
 	return fg_fail(error, status, STAMPS "; %s. With them: %s", example, remedy.message,
 		       cause.message);
 }

@@ -6,7 +6,8 @@
 #include "collapse/reader.h"
 
 /* Each sets `reading->stamp` if it finds one. The first goes by most lines of the head. The second
- * finds the lines of a log anywhere in folded text, if they have the date and a second's fraction. */
+ * finds the lines of a log anywhere in folded text, if they have the date and a second's fraction.
+ */
 void fg_log_stamps_find_in_head(fg_reading *reading);
 void fg_log_stamps_find_in_roots(fg_reading *reading, const fg_profile *profile);
 

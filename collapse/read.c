@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "collapse/detect.h"
-#include "collapse/formats/table.h"
 #include "collapse/log_stamps.h"
 #include "collapse/metrics.h"
 #include "lib/base/array.h"
@@ -86,7 +85,7 @@ static void note_unused_flags(const fg_reading *reading)
 static bool is_rightly_empty(const fg_reading *reading)
 {
 	return reading->skipped == reading->preamble_lines && !reading->cut &&
-	       reading->reader != &fg_reader_folded && reading->reader != &fg_reader_perf_script;
+	       !(reading->reader->traits & FG_UNFRAMED);
 }
 
 static fg_status judge_empty(const fg_reading *reading, fg_error *error)
@@ -110,25 +109,35 @@ static fg_status refuse_tree(const fg_reading *reading, fg_error *error)
 	return fg_input_locate_roughly(reading->input, status, error);
 }
 
-/* For a reader that takes over a finished tree, as that of pictures does. */
-static bool check_unguarded(fg_reading *reading, const fg_profile *profile)
+fg_status fg_read_check_size(const fg_profile *profile, const fg_limits *limits,
+			     const char *subject, fg_error *error)
 {
-	fg_tree_guard *guard = &reading->guard;
+	if (profile->node_count - 1 > fg_limits_most(limits, FG_LIMIT_NODES))
+		return fg_limits_refuse(limits, FG_LIMIT_NODES, subject, error);
+	if (profile->strings.bytes > fg_limits_most(limits, FG_LIMIT_NAMES))
+		return fg_limits_refuse(limits, FG_LIMIT_NAMES, subject, error);
+	return FG_OK;
+}
+
+/* For a reader that takes over a finished tree, as that of pictures does. */
+static fg_status check_unguarded(const fg_reading *reading, const fg_profile *profile,
+				 fg_error *error)
+{
+	const fg_limits *limits = &reading->options->limits;
+	const uint64_t most_depth = fg_limits_most(limits, FG_LIMIT_DEPTH);
 	uint32_t *depths = calloc(profile->node_count, sizeof *depths);
-	const uint64_t most_depth = fg_limits_most(&reading->options->limits, FG_LIMIT_DEPTH);
 
 	if (!depths)
-		return false;
-	guard->limit = FG_LIMIT_NODES;
-	guard->passed =
-		profile->node_count - 1 > fg_limits_most(&reading->options->limits, FG_LIMIT_NODES);
-	for (size_t node = FG_ROOT + 1; node < profile->node_count && !guard->passed; node++) {
+		return fg_fail_memory(error);
+	fg_status status = fg_read_check_size(profile, limits, "the call tree", error);
+
+	for (size_t node = FG_ROOT + 1; node < profile->node_count && status == FG_OK; node++) {
 		depths[node] = depths[profile->nodes[node].parent] + 1;
-		guard->passed = depths[node] > most_depth;
-		guard->limit = FG_LIMIT_DEPTH;
+		if (depths[node] > most_depth)
+			status = fg_limits_refuse(limits, FG_LIMIT_DEPTH, "a stack", error);
 	}
 	free(depths);
-	return true;
+	return fg_input_locate_roughly(reading->input, status, error);
 }
 
 static fg_status run_reader(fg_reading *reading, fg_profile **profile, fg_error *error)
@@ -136,9 +145,8 @@ static fg_status run_reader(fg_reading *reading, fg_profile **profile, fg_error 
 	const fg_input *input = reading->input;
 	fg_status status = reading->reader->read(reading, profile, error);
 
-	if (status == FG_OK && !reading->guard.passed && !(*profile)->guard &&
-	    !check_unguarded(reading, *profile))
-		status = fg_fail_memory(error);
+	if (status == FG_OK && !reading->guard.passed && !(*profile)->guard)
+		status = check_unguarded(reading, *profile, error);
 	fg_profile_drop_guard(*profile);
 	/* A failed read looks to the reader like the end, and explains whatever it made of that. */
 	if (input->status != FG_OK)

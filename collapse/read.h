@@ -9,4 +9,8 @@
 fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const fg_notes *notes,
 			  fg_profile **profile, fg_error *error);
 
+/* Holds a finished tree to the limits on nodes and names. A refusal calls it `subject`. */
+fg_status fg_read_check_size(const fg_profile *profile, const fg_limits *limits,
+			     const char *subject, fg_error *error);
+
 #endif

@@ -48,8 +48,8 @@ const fg_option fg_read_option_table[] = {
 	{"strict", 0, NULL, fg_set_true, FIELD(strict),
 	 "fail on a skipped line, an input that is cut short, or a log's timestamps"},
 	{"limit", 0, "NAME=N", set_limit, FIELD(limits),
-	 "change a limit on the input, as in depth=2M: line, depth, nesting, nodes, held or ratio; "
-	 "`none` lifts all"},
+	 "change a limit on the input, as in depth=2M: line, depth, nesting, nodes, names, held or "
+	 "ratio; `none` lifts all"},
 	{"jobs", 'j', "N", fg_set_count, FIELD(threads),
 	 "read large `perf script` or tracer text on N threads (default: one for each CPU, up to "
 	 "8); drawing is not affected"},

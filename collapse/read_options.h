@@ -41,9 +41,10 @@ typedef struct fg_read_options {
 	/* For perf script text. */
 	bool pid, tid, kernel, jit, all, addrs, srcline, offsets;
 	const char *event_filter;
-	const char *
-		symfs; /* For perf.data: the folder that stands for the recording machine's root. */
 	bool asked_for_inlines;
+
+	/* For perf.data: the folder that stands for the recording machine's root. */
+	const char *symfs;
 } fg_read_options;
 
 extern const fg_option fg_read_option_table[];

@@ -85,11 +85,9 @@ void fg_reading_note_left_out(const fg_reading *reading, const fg_profile *profi
 fg_status fg_reading_refuse_weight(const fg_reading *reading, fg_weight_syntax syntax,
 				   fg_error *error)
 {
-	return fg_input_fail(
-		reading->input, error, "%s",
-		syntax == FG_WEIGHT_NEGATIVE
-			? "a weight cannot be negative"
-			: "the weight" FG_WEIGHT_OVERFLOWS);
+	return fg_input_fail(reading->input, error, "%s",
+			     syntax == FG_WEIGHT_NEGATIVE ? "a weight cannot be negative"
+							  : "the weight" FG_WEIGHT_OVERFLOWS);
 }
 
 fg_profile *fg_reading_new_profile(fg_reading *reading, size_t column_count)

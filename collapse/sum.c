@@ -71,7 +71,8 @@ static fg_status add_measures(fg_sum *sum, const fg_profile *more, const fg_note
 			fg_error_prefix(error, "cannot be added to the files before it");
 			return FG_BAD_INPUT;
 		}
-		if (!sum->noted_units && !*known->unit != !*added->unit) {
+		if (!sum->noted_units && !*known->unit != !*added->unit &&
+		    fg_profile_has_stacks(*known->unit ? more : profile)) {
 			fg_note(notes, "not every file states its unit; all are taken to be in %s",
 				*known->unit ? known->unit : added->unit);
 			sum->noted_units = true;

@@ -25,7 +25,8 @@ bool fg_csv_has_heading(fg_str line, const char *heading)
 	for (size_t at = 0; at <= line.len; at++) {
 		if (at < line.len && !fg_is_one_of(line.data[at], ",;\t\""))
 			continue;
-		if (fg_any_case_equal(fg_str_trim(fg_str_slice(line, start, at)), fg_str_of(heading)))
+		if (fg_any_case_equal(fg_str_trim(fg_str_slice(line, start, at)),
+				      fg_str_of(heading)))
 			return true;
 		start = at + 1;
 	}

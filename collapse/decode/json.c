@@ -102,7 +102,7 @@ static inline int next_byte(fg_json *json)
 {
 	if (!fg_json_ok(json))
 		return END;
-	if (json->at<json->end && * json->at> ' ')
+	if (json->end > json->at && *json->at > ' ')
 		return *json->at;
 
 	const int byte = skip_space(json);
@@ -172,16 +172,14 @@ static void take_value(fg_json *json, size_t length)
 	json->expects_value = false;
 }
 
-static bool take_literal(fg_json *json)
+static void take_literal(fg_json *json)
 {
 	const fg_str word = peek_word(json);
-	const bool is_true = fg_str_equal(word, FG_STR("true"));
 
-	if (is_true || fg_str_equal(word, FG_STR("false")) || fg_str_equal(word, FG_STR("null")))
+	if (FG_JSON_IS(word, "true") || FG_JSON_IS(word, "false") || FG_JSON_IS(word, "null"))
 		take_value(json, word.len);
 	else
 		expected(json, "a JSON value");
-	return is_true;
 }
 
 /* Whether a value of this type is next. Takes a null, and fails on any other type. */
@@ -249,11 +247,6 @@ static double take_number(fg_json *json, fg_str word)
 	}
 	take_value(json, word.len);
 	return number;
-}
-
-bool fg_json_boolean(fg_json *json)
-{
-	return comes_next(json, FG_JSON_BOOLEAN, "true or false") && take_literal(json);
 }
 
 double fg_json_number(fg_json *json)
@@ -419,46 +412,9 @@ bool fg_json_next_item(fg_json *json)
 	return next_member(json, ']');
 }
 
-void fg_json_forgive_open_array(fg_json *json)
+void fg_json_close(fg_json *json)
 {
-	if (json->cut && json->depth == 1 && json->at == json->end) {
-		json->cut = false;
-		json->depth = 0;
-	}
-}
-
-fg_status fg_json_finish(fg_json *json, fg_reading *reading, fg_error *error)
-{
-	fg_str line;
-
 	fg_buffer_free(&json->key);
 	fg_buffer_free(&json->text);
 	fg_buffer_free(&json->nesting);
-	if (json->status != FG_OK) {
-		*error = json->failure;
-		return json->status;
-	}
-	/* A failed read looks like a cut. */
-	if (json->input->status != FG_OK)
-		return fg_input_status(json->input, error);
-	if (json->cut) {
-		fg_reading_cut(reading, "in the middle of its JSON, after %" PRIu64 " bytes",
-			       json->offset + (uint64_t)(json->end - json->base));
-		return FG_OK;
-	}
-	if (json->depth > 0)
-		return FG_OK;
-	fg_input_take(json->input, (size_t)(json->at - json->base), 0);
-	while (fg_input_next_line(json->input, &line)) {
-		line = fg_str_trim(line);
-		if (fg_str_starts_with(line, FG_STR("{\"")) ||
-		    fg_str_starts_with(line, FG_STR("[{")) || fg_str_equal(line, FG_STR("{")) ||
-		    fg_str_equal(line, FG_STR("[")))
-			return fg_input_fail(json->input, error,
-					     "a second JSON document starts here; give each as a "
-					     "file of its own");
-		if (line.len > 0)
-			fg_reading_skip(reading, line, "text after the end of the JSON");
-	}
-	return FG_OK;
 }

@@ -47,15 +47,12 @@ void fg_json_open(fg_json *json, fg_input *input);
  * with fg_reading_cut. Text after the document counts as skipped lines. */
 fg_status fg_json_finish(fg_json *json, fg_reading *reading, fg_error *error);
 
+/* Only frees the decoder. */
+void fg_json_close(fg_json *json);
+
 static inline bool fg_json_ok(const fg_json *json)
 {
 	return json->status == FG_OK && !json->cut;
-}
-
-/* Whether the input ended inside the document. */
-static inline bool fg_json_is_cut(const fg_json *json)
-{
-	return json->cut;
 }
 
 /* For a format whose outermost array may stay open: takes such an end as the proper one. */
@@ -82,7 +79,6 @@ fg_json_type fg_json_peek(fg_json *json);
 /* Each takes the next value, and fails if it is of another type. */
 bool fg_json_object(fg_json *json);
 bool fg_json_array(fg_json *json);
-bool fg_json_boolean(fg_json *json);
 double fg_json_number(fg_json *json);
 int64_t fg_json_integer(fg_json *json);	 /* Exact. A fraction is dropped. */
 fg_weight fg_json_weight(fg_json *json); /* Exact. Fails if it is negative. */

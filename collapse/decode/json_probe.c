@@ -45,7 +45,6 @@ bool fg_json_head_has(fg_head head, const char *path)
 {
 	size_t start = 0;
 	fg_input input;
-	fg_error unused;
 	fg_json json;
 
 	while (start < head.bytes.len && fg_is_one_of(head.bytes.data[start], " \t\r\n"))
@@ -57,8 +56,7 @@ bool fg_json_head_has(fg_head head, const char *path)
 
 	const bool found = search(&json, fg_str_of(path));
 
-	fg_json_fail(&json, "enough was seen");
-	fg_json_finish(&json, &(fg_reading){.input = &input}, &unused);
+	fg_json_close(&json);
 	fg_input_close(&input);
 	return found;
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "collapse/formats/perf/recording.h"
 #include "lib/profile/folded_writer.h"
 
 enum {
@@ -70,6 +71,16 @@ static bool has_count_before_return(fg_str line)
 		if (line.data[i] == '\r' && fg_is_digit(line.data[i - 1]))
 			return true;
 	return false;
+}
+
+bool fg_folded_is_ours(fg_head head)
+{
+	fg_weight count;
+	fg_str line;
+
+	return fg_head_next_line(&head, &line) && fg_measure_is_comment(line) &&
+	       !fg_perf_recording_opens(line) && fg_head_next_line(&head, &line) &&
+	       fg_folded_take_count(&line, &count) == FG_WEIGHT_VALID;
 }
 
 bool fg_folded_probe(fg_head head)

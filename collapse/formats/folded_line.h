@@ -13,6 +13,9 @@ fg_weight_syntax fg_folded_take_count(fg_str *text, fg_weight *count);
 /* Whether the line is beyond doubt a stack of several frames with its count. */
 bool fg_folded_is_stack(fg_str line);
 
+/* Whether fg itself wrote the head as folded text, whatever its names resemble. */
+bool fg_folded_is_ours(fg_head head);
+
 bool fg_folded_probe(fg_head head);
 
 /* Notes stacks that are more likely sentences, such as a profiler's own messages. Under

@@ -15,10 +15,11 @@ typedef struct entry {
 } entry;
 
 typedef struct graphs {
-	fg_strings texts;
+	fg_strings texts, event_names; /* An event has the same number in `events`. */
 	entry *entries;
 	fg_metric *events;
-	size_t count, capacity, event_count, event_capacity;
+	size_t count, capacity, event_capacity;
+	size_t event; /* That of the last heading. */
 	fg_str image; /* It is printed only when it changes. */
 } graphs;
 
@@ -82,23 +83,34 @@ static bool keep(graphs *g, fg_str *text)
 	return number != FG_NONE;
 }
 
-static bool add_event(graphs *g, fg_metric event)
+/* An event has a second heading where two files were joined. */
+static fg_status add_heading(graphs *g, fg_metric event, fg_error *error)
 {
-	if (!keep(g, &event.name) || !FG_RESERVE(g->events, g->event_capacity, g->event_count + 1))
-		return false;
-	g->events[g->event_count++] = event;
-	return true;
+	const size_t known = g->event_names.count;
+
+	if (!FG_RESERVE(g->events, g->event_capacity, known + 1))
+		return fg_fail_memory(error);
+	g->event = fg_strings_intern(&g->event_names, event.name);
+	if (g->event == FG_NONE)
+		return fg_fail_memory(error);
+	if (g->event == known)
+		g->events[known] =
+			(fg_metric){.name = g->event_names.items[known], .unit = event.unit};
+	if (!fg_weight_add(&g->events[g->event].total, event.total))
+		return fg_fail(error, FG_BAD_INPUT, "the total weight" FG_WEIGHT_OVERFLOWS);
+	return FG_OK;
 }
 
-static bool add_entry(graphs *g, entry e)
+static fg_status add_entry(graphs *g, entry e, fg_error *error)
 {
-	if ((g->event_count == 0 &&
-	     !add_event(g, (fg_metric){.name = FG_STR("samples"), .unit = FG_STR("samples")})) ||
+	const fg_metric unnamed = {.name = FG_STR("samples"), .unit = FG_STR("samples")};
+
+	if ((g->event_names.count == 0 && add_heading(g, unnamed, error) != FG_OK) ||
 	    !keep(g, &e.name) || !keep(g, &e.image) ||
 	    !FG_RESERVE(g->entries, g->capacity, g->count + 1))
-		return false;
+		return fg_fail_memory(error);
 	g->image = e.image = e.image.len > 0 ? e.image : g->image;
-	e.event = g->event_count - 1;
+	e.event = g->event;
 	e.parent = g->count > 0 && g->entries[g->count - 1].event == e.event ? g->count : 0;
 	while (e.parent && g->entries[e.parent - 1].indent >= e.indent)
 		e.parent = g->entries[e.parent - 1].parent;
@@ -108,7 +120,7 @@ static bool add_entry(graphs *g, entry e)
 		callee->samples -= e.samples < callee->samples ? e.samples : callee->samples;
 	}
 	g->entries[g->count++] = e;
-	return true;
+	return FG_OK;
 }
 
 static fg_status add_stacks(const graphs *g, size_t event, fg_builder *builder, fg_error *error)
@@ -164,19 +176,21 @@ static fg_status read_pmcstat(fg_reading *reading, fg_profile **profile, fg_erro
 		if (reading->input->unterminated)
 			fg_reading_cut(reading, "in the middle of a line");
 		else if (parse_heading(line, &event))
-			status = add_event(&g, event) ? FG_OK : fg_fail_memory(error);
+			status = fg_input_locate(reading->input, add_heading(&g, event, error),
+						 error);
 		else if (parse_entry(line, &e))
-			status = add_entry(&g, e) ? FG_OK : fg_fail_memory(error);
+			status = add_entry(&g, e, error);
 		else
 			fg_reading_skip(reading, line,
 					"expected a share, a [count] and a function");
 	}
 	if (status == FG_OK && g.count > 0)
-		status = fg_reading_choose_metric(reading, g.events, g.event_count,
+		status = fg_reading_choose_metric(reading, g.events, g.event_names.count,
 						  g.entries[0].event, &chosen, error);
 	if (status == FG_OK && g.count > 0)
 		status = add_stacks(&g, chosen, &builder, error);
 	fg_strings_free(&g.texts);
+	fg_strings_free(&g.event_names);
 	free(g.entries);
 	free(g.events);
 	fg_builder_free(&builder);

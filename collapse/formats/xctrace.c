@@ -279,6 +279,8 @@ static bool on_close(void *context)
 		return end_row(x);
 	if (!e->is_reference)
 		e->value.number = evaluate(x, e->value);
+	if ((e->value.tag == BINARY || e->value.tag == PATH) && e->value.number == FG_NONE)
+		return run_out(x);
 	if (e->id != FG_NONE)
 		x->values[e->id] = e->value;
 	if (e->value.tag == FRAME)

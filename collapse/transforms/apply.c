@@ -29,7 +29,7 @@ struct fg_transformer {
 	fg_step_state state;
 	bool keep_order;
 
-	/* Over all inputs and columns. */
+	/* Over all columns, and all inputs that have stacks. */
 	size_t inputs, emptied;
 	size_t last_to_empty; /* The latest step that took the last stack of an input. */
 	double total, removed[FG_COUNT_OF(steps)];
@@ -125,6 +125,8 @@ fg_status fg_transformer_apply(fg_transformer *transformer, fg_profile **profile
 	fg_weight totals[FG_MOST_COLUMNS];
 	fg_status status = FG_OK;
 
+	if (!fg_profile_has_stacks(*profile))
+		return FG_OK;
 	for (size_t column = 0; column < columns; column++)
 		totals[column] = (*profile)->columns[column].total;
 	count_input(transformer, *profile);
@@ -206,6 +208,8 @@ fg_status fg_transformer_finish(const fg_transformer *transformer, const fg_note
 	const size_t told = nothing_left ? transformer->last_to_empty : FG_COUNT_OF(steps);
 	fg_buffer amount = {0};
 
+	if (transformer->inputs == 0)
+		return FG_OK;
 	for (size_t step = 0; step < told; step++) {
 		if (transformer->removed[step] <= 0)
 			continue;

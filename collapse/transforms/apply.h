@@ -14,7 +14,7 @@ fg_status fg_transformer_new(const fg_transform_options *options, bool keep_orde
 void fg_transformer_free(fg_transformer *transformer); /* Accepts NULL. */
 
 /* Replaces `*profile`, which the caller frees even after a failure. It may be left with no stack.
- */
+ * One that has none to begin with stays as it is, and does not count as an input. */
 fg_status fg_transformer_apply(fg_transformer *transformer, fg_profile **profile,
 			       const fg_notes *notes, fg_error *error);
 

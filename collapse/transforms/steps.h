@@ -9,8 +9,8 @@
 typedef struct fg_findings {
 	bool *skipped_after; /* By function that --skip-after names. */
 	bool mangled_names, threads;
-	fg_buffer
-		guessed_thread; /* The first frame that was taken for a thread without its kind. */
+	/* The first frame that was taken for a thread without its kind. */
+	fg_buffer guessed_thread;
 	size_t inputs_without_modules;
 	uint64_t longest_time;
 } fg_findings;

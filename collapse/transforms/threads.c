@@ -73,7 +73,7 @@ static fg_status guess_threads(fg_step_state *state, const fg_profile *from, uin
 		if (state->found.guessed_thread.len == 0)
 			fg_buffer_add(&state->found.guessed_thread, name_of(from, node));
 	}
-	return status;
+	return state->found.guessed_thread.failed ? fg_fail_memory(error) : status;
 }
 
 fg_status fg_step_merge_threads(fg_step_state *state, const fg_profile *from, fg_profile **made,

@@ -115,3 +115,11 @@ SHOP=$ROOT/samples/formats/perf-script/shop.txt
 		equal "$(cat notes)" ""
 	done
 }
+
+@test "joined pmcstat graphs of one event add up" {
+	local graph=$ROOT/samples/formats/pmcstat/graph.txt
+	run -0 --separate-stderr fg-collapse < <(cat "$graph" "$graph")
+	equal "$output" "$(fg-collapse "$graph" "$graph")"
+	equal "$(folded_total <<<"$output")" 400
+	equal "$stderr" ""
+}

@@ -64,6 +64,27 @@ copies() {
 	((count > 20))
 }
 
+@test "the bytes of names are limited, and each name counts once" {
+	printf 'main;parse 1\nparse;main 1\nmain;draw 1\n' >in.folded
+	refused 'line 3: the call tree passes the limit of 12 bytes of names' \
+		fg-collapse --limit names=12 in.folded
+	fg-collapse --limit names=13 in.folded
+	local folded
+	for folded in "$FORMATS"/*/*.folded; do
+		[[ -f ${folded%.folded} ]] || continue
+		refused 'the limit of 2 bytes of names' fg-collapse --limit names=2 "${folded%.folded}"
+	done
+}
+
+@test "a sum is held to the limits on nodes and names" {
+	echo 'a;b 1' >one
+	echo 'c;d 1' >other
+	fg-collapse --limit nodes=2,names=2 one one
+	refused 'other: the sum with the files before it passes the limit of 3 nodes' \
+		fg-collapse --limit nodes=3 one other
+	refused 'passes the limit of 3 bytes of names' fg-collapse --limit names=3 one other
+}
+
 @test "a picture is held to the limits" {
 	echo 'a;b;c 1' | fg-render -o in.svg
 	refused 'limit of 2 frames' fg-collapse --limit depth=2 in.svg

@@ -42,10 +42,10 @@ take_advice() {
 }
 
 @test "roots that only look like times are read without a word" {
-	local root
-	for root in 03:04:05 "${GITHUB% }" '2026-01-02 03:04:05' '2026-01-02 03:04:05 UTC' \
+	local name
+	for name in 03:04:05 "${GITHUB% }" '2026-01-02 03:04:05' '2026-01-02 03:04:05 UTC' \
 		'[03:04:05]' '03:04:05 PM' '03:04:05 - 03:05:05' '2026-01-02 nightly' 'run at 03:04:05 today'; do
-		printf '%s;main;draw 1\n%s;main;parse 2\n' "$root" "$root" >timed
+		printf '%s;main;draw 1\n%s;main;parse 2\n' "$name" "$name" >timed
 		run -0 fg-collapse --strict timed
 		equal "$output" "$(cat timed)"
 	done

@@ -139,3 +139,12 @@ sample() {
 	run -2 fg-collapse --strict in
 	contains "$output" "middle of a line"
 }
+
+@test "a file without samples has no say in what the transforms make of a sum" {
+	echo '{"nodes":[{"id":1,"callFrame":{"functionName":"(root)"}}],"samples":[]}' >empty
+	run -2 fg-collapse --focus nowhere empty "$SHOP"
+	contains "$output" "--focus leaves nothing"
+	run -0 --separate-stderr fg-collapse --no-header --time 0, empty "$SHOP"
+	equal "$output" "$(cat "$SHOP.folded")"
+	equal "$stderr" "fg-collapse: empty: has no samples"
+}

@@ -105,7 +105,8 @@ static void assert_same(fg_json *json, const cJSON *expected, uint64_t *seed)
 		assert_true(fg_json_number(json) == expected->valuedouble);
 	} else if (!is_object && !cJSON_IsArray(expected)) {
 		assert_int_equal(fg_json_peek(json) == FG_JSON_NULL, cJSON_IsNull(expected));
-		assert_int_equal(fg_json_boolean(json), cJSON_IsTrue(expected));
+		assert_int_equal(fg_json_peek(json) == FG_JSON_BOOLEAN, cJSON_IsBool(expected));
+		fg_json_skip(json);
 	} else {
 		assert_true(is_object ? fg_json_object(json) : fg_json_array(json));
 		for (const cJSON *member = expected->child; member; member = member->next) {
@@ -165,8 +166,8 @@ TEST(a_number_that_the_input_ends_in_is_not_taken_for_whole)
 	assert_int_equal(fg_json_integer(json), 9007199254740993);
 	assert_true(fg_json_next_item(json));
 	assert_int_equal(fg_json_integer(json), 0);
-	assert_true(fg_json_is_cut(json));
 	assert_int_equal(finish(&d), FG_OK);
+	assert_true(d.reading.cut);
 }
 
 TEST(a_syntax_error_names_its_line_and_byte)
