@@ -195,6 +195,9 @@ static fg_status refuse_nothing(const fg_transformer *t, fg_error *error)
 					    : step == fg_step_ignore ? "every stack has a match"
 								     : "no stack has a match");
 	}
+	if (step == fg_step_focus || step == fg_step_root)
+		fg_patterns_add_place_hint(&reason, step == fg_step_focus ? &t->state.focus
+									  : &t->state.root);
 	fg_error_set(error, "%s leaves nothing: %s", steps[t->last_to_empty].flag,
 		     fg_buffer_text(&reason));
 	fg_buffer_free(&reason);

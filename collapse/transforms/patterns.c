@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/profile/name_place.h"
 #include "lib/profile/transform.h"
 
 typedef struct fg_flag_pattern {
@@ -155,10 +156,42 @@ fg_status fg_patterns_replace(fg_patterns *patterns, fg_str *name, fg_error *err
 	return status;
 }
 
-void fg_patterns_note_unmatched(const fg_patterns *patterns, const fg_notes *notes)
+static bool add_place_hint(fg_buffer *out, const fg_patterns *patterns, const flag_pattern *item)
+{
+	for (size_t i = 0; i < patterns->seen.count; i++) {
+		const fg_str name = patterns->seen.items[i], bare = fg_name_without_place(name);
+		bool matches = false;
+		fg_error unused;
+
+		if (bare.len < name.len &&
+		    fg_pattern_search(item->code, bare, &matches, &unused) != FG_OK)
+			return false;
+		if (matches) {
+			fg_buffer_printf(out, FG_NAME_PLACE_HINT, (int)name.len, name.data);
+			return true;
+		}
+	}
+	return false;
+}
+
+void fg_patterns_add_place_hint(fg_buffer *out, const fg_patterns *patterns)
 {
 	for (size_t i = 0; i < patterns->count; i++)
-		if (!patterns->items[i].matched)
-			fg_note(notes, "%s: no name matches %.*s", patterns->flag,
-				(int)patterns->items[i].text.len, patterns->items[i].text.data);
+		if (add_place_hint(out, patterns, &patterns->items[i]))
+			return;
+}
+
+void fg_patterns_note_unmatched(const fg_patterns *patterns, const fg_notes *notes)
+{
+	for (size_t i = 0; i < patterns->count; i++) {
+		const flag_pattern *item = &patterns->items[i];
+		fg_buffer hint = {0};
+
+		if (item->matched)
+			continue;
+		add_place_hint(&hint, patterns, item);
+		fg_note(notes, "%s: no name matches %.*s%s", patterns->flag, (int)item->text.len,
+			item->text.data, fg_buffer_text(&hint));
+		fg_buffer_free(&hint);
+	}
 }

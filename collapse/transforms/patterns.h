@@ -28,6 +28,9 @@ fg_status fg_patterns_match(fg_patterns *patterns, fg_str name, bool *found, fg_
  * `patterns`. */
 fg_status fg_patterns_replace(fg_patterns *patterns, fg_str *name, fg_error *error);
 
+/* Ends a message about patterns that matched nothing, if a name would match but for its line. */
+void fg_patterns_add_place_hint(fg_buffer *out, const fg_patterns *patterns);
+
 void fg_patterns_note_unmatched(const fg_patterns *patterns, const fg_notes *notes);
 
 #endif

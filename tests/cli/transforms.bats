@@ -35,6 +35,16 @@ sample() {
 	done
 }
 
+@test "a pattern that misses a name only for its source line is told so" {
+	echo 'main:a.c:3;parse:a.c:88 1' >in
+	for flag in --focus --root --hide --ignore; do
+		run fg-collapse "$flag" '^parse$' in
+		contains "$output" "include a source line or offset, as in 'parse:a.c:88'"
+		run fg-collapse "$flag" '^absent$' in
+		lacks "$output" 'source line'
+	done
+}
+
 @test "bad patterns and ranges are refused before any input is read" {
 	for flag in '--focus=(' --hide= --rename=plain '--rename=a=$1' --time=3 --time=2s,1s '--time=1x,'; do
 		run -2 fg-collapse "$flag" nofile
