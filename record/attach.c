@@ -31,7 +31,6 @@ static int by_id(const void *left, const void *right)
 
 static fg_status explain(const attachment *a, const fg_target *target, int cause, fg_error *error)
 {
-	fg_refusal refusal = {.event = &a->sampling->event, .error_number = cause};
 	struct rlimit files = {0};
 
 	getrlimit(RLIMIT_NOFILE, &files);
@@ -55,8 +54,7 @@ static fg_status explain(const attachment *a, const fg_target *target, int cause
 			"cannot attach to process %d: it has capabilities, has changed its user "
 			"or forbids inspection.\nRun fg-record with sudo",
 			target->pid);
-	fg_refusal_investigate(&refusal);
-	fg_refusal_explain(&refusal, error);
+	fg_refusal_fail((fg_refusal){.event = &a->sampling->event, .error_number = cause}, error);
 	fg_error_prefix(error, "cannot attach to process %d", target->pid);
 	return FG_IO_FAILED;
 }
@@ -82,10 +80,12 @@ static fg_status follow(attachment *a, const fg_target *target, pid_t tid, fg_fo
 static fg_status follow_new_threads(attachment *a, const fg_target *target, fg_error *error)
 {
 	fg_following how = target->only_thread ? FG_FOLLOW_CHANGES : FG_FOLLOW_FAMILY;
+	const int cause = fg_procfs_list_threads(target->pid, &a->listed);
 	fg_status status = FG_OK;
 
-	if (!fg_procfs_list_threads(target->pid, &a->listed))
-		return fg_fail_memory(error);
+	if (cause)
+		return fg_fail(error, FG_IO_FAILED, "cannot list the threads of process %d: %s",
+			       target->pid, strerror(cause));
 	for (size_t i = 0; status == FG_OK && i < a->listed.count; i++) {
 		pid_t tid = a->listed.items[i];
 
@@ -157,10 +157,11 @@ static void describe_thread(fg_record record, bool with_waits, fg_record_sink *s
 	sink(context, &record);
 }
 
-void fg_attach_describe(const fg_targets *targets, uint64_t time, bool with_waits,
+bool fg_attach_describe(const fg_targets *targets, uint64_t time, bool with_waits,
 			fg_record_sink *sink, void *context)
 {
 	fg_id_list threads = {0};
+	bool whole = true;
 
 	for (size_t i = 0; i < targets->count; i++) {
 		const fg_target *target = &targets->items[i];
@@ -168,7 +169,7 @@ void fg_attach_describe(const fg_targets *targets, uint64_t time, bool with_wait
 
 		if (is_first_of_its_process(targets, i))
 			fg_procfs_describe(record.pid, time, sink, context);
-		fg_procfs_list_threads(target->pid, &threads);
+		whole &= fg_procfs_list_threads(target->pid, &threads) != ENOMEM;
 		for (size_t j = 0; j < threads.count; j++) {
 			bool is_sampled =
 				!target->only_thread || target->only_thread == threads.items[j];
@@ -178,4 +179,5 @@ void fg_attach_describe(const fg_targets *targets, uint64_t time, bool with_wait
 		}
 	}
 	free(threads.items);
+	return whole;
 }

@@ -1,5 +1,6 @@
 #include "record/binaries.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -55,6 +56,7 @@ static fg_module *add(fg_binaries *binaries, const char *key, const char *path, 
 	}
 	fg_module_free(module);
 	free(made);
+	binaries->shortage = ENOMEM;
 	return NULL;
 }
 
@@ -116,7 +118,7 @@ static bool was_written_since(const struct stat *file, uint64_t steady_time)
 static fg_module *try_file(fg_binaries *binaries, const char *place, const char *path,
 			   uint64_t inode, uint64_t mapped_at)
 {
-	struct stat file;
+	struct stat file, opened;
 	char key[128];
 
 	if (stat(place, &file) != 0 || !S_ISREG(file.st_mode) || (inode && file.st_ino != inode) ||
@@ -126,9 +128,21 @@ static fg_module *try_file(fg_binaries *binaries, const char *place, const char 
 		 (uintmax_t)file.st_ino, (uintmax_t)file.st_size, (uintmax_t)file.st_mtim.tv_sec,
 		 (long)file.st_mtim.tv_nsec);
 	fg_module *module = find(binaries, key);
-	int fd = module ? -1 : open(place, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
-	return fd < 0 ? module : add(binaries, key, path, fd);
+	if (module)
+		return module;
+	const int fd = open(place, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	if (fd < 0) {
+		if (errno == EMFILE || errno == ENFILE || errno == ENOMEM)
+			binaries->shortage = errno;
+		return NULL;
+	}
+	/* In a shared folder, anyone can have put another file there in between. */
+	if (fstat(fd, &opened) == 0 && opened.st_dev == file.st_dev && opened.st_ino == file.st_ino)
+		return add(binaries, key, path, fd);
+	close(fd);
+	return NULL;
 }
 
 static fg_module *open_mapped_file(fg_binaries *binaries, const fg_record *mapping,
@@ -171,6 +185,17 @@ fg_module *fg_binaries_find(fg_binaries *binaries, const fg_record *mapping)
 	if (!module)
 		module = find(binaries, path);
 	return module ? module : add(binaries, path, path, -1);
+}
+
+void fg_binaries_tell(const fg_binaries *binaries, const fg_notes *notes)
+{
+	if (binaries->shortage)
+		fg_note(notes,
+			"some binaries may not have been read in full, so names and callers may be "
+			"missing: %s",
+			binaries->shortage == ENOMEM ? "out of memory"
+						     : "too many open files. Raise `ulimit -Hn`");
+	fg_debuginfod_tell(&binaries->debuginfod, notes);
 }
 
 void fg_binaries_free(fg_binaries *binaries)

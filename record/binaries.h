@@ -9,11 +9,13 @@ typedef struct fg_binaries {
 	fg_module_options options;
 	fg_debuginfod debuginfod; /* For the thread that reads the modules. */
 	struct fg_binary *known;
+	int shortage; /* The errno, if memory or descriptors ran out. */
 } fg_binaries;
 
 /* NULL for memory that no file backs. A file that is gone or has been rewritten since gives an
  * unreadable module, and never the one that has taken its place. */
 fg_module *fg_binaries_find(fg_binaries *binaries, const fg_record *mapping);
+void fg_binaries_tell(const fg_binaries *binaries, const fg_notes *notes);
 void fg_binaries_free(fg_binaries *binaries);
 
 #endif

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/uio.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "lib/io/kernel_file.h"
 #include "record/refusal.h"
 #include "record/sampler.h"
 
@@ -39,15 +39,14 @@ static void say(fg_buffer *out, const char *name, const char *format, ...)
 
 static bool file_mentions(const char *path, const char *word)
 {
-	char text[8192];
-	FILE *file = fopen(path, "re");
+	fg_kernel_file file;
+	bool found = false;
 
-	if (!file)
-		return false;
-	fg_str start = {text, fread(text, 1, sizeof text, file)};
-
-	fclose(file);
-	return fg_str_contains(start, fg_str_of(word));
+	fg_kernel_file_open(&file, "%s", path);
+	for (const char *line; !found && (line = fg_kernel_file_next(&file, '\n'));)
+		found = strstr(line, word) != NULL;
+	fg_kernel_file_close(&file);
+	return found;
 }
 
 static bool is_container(void)
@@ -124,7 +123,7 @@ static bool has_sample(fg_sampler *sampler)
 /* Samples this thread. Leaves the sampler open if a sample came. */
 static bool try_sampling(fg_sampler *sampler, const char *event, fg_error *error)
 {
-	fg_sampling sampling = {.frequency = 997};
+	fg_sampling sampling = {.frequency = FG_DEFAULT_FREQUENCY};
 
 	if (fg_event_parse(event, &sampling.event, error) != FG_OK ||
 	    fg_sampler_open(sampler, &sampling, FG_SAMPLE_NOBODY, error) != FG_OK)
@@ -146,16 +145,15 @@ static bool try_sampling(fg_sampler *sampler, const char *event, fg_error *error
 
 static bool kernel_has_names(void)
 {
-	FILE *symbols = fopen("/proc/kallsyms", "re");
+	fg_kernel_file symbols;
+	const char *line;
 	bool shown = false;
-	char line[1024];
 
-	if (!symbols)
-		return false;
+	fg_kernel_file_open(&symbols, "/proc/kallsyms");
 	/* Hidden addresses read as zero, as do those of the first few symbols in any case. */
-	for (int i = 0; !shown && i < 5000 && fgets(line, sizeof line, symbols); i++)
+	for (int i = 0; !shown && i < 5000 && (line = fg_kernel_file_next(&symbols, '\n')); i++)
 		shown = strtoull(line, NULL, 16) != 0;
-	fclose(symbols);
+	fg_kernel_file_close(&symbols);
 	return shown;
 }
 

@@ -1,11 +1,11 @@
 #include "record/cpu_list.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/base/array.h"
 #include "lib/base/str.h"
+#include "lib/io/kernel_file.h"
 
 static bool add_range(fg_cpu_list *cpus, long first, long last)
 {
@@ -30,13 +30,13 @@ bool fg_cpu_list_parse(fg_cpu_list *cpus, const char *text)
 
 bool fg_cpu_list_online(fg_cpu_list *cpus)
 {
-	FILE *file = fopen("/sys/devices/system/cpu/online", "re");
-	char *line = NULL;
-	size_t size = 0;
-	bool parsed = !file || getline(&line, &size, file) <= 0 || fg_cpu_list_parse(cpus, line);
+	fg_kernel_file online;
 
-	if (file)
-		fclose(file);
-	free(line);
+	fg_kernel_file_open(&online, "/sys/devices/system/cpu/online");
+
+	const char *line = fg_kernel_file_next(&online, '\n');
+	const bool parsed = !line || fg_cpu_list_parse(cpus, line);
+
+	fg_kernel_file_close(&online);
 	return parsed && (cpus->count > 0 || add_range(cpus, 0, sysconf(_SC_NPROCESSORS_CONF) - 1));
 }

@@ -46,13 +46,6 @@ const fg_option fg_deep_option_table[] = {
 	{0},
 };
 
-/* A watermark cannot be changed later, so it is a timer that brings the reader sooner. */
-size_t fg_deep_watermark(const fg_deep_options *options, size_t ring_size)
-{
-	(void)options;
-	return ring_size / 4;
-}
-
 static thread *find_thread(const fg_deep *deep, uint32_t tid)
 {
 	thread *found;

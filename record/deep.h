@@ -41,9 +41,6 @@ typedef struct fg_deep {
 	_Atomic int16_t needless[FG_DEEP_THREAD_SLOTS];
 } fg_deep;
 
-/* How many bytes in a ring of samples wake its reader. */
-size_t fg_deep_watermark(const fg_deep_options *options, size_t ring_size);
-
 /* For the thread that empties the rings: every record as it arrives. Sets `undecided` on a sample
  * that may be cut. */
 void fg_deep_notice(fg_deep *deep, fg_queued *item);

@@ -4,10 +4,27 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "lib/io/path.h"
+
+bool fg_destination_claim(const fg_output *output)
+{
+	const int named = output->final_path ? fg_path_descriptor(output->final_path) : output->fd;
+
+	/* The output has a copy of its own. */
+	if (named > STDERR_FILENO)
+		close(named);
+	return named == STDOUT_FILENO;
+}
+
 fg_status fg_destination_open(fg_destination *destination, const char *path, fg_error *error)
 {
-	*destination = (fg_destination){.is_standard_output = fg_output_is_standard(path)};
-	return fg_output_open_partial(&destination->output, path, error);
+	*destination = (fg_destination){0};
+
+	const fg_status status = fg_output_open_partial(&destination->output, path, error);
+
+	if (status == FG_OK)
+		destination->is_standard_output = fg_destination_claim(&destination->output);
+	return status;
 }
 
 void fg_destination_write(fg_destination *destination, fg_buffer *text)

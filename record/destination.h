@@ -11,6 +11,11 @@ typedef struct fg_destination {
 	_Atomic int failure; /* The errno of the first write that failed. */
 } fg_destination;
 
+/* Keeps the program out of an open output, under whatever name that was given: closes the inherited
+ * descriptor behind /dev/fd/N. True if it is standard output, which the program must then not get.
+ */
+bool fg_destination_claim(const fg_output *output);
+
 /* NULL and "-" mean standard output. `path` must outlive the destination. */
 fg_status fg_destination_open(fg_destination *destination, const char *path, fg_error *error);
 

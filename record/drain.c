@@ -47,6 +47,7 @@ void fg_drain_hold(void *context, const fg_record *arrived)
 	if (!item) {
 		drain->losses.in_queue += record->kind == FG_RECORD_SAMPLE;
 		drain->losses.changes += !fg_record_has_stack(record);
+		drain->losses.unqueued += !fg_record_has_stack(record);
 		return;
 	}
 	fg_deep_notice(drain->deep, item);

@@ -14,6 +14,7 @@
 typedef struct fg_drain_losses {
 	uint64_t in_rings, in_queue; /* Samples. */
 	uint64_t changes;	     /* Records of mappings and tasks. */
+	uint64_t unqueued; /* Those of them, or of switches and regions, that found no memory. */
 	uint64_t throttles;
 	bool ring_was_full; /* At the last look: an older kernel has not yet told of that loss. */
 } fg_drain_losses;

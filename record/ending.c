@@ -8,11 +8,6 @@
 #include "lib/base/clock.h"
 #include "record/stream.h"
 
-static uint64_t nanoseconds(struct timeval time)
-{
-	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
-}
-
 static uint64_t larger(uint64_t a, uint64_t b)
 {
 	return a > b ? a : b;
@@ -21,8 +16,6 @@ static uint64_t larger(uint64_t a, uint64_t b)
 static void stop_sampling(fg_recording *r)
 {
 	fg_sampler_counts counts = fg_sampler_stop(&r->sampler);
-	const struct rusage *usage = &r->program.usage;
-	uint64_t system_time = nanoseconds(usage->ru_stime);
 
 	r->stopped_at = fg_clock_now();
 	fg_runtimes_stop(&r->runtimes);
@@ -33,9 +26,9 @@ static void stop_sampling(fg_recording *r)
 		.losses = r->drain.losses,
 		.events = counts.events,
 		/* The counter misses set-user-ID programs, and the usage misses orphans. */
-		.cpu_time = larger(counts.cpu_time, nanoseconds(usage->ru_utime) + system_time),
+		.cpu_time = larger(counts.cpu_time, fg_program_cpu_time(&r->program)),
 		.system_time = r->attached	  ? fg_targets_system_time(&r->targets)
-			       : r->program.ended ? system_time
+			       : r->program.ended ? fg_program_system_time(&r->program)
 						  : counts.cpu_time,
 		.stack_copy_size = r->sampler.sample_attr.sample_stack_user,
 		.kernel_denied = r->sampler.kernel_denied,
@@ -44,9 +37,17 @@ static void stop_sampling(fg_recording *r)
 	};
 	r->summary.losses.in_rings = larger(r->drain.losses.in_rings, counts.lost_samples);
 	r->summary.losses.changes = larger(r->drain.losses.changes, counts.lost_changes);
-	/* A full disk is no reason to end the user's program, but a closed pipe is. */
-	if (!r->destination.failure || r->destination.failure == EPIPE)
+}
+
+/* A full disk is no reason to end the user's program early, but a closed pipe is. */
+static void dismiss_program(fg_recording *r)
+{
+	const int failure = r->destination.failure;
+
+	if (!failure || failure == EPIPE || r->supervisor.interrupts)
 		fg_supervisor_terminate(&r->supervisor);
+	else if (r->deadline > 0)
+		fg_supervisor_terminate_at(&r->supervisor, r->deadline);
 }
 
 /* The reader may never read again, so a repeated request to stop must get through. */
@@ -69,17 +70,21 @@ static void await_writer(fg_recording *r, pthread_t writer)
 
 static void await_program(fg_recording *r)
 {
-	int interrupts = r->supervisor.interrupts;
+	const int interrupts = r->supervisor.interrupts, failure = r->destination.failure;
 
 	fg_supervisor_attend(&r->supervisor, r->program.ended ? 0 : FG_TICK_MILLISECONDS);
-	if (!r->program.ended && r->supervisor.kill_at == 0)
+	if (!r->program.ended && failure && failure != EPIPE)
+		fg_note(r->notes, "the recording has failed (%s); waiting for %s (Ctrl-C kills it)",
+			strerror(failure), r->program.name);
+	else if (!r->program.ended && r->supervisor.kill_at == 0)
 		fg_note(r->notes, "the recording has ended; waiting for %s (Ctrl-C kills it)",
 			r->program.name);
 	while (!r->program.ended) {
 		if (r->supervisor.interrupts > interrupts)
-			fg_procfs_signal_family(r->program.pid, SIGKILL);
+			fg_supervisor_kill(&r->supervisor);
 		fg_supervisor_attend(&r->supervisor, FG_TICK_MILLISECONDS);
 	}
+	fg_supervisor_tell(&r->supervisor, r->notes);
 }
 
 static fg_status conclude(fg_recording *r, bool ended_by_itself, int *exit_code, fg_error *error)
@@ -109,14 +114,15 @@ static fg_status conclude(fg_recording *r, bool ended_by_itself, int *exit_code,
 		fg_note(r->notes, "%s was stopped after %g s", r->program.name,
 			r->options->duration);
 	else if (WIFSIGNALED(r->program.wait_status))
-		fg_note(r->notes, "%s was ended by a signal: %s", r->program.name,
-			strsignal(WTERMSIG(r->program.wait_status)));
+		fg_program_tell_signal(&r->program, r->notes);
 	else if (WEXITSTATUS(r->program.wait_status) != 0)
 		fg_note(r->notes, "%s exited with status %d", r->program.name,
 			WEXITSTATUS(r->program.wait_status));
 	fg_summary_tell(summary, r->notes);
 	fg_deep_tell(&r->deep, r->notes);
-	fg_debuginfod_tell(&r->binaries.debuginfod, r->notes);
+	if (r->memory.ran_short)
+		r->binaries.shortage = ENOMEM;
+	fg_binaries_tell(&r->binaries, r->notes);
 	if (r->options->sampling.wall)
 		fg_waits_tell(&r->transcriber.waits, r->drain.sleepers.refusals, r->notes);
 	fg_regions_tell(&r->regions, r->notes);
@@ -130,6 +136,7 @@ fg_status fg_recording_end(fg_recording *r, pthread_t writer, int *exit_code, fg
 	bool ended_by_itself = r->program.ended;
 
 	stop_sampling(r);
+	dismiss_program(r);
 	await_writer(r, writer);
 	return conclude(r, ended_by_itself, exit_code, error);
 }

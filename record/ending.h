@@ -4,12 +4,11 @@
 #define FG_RECORD_ENDING_H
 
 #include "record/destination.h"
+#include "record/memory_guard.h"
 #include "record/overlap.h"
 #include "record/recording.h"
 #include "record/summary.h"
 #include "record/supervisor.h"
-
-#define FG_TICK_MILLISECONDS 50
 
 typedef struct fg_recording {
 	const fg_recording_options *options;
@@ -26,10 +25,12 @@ typedef struct fg_recording {
 	fg_drain drain;
 	fg_queue queue;
 	fg_summary summary;
+	double deadline; /* Of -d, on the clock of fg_now; or 0. */
 	uint64_t stopped_at;
 	bool timed_out;
 
 	/* The writing thread has these until it signals `written`. */
+	fg_memory_guard memory;
 	fg_overlap overlap;
 	fg_transcriber transcriber;
 	fg_destination destination;

@@ -51,6 +51,20 @@ static fg_status refuse(fg_error *error)
 	return FG_BAD_ARGUMENT;
 }
 
+/* Whether the text may be a list is known only after all the flags, so just an empty one is judged.
+ */
+fg_status fg_add_event_text(void *field, const char *text, fg_error *error)
+{
+	const char *names[FG_COUNT_OF(known) + 1] = {0};
+	int chosen;
+
+	if (*text)
+		return fg_add_text(field, text, error);
+	for (size_t i = 0; i < FG_COUNT_OF(known); i++)
+		names[i] = known[i].name;
+	return fg_value_choose(text, names, &chosen, error);
+}
+
 fg_status fg_event_parse(const char *text, fg_event *event, fg_error *error)
 {
 	fg_str name = {text, strcspn(text, ":")};

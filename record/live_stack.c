@@ -2,23 +2,21 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/uio.h>
 
+#include "lib/io/kernel_file.h"
+
 int fg_live_stack_find(uint32_t tid, uint64_t sp, uint64_t *bottom, uint64_t *top)
 {
-	char path[32], *line = NULL, *rest;
-	size_t capacity = 0;
+	fg_kernel_file maps;
+	uint64_t below = 0;
 	int failure = ENOENT;
 
-	snprintf(path, sizeof path, "/proc/%" PRIu32 "/maps", tid);
-	FILE *maps = fopen(path, "re");
-
-	if (!maps)
+	if (!fg_kernel_file_open(&maps, "/proc/%" PRIu32 "/maps", tid))
 		return errno;
-	for (uint64_t below = 0; getline(&line, &capacity, maps) > 0;) {
+	for (char *line, *rest; (line = fg_kernel_file_next(&maps, '\n'));) {
 		const uint64_t start = strtoull(line, &rest, 16);
 		const uint64_t end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
 
@@ -34,8 +32,7 @@ int fg_live_stack_find(uint32_t tid, uint64_t sp, uint64_t *bottom, uint64_t *to
 		}
 		break;
 	}
-	free(line);
-	fclose(maps);
+	fg_kernel_file_close(&maps);
 	return failure;
 }
 

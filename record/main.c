@@ -4,14 +4,13 @@
 
 #include "lib/base/array.h"
 #include "lib/cli/values.h"
+#include "lib/io/kernel_file.h"
 #include "lib/io/output.h"
 #include "record/check.h"
 #include "record/program.h"
 #include "record/recording.h"
-#include "record/refusal.h"
 #include "record/stat.h"
 
-#define DEFAULT_FREQUENCY 997 /* A prime, so that it does not beat against a program's timers. */
 #define DEFAULT_FILE "fg-record.perf"
 
 typedef struct settings {
@@ -45,7 +44,7 @@ static const fg_option option_table[] = {
 	 "samples for each second of CPU time, or max (default 997)"},
 	{"count", 'c', "N", fg_set_count, FIELD(sampling.period),
 	 "one sample for every N events, in place of -F; the clocks count nanoseconds"},
-	{"event", 'e', "EVENT", fg_add_text, offsetof(settings, events),
+	{"event", 'e', "EVENT", fg_add_event_text, offsetof(settings, events),
 	 "cpu-clock (the default), page-faults, context-switches, cycles, cache-misses and others"},
 	{"duration", 'd', "SECONDS", fg_set_positive, FIELD(duration),
 	 "end the recording after this long, and the program if fg-record started it"},
@@ -106,7 +105,7 @@ static fg_status complete(settings *s, const fg_arguments *arguments, const fg_n
 			options->regions.delay, options->duration,
 			options->regions.delay + options->duration);
 	if (!sampling->frequency && !sampling->period)
-		sampling->frequency = DEFAULT_FREQUENCY;
+		sampling->frequency = FG_DEFAULT_FREQUENCY;
 	fg_sampling_limit_rate(sampling, limit > 0 ? (uint64_t)limit : UINT32_MAX, notes);
 	options->output =
 		!arguments->output && isatty(STDOUT_FILENO) ? DEFAULT_FILE : arguments->output;
@@ -144,7 +143,12 @@ static bool would_overwrite_program(const fg_recording_options *options)
 			if (fg_program_is_file(program, options->output))
 				return true;
 		}
-	return options->command[0] && fg_program_is_file(options->command[0], options->output);
+	/* A later word may be the program too, as after env or taskset. */
+	for (char **word = options->command; *word; word++)
+		if (fg_program_is_file(*word, options->output) &&
+		    (word == options->command || access(options->output, X_OK) == 0))
+			return true;
+	return false;
 }
 
 static fg_status check_subject(const settings *s, fg_error *error)

@@ -1,6 +1,7 @@
 #include "record/pmu.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <limits.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
@@ -8,39 +9,34 @@
 
 #include "lib/base/array.h"
 #include "lib/base/str.h"
+#include "lib/io/kernel_file.h"
 
-#define TYPE_SHIFT 32 /* PERF_PMU_TYPE_SHIFT, which older headers lack. */
-
-static bool read_attribute(const char *folder, const char *pmu, const char *name, char *text,
-			   int size)
+/* NULL unless it starts with a number. It lies in `file`. */
+static const char *read_attribute(fg_kernel_file *file, const char *folder, const char *pmu,
+				  const char *name)
 {
-	char path[2 * PATH_MAX];
+	fg_kernel_file_open(file, "%s/%s/%s", folder, pmu, name);
 
-	snprintf(path, sizeof path, "%s/%s/%s", folder, pmu, name);
-	FILE *file = fopen(path, "re");
+	const char *line = fg_kernel_file_next(file, '\n');
 
-	if (!file)
-		return false;
-	bool is_number = fgets(text, size, file) && fg_is_digit(*text);
-
-	fclose(file);
-	return is_number;
+	fg_kernel_file_close(file);
+	return line && fg_is_digit(*line) ? line : NULL;
 }
 
 /* Only a core's unit has the file `cpus`. Those of caches and memory have `cpumask`. */
 static bool add_if_core(fg_pmus *pmus, const char *folder, const char *name)
 {
-	char type[16], cpus[4096];
+	fg_kernel_file cpus_file, type_file;
+	const char *cpus = read_attribute(&cpus_file, folder, name, "cpus");
+	const char *type = cpus ? read_attribute(&type_file, folder, name, "type") : NULL;
 
-	if (!read_attribute(folder, name, "cpus", cpus, sizeof cpus) ||
-	    !read_attribute(folder, name, "type", type, sizeof type))
+	if (!type)
 		return true;
 	if (!FG_RESERVE(pmus->items, pmus->capacity, pmus->count + 1))
 		return false;
 	fg_pmu *pmu = &pmus->items[pmus->count++];
 
 	*pmu = (fg_pmu){.type = (uint32_t)strtoul(type, NULL, 10)};
-	snprintf(pmu->name, sizeof pmu->name, "%.*s", (int)sizeof pmu->name - 1, name);
 	return fg_cpu_list_parse(&pmu->cpus, cpus);
 }
 
@@ -60,7 +56,7 @@ bool fg_pmus_find(fg_pmus *pmus, const char *sysfs)
 	DIR *devices = opendir(folder);
 
 	if (!devices)
-		return true;
+		return errno != ENOMEM;
 	for (const struct dirent *entry; has_memory && (entry = readdir(devices));)
 		has_memory = add_if_core(pmus, folder, entry->d_name);
 	closedir(devices);
@@ -93,5 +89,5 @@ uint64_t fg_pmu_config(const fg_pmu *pmu, uint32_t event_type, uint64_t config)
 {
 	if (!pmu || (event_type != PERF_TYPE_HARDWARE && event_type != PERF_TYPE_HW_CACHE))
 		return config;
-	return (uint64_t)pmu->type << TYPE_SHIFT | config;
+	return (uint64_t)pmu->type << FG_PMU_TYPE_SHIFT | config;
 }

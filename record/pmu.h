@@ -9,9 +9,9 @@
 #include "record/cpu_list.h"
 
 #define FG_SYSFS "/sys"
+#define FG_PMU_TYPE_SHIFT 32 /* PERF_PMU_TYPE_SHIFT, which older headers lack. */
 
 typedef struct fg_pmu {
-	char name[64];
 	uint32_t type;
 	fg_cpu_list cpus;
 } fg_pmu;

@@ -1,8 +1,8 @@
 #include "record/procfs.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,14 +10,7 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
-
-static FILE *open_entry(uint32_t pid, const char *name)
-{
-	char path[64];
-
-	snprintf(path, sizeof path, "/proc/%u/%s", pid, name);
-	return fopen(path, "re");
-}
+#include "lib/io/kernel_file.h"
 
 bool fg_id_list_add(fg_id_list *list, pid_t id)
 {
@@ -27,7 +20,7 @@ bool fg_id_list_add(fg_id_list *list, pid_t id)
 	return true;
 }
 
-bool fg_procfs_list_threads(pid_t pid, fg_id_list *threads)
+int fg_procfs_list_threads(pid_t pid, fg_id_list *threads)
 {
 	char path[64];
 	bool has_memory = true;
@@ -37,31 +30,26 @@ bool fg_procfs_list_threads(pid_t pid, fg_id_list *threads)
 
 	threads->count = 0;
 	if (!folder)
-		return true;
+		return errno == ENOENT || errno == ESRCH ? 0 : errno;
 	for (const struct dirent *entry; has_memory && (entry = readdir(folder));)
 		if (*entry->d_name != '.')
 			has_memory =
 				fg_id_list_add(threads, (pid_t)strtol(entry->d_name, NULL, 10));
 	closedir(folder);
-	return has_memory;
+	return has_memory ? 0 : ENOMEM;
 }
 
-/* The number in a column of a line of `status`, counted from 0; or -1. */
-static long status_number(pid_t pid, const char *key, int column)
+/* The number in a column of a line of `status`, counted from 0, or else in its last; or -1. */
+static long status_number(pid_t tid, const char *key, int column)
 {
-	FILE *file = open_entry((uint32_t)pid, "status");
+	fg_kernel_file status;
 	long number = -1;
-	char line[256];
 
-	if (!file)
-		return -1;
-	while (number < 0 && fgets(line, sizeof line, file)) {
-		char *next = line + strlen(key);
-
-		for (int i = 0; i <= column && strncmp(line, key, strlen(key)) == 0; i++)
-			number = strtol(next, &next, 10);
-	}
-	fclose(file);
+	fg_kernel_file_open(&status, "/proc/%d/status", tid);
+	for (char *next = fg_kernel_file_find(&status, key); next && *next == '\t' && column >= 0;
+	     column--)
+		number = strtol(next, &next, 10);
+	fg_kernel_file_close(&status);
 	return number;
 }
 
@@ -76,6 +64,37 @@ bool fg_procfs_is_ours(pid_t pid)
 {
 	return status_number(pid, "Uid:", 1) == (long)geteuid() &&
 	       status_number(pid, "Gid:", 1) == (long)getegid();
+}
+
+pid_t fg_procfs_outer_tid(pid_t pid, pid_t inner)
+{
+	fg_id_list threads = {0};
+	pid_t found = 0;
+
+	fg_procfs_list_threads(pid, &threads);
+	for (size_t i = 0; !found && i < threads.count; i++)
+		if (status_number(threads.items[i], "NSpid:", INT_MAX) == inner)
+			found = threads.items[i];
+	free(threads.items);
+	return found;
+}
+
+bool fg_procfs_count_switches(pid_t tid, uint64_t *switches)
+{
+	fg_kernel_file status;
+	int found = 0;
+
+	*switches = 0;
+	fg_kernel_file_open(&status, "/proc/%d/task/%d/status", tid, tid);
+	for (const char *line; (line = fg_kernel_file_next(&status, '\n'));) {
+		if (!fg_str_has_at(fg_str_of(line), 0, "voluntary_ctxt_switches:") &&
+		    !fg_str_has_at(fg_str_of(line), 0, "nonvoluntary_ctxt_switches:"))
+			continue;
+		*switches += strtoull(strchr(line, ':') + 1, NULL, 10);
+		found++;
+	}
+	fg_kernel_file_close(&status);
+	return found > 0;
 }
 
 int fg_procfs_open_state(pid_t pid, pid_t tid)
@@ -135,7 +154,6 @@ bool fg_procfs_state(pid_t pid, pid_t tid, fg_task_state *state)
 /* A line is "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
 static bool parse_code_mapping(char *line, fg_mapped_file *map)
 {
-	line[strcspn(line, "\n")] = '\0';
 	map->start = strtoull(line, &line, 16);
 	if (*line != '-')
 		return false;
@@ -152,19 +170,16 @@ static bool parse_code_mapping(char *line, fg_mapped_file *map)
 /* False if that thread shows no code. */
 static bool describe_code(fg_record map, uint32_t tid, fg_record_sink *sink, void *context)
 {
-	FILE *file = open_entry(tid, "maps");
-	char *line = NULL;
-	size_t size = 0, count = 0;
+	fg_kernel_file maps;
+	size_t count = 0;
 
-	if (!file)
-		return false;
-	while (getline(&line, &size, file) > 0)
+	fg_kernel_file_open(&maps, "/proc/%u/maps", tid);
+	for (char *line; (line = fg_kernel_file_next(&maps, '\n'));)
 		if (parse_code_mapping(line, &map.map)) {
 			sink(context, &map);
 			count++;
 		}
-	fclose(file);
-	free(line);
+	fg_kernel_file_close(&maps);
 	return count > 0;
 }
 
@@ -189,62 +204,77 @@ void fg_procfs_describe(uint32_t pid, uint64_t time, fg_record_sink *sink, void 
 	free(threads.items);
 }
 
-static bool entry_mentions(uint32_t pid, const char *name, const char *text)
+/* False if there are none. */
+static bool add_words(fg_buffer *words, uint32_t pid, const char *entry)
 {
-	FILE *file = open_entry(pid, name);
-	char *item = NULL;
-	size_t size = 0;
-	bool found = false;
+	const size_t before = words->len;
+	char text[4096];
 
-	if (!file)
+	snprintf(text, sizeof text, "/proc/%u/%s", pid, entry);
+
+	const int fd = open(text, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
 		return false;
-	while (!found && getdelim(&item, &size, '\0', file) > 0)
-		found = strstr(item, text) != NULL;
-	fclose(file);
-	free(item);
-	return found;
+	for (ssize_t got; (got = read(fd, text, sizeof text)) > 0;)
+		for (ssize_t i = 0; i < got; i++)
+			fg_buffer_add_char(words, (char)(text[i] ? text[i] : ' '));
+	close(fd);
+	return words->len > before && !words->failed;
+}
+
+bool fg_procfs_add_invocation(fg_buffer *words, uint32_t pid)
+{
+	return add_words(words, pid, "cmdline") && add_words(words, pid, "environ");
 }
 
 bool fg_procfs_started_with(uint32_t pid, const char *text)
 {
-	return entry_mentions(pid, "cmdline", text) || entry_mentions(pid, "environ", text);
+	fg_buffer words = {0};
+
+	fg_procfs_add_invocation(&words, pid);
+
+	const bool found = fg_str_contains(fg_buffer_str(&words), fg_str_of(text));
+
+	fg_buffer_free(&words);
+	return found;
 }
 
-static void add_children(fg_id_list *all, pid_t parent)
+/* False if memory ran out. */
+static bool add_children(fg_id_list *all, pid_t parent)
 {
-	char pattern[64], *word = NULL;
-	size_t size = 0;
-	glob_t lists = {0};
+	fg_id_list threads = {0};
+	bool whole = fg_procfs_list_threads(parent, &threads) != ENOMEM;
 
-	snprintf(pattern, sizeof pattern, "/proc/%d/task/*/children", parent);
-	glob(pattern, GLOB_NOSORT, NULL, &lists);
-	for (size_t i = 0; i < lists.gl_pathc; i++) {
-		FILE *list = fopen(lists.gl_pathv[i], "re");
+	for (size_t i = 0; i < threads.count; i++) {
+		fg_kernel_file children;
 
-		if (!list)
-			continue;
-		while (getdelim(&word, &size, ' ', list) > 0) {
-			pid_t child = (pid_t)strtol(word, NULL, 10);
+		fg_kernel_file_open(&children, "/proc/%d/task/%d/children", parent,
+				    threads.items[i]);
+		for (const char *word; (word = fg_kernel_file_next(&children, ' '));) {
+			const pid_t child = (pid_t)strtol(word, NULL, 10);
 
 			if (child > 0)
-				fg_id_list_add(all, child);
+				whole &= fg_id_list_add(all, child);
 		}
-		fclose(list);
+		fg_kernel_file_close(&children);
 	}
-	globfree(&lists);
-	free(word);
+	free(threads.items);
+	return whole;
 }
 
-void fg_procfs_signal_family(pid_t pid, int signal_number)
+bool fg_procfs_signal_family(pid_t pid, int signal_number)
 {
 	fg_id_list all = {0};
 
 	/* All are found first, since a child whose parent has died cannot be traced to it. */
-	add_children(&all, pid);
+	bool whole = add_children(&all, pid);
+
 	for (size_t i = 0; i < all.count; i++)
-		add_children(&all, all.items[i]);
+		whole &= add_children(&all, all.items[i]);
 	kill(pid, signal_number);
 	for (size_t i = 0; i < all.count; i++)
 		kill(all.items[i], signal_number);
 	free(all.items);
+	return whole;
 }

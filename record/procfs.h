@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "lib/base/buffer.h"
 #include "lib/native/perf_record.h"
 
 /* Start from {0}, and free `items`. */
@@ -19,15 +20,23 @@ typedef struct fg_task_state {
 	uint64_t system_time; /* In nanoseconds. */
 } fg_task_state;
 
-/* Both give false if memory ran out. The second replaces what the list held. */
+/* False if memory ran out. */
 bool fg_id_list_add(fg_id_list *list, pid_t id);
-bool fg_procfs_list_threads(pid_t pid, fg_id_list *threads);
+
+/* Replaces what the list held. Returns 0 or an errno. A process that is gone has no threads. */
+int fg_procfs_list_threads(pid_t pid, fg_id_list *threads);
 
 /* The process that a thread belongs to, or 0 if there is no such thread. */
 pid_t fg_procfs_process_of(pid_t tid);
 
 /* Whether its effective user and group are the caller's. */
 bool fg_procfs_is_ours(pid_t pid);
+
+/* Our number for the thread that knows itself as `inner` in its own pid namespace, or 0. */
+pid_t fg_procfs_outer_tid(pid_t pid, pid_t inner);
+
+/* The thread's context switches over its whole life. False if they cannot be read. */
+bool fg_procfs_count_switches(pid_t tid, uint64_t *switches);
 
 /* A `tid` of 0 means the whole process. The descriptor, or -1, can be read again and again. Reading
  * gives false once the task is gone. */
@@ -38,10 +47,14 @@ bool fg_procfs_state(pid_t pid, pid_t tid, fg_task_state *state);
 /* Tells the process's present name and code as the records that would have announced them. */
 void fg_procfs_describe(uint32_t pid, uint64_t time, fg_record_sink *sink, void *context);
 
+/* Adds its arguments and environment, with a space after each word. False unless it got both. */
+bool fg_procfs_add_invocation(fg_buffer *words, uint32_t pid);
+
 /* Whether `text` occurs in the process's arguments or environment. */
 bool fg_procfs_started_with(uint32_t pid, const char *text);
 
-/* `pid` must be a child that has not been waited for, so that the number is still its own. */
-void fg_procfs_signal_family(pid_t pid, int signal_number);
+/* `pid` must be a child that has not been waited for, so that the number is still its own. False
+ * if memory ran out, so that some descendants may have been missed. */
+bool fg_procfs_signal_family(pid_t pid, int signal_number);
 
 #endif

@@ -112,3 +112,25 @@ int fg_program_exit_code(const fg_program *program)
 		       ? FG_EXIT_SIGNAL_BASE + WTERMSIG(program->wait_status)
 		       : WEXITSTATUS(program->wait_status);
 }
+
+static uint64_t nanoseconds(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
+uint64_t fg_program_system_time(const fg_program *program)
+{
+	return nanoseconds(program->usage.ru_stime);
+}
+
+uint64_t fg_program_cpu_time(const fg_program *program)
+{
+	return nanoseconds(program->usage.ru_utime) + fg_program_system_time(program);
+}
+
+void fg_program_tell_signal(const fg_program *program, const fg_notes *notes)
+{
+	if (WIFSIGNALED(program->wait_status))
+		fg_note(notes, "%s was ended by a signal: %s", program->name,
+			strsignal(WTERMSIG(program->wait_status)));
+}

@@ -3,6 +3,7 @@
 #define FG_RECORD_PROGRAM_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/resource.h>
 #include <sys/types.h>
 
@@ -39,6 +40,13 @@ void fg_program_cancel(fg_program *program);
 
 /* Does not wait. */
 bool fg_program_has_ended(fg_program *program);
+
+/* These are for one that has ended. The times are in nanoseconds, with the children that it waited
+ * for. */
 int fg_program_exit_code(const fg_program *program);
+uint64_t fg_program_cpu_time(const fg_program *program);
+uint64_t fg_program_system_time(const fg_program *program);
+void fg_program_tell_signal(const fg_program *program,
+			    const fg_notes *notes); /* If one ended it. */
 
 #endif

@@ -1,6 +1,7 @@
 #include "record/recording.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -28,7 +29,7 @@ static void write_record(fg_recording *r, const fg_record *record)
 	r->text.failed |= r->overlap.failed;
 }
 
-static void *write_samples(void *context)
+static void write_queued(void *context)
 {
 	fg_recording *r = context;
 
@@ -37,10 +38,21 @@ static void *write_samples(void *context)
 			next = item->next;
 			if (!r->destination.failure)
 				write_record(r, &item->record);
+			fg_memory_guard_look(&r->memory);
 			fg_queue_release(&r->queue, item);
 			if (r->text.len >= WRITE_AT || !next)
 				fg_destination_write(&r->destination, &r->text);
 		}
+	}
+}
+
+static void *write_samples(void *context)
+{
+	fg_recording *r = context;
+
+	if (!fg_memory_guard_run(&r->memory, write_queued, r)) {
+		fg_destination_write(&r->destination, &r->text);
+		r->destination.failure = ENOMEM;
 	}
 	eventfd_write(r->written, 1);
 	return NULL;
@@ -48,18 +60,16 @@ static void *write_samples(void *context)
 
 static void drain_until_the_end(fg_recording *r)
 {
-	double duration = r->options->duration, deadline = fg_now() + duration;
-
+	if (r->options->duration > 0)
+		r->deadline = fg_now() + r->options->duration;
 	while (!fg_supervisor_wants_end(&r->supervisor) && !r->destination.failure) {
-		double left = duration > 0 ? (deadline - fg_now()) * 1000 : FG_TICK_MILLISECONDS;
+		const double left = r->deadline > 0 ? (r->deadline - fg_now()) * 1000 : INFINITY;
 
 		r->timed_out = left <= 0;
 		if (r->timed_out)
 			return;
-		fg_drain_wait(
-			&r->drain, r->supervisor.fd,
-			(uint64_t)(1e6 *
-				   (left < FG_TICK_MILLISECONDS ? left : FG_TICK_MILLISECONDS)));
+		fg_drain_wait(&r->drain, r->supervisor.fd,
+			      (uint64_t)(1e6 * fmin(left, FG_TICK_MILLISECONDS)));
 		fg_drain_round(&r->drain);
 		fg_supervisor_attend(&r->supervisor, 0);
 		if (r->attached && fg_targets_have_ended(&r->targets))
@@ -85,8 +95,9 @@ static void start_attached(fg_recording *r)
 		r->drain.tasks += r->targets.items[i].threads;
 	fg_relief_staff(&r->drain.relief, &r->sampler, r->drain.tasks);
 	fg_sampler_start(&r->sampler);
-	fg_attach_describe(&r->targets, r->overlap.attached_at, r->options->sampling.wall,
-			   fg_drain_hold, &r->drain);
+	if (!fg_attach_describe(&r->targets, r->overlap.attached_at, r->options->sampling.wall,
+				fg_drain_hold, &r->drain))
+		fg_note(r->notes, "out of memory: some threads lack their names and present waits");
 	if (r->options->duration == 0)
 		fg_note(r->notes, "attached; Ctrl-C ends the recording");
 }
@@ -109,16 +120,15 @@ static fg_status record(fg_recording *r, int *exit_code, fg_error *error)
 		if (!r->attached)
 			fg_program_cancel(&r->program);
 		fg_destination_discard(&r->destination);
-		return fg_fail(error, FG_NO_MEMORY, "cannot start a thread: %s", strerror(problem));
+		return fg_fail(error, FG_NO_MEMORY, "cannot start a thread: %s",
+			       problem == EAGAIN
+				       ? "out of memory, or too many processes (`ulimit -u`)"
+				       : strerror(problem));
 	}
 	/* On Linux this is for the calling thread alone, and it works only with privilege. */
 	setpriority(PRIO_PROCESS, 0, DRAIN_NICENESS);
-	int failure = r->attached ? 0 : fg_program_start(&r->program, error);
+	const int failure = r->attached ? 0 : fg_program_start(&r->program, error);
 
-	if (r->attached)
-		start_attached(r);
-	if (!failure)
-		drain_until_the_end(r);
 	if (failure) {
 		fg_queue_close(&r->queue);
 		pthread_join(writer, NULL);
@@ -126,6 +136,9 @@ static fg_status record(fg_recording *r, int *exit_code, fg_error *error)
 		*exit_code = failure;
 		return FG_IO_FAILED;
 	}
+	if (r->attached)
+		start_attached(r);
+	drain_until_the_end(r);
 	return fg_recording_end(r, writer, exit_code, error);
 }
 
@@ -177,7 +190,8 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 		.supervisor = {.fd = -1},
 		.binaries = {.options = {.debug_root = "/usr/lib/debug",
 					 .inlines = options->inlines,
-					 .lines = options->lines}},
+					 .lines = options->lines,
+					 .out_of_memory = fg_memory_guard_give_up}},
 		.drain = {.sampler = &r.sampler,
 			  .binaries = &r.binaries,
 			  .queue = &r.queue,
@@ -212,7 +226,8 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 	close(r.written);
 	fg_buffer_free(&r.text);
 	fg_transcriber_free(&r.transcriber);
-	fg_binaries_free(&r.binaries);
+	if (!r.memory.ran_short) /* libdw cannot always free what it has half built. */
+		fg_binaries_free(&r.binaries);
 	fg_runtimes_close(&r.runtimes);
 	fg_regions_close(&r.regions);
 	fg_deep_free(&r.deep);

@@ -4,44 +4,27 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <linux/perf_event.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "lib/io/kernel_file.h"
+
 /* CAP_SYS_ADMIN and CAP_PERFMON, which older headers lack. */
 #define PROFILING_CAPABILITIES (UINT64_C(1) << 21 | UINT64_C(1) << 38)
 
-long fg_kernel_setting(const char *name, long otherwise)
-{
-	char text[128];
-
-	snprintf(text, sizeof text, "/proc/sys/kernel/%s", name);
-	FILE *file = fopen(text, "re");
-
-	if (!file)
-		return otherwise;
-	long value = fgets(text, sizeof text, file) ? strtol(text, NULL, 10) : otherwise;
-
-	fclose(file);
-	return value;
-}
-
 static uint64_t status_field(const char *key)
 {
-	FILE *file = fopen("/proc/self/status", "re");
-	uint64_t value = 0;
-	char line[256];
+	fg_kernel_file status;
 
-	if (!file)
-		return 0;
-	while (fgets(line, sizeof line, file))
-		if (strncmp(line, key, strlen(key)) == 0)
-			value = strtoull(line + strlen(key), NULL, 16);
-	fclose(file);
-	return value;
+	fg_kernel_file_open(&status, "/proc/self/status");
+
+	const char *digits = fg_kernel_file_find(&status, key);
+
+	fg_kernel_file_close(&status);
+	return digits ? strtoull(digits, NULL, 16) : 0;
 }
 
 void fg_refusal_investigate(fg_refusal *refusal)
@@ -115,4 +98,11 @@ void fg_refusal_explain(const fg_refusal *refusal, fg_error *error)
 	else
 		fg_error_set(error, "perf_event_open failed for %s: %s", refusal->event->name,
 			     strerror(cause));
+}
+
+fg_status fg_refusal_fail(fg_refusal refusal, fg_error *error)
+{
+	fg_refusal_investigate(&refusal);
+	fg_refusal_explain(&refusal, error);
+	return FG_IO_FAILED;
 }

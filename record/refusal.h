@@ -21,7 +21,7 @@ typedef struct fg_refusal {
 void fg_refusal_investigate(fg_refusal *refusal);
 void fg_refusal_explain(const fg_refusal *refusal, fg_error *error);
 
-/* The number in /proc/sys/kernel/NAME, or `otherwise`. */
-long fg_kernel_setting(const char *name, long otherwise);
+/* Does both, and returns FG_IO_FAILED. */
+fg_status fg_refusal_fail(fg_refusal refusal, fg_error *error);
 
 #endif

@@ -1,6 +1,5 @@
 #include "record/region_channel.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fg/region.h>
@@ -12,6 +11,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/utf8.h"
+#include "record/procfs.h"
 
 enum {
 	BACKLOG = 4096,
@@ -79,42 +79,6 @@ bool fg_region_line_parse(fg_str line, fg_region_event *event)
 	return false;
 }
 
-/* The last number of NSpid is the one that the thread knows itself by. */
-static uint32_t inner_tid(uint32_t pid, uint32_t tid)
-{
-	char line[512];
-	uint32_t inner = 0;
-
-	snprintf(line, sizeof line, "/proc/%" PRIu32 "/task/%" PRIu32 "/status", pid, tid);
-	FILE *status = fopen(line, "re");
-
-	while (status && !inner && fgets(line, sizeof line, status))
-		if (fg_str_starts_with(fg_str_of(line), FG_STR("NSpid:\t")))
-			inner = (uint32_t)strtoul(strrchr(line, '\t'), NULL, 10);
-	if (status)
-		fclose(status);
-	return inner;
-}
-
-static uint32_t outer_tid(uint32_t pid, uint32_t inner)
-{
-	char path[32];
-	uint32_t found = 0;
-
-	snprintf(path, sizeof path, "/proc/%" PRIu32 "/task", pid);
-	DIR *tasks = opendir(path);
-
-	for (const struct dirent *task; tasks && !found && (task = readdir(tasks));) {
-		const uint32_t tid = (uint32_t)strtoul(task->d_name, NULL, 10);
-
-		if (tid && inner_tid(pid, tid) == inner)
-			found = tid;
-	}
-	if (tasks)
-		closedir(tasks);
-	return found;
-}
-
 /* A caller that states a pid other than the one we see is in a pid namespace of its own. */
 static bool identify(int caller, fg_region_event *event)
 {
@@ -127,7 +91,9 @@ static bool identify(int caller, fg_region_event *event)
 	event->pid = (uint32_t)peer.pid;
 	if (!event->tid || !stated || stated == event->pid)
 		return true;
-	event->tid = event->tid == stated ? event->pid : outer_tid(event->pid, event->tid);
+	event->tid =
+		(uint32_t)(event->tid == stated ? peer.pid
+						: fg_procfs_outer_tid(peer.pid, (pid_t)event->tid));
 	return event->tid != 0;
 }
 

@@ -10,6 +10,7 @@
 #include "lib/base/buffer.h"
 #include "lib/native/jit_place.h"
 #include "lib/native/table.h"
+#include "record/procfs.h"
 #include "record/runtimes_jvm.h"
 
 /* For a program that is told to end, and writes its names as it does. */
@@ -110,7 +111,7 @@ static bool switch_on(fg_runtimes *runtimes, bool lines, char ***command)
 fg_status fg_runtimes_open(fg_runtimes *runtimes, const fg_runtime_options *options, bool lines,
 			   char ***command, fg_error *error)
 {
-	runtimes->attached = !command || !*command || !**command;
+	runtimes->attached = !*command;
 	runtimes->no_jit = options->no_jit;
 	runtimes->litter.since = time(NULL) - 1;
 
@@ -129,25 +130,6 @@ fg_status fg_runtimes_open(fg_runtimes *runtimes, const fg_runtime_options *opti
 	if (!runtimes->jit || (switches && !switch_on(runtimes, lines, command)))
 		return fg_fail_memory(error);
 	return FG_OK;
-}
-
-/* Adds the words of a file in /proc/PID, with a space after each. False if there are none. */
-static bool add_words(fg_buffer *words, uint32_t pid, const char *entry)
-{
-	const size_t before = words->len;
-	char text[4096];
-
-	snprintf(text, sizeof text, "/proc/%u/%s", pid, entry);
-
-	const int fd = open(text, O_RDONLY | O_CLOEXEC);
-
-	if (fd < 0)
-		return false;
-	for (ssize_t got; (got = read(fd, text, sizeof text)) > 0;)
-		for (ssize_t i = 0; i < got; i++)
-			fg_buffer_add_char(words, (char)(text[i] ? text[i] : ' '));
-	close(fd);
-	return words->len > before && !words->failed;
 }
 
 static bool strike_out(fg_buffer *words, const char *addition)
@@ -215,9 +197,8 @@ static void examine(fg_runtimes *runtimes, runtime_process *process)
 	struct fg_runtime_state *state = &runtimes->states[process->runtime];
 	fg_buffer words = {0};
 
-	/* Both are empty in the middle of an exec. The next mapping brings another try. */
-	process->examined = add_words(&words, process->pid, "cmdline") &&
-			    add_words(&words, process->pid, "environ");
+	/* There are no words in the middle of an exec. The next mapping brings another try. */
+	process->examined = fg_procfs_add_invocation(&words, process->pid);
 	if (process->examined && strike_out(&words, state->addition)) {
 		state->switched_on = true;
 		claim_files(runtimes, process, fg_buffer_str(&words));
@@ -296,7 +277,7 @@ static void notice_fork(fg_runtimes *runtimes, const fg_record *record)
 
 void fg_runtimes_notice(fg_runtimes *runtimes, fg_record *record)
 {
-	if (!runtimes || !runtimes->jit)
+	if (!runtimes->jit)
 		return;
 	fg_jit_notice(runtimes->jit, record);
 	if (record->kind == FG_RECORD_MAP) {

@@ -96,6 +96,7 @@ static bool contents_fit(int folder, const char *name, const litter_file *file)
 	for (ssize_t length; fit && (length = getline(&line, &size, text)) > 0;)
 		fit = line[length - 1] != '\n' ||
 		      fits_claim((fg_str){line, (size_t)length}, file->claim);
+	fit &= feof(text) != 0; /* What could not be read may be the user's. */
 	free(line);
 	fclose(text);
 	return fit;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "lib/io/kernel_file.h"
 #include "lib/native/arch.h"
 #include "record/cpu_list.h"
 #include "record/refusal.h"
@@ -221,8 +222,9 @@ static fg_status open_on(fg_sampler *sampler, const fg_sampling *sampling, pid_t
 	describe_events(sampler, sampling, pid != FG_SAMPLE_NOBODY);
 	do {
 		sampler->sample_attr.sample_stack_user = stack_copy_size(sampling, ring_size);
-		sampler->sample_attr.wakeup_watermark =
-			fg_deep_watermark(&sampling->deep, ring_size);
+		/* It cannot be changed later, so for deep stacks a timer brings the reader sooner.
+		 */
+		sampler->sample_attr.wakeup_watermark = ring_size / 4;
 		sampler->short_of_locked_memory = ring_size < MIB;
 		refusal.error_number =
 			open_rings(sampler, pid, cpus, ring_size, &refusal.while_mapping);
@@ -230,9 +232,7 @@ static fg_status open_on(fg_sampler *sampler, const fg_sampling *sampling, pid_t
 			return FG_OK;
 	} while (concede(sampler, &refusal, &ring_size));
 	fg_sampler_close(sampler);
-	fg_refusal_investigate(&refusal);
-	fg_refusal_explain(&refusal, error);
-	return FG_IO_FAILED;
+	return fg_refusal_fail(refusal, error);
 }
 
 fg_status fg_sampler_open(fg_sampler *sampler, const fg_sampling *sampling, pid_t pid,

@@ -12,6 +12,9 @@
 #include "record/pmu.h"
 #include "record/ring.h"
 
+#define FG_DEFAULT_FREQUENCY 997 /* A prime, so that it does not beat against a program's timers.  \
+				  */
+
 typedef struct fg_sampling {
 	fg_event event;
 	uint64_t frequency, period; /* One of them is 0. */

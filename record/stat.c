@@ -1,7 +1,7 @@
 #include "record/stat.h"
 
 #include "lib/base/array.h"
-#include "lib/io/output.h"
+#include "record/destination.h"
 #include "record/pmu.h"
 #include "record/program.h"
 #include "record/stat/series.h"
@@ -123,12 +123,11 @@ fg_status fg_stat_run(const fg_stat_options *options, const fg_text_list *events
 		      const fg_recording_options *common, const fg_notes *notes, int *exit_code,
 		      fg_error *error)
 {
-	const fg_series_options series = {
+	fg_series_options series = {
 		.command = common->command,
 		.repeat = options->repeat ? options->repeat : 1,
 		.duration = common->duration,
 		.regions = common->regions.regions,
-		.output_to_stderr = fg_output_is_standard(common->output),
 	};
 	fg_count_plan plan;
 	fg_count_results results = {.plan = &plan, .command = common->command};
@@ -147,6 +146,7 @@ fg_status fg_stat_run(const fg_stat_options *options, const fg_text_list *events
 		status = fg_output_open(&output, common->output, error);
 	if (status != FG_OK)
 		return status;
+	series.output_to_stderr = fg_destination_claim(&output);
 	status = fg_series_run(&series, &results, notes, error);
 	*exit_code = results.exit_code;
 	if (results.runs == 0) {
@@ -159,7 +159,7 @@ fg_status fg_stat_run(const fg_stat_options *options, const fg_text_list *events
 			status = FG_IO_FAILED;
 			*exit_code = FG_EXIT_RECORDER_FAILED;
 		}
-		tell_of_limits(&results, series.regions, notes);
+		tell_of_limits(&results, series.regions && status == FG_OK, notes);
 	}
 	fg_count_results_free(&results);
 	return status;

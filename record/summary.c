@@ -1,6 +1,7 @@
 #include "record/summary.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "lib/profile/quality.h"
 
@@ -59,25 +60,25 @@ static void tell_figures(const fg_summary *summary, const fg_notes *notes)
 {
 	const fg_score *score = &summary->score;
 	uint64_t whole = score->ends[FG_STACK_WHOLE].weight;
-	fg_buffer text = {0};
+	char shares[128] = "", coverage[192];
 
-	fg_buffer_printf(&text, "%" PRIu64 " samples, %" PRIu64 " lost; ", score->samples,
-			 fg_summary_lost(summary));
 	if (score->samples > 0)
-		fg_buffer_printf(&text, "%.1f%% complete, %.1f%% truncated, %.1f%% unnamed; ",
-				 percent(whole, score->weight),
-				 percent(score->weight - whole, score->weight),
-				 percent(score->unnamed.weight, score->weight));
+		snprintf(shares, sizeof shares,
+			 "%.1f%% complete, %.1f%% truncated, %.1f%% unnamed; ",
+			 percent(whole, score->weight),
+			 percent(score->weight - whole, score->weight),
+			 percent(score->unnamed.weight, score->weight));
 	if (fg_event_is_clock(&summary->sampling.event))
-		fg_buffer_printf(&text, "%.0f of %.0f ms of CPU time unsampled",
-				 milliseconds(fg_summary_unsampled(summary)),
-				 milliseconds(summary->cpu_time));
+		snprintf(coverage, sizeof coverage, "%.0f of %.0f ms of CPU time unsampled",
+			 milliseconds(fg_summary_unsampled(summary)),
+			 milliseconds(summary->cpu_time));
 	else
-		fg_buffer_printf(&text, "they stand for %" PRIu64 " of %" PRIu64 " %s%s",
-				 score->weight, summary->events, summary->sampling.event.unit,
-				 summary->kernel_denied ? " outside the kernel" : "");
-	fg_note(notes, "%s", fg_buffer_text(&text));
-	fg_buffer_free(&text);
+		snprintf(coverage, sizeof coverage,
+			 "they stand for %" PRIu64 " of %" PRIu64 " %s%s", score->weight,
+			 summary->events, summary->sampling.event.unit,
+			 summary->kernel_denied ? " outside the kernel" : "");
+	fg_note(notes, "%" PRIu64 " samples, %" PRIu64 " lost; %s%s", score->samples,
+		fg_summary_lost(summary), shares, coverage);
 }
 
 static void advise_on_loss(const fg_summary *summary, const fg_notes *notes)
@@ -100,11 +101,17 @@ static void advise_on_loss(const fg_summary *summary, const fg_notes *notes)
 			"%" PRIu64 " records were lost, of which at most %" PRIu64 " were samples. "
 			"The rest were switches, so some waits are missing or too long",
 			losses->in_rings, samples_lost_in_rings(summary));
-	if (losses->changes > 0)
+	if (losses->unqueued > 0)
+		fg_note(notes,
+			"out of memory for %" PRIu64
+			" records of mappings, threads, waits or regions, "
+			"so some samples may be misnamed, misplaced or left out",
+			losses->unqueued);
+	if (losses->changes > losses->unqueued)
 		fg_note(notes,
 			"%" PRIu64 " records of mappings and threads were lost, so some names may "
 			"be missing or wrong. Allow larger buffers with `ulimit -l`",
-			losses->changes);
+			losses->changes - losses->unqueued);
 	if (losses->throttles > 0)
 		fg_note(notes, "the kernel throttled sampling %" PRIu64 " times. Lower the rate",
 			losses->throttles);

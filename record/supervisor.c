@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/signalfd.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "lib/base/array.h"
@@ -78,6 +77,12 @@ static void pass_on(fg_supervisor *supervisor)
 		kill(pid, supervisor->last_signal);
 }
 
+static void signal_family(fg_supervisor *supervisor, int number)
+{
+	supervisor->missed_descendants |=
+		!fg_procfs_signal_family(supervisor->program->pid, number);
+}
+
 static bool falls_due(double *time)
 {
 	if (*time == 0 || fg_now() < *time)
@@ -100,9 +105,9 @@ void fg_supervisor_attend(fg_supervisor *supervisor, int milliseconds)
 	if (falls_due(&supervisor->pass_on_at))
 		pass_on(supervisor);
 	if (falls_due(&supervisor->terminate_at))
-		fg_procfs_signal_family(supervisor->program->pid, SIGTERM);
+		signal_family(supervisor, SIGTERM);
 	if (falls_due(&supervisor->kill_at))
-		fg_procfs_signal_family(supervisor->program->pid, SIGKILL);
+		signal_family(supervisor, SIGKILL);
 }
 
 bool fg_supervisor_wants_end(const fg_supervisor *supervisor)
@@ -120,7 +125,25 @@ void fg_supervisor_terminate(fg_supervisor *supervisor)
 	if (supervisor->interrupts == 1)
 		supervisor->terminate_at = supervisor->first_interrupt + TIME_TO_CLEAN_UP;
 	else
-		fg_procfs_signal_family(supervisor->program->pid, SIGTERM);
+		signal_family(supervisor, SIGTERM);
 	if (supervisor->interrupts == 0)
 		supervisor->kill_at = fg_now() + TIME_TO_EXIT;
+}
+
+void fg_supervisor_terminate_at(fg_supervisor *supervisor, double time)
+{
+	supervisor->terminate_at = time;
+	supervisor->kill_at = time + TIME_TO_EXIT;
+}
+
+void fg_supervisor_kill(fg_supervisor *supervisor)
+{
+	signal_family(supervisor, SIGKILL);
+}
+
+void fg_supervisor_tell(const fg_supervisor *supervisor, const fg_notes *notes)
+{
+	if (supervisor->missed_descendants)
+		fg_note(notes, "out of memory: processes that %s started may still be running",
+			supervisor->program->name);
 }

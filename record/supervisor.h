@@ -5,6 +5,8 @@
 #include "record/program.h"
 #include "record/witness.h"
 
+#define FG_TICK_MILLISECONDS 50 /* The longest that it should go unattended. */
+
 typedef struct fg_supervisor {
 	fg_program *program; /* NULL when attached: then nobody is ever signalled. */
 	fg_witness witness;
@@ -14,6 +16,7 @@ typedef struct fg_supervisor {
 	double first_interrupt, last_interrupt;
 	double pass_on_at; /* When the program is sent the last request, unless it had it too. */
 	double terminate_at, kill_at;
+	bool missed_descendants;
 } fg_supervisor;
 
 /* Seconds on a steady clock. */
@@ -33,5 +36,14 @@ bool fg_supervisor_wants_end(const fg_supervisor *supervisor);
 /* Has the program and its descendants sent SIGTERM: at once, or after one interrupt when it has had
  * long enough to clean up. SIGKILL follows in time only if nobody is there to interrupt again. */
 void fg_supervisor_terminate(fg_supervisor *supervisor);
+
+/* The same when fg_now reaches `time`, with SIGKILL to follow. */
+void fg_supervisor_terminate_at(fg_supervisor *supervisor, double time);
+
+/* SIGKILL at once, for a program that has not ended. */
+void fg_supervisor_kill(fg_supervisor *supervisor);
+
+/* Of what went wrong in ending the program. */
+void fg_supervisor_tell(const fg_supervisor *supervisor, const fg_notes *notes);
 
 #endif

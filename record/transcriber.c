@@ -144,6 +144,7 @@ void fg_transcriber_add(fg_transcriber *transcriber, const fg_record *record)
 void fg_transcriber_finish(fg_transcriber *transcriber, uint64_t time)
 {
 	fg_waits_finish(&transcriber->waits, time);
+	transcriber->out->failed |= transcriber->waits.failed;
 }
 
 void fg_transcriber_free(fg_transcriber *transcriber)

@@ -1,14 +1,13 @@
 #include "record/stat/counters.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define PMU_TYPE_SHIFT 32 /* PERF_PMU_TYPE_SHIFT, which older headers lack. */
+#include "record/pmu.h"
+#include "record/procfs.h"
 
 int fg_counter_open(const struct perf_event_attr *attr, pid_t task, int leader)
 {
@@ -23,7 +22,8 @@ struct perf_event_attr fg_counter_attr(const fg_event *event, uint32_t pmu)
 		.size = sizeof(struct perf_event_attr),
 		.type = event->type,
 		.config = event->config |
-			  (event->type == PERF_TYPE_HARDWARE ? (uint64_t)pmu << PMU_TYPE_SHIFT : 0),
+			  (event->type == PERF_TYPE_HARDWARE ? (uint64_t)pmu << FG_PMU_TYPE_SHIFT
+							     : 0),
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.disabled = true,
 		.exclude_user = event->kernel_only,
@@ -91,24 +91,10 @@ fg_status fg_counters_open(fg_counters *counters, const fg_count_plan *plan, pid
 
 static fg_reading read_switches(pid_t thread)
 {
-	static const char *const keys[] = {"voluntary_ctxt_switches:",
-					   "nonvoluntary_ctxt_switches:"};
-	fg_reading switches = {0};
-	char line[256];
+	uint64_t switches;
 
-	snprintf(line, sizeof line, "/proc/%d/task/%d/status", thread, thread);
-	FILE *file = fopen(line, "re");
-
-	if (!file)
-		return switches;
-	while (fgets(line, sizeof line, file))
-		for (size_t i = 0; i < 2; i++)
-			if (strncmp(line, keys[i], strlen(keys[i])) == 0)
-				switches = fg_reading_exact(
-					switches.value +
-					strtoull(line + strlen(keys[i]), NULL, 10));
-	fclose(file);
-	return switches;
+	return fg_procfs_count_switches(thread, &switches) ? fg_reading_exact(switches)
+							   : (fg_reading){0};
 }
 
 void fg_counters_read(const fg_counters *counters, fg_reading *readings)

@@ -106,11 +106,7 @@ static bool is_denial(int cause)
 
 static fg_status explain(const fg_event *event, int cause, fg_error *error)
 {
-	fg_refusal refusal = {.event = event, .error_number = cause};
-
-	fg_refusal_investigate(&refusal);
-	fg_refusal_explain(&refusal, error);
-	return FG_IO_FAILED;
+	return fg_refusal_fail((fg_refusal){.event = event, .error_number = cause}, error);
 }
 
 static fg_status find_source(fg_count_plan *plan, fg_planned_count *count, fg_error *error)

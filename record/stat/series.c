@@ -4,15 +4,12 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/wait.h>
 
 #include "lib/base/array.h"
 #include "lib/base/clock.h"
-#include "record/procfs.h"
+#include "lib/cli/file_limit.h"
 #include "record/stat/visits.h"
 #include "record/supervisor.h"
-
-#define TICK_MILLISECONDS 50
 
 /* The requests to stop come first. */
 static const int changed_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGCHLD, SIGPIPE, SIGXFSZ};
@@ -92,16 +89,11 @@ static void await_end(run *r, double duration)
 			interrupts_when_told = r->supervisor.interrupts;
 		}
 		if (interrupts_when_told >= 0 && r->supervisor.interrupts > interrupts_when_told)
-			fg_procfs_signal_family(r->program.pid, SIGKILL);
-		poll(watched, 2, (int)ceil(fmin(fmax(left, 0), TICK_MILLISECONDS)));
+			fg_supervisor_kill(&r->supervisor);
+		poll(watched, 2, (int)ceil(fmin(fmax(left, 0), FG_TICK_MILLISECONDS)));
 		fg_supervisor_attend(&r->supervisor, 0);
 		fg_region_channel_read(&r->channel, fg_visits_mark, &r->visits);
 	}
-}
-
-static double nanoseconds(struct timeval time)
-{
-	return (double)time.tv_sec * 1e9 + (double)time.tv_usec * 1e3;
 }
 
 /* The kernel takes the counters off a process that gains privileges. A counter is enabled for as
@@ -109,12 +101,11 @@ static double nanoseconds(struct timeval time)
 static bool has_lost_sight(const run *r)
 {
 	const fg_count_plan *plan = r->counters.plan;
-	double used =
-		nanoseconds(r->program.usage.ru_utime) + nanoseconds(r->program.usage.ru_stime);
+	const uint64_t used = fg_program_cpu_time(&r->program), slack = 50000000;
 
 	for (size_t i = 0; i < plan->count; i++)
 		if (plan->counts[i].source == FG_COUNT_FROM_COUNTER)
-			return used > 2 * (double)r->whole.readings[i].enabled + 50e6;
+			return used > 2 * r->whole.readings[i].enabled + slack;
 	return false;
 }
 
@@ -148,9 +139,8 @@ static void tell_of_stop(const series *s, const run *r)
 {
 	uint64_t done = s->results->runs;
 
-	if (WIFSIGNALED(r->program.wait_status) && !r->timed_out)
-		fg_note(s->notes, "%s was ended by a signal: %s", r->program.name,
-			strsignal(WTERMSIG(r->program.wait_status)));
+	if (!r->timed_out)
+		fg_program_tell_signal(&r->program, s->notes);
 	if (s->options->repeat > 1)
 		fg_note(s->notes,
 			"run %" PRIu64 " of %" PRIu64 " %s (status %d); the counts are %s",
@@ -174,7 +164,7 @@ static fg_status conclude(series *s, const run *r, fg_error *error)
 		tell_of_stop(s, r);
 	if (s->stopped && results->runs > 0)
 		return FG_OK;
-	if (fg_count_results_add(results, FG_STR(""), &r->whole) &&
+	if (!r->visits.out_of_memory && fg_count_results_add(results, FG_STR(""), &r->whole) &&
 	    fg_visits_add_to(&r->visits, results))
 		return FG_OK;
 	results->exit_code = FG_EXIT_RECORDER_FAILED;
@@ -183,11 +173,10 @@ static fg_status conclude(series *s, const run *r, fg_error *error)
 
 static fg_status run_prepared(series *s, run *r, fg_error *error)
 {
-	const rlim_t most_files = s->heritage.files.rlim_max;
 	fg_status status = fg_supervisor_open(&r->supervisor, &r->program, error);
 
 	/* Each thread in a region takes a descriptor for each event. */
-	setrlimit(RLIMIT_NOFILE, &(struct rlimit){most_files, most_files});
+	fg_file_limit_raise();
 	if (status == FG_OK)
 		status = fg_counters_open(&r->counters, s->results->plan, r->program.pid,
 					  FG_COUNT_COMMAND, error);
@@ -233,6 +222,7 @@ static fg_status run_once(series *s, fg_error *error)
 		status = run_prepared(s, &r, error);
 	fg_region_channel_close(&r.channel);
 	fg_region_channel_tell(&r.channel, s->notes);
+	fg_supervisor_tell(&r.supervisor, s->notes);
 	fg_visits_free(&r.visits);
 	fg_counters_close(&r.counters);
 	fg_supervisor_close(&r.supervisor);

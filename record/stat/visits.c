@@ -121,14 +121,18 @@ static bool begin(fg_visits *visits, visitor *v, const fg_region_event *event)
 
 static void end(fg_visits *visits, visitor *v, uint64_t time, bool stands_still)
 {
+	const fg_count_plan *plan = visits->command->plan;
 	const visit *left = &v->stack[--v->depth];
 	region_sum *sum = &visits->sums[left->path];
 	fg_reading after[FG_MOST_COUNTERS];
 
 	take_readings(visits, v, after);
-	for (size_t i = 0; i < visits->command->plan->count; i++) {
+	for (size_t i = 0; i < plan->count; i++) {
 		fg_reading_add_span(&sum->counts.readings[i], left->before[i], after[i]);
 		sum->missed[i] |= after[i].enabled == 0;
+		/* A new counter starts from nothing, but the scheduler's does not. */
+		sum->missed[i] |= left->before[i].enabled == 0 &&
+				  plan->counts[i].source == FG_COUNT_FROM_SCHEDULER;
 	}
 	sum->counts.elapsed += time > left->began_at ? time - left->began_at : 0;
 	sum->counts.visits++;
@@ -183,7 +187,7 @@ bool fg_visits_add_to(const fg_visits *visits, fg_count_results *results)
 		if (!fg_count_results_add(results, visits->paths.items[path], &counts))
 			return false;
 	}
-	return !visits->out_of_memory;
+	return true;
 }
 
 void fg_visits_free(fg_visits *visits)

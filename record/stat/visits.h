@@ -32,7 +32,7 @@ fg_region_sink fg_visits_mark;
 /* Ends the regions that are still open, at `time`. */
 void fg_visits_end(fg_visits *visits, uint64_t time);
 
-/* False if memory ran out, now or earlier. */
+/* False if memory ran out. If it did earlier, the sums are short: do not call it then. */
 bool fg_visits_add_to(const fg_visits *visits, fg_count_results *results);
 
 /* Call fg_visits_end first. */

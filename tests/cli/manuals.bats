@@ -67,6 +67,7 @@ check_completions() {
 	equal "$($offers 'fg-collapse --format ' | xargs)" 'folded pprof speedscope'
 	equal "$($offers 'fg-diff a --format j' | xargs)" 'json junit'
 	contains "$($offers 'fg-render --from=ppr')" pprof-raw
+	equal "$($offers 'fg-record -e cache-' | xargs)" 'cache-misses cache-references'
 	equal "$($offers 'fg-render -c he')" ''
 	equal "$($offers 'fg-render -c ho')" hot
 }

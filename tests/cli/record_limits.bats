@@ -81,7 +81,10 @@ SPLIT=samples/workloads/split.c
 	run -2 fg-record -o app ./app 0
 	contains "$output" 'would overwrite the program'
 	PATH=$PWD:$PATH run -2 fg-record -o link app 0
+	run -2 fg-record -o app env A=1 ./app 0
 	cmp app before
+	touch data
+	run -0 fg-record -o data cat data
 }
 
 @test "record: the program gets none of the recorder's descriptors" {
@@ -91,6 +94,23 @@ SPLIT=samples/workloads/split.c
 	done
 	equal "$(fg-record -q --stat --regions -o /dev/stderr ls /proc/self/fd 2>counts)" \
 		"$(ls /proc/self/fd)"
+}
+
+@test "record: the program cannot write into the samples, whatever -o calls their place" {
+	ln -s /dev/stdout link
+	for flag in -q --stat; do
+		fg-record "$flag" -o link sh -c 'echo from the "pro"gram' >stream 2>summary
+		lacks "$(<stream)" 'from the program'
+		contains "$(<summary)" 'from the program'
+		run -1 fg-record "$flag" -o /dev/fd/7 test -e /proc/self/fd/7 7>stream
+		[[ -s stream ]]
+	done
+}
+
+@test "record: -d still ends the program after the disk has filled" {
+	[[ -w /dev/full ]] || skip 'there is no /dev/full'
+	run -125 timeout 60 fg-record -d 1 -o /dev/full sleep 600
+	contains "$output" 'No space left'
 }
 
 @test "record: a delay that would leave nothing is refused" {

@@ -58,7 +58,7 @@ TEST(each_cpu_of_a_hybrid_gets_its_own_unit)
 	const fg_pmu *big = fg_pmus_of_cpu(&pmus, 3), *small = fg_pmus_of_cpu(&pmus, 8);
 
 	assert_int_equal(pmus.count, 2);
-	assert_string_equal(pmus.items[0].name, "cpu_core");
+	assert_int_equal(pmus.items[0].type, 4);
 	assert_int_equal(fg_pmu_config(big, PERF_TYPE_HARDWARE, 1), 0x400000001);
 	assert_int_equal(fg_pmu_config(small, PERF_TYPE_HARDWARE, 1), 0xa00000001);
 	assert_int_equal(fg_pmu_config(small, PERF_TYPE_SOFTWARE, 1), 1);
