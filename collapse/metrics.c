@@ -64,7 +64,9 @@ fg_status fg_reading_settle_metric(fg_reading *reading, const fg_profile *profil
 				.total = profile->columns[0].total};
 	size_t chosen;
 
-	return reading->chose_metric
-		       ? FG_OK
-		       : fg_reading_choose_metric(reading, &only, 1, 0, &chosen, error);
+	/* A file without samples adds nothing to a sum, whatever the metric. */
+	if (reading->chose_metric ||
+	    (!fg_profile_has_stacks(profile) && !reading->options->on_metrics))
+		return FG_OK;
+	return fg_reading_choose_metric(reading, &only, 1, 0, &chosen, error);
 }

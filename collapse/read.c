@@ -102,9 +102,10 @@ static fg_status judge_empty(const fg_reading *reading, fg_error *error)
 static fg_status refuse_tree(const fg_reading *reading, fg_error *error)
 {
 	const fg_limit limit = reading->guard.limit;
-	const fg_status status =
-		fg_limits_refuse(&reading->options->limits, limit,
-				 limit == FG_LIMIT_DEPTH ? "a stack" : "the call tree", error);
+	const char *subject = limit == FG_LIMIT_DEPTH	? "a stack"
+			      : limit == FG_LIMIT_RATIO ? "what the file's tables expand to"
+							: "the call tree";
+	const fg_status status = fg_limits_refuse(&reading->options->limits, limit, subject, error);
 
 	return fg_input_locate_roughly(reading->input, status, error);
 }

@@ -123,3 +123,9 @@ SHOP=$ROOT/samples/formats/perf-script/shop.txt
 	equal "$(folded_total <<<"$output")" 400
 	equal "$stderr" ""
 }
+
+@test "a file without samples need not have the metric of a sum" {
+	echo '{"nodes":[{"id":1,"callFrame":{"functionName":"(root)"}}],"samples":[]}' >empty
+	run -0 --separate-stderr fg-collapse --no-header --metric cpu-clock empty "$SHOP"
+	equal "$output" "$(cat "$SHOP.folded")"
+}
