@@ -177,11 +177,11 @@ below_a_prompt() {
 	contains "$output" 'found no samples'
 }
 
-@test "a comparison that comes back from speedscope keeps its two sides" {
+@test "a comparison that comes back from speedscope says that it is summed" {
 	printf 'main;f 2 5\n' | fg-collapse --format speedscope -o both.json
 	run -0 --separate-stderr fg-collapse --no-header both.json
-	equal "$output" 'main;f 2 5'
-	equal "${stderr:-}" ''
+	equal "$output" 'main;f 7'
+	contains "${stderr:-}" 'before and after are summed'
 }
 
 @test "a comparison says when only one side has source lines" {

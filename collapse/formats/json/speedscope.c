@@ -61,52 +61,8 @@ static fg_status choose_unit(fg_speedscope *self, const fg_speedscope_unit **cho
 	return status;
 }
 
-/* How fg exports two columns. A cut may have taken the second profile, or its name. */
-static bool is_comparison(const fg_speedscope *self)
-{
-	const fg_speedscope_part *parts = self->parts;
-
-	if (self->part_count == 0 || self->part_count > 2 || !parts[0].named_before)
-		return false;
-	return self->builder.reading->cut ||
-	       (self->part_count == 2 && parts[1].named_after && parts[0].unit == parts[1].unit);
-}
-
-/* The frames were read before it was known that they need a profile with two columns. */
-static fg_status start_comparison(fg_speedscope *self, fg_profile **profile, fg_error *error)
-{
-	fg_reading *reading = self->builder.reading;
-	fg_profile *single = *profile;
-	fg_status status = FG_OK;
-
-	if (reading->cut)
-		return fg_fail(
-			error, FG_BAD_INPUT,
-			"the comparison is cut short, so what it lacks would pass for a change");
-	if (reading->options->keep_order)
-		return fg_fail(error, FG_BAD_INPUT,
-			       "the comparison has no times and no order, which --flamechart and "
-			       "--time need");
-
-	fg_profile *pair = fg_reading_new_profile(reading, 2);
-
-	if (!pair)
-		return fg_fail_memory(error);
-	pair->measures[0] = pair->measures[1] = single->measures[0];
-	for (size_t i = 0; status == FG_OK && i < self->frame_count; i++) {
-		const fg_frame_text frame = fg_profile_frame_text(single, self->frames[i]);
-
-		self->frames[i] = fg_profile_frame(pair, &frame);
-		if (self->frames[i] == FG_NONE)
-			status = fg_fail_memory(error);
-	}
-	fg_profile_free(single);
-	*profile = self->builder.profile = pair;
-	return status;
-}
-
-static fg_status add_sample(filling *with, const fg_series_row *row, size_t column,
-			    fg_moment moment, fg_error *error)
+static fg_status add_sample(filling *with, const fg_series_row *row, fg_moment moment,
+			    fg_error *error)
 {
 	fg_builder *builder = &with->file->builder;
 	uint32_t node;
@@ -121,19 +77,13 @@ static fg_status add_sample(filling *with, const fg_series_row *row, size_t colu
 
 	if (node == FG_NONE)
 		return status;
-	builder->profile->measures[column].samples += with->file->lists_each_sample;
-	if (column == 0)
-		return fg_builder_add(builder, node, row->weight, moment, error);
-	if (node == FG_ROOT)
-		node = fg_profile_child(builder->profile, FG_ROOT,
-					fg_builder_frame(builder, &(fg_place){0}));
-	return fg_profile_add(builder->profile, node, column, row->weight, error);
+	builder->profile->measures[0].samples += with->file->lists_each_sample;
+	return fg_builder_add(builder, node, row->weight, moment, error);
 }
 
 static fg_status add_part(filling *with, uint32_t index, fg_error *error)
 {
 	fg_speedscope *self = with->file;
-	const size_t column = self->builder.profile->column_count > 1 ? index : 0;
 	fg_speedscope_part *from = &self->parts[index];
 	const fg_speedscope_unit *own = from->unit;
 	double clock = from->start;
@@ -157,12 +107,12 @@ static fg_status add_part(filling *with, uint32_t index, fg_error *error)
 						    (double)own->size);
 		/* It fits, since the total did. */
 		fg_value_shift(&row.weight, own->size / with->unit->size);
-		status = add_sample(with, &row, column, moment, error);
+		status = add_sample(with, &row, moment, error);
 	}
 	return status;
 }
 
-static fg_status build(fg_speedscope *self, fg_profile **profile, fg_error *error)
+static fg_status build(fg_speedscope *self, fg_error *error)
 {
 	filling with = {self, .graft = {.stacks = self->shape->nodes,
 					.stack_count = self->shape->node_count,
@@ -170,14 +120,12 @@ static fg_status build(fg_speedscope *self, fg_profile **profile, fg_error *erro
 					.frame_count = self->frame_count}};
 	fg_status status = choose_unit(self, &with.unit, error);
 
-	if (status == FG_OK && is_comparison(self))
-		status = start_comparison(self, profile, error);
 	if (status == FG_OK)
 		status = fg_series_rewind(&self->store, error);
 	for (uint32_t i = 0; status == FG_OK && with.unit && i < self->part_count; i++)
 		status = add_part(&with, i, error);
 	if (status == FG_OK)
-		fg_reading_note_left_out(self->builder.reading, *profile, with.idle,
+		fg_reading_note_left_out(self->builder.reading, self->builder.profile, with.idle,
 					 "samples with an empty stack", "--idle keeps them");
 	fg_graft_free(&with.graft);
 	return status;
@@ -189,7 +137,7 @@ static fg_status read_speedscope(fg_reading *reading, fg_profile **profile, fg_e
 	fg_status status = fg_speedscope_parse(&self, reading, profile, error);
 
 	if (status == FG_OK)
-		status = build(&self, profile, error);
+		status = build(&self, error);
 	fg_speedscope_free(&self);
 	return status;
 }

@@ -24,7 +24,6 @@ typedef struct fg_speedscope_part {
 	const fg_speedscope_unit *unit; /* NULL if the input is cut before it. */
 	fg_weight total;
 	double start;
-	bool named_before, named_after;
 	uint32_t open; /* The stack that the events so far leave open, since `now`. */
 	fg_weight now;
 } fg_speedscope_part;

@@ -161,11 +161,6 @@ static void read_part(fg_speedscope *self, fg_speedscope_part *into)
 			into->start = fg_json_number(json);
 		} else if (FG_JSON_IS(key, "endValue")) {
 			end = read_instant(json);
-		} else if (FG_JSON_IS(key, "name") && fg_json_peek(json) == FG_JSON_STRING) {
-			const fg_str name = fg_json_string(json);
-
-			into->named_before = FG_JSON_IS(name, "before");
-			into->named_after = FG_JSON_IS(name, "after");
 		} else if (FG_JSON_IS(key, "samples") && fg_json_array(json)) {
 			while (fg_json_next_item(json))
 				read_sample(self, into);
@@ -201,12 +196,15 @@ static void read_parts(fg_speedscope *self)
 static void read_document(fg_speedscope *self)
 {
 	fg_json *json = &self->json;
+	bool is_ours = false;
 	fg_str key;
 
 	while (fg_json_next_key(json, &key))
 		if (FG_JSON_IS(key, "exporter")) {
-			self->lists_each_sample =
-				fg_str_starts_with(fg_json_string(json), FG_STR("py-spy"));
+			const fg_str exporter = fg_json_string(json);
+
+			self->lists_each_sample = fg_str_starts_with(exporter, FG_STR("py-spy"));
+			is_ours = fg_str_equal(exporter, FG_STR("fg"));
 		} else if (FG_JSON_IS(key, "profiles") && fg_json_array(json)) {
 			read_parts(self);
 		} else if (FG_JSON_IS(key, "shared") && fg_json_object(json)) {
@@ -215,6 +213,10 @@ static void read_document(fg_speedscope *self)
 					while (fg_json_next_item(json) && fg_json_object(json))
 						read_frame(self);
 		}
+	if (is_ours && self->part_count == 2)
+		fg_note(self->builder.reading->notes, "this is a comparison, and its before and "
+						      "after are summed; folded text and "
+						      "pprof keep the two apart");
 }
 
 fg_status fg_speedscope_parse(fg_speedscope *self, fg_reading *reading, fg_profile **profile,

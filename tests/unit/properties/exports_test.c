@@ -103,6 +103,7 @@ PROPERTY(pprof_rounds_the_total_by_half_at_most)
 	stacks_free(&list);
 }
 
+/* Two columns are written as two profiles, and all the profiles of a file are summed. */
 PROPERTY(speedscope_reads_back)
 {
 	stacks list =
@@ -110,6 +111,11 @@ PROPERTY(speedscope_reads_back)
 	stacks expected = stacks_change(&list, as_exported, NULL);
 	fg_profile *profile = profile_of(&list);
 
+	expected.columns = 1;
+	for (size_t i = 0; i < expected.count; i++) {
+		fg_weight_add(&expected.items[i].weights[0], expected.items[i].weights[1]);
+		expected.items[i].weights[1] = fg_weight_of(0);
+	}
 	assert_holds(read_back(write_speedscope(profile)), &expected);
 	fg_profile_free(profile);
 	stacks_free(&expected);

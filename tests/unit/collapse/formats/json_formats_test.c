@@ -26,20 +26,6 @@ TEST(speedscope_events_left_open_end_with_the_profile)
 		{"endValue": -1, "events": [{"type": "O", "frame": 0, "at": -5}]}]}), "a 4\n", NULL);
 }
 
-TEST(speedscope_before_and_after_are_two_columns)
-{
-	char text[] = JSON({"shared": {"frames": [{"name": "a"}, {"name": "b"}]}, "profiles": [
-		{"name": "before", "unit": "bytes", "samples": [[0], [0, 1]], "weights": [2, 3]},
-		{"name": "after", "unit": "bytes", "samples": [[0, 1]], "weights": [5]}]});
-
-	assert_reads(text, "# fg: unit=bytes\na 2 0\na;b 3 5\n", NULL);
-	assert_refused_with((fg_read_options){.keep_order = true}, text, "no order");
-	*strstr(text, "after") = 'A';
-	assert_reads(text, "# fg: unit=bytes\na 2\na;b 8\n", NULL);
-	*strstr(text, "After") = '\0';
-	assert_refused(text, "the comparison is cut short");
-}
-
 TEST(speedscope_contradictions_are_refused)
 {
 	assert_refused(JSON({"profiles": [{"samples": [[0]], "weights": []}]}), "1 samples but 0");
@@ -134,7 +120,6 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(speedscope_converts_times_and_keeps_bytes_apart),
 		cmocka_unit_test(speedscope_events_left_open_end_with_the_profile),
-		cmocka_unit_test(speedscope_before_and_after_are_two_columns),
 		cmocka_unit_test(speedscope_contradictions_are_refused),
 		cmocka_unit_test(firefox_threads_share_tables),
 		cmocka_unit_test(gecko_sub_processes_are_read_without_their_idle_samples),
