@@ -47,8 +47,8 @@ static bool unsampled_time_grew(const fg_comparison *c)
 	       growth >= FG_WARN_UNSAMPLED * (before + c->program.before);
 }
 
-/* Why finding nothing proves nothing, or NULL. */
-static const char *find_doubt(const fg_comparison *c)
+/* Both give a reason why finding nothing proves nothing, or NULL. More runs cannot mend a gap. */
+static const char *find_gap(const fg_comparison *c)
 {
 	for (int side = 0; side < 2; side++) {
 		const fg_measure *measure = &c->source->measures[side];
@@ -64,6 +64,11 @@ static const char *find_doubt(const fg_comparison *c)
 	for (size_t run = 0; run < c->tally.run_count; run++)
 		if (c->tally.run_totals[run] == 0)
 			return "one of the runs weighs nothing";
+	return NULL;
+}
+
+static const char *find_doubt(const fg_comparison *c)
+{
 	if (fewest_runs(c) == 1)
 		return "a single run cannot tell most changes from noise";
 	if (fewest_runs(c) < FEWEST_RUNS)
@@ -159,7 +164,7 @@ static void warn_of_limits(fg_comparison *c)
 
 void fg_verdict_reach(fg_comparison *c)
 {
-	const char *doubt = find_doubt(c);
+	const char *gap = find_gap(c), *doubt = gap ? gap : find_doubt(c);
 
 	if (c->regression_count > 0 || c->program_judgement == FG_SLOWER) {
 		c->verdict = FG_REGRESSION;
@@ -167,7 +172,8 @@ void fg_verdict_reach(fg_comparison *c)
 	} else if (doubt) {
 		c->verdict = FG_INCONCLUSIVE;
 		fg_buffer_printf(&c->headline, "Inconclusive: %s.", doubt);
-		advise_runs(c);
+		if (!gap)
+			advise_runs(c);
 	} else {
 		announce_no_regression(c);
 	}
