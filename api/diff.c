@@ -28,11 +28,10 @@ static fg_status add_run(fg_diff *diff, int side, size_t number, const fg_profil
 	fg_status status = fg_profile_check_times(run, &diff->options->read.transforms, error);
 
 	snprintf(name, sizeof name, "%s[%zu]", side ? "after" : "before", number);
-	fg_runs_note_guessed_unit(&diff->runs, side, name, run);
 	if (status == FG_OK)
 		status = fg_profile_duplicate(run, &copy, error);
 	if (status == FG_OK)
-		status = fg_runs_add(&diff->runs, side, &copy, error);
+		status = fg_runs_add(&diff->runs, side, name, &copy, error);
 	if (status != FG_OK)
 		fg_error_prefix(error, "%s", name);
 	fg_profile_free(copy);
@@ -171,7 +170,8 @@ static fg_status write_diff(const void *subject, int format, const fg_options *o
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "flamechart: two profiles have no common time order");
 	render.verdict = diff->headline;
-	render.exact = diff->options->render.exact;
+	render.matched = diff->comparison.profile;
+	render.matching_note = diff->comparison.matching_note;
 	return fg_render(diff->runs.pair, &render, (fg_format)format, output, &options->notes,
 			 error);
 }

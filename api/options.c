@@ -4,6 +4,7 @@
 
 #include "api/call.h"
 #include "lib/base/array.h"
+#include "lib/cli/header_options.h"
 #include "lib/cli/help.h"
 
 /* These choose files, programs or exit codes, which the caller does itself. */

@@ -128,6 +128,7 @@ fg_status fg_comparison_make(fg_comparison *c, const fg_profile *pair,
 	if (status != FG_OK)
 		return status;
 	c->profile = c->owned ? c->owned : pair;
+	c->matching_note = c->hints.count > 0 ? c->hints.items[0].data : NULL;
 	c->finding_count = c->profile->frame_count;
 	c->findings = calloc(c->finding_count + 1, sizeof *c->findings);
 	c->budgets = calloc(options->budgets.count + 1, sizeof *c->budgets);

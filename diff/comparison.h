@@ -40,6 +40,7 @@ typedef struct fg_comparison {
 	const fg_profile *source;  /* With the names as they came. */
 	const fg_profile *profile; /* Matched. */
 	fg_profile *owned;
+	const char *matching_note; /* What the matching assumed, or NULL. It is also a hint. */
 	fg_unit unit;
 	fg_tally tally;
 
@@ -52,11 +53,10 @@ typedef struct fg_comparison {
 	size_t exceeded_count;
 
 	fg_verdict verdict;
-	size_t runs_needed; /* To settle an inconclusive comparison's largest growth; 0 if unknown.
-			     */
+	size_t runs_needed; /* A side, to settle an inconclusive comparison; 0 if unknown. */
 	fg_buffer headline; /* "Regression: ..." and so on, in a sentence or two. */
 	fg_strings warnings, hints; /* Sentences. */
-	bool failed;
+	bool failed;		    /* Memory ran out for one of them. */
 } fg_comparison;
 
 /* `pair` comes from fg_runs. It, and the options, must outlive the comparison, which must be freed

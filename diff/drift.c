@@ -33,7 +33,7 @@ static double mean_of(const double *values, size_t count)
 
 static void find_yardsticks(const fg_tally *tally, yardsticks *found)
 {
-	const double period = fmax(tally->raw_noise.periods[0], tally->raw_noise.periods[1]);
+	const double period = fg_tally_period(tally);
 	const double least =
 		period > 0 ? LEAST_YARDSTICK_SAMPLES * period
 			   : LEAST_YARDSTICK_SHARE * mean_of(tally->run_totals, tally->run_count);

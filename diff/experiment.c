@@ -100,21 +100,26 @@ static fg_status record(const experiment *e, const char *command, int output_fd,
 	return FG_OK;
 }
 
-static fg_status keep(const experiment *e, int side, const fg_profile *profile, fg_error *error)
+/* The file under --keep for a side's run, counted from 1. NULL if memory ran out. */
+static const char *kept_path(const fg_runs *runs, int side, uint32_t number, fg_buffer *storage)
+{
+	storage->len = 0;
+	fg_buffer_printf(storage, "%s/%s-%02" PRIu32 ".folded", runs->options->keep,
+			 side_names[side], number);
+	return storage->failed ? NULL : fg_buffer_text(storage);
+}
+
+static fg_status keep(const fg_runs *runs, int side, const fg_profile *profile, fg_error *error)
 {
 	fg_output output = FG_OUTPUT_IN_MEMORY;
-	fg_buffer path = {0};
-
-	fg_buffer_printf(&path, "%s/%s-%02" PRIu32 ".folded", e->runs->options->keep,
-			 side_names[side], e->runs->counts[side]);
-
-	fg_status status = path.failed ? fg_fail_memory(error)
-				       : fg_output_open(&output, fg_buffer_text(&path), error);
+	fg_buffer storage = {0};
+	const char *path = kept_path(runs, side, runs->counts[side], &storage);
+	fg_status status = path ? fg_output_open(&output, path, error) : fg_fail_memory(error);
 
 	if (status == FG_OK)
 		status = fg_folded_write(profile, FG_HEADER_ALWAYS, &output, error);
 	status = fg_output_finish(&output, status, error);
-	fg_buffer_free(&path);
+	fg_buffer_free(&storage);
 	return status;
 }
 
@@ -136,30 +141,32 @@ static fg_status run_once(const experiment *e, int side, const char *command, fg
 	if (status == FG_OK)
 		status = e->read(e->context, path, &profile, error);
 	if (status == FG_OK)
-		status = fg_runs_add(e->runs, side, &profile, error);
+		status = fg_runs_add(e->runs, side, command, &profile, error);
 	if (status == FG_OK && e->runs->options->keep)
-		status = keep(e, side, profile, error);
+		status = keep(e->runs, side, profile, error);
 	fg_profile_free(profile);
 	close(fd);
 	return status;
 }
 
 /* Runs left by another experiment would join these in a later `--before DIR/before-*`. */
-static fg_status prepare_folder(const char *folder, fg_error *error)
+static fg_status prepare_to_keep(const fg_runs *runs, fg_error *error)
 {
-	fg_status status = fg_make_folder(folder, error);
-	fg_buffer path = {0};
+	fg_status status = fg_make_folder(runs->options->keep, error);
+	fg_buffer storage = {0};
 
 	for (int side = 0; side < 2 && status == FG_OK; side++) {
-		path.len = 0;
-		fg_buffer_printf(&path, "%s/%s-01.folded", folder, side_names[side]);
-		if (access(fg_buffer_text(&path), F_OK) == 0)
+		const char *path = kept_path(runs, side, 1, &storage);
+
+		if (!path)
+			status = fg_fail_memory(error);
+		else if (access(path, F_OK) == 0)
 			status = fg_fail(error, FG_BAD_ARGUMENT,
 					 "--keep: %s is from an earlier comparison; remove those "
 					 "runs, or choose another folder",
-					 fg_buffer_text(&path));
+					 path);
 	}
-	fg_buffer_free(&path);
+	fg_buffer_free(&storage);
 	return status;
 }
 
@@ -169,7 +176,7 @@ fg_status fg_experiment_run(fg_runs *runs, fg_recording_reader *read, void *cont
 	const uint64_t repeat = runs->options->repeat ? runs->options->repeat : FG_ADVISED_RUNS;
 	const char *const *commands = runs->options->commands;
 	experiment e = {runs, read, context, ""};
-	fg_status status = runs->options->keep ? prepare_folder(runs->options->keep, error) : FG_OK;
+	fg_status status = runs->options->keep ? prepare_to_keep(runs, error) : FG_OK;
 
 	find_recorder(&e);
 	for (uint64_t round = 0; round < repeat && status == FG_OK; round++) {

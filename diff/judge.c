@@ -26,7 +26,7 @@ static bool is_worth_testing(const fg_comparison *c, const fg_finding *finding, 
 			     fg_change raw)
 {
 	const fg_tally *tally = &c->tally;
-	const double period = fmax(tally->raw_noise.periods[0], tally->raw_noise.periods[1]);
+	const double period = fg_tally_period(tally);
 	const double least = period > 0 ? LEAST_TESTED_SAMPLES * period
 					: LEAST_RUN_SHARE / 2 * c->program.before;
 

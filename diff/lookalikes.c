@@ -42,6 +42,7 @@ static void hint(const census *s, uint32_t subject, const char *what, uint32_t o
 	fg_buffer_printf(&text, " seems %s ", what);
 	fg_phrase_name(&text, s->c->findings[object].name);
 	fg_note(&hints, "%s.", fg_buffer_text(&text));
+	s->c->failed |= text.failed;
 	fg_buffer_free(&text);
 }
 

@@ -3,10 +3,10 @@
 #include "collapse/transforms/apply.h"
 #include "diff/experiment.h"
 #include "diff/phrases.h"
-#include "diff/publish.h"
+#include "diff/report_folder.h"
 #include "diff/verdict.h"
-#include "lib/cli/file_limit.h"
-#include "lib/cli/heap.h"
+#include "lib/cli/header_options.h"
+#include "lib/cli/startup.h"
 #include "render/render.h"
 #include "render/selection.h"
 
@@ -30,10 +30,11 @@ typedef struct job {
 	fg_comparison comparison;
 } job;
 
+static const char *const format_names[] = {FG_FORMAT_NAMES, "folded", "junit", NULL};
+
 static fg_status set_format(void *field, const char *text, fg_error *error)
 {
-	return fg_value_choose(text, (const char *[]){FG_FORMAT_NAMES, "folded", "junit", NULL},
-			       field, error);
+	return fg_value_choose(text, format_names, field, error);
 }
 
 static const fg_option output_table[] = {
@@ -118,8 +119,7 @@ static fg_status add_file(job *j, int side, const char *path, fg_error *error)
 
 	if (status != FG_OK)
 		return status;
-	fg_runs_note_guessed_unit(&j->runs, side, path, run);
-	status = fg_runs_add(&j->runs, side, &run, error);
+	status = fg_runs_add(&j->runs, side, path, &run, error);
 	if (status != FG_OK)
 		fg_error_prefix(error, "%s", path);
 	fg_profile_free(run);
@@ -176,12 +176,49 @@ static fg_status draw(void *context, fg_diff_format format, bool only_change, fg
 	fg_render_options options = j->render;
 
 	options.verdict = fg_buffer_text(&j->comparison.headline);
+	options.matched = j->comparison.profile;
+	options.matching_note = j->comparison.matching_note;
 	if (only_change) {
 		options.view = FG_VIEW_CHANGE;
 		options.no_data = true;
 	}
 	return fg_render(j->runs.pair, &options, (fg_format)format, output,
 			 only_change ? NULL : &notes, error);
+}
+
+static fg_status publish(job *j, fg_diff_format format, fg_output *output, fg_error *error)
+{
+	const fg_publisher publisher = {.pair = j->runs.pair,
+					.comparison = &j->comparison,
+					.header = j->header,
+					.top = (size_t)j->render.top,
+					.draw = draw,
+					.context = j};
+
+	if (!j->diff.report)
+		return fg_publish(&publisher, format, output, error);
+
+	/* Made before the report, so that a failure leaves the old one, but written after it, since
+	 * a pipe that closes ends the tool. */
+	fg_output held = FG_OUTPUT_IN_MEMORY;
+	const fg_status status = fg_publish(&publisher, format, &held, error);
+
+	output->buffer = held.buffer;
+	if (status != FG_OK)
+		return status;
+	return held.buffer.failed ? fg_fail_memory(error)
+				  : fg_report_folder_write(&publisher, j->diff.report, error);
+}
+
+static void note_idle_top(job *j, fg_diff_format format)
+{
+	const bool ranks = format == FG_DIFF_TEXT || format == FG_DIFF_MARKDOWN ||
+			   format == FG_DIFF_CSV || format == FG_DIFF_JSON;
+
+	if (j->render.top && !ranks && !j->diff.report)
+		fg_console_note(&j->console,
+				"--top has no effect on %s output; --format text gives the ranking",
+				format_names[format]);
 }
 
 /* A log must say why the build failed, or could not be judged, wherever the report went. */
@@ -223,23 +260,22 @@ static fg_status compare(job *j, fg_error *error)
 									     : FG_FORMAT_NONE,
 						     j->arguments.output, error);
 	if (status == FG_OK && j->diff.report)
-		status = fg_publish_prepare_folder(j->diff.report, error);
+		status = fg_make_folder(j->diff.report, error);
 	if (status == FG_OK)
 		status = fg_output_open(&output, j->arguments.output, error);
+	if (status == FG_OK)
+		note_idle_top(j, format);
 	if (status == FG_OK)
 		status = gather_runs(j, error);
 	if (status == FG_OK && judged)
 		status = fg_comparison_make(&j->comparison, j->runs.pair, &j->diff, j->render.exact,
 					    fg_selection_recorded_unit(j->runs.pair, &j->render),
 					    error);
-
-	const fg_publisher publisher = {j->runs.pair,	       &j->comparison, j->header,
-					(size_t)j->render.top, draw,	       j};
-
-	if (status == FG_OK && j->diff.report)
-		status = fg_publish_folder(&publisher, j->diff.report, error);
 	if (status == FG_OK)
-		status = fg_publish(&publisher, format, &output, error);
+		status = publish(j, format, &output, error);
+	if (status != FG_OK && j->diff.report && fg_report_folder_is_filled(j->diff.report))
+		fg_console_note(&j->console, "warning: %s still holds an earlier report",
+				j->diff.report);
 	status = fg_output_finish(&output, status, error);
 	if (status == FG_OK && judged)
 		tell_outcome(j, format);
@@ -289,12 +325,8 @@ int main(int argc, char **argv)
 		.exit_codes = exit_codes,
 	};
 	fg_error error;
+	fg_status status = fg_tool_start(&command, argc, argv, &j.console, &j.arguments, &error);
 
-	fg_console_start();
-	fg_status status = fg_options_parse(&command, argc, argv, &j.console, &j.arguments, &error);
-
-	fg_file_limit_raise();
-	fg_heap_keep_freed_memory();
 	if (status == FG_OK && !j.arguments.answered)
 		status = compare(&j, &error);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/profile/names.h"
+#include "lib/profile/path.h"
 
 #define LONGEST_NAME 90
 #define LONGEST_NAME_IN_PATH 40
@@ -110,24 +111,10 @@ void fg_phrase_setting(fg_buffer *out, const fg_comparison *c)
 	}
 }
 
-/* The frames from the root. The caller frees them. */
-static uint32_t *list_path(const fg_profile *profile, uint32_t node, size_t *depth)
-{
-	*depth = 0;
-	for (uint32_t at = node; at != FG_ROOT; at = profile->nodes[at].parent)
-		++*depth;
-
-	uint32_t *frames = calloc(*depth + 1, sizeof *frames);
-
-	for (size_t i = *depth; frames && i > 0; i--, node = profile->nodes[node].parent)
-		frames[i - 1] = profile->nodes[node].frame;
-	return frames;
-}
-
 void fg_phrase_stack(fg_buffer *out, const fg_profile *profile, uint32_t node)
 {
 	size_t depth;
-	uint32_t *frames = list_path(profile, node, &depth);
+	uint32_t *frames = fg_profile_path(profile, node, &depth);
 
 	out->failed |= !frames;
 	for (size_t i = 0; frames && i < depth; i++) {
@@ -146,7 +133,7 @@ static bool is_trunk(const fg_comparison *c, uint32_t function)
 void fg_phrase_path(fg_buffer *out, const fg_comparison *c, uint32_t node)
 {
 	size_t depth, first = 0;
-	uint32_t *frames = list_path(c->profile, node, &depth);
+	uint32_t *frames = fg_profile_path(c->profile, node, &depth);
 
 	out->failed |= !frames;
 	while (frames && depth - first > PATH_END + 1 && is_trunk(c, frames[first + 1]))

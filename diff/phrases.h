@@ -10,7 +10,7 @@ void fg_phrase_name(fg_buffer *out, fg_str name);
 /* "+94 ms, +53%" */
 void fg_phrase_growth(fg_buffer *out, const fg_estimate *estimate, const fg_unit *unit);
 
-/* "176 ms → 270 ms, +94 ms, +53% (95% interval +71 ms to +117 ms)" */
+/* "self 176 → 270 ms, +94 ms, +53% (95% interval +71 ms to +117 ms)" */
 void fg_phrase_finding(fg_buffer *out, const fg_comparison *comparison, const fg_finding *finding);
 
 /* "Whole program: 1.9 s → 2 s, ..." with its judgement. */

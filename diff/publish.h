@@ -1,4 +1,4 @@
-/* Writing a comparison in one format, or in all of them into a folder. */
+/* Writing a comparison in one format. */
 #ifndef FG_DIFF_PUBLISH_H
 #define FG_DIFF_PUBLISH_H
 
@@ -32,11 +32,5 @@ typedef struct fg_publisher {
 
 fg_status fg_publish(const fg_publisher *publisher, fg_diff_format format, fg_output *output,
 		     fg_error *error);
-
-/* Makes the folder and removes an earlier report from it, which must not pass for the result if
- * this comparison fails. Other files are left alone. */
-fg_status fg_publish_prepare_folder(const char *folder, fg_error *error);
-
-fg_status fg_publish_folder(const fg_publisher *publisher, const char *folder, fg_error *error);
 
 #endif

@@ -107,20 +107,6 @@ static fg_status merge_run(fg_runs *runs, int side, const fg_profile *run, fg_er
 	return FG_OK;
 }
 
-void fg_runs_note_guessed_unit(const fg_runs *runs, int side, const char *name,
-			       const fg_profile *run)
-{
-	const char *own = run->measures[0].unit;
-	const char *other = runs->pair && side == 1 && runs->counts[1] == 0
-				    ? runs->pair->measures[0].unit
-				    : own;
-
-	if (!*own != !*other)
-		fg_note(runs->notes,
-			"%s: only one side states its unit; both are taken to be in %s", name,
-			*own ? own : other);
-}
-
 /* As in parse:lexer.c:40. */
 static bool ends_in_source_line(fg_str name)
 {
@@ -132,23 +118,32 @@ static bool ends_in_source_line(fg_str name)
 	       memchr(name.data, ':', end - 1) && memchr(name.data, '.', end - 1);
 }
 
-static void note_one_sided_lines(fg_runs *runs, int side, const fg_profile *run)
+static bool has_source_lines(const fg_profile *run)
 {
-	size_t with_lines = 0;
-
-	if (runs->counts[side] > 0 || run->frame_count == 0)
-		return;
 	for (uint32_t frame = 0; frame < run->frame_count; frame++)
-		with_lines += ends_in_source_line(fg_profile_frame_text(run, frame).name);
-	if (side == 0)
-		runs->before_has_lines = with_lines > 0;
-	else if (runs->counts[0] > 0 && runs->before_has_lines != (with_lines > 0))
+		if (ends_in_source_line(fg_profile_frame_text(run, frame).name))
+			return true;
+	return false;
+}
+
+/* What differs between the sides without keeping them from being compared. `run` is the first of
+ * the after side. */
+static void note_mismatches(const fg_runs *runs, const char *name, const fg_profile *run)
+{
+	const char *before = runs->pair->measures[0].unit, *after = run->measures[0].unit;
+
+	if (!*before != !*after)
+		fg_note(runs->notes,
+			"%s: only one side states its unit; both are taken to be in %s", name,
+			*after ? after : before);
+	if (run->frame_count > 0 && runs->pair->frame_count > 0 &&
+	    has_source_lines(runs->pair) != has_source_lines(run))
 		fg_note(runs->notes,
 			"only one side's names have source lines, so those functions will "
 			"seem new or gone; record both sides with --lines, or neither");
 }
 
-fg_status fg_runs_add(fg_runs *runs, int side, fg_profile **run, fg_error *error)
+fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **run, fg_error *error)
 {
 	if (!runs->pair)
 		runs->pair = fg_profile_new(2);
@@ -163,8 +158,8 @@ fg_status fg_runs_add(fg_runs *runs, int side, fg_profile **run, fg_error *error
 	fg_period_clues_add(&runs->clues[side], *run, 0);
 	if (runs->transform)
 		status = runs->transform(runs->transform_context, run, runs->notes, error);
-	if (status == FG_OK)
-		note_one_sided_lines(runs, side, *run);
+	if (status == FG_OK && side == 1 && runs->counts[0] > 0 && runs->counts[1] == 0)
+		note_mismatches(runs, name, *run);
 	return status == FG_OK ? merge_run(runs, side, *run, error) : status;
 }
 

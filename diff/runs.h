@@ -20,16 +20,12 @@ typedef struct fg_runs {
 	uint32_t counts[2];
 	fg_period_clues clues[2];
 	bool has_counts[2], has_periods[2];
-	bool before_has_lines;
 } fg_runs;
 
-/* Before `run` is added: notes, under its `name`, if only one of the sides states a unit. */
-void fg_runs_note_guessed_unit(const fg_runs *runs, int side, const char *name,
-			       const fg_profile *run);
-
 /* Side 0 is before. The sides may come in any order. Frames match as their folded text does.
- * The transforms replace `*run`, and may leave nothing of it: that is a measurement of 0. */
-fg_status fg_runs_add(fg_runs *runs, int side, fg_profile **run, fg_error *error);
+ * The transforms replace `*run`, and may leave nothing of it: that is a measurement of 0. `name`
+ * is for notes. */
+fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **run, fg_error *error);
 
 /* Turns the sums in `pair` into means, works out the sample counts and, if asked, normalises. */
 fg_status fg_runs_finish(fg_runs *runs, fg_error *error);

@@ -87,6 +87,11 @@ void fg_tally_free(fg_tally *tally)
 	free(tally->drifts);
 }
 
+double fg_tally_period(const fg_tally *tally)
+{
+	return fmax(tally->raw_noise.periods[0], tally->raw_noise.periods[1]);
+}
+
 void fg_tally_moments(const fg_tally *tally, const double *row, bool steady, fg_moments sides[2])
 {
 	sides[0] = sides[1] = (fg_moments){0};
@@ -109,8 +114,7 @@ double fg_tally_score(const fg_tally *tally, uint32_t function, fg_basis basis)
 {
 	const double *row = fg_tally_row(tally, function, basis);
 	/* Anscombe's 3/8 of a sample keeps that true near zero. */
-	const double offset =
-		3.0 / 8 * fmax(tally->raw_noise.periods[0], tally->raw_noise.periods[1]);
+	const double offset = 3.0 / 8 * fg_tally_period(tally);
 	fg_moments sides[2], roots[2] = {{0}};
 
 	fg_tally_moments(tally, row, true, sides);

@@ -33,6 +33,9 @@ static inline const double *fg_tally_row(const fg_tally *tally, uint32_t functio
 	return tally->weights[basis] + (size_t)function * tally->run_count;
 }
 
+/* The weight of one sample on the side where it is larger, or 0 if it is unknown. */
+double fg_tally_period(const fg_tally *tally);
+
 /* With `steady`, each run's drift is divided out first. */
 void fg_tally_moments(const fg_tally *tally, const double *row, bool steady, fg_moments sides[2]);
 fg_change fg_tally_change(const fg_tally *tally, uint32_t function, fg_basis basis, bool steady);

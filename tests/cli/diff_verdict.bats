@@ -241,10 +241,19 @@ gate() {
 	contains "$output" 'old-3: it weighs 0'
 }
 
-@test "a comparison that fails leaves no earlier report behind" {
+@test "--top says so where it has no effect" {
 	runs old 1
-	runs new 1
-	gate --report out
-	run -2 fg-diff old-1 missing --report out
-	equal "$(ls out)" report.css
+	fg-diff old-1 old-1 --top 2 >got 2>notes
+	equal "$(<got)" "$(fg-diff old-1 old-1)"
+	contains "$(<notes)" '--top has no effect on folded output; --format text'
+	fg-diff old-1 old-1 --top 2 --format csv -o got 2>notes
+	fg-diff old-1 old-1 --top 2 --format svg --report out -o got 2>>notes
+	equal "$(grep -c -e --top notes)" 0
+}
+
+@test "more runs are not advised for a gap in the recording" {
+	printf '# fg: lost=500 samples=1000 unit=samples\nmain;a 1000\n' >old-1
+	cp old-1 new-1
+	equal "$(ask 'r["summary"], r["runs_needed"]')" \
+		'Inconclusive: part of a recording is missing, which could hide a slowdown. None'
 }
