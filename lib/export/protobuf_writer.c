@@ -2,11 +2,6 @@
 
 #include "lib/base/varint.h"
 
-void fg_protobuf_put_varint(fg_buffer *out, uint64_t value)
-{
-	fg_varint_write(out, value);
-}
-
 void fg_protobuf_put_number(fg_buffer *out, unsigned field, uint64_t value)
 {
 	if (value == 0)

@@ -4,9 +4,6 @@
 
 #include "lib/base/buffer.h"
 
-/* A bare number, as in a packed list. */
-void fg_protobuf_put_varint(fg_buffer *out, uint64_t value);
-
 /* Writes nothing for 0, which is what an absent field means. */
 void fg_protobuf_put_number(fg_buffer *out, unsigned field, uint64_t value);
 
