@@ -1,4 +1,4 @@
-/* Takes DWARF's numbers and blocks off some bytes. Past their end it gives 0 or nothing and stays
+/* Takes numbers, and DWARF's blocks, off some bytes. Past their end it gives 0 or nothing and stays
  * `failed`, so one check serves a run of reads. */
 #ifndef FG_NATIVE_CURSOR_H
 #define FG_NATIVE_CURSOR_H

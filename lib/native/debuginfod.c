@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "lib/base/clock.h"
 #include "lib/profile/weight.h"
 
 #define LIBRARY "libdebuginfod.so.1"
@@ -26,12 +26,9 @@ typedef struct fg_debuginfod_client {
 	bool gave_up;
 } client;
 
-static double now(void)
+static double seconds_now(void)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+	return (double)fg_clock_now() / 1e9;
 }
 
 /* ISO C has no cast from an object's pointer to a function's. */
@@ -55,7 +52,7 @@ static int is_time_up(void *session, long done, long all)
 	client *asking = get_context(session);
 
 	dlclose(library);
-	asking->gave_up = now() >= asking->deadline;
+	asking->gave_up = seconds_now() >= asking->deadline;
 	return asking->gave_up;
 }
 
@@ -114,11 +111,11 @@ int fg_debuginfod_fetch(fg_debuginfod *servers, fg_str build_id)
 	if (!asking)
 		return -1;
 	asking->gave_up = false;
-	asking->deadline = now() + asking->seconds_left;
+	asking->deadline = seconds_now() + asking->seconds_left;
 	int result = asking->find(asking->session, (const unsigned char *)build_id.data,
 				  (int)build_id.len, NULL);
 
-	asking->seconds_left = asking->deadline - now();
+	asking->seconds_left = asking->deadline - seconds_now();
 	if (result >= 0)
 		return result;
 	if (asking->gave_up || result == -ETIME) {

@@ -18,6 +18,7 @@ typedef struct function {
 	call *calls; /* A caller comes before the calls that it makes. */
 	size_t count, capacity;
 	fg_ranges ranges;
+	const char *reached;
 	UT_hash_handle hh;
 } function;
 
@@ -66,6 +67,8 @@ static bool collect_calls(function *holder, Dwarf_Die *parent, uint32_t caller, 
 	if (depth > FG_DEEPEST_DIE || dwarf_child(parent, &die) != 0)
 		return true;
 	do {
+		if (!fg_die_is_new(&die, &holder->reached))
+			break;
 		int tag = dwarf_tag(&die);
 		uint32_t inner = caller;
 

@@ -5,6 +5,7 @@
 #include <time.h>
 #include <utlist.h>
 
+#include "lib/base/clock.h"
 #include "lib/native/jit_place.h"
 #include "lib/native/jit_watch.h"
 #include "lib/native/table.h"
@@ -130,7 +131,7 @@ static void play_until(fg_jit *jit, program *p, uint64_t time, bool read_again)
 		return;
 	read_again |= !p->has_looked || (jit->options.live && time > p->read_at);
 	if (read_again) {
-		p->read_at = jit->options.live ? fg_jit_now() : 0;
+		p->read_at = jit->options.live ? fg_clock_now() : 0;
 		p->map.at_end = p->dump.at_end = false;
 	}
 	p->has_looked = true;
@@ -198,7 +199,7 @@ static bool wait_for(const fg_jit *jit, program *p, uint64_t time, uint64_t long
 	if (!jit->options.live || p->has_ended)
 		return false;
 
-	const uint64_t now = fg_jit_now(), last_call = jit->last_call;
+	const uint64_t now = fg_clock_now(), last_call = jit->last_call;
 
 	if (now > time + longest || time < jit->watch.overdue || (last_call && now > last_call))
 		return false;
@@ -214,9 +215,9 @@ static void renew_jvm_map(fg_jit *jit, program *p, uint64_t time)
 {
 	while (wait_for(jit, p, time, p->jvm_pause > SECOND ? p->jvm_pause : SECOND))
 		continue;
-	p->jvm_asked_at = fg_jit_now();
+	p->jvm_asked_at = fg_clock_now();
 	if (!p->has_ended && jit->options.ask_jvm(p->pid))
-		p->jvm_pause = JVM_REST * (fg_jit_now() - p->jvm_asked_at);
+		p->jvm_pause = JVM_REST * (fg_clock_now() - p->jvm_asked_at);
 	else
 		while (wait_for(jit, p, p->jvm_asked_at, WAIT_FOR_NAME))
 			continue;
@@ -342,7 +343,7 @@ bool fg_jit_find(fg_jit *jit, uint32_t pid, uint64_t address, uint64_t time, fg_
 
 void fg_jit_stop(fg_jit *jit, uint64_t grace)
 {
-	jit->last_call = fg_jit_now() + grace;
+	jit->last_call = fg_clock_now() + grace;
 }
 
 void fg_jit_count(const fg_jit *jit, uint64_t *named, uint64_t *unnamed)

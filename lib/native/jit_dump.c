@@ -3,6 +3,7 @@
 
 #include "lib/base/array.h"
 #include "lib/base/buffer.h"
+#include "lib/native/cursor.h"
 #include "lib/native/jit_log.h"
 
 #define LARGEST_RECORD ((uint64_t)256 << 20)
@@ -36,12 +37,7 @@ enum {
 
 static uint64_t number_at(const fg_jit_log *log, fg_str bytes, size_t at, size_t size)
 {
-	uint64_t number = 0;
-
-	for (size_t i = 0; i < size; i++)
-		number = number << 8 |
-			 (uint8_t)bytes.data[at + (log->big_endian ? i : size - 1 - i)];
-	return number;
+	return fg_cursor_unsigned(&(fg_cursor){fg_str_from(bytes, at), .big_endian = log->big_endian}, size);
 }
 
 static bool text_at(fg_str bytes, size_t at, fg_str *text)

@@ -12,19 +12,6 @@
 #define STATE_FIELD 3
 #define START_TIME_FIELD 22
 
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
-}
-
-uint64_t fg_jit_now(void)
-{
-	return read_clock(CLOCK_MONOTONIC);
-}
-
 static FILE *open_entry(uint32_t pid, const char *name)
 {
 	char path[48];
@@ -83,9 +70,11 @@ uint64_t fg_jit_age(uint32_t pid)
 	char text[1024];
 	const char *ticks = stat_field(pid, START_TIME_FIELD, text, sizeof text);
 
-	if (!ticks)
+	struct timespec up;
+
+	if (!ticks || clock_gettime(CLOCK_BOOTTIME, &up) != 0)
 		return 0;
-	return read_clock(CLOCK_BOOTTIME) -
+	return (uint64_t)up.tv_sec * SECOND + (uint64_t)up.tv_nsec -
 	       strtoull(ticks, NULL, 10) * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 

@@ -29,7 +29,4 @@ int fg_jit_open_trusted(int folder, const char *name, uid_t owner, const char **
 /* Whether the path ends in jit-PID.dump, or jit-PID-ANYTHING.dump. */
 bool fg_jit_is_dump(fg_str path);
 
-/* Nanoseconds on the clock of live records. */
-uint64_t fg_jit_now(void);
-
 #endif

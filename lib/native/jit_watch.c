@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "lib/base/clock.h"
 #include "lib/native/jit_place.h"
 #include "lib/native/table.h"
 
@@ -149,7 +150,7 @@ static void mark_growth(fg_jit_watch *watch, watched *process)
 {
 	struct stat file;
 
-	process->looked = fg_jit_now();
+	process->looked = fg_clock_now();
 	if (process->map < 0)
 		open_map(watch, process);
 	if (process->map < 0 || fstat(process->map, &file) != 0)
@@ -275,7 +276,7 @@ static void lend_map(const fg_jit_watch *watch, const watched *process, uint64_t
 		return;
 
 	/* What an earlier process with this pid left is passed over. Some runtimes append to it. */
-	const uint64_t age = born ? fg_jit_now() - born : fg_jit_age(process->pid);
+	const uint64_t age = born ? fg_clock_now() - born : fg_jit_age(process->pid);
 
 	if (age && is_older_than(&file, age))
 		fg_jit_file_skip(map, (uint64_t)file.st_size);

@@ -124,7 +124,7 @@ const char *fg_kernel_symbols_find(const fg_kernel_symbols *symbols, uint64_t ad
 {
 	size_t low = 0, high = symbols->count;
 
-	*module = "[kernel.kallsyms]";
+	*module = FG_PLACE_KERNEL;
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 

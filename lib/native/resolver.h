@@ -10,7 +10,6 @@
 
 #define FG_PLACE_GENERATED "[anon]"
 #define FG_PLACE_UNKNOWN "[unknown]"
-#define FG_PLACE_KERNEL "[kernel.kallsyms]"
 
 /* Its texts last until the next record, but `place` as long as the modules and the JIT code. */
 typedef struct fg_named_frame {

@@ -19,6 +19,7 @@ typedef struct unit {
 	scope *scopes; /* In the order of the file. */
 	size_t count, capacity;
 	fg_ranges functions; /* Items are scopes. */
+	const char *reached;
 	UT_hash_handle hh;
 } unit;
 
@@ -94,6 +95,8 @@ static bool index_children(unit *indexed, Dwarf_Die *parent, uint32_t parent_sco
 	if (depth > FG_DEEPEST_DIE || dwarf_child(parent, &die) != 0)
 		return true;
 	do {
+		if (!fg_die_is_new(&die, &indexed->reached))
+			break;
 		int tag = dwarf_tag(&die);
 		uint32_t inner = parent_scope;
 

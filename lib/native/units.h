@@ -32,6 +32,16 @@ fg_source fg_die_call_source(Dwarf_Die *call);
  * wherever the compiler has recorded that. */
 void fg_units_name(fg_units *units, Dwarf_Die *function, fg_buffer *out);
 
+/* For a walk in the order of the file, where `*reached` starts as NULL. A damaged link to a sibling
+ * can lead back into the children, which would double the work at every level. */
+static inline bool fg_die_is_new(const Dwarf_Die *die, const char **reached)
+{
+	if (*reached && (const char *)die->addr <= *reached)
+		return false;
+	*reached = die->addr;
+	return true;
+}
+
 /* Adds the code ranges of `die`, if it has any. False if memory ran out. */
 bool fg_die_add_ranges(Dwarf_Die *die, fg_ranges *ranges, uint32_t item);
 

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "lib/io/output.h"
 
@@ -15,7 +16,8 @@ int fg_vdso_copy_own(void)
 	const size_t size = image->e_shoff + (size_t)image->e_shnum * image->e_shentsize;
 	const int fd = memfd_create("vdso", MFD_CLOEXEC);
 
-	if (fd >= 0)
-		fg_write_all(fd, (fg_str){(const char *)image, size});
-	return fd;
+	if (fd < 0 || fg_write_all(fd, (fg_str){(const char *)image, size}) == 0)
+		return fd;
+	close(fd);
+	return -1;
 }

@@ -53,6 +53,29 @@ SPLIT=samples/workloads/split.c
 	done
 }
 
+@test "record: a stranger's debug file does not count in a folder that anyone can write to" {
+	((EUID == 0)) || skip 'only root can give a file away'
+	build $SPLIT -g
+	objcopy --only-keep-debug app app.debug
+	objcopy --strip-all --add-gnu-debuglink=app.debug app
+	chown nobody app.debug
+	chmod 755 .
+	record ./app 0.2
+	share_is 'main;middle_.;leaf_' 90 100
+	chmod 1777 .
+	record ./app 0.2
+	share_is leaf_ 0 0
+}
+
+@test "record: .debug_frame gives the callers, however it is packed" {
+	for packing in none zlib zlib-gnu; do
+		build $SPLIT -g -fomit-frame-pointer -fno-asynchronous-unwind-tables -fno-unwind-tables
+		objcopy --compress-debug-sections=$packing app
+		record ./app 0.2
+		share_is '^app;_start;.*main;middle_.;leaf_' 90 100
+	done
+}
+
 @test "record: a library that takes a closed one's address gets its own names" {
 	build_plugins first other
 	record ./app ./first.so run ./other.so run

@@ -5,13 +5,14 @@
 #include "tests/fuzz/target.h"
 
 enum {
-	MOST_SITES = 256,
+	FIRST_SITE = 384, /* The seeds have their code between these two offsets. */
+	LAST_SITE = 768,
 	SITE_SPACING = 7, /* Less than the shortest function, and both odd and even offsets. */
 };
 
 static void check_source(fg_source source)
 {
-	REQUIRE(source.file ? source.line > 0 && strlen(source.file) < SIZE_MAX : source.line == 0);
+	REQUIRE(source.file ? source.line > 0 && source.line <= INT32_MAX : source.line == 0);
 }
 
 static void check_rule(const fg_cfi_rule *rule)
@@ -53,8 +54,8 @@ void fuzz_elf(fg_str bytes)
 	fg_module *module = fg_module_new(path, elf_image_of(bytes), &options);
 
 	REQUIRE(module);
-	for (uint64_t i = 0; i < MOST_SITES; i++)
-		check_site(module, i * SITE_SPACING);
+	for (uint64_t offset = FIRST_SITE; offset <= LAST_SITE; offset += SITE_SPACING)
+		check_site(module, offset);
 	fg_module_free(module);
 	fuzz_unseal();
 }

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/native/jit_file.h"
 #include "lib/native/jit_place.h"
 #include "tests/unit/support/unit.h"
@@ -242,11 +243,11 @@ TEST(map_of_an_earlier_process_is_passed_over)
 		write_file(path, "w", "100 10 stale\n");
 		assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[2]){{1, 0}, {1, 0}}, 0),
 				 0);
-		assert_false(fg_jit_find(jit, pid, 0x100, fg_jit_now(), &symbol));
+		assert_false(fg_jit_find(jit, pid, 0x100, fg_clock_now(), &symbol));
 		write_file(path, modes[i], "200 10 fresh and longer\n");
-		assert_true(fg_jit_find(jit, pid, 0x200, fg_jit_now(), &symbol));
+		assert_true(fg_jit_find(jit, pid, 0x200, fg_clock_now(), &symbol));
 		assert_string_equal(symbol.name, "fresh and longer");
-		assert_false(fg_jit_find(jit, pid, 0x100, fg_jit_now(), &symbol));
+		assert_false(fg_jit_find(jit, pid, 0x100, fg_clock_now(), &symbol));
 		unlink(path);
 		fg_jit_free(jit);
 	}
