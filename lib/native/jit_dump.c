@@ -37,7 +37,8 @@ enum {
 
 static uint64_t number_at(const fg_jit_log *log, fg_str bytes, size_t at, size_t size)
 {
-	return fg_cursor_unsigned(&(fg_cursor){fg_str_from(bytes, at), .big_endian = log->big_endian}, size);
+	return fg_cursor_unsigned(
+		&(fg_cursor){fg_str_from(bytes, at), .big_endian = log->big_endian}, size);
 }
 
 static bool text_at(fg_str bytes, size_t at, fg_str *text)

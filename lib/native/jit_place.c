@@ -8,74 +8,74 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/io/kernel_file.h"
+
 #define SECOND 1000000000
 #define STATE_FIELD 3
 #define START_TIME_FIELD 22
 
-static FILE *open_entry(uint32_t pid, const char *name)
+/* The last number in the next line with this key. */
+static uint32_t last_column(fg_kernel_file *status, const char *key, uint32_t otherwise)
 {
-	char path[48];
+	const char *columns = fg_kernel_file_find(status, key);
+	const char *last = columns ? strrchr(columns, '\t') : NULL;
 
-	snprintf(path, sizeof path, "/proc/%u/%s", pid, name);
-	return fopen(path, "re");
+	return last ? (uint32_t)strtoul(last, NULL, 10) : otherwise;
 }
 
 void fg_jit_identify(uint32_t pid, fg_jit_identity *identity)
 {
-	FILE *status = open_entry(pid, "status");
-	char line[512];
+	fg_kernel_file status;
 
-	if (!status)
+	if (!fg_kernel_file_open(&status, "/proc/%u/status", pid))
 		return;
-	/* The last columns are the uid for files, and the pid in the innermost namespace. */
-	while (fgets(line, sizeof line, status)) {
-		const char *last = strrchr(line, '\t');
-		const uint32_t number = last ? (uint32_t)strtoul(last, NULL, 10) : 0;
+	/* The uid for files, and the pid in the innermost namespace, which is 0 as it ends. */
+	identity->uid = last_column(&status, "Uid:", identity->uid);
+	const uint32_t inner_pid = last_column(&status, "NSpid:", 0);
 
-		if (fg_str_has_at(fg_str_of(line), 0, "Uid:"))
-			identity->uid = number;
-		else if (fg_str_has_at(fg_str_of(line), 0, "NSpid:") && number)
-			identity->inner_pid = number;
-	}
-	fclose(status);
+	if (inner_pid)
+		identity->inner_pid = inner_pid;
+	fg_kernel_file_close(&status);
 }
 
-/* Returns the text from that field of /proc/PID/stat on, or NULL. */
-static const char *stat_field(uint32_t pid, int field, char *text, size_t size)
+/* False if the process is gone. */
+static bool read_stat(uint32_t pid, char *state, uint64_t *start_ticks)
 {
-	FILE *file = open_entry(pid, "stat");
+	fg_kernel_file file;
 
-	if (!file)
-		return NULL;
-	text[fread(text, 1, size - 1, file)] = '\0';
-	fclose(file);
+	if (!fg_kernel_file_open(&file, "/proc/%u/stat", pid))
+		return false;
+	/* The name, in brackets, may hold a newline. */
+	const char *text = fg_kernel_file_next(&file, '\0');
+	const char *at = text ? strrchr(text, ')') : NULL;
 
-	const char *at = strrchr(text, ')');
-
-	for (int i = STATE_FIELD; at && i <= field; i++)
-		at = strchr(at + 1, ' ');
-	return at ? at + 1 : NULL;
+	for (int field = STATE_FIELD; at && field <= START_TIME_FIELD; field++)
+		if ((at = strchr(at + 1, ' ')) != NULL && field == STATE_FIELD)
+			*state = at[1];
+	if (at)
+		*start_ticks = strtoull(at, NULL, 10);
+	fg_kernel_file_close(&file);
+	return at != NULL;
 }
 
 bool fg_jit_is_running(uint32_t pid)
 {
-	char text[1024];
-	const char *state = stat_field(pid, STATE_FIELD, text, sizeof text);
+	uint64_t ticks;
+	char state = 'X';
 
-	return state && !fg_is_one_of(*state, "ZX");
+	return read_stat(pid, &state, &ticks) && !fg_is_one_of(state, "ZX");
 }
 
 uint64_t fg_jit_age(uint32_t pid)
 {
-	char text[1024];
-	const char *ticks = stat_field(pid, START_TIME_FIELD, text, sizeof text);
-
 	struct timespec up;
+	uint64_t ticks;
+	char state;
 
-	if (!ticks || clock_gettime(CLOCK_BOOTTIME, &up) != 0)
+	if (!read_stat(pid, &state, &ticks) || clock_gettime(CLOCK_BOOTTIME, &up) != 0)
 		return 0;
 	return (uint64_t)up.tv_sec * SECOND + (uint64_t)up.tv_nsec -
-	       strtoull(ticks, NULL, 10) * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+	       ticks * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 
 int fg_jit_open_tmp(uint32_t pid)

@@ -12,28 +12,41 @@ enum {
 };
 
 #define HUGE_NUMBER 0xff, 0xff, 0xff, 0x3f
-#define RUN(row, offset, ...) run(row, offset, (uint8_t[]){__VA_ARGS__}, sizeof((uint8_t[]){__VA_ARGS__}))
+#define RUN(row, offset, ...)                                                                      \
+	run(row, offset, (uint8_t[]){__VA_ARGS__}, sizeof((uint8_t[]){__VA_ARGS__}))
 
 /* A function of x86-64, which begins with its return address on top of the stack. */
 static bool run(fg_cfi_row *row, uint64_t offset, const uint8_t *code, size_t size)
 {
 	static const uint8_t shared[] = {DW_CFA_def_cfa, SP, 8, DW_CFA_offset | PC, 1};
-	const fg_cfi_entry entry = {.start = START,
-				    .code_factor = 1,
-				    .data_factor = (uint64_t)-8,
-				    .return_register = PC,
-				    .shared_instructions.rest = {(const char *)shared, sizeof shared},
-				    .instructions.rest = {(const char *)code, size}};
+	const fg_cfi_entry entry = {
+		.start = START,
+		.code_factor = 1,
+		.data_factor = (uint64_t)-8,
+		.return_register = PC,
+		.shared_instructions.rest = {(const char *)shared, sizeof shared},
+		.instructions.rest = {(const char *)code, size}};
 
 	return fg_cfi_row_at(&entry, START + offset, row);
 }
 
 TEST(a_row_holds_from_its_address_to_the_next)
 {
-	static const uint8_t code[] = {
-		DW_CFA_advance_loc | 1, DW_CFA_def_cfa_offset, 16, DW_CFA_offset | FP, 2,
-		DW_CFA_advance_loc1, 3, DW_CFA_remember_state, DW_CFA_def_cfa_offset, 8, DW_CFA_restore | FP,
-		DW_CFA_advance_loc2, 1, 0, DW_CFA_restore_state};
+	static const uint8_t code[] = {DW_CFA_advance_loc | 1,
+				       DW_CFA_def_cfa_offset,
+				       16,
+				       DW_CFA_offset | FP,
+				       2,
+				       DW_CFA_advance_loc1,
+				       3,
+				       DW_CFA_remember_state,
+				       DW_CFA_def_cfa_offset,
+				       8,
+				       DW_CFA_restore | FP,
+				       DW_CFA_advance_loc2,
+				       1,
+				       0,
+				       DW_CFA_restore_state};
 	static const bool has_pushed[] = {false, true, true, true, false, true};
 	fg_cfi_row row;
 
