@@ -6,12 +6,12 @@ FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \
 FUZZ_SOURCES := $(call sources_in,tests/fuzz)
 
 # The fuzzer and tests/unit/fuzz link the same targets. tests/fuzz/seal.c has the wrappers.
-fuzz_PARTS := tests/fuzz $(collapse_PARTS)
+fuzz_PARTS := tests/fuzz record $(collapse_PARTS)
 fuzz_PACKAGES := $(collapse_PACKAGES)
 $(BUILD)/fuzzer $(BUILD)/tests/unit/fuzz/replay_test: private override LDLIBS += \
 	-Wl,--wrap=open64,--wrap=openat64,--wrap=fopen64
 
-$(BUILD)/tests/fuzz.a: $(call objects_of,$(FUZZ_SOURCES) record/region_channel.c)
+$(BUILD)/tests/fuzz.a: $(call objects_of,$(FUZZ_SOURCES))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
