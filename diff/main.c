@@ -7,6 +7,7 @@
 #include "diff/verdict.h"
 #include "lib/cli/header_options.h"
 #include "lib/cli/startup.h"
+#include "lib/io/path.h"
 #include "render/render.h"
 #include "render/selection.h"
 
@@ -126,6 +127,22 @@ static fg_status add_file(job *j, int side, const char *path, fg_error *error)
 	return status;
 }
 
+static bool is_input(const void *context, const char *path)
+{
+	const job *j = context;
+	bool found = false;
+
+	for (int side = 0; side < 2 && !j->diff.run; side++) {
+		const fg_text_list *files = &j->diff.files[side];
+
+		found |= files->count == 0 &&
+			 fg_path_is_same_file(path, j->arguments.operands[side]);
+		for (size_t i = 0; i < files->count; i++)
+			found |= fg_path_is_same_file(path, files->items[i]);
+	}
+	return found;
+}
+
 static fg_status transform_run(void *transformer, fg_profile **run, const fg_notes *notes,
 			       fg_error *error)
 {
@@ -198,7 +215,7 @@ static fg_status publish(job *j, fg_diff_format format, fg_output *output, fg_er
 	if (!j->diff.report)
 		return fg_publish(&publisher, format, output, error);
 
-	/* Made before the report, so that a failure leaves the old one, but written after it, since
+	/* Made before the report, so that a failure leaves none, but written after it, since
 	 * a pipe that closes ends the tool. */
 	fg_output held = FG_OUTPUT_IN_MEMORY;
 	const fg_status status = fg_publish(&publisher, format, &held, error);
@@ -261,6 +278,10 @@ static fg_status compare(job *j, fg_error *error)
 						     j->arguments.output, error);
 	if (status == FG_OK && j->diff.report)
 		status = fg_make_folder(j->diff.report, error);
+
+	const bool replaces_report = status == FG_OK && j->diff.report &&
+				     fg_report_folder_set_aside(j->diff.report, is_input, j);
+
 	if (status == FG_OK)
 		status = fg_output_open(&output, j->arguments.output, error);
 	if (status == FG_OK)
@@ -273,8 +294,8 @@ static fg_status compare(job *j, fg_error *error)
 					    error);
 	if (status == FG_OK)
 		status = publish(j, format, &output, error);
-	if (status != FG_OK && j->diff.report && fg_report_folder_is_filled(j->diff.report))
-		fg_console_note(&j->console, "warning: %s still holds an earlier report",
+	if (status != FG_OK && replaces_report)
+		fg_console_note(&j->console, "the earlier report is kept as %s/*.earlier",
 				j->diff.report);
 	status = fg_output_finish(&output, status, error);
 	if (status == FG_OK && judged)

@@ -1,11 +1,14 @@
 #include "diff/report_folder.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "diff/reports.h"
 #include "diff/verdict.h"
 
 #define CHANGE_PICTURE "change.svg"
+#define EARLIER ".earlier"
 
 /* Jenkins blocks inline styles, but allows a style sheet from the same place. */
 static const char style_sheet[] =
@@ -88,41 +91,47 @@ static fg_status fill_file(const fg_publisher *p, size_t file, fg_output *output
 	}
 }
 
-/* NULL if memory ran out. */
-static const char *path_of(const char *folder, size_t file, fg_buffer *storage)
+/* False if it is too long to name a file. */
+static bool make_path(char path[static PATH_MAX], const char *folder, size_t file,
+		      const char *suffix)
 {
-	fg_buffer_printf(storage, "%s/%s", folder, files[file].name);
-	return storage->failed ? NULL : fg_buffer_text(storage);
+	return snprintf(path, PATH_MAX, "%s/%s%s", folder, files[file].name, suffix) < PATH_MAX;
+}
+
+bool fg_report_folder_set_aside(const char *folder, fg_path_test *is_input, const void *context)
+{
+	char path[PATH_MAX], aside[PATH_MAX];
+	bool moved = false;
+
+	/* Only our own report has our style sheet; in any other folder a name may be the user's. */
+	if (!make_path(path, folder, STYLE_FILE, "") || access(path, F_OK) != 0)
+		return false;
+	for (size_t file = FILE_COUNT; file-- > 0;)
+		if (file != STYLE_FILE && make_path(path, folder, file, "") &&
+		    make_path(aside, folder, file, EARLIER) && !is_input(context, path))
+			moved |= rename(path, aside) == 0;
+	return moved;
 }
 
 fg_status fg_report_folder_write(const fg_publisher *p, const char *folder, fg_error *error)
 {
 	fg_output outputs[FILE_COUNT];
-	fg_buffer paths[FILE_COUNT] = {{0}};
+	char paths[FILE_COUNT][PATH_MAX];
 	fg_status status = FG_OK;
 
 	for (size_t file = 0; file < FILE_COUNT; file++)
 		outputs[file] = FG_OUTPUT_IN_MEMORY;
 	for (size_t file = 0; file < FILE_COUNT && status == FG_OK; file++) {
-		const char *path = path_of(folder, file, &paths[file]);
-
-		status = path ? fg_output_open(&outputs[file], path, error) : fg_fail_memory(error);
+		status = make_path(paths[file], folder, file, "")
+				 ? fg_output_open(&outputs[file], paths[file], error)
+				 : fg_fail(error, FG_IO_FAILED,
+					   "the name of the folder is too long: %s", folder);
 		if (status == FG_OK)
 			status = fill_file(p, file, &outputs[file], error);
 	}
 	status = fg_output_finish_together(outputs, FILE_COUNT, status, error);
-	for (size_t file = 0; file < FILE_COUNT; file++)
-		fg_buffer_free(&paths[file]);
+	for (size_t file = 0; file < FILE_COUNT && status == FG_OK; file++)
+		if (make_path(paths[file], folder, file, EARLIER))
+			unlink(paths[file]);
 	return status;
-}
-
-bool fg_report_folder_is_filled(const char *folder)
-{
-	fg_buffer storage = {0};
-	/* Any folder may have an index. */
-	const char *path = path_of(folder, STYLE_FILE, &storage);
-	const bool filled = path && access(path, F_OK) == 0;
-
-	fg_buffer_free(&storage);
-	return filled;
 }

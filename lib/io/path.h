@@ -2,6 +2,8 @@
 #ifndef FG_IO_PATH_H
 #define FG_IO_PATH_H
 
+#include <stdbool.h>
+
 /* Of the part up to and including the last slash. */
 int fg_path_folder_length(const char *path);
 
@@ -12,5 +14,8 @@ int fg_path_descriptor(const char *path);
  * The caller frees the result. NULL, with errno set, for a loop, or for a link that another user
  * has left in a shared folder such as /tmp. */
 char *fg_path_follow_links(const char *path);
+
+/* Whether both exist and lead to one file. */
+bool fg_path_is_same_file(const char *one, const char *other);
 
 #endif

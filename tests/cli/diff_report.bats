@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A folder of --report holds the old report or the new one, whatever happens on the way.
+# A folder of --report holds the new report, or else the old one under other names.
 load helpers
 load faults_helpers
 
@@ -16,10 +16,25 @@ setup() {
 	cp -r earlier out
 }
 
-@test "a comparison that fails leaves the earlier report, and says so" {
-	run -2 fg-diff old missing --report out
-	contains "$output" 'out still holds an earlier report'
+# Fails unless ./out has the earlier report, set aside, and nothing more. Then puts it back.
+restore_earlier() {
+	local file
+	equal "$(find out -type f ! -name '*.earlier' | sort | xargs)" 'out/mine out/report.css'
+	for file in out/*.earlier; do
+		mv "$file" "${file%.earlier}"
+	done
 	diff -r earlier out
+}
+
+@test "a comparison that fails sets the earlier report aside, and says so" {
+	run -2 fg-diff old missing --report out
+	contains "$output" 'the earlier report is kept as out/*.earlier'
+	run -2 fg-diff old missing --report out
+	restore_earlier
+}
+
+@test "the next report removes what was set aside" {
+	run -2 fg-diff old missing --report out
 	fg-diff old new --report out
 	diff -r later out
 }
@@ -30,28 +45,28 @@ setup() {
 	cmp later/changes.csv out/changes.csv
 }
 
-@test "a full disk at any file leaves the earlier report" {
+@test "a full disk at any file leaves no part of a report" {
 	[[ -w /dev/full ]] || skip 'there is no /dev/full'
 	local file
 	for file in diff.html result.json index.html; do
-		ln -sf /dev/full "out/$file"
-		run -2 fg-diff old new --report out
+		mkdir "with-$file"
+		ln -s /dev/full "with-$file/$file"
+		run -2 fg-diff old new --report "with-$file"
 		contains "$output" "$file: No space left"
-		cp --remove-destination "earlier/$file" out
-		diff -r earlier out
+		equal "$(ls -A "with-$file")" "$file"
 	done
 }
 
-@test "a kill during any write leaves the earlier report" {
+@test "a kill during any write loses nothing of the earlier report" {
 	build_mishaps
 	local write
 	for write in {1..10}; do
 		run -137 with_mishap KILL_AT_WRITE="$write" fg-diff old new --report out
-		diff -r earlier out
+		restore_earlier
 	done
 }
 
-@test "a failed allocation leaves the earlier report, or does no harm" {
+@test "a failed allocation loses nothing of the earlier report, or does no harm" {
 	skip_under_coverage 'does not check its allocations'
 	build_mishaps
 	local count n
@@ -69,7 +84,8 @@ setup() {
 		else
 			equal "$status" 2
 			contains "$output" memory
-			diff -r earlier out
+			# The very first allocations come before it is set aside.
+			diff -r earlier out >/dev/null || restore_earlier
 		fi
 	done
 }
