@@ -7,7 +7,7 @@ load faults_helpers
 build_both() {
 	skip_under_coverage 'does not check its allocations'
 	build_mishaps
-	build tests/programs/page_toucher.c -g -O1 -I"$ROOT/include"
+	build tests/programs/steady_faults.c -g -O1 -I"$ROOT/include"
 }
 
 # A program that was started has run to its end, or was ended.
