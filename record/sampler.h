@@ -12,8 +12,8 @@
 #include "record/pmu.h"
 #include "record/ring.h"
 
-#define FG_DEFAULT_FREQUENCY 997 /* A prime, so that it does not beat against a program's timers.  \
-				  */
+/* A prime, so that it does not beat against a program's timers. */
+#define FG_DEFAULT_FREQUENCY 997
 
 typedef struct fg_sampling {
 	fg_event event;
