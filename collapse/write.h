@@ -2,6 +2,7 @@
 #ifndef FG_COLLAPSE_WRITE_H
 #define FG_COLLAPSE_WRITE_H
 
+#include "lib/cli/options.h"
 #include "lib/profile/folded_writer.h"
 
 typedef enum fg_write_format {

@@ -2,7 +2,6 @@
 #ifndef FG_PROFILE_FOLDED_WRITER_H
 #define FG_PROFILE_FOLDED_WRITER_H
 
-#include "lib/cli/header_options.h"
 #include "lib/io/output.h"
 #include "lib/profile/profile.h"
 
