@@ -5,6 +5,8 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "lib/base/utf8.h"
+
 /* PCRE2's own limit starts afresh at each position of each name, so it does not bound a run. We
  * count the steps of all searches instead: each name earns some by its length, and a reserve pays
  * for the few that need more. */
@@ -18,6 +20,9 @@ enum {
 
 struct fg_pattern {
 	pcre2_code *code;
+	/* `code` checks all the rest of a name before each match, which is quadratic if there are
+	 * many. This one is for names that are known to be UTF-8. */
+	pcre2_code *trusting;
 	pcre2_match_data *match;
 	pcre2_match_context *context;
 	uint64_t steps_per_byte, steps_left;
@@ -51,15 +56,17 @@ fg_status fg_pattern_compile(fg_str text, fg_pattern **pattern, fg_error *error)
 	PCRE2_UCHAR cause[256];
 	PCRE2_SIZE offset;
 	int problem;
-	const uint32_t flags = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
+	uint32_t flags = PCRE2_UTF | PCRE2_AUTO_CALLOUT;
 	pcre2_code *code = pcre2_compile((PCRE2_SPTR)text.data, text.len,
-					 flags | PCRE2_AUTO_CALLOUT, &problem, &offset, NULL);
+					 flags | PCRE2_MATCH_INVALID_UTF, &problem, &offset, NULL);
 	const bool counted = code != NULL;
 
 	/* A list of hundreds of names leaves no room for the callouts. */
-	if (!code && problem == PCRE2_ERROR_PATTERN_TOO_LARGE)
-		code = pcre2_compile((PCRE2_SPTR)text.data, text.len, flags, &problem, &offset,
-				     NULL);
+	if (!code && problem == PCRE2_ERROR_PATTERN_TOO_LARGE) {
+		flags = PCRE2_UTF;
+		code = pcre2_compile((PCRE2_SPTR)text.data, text.len,
+				     flags | PCRE2_MATCH_INVALID_UTF, &problem, &offset, NULL);
+	}
 	*pattern = NULL;
 	if (!code && problem == PCRE2_ERROR_HEAP_FAILED)
 		return fg_fail_memory(error);
@@ -69,18 +76,22 @@ fg_status fg_pattern_compile(fg_str text, fg_pattern **pattern, fg_error *error)
 			       "not a regular expression: %s, at character %zu",
 			       (const char *)cause, offset);
 	}
+	pcre2_code *trusting =
+		pcre2_compile((PCRE2_SPTR)text.data, text.len, flags, &problem, &offset, NULL);
 	pcre2_match_data *match = pcre2_match_data_create_from_pattern(code, NULL);
 	pcre2_match_context *context = pcre2_match_context_create(NULL);
 
-	*pattern = match && context ? malloc(sizeof **pattern) : NULL;
+	*pattern = trusting && match && context ? malloc(sizeof **pattern) : NULL;
 	if (!*pattern) {
 		pcre2_match_context_free(context);
 		pcre2_match_data_free(match);
+		pcre2_code_free(trusting);
 		pcre2_code_free(code);
 		return fg_fail_memory(error);
 	}
 	/* Each alternative of a list may be tried at each byte, without any backtracking. */
-	**pattern = (fg_pattern){code, match, context, STEPS_PER_BYTE + text.len, RESERVE_STEPS, 0};
+	**pattern = (fg_pattern){code,		trusting, match, context, STEPS_PER_BYTE + text.len,
+				 RESERVE_STEPS, 0};
 	pcre2_set_callout(context, count_step, *pattern);
 	pcre2_set_heap_limit(context, HEAP_LIMIT_KIB);
 	if (!counted)
@@ -94,6 +105,7 @@ void fg_pattern_free(fg_pattern *pattern)
 		return;
 	pcre2_match_context_free(pattern->context);
 	pcre2_match_data_free(pattern->match);
+	pcre2_code_free(pattern->trusting);
 	pcre2_code_free(pattern->code);
 	free(pattern);
 }
@@ -101,7 +113,8 @@ void fg_pattern_free(fg_pattern *pattern)
 static fg_status search_from(fg_pattern *pattern, fg_str subject, size_t start, uint32_t flags,
 			     bool *found, fg_error *error)
 {
-	int result = pcre2_match(pattern->code, (PCRE2_SPTR)subject.data, subject.len, start, flags,
+	const pcre2_code *code = flags & PCRE2_NO_UTF_CHECK ? pattern->trusting : pattern->code;
+	int result = pcre2_match(code, (PCRE2_SPTR)subject.data, subject.len, start, flags,
 				 pattern->match, pattern->context);
 
 	*found = result >= 0;
@@ -183,13 +196,18 @@ fg_status fg_pattern_replace(fg_pattern *pattern, fg_str subject, fg_str replace
 			     fg_buffer *out, bool *found, fg_error *error)
 {
 	const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(pattern->match);
+	const bool is_utf8 = fg_utf8_is_valid(subject);
 	size_t done = 0;
 
 	earn_steps(pattern, subject);
 	for (*found = false;; *found = true) {
 		bool more;
-		const fg_status status = search_from(
-			pattern, subject, done, *found ? PCRE2_NOTEMPTY_ATSTART : 0, &more, error);
+		/* A match with \C can end inside a character. */
+		const bool trusted =
+			is_utf8 && (done == subject.len || (subject.data[done] & 0xc0) != 0x80);
+		const uint32_t flags =
+			(*found ? PCRE2_NOTEMPTY_ATSTART : 0) | (trusted ? PCRE2_NO_UTF_CHECK : 0);
+		const fg_status status = search_from(pattern, subject, done, flags, &more, error);
 
 		if (status != FG_OK)
 			return status;

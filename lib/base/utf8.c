@@ -18,6 +18,17 @@ uint32_t fg_utf8_next(fg_str *text)
 	return valid ? character : FG_REPLACEMENT_CHARACTER;
 }
 
+bool fg_utf8_is_valid(fg_str text)
+{
+	while (text.len > 0) {
+		const size_t before = text.len;
+
+		if (fg_utf8_next(&text) == FG_REPLACEMENT_CHARACTER && before - text.len == 1)
+			return false;
+	}
+	return true;
+}
+
 void fg_utf8_add(fg_buffer *out, uint32_t character)
 {
 	static const unsigned char lead[] = {0, 0, 0xc0, 0xe0, 0xf0};

@@ -10,6 +10,8 @@
  * is taken alone, and gives the replacement character. */
 uint32_t fg_utf8_next(fg_str *text);
 
+bool fg_utf8_is_valid(fg_str text);
+
 void fg_utf8_add(fg_buffer *out, uint32_t character);
 
 /* Appends `text` as valid UTF-8 that XML allows and that cannot steer a terminal. A control

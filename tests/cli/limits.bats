@@ -391,3 +391,9 @@ perf_packed() {
 	done
 	refused 'one of line, depth' fg-collapse --limit size=1 /dev/null
 }
+
+@test "a name with very many matches is renamed, as is one that is not UTF-8" {
+	printf '%0400000d 1\n' 0 >long
+	equal "$(timeout 60 fg-collapse --rename '0=é' long | tr -d 'é')" ' 1'
+	equal "$(printf 'a\xffaéa 1\n' | fg-collapse --rename 'a=b')" "$(printf 'b\xffbéb 1')"
+}
