@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -50,7 +51,27 @@ static int open_nameless(const char *final_path)
 	return fd;
 }
 
-/* Returns a descriptor, or -1 with errno set. */
+/* A partial file is locked for as long as it grows. */
+static bool is_growing(const char *path)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+	const bool locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+
+	if (fd >= 0)
+		close(fd);
+	return locked;
+}
+
+/* What has the temporary name is not ours to remove. */
+static int give_way(fg_output *output, int cause)
+{
+	free(output->temporary_path);
+	output->temporary_path = NULL;
+	errno = cause;
+	return -1;
+}
+
+/* Returns a descriptor, or -1 with errno set: to EBUSY if another process is writing the file. */
 static int open_replacement(fg_output *output, const struct stat *existing)
 {
 	const mode_t mode = existing ? existing->st_mode & 0777 : 0666;
@@ -61,6 +82,8 @@ static int open_replacement(fg_output *output, const struct stat *existing)
 	output->temporary_path = make_temporary_path(output);
 	if (!output->temporary_path)
 		return -1;
+	if (output->keeps_partial && is_growing(output->temporary_path))
+		return give_way(output, EBUSY);
 	if (output->keeps_partial)
 		unlink(output->temporary_path);
 	else
@@ -68,8 +91,12 @@ static int open_replacement(fg_output *output, const struct stat *existing)
 	output->nameless = fd >= 0;
 	if (fd < 0)
 		fd = open(output->temporary_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	if (fd < 0)
+		return give_way(output, errno == EEXIST ? EBUSY : errno);
+	if (output->keeps_partial)
+		(void)flock(fd, LOCK_EX);
 	/* Some file systems have no modes, and the data matters more. */
-	if (fd >= 0 && existing)
+	if (existing)
 		(void)fchmod(fd, mode);
 	return fd;
 }
@@ -102,7 +129,10 @@ static fg_status open_output(fg_output *output, const char *path, bool keeps_par
 		output->fd = open_path(output, path);
 	}
 	if (output->fd < 0) {
-		fg_error_set(error, "cannot write %s: %s", path, strerror(errno));
+		fg_error_set(error, "cannot write %s: %s", path,
+			     keeps_partial && errno == EBUSY
+				     ? "its .partial file is in use by another recording"
+				     : strerror(errno));
 		fg_output_discard(output);
 		return FG_IO_FAILED;
 	}

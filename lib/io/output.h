@@ -25,7 +25,7 @@ typedef struct fg_output {
 fg_status fg_output_open(fg_output *output, const char *path, fg_error *error);
 
 /* The same for data that cannot be made again. A file grows under the name FILE.partial, where it
- * survives the tool's death or a failed commit. */
+ * survives the tool's death or a failed commit. It fails while another process writes that file. */
 fg_status fg_output_open_partial(fg_output *output, const char *path, fg_error *error);
 
 /* Writes at once, past the buffer. Returns 0 or an errno, which is not kept. */

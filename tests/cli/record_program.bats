@@ -130,3 +130,24 @@ ODD=tests/programs/odd_stacks.c
 	fg-collapse out.partial >folded
 	share_is 'main;work' 50 100
 }
+
+@test "record: a second recorder does not take the file that one is writing" {
+	build tests/programs/interruptible.c
+	fg-record -o out ./app 3>&- &
+	await test -e ready
+	await grep -qs work out.partial
+	run -125 fg-record -o out touch started
+	kill -TERM $!
+	wait $! || true
+	contains "$output" 'cannot write out: its .partial file is in use by another recording'
+	[[ ! -e started ]]
+	fg-collapse --strict out >folded
+	share_is 'main;work' 50 100
+}
+
+@test "record: the partial file of a recorder that is gone is replaced" {
+	echo stale >out.partial
+	fg-record -o out true
+	[[ ! -e out.partial ]]
+	grep -q 'end=recording' out
+}
