@@ -3,8 +3,8 @@
 #ifndef FG_RECORD_ENDING_H
 #define FG_RECORD_ENDING_H
 
+#include "lib/base/memory_guard.h"
 #include "record/destination.h"
-#include "record/memory_guard.h"
 #include "record/overlap.h"
 #include "record/recording.h"
 #include "record/summary.h"

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/base/clock.h"
+#include "lib/cli/crash_guard.h"
 #include "lib/cli/file_limit.h"
 #include "record/attach.h"
 #include "record/ending.h"
@@ -50,6 +51,8 @@ static void *write_samples(void *context)
 {
 	fg_recording *r = context;
 
+	/* Not earlier, or the program would not inherit these signals as they were. */
+	fg_crash_guard_start();
 	if (!fg_memory_guard_run(&r->memory, write_queued, r)) {
 		fg_destination_write(&r->destination, &r->text);
 		r->destination.failure = ENOMEM;
@@ -226,7 +229,7 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 	close(r.written);
 	fg_buffer_free(&r.text);
 	fg_transcriber_free(&r.transcriber);
-	if (!r.memory.ran_short) /* libdw cannot always free what it has half built. */
+	if (!r.memory.ran_short)
 		fg_binaries_free(&r.binaries);
 	fg_runtimes_close(&r.runtimes);
 	fg_regions_close(&r.regions);

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
+#include "lib/cli/crash_guard.h"
 #include "lib/cli/file_limit.h"
 #include "lib/cli/heap.h"
 
@@ -22,6 +23,7 @@ fg_status fg_tool_start(const fg_command *command, int argc, char **argv, fg_con
 			fg_arguments *arguments, fg_error *error)
 {
 	fg_console_start();
+	fg_crash_guard_start();
 	fg_file_limit_raise();
 	fg_heap_keep_freed_memory();
 	share_heap_if_addresses_are_limited();

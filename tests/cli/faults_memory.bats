@@ -26,3 +26,15 @@ load faults_helpers
 		sweep 8 fg-diff --format "$format" old new
 	done
 }
+
+@test "failed allocations: perf.data, with the binaries that it names" {
+	skip_under_coverage 'does not check its allocations'
+	need perf c++
+	build_mishaps
+	c++ -O2 -g "$ROOT/samples/workloads/inline.cpp" -o app
+	perf record -q -N --no-bpf-event -e cpu-clock -F 99 --call-graph dwarf -o perf.data ./app \
+		>/dev/null || skip 'perf cannot record here'
+	sweep 60 fg-collapse perf.data
+	contains "$(<usual)" hot_mix
+	sweep 60 fg-collapse --lines perf.data
+}

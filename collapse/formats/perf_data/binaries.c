@@ -10,6 +10,7 @@
 #include "collapse/formats/perf_data/bytes.h"
 #include "collapse/reader.h"
 #include "lib/base/array.h"
+#include "lib/base/memory_guard.h"
 #include "lib/native/elf_file.h"
 #include "lib/native/kernel_names.h"
 #include "lib/native/table.h"
@@ -103,6 +104,8 @@ static int keep_if_matching(int fd, const fg_build_id *id)
 	if (memcmp(found, id->bytes, sizeof found) == 0)
 		return fd;
 	close(fd);
+	/* A build-id that could not be read is not one that differs. */
+	fg_memory_guard_give_up_if_short();
 	return -1;
 }
 
@@ -183,6 +186,7 @@ static binary *add(fg_perf_binaries *binaries, const fg_mapped_file *map, const 
 					   .inlines = binaries->facts->has_stack_copies,
 					   .lines = binaries->lines,
 					   .perf_names = true,
+					   .out_of_memory = fg_memory_guard_give_up,
 					   .names_only = !binaries->facts->has_stack_copies};
 	binary *made = binaries->path.failed ? NULL : calloc(1, sizeof *made + key.len);
 

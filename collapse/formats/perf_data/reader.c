@@ -9,6 +9,7 @@
 #include "collapse/formats/perf_data/stacks.h"
 #include "collapse/formats/table.h"
 #include "lib/base/array.h"
+#include "lib/base/memory_guard.h"
 
 enum {
 	MISC_DROPPED_BY_FILTER = 1 << 15
@@ -21,6 +22,7 @@ typedef struct data_reader {
 	fg_perf_events events;
 	uint64_t lost_on_the_way, lost_at_the_end, throttles;
 	uint64_t mappings; /* Of all processes together. */
+	fg_memory_guard memory;
 
 	fg_strings counters; /* By id, and by thread if each has its own. */
 	uint64_t *last_values;
@@ -115,10 +117,9 @@ static fg_status change_process(data_reader *r, fg_record *record, uint16_t misc
 	return FG_OK;
 }
 
-static fg_status take_record(void *context, fg_record *record, uint32_t event, uint16_t misc,
-			     fg_error *error)
+static fg_status apply_record(data_reader *r, fg_record *record, uint32_t event, uint16_t misc,
+			      fg_error *error)
 {
-	data_reader *r = context;
 	const sighting seen = {record, &r->facts.events[event].attr, misc};
 
 	switch (record->kind) {
@@ -142,6 +143,33 @@ static fg_status take_record(void *context, fg_record *record, uint32_t event, u
 	default: /* Exits too: a thread is still sampled after its exit is reported. */
 		return FG_OK;
 	}
+}
+
+typedef struct turn {
+	data_reader *reader;
+	fg_record *record;
+	uint32_t event;
+	uint16_t misc;
+	fg_error *error;
+	fg_status status;
+} turn;
+
+static void take_turn(void *context)
+{
+	turn *t = context;
+
+	t->status = apply_record(t->reader, t->record, t->event, t->misc, t->error);
+}
+
+/* Any record may be the first to need something from a binary. */
+static fg_status take_record(void *context, fg_record *record, uint32_t event, uint16_t misc,
+			     fg_error *error)
+{
+	data_reader *r = context;
+	turn t = {r, record, event, misc, error, FG_OK};
+
+	fg_memory_guard_run(&r->memory, take_turn, &t);
+	return r->memory.ran_short ? fg_fail_memory(error) : t.status;
 }
 
 static fg_status finish(data_reader *r, fg_reading *reading, fg_error *error)
@@ -191,7 +219,8 @@ static fg_status read_perf_data(fg_reading *reading, fg_profile **profile, fg_er
 	if (status == FG_OK)
 		status = finish(&r, reading, error);
 	reading->options = given;
-	fg_perf_stacks_free(&r.stacks);
+	if (!r.memory.ran_short)
+		fg_perf_stacks_free(&r.stacks);
 	fg_perf_events_free(&r.events);
 	fg_perf_facts_free(&r.facts);
 	fg_builder_free(&r.builder);

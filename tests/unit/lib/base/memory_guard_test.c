@@ -1,7 +1,8 @@
-#include "record/memory_guard.h"
+#include "lib/base/memory_guard.h"
 
 #include <signal.h>
 
+#include "lib/cli/crash_guard.h"
 #include "tests/unit/support/unit.h"
 
 static volatile sig_atomic_t usual_crashes;
@@ -28,6 +29,7 @@ TEST(a_crash_for_lack_of_memory_ends_only_the_work)
 {
 	fg_memory_guard crashing = {0}, giving_up = {0};
 
+	fg_crash_guard_start();
 	assert_false(fg_memory_guard_run(&crashing, crash_after, &(int){ENOMEM}));
 	assert_true(crashing.ran_short);
 	assert_false(fg_memory_guard_run(&giving_up, give_up, NULL));
@@ -40,6 +42,7 @@ TEST(any_other_crash_takes_its_course)
 	struct sigaction before;
 
 	sigaction(SIGSEGV, &(struct sigaction){.sa_handler = count_crash}, &before);
+	fg_crash_guard_start();
 	assert_true(fg_memory_guard_run(&guard, crash_after, &(int){ENOENT}));
 	sigaction(SIGSEGV, &before, NULL);
 	assert_int_equal(usual_crashes, 1);
