@@ -73,13 +73,18 @@ static void take_writer(fg_str *text)
 		*text = rest;
 }
 
-/* A time may also be a whole stack, or start a range that names one. */
-static bool continues_name(fg_str rest)
+/* A time may also be a whole stack, start a range that names one, or be perf's time of day, which
+ * stands before its seconds. */
+static bool belongs_to_profile(fg_str rest)
 {
+	rest = fg_str_trim(rest);
+
 	fg_weight count;
 	fg_str word = fg_scan_take_word(&rest);
 	bool precise;
 
+	if (take_shape(&word, "#.#:"))
+		return word.len == 0;
 	if (fg_str_equal(word, FG_STR("-")) || fg_str_equal(word, FG_STR("to")))
 		return take_time(&rest, &precise);
 	return fg_weight_parse(word, &count) == FG_WEIGHT_VALID &&
@@ -92,25 +97,43 @@ static stamp stamp_at(fg_str line, size_t start)
 	bool precise;
 
 	if (!take_time(&rest, &precise) || (rest.len > 0 && !TAKE_ANY(&rest, " ", "\t")) ||
-	    continues_name(rest))
+	    belongs_to_profile(rest))
 		return (stamp){0};
 	take_writer(&rest);
 	return (stamp){line.len - rest.len, precise};
 }
 
+/* Where the time would be after `[source] ` or `source | `, or else 0. Such marks count only at the
+ * start: further on they are perf's `[cpu]` before its time of day, or part of a title. */
+static size_t after_marked_source(fg_str start)
+{
+	fg_str rest = start, source;
+
+	if (take_shape(&rest, "["))
+		return fg_str_next_field(&rest, ']', &source) && take_shape(&rest, " ")
+			       ? start.len - rest.len
+			       : 0;
+	source = fg_scan_take_word(&rest);
+	return !memchr(source.data, '"', source.len) && take_shape(&rest, "| ")
+		       ? (size_t)(rest.data - start.data)
+		       : 0;
+}
+
 /* `gh run view --log`, `kubectl logs --prefix` and `docker compose logs` name the source first. */
 static stamp stamp_of(fg_str line)
 {
+	fg_str start = {line.data, 0};
+
+	while (start.len < line.len && start.len < LONGEST_SOURCE && line.data[start.len] != ';')
+		start.len++;
+
 	stamp found = stamp_at(line, 0);
 
-	for (size_t at = 1; !found.length && at < line.len && at < LONGEST_SOURCE; at++) {
-		fg_str rest = fg_str_from(line, at);
-
-		if (line.data[at - 1] == ';')
-			break;
-		if (TAKE_ANY(&rest, "\t", "] ", "| "))
-			found = stamp_at(line, line.len - rest.len);
-	}
+	if (!found.length)
+		found = stamp_at(line, after_marked_source(start));
+	for (size_t at = 1; !found.length && at < start.len; at++)
+		if (line.data[at] == '\t')
+			found = stamp_at(line, at + 1);
 	return found;
 }
 

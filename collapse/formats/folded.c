@@ -327,7 +327,8 @@ static fg_status finish(folded_reader *r, fg_error *error)
 			"the stacks before the first `# fg:` comment state no unit; they are taken "
 			"to be in %s",
 			r->measures[0].unit);
-	if (!r->reading->stamp.found)
+	/* Under fg's own comment, a time in a root is a file's name or a label. */
+	if (!r->reading->stamp.found && !r->measures[0].stated)
 		fg_log_stamps_find_in_roots(r->reading, r->profile);
 	if (!options->from && !r->measures[0].stated)
 		return fg_folded_check_prose(r->reading, r->profile, error);

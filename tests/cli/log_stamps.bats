@@ -75,3 +75,30 @@ take_advice() {
 	run -0 --separate-stderr fg-collapse <<<"${GITHUB}app 12 1.000: 1 cycles: ffff main+0x1 (/app)"
 	contains "$stderr" "warning: lines start with a log's timestamps"
 }
+
+@test "the time of day that perf script prints is no log's" {
+	local start
+	for start in '  app 12 [001] ' '[001] ' ''; do
+		run -0 fg-collapse --strict --no-header \
+			<<<"${start}2026-01-02 03:04:05.123456    15.358818: 7 cycles: ffff main (/app)"
+		equal "${output#app;}" 'main 7'
+	done
+}
+
+@test "a time in the title of a one-line document is no log's" {
+	local title
+	echo 'main 1' | fg-collapse --format speedscope | tr -d '\n' >plain.json
+	for title in '[prod] 2026-01-02 03:04:05 shop' 'prod | 03:04:05 shop'; do
+		sed "s/^{/{\"title\":\"$title\",/" plain.json >titled.json
+		run -0 fg-collapse --strict titled.json
+		equal "$output" 'main 1'
+	done
+}
+
+@test "a file's name that starts with a time is read back under fg's comment" {
+	local name='2026-01-02 03:04:05.678 before'
+	echo 'main 1' >"$name"
+	fg-collapse --header --by-file "$name" >named
+	run -0 fg-collapse --strict --no-header named
+	equal "$output" "$name;main 1"
+}
