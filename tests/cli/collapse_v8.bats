@@ -7,14 +7,8 @@ collapse_in_little_memory() (
 	fg-collapse --no-header
 )
 
-need_plain_build() {
-	if grep -q __asan_init "$FG_BIN/fg-collapse"; then
-		skip "AddressSanitizer cannot run under a memory limit"
-	fi
-}
-
 @test "a long CPU profile is read in little memory" {
-	need_plain_build
+	need_memory_limits
 	awk 'BEGIN {
 		print "{\"nodes\":[{\"id\":1,\"callFrame\":{\"functionName\":\"f\"}}],\"samples\":[1"
 		for (i = 0; i < 500000; i++) print ",1,1,1,1,1,1,1,1,1,1"
@@ -26,7 +20,7 @@ need_plain_build() {
 }
 
 @test "a long unsorted trace is read in little memory" {
-	need_plain_build
+	need_memory_limits
 	awk 'BEGIN {
 		print "["
 		for (i = 500000; i > 0; i--) print "{\"ph\":\"X\",\"name\":\"b\",\"dur\":2,\"ts\":" i "1},"

@@ -19,6 +19,15 @@ need() {
 	done
 }
 
+has_asan() {
+	grep -q __asan_init "$FG_BIN/fg-collapse"
+}
+
+# AddressSanitizer reserves terabytes of address space.
+need_memory_limits() {
+	! has_asan || skip 'AddressSanitizer cannot run under a memory limit'
+}
+
 skip_under_coverage() {
 	! grep -q '\.gcda' "$FG_BIN/fg-collapse" || skip "gcov's runtime $1"
 }

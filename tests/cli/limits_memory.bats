@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# What the tools do when the address space runs out.
+# shellcheck disable=SC2154 # bats sets $stderr.
+load helpers
+load limits_helpers
+
+@test "work whose thread cannot start is done without it" {
+	need_memory_limits
+	awk 'BEGIN { for (i = 0; i < 200000; i++)
+		printf "app 1 %d.000001: 1 cycles:\n\t1 f%d (/bin/app)\n\n", i, i % 9 }' >perf.txt
+	fg-collapse -j1 perf.txt >expected
+	# A thread's stack is this large too, and does not fit.
+	ulimit -s 1000000 || skip 'the stack size cannot be raised'
+	within 500 fg-collapse -j2 perf.txt | cmp - expected
+	gzip -1 <perf.txt | within 500 fg-collapse -j2 | cmp - expected
+}
+
+@test "a PNG under any memory limit is either whole or refused" {
+	need_memory_limits
+	local megabytes refusals=0
+	echo 'main;parse 1' >in
+	fg-render in -o whole.png
+	for megabytes in {80..400..16}; do
+		echo old >out.png
+		run within "$megabytes" fg-render in -o out.png
+		if ((status == 0)); then
+			cmp out.png whole.png
+		else
+			equal "$(<out.png)" old
+			# 127 is the loader, which could not map the libraries.
+			((status == 127)) || equal "$status" 2
+			[[ $output != *"a PNG's fonts"* ]] || ((++refusals))
+		fi
+	done
+	((refusals > 0))
+	cmp out.png whole.png
+}
+
+@test "running out of memory is a clear error" {
+	need_memory_limits
+	endless() { seq -f 'main;f%.0f;a;b;c;d;e;f;g;h 1' 1e9 2>/dev/null | within 200 "$@"; }
+	local tool
+	for tool in fg-collapse fg-render; do
+		run -2 --separate-stderr endless "$tool"
+		contains "$stderr" 'standard input: '
+		contains "$stderr" 'out of memory'
+	done
+}
