@@ -129,3 +129,11 @@ SHOP=$ROOT/samples/formats/perf-script/shop.txt
 	run -0 --separate-stderr fg-collapse --no-header --metric cpu-clock empty "$SHOP"
 	equal "$output" "$(cat "$SHOP.folded")"
 }
+
+@test "a region's name is kept exactly in a recording with lines and offsets" {
+	printf '%s\n' '# fg: recording=1 event=cpu-clock unit=nanoseconds lines=yes offsets=yes' \
+		'app 1/1 [000] 1.000000: 5 cpu-clock: ' $'\t10 f(int)+0x1f (/app)' '  a.c:3' \
+		$'\t0 g(int)+0x10 ([region])' $'\t0 sort(big) ([region])' '' \
+		'# fg: end=recording samples=1 lost=0 unsampled=0 unit=nanoseconds' >stream
+	equal "$(fg-collapse stream | grep -v '^# ')" 'app;sort(big);g(int)+0x10;f+0x1f:a.c:3 5'
+}

@@ -1,8 +1,5 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # The recorded shells expand their own variables.
-
-bats_require_minimum_version 1.5.0
-
 load helpers
 load record_helpers
 

@@ -35,13 +35,6 @@ sleepy_is_half_and_half() {
 	share_is 'main;brief_naps;.*blocked' 20 52
 }
 
-@test "wall: waiting has a colour of its own" {
-	printf '%s\n' 'app;main;work 5' 'app;main;nap;[blocked] 5' | fg-render --static >picture.svg
-	contains "$(cat picture.svg)" 'off the CPU'
-	printf '%s\n' 'app;main;work 5' | fg-render --static >picture.svg
-	lacks "$(cat picture.svg)" 'off the CPU'
-}
-
 @test "wall: an event that is no clock is refused" {
 	run -2 fg-record --wall -e page-faults true
 	contains "$output" '--wall measures time'

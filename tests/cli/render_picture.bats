@@ -216,3 +216,10 @@ SMALL='main;parse;lex 30|main;parse 20|main;draw 50'
 	grep -q '>function<' both.svg
 	[ "$(grep -c '>own code<' both.svg)" = 0 ]
 }
+
+@test "waiting has a colour of its own" {
+	printf '%s\n' 'app;main;work 5' 'app;main;nap;[blocked] 5' | fg-render --static >picture.svg
+	contains "$(cat picture.svg)" 'off the CPU'
+	printf '%s\n' 'app;main;work 5' | fg-render --static >picture.svg
+	lacks "$(cat picture.svg)" 'off the CPU'
+}

@@ -1,12 +1,5 @@
 #!/usr/bin/env bats
-
-bats_require_minimum_version 1.5.0
-
 load helpers
-
-setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-}
 
 stacks_of() {
 	fg-collapse "$1" | grep -v '^#'
