@@ -22,7 +22,7 @@ runs() {
 # ask EXPRESSION [OPTION...]: compares old-* with new-*, and prints a Python expression of the JSON,
 # in which `r` is the result and `slower` the names of its regressions.
 ask() {
-	fg-diff --format json --before old-* --after new-* "${@:2}" >result.json || (($? != 2))
+	fg-diff --format json --before old-* --after new-* "${@:2}" >result.json || return
 	python3 -c 'import json, sys
 r = json.load(open("result.json"))
 slower = [f["name"] for f in r["regressions"]]

@@ -95,7 +95,8 @@ diff_case() {
 	runs new 1
 	fg-render old-1 >old.svg
 	fg-render new-1 -o new.html
-	equal "$(fg-diff old.svg new.html)" "$(fg-diff old-1 new-1)"
+	fg-diff old-1 new-1 >expected
+	fg-diff old.svg new.html | cmp - expected
 }
 
 @test "different events or units, or counts against periods, are refused" {

@@ -1,11 +1,7 @@
 #!/usr/bin/env bats
 # fg-diff --run and the CI examples, on real recordings.
 load helpers
-
-setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-	fg-record -q -o /dev/null true 2>/dev/null || skip 'this machine does not allow sampling'
-}
+load record_helpers
 
 # A repository whose last commit makes leaf_20 do four times the work.
 make_project() {

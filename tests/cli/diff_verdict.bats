@@ -146,7 +146,9 @@ gate() {
 	cd out/report
 	contains "$(xpath index.html 'string(//h1)')" 'hash is slower'
 	equal "$(xpath index.html 'count(//script | //style | //@style)')" 0
-	for file in $(xpath index.html '//@href | //@src' | cut -d'"' -f2); do
+	linked=$(xpath index.html '//@href | //@src' | cut -d'"' -f2)
+	contains "$linked" diff.svg
+	for file in $linked; do
 		[[ -s $file ]]
 	done
 	contains "$(head -1 diff.folded)" 'runs=5'

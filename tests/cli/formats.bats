@@ -63,7 +63,8 @@ below_a_prompt() {
 }
 
 @test "the manual's table has every format" {
-	for format in $(fg-collapse --list-formats | cut -d ' ' -f 1); do
+	run -0 fg-collapse --list-formats
+	for format in "${lines[@]%% *}"; do
 		grep -q "^| \[\?\`$format\`" "$ROOT/docs/formats.md" || equal "no row for $format" ''
 	done
 }
@@ -113,16 +114,19 @@ below_a_prompt() {
 }
 
 @test "every metric that is listed can be chosen, and has the listed total" {
+	local count=0
 	for sample in $(samples); do
 		fg-collapse -q --list-metrics "$sample" | sed '1d; s/^..//; s/   */\t/' >metrics
 		while IFS=$'\t' read -r metric amount; do
 			[[ $amount == [0-9]* ]] || continue
 			total=$(fg-collapse -q --metric "$metric" "$sample" | folded_total)
 			equal "$sample $metric $total" "$sample $metric $(folded_total <<<"${amount%% *}")"
+			count=$((count + 1))
 		done <metrics
 		run -2 fg-collapse --metric no-such-thing "$sample"
 		contains "$output" no-such-thing
 	done
+	((count > 20))
 }
 
 @test "every sample draws and compares directly" {

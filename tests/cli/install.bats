@@ -121,7 +121,7 @@ dist_in() {
 			cmp - "ordinary.$format"
 	done
 	for sample in "$ROOT"/samples/formats/*/*.{xml,svg}; do
-		equal "$("$STATIC/fg-collapse" "$sample")" "$(fg-collapse "$sample")"
+		"$STATIC/fg-collapse" "$sample" | cmp - "$sample.folded"
 	done
 }
 

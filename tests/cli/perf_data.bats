@@ -70,6 +70,7 @@ agrees_with_perf() {
 	build
 	record --call-graph dwarf -- ./app
 	contains "$(fg-collapse perf.data)" "app;_start;"
+	contains "$(fg-collapse perf.data)" ";main;first;spin "
 	equal "$(fg-collapse -q perf.data | grep ';spin ' | sed 's/.*;main;//')" \
 		"$(perf script | fg-collapse -q | grep ';spin ' | sed 's/.*;main;//')"
 	equal "$(fg-collapse -q --no-header perf.data | folded_total)" \
@@ -87,7 +88,8 @@ agrees_with_perf() {
 	build
 	record -e page-faults/period=1/ -- ./app
 	for event in cpu-clock page-faults; do
-		equal "$(fg-collapse -q --no-header --event-filter $event perf.data | folded_total)" \
+		fg-collapse -q --no-header --event-filter $event perf.data >ours
+		equal "$(folded_total <ours)" \
 			"$(perf script | fg-collapse -q --event-filter $event | folded_total)"
 	done
 	contains "$(fg-collapse --metric cpu-clock perf.data)" "app;spin "
@@ -163,7 +165,7 @@ agrees_with_perf() {
 	cp old app
 	record -B -g -- ./app
 	lacks "$(fg-collapse perf.data 2>&1)" 'app" may have been replaced'
-	sleep 0.05
+	sleep 0.05 # A file's times are only as fine as the kernel's tick.
 	cp new app
 	contains "$(fg-collapse perf.data 2>&1)" 'app" may have been replaced'
 }

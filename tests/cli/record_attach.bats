@@ -52,7 +52,8 @@ thread_named() {
 @test "attach: existing threads have their names and whole stacks, also without the first thread" {
 	build $CROWD
 	launch ./app pair
-	thread_named left && thread_named right
+	thread_named left
+	thread_named right
 	record -p "$TARGET" -d 0.5
 	share_is '^left;.*spin;burn' 15 85
 	share_is '^right;.*spin;burn' 15 85

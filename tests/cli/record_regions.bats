@@ -26,7 +26,7 @@ each_thread_has_its_own_region() {
 			-I"$ROOT/include" main.c finish.c -o app
 		fg-record --regions ./app >stream 2>summary
 		grep -F '(1 begun, under 1 name)' summary
-		run ! grep 'never ended' summary
+		run -1 grep 'never ended' summary
 	done
 }
 
@@ -51,7 +51,7 @@ each_thread_has_its_own_region() {
 	share_is '^app;.region: family.;.region: child.;.*spin_first' 40 60
 	share_is '^app;.region: family.;[^[].*spin_second' 40 60
 	share_is spin_outside 0 0
-	run ! grep 'never ended' summary
+	run -1 grep 'never ended' summary
 }
 
 @test "regions: names survive fg-collapse, and --split gives the same files with or without it" {
@@ -63,8 +63,8 @@ each_thread_has_its_own_region() {
 	fg-render --split direct stream
 	fg-render --split collapsed folded
 	diff <(ls direct) <(ls collapsed)
-	diff <(fg-collapse direct/a_b_c.pb.gz | grep -v '^#') \
-		<(fg-collapse collapsed/a_b_c.pb.gz | grep -v '^#')
+	fg-collapse --no-header direct/a_b_c.pb.gz >expected
+	fg-collapse --no-header collapsed/a_b_c.pb.gz | cmp - expected
 }
 
 @test "regions: a shell marks a region with echo" {
@@ -99,7 +99,7 @@ each_thread_has_its_own_region() {
 	./app flood
 	fg-record --regions ./app flood >stream 2>summary
 	grep -F '(10000 begun' summary
-	run ! grep -E 'never ended|no region open' summary
+	run -1 grep -E 'never ended|no region open' summary
 }
 
 @test "regions: a program goes on when its recorder is killed" {
@@ -127,5 +127,5 @@ each_thread_has_its_own_region() {
 	fg-record --regions ./app | fg-render --split out
 	[[ $(echo out/*) == 'out/format.pb.gz out/format.svg out/sort.pb.gz out/sort.svg' ]]
 	grep -q qsort out/sort.svg
-	run ! grep -E 'set_up|format_numbers' out/sort.svg
+	run -1 grep -E 'set_up|format_numbers' out/sort.svg
 }

@@ -141,6 +141,7 @@ write_lines_js() {
 	prepare
 	record_in_work sh -c 'node --perf-basic-prof --perf-prof --prof ../hot.js 0.1; :'
 	local dump=(work/jit-*.dump)
+	# This fails if one is gone.
 	rm "${dump[0]}" work/isolate-*.log "/tmp/perf-${dump[0]//[^0-9]/}.map"
 }
 

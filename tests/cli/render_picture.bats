@@ -37,6 +37,7 @@ SMALL='main;parse;lex 30|main;parse 20|main;draw 50'
 	draw "$SMALL"
 	local colour
 	colour=$(box out.svg lex fill)
+	contains "$colour" '#'
 	draw 'other;lex 1'
 	equal "$(box out.svg lex fill)" "$colour"
 }
@@ -81,6 +82,7 @@ SMALL='main;parse;lex 30|main;parse 20|main;draw 50'
 	contains "$stderr" '50.00% matches'
 	contains "$(captions out.svg)" '50.00% matches'
 	equal "$(box out.svg lex fill)" "$(box out.svg parse fill)"
+	[[ $(box out.svg lex fill) != "$(box out.svg draw fill)" ]]
 	run -2 fg-render --highlight '(' in
 	contains "$output" 'not a regular expression'
 }

@@ -50,15 +50,15 @@ stacks_of() {
 	printf 'p;[region: r];zebra 1\np;[region: s];f 1\np;[region: r];ant 1\n' |
 		fg-render --split chart --flamechart
 	grep -q zebra chart/r.svg
-	run ! grep zebra chart/s.svg
+	run -1 grep zebra chart/s.svg
 	printf 'p;[region: r];f 10 30\np;[region: s];g 5 5\n' | fg-render --split diff --format csv
 	grep -E '10.*30' diff/r.csv
 }
 
 @test "split: --split refuses -o, and a folder that it cannot make" {
 	echo 'a 1' >folded
-	run ! fg-render --split out -o a.svg folded
+	run -2 fg-render --split out -o a.svg folded
 	[[ $output == *'leave out -o'* ]]
-	run ! fg-render --split folded/out folded
+	run -2 fg-render --split folded/out folded
 	[[ $output == *folded/out* ]]
 }
