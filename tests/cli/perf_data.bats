@@ -87,7 +87,7 @@ agrees_with_perf() {
 @test "samples without call chains, and of several events, agree with perf" {
 	build
 	record -e page-faults/period=1/ -- ./app
-	for event in cpu-clock page-faults; do
+	for event in cpu-clock page-faults/period=1/; do
 		fg-collapse -q --no-header --event-filter $event perf.data >ours
 		equal "$(folded_total <ours)" \
 			"$(perf script | fg-collapse -q --event-filter $event | folded_total)"
