@@ -5,6 +5,7 @@
 enum {
 	OPERAND_BITS = 0x3f, /* Three instructions have an operand in their first byte. */
 	MOST_REMEMBERED = 16,
+	NEGATE_RA_STATE_WITH_PC = 0x2c, /* aarch64's, which older headers lack. */
 };
 
 typedef struct machine {
@@ -175,7 +176,9 @@ static bool run_instruction(machine *m)
 		fg_cursor_uleb(&m->code);
 		return true;
 	case DW_CFA_nop:
-	case DW_CFA_GNU_window_save: /* On aarch64: the link is signed. We strip it anyway. */
+	/* On aarch64 these two say that the link is signed. We strip it anyway. */
+	case DW_CFA_GNU_window_save:
+	case NEGATE_RA_STATE_WITH_PC:
 		return true;
 	default:
 		return describe_register(m, opcode);

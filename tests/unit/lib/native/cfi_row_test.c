@@ -70,6 +70,14 @@ TEST(only_an_undefined_return_address_begins_a_thread)
 	assert_false(row.outermost);
 }
 
+TEST(both_ways_to_sign_the_link_are_passed_over)
+{
+	fg_cfi_row row;
+
+	assert_true(RUN(&row, 0, 0x2d, 0x2c, DW_CFA_def_cfa_offset, 32));
+	assert_int_equal(row.cfa.offset, 32);
+}
+
 TEST(an_instruction_that_is_cut_short_is_refused)
 {
 	fg_cfi_row row;
@@ -110,6 +118,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_row_holds_from_its_address_to_the_next),
 		cmocka_unit_test(only_an_undefined_return_address_begins_a_thread),
+		cmocka_unit_test(both_ways_to_sign_the_link_are_passed_over),
 		cmocka_unit_test(an_instruction_that_is_cut_short_is_refused),
 		cmocka_unit_test(a_huge_register_number_is_no_known_register),
 		cmocka_unit_test(rows_are_remembered_in_fixed_room),
