@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "lib/cli/heap.h"
 #include "lib/cli/values.h"
 #include "lib/io/kernel_file.h"
 #include "lib/io/output.h"
@@ -237,6 +238,7 @@ int main(int argc, char **argv)
 	fg_error error;
 
 	fg_console_start();
+	fg_heap_share_if_addresses_are_limited();
 	fg_status status = fg_options_parse(&command, argc, argv, &console, &arguments, &error);
 
 	if (status == FG_OK && arguments.answered)

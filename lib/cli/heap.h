@@ -6,4 +6,9 @@
  * used again, which spares the page faults of fresh memory. */
 void fg_heap_keep_freed_memory(void);
 
+/* glibc reserves 64 MB of addresses for each thread's heap, for as long as any are left. Under
+ * `ulimit -v` that starves the work at random, even with a limit of several times its needs. And
+ * once none are left, allocations that succeed still leave ENOMEM in errno. */
+void fg_heap_share_if_addresses_are_limited(void);
+
 #endif

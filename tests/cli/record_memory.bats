@@ -72,6 +72,15 @@ is_finished() {
 	[[ $(tail -n 1 out) == *end=recording* ]]
 }
 
+@test "a limit on addresses that leaves enough room is not reported as a shortage" {
+	if grep -q __asan_init "$FG_BIN/fg-record"; then skip 'ASan cannot run under ulimit -v'; fi
+	build tests/programs/steady_faults.c -g -O1 -I"$ROOT/include"
+	# No room for the 128 MB from which glibc cuts a heap for the second thread.
+	(ulimit -s 8192 -v 125000 && fg-record -o out --regions -e page-faults:u -c 1 ./app 2>messages)
+	lacks "$(<messages)" 'out of memory'
+	has_every_fault
+}
+
 @test "failed allocations: recording a command and its regions" {
 	build_both
 	sweep_recorder 12 has_every_fault --regions -e page-faults:u -c 1 ./app
@@ -95,7 +104,7 @@ is_finished() {
 	local failed=0
 	sweep_recorder 4 has_some_faults -e page-faults:u -c 1 -d 0.5 -p $! || failed=1
 	kill "$(<target/pid)"
-	return $failed
+	((failed == 0))
 }
 
 @test "failed allocations: -d ends the program's children" {
