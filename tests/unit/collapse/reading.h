@@ -48,6 +48,14 @@ static inline void assert_contains(const char *text, const char *part)
 }
 
 /* `note` is part of the notes, or NULL if there must be none. */
+static inline void assert_noted(outcome *got, const char *note)
+{
+	if (note)
+		assert_contains(fg_buffer_text(&got->notes), note);
+	else
+		assert_string_equal(fg_buffer_text(&got->notes), "");
+}
+
 static inline void assert_reads_with(fg_read_options options, const char *text, const char *folded,
 				     const char *note)
 {
@@ -55,10 +63,7 @@ static inline void assert_reads_with(fg_read_options options, const char *text, 
 
 	assert_string_equal(got.error.message, "");
 	assert_string_equal(fg_buffer_text(&got.folded), folded);
-	if (note)
-		assert_contains(fg_buffer_text(&got.notes), note);
-	else
-		assert_string_equal(fg_buffer_text(&got.notes), "");
+	assert_noted(&got, note);
 	outcome_free(&got);
 }
 
@@ -80,6 +85,22 @@ static inline void assert_refused_with(fg_read_options options, const char *text
 static inline void assert_refused(const char *text, const char *cause)
 {
 	assert_refused_with((fg_read_options){0}, text, cause);
+}
+
+static inline void assert_same_outcome(outcome *one, outcome *many)
+{
+	assert_int_equal(many->status, one->status);
+	assert_string_equal(many->error.message, one->error.message);
+	assert_string_equal(fg_buffer_text(&many->notes), fg_buffer_text(&one->notes));
+	assert_string_equal(fg_buffer_text(&many->folded), fg_buffer_text(&one->folded));
+	if (!one->profile)
+		return;
+	const fg_profile *a = one->profile, *b = many->profile;
+
+	assert_int_equal(b->measures[0].samples, a->measures[0].samples);
+	assert_int_equal(b->timeline.count, a->timeline.count);
+	assert_int_equal(b->node_count, a->node_count);
+	assert_memory_equal(b->nodes, a->nodes, a->node_count * sizeof *a->nodes);
 }
 
 #endif

@@ -18,8 +18,7 @@ static void assert_has(fg_read_options options, const char *text, const char *st
 
 	assert_string_equal(got.error.message, "");
 	assert_contains(fg_buffer_text(&got.folded), stacks);
-	if (note)
-		assert_contains(fg_buffer_text(&got.notes), note);
+	assert_noted(&got, note);
 	outcome_free(&got);
 }
 
@@ -53,7 +52,7 @@ static void instruments_units_are_converted(void **state)
 	assert_has((fg_read_options){0},
 		   "Bytes Used\tCount\t\tSymbol Name\n2,00 KB  100,0%\t3\t \tf\n512 Bytes  "
 		   "25,0%\t1\t \t g\n",
-		   "f 1536\nf;g 512\n", NULL);
+		   "f 1536\nf;g 512\n", "left out count");
 }
 
 static void cpu_usage_is_indented_by_bars(void **state)
@@ -102,12 +101,12 @@ static void a_picture_may_hold_bytes_that_xml_forbids(void **state)
 	assert_has((fg_read_options){0},
 		   "<svg>" BOX("all (2 samples, 100%)", 0, 32, 100)
 			   BOX("f\x01 \xe9 \xc3\xa9 (2 samples, 100.00%)", 0, 16, 100) "</svg>",
-		   "f\\x01 \xef\xbf\xbd \xc3\xa9 2\n", NULL);
+		   "f\\x01 \xef\xbf\xbd \xc3\xa9 2\n", "read from a picture");
 	assert_has((fg_read_options){0},
 		   "<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>\n<svg>" BOX(
 			   "all (2 samples, 100%)", 0, 32, 100)
 			   BOX("\xe9 (2 samples, 100.00%)", 0, 16, 100) "</svg>",
-		   "\xc3\xa9 2\n", NULL);
+		   "\xc3\xa9 2\n", "read from a picture");
 }
 
 static void rounded_titles_that_raise_the_total_are_noted(void **state)

@@ -51,13 +51,17 @@ static void add_sample(fg_buffer *out, uint64_t time, uint64_t period)
 	    WORDS(0x1000, PAIR(7, 7), time, period));
 }
 
-/* `part` is in the folded text, and `note` in the notes or the error. */
+/* `part` is in the folded text, or NULL if `note` is an error. */
 static void assert_gives(fg_buffer *data, const char *part, const char *note)
 {
 	outcome got = read_bytes(fg_buffer_str(data), (fg_read_options){0});
 
-	assert_contains(fg_buffer_text(&got.folded), part);
-	assert_contains(*part ? fg_buffer_text(&got.notes) : got.error.message, note);
+	if (part) {
+		assert_contains(fg_buffer_text(&got.folded), part);
+		assert_noted(&got, note);
+	} else {
+		assert_contains(got.error.message, note);
+	}
 	outcome_free(&got);
 	fg_buffer_free(data);
 }
@@ -73,7 +77,7 @@ static void records_are_put_in_order_across_rounds(void **state)
 	add_name(&data, 'b', 20);
 	add_sample(&data, 10, 3);
 	add(&data, ROUND, 0, FG_STR(""));
-	assert_gives(&data, "\na;[unknown] 3\nb;[unknown] 5\n", "");
+	assert_gives(&data, "\na;[unknown] 3\nb;[unknown] 5\n", NULL);
 }
 
 static void a_process_that_was_already_running_lacks_its_parents_mappings(void **state)
@@ -88,7 +92,8 @@ static void a_process_that_was_already_running_lacks_its_parents_mappings(void *
 		    WORDS(PAIR(7, 6), PAIR(7, 6), 0, PAIR(7, 7), 0));
 		add_name(&data, 'a', 0);
 		add_sample(&data, 1, 3);
-		assert_gives(&data, made_up ? "\na;[unknown] 3\n" : "\na;[p] 3\n", "");
+		assert_gives(&data, made_up ? "\na;[unknown] 3\n" : "\na;[p] 3\n",
+			     made_up ? NULL : "is missing");
 	}
 }
 
@@ -115,7 +120,7 @@ static void fields_before_the_chain_are_passed_over_and_its_limit_is_marked(void
 	add(&data, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER,
 	    WORDS(1, 0x1000, PAIR(7, 7), 1, 0, 0, 0, 6, 99, 3, PERF_CONTEXT_USER, 0x1000, 0x2000,
 		  12, 0, 1, 0, 0, 0));
-	assert_gives(&data, "\n:7;[truncated];[unknown];[unknown] 6\n", "");
+	assert_gives(&data, "\n:7;[truncated];[unknown];[unknown] 6\n", NULL);
 }
 
 static void a_record_may_be_split_between_compressed_ones(void **state)
@@ -132,7 +137,7 @@ static void a_record_may_be_split_between_compressed_ones(void **state)
 	second[0] = ZSTD_compress(second + 1, 120, plain.data + 51, plain.len - 51, 1);
 	add(&data, COMPRESSED2, 0, (fg_str){(const char *)second, sizeof second});
 	fg_buffer_free(&plain);
-	assert_gives(&data, "\n:7;[unknown] 7\n", "");
+	assert_gives(&data, "\n:7;[unknown] 7\n", NULL);
 }
 
 static void losses_that_perf_repeats_at_the_end_count_once(void **state)
@@ -163,7 +168,7 @@ static void a_short_sample_and_the_other_byte_order_are_refused(void **state)
 
 	(void)state;
 	add(&data, PERF_RECORD_SAMPLE, 0, WORDS(0x1000));
-	assert_gives(&data, "", "too short for its fields");
+	assert_gives(&data, NULL, "too short for its fields");
 	assert_refused("2ELIFREP", "the other byte order");
 }
 

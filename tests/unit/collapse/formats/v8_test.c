@@ -22,9 +22,12 @@ static void check(const char *text, const char *stacks, const char *said)
 	outcome got = read_bytes(fg_str_of(json), (fg_read_options){0});
 
 	assert_int_equal(got.status, stacks ? FG_OK : FG_BAD_INPUT);
-	assert_contains(stacks ? fg_buffer_text(&got.notes) : got.error.message, said);
-	if (stacks)
+	if (stacks) {
 		assert_string_equal(strchr(fg_buffer_text(&got.folded), '\n') + 1, stacks);
+		assert_noted(&got, said);
+	} else {
+		assert_contains(got.error.message, said);
+	}
 	outcome_free(&got);
 	free(json);
 }
@@ -39,7 +42,7 @@ static void samples_are_sorted_and_weigh_the_time_to_the_next(void **state)
 static void hit_counts_serve_without_samples(void **state)
 {
 	(void)state;
-	check("{" NODES "}", "a 4\n", "");
+	check("{" NODES "}", "a 4\n", NULL);
 }
 
 static void broken_profiles_are_refused(void **state)
@@ -52,9 +55,9 @@ static void broken_profiles_are_refused(void **state)
 static void events_nest_by_time_in_any_order(void **state)
 {
 	(void)state;
-	check("[" X("b", 0, 0.1) X("a", 0, 0.3), "a 0.2\na;b 0.1\n", "");
-	check("[" X("c", 1, 1) X("b", 0, 5) X("a", 0, 5), "a;b 4\na;b;c 1\n", "");
-	check("[" X("a", 0, 5) X("b", 0, 5) X("c", 1, 1), "a;b 4\na;b;c 1\n", "");
+	check("[" X("b", 0, 0.1) X("a", 0, 0.3), "a 0.2\na;b 0.1\n", NULL);
+	check("[" X("c", 1, 1) X("b", 0, 5) X("a", 0, 5), "a;b 4\na;b;c 1\n", NULL);
+	check("[" X("a", 0, 5) X("b", 0, 5) X("c", 1, 1), "a;b 4\na;b;c 1\n", NULL);
 	check("[" X("a", 0, 10) X("b", 8, 10), "a 8\nb 10\n", "overlapped");
 }
 

@@ -39,6 +39,7 @@ TEST(a_debug_file_is_found_by_build_id_and_must_have_it)
 
 	if (length < 2 || !fg_elf_section(&file, ".symtab", &header)) {
 		fg_elf_close(&file);
+		print_message("this program has no build-id or no symbols\n");
 		skip();
 	}
 	fg_str id = {bytes, (size_t)length};

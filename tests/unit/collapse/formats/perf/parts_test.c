@@ -45,22 +45,6 @@ static void write_samples(fg_buffer *text, const char *oddity, int place)
 	}
 }
 
-static void assert_same_outcome(outcome *one, outcome *many)
-{
-	assert_int_equal(many->status, one->status);
-	assert_string_equal(many->error.message, one->error.message);
-	assert_string_equal(fg_buffer_text(&many->notes), fg_buffer_text(&one->notes));
-	assert_string_equal(fg_buffer_text(&many->folded), fg_buffer_text(&one->folded));
-	if (!one->profile)
-		return;
-	const fg_profile *a = one->profile, *b = many->profile;
-
-	assert_int_equal(b->measures[0].samples, a->measures[0].samples);
-	assert_int_equal(b->timeline.count, a->timeline.count);
-	assert_int_equal(b->node_count, a->node_count);
-	assert_memory_equal(b->nodes, a->nodes, a->node_count * sizeof *a->nodes);
-}
-
 static void assert_threads_agree(fg_str text, fg_read_options options)
 {
 	options.threads = 1;

@@ -29,10 +29,7 @@ static void assert_threads_agree(fg_str text)
 		outcome many =
 			read_bytes(text, (fg_read_options){.threads = threads, .part_bytes = 150});
 
-		assert_int_equal(many.status, one.status);
-		assert_string_equal(many.error.message, one.error.message);
-		assert_string_equal(fg_buffer_text(&many.notes), fg_buffer_text(&one.notes));
-		assert_string_equal(fg_buffer_text(&many.folded), fg_buffer_text(&one.folded));
+		assert_same_outcome(&one, &many);
 		outcome_free(&many);
 	}
 	outcome_free(&one);
