@@ -25,6 +25,11 @@ deps() {
 	equal "$output" ''
 }
 
+@test "deps refuses a group that it does not know" {
+	run -2 "$ROOT/scripts/deps" --dry-run tests
+	contains "$output" 'no group called tests'
+}
+
 @test "deps asks each package manager for its own names, through sudo" {
 	for expected in 'apt-get libcairo2-dev' 'dnf cairo-devel' 'apk cairo-dev' 'pacman libelf'; do
 		bare_machine id sudo "${expected% *}"
