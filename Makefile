@@ -7,6 +7,7 @@
 # make bench      time the tools beside their peers; takes INPUTS, JOBS and RUNS
 # make fuzz       fuzz the parsers; takes TARGETS, and SECONDS for each
 # make lint       run the formatter's check and the linters
+# make format     format the C and JavaScript
 # make coverage   run the tests and count the lines that they reach
 # make install    install everything; takes PREFIX, LIBDIR and DESTDIR, as does make uninstall
 # make dist       pack the last commit's source

@@ -12,8 +12,7 @@ $(BUILD)/fuzzer $(BUILD)/tests/unit/fuzz/replay_test: private override LDLIBS +=
 	-Wl,--wrap=open64,--wrap=openat64,--wrap=fopen64
 
 $(BUILD)/tests/fuzz.a: $(call objects_of,$(FUZZ_SOURCES))
-	@rm -f $@
-	@$(AR) qcs $@ $^
+	@$(archive)
 
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/main.o $(call archives,$(fuzz_PARTS))
 	@echo "  LINK  $@"

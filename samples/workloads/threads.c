@@ -37,9 +37,14 @@ static double cpu_ms(void)
 			__asm__ volatile("" : "+r"(x));                                            \
 		}
 
-KEEP void thread_work(void){BURN(200 * scale)} KEEP void child_work(void)
+KEEP void thread_work(void)
 {
-	BURN(10)
+	BURN(200 * scale);
+}
+
+KEEP void child_work(void)
+{
+	BURN(10);
 }
 
 static void *worker(void *arg)

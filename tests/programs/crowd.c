@@ -5,6 +5,7 @@
  *   crowd pair           the threads "left" and "right" burn until then, without the first
  *   crowd forks N        runs N short processes, one after another
  *   crowd switches N     sleeps N times, briefly
+ *   crowd burn MS        burns MS
  */
 #include <pthread.h>
 #include <stdint.h>
