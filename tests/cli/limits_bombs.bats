@@ -71,6 +71,27 @@ FORMATS=$ROOT/samples/formats
 	contains "$(within 1000 fg-collapse --from bcc --kernel delimiters)" ';f_[k] 1'
 }
 
+@test "a long name in Massif's tree is not read again for each of its callers" {
+	{
+		printf 'time_unit: i\nsnapshot=0\nmem_heap_B=200000\nheap_tree=peak\nn1: 200000 malloc\n'
+		echo " n200000: 200000 0x1: $(repeat 4M x) (a.c:1)"
+		yes '  n0: 1 0x2: main (a.c:2)' | head -n 200000
+	} >massif.out
+	equal "$(within 1000 fg-collapse --no-header massif.out | tr -d x)" 'main; 200000'
+}
+
+@test "the stacks that a cut spoils in GHC's tree are not walked again for each callee" {
+	{
+		echo '{"program":"a","total_ticks":1,"tick_interval":1000,'
+		echo '"cost_centres":[{"id":1,"label":"f","module":"M"}],'
+		echo '"profile":{"id":1,"ticks":1,"children":[{"id":2,"children":['
+		repeat 500000 '{"id":1,"ticks":1,"children":['
+	} >cut.prof
+	run -0 --separate-stderr within 1000 fg-collapse --from ghc-json --no-header cut.prof
+	equal "$output" 'M.f 1'
+	contains "$stderr" 'in the middle of its JSON'
+}
+
 @test "deep JSON and XML are refused" {
 	{ printf '{"nodes":[],"x":' && repeat 5M '['; } >deep.json
 	refused 'deep.json: line 1, byte 4194319: the JSON passes the limit of 4M levels' \

@@ -1,5 +1,6 @@
 /* Small files whose shared tables would expand to gigabytes. */
 #include "collapse/formats/expansion.h"
+#include "lib/base/varint.h"
 #include "lib/export/pprof_fields.h"
 #include "lib/export/protobuf_writer.h"
 #include "tests/unit/collapse/reading.h"
@@ -124,6 +125,97 @@ TEST(callgrind_names_are_bounded)
 	assert_too_expansive(&file, "callgrind");
 }
 
+/* Empties `body`. Its first byte is the event's type. */
+static void put_jfr_event(fg_buffer *file, fg_buffer *body)
+{
+	const size_t size = 4 + body->len;
+
+	for (int i = 0; i < 4; i++)
+		fg_buffer_add_char(file, (char)((size >> 7 * i & 0x7f) | (i < 3 ? 0x80 : 0)));
+	fg_buffer_add(file, fg_buffer_str(body));
+	body->len = 0;
+}
+
+/* Each element is its tag, then keys and values. All follow the first, as its children. */
+static void put_jfr_metadata(fg_buffer *body)
+{
+	static const char *const elements[][8] = {
+		{"root"},
+		{"class", "id", "2", "name", "java.lang.String"},
+		{"class", "id", "3", "name", "Method"},
+		{"field", "class", "2", "name", "name", "constantPool", "true"},
+		{"class", "id", "4", "name", "Frame"},
+		{"field", "class", "3", "name", "method", "constantPool", "true"},
+		{"class", "id", "5", "name", "Trace"},
+		{"field", "class", "4", "name", "frames", "dimension", "1"},
+		{"class", "id", "6", "name", "jdk.ExecutionSample"},
+		{"field", "class", "5", "name", "stackTrace", "constantPool", "true"},
+	};
+	const size_t count = sizeof elements / sizeof *elements;
+	fg_buffer words = {0}, tree = {0};
+	size_t word_count = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t length = 0;
+
+		for (const char *const *word = elements[i]; *word; word++, length++)
+			fg_buffer_printf(&words, "\3%c%s", (int)strlen(*word), *word);
+		fg_varint_write(&tree, word_count++);
+		fg_varint_write(&tree, length / 2);
+		while (--length > 0)
+			fg_varint_write(&tree, word_count++);
+		fg_varint_write(&tree, i == 0 ? count - 1 : 0);
+	}
+	fg_buffer_add(body, FG_STR("\0\0\0\0"));
+	fg_varint_write(body, word_count);
+	fg_buffer_add(body, fg_buffer_str(&words));
+	fg_buffer_add(body, fg_buffer_str(&tree));
+	fg_buffer_free(&words);
+	fg_buffer_free(&tree);
+}
+
+/* One sample, whose frames are different methods of one name. */
+static fg_buffer jfr_of(size_t name_length)
+{
+	/* Version 2, with a clock of 1 Hz and compressed integers. */
+	static const char header[68] = {'F', 'L', 'R', [5] = 2, [63] = 1, [67] = 1};
+	fg_buffer file = {0}, body = {0};
+
+	fg_buffer_add(&file, (fg_str){header, sizeof header});
+	put_jfr_metadata(&body);
+	put_jfr_event(&file, &body);
+	/* Three pools: the name, the methods and the trace. */
+	fg_buffer_add(&body, FG_STR("\1\0\0\0\0\3\2\1\1\3"));
+	fg_varint_write(&body, name_length);
+	repeat(&body, name_length, "x");
+	fg_buffer_add_text(&body, "\3");
+	fg_varint_write(&body, MANY);
+	for (size_t method = 1; method <= MANY; method++) {
+		fg_varint_write(&body, method);
+		fg_buffer_add_text(&body, "\1");
+	}
+	fg_buffer_add_text(&body, "\5\1\1");
+	fg_varint_write(&body, MANY);
+	for (size_t method = 1; method <= MANY; method++)
+		fg_varint_write(&body, method);
+	put_jfr_event(&file, &body);
+	fg_buffer_add_text(&body, "\6\1");
+	put_jfr_event(&file, &body);
+	fg_buffer_free(&body);
+	return file;
+}
+
+TEST(jfr_names_are_bounded_and_a_deep_stack_is_not_refused)
+{
+	fg_buffer deep = jfr_of(1), names = jfr_of(LONG);
+	outcome got = read_bytes(fg_buffer_str(&deep), (fg_read_options){0});
+
+	assert_int_equal(got.status, FG_OK);
+	outcome_free(&got);
+	fg_buffer_free(&deep);
+	assert_too_expansive(&names, "jfr");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -132,6 +224,7 @@ int main(void)
 		cmocka_unit_test(firefox_names_and_threads_are_bounded),
 		cmocka_unit_test(stack_frames_that_many_threads_share_are_bounded),
 		cmocka_unit_test(callgrind_names_are_bounded),
+		cmocka_unit_test(jfr_names_are_bounded_and_a_deep_stack_is_not_refused),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
