@@ -18,10 +18,10 @@ static inline fg_str fg_str_of(const char *text)
 	return (fg_str){text, strlen(text)};
 }
 
-/* The bytes [from, to). */
+/* The bytes [from, to). An empty view may have no data, and even adding 0 to NULL is undefined. */
 static inline fg_str fg_str_slice(fg_str text, size_t from, size_t to)
 {
-	return (fg_str){text.data + from, to - from};
+	return (fg_str){from ? text.data + from : text.data, to - from};
 }
 
 static inline bool fg_str_equal(fg_str a, fg_str b)
@@ -71,7 +71,7 @@ static inline fg_str fg_str_basename(fg_str path)
 
 	while (start > 0 && path.data[start - 1] != '/')
 		start--;
-	return (fg_str){path.data + start, path.len - start};
+	return fg_str_from(path, start);
 }
 
 /* These ignore the locale, unlike <ctype.h>. */
@@ -122,7 +122,9 @@ static inline bool fg_str_next_field(fg_str *rest, char separator, fg_str *field
 	const char *end = memchr(rest->data, separator, rest->len);
 
 	*field = (fg_str){rest->data, end ? (size_t)(end - rest->data) : rest->len};
-	*rest = fg_str_slice(*rest, field->len + (end != NULL), rest->len);
+	const size_t taken = field->len + (end != NULL);
+
+	*rest = (fg_str){rest->data + taken, rest->len - taken};
 	return true;
 }
 
