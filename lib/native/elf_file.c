@@ -213,9 +213,11 @@ Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines, Dwarf_OOM out_of_m
 	static const char *const unused[] = {".debug_loc",     ".debug_loclists", ".debug_macro",
 					     ".debug_macinfo", ".debug_aranges",  ".debug_pubnames",
 					     ".debug_pubtypes"};
-	static const char *const large[FG_ELF_LARGE_SECTIONS] = {
-		".debug_info", ".debug_abbrev",	  ".debug_str",
-		".debug_line", ".debug_rnglists", ".debug_ranges"};
+	/* The small ones too: libdw would leave no trace of a lack of memory for them. */
+	static const char *const needed[FG_ELF_INFLATED_SECTIONS] = {
+		".debug_info",	   ".debug_abbrev", ".debug_str",      ".debug_line",
+		".debug_rnglists", ".debug_ranges", ".debug_line_str", ".debug_str_offsets",
+		".debug_addr",	   ".debug_types"};
 
 	if (!file->elf)
 		return NULL;
@@ -223,9 +225,9 @@ Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines, Dwarf_OOM out_of_m
 		hide_section(file, unused[i]);
 	if (!with_lines)
 		hide_section(file, ".debug_line");
-	for (size_t i = 0; i < FG_COUNT_OF(large); i++)
+	for (size_t i = 0; i < FG_COUNT_OF(needed); i++)
 		if (!file->inflated[i])
-			file->inflated[i] = inflate_section(file, large[i]);
+			file->inflated[i] = inflate_section(file, needed[i]);
 	const int before = errno;
 	Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 
