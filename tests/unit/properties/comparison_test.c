@@ -9,7 +9,7 @@ static void add_run(fg_runs *runs, int side, const stacks *list)
 {
 	fg_profile *run = profile_of(list);
 
-	MUST(fg_runs_add(runs, side, &run, &error));
+	MUST(fg_runs_add(runs, side, "run", &run, &error));
 	fg_profile_free(run);
 }
 
