@@ -2,6 +2,7 @@
 #include "collapse/load.h"
 #include "collapse/write.h"
 #include "lib/cli/header_options.h"
+#include "lib/cli/picture_name.h"
 #include "lib/cli/startup.h"
 
 typedef struct settings {
@@ -60,7 +61,10 @@ static fg_status collapse(const settings *s, const fg_arguments *arguments, fg_c
 	if (status == FG_OK)
 		status = fg_write_profile(profile, &s->write, &notes, &output, error);
 	fg_profile_free(profile);
-	return fg_output_finish(&output, status, error);
+	status = fg_output_finish(&output, status, error);
+	if (status == FG_OK)
+		fg_picture_name_note(&notes, arguments->output);
+	return status;
 }
 
 int main(int argc, char **argv)

@@ -123,6 +123,31 @@ static fg_status keep(const fg_runs *runs, int side, const fg_profile *profile, 
 	return status;
 }
 
+static bool closes_without_samples(int fd)
+{
+	char tail[512];
+	const off_t size = lseek(fd, 0, SEEK_END), room = sizeof tail;
+	const ssize_t length = pread(fd, tail, sizeof tail, size > room ? size - room : 0);
+	fg_str rest = {tail, length > 0 ? (size_t)length : 0}, line, count;
+
+	while (fg_str_next_field(&rest, '\n', &line))
+		if (fg_measure_is_comment(line) &&
+		    fg_measure_find_field(line, FG_STR("samples"), &count))
+			return fg_str_equal(count, FG_STR("0"));
+	return false;
+}
+
+/* In place of the reader's words, which are for someone who ran fg-record by hand. */
+static void explain_no_samples(const fg_diff_options *options, fg_error *error)
+{
+	if (options->event)
+		fg_error_set(error, "it gave no sample of %s; give it more work, or raise -F",
+			     options->event);
+	else
+		fg_error_set(error, "it used too little CPU time to be sampled; give it more work, "
+				    "or raise -F.\n" FG_ADVICE_ON_WAITING);
+}
+
 /* The recording goes to a nameless file, not a pipe, so that reading it does not compete with the
  * program for the CPU, and nothing is left behind. */
 static fg_status run_once(const experiment *e, int side, const char *command, fg_error *error)
@@ -138,8 +163,11 @@ static fg_status run_once(const experiment *e, int side, const char *command, fg
 
 	fg_status status = record(e, command, fd, error);
 
-	if (status == FG_OK)
+	if (status == FG_OK) {
 		status = e->read(e->context, path, &profile, error);
+		if (status == FG_BAD_INPUT && closes_without_samples(fd))
+			explain_no_samples(e->runs->options, error);
+	}
 	if (status == FG_OK)
 		status = fg_runs_add(e->runs, side, command, &profile, error);
 	if (status == FG_OK && e->runs->options->keep)
@@ -192,4 +220,24 @@ fg_status fg_experiment_run(fg_runs *runs, fg_recording_reader *read, void *cont
 		}
 	}
 	return status;
+}
+
+void fg_experiment_check_quotes(const fg_diff_options *options, const fg_arguments *arguments,
+				fg_status parsing, fg_console *console, fg_error *error)
+{
+	static const char advice[] = "put each command in quotes: --run 'OLD ARGS' 'NEW ARGS'";
+	const char *flag = arguments->flag_after_first_operand;
+	const int words = arguments->operand_count;
+
+	if (!options->run || words == 0 || strchr(arguments->operands[0], ' '))
+		return;
+	if (parsing != FG_OK) {
+		const fg_error cause = *error;
+
+		fg_error_set(error, "%s\nIf that flag is your program's, %s", cause.message,
+			     advice);
+	} else if (flag && words == 2) {
+		fg_console_note(console, "took %s for a flag of fg-diff; if it is for %s, %s", flag,
+				arguments->operands[0], advice);
+	}
 }

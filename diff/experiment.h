@@ -13,4 +13,13 @@ typedef fg_status fg_recording_reader(void *context, const char *path, fg_profil
 fg_status fg_experiment_run(fg_runs *runs, fg_recording_reader *read, void *context,
 			    fg_console *console, fg_error *error);
 
+/* A command that is not in quotes loses its flags to fg-diff. If that seems to have happened, adds
+ * advice to `error` if `parsing` failed, and gives a note if it did not. */
+void fg_experiment_check_quotes(const fg_diff_options *options, const fg_arguments *arguments,
+				fg_status parsing, fg_console *console, fg_error *error);
+
+#define FG_ADVICE_ON_WAITING                                                                       \
+	"--run does not record waiting. To compare that, make the runs with fg-record --wall "     \
+	"and give them to --before and --after"
+
 #endif

@@ -22,6 +22,7 @@ typedef struct job {
 	fg_render_options render;
 	fg_header_choice header;
 	int format;
+	bool wall;
 
 	fg_console console;
 	fg_notes notes;
@@ -43,6 +44,14 @@ static const fg_option output_table[] = {
 	 "folded, a picture (svg, png, html) or a report (text, md, csv, json, junit). By default "
 	 "the output's extension decides; then text on a terminal or with a gate or --report, and "
 	 "folded elsewhere"},
+	{0},
+};
+
+/* Not offered, and known only so that check_usage can say why. */
+static const fg_option refused_table[] = {
+	{"flamechart", 0, NULL, fg_set_true, offsetof(job, render.flamechart), NULL},
+	{"by-file", 0, NULL, fg_set_true, offsetof(job, read.by_file), NULL},
+	{"wall", 0, NULL, fg_set_true, offsetof(job, wall), NULL},
 	{0},
 };
 
@@ -78,6 +87,8 @@ static fg_status check_usage(const job *j, fg_diff_format format, fg_error *erro
 		return fg_fail(
 			error, FG_BAD_ARGUMENT,
 			"--by-file: under their files' names, the two sides would share no stack");
+	if (j->wall)
+		return fg_fail(error, FG_BAD_ARGUMENT, "--wall: " FG_ADVICE_ON_WAITING);
 	if (j->render.bases.count > 0 &&
 	    (format > FG_DIFF_HTML || fg_diff_is_gate(diff) || diff->report))
 		return fg_fail(error, FG_BAD_ARGUMENT,
@@ -323,6 +334,7 @@ int main(int argc, char **argv)
 		{"For CI", fg_diff_gate_table, &j.diff},
 		{"Output", output_table, &j},
 		{"Folded text", fg_header_option_table, &j.header},
+		{NULL, refused_table, &j},
 		FG_RENDER_OPTION_GROUPS(&j.render),
 		{"Input", fg_read_option_table, &j.read},
 		{"Transforms", fg_transform_option_table, &j.read.transforms},
@@ -348,6 +360,8 @@ int main(int argc, char **argv)
 	fg_error error;
 	fg_status status = fg_tool_start(&command, argc, argv, &j.console, &j.arguments, &error);
 
+	if (!j.arguments.answered)
+		fg_experiment_check_quotes(&j.diff, &j.arguments, status, &j.console, &error);
 	if (status == FG_OK && !j.arguments.answered)
 		status = compare(&j, &error);
 

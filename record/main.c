@@ -4,6 +4,7 @@
 
 #include "lib/base/array.h"
 #include "lib/cli/heap.h"
+#include "lib/cli/picture_name.h"
 #include "lib/cli/values.h"
 #include "lib/io/kernel_file.h"
 #include "lib/io/output.h"
@@ -184,6 +185,9 @@ static fg_status run(settings *s, const fg_arguments *arguments, const fg_notes 
 	if (fg_stat_is_asked_for(&s->stat))
 		return fg_stat_run(&s->stat, &s->events, options, notes, exit_code, error);
 
+	fg_buffer storage = {0};
+	/* Asked first, since the recording closes standard output. */
+	const char *file = fg_output_file_name(arguments->output, &storage);
 	fg_status status = complete(s, arguments, notes, error);
 
 	if (status == FG_OK)
@@ -191,6 +195,9 @@ static fg_status run(settings *s, const fg_arguments *arguments, const fg_notes 
 	if (status == FG_OK && options->output != arguments->output)
 		fg_note(notes, "wrote %s; draw it with: fg-render %s > out.svg", options->output,
 			options->output);
+	if (status == FG_OK)
+		fg_picture_name_note(notes, file);
+	fg_buffer_free(&storage);
 	return status;
 }
 

@@ -93,6 +93,12 @@ int fg_program_start(fg_program *program, fg_error *error)
 	if (failure == ENOENT && !strchr(program->name, '/') && access(program->name, X_OK) == 0)
 		fg_error_set(error, "cannot run %s: not found in PATH; did you mean ./%s?",
 			     program->name, program->name);
+	else if (failure == ENOENT && strchr(program->name, ' ') &&
+		 access(program->name, F_OK) != 0)
+		fg_error_set(error,
+			     "cannot run %s: no program has that name, spaces included. Take the "
+			     "quotes off the command, or put sh -c before it",
+			     program->name);
 	else
 		fg_error_set(error, "cannot run %s: %s", program->name, strerror(failure));
 	return failure == ENOENT ? FG_EXIT_NOT_FOUND : FG_EXIT_CANNOT_RUN;

@@ -36,7 +36,7 @@ static void write_flags(fg_buffer *out, const char *tool, const fg_option_group 
 		for (const fg_option *option = group->options; option->set; option++) {
 			flag f = {.option = option};
 
-			if (!option->help)
+			if (!fg_option_is_offered(groups, option))
 				continue;
 			f.kind = kind_of(option, group->target, &f.choices);
 			write(out, tool, &f);

@@ -41,7 +41,7 @@ void fg_help_write(fg_buffer *out, const char *tool, const fg_command *command,
 		if (group->title)
 			fg_buffer_printf(out, "\n%s:\n", group->title);
 		for (const fg_option *option = group->options; option->set; option++)
-			if (option->help)
+			if (fg_option_is_offered(groups, option))
 				write_option(out, option);
 	}
 	fg_buffer_printf(out, "\nExamples:\n%s", command->examples);

@@ -144,7 +144,7 @@ void fg_man_page_write(fg_buffer *out, const char *tool, const fg_command *comma
 			write_lines(out, group->title);
 		}
 		for (const fg_option *option = group->options; option->set; option++)
-			if (option->help)
+			if (fg_option_is_offered(groups, option))
 				write_option(out, option);
 	}
 	write_exit_codes(out, command->exit_codes);

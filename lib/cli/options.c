@@ -10,7 +10,7 @@
 #include "lib/io/output.h"
 
 enum {
-	MOST_GROUPS = 16
+	MOST_GROUPS = 24
 };
 
 typedef struct common_options {
@@ -63,6 +63,14 @@ const fg_option *fg_option_find(const fg_option_group *groups, fg_str name, char
 		}
 	}
 	return NULL;
+}
+
+bool fg_option_is_offered(const fg_option_group *groups, const fg_option *option)
+{
+	void *field;
+
+	return option->help && (!option->name || fg_option_find(groups, fg_str_of(option->name), 0,
+								&field) == option);
 }
 
 static fg_status refuse_unknown(const parser *p, const char *argument, fg_str name, fg_error *error)
@@ -184,10 +192,11 @@ fg_status fg_options_parse(const fg_command *command, int argc, char **argv, fg_
 			options_ended |= command->stop_at_operand;
 		} else if (strcmp(argument, "--") == 0) {
 			options_ended = true;
-		} else if (argument[1] == '-') {
-			status = parse_name(&p, argument, 2, error);
 		} else {
-			status = parse_letters(&p, argument, error);
+			if (arguments->operand_count == 1 && !arguments->flag_after_first_operand)
+				arguments->flag_after_first_operand = argument;
+			status = argument[1] == '-' ? parse_name(&p, argument, 2, error)
+						    : parse_letters(&p, argument, error);
 		}
 	}
 	arguments->operands[arguments->operand_count] = NULL;

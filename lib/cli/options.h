@@ -17,7 +17,7 @@ typedef struct fg_option {
 	const char *value; /* Its placeholder; NULL for a flag. With "..." it takes several. */
 	fg_option_setter *set;
 	size_t offset;	  /* Of the field, in the group's target. */
-	const char *help; /* Wrapped when printed. NULL for an alias that the help leaves out. */
+	const char *help; /* Wrapped when printed. NULL for one that the help leaves out. */
 } fg_option;
 
 typedef struct fg_option_group {
@@ -29,6 +29,10 @@ typedef struct fg_option_group {
 /* Finds an option by its letter, or by its name if `letter` is 0, and the field that it sets. */
 const fg_option *fg_option_find(const fg_option_group *groups, fg_str name, char letter,
 				void **field);
+
+/* Whether the help, the man page and the completions show it. They leave out an option whose name
+ * an earlier group has taken, which is how a tool withdraws one from a table that it shares. */
+bool fg_option_is_offered(const fg_option_group *groups, const fg_option *option);
 
 typedef struct fg_exit_code {
 	int code;
@@ -49,6 +53,7 @@ typedef struct fg_arguments {
 	const char *output; /* From -o, or NULL. */
 	char **operands;    /* Inside argv, and ending with NULL. */
 	int operand_count;
+	const char *flag_after_first_operand; /* As typed, or NULL. Set even if parsing fails. */
 	bool answered; /* Help or the like was printed: there is nothing more to do. */
 } fg_arguments;
 

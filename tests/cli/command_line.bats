@@ -36,6 +36,50 @@ load helpers
 	equal "$(head -qc 4 a.html b.png c.json d.svg | tr -d '\211')" '<!DOPNG<svg<svg'
 }
 
+@test "folded text under a picture's name gets a note, whose command draws it" {
+	echo 'main 1' >in
+	for name in a.svg b.PNG "it's (new).html" -d.svg; do
+		run -0 fg-collapse in -o "$name"
+		contains "$output" "$name holds a profile, not a picture"
+		cmp in "./$name"
+		bash -c "${output##*: }"
+	done
+	equal "$(head -qc 4 a.svg b.PNG it*.html ./-d.svg | tr -d '\211')" '<svgPNG<!DO<svg'
+	contains "$(fg-collapse in 2>&1 >e.svg)" 'e.svg holds a profile'
+	equal "$(fg-collapse in -o svg.folded 2>&1)" ''
+}
+
+@test "fg-diff explains the flags that it refuses, and offers none of them" {
+	run -2 fg-diff --flamechart a b
+	contains "$output" 'no common time order'
+	run -2 fg-diff --by-file a b
+	contains "$output" 'would share no stack'
+	run -2 fg-diff --run true true --wall
+	contains "$output" 'make the runs with fg-record --wall'
+	for kind in --help --generate={man,bash,zsh,fish}; do
+		run -0 fg-diff "$kind"
+		contains "$output" inverted
+		lacks "$output" flamechart
+		lacks "${output//\\/}" by-file
+	done
+}
+
+@test "a flag that fg-diff took from an unquoted command gets advice on quotes" {
+	local advice='put each command in quotes'
+	run -2 fg-diff --run old/zip -c in new/zip -c in
+	contains "$output" "$advice"
+	run -2 fg-diff --run sh old.sh --fast sh new.sh --fast
+	contains "$output" "$advice"
+	run -2 fg-diff --run false -n false -n
+	contains "$output" "took -n for a flag of fg-diff; if it is for false, $advice"
+	run -2 fg-diff --run -c in old/zip new/zip
+	lacks "$output" "$advice"
+	run -2 fg-diff --run 'old/zip in' -c in 'new/zip in'
+	lacks "$output" "$advice"
+	run -2 fg-diff old -c in new
+	lacks "$output" "$advice"
+}
+
 @test "-o may name an input, a symbolic link or a device" {
 	printf 'b 1\na 1\n' >real
 	chmod 600 real

@@ -40,6 +40,14 @@ run_example() {
 	contains "$output" "'exit 7': it exited with status 7"
 }
 
+@test "a command that gives no sample is told why, in terms of fg-diff's flags" {
+	run -2 fg-diff --run 'sleep .1' 'sleep .3' -F 1
+	contains "$output" "'sleep .1': it used too little CPU time"
+	contains "$output" 'fg-record --wall'
+	run -2 fg-diff --run true true -F 1 -e task-clock
+	contains "$output" "'true': it gave no sample of task-clock"
+}
+
 @test "the GitHub Actions example catches a regression" {
 	need git make
 	make_project new

@@ -15,6 +15,23 @@ ODD=tests/programs/odd_stacks.c
 	lacks "$(cat stream)" 'from the program'
 }
 
+@test "record: a command in quotes gets advice, but a program's name may hold a space" {
+	run -127 fg-record -o out 'ls -l'
+	contains "$output" 'Take the quotes off'
+	printf '#!/missing\n' >'my app'
+	chmod +x 'my app'
+	run -127 fg-record -o out './my app'
+	lacks "$output" quotes
+}
+
+@test "record: a recording under a picture's name gets a note" {
+	run -0 fg-record -o a.svg true
+	contains "$output" 'not a picture; to replace it with one: fg-render a.svg -o a.svg'
+	contains "$(fg-record true 2>&1 >b.png)" 'b.png holds a profile'
+	run -0 fg-record -o a.perf true
+	lacks "$output" picture
+}
+
 @test "record: exit statuses are those of env" {
 	run -7 fg-record -o out sh -c 'exit 7'
 	run -127 fg-record -o none ./missing

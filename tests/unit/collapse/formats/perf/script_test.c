@@ -90,6 +90,18 @@ TEST(one_event_is_counted_and_the_others_are_named)
 			    "no sample is of the event cycle; found cycles:u (1 sample), faults");
 }
 
+/* One recording can hold both, and their sum would count each fault twice. */
+TEST(event_with_terms_is_not_the_event_without_them)
+{
+	static const char text[] =
+		SAMPLE_OF("faults/period=1/") MAIN "\n" SAMPLE_OF("faults") PARSE "\n";
+
+	assert_reads_with((fg_read_options){.event_filter = "faults"}, text, "app;parse 1000\n",
+			  NULL);
+	assert_reads_with((fg_read_options){.event_filter = "faults/period=1/"}, text,
+			  "app;main 1000\n", NULL);
+}
+
 TEST(period_that_cannot_be_is_refused)
 {
 	assert_refused("app 1 1.0: -5 e:\n" MAIN, "line 1: a weight cannot be negative");
@@ -206,6 +218,7 @@ int main(void)
 		cmocka_unit_test(source_lines_split_a_function_only_when_asked),
 		cmocka_unit_test(unit_follows_the_event),
 		cmocka_unit_test(one_event_is_counted_and_the_others_are_named),
+		cmocka_unit_test(event_with_terms_is_not_the_event_without_them),
 		cmocka_unit_test(period_that_cannot_be_is_refused),
 		cmocka_unit_test(unreadable_line_is_counted_each_time_and_costs_no_sample),
 		cmocka_unit_test(line_numbers_hold_after_callers_that_were_passed_over),
