@@ -16,6 +16,7 @@ static fg_reading start_reading(fg_input *input, fg_str bytes, const fg_reader *
 	static const fg_notes notes;
 
 	fg_input_open_memory(input, bytes);
+	fg_input_limit(input, &FUZZ_LIMITS);
 	return (fg_reading){.input = input, .options = &options, .notes = &notes, .reader = reader};
 }
 

@@ -70,6 +70,7 @@ void fuzz_reader(const char *format, fg_str bytes)
 	/* The length picks the flags, so that any sample is a seed as it stands. */
 	const bool detailed = bytes.len & 1;
 	fg_read_options options = {.from = format,
+				   .limits = FUZZ_LIMITS,
 				   .lines = detailed,
 				   .idle = detailed,
 				   .tid = detailed,

@@ -6,11 +6,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/base/limits.h"
 #include "lib/base/str.h"
 
 #define REQUIRE(condition)                                                                         \
 	((condition) ? (void)0                                                                     \
 		     : (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), abort()))
+
+/* By default a zstd window may be larger than libFuzzer allows. */
+#define FUZZ_LIMITS ((fg_limits){.chosen[FG_LIMIT_HELD] = 64 << 20})
 
 typedef struct fuzz_target {
 	const char *name;

@@ -12,8 +12,7 @@ void fuzz_input(fg_str bytes)
 	fg_str line;
 
 	fg_input_open_memory(&input, bytes);
-	/* By default a zstd window may be larger than libFuzzer allows. */
-	fg_input_limit(&input, &(fg_limits){.chosen[FG_LIMIT_HELD] = 8 * most_bytes});
+	fg_input_limit(&input, &FUZZ_LIMITS);
 	for (size_t seen = 0; seen < most_bytes && fg_input_next_line(&input, &line);
 	     seen += line.len + 1)
 		REQUIRE(!memchr(line.data, '\n', line.len));
