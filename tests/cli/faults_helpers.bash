@@ -2,7 +2,7 @@
 
 # Leaves ./mishaps.so; tests/programs/mishaps.c says what it can do.
 build_mishaps() {
-	! grep -q __asan_init "$FG_BIN/fg-collapse" || skip 'AddressSanitizer must be loaded first'
+	! has_asan || skip 'AddressSanitizer must be loaded first'
 	cc -D_GNU_SOURCE -O1 -shared -fPIC "$ROOT/tests/programs/mishaps.c" -o mishaps.so
 }
 
@@ -15,10 +15,6 @@ with_mishap() {
 write_profiles() {
 	seq 300 | awk '{ print "main;Iı" $1 % 2 ";function_" $1 * 7919, $1 * 1000.5 }' >old
 	seq 300 | awk '{ print "main;Iı" $1 % 2 ";function_" $1 * 7919, $1 * $1 }' >new
-}
-
-can_record() {
-	fg-record -q -o /dev/null true || skip 'nothing can be recorded here'
 }
 
 # sweep TRIES COMMAND...: fails so many of its allocations, evenly spread, one in each run. With

@@ -21,7 +21,7 @@ RECORDERS=('fg-record -q' 'fg-record -q --stat')
 	contains "$output" 'main.svg: No space left'
 	run -2 fg-diff --report report old new
 	contains "$output" 'index.html: No space left'
-	can_record
+	need_sampling
 	for command in "${RECORDERS[@]}"; do
 		run -125 $command -o /dev/full true
 		contains "$output" 'cannot write /dev/full: No space left'
@@ -51,7 +51,7 @@ RECORDERS=('fg-record -q' 'fg-record -q --stat')
 		with_mishap STUTTER=1 $command < <(cat new) >got
 		cmp got usual
 	done
-	can_record
+	need_sampling
 	with_mishap STUTTER=1 fg-record -q -o stream awk 'BEGIN { while (i++ < 2e6); }'
 	run -0 fg-collapse --strict stream
 	contains "$output" 'awk;'
@@ -70,7 +70,7 @@ RECORDERS=('fg-record -q' 'fg-record -q --stat')
 	run -137 with_mishap KILL_AT_WRITE=1 fg-render --split out old
 	run -137 with_mishap KILL_AT_WRITE=1 fg-diff --report out old new
 	equal "$(ls -A out) $(<out/file)" 'file precious'
-	can_record
+	need_sampling
 	run -137 with_mishap KILL_AT_WRITE=1 fg-record --stat -o out/file true
 	equal "$(ls -A out) $(<out/file)" 'file precious'
 }
@@ -108,7 +108,7 @@ goes_anywhere() {
 	ln -s loop loop
 	run -2 fg-collapse old -o loop
 	contains "$output" 'Too many levels of symbolic links'
-	can_record
+	need_sampling
 	goes_anywhere fg-record -q true
 	goes_anywhere fg-record -q --stat true
 }

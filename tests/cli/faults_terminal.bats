@@ -40,7 +40,7 @@ stays_text() {
 }
 
 @test "terminal: the recorder's samples and counts" {
-	can_record
+	need_sampling
 	cc -D_GNU_SOURCE -O2 -pthread -I"$ROOT/include" "$ROOT/tests/programs/regions.c" -o "$NAME"
 	stays_text fg-record --regions -o - "./$NAME" named "$NAME"
 	for format in text csv json; do

@@ -28,6 +28,22 @@ need_memory_limits() {
 	! has_asan || skip 'AddressSanitizer cannot run under a memory limit'
 }
 
+# Prints why this machine forbids sampling, if it does. Any other failure is for a test to find.
+sampling_refusal() {
+	local said
+	said=$(fg-record -o /dev/null true 2>&1) || case $said in
+	*seccomp* | *paranoid* | *'no perf_event_open'* | *'locked memory'*)
+		echo "${said%%$'\n'*}"
+		;;
+	esac
+}
+
+need_sampling() {
+	local refusal
+	refusal=$(sampling_refusal)
+	[[ -z $refusal ]] || skip "$refusal"
+}
+
 skip_under_coverage() {
 	! grep -q '\.gcda' "$FG_BIN/fg-collapse" || skip "gcov's runtime $1"
 }

@@ -18,7 +18,7 @@ setup_file() {
 	fi
 	# perf and parallel keep files in the home folder.
 	export PERF_BUILDID_DIR=$PWD/.debug PARALLEL_HOME=$PWD
-	! fg-record -o /dev/null true 2>/dev/null || CAN_RECORD=yes
+	[[ -n $(sampling_refusal) ]] || CAN_RECORD=yes
 	! perf record -q -N -g ./app 2>/dev/null || CAN_PERF=yes
 }
 

@@ -2,12 +2,7 @@
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-	local said
-	said=$(fg-record -o /dev/null true 2>&1) || case $said in
-	*seccomp* | *paranoid* | *'no perf_event_open'* | *'locked memory'*)
-		skip "${said%%$'\n'*}"
-		;;
-	esac
+	need_sampling
 }
 
 teardown() {
