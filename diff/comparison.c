@@ -97,7 +97,7 @@ static fg_status check_budgets(fg_comparison *c, fg_error *error)
 
 static fg_status find_changes(fg_comparison *c, fg_error *error)
 {
-	fg_status status = fg_tally_make(&c->tally, c->profile, error);
+	fg_status status = fg_tally_make(&c->tally, c->profile, c->options->period, error);
 
 	if (status == FG_OK) {
 		fg_judge_program(c);

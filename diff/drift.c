@@ -44,6 +44,9 @@ static void find_yardsticks(const fg_tally *tally, yardsticks *found)
 
 		if (mean_of(row, tally->run_count) < least)
 			continue;
+		/* A wait does not follow the speed of the machine. */
+		if (tally->raw_noise.has_waits && fg_period_is_wait(tally->profile, function))
+			continue;
 		for (size_t run = 0; run < tally->run_count; run++)
 			log_sum += row[run] > 0 ? log(row[run]) : -INFINITY;
 		if (!isfinite(log_sum))
@@ -98,7 +101,6 @@ fg_status fg_drift_measure(fg_tally *tally, fg_error *error)
 	const fg_status status =
 		by.functions && by.log_means && by.scratch ? FG_OK : fg_fail_memory(error);
 
-	fg_period_of_sides(tally->profile, tally->raw_noise.periods);
 	tally->steady_noise = tally->raw_noise;
 	if (status == FG_OK) {
 		find_yardsticks(tally, &by);

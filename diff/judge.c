@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/student.h"
+#include "lib/profile/period.h"
 
 /* The part of alpha for the second look, at the weights as recorded. */
 #define RECORDED_ALPHA_SHARE 0.1
@@ -12,6 +13,11 @@
 #define LEAST_RUN_SHARE 0.005
 /* A function that holds nearly everything is the whole program under another name. */
 #define MOST_TESTED_SHARE 0.9
+/* Waits have long tails, which the t test underrates, so their tests get this part of alpha. */
+#define WAITS_ALPHA_SHARE 0.5
+/* Until the runs show how waits vary, a weight is tested only if they are no more of it than this.
+ */
+#define MOST_UNPROVEN_WAIT_SHARE 0.1
 #define MOST_RUNS 100
 
 typedef struct test {
@@ -31,6 +37,10 @@ static bool is_worth_testing(const fg_comparison *c, const fg_finding *finding, 
 					: LEAST_RUN_SHARE / 2 * c->program.before;
 
 	if (raw.freedom == 0 || raw.before + raw.after == 0 || (raw.before + raw.after) / 2 < least)
+		return false;
+	if ((basis == FG_TOTAL || fg_period_is_wait(c->profile, finding->function)) &&
+	    tally->unproven_waits[finding->function] >
+		    MOST_UNPROVEN_WAIT_SHARE * (raw.before + raw.after))
 		return false;
 	if (basis == FG_SELF)
 		return true;
@@ -92,6 +102,8 @@ static int compare_tests(const void *left, const void *right)
 static void judge_in_direction(const fg_comparison *c, test *tests, size_t count, double freedom,
 			       int direction)
 {
+	const double alpha =
+		c->options->alpha * (c->tally.raw_noise.has_waits ? WAITS_ALPHA_SHARE : 1);
 	double stakes = 0;
 
 	for (test *t = tests; t < tests + count; t++) {
@@ -99,8 +111,7 @@ static void judge_in_direction(const fg_comparison *c, test *tests, size_t count
 		stakes += t->stake;
 	}
 	qsort(tests, count, sizeof *tests, compare_tests);
-	for (size_t i = 0;
-	     i < count && tests[i].chance * stakes <= c->options->alpha * tests[i].stake;
+	for (size_t i = 0; i < count && tests[i].chance * stakes <= alpha * tests[i].stake;
 	     stakes -= tests[i++].stake) {
 		const test *t = &tests[i];
 		const fg_change steady =

@@ -9,6 +9,7 @@
 /* The standard deviation of a run's total: assumed if a side has one run, and the least believed.
  */
 #define ASSUMED_PROGRAM_SPREAD 0.15
+#define ASSUMED_WAIT_SPREAD 0.6
 #define ASSUMED_FREEDOM 5
 #define LEAST_PROGRAM_SPREAD 0.005
 
@@ -16,6 +17,12 @@ static double welch_freedom(const fg_moments sides[2], const double parts[2])
 {
 	return pow(parts[0] + parts[1], 2) / (parts[0] * parts[0] / (sides[0].count - 1) +
 					      parts[1] * parts[1] / (sides[1].count - 1));
+}
+
+static double assumed_spread(const fg_comparison *c)
+{
+	return fmax(ASSUMED_PROGRAM_SPREAD, ASSUMED_WAIT_SPREAD * c->tally.unproven_wait_total /
+						    (c->program.before + c->program.after));
 }
 
 /* Run times vary by factors, so they are compared as logarithms. */
@@ -36,9 +43,9 @@ void fg_judge_program(fg_comparison *c)
 	const bool has_single = sides[0].count < 2 || sides[1].count < 2;
 
 	for (int side = 0; side < 2; side++) {
-		const double variance = has_single ? fmax(fg_moments_variance(sides),
-							  pow(ASSUMED_PROGRAM_SPREAD, 2))
-						   : sides[side].squares / (sides[side].count - 1);
+		const double variance =
+			has_single ? fmax(fg_moments_variance(sides), pow(assumed_spread(c), 2))
+				   : sides[side].squares / (sides[side].count - 1);
 
 		parts[side] = fmax(variance, pow(LEAST_PROGRAM_SPREAD, 2)) / sides[side].count;
 	}

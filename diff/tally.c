@@ -5,6 +5,7 @@
 
 #include "diff/drift.h"
 #include "lib/profile/outline.h"
+#include "lib/profile/period.h"
 
 static fg_status mark_outermost(fg_tally *tally, fg_error *error)
 {
@@ -52,7 +53,40 @@ static fg_status add_up(fg_tally *tally, fg_error *error)
 	return status;
 }
 
-fg_status fg_tally_make(fg_tally *tally, const fg_profile *pair, fg_error *error)
+static fg_status add_up_unproven_waits(fg_tally *tally, fg_error *error)
+{
+	const fg_profile *pair = tally->profile;
+	double *waits = calloc(pair->node_count, sizeof *waits);
+
+	if (!waits)
+		return fg_fail_memory(error);
+	for (size_t node = pair->node_count - 1; node > FG_ROOT; node--) {
+		const uint32_t function = pair->nodes[node].frame;
+
+		if (fg_period_is_wait(pair, function))
+			waits[node] += fg_weight_value(pair->columns[0].self[node]) +
+				       fg_weight_value(pair->columns[1].self[node]);
+		tally->unproven_waits[function] += tally->is_outermost[node] ? waits[node] : 0;
+		waits[pair->nodes[node].parent] += waits[node];
+	}
+	tally->unproven_wait_total = waits[FG_ROOT];
+	free(waits);
+	return FG_OK;
+}
+
+static fg_noise expect_noise(const fg_profile *pair, double stated_period)
+{
+	fg_noise noise = {.has_waits = fg_period_has_timed_waits(pair)};
+
+	fg_period_of_sides(pair, noise.periods);
+	/* Otherwise the sample counts have already been set from it. */
+	if (noise.has_waits && stated_period > 0)
+		noise.periods[0] = noise.periods[1] = stated_period;
+	return noise;
+}
+
+fg_status fg_tally_make(fg_tally *tally, const fg_profile *pair, double stated_period,
+			fg_error *error)
 {
 	const size_t before_runs = fg_measure_runs(&pair->measures[0]);
 	const size_t runs = before_runs + fg_measure_runs(&pair->measures[1]);
@@ -65,16 +99,20 @@ fg_status fg_tally_make(fg_tally *tally, const fg_profile *pair, fg_error *error
 			    calloc(pair->frame_count + 1, runs * sizeof(double))},
 		.run_totals = calloc(runs, sizeof(double)),
 		.is_outermost = calloc(pair->node_count, sizeof(bool)),
+		.unproven_waits = calloc(pair->frame_count + 1, sizeof(double)),
 		.drifts = calloc(runs, sizeof(double)),
+		.raw_noise = expect_noise(pair, stated_period),
 	};
 	if (!tally->weights[FG_SELF] || !tally->weights[FG_TOTAL] || !tally->run_totals ||
-	    !tally->is_outermost || !tally->drifts)
+	    !tally->is_outermost || !tally->unproven_waits || !tally->drifts)
 		return fg_fail_memory(error);
 
 	fg_status status = mark_outermost(tally, error);
 
 	if (status == FG_OK)
 		status = add_up(tally, error);
+	if (status == FG_OK && fg_period_is_wall_clock(pair) && !tally->raw_noise.has_waits)
+		status = add_up_unproven_waits(tally, error);
 	return status == FG_OK ? fg_drift_measure(tally, error) : status;
 }
 
@@ -84,6 +122,7 @@ void fg_tally_free(fg_tally *tally)
 	free(tally->weights[FG_TOTAL]);
 	free(tally->run_totals);
 	free(tally->is_outermost);
+	free(tally->unproven_waits);
 	free(tally->drifts);
 }
 

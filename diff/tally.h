@@ -16,6 +16,11 @@ typedef struct fg_tally {
 	double *run_totals;
 	bool *is_outermost; /* By node: none of its callers is the same function. */
 
+	/* Waiting, if the runs are too few to show how it varies; else 0. Both sides' means,
+	 * summed. */
+	double *unproven_waits; /* By function, with its callees. */
+	double unproven_wait_total;
+
 	/* How fast the machine was in each run: a factor on all of its weights, around 1. */
 	double *drifts;
 	bool has_drifts;		  /* If not, they are all 1. */
@@ -23,8 +28,9 @@ typedef struct fg_tally {
 	fg_noise raw_noise, steady_noise; /* For weights as recorded, and with drift divided out. */
 } fg_tally;
 
-/* The tally must be freed even after a failure. */
-fg_status fg_tally_make(fg_tally *tally, const fg_profile *pair, fg_error *error);
+/* `stated_period` is that of --period, or 0. The tally must be freed even after a failure. */
+fg_status fg_tally_make(fg_tally *tally, const fg_profile *pair, double stated_period,
+			fg_error *error);
 void fg_tally_free(fg_tally *tally);
 
 /* One weight for each run. */

@@ -67,6 +67,19 @@ static const char *find_gap(const fg_comparison *c)
 	return NULL;
 }
 
+/* A timed wait tells as much as the samples that would have fallen in it. */
+static bool has_few_samples(const fg_comparison *c, int side)
+{
+	const fg_measure *measure = &c->source->measures[side];
+	const fg_noise *noise = &c->tally.raw_noise;
+
+	if (measure->samples == 0 || measure->samples >= FEWEST_SAMPLES_A_SIDE)
+		return false;
+	return !noise->has_waits ||
+	       fg_weight_value(c->source->columns[side].total) * (double)measure->runs <
+		       FEWEST_SAMPLES_A_SIDE * noise->periods[side];
+}
+
 static const char *find_doubt(const fg_comparison *c)
 {
 	if (fewest_runs(c) == 1)
@@ -74,8 +87,7 @@ static const char *find_doubt(const fg_comparison *c)
 	if (fewest_runs(c) < FEWEST_RUNS)
 		return "two runs are too few to tell most changes from noise";
 	for (int side = 0; side < 2; side++)
-		if (c->source->measures[side].samples &&
-		    c->source->measures[side].samples < FEWEST_SAMPLES_A_SIDE)
+		if (has_few_samples(c, side))
 			return "the runs hold too few samples; make them longer, or sample faster";
 	if (c->program.high >
 	    fmax(MOST_HIDDEN_GROWTH, c->options->min_program_change) * c->program.before)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/student.h"
+#include "lib/profile/period.h"
 
 /* The expectation counts for as much as this many further runs. A few runs can agree by luck. */
 #define EXPECTATION_WEIGHT 5.0
@@ -53,7 +54,7 @@ static fg_change measure(const fg_moments sides[2], const fg_moments seen[2], do
 	double variance = fg_moments_variance(seen);
 	fg_change change = {seen[0].mean, seen[1].mean, 0, freedom};
 
-	if (noise->periods[0] > 0 && noise->periods[1] > 0) {
+	if (noise->periods[0] > 0 && noise->periods[1] > 0 && !noise->has_waits) {
 		const double expected =
 			counting + pow(noise->spread * overall_mean(sides), 2) * stretch;
 
@@ -62,6 +63,7 @@ static fg_change measure(const fg_moments sides[2], const fg_moments seen[2], do
 		change.freedom =
 			EXPECTATION_WEIGHT + 2 * (fmin(sides[0].count, sides[1].count) - 1);
 	} else {
+		variance = fmax(variance, counting);
 		variance = fmax(variance, pow(LEAST_SPREAD * overall_mean(sides), 2) * stretch);
 		change.freedom = freedom >= LEAST_FREEDOM_ALONE ? freedom : 0;
 	}
@@ -166,14 +168,14 @@ fg_status fg_noise_find(const fg_profile *pair, const double periods[2], bool **
 	const bool repeated = fg_profile_has_repeats(pair);
 	const bool enough_runs = repeated && pair->measures[0].runs + pair->measures[1].runs >=
 						     LEAST_FREEDOM_ALONE + 2;
+	const fg_noise noise = {{periods[0], periods[1]}, 0, fg_period_has_timed_waits(pair)};
 
 	*is_noise = NULL;
 	if (!enough_runs && (periods[0] == 0 || periods[1] == 0))
 		return FG_OK;
 	*is_noise = calloc(pair->node_count, sizeof **is_noise);
-	if (*is_noise &&
-	    (repeated ? judge_by_runs(pair, (fg_noise){{periods[0], periods[1]}, 0}, *is_noise)
-		      : judge_by_counts(pair, periods, *is_noise)))
+	if (*is_noise && (repeated ? judge_by_runs(pair, noise, *is_noise)
+				   : judge_by_counts(pair, periods, *is_noise)))
 		return FG_OK;
 	free(*is_noise);
 	*is_noise = NULL;

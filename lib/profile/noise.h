@@ -18,6 +18,8 @@ double fg_moments_variance(const fg_moments sides[2]);
 typedef struct fg_noise {
 	double periods[2]; /* By side; 0 if unknown. */
 	double spread; /* The standard deviation beyond counting noise, as a share of the mean. */
+	/* Waits may vary by any amount, so the expectation must not soften the spread seen. */
+	bool has_waits;
 } fg_noise;
 
 /* The variance from counting alone, in one run, of a quantity with these moments. */

@@ -1,10 +1,16 @@
 #include "lib/profile/period.h"
 
+#include <math.h>
+
 #include "lib/profile/amount.h"
 
 /* A few round numbers share a small divisor by chance, or because someone typed them. */
 #define CONVINCING_DIVISOR 1000
 #define CONVINCING_COUNT 10
+
+#define FEWEST_RUNS_FOR_WAITS 3
+/* The recorder looks for blocked threads this often, and places brief waits by what it sees. */
+#define WAIT_LOOK_NANOSECONDS 1e6
 
 void fg_period_clues_add(fg_period_clues *clues, const fg_profile *profile, size_t column)
 {
@@ -52,6 +58,48 @@ void fg_period_infer(const fg_period_clues clues[2], double periods[2])
 	}
 }
 
+bool fg_period_is_wall_clock(const fg_profile *pair)
+{
+	for (const fg_measure *side = pair->measures; side < pair->measures + 2; side++)
+		if (strcmp(side->event, "wall-clock") != 0 ||
+		    strcmp(side->unit, "nanoseconds") != 0)
+			return false;
+	return true;
+}
+
+bool fg_period_has_timed_waits(const fg_profile *pair)
+{
+	return fg_period_is_wall_clock(pair) && fg_profile_has_repeats(pair) &&
+	       pair->measures[0].runs >= FEWEST_RUNS_FOR_WAITS &&
+	       pair->measures[1].runs >= FEWEST_RUNS_FOR_WAITS;
+}
+
+bool fg_period_is_wait(const fg_profile *profile, uint32_t frame)
+{
+	const fg_str name = fg_profile_frame_text(profile, frame).name;
+
+	return fg_str_equal(name, FG_STR(FG_BLOCKED)) || fg_str_equal(name, FG_STR(FG_PREEMPTED));
+}
+
+/* A wait is one sample of any length, so the mean sample is only an upper bound of the period.
+ * The stacks that were running weigh multiples of it, unless they have been scaled. */
+static void lower_to_sampling_periods(const fg_profile *pair, double periods[2])
+{
+	uint64_t divisors[2] = {0};
+
+	for (size_t i = 0; i < pair->repeats.count; i++) {
+		const fg_repeat *repeat = &pair->repeats.items[i];
+		uint64_t *divisor = &divisors[repeat->run >= pair->measures[0].runs];
+
+		if (repeat->node != FG_ROOT && repeat->weight >= 1 && repeat->weight < 0x1p53 &&
+		    !fg_period_is_wait(pair, pair->nodes[repeat->node].frame))
+			*divisor = fg_common_divisor((uint64_t)repeat->weight, *divisor);
+	}
+	for (int side = 0; side < 2; side++)
+		periods[side] =
+			fmin(periods[side], fmax((double)divisors[side], WAIT_LOOK_NANOSECONDS));
+}
+
 void fg_period_of_sides(const fg_profile *pair, double periods[2])
 {
 	fg_period_clues clues[2] = {{0}};
@@ -70,6 +118,8 @@ void fg_period_of_sides(const fg_profile *pair, double periods[2])
 			periods[side] = fg_weight_value(pair->columns[side].total) *
 					(double)fg_measure_runs(measure) / (double)measure->samples;
 	}
+	if (fg_period_has_timed_waits(pair))
+		lower_to_sampling_periods(pair, periods);
 	/* A side of which a filter left nothing cannot show its period. */
 	for (int side = 0; side < 2; side++)
 		if (periods[side] == 0 && fg_weight_is_zero(pair->columns[side].total))

@@ -16,7 +16,17 @@ void fg_period_clues_add(fg_period_clues *clues, const fg_profile *profile, size
 /* The period of each side, or 0 where the clues do not tell. */
 void fg_period_infer(const fg_period_clues clues[2], double periods[2]);
 
-/* For a comparison: from the sample counts of its measures, or else from its weights. */
+/* Whether a comparison is of `fg-record --wall` runs. */
+bool fg_period_is_wall_clock(const fg_profile *pair);
+
+/* Whether it also has enough runs to show how their waits vary. */
+bool fg_period_has_timed_waits(const fg_profile *pair);
+
+/* Whether the frame stands for time off the CPU. */
+bool fg_period_is_wait(const fg_profile *profile, uint32_t frame);
+
+/* For a comparison: from the sample counts of its measures, or else from its weights. With timed
+ * waits it is the period of the sampling, however long they are. */
 void fg_period_of_sides(const fg_profile *pair, double periods[2]);
 
 #endif
