@@ -98,11 +98,11 @@ write_lines_js() {
 	write_lines_js
 	record_in_work --lines node --no-turbo-inlining ../lines.js
 	cp folded whole
-	grep 'JS:\*inner' whole >folded
+	grep ':\*inner' whole >folded
 	share_is 'inner [^;]*:lines.js:[34]_' 90 100
 	record_in_work --lines node --no-opt ../lines.js
-	grep -q 'JS:^inner' folded
-	share_is 'JS:.inner [^;]*lines.js:1:[0-9]+:' 0 0
+	grep -q ':^inner' folded
+	share_is ':.inner [^;]*lines.js:1:[0-9]+:' 0 0
 }
 
 @test "runtimes: V8's built-in functions without a frame keep their caller" {
@@ -112,7 +112,7 @@ write_lines_js() {
 	for tier in --sparkplug --no-sparkplug; do
 		record_in_work node --no-opt "$tier" ../lines.js
 		cp folded whole
-		grep 'JS:.outer ' whole >folded
+		grep ':.outer ' whole >folded
 		share_is 'outer .*inner ' 93 100
 	done
 }
