@@ -102,14 +102,24 @@ ODD=tests/programs/odd_stacks.c
 	done
 }
 
+# catches_interrupt FILE: whether the process whose id is in FILE has a handler for SIGINT yet.
+catches_interrupt() {
+	[[ -s $1 ]] && grep -qE '^SigCgt:.*[2367abef]$' "/proc/$(<"$1")/status" &&
+		[[ $(<"/proc/$(<"$1")/comm") == fg-* ]]
+}
+
 @test "record: Ctrl-C on a terminal leaves a finished picture" {
 	build_terminal
 	build $SPLIT
+	# shellcheck disable=SC2016
 	{
 		await_samples stream
+		await catches_interrupt collapse.pid
+		await catches_interrupt render.pid
 		printf '\003'
-	} | ./terminal bash -c \
-		'fg-record ./app 1000 | tee -i stream | fg-collapse | fg-render >out.svg' || true
+	} | ./terminal bash -c 'fg-record ./app 1000 | tee -i stream |
+		{ echo $BASHPID >collapse.pid; exec fg-collapse; } |
+		{ echo $BASHPID >render.pid; exec fg-render >out.svg; }' || true
 	contains "$(tail -n 1 stream)" end=recording
 	contains "$(cat out.svg)" leaf_50
 	contains "$(tail -n 1 out.svg)" '</svg>'

@@ -3,6 +3,9 @@
 load helpers
 load record_helpers
 
+# The start of a stack's first function. Without libc's debug symbols, a thread's is in brackets.
+NO_REGION='([^[]|.libc)'
+
 build_regions() {
 	build tests/programs/regions.c -I"$ROOT/include"
 }
@@ -49,7 +52,7 @@ each_thread_has_its_own_region() {
 	build_regions
 	record --regions ./app family
 	share_is '^app;.region: family.;.region: child.;.*spin_first' 40 60
-	share_is '^app;.region: family.;[^[].*spin_second' 40 60
+	share_is '^app;.region: family.;'"$NO_REGION"'.*spin_second' 40 60
 	share_is spin_outside 0 0
 	run -1 grep 'never ended' summary
 }
@@ -71,7 +74,7 @@ each_thread_has_its_own_region() {
 	build_regions
 	record --regions sh -c 'echo begin job 1<>"$FG_REGIONS"; ./app concurrent; echo end 1<>"$FG_REGIONS"'
 	share_is '^app;.region: job.;.region: first.;.*spin_first' 25 45
-	share_is '^app;.region: job.;[^[].*spin_outside' 18 40
+	share_is '^app;.region: job.;'"$NO_REGION"'.*spin_outside' 18 40
 }
 
 @test "regions: --wall keeps the waits inside a region, and no others" {

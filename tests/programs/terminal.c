@@ -25,7 +25,9 @@ int main(int argc, char **argv)
 	int slave = open(ptsname(master), O_RDWR | O_NOCTTY | O_CLOEXEC);
 
 	if (fork() == 0) {
+		/* A background job or nohup would pass them on ignored. */
 		signal(SIGINT, SIG_DFL);
+		signal(SIGHUP, SIG_DFL);
 		setsid();
 		ioctl(slave, TIOCSCTTY, 0);
 		for (int fd = 0; fd <= STDERR_FILENO; fd++)
