@@ -51,8 +51,8 @@ void fg_elf_close(fg_elf_file *file)
 		elf_end(file->elf);
 		close(file->fd);
 	}
-	for (size_t i = 0; i < FG_COUNT_OF(file->inflated); i++)
-		free(file->inflated[i]);
+	for (size_t i = 0; i < FG_COUNT_OF(file->own_contents); i++)
+		free(file->own_contents[i]);
 	free(file->segments);
 	*file = (fg_elf_file){0};
 }
@@ -169,7 +169,7 @@ static void hide_section(fg_elf_file *file, const char *name)
 }
 
 /* libdeflate is over twice as fast as the zlib that libdw would use. Returns the section's new
- * contents, or NULL if it is left to libdw. */
+ * contents, with a NUL after them, or NULL if it is left to libdw. */
 static void *inflate_section(fg_elf_file *file, const char *name)
 {
 	GElf_Shdr header;
@@ -185,7 +185,7 @@ static void *inflate_section(fg_elf_file *file, const char *name)
 	    packing.ch_size / BEST_DEFLATE_RATIO > data->d_size || packing.ch_size > SIZE_MAX / 2)
 		return NULL;
 	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-	void *bytes = inflater ? malloc(packing.ch_size) : NULL;
+	char *bytes = inflater ? malloc(packing.ch_size + 1) : NULL;
 
 	header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
 	header.sh_size = packing.ch_size;
@@ -201,9 +201,33 @@ static void *inflate_section(fg_elf_file *file, const char *name)
 		free(bytes);
 		return NULL;
 	}
+	bytes[packing.ch_size] = '\0';
 	data->d_buf = bytes;
 	data->d_size = packing.ch_size;
 	data->d_type = ELF_T_BYTE;
+	return bytes;
+}
+
+/* libdw hands out a string without checking that it ends inside its section. Returns a copy of the
+ * contents with a NUL after them, or NULL if they end in one or are hidden. */
+static void *terminate_section(fg_elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = fg_elf_section(file, name, &header);
+	Elf_Data *data =
+		section && !(header.sh_flags & SHF_COMPRESSED) ? elf_getdata(section, NULL) : NULL;
+
+	if (!data || !data->d_buf || data->d_size == 0 ||
+	    ((const char *)data->d_buf)[data->d_size - 1] == '\0')
+		return NULL;
+	char *bytes = malloc(data->d_size + 1);
+
+	if (!bytes) {
+		hide_section(file, name);
+		return NULL;
+	}
+	bytes[data->d_size] = '\0';
+	data->d_buf = memcpy(bytes, data->d_buf, data->d_size);
 	return bytes;
 }
 
@@ -214,10 +238,15 @@ Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines, Dwarf_OOM out_of_m
 					     ".debug_macinfo", ".debug_aranges",  ".debug_pubnames",
 					     ".debug_pubtypes"};
 	/* The small ones too: libdw would leave no trace of a lack of memory for them. */
-	static const char *const needed[FG_ELF_INFLATED_SECTIONS] = {
-		".debug_info",	   ".debug_abbrev", ".debug_str",      ".debug_line",
-		".debug_rnglists", ".debug_ranges", ".debug_line_str", ".debug_str_offsets",
-		".debug_addr",	   ".debug_types"};
+	static const struct {
+		const char *name;
+		bool holds_names;
+	} needed[FG_ELF_OWN_SECTIONS] = {
+		{".debug_info", true},	       {".debug_types", true},	 {".debug_str", true},
+		{".debug_line_str", true},     {".debug_abbrev", false}, {".debug_line", false},
+		{".debug_rnglists", false},    {".debug_ranges", false}, {".debug_addr", false},
+		{".debug_str_offsets", false},
+	};
 
 	if (!file->elf)
 		return NULL;
@@ -225,9 +254,14 @@ Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines, Dwarf_OOM out_of_m
 		hide_section(file, unused[i]);
 	if (!with_lines)
 		hide_section(file, ".debug_line");
-	for (size_t i = 0; i < FG_COUNT_OF(needed); i++)
-		if (!file->inflated[i])
-			file->inflated[i] = inflate_section(file, needed[i]);
+	for (size_t i = 0; i < FG_COUNT_OF(needed); i++) {
+		void **contents = &file->own_contents[i];
+
+		if (!*contents)
+			*contents = inflate_section(file, needed[i].name);
+		if (!*contents && needed[i].holds_names)
+			*contents = terminate_section(file, needed[i].name);
+	}
 	const int before = errno;
 	Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 

@@ -10,7 +10,7 @@
 #include "lib/base/str.h"
 
 enum {
-	FG_ELF_INFLATED_SECTIONS = 10
+	FG_ELF_OWN_SECTIONS = 10
 };
 
 /* {0} is a file that is not there: it has no sections and no code. Files are read and never
@@ -21,7 +21,7 @@ typedef struct fg_elf_file {
 	GElf_Ehdr header;
 	GElf_Phdr *segments; /* The loaded ones. */
 	size_t segment_count;
-	void *inflated[FG_ELF_INFLATED_SECTIONS]; /* Contents that libelf uses but does not own. */
+	void *own_contents[FG_ELF_OWN_SECTIONS]; /* Of sections. libelf uses them. */
 } fg_elf_file;
 
 /* Takes over `fd`, even on failure. */
