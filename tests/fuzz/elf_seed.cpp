@@ -4,7 +4,7 @@ extern "C" int imported(int);
 namespace shapes
 {
 template <typename T> struct box {
-	T side;
+	T side; /* NOLINT(misc-non-private-member-variables-in-classes) */
 
 	__attribute__((always_inline)) T area() const
 	{
