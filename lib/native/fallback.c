@@ -199,11 +199,27 @@ void fg_fallback_find_stack_pointer(const fg_arch *arch, const fg_native_frame *
 		}
 }
 
+static fg_str file_name_of(const fg_native_frame *frame)
+{
+	return fg_str_basename(fg_str_of(fg_module_path(frame->module)));
+}
+
 static bool is_python(const fg_native_frame *frame)
 {
-	const fg_str name = fg_str_basename(fg_str_of(fg_module_path(frame->module)));
+	const fg_str name = file_name_of(frame);
 
 	return fg_str_has_at(name, 0, "python3") || fg_str_has_at(name, 0, "libpython3");
+}
+
+/* In a stripped Node, they are the code that has neither a name nor CFI. */
+static bool is_v8_builtin(const fg_native_frame *frame)
+{
+	if (!frame->site)
+		return false;
+	if (frame->site->function)
+		return fg_str_has_at(fg_str_of(frame->site->name), 0, "Builtins_");
+	return fg_str_equal(file_name_of(frame), FG_STR("node")) ||
+	       fg_str_has_at(file_name_of(frame), 0, "libnode.");
 }
 
 /* CPython calls each Python function through a copy of a trampoline, which has one word below its
@@ -240,9 +256,9 @@ static bool find_caller_of_builtin(const fg_arch *arch, const fg_space *space,
 	uint64_t fp, type;
 	fg_native_frame caller;
 
-	if (!frame->site || !fg_str_has_at(fg_str_of(frame->site->name), 0, "Builtins_") ||
-	    !fg_registers_get(registers, arch->fp, &fp) || fp - word - sp >= memory->size ||
-	    !fg_memory_read(memory, fp - word, &type) || type <= LAST_V8_FRAME_TYPE)
+	if (!is_v8_builtin(frame) || !fg_registers_get(registers, arch->fp, &fp) ||
+	    fp - word - sp >= memory->size || !fg_memory_read(memory, fp - word, &type) ||
+	    type <= LAST_V8_FRAME_TYPE)
 		return false;
 	for (uint64_t at = sp; at <= sp + word && at < fp; at += word) {
 		if (caller_in_slot(space, memory, at, &caller) && !caller.site) {
