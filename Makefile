@@ -140,9 +140,11 @@ $(UNIT_TESTS): $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(UNIT_SUPPORT) \
 
 test: $(TOOLS) $(UNIT_TESTS) library manuals
 	@FG_BIN='$(abspath $(BIN))' FG_BUILD='$(abspath $(BUILD))' FG_CC='$(CC)' \
-		FG_CFLAGS='$(CFLAGS)' tests/run $(UNIT_TESTS)
+		FG_CFLAGS='$(CFLAGS)' tests/run $(UNIT_TESTS) tests/cli/*.bats tests/browser/*.test.js
 
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# With gcc's shared runtimes, UBSan ignores log_path, by which tests/run finds its reports.
+SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer \
+	$(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 
 sanitize: | $(filter deps,$(MAKECMDGOALS))
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize BIN=$(BUILD)/sanitize/bin \

@@ -35,7 +35,7 @@ reads_alike() {
 		unpacked "$sample" | "$2" >changed
 		if ! fg-collapse -q changed >actual || ! cmp -s actual "$sample.folded"; then
 			echo "failed: $sample"
-			diff "$sample.folded" actual | head -n 4
+			diff "$sample.folded" actual | sed -n 1,4p || true
 			failed=$((failed + 1))
 		fi
 	done
@@ -54,7 +54,7 @@ below_a_prompt() {
 
 @test "every format has a sample, which is recognised as that format" {
 	for format in $(fg-collapse --list-formats | cut -d ' ' -f 1); do
-		samples | grep -q "/formats/$format/" || equal "no sample of $format" ''
+		samples | holds "/formats/$format/" || equal "no sample of $format" ''
 	done
 	for sample in $(samples); do
 		equal "$(fg-collapse -q --list-metrics "$sample" | head -n 1)" "$sample: $(format_of "$sample")"

@@ -1,5 +1,7 @@
 # Loaded by every command-line test: puts the tools on PATH and gives each test an empty folder.
 bats_require_minimum_version 1.5.0
+# A tool that fails inside a pipe fails the test.
+set -o pipefail
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 FG_BIN=${FG_BIN:-$ROOT/bin}
@@ -29,8 +31,10 @@ need_memory_limits() {
 }
 
 # Prints why this machine forbids sampling, if it does. Any other failure is for a test to find.
+# With FG_REQUIRE_SAMPLING set, so is a refusal.
 sampling_refusal() {
 	local said
+	[[ -z ${FG_REQUIRE_SAMPLING:-} ]] || return 0
 	said=$(fg-record -o /dev/null true 2>&1) || case $said in
 	*seccomp* | *paranoid* | *'no perf_event_open'* | *'locked memory'*)
 		echo "${said%%$'\n'*}"
@@ -62,6 +66,12 @@ lacks() {
 		printf 'expected not to find: %s\nin: %s\n' "$2" "$1" >&2
 		return 1
 	}
+}
+
+# holds GREP_ARGUMENT...: searches standard input. Unlike grep -q it reads to the end, so that
+# the writer gets no SIGPIPE.
+holds() {
+	grep "$@" >/dev/null
 }
 
 # equal ACTUAL EXPECTED

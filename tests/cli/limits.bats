@@ -80,13 +80,13 @@ FORMATS=$ROOT/samples/formats
 @test "tables, reports and other tools' pictures count as held" {
 	{ echo 'Function Stack,CPU Time:Self' && echo "f,1$(repeat 200000 ,)"; } >cells.csv
 	refused 'line 2: the table passes the limit of 1M bytes' fg-collapse --limit held=1M cells.csv
-	{ echo '# Overhead  Symbol' && yes '  0.00%  [.] f' | head -n 100000; } >rows
+	{ echo '# Overhead  Symbol' && lines_of 100000 '  0.00%  [.] f'; } >rows
 	refused 'the report passes the limit of 1M bytes' fg-collapse --limit held=1M rows
 	{ head -n 2 rows && echo "100.00% $(repeat 100000 'f;')g"; } >links
 	refused 'links: line 3: the report passes' fg-collapse --limit held=1M links
 	{
 		echo '# Overhead  Command / Symbol' && echo "  100.00%  $(repeat 100000 a)"
-		yes '       1.00%  [.] f' | head -n 100
+		lines_of 100 '       1.00%  [.] f'
 	} >levels
 	refused 'the report passes the limit of 1M bytes' fg-collapse --limit held=1M levels
 	{

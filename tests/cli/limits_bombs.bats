@@ -32,7 +32,7 @@ FORMATS=$ROOT/samples/formats
 
 @test "samples that repeat exactly are no bomb" {
 	need zstd
-	yes "$(repeat 100 'function;')leaf 1" | head -n 100000 | zstd >same.zst
+	lines_of 100000 "$(repeat 100 'function;')leaf 1" | zstd >same.zst
 	contains "$(within 1000 fg-collapse same.zst)" 'leaf 100000'
 }
 
@@ -45,29 +45,29 @@ FORMATS=$ROOT/samples/formats
 }
 
 @test "a report's headings without rows take no memory" {
-	{ yes '# Overhead  Symbol' | head -n 200000 && echo '  100.00%  [.] f'; } >headings
+	{ lines_of 200000 '# Overhead  Symbol' && echo '  100.00%  [.] f'; } >headings
 	contains "$(within 200 fg-collapse headings)" 'f 100'
 }
 
 @test "a call graph that repeats a long chain for each of many ends is refused" {
 	{
 		printf '# Overhead  Samples  Symbol\n  100.00%%  5000  [.] f\n            ---f\n'
-		yes '            g' | head -n 5000
-		yes '             --1--h' | head -n 5000
+		lines_of 5000 '            g'
+		lines_of 5000 '             --1--h'
 	} >fan
 	refused 'as stacks passes the limit of 1000 times' fg-collapse fan
 	contains "$(within 1000 fg-collapse --limit ratio=4000 fan)" ';g;f;f 5000'
 }
 
 @test "a sample of perf script text without end is refused by its depth" {
-	yes $'\t1' | head -n 1M | gzip >filler
+	lines_of 1M $'\t1' | gzip >filler
 	copies 9 filler
 	{ echo 'app 1 1.000001: 1 cycles:' | gzip && cat filler; } >endless.gz
 	refused 'a stack passes the limit of 1M frames' fg-collapse endless.gz
 }
 
 @test "bcc's delimiters do not go over the frames above them again" {
-	{ yes ' f' | head -n 200000 && yes ' --' | head -n 200000 && echo ' 1'; } >delimiters
+	{ lines_of 200000 ' f' && lines_of 200000 ' --' && echo ' 1'; } >delimiters
 	contains "$(within 1000 fg-collapse --from bcc --kernel delimiters)" ';f_[k] 1'
 }
 
@@ -75,7 +75,7 @@ FORMATS=$ROOT/samples/formats
 	{
 		printf 'time_unit: i\nsnapshot=0\nmem_heap_B=200000\nheap_tree=peak\nn1: 200000 malloc\n'
 		echo " n200000: 200000 0x1: $(repeat 4M x) (a.c:1)"
-		yes '  n0: 1 0x2: main (a.c:2)' | head -n 200000
+		lines_of 200000 '  n0: 1 0x2: main (a.c:2)'
 	} >massif.out
 	equal "$(within 1000 fg-collapse --no-header massif.out | tr -d x)" 'main; 200000'
 }

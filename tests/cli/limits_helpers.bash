@@ -16,7 +16,7 @@ refused() {
 
 # repeat COUNT TEXT
 repeat() {
-	yes "$2" | head -n "$1" | tr -d '\n'
+	lines_of "$1" "$2" | tr -d '\n'
 }
 
 # copies DOUBLINGS FILE: compressed members may follow one another.
@@ -25,4 +25,9 @@ copies() {
 	for ((i = 0; i < $1; i++)); do
 		cat "$2" "$2" >twice && mv twice "$2"
 	done
+}
+
+# lines_of COUNT LINE
+lines_of() {
+	head -n "$1" < <(yes "$2")
 }
