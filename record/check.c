@@ -224,9 +224,9 @@ static void tell_live_reads(fg_buffer *out)
 	if (idler > 0)
 		waitpid(idler, NULL, 0);
 	if (attached)
-		say(out, "reading stacks", "yes (for --wall and deep stacks)");
+		say(out, "reading stacks", "yes (for --wall)");
 	else
-		say(out, "reading stacks", "%s: --wall and deep stacks need it\n%s",
+		say(out, "reading stacks", "%s: --wall needs it\n%s",
 		    launched ? "not with -p or -t" : "no",
 		    scope == 3	? "Yama forbids it until kernel.yama.ptrace_scope is unset at boot"
 		    : scope > 0 ? "Run as root, or: sudo sysctl kernel.yama.ptrace_scope=0"

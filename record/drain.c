@@ -50,7 +50,6 @@ void fg_drain_hold(void *context, const fg_record *arrived)
 		drain->losses.unqueued += !fg_record_has_stack(record);
 		return;
 	}
-	fg_deep_notice(drain->deep, item);
 	item->arrival = drain->arrivals++;
 	drain->pending[drain->count++] = item;
 	if (record->time > drain->latest)
@@ -197,30 +196,12 @@ static bool watch_rings(fg_drain *drain)
 	return drain->watched != NULL;
 }
 
-/* The CPU time between a thread's samples, or 0 if the event is no clock. */
-static uint64_t clock_period(const fg_drain *drain)
-{
-	const struct perf_event_attr *attr = &drain->sampler->sample_attr;
-	const bool is_clock =
-		attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-						     attr->config == PERF_COUNT_SW_TASK_CLOCK);
-
-	return is_clock && !attr->freq ? attr->sample_period : 0;
-}
-
-static uint64_t recover_stacks(fg_drain *drain)
-{
-	return fg_deep_settle(drain->deep, drain->queue, drain->pending, drain->count,
-			      clock_period(drain));
-}
-
 void fg_drain_wait(fg_drain *drain, int fd, uint64_t longest)
 {
 	const size_t rings = 2 * drain->sampler->cpu_count;
 
 	if (drain->sampler->sample_attr.context_switch && longest > FG_SLEEPERS_TICK)
 		longest = FG_SLEEPERS_TICK;
-	longest = fg_deep_patience(drain->deep, clock_period(drain), longest);
 
 	const struct timespec timeout = {(time_t)(longest / 1000000000),
 					 (long)(longest % 1000000000)};
@@ -247,17 +228,14 @@ void fg_drain_round(fg_drain *drain)
 	fg_relief_staff(&drain->relief, drain->sampler, drain->tasks);
 	if (!is_complete)
 		return;
-	const uint64_t held_from = recover_stacks(drain);
-
 	fg_sleepers_look(&drain->sleepers, fg_drain_hold, drain);
-	pass_on_until(drain, settled < held_from ? settled : held_from - 1);
+	pass_on_until(drain, settled);
 }
 
 void fg_drain_finish(fg_drain *drain)
 {
 	fg_relief_stop(&drain->relief);
 	empty_rings(drain);
-	recover_stacks(drain);
 	pass_on_until(drain, UINT64_MAX);
 	fg_queue_close(drain->queue);
 	FG_TABLE_FREE(drain->reread, free);

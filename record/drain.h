@@ -26,7 +26,6 @@ typedef struct fg_drain {
 	fg_queue *queue;
 	fg_runtimes *runtimes;
 	fg_regions *regions;
-	fg_deep *deep;
 
 	size_t tasks; /* About how many threads the program has. Set it after attaching. */
 	fg_relief relief;

@@ -119,7 +119,6 @@ static fg_status conclude(fg_recording *r, bool ended_by_itself, int *exit_code,
 		fg_note(r->notes, "%s exited with status %d", r->program.name,
 			WEXITSTATUS(r->program.wait_status));
 	fg_summary_tell(summary, r->notes);
-	fg_deep_tell(&r->deep, r->notes);
 	if (r->memory.ran_short)
 		r->binaries.shortage = ENOMEM;
 	fg_binaries_tell(&r->binaries, r->notes);

@@ -21,7 +21,6 @@ typedef struct fg_recording {
 	fg_binaries binaries;
 	fg_runtimes runtimes;
 	fg_regions regions;
-	fg_deep deep;
 	fg_drain drain;
 	fg_queue queue;
 	fg_summary summary;

@@ -39,6 +39,12 @@ static fg_status set_call_graph(void *stack_size, const char *text, fg_error *er
 	return fg_fail(error, FG_BAD_ARGUMENT, "expected fp, dwarf or dwarf,BYTES");
 }
 
+static fg_status accept_flag(void *field, const char *text, fg_error *error)
+{
+	(void)field, (void)text, (void)error;
+	return FG_OK;
+}
+
 #define FIELD(name) offsetof(settings, recording.name)
 
 static const fg_option option_table[] = {
@@ -61,6 +67,8 @@ static const fg_option option_table[] = {
 	 "accepted from perf: stacks are always recorded"},
 	{"call-graph", 0, "MODE", set_call_graph, FIELD(sampling.stack_size),
 	 "accepted from perf: fp and dwarf give the same stacks; dwarf,BYTES copies less of each"},
+	{"no-recover", 0, NULL, accept_flag, 0,
+	 "accepted: every frame comes from the moment of its sample"},
 	{"check", 0, NULL, fg_set_true, offsetof(settings, check),
 	 "record nothing: say what this machine allows, and how to allow the rest"},
 	{0},
@@ -216,7 +224,6 @@ int main(int argc, char **argv)
 	const fg_option_group groups[] = {
 		{"Recording", option_table, &s},
 		{"Attaching", fg_target_option_table, &s.recording.targets},
-		{"Deep stacks", fg_deep_option_table, &s.recording.sampling.deep},
 		{"JIT runtimes", fg_runtime_option_table, &s.recording.runtimes},
 		{"Part of a run", fg_region_option_table, &s.recording.regions},
 		{"Counting", fg_stat_option_table, &s.stat},

@@ -62,34 +62,6 @@ void fg_queue_release(fg_queue *queue, fg_queued *item)
 	free(item);
 }
 
-bool fg_queue_is_roomy(const fg_queue *queue, size_t size)
-{
-	return queue->bytes + size <= queue->budget / 3;
-}
-
-bool fg_queue_lengthen(fg_queue *queue, fg_queued **item, size_t size, uint8_t filler)
-{
-	fg_queued *old = *item;
-	fg_queued *longer = fg_queue_is_roomy(queue, size) ? malloc(old->size + size) : NULL;
-
-	if (!longer)
-		return false;
-	fg_perf_sample *sample = &longer->record.sample;
-	uint8_t *added = (uint8_t *)longer + old->size;
-
-	*longer = *old;
-	keep_sample(sample, (uint8_t *)longer->storage);
-	memset(added, filler, size);
-	sample->stack = added - sample->stack_size;
-	sample->stack_size += size;
-	sample->recovered += size;
-	longer->size += size;
-	queue->bytes += size;
-	free(old);
-	*item = longer;
-	return true;
-}
-
 void fg_queue_put(fg_queue *queue, fg_queued **items, size_t count)
 {
 	if (count == 0)

@@ -10,7 +10,6 @@ typedef struct fg_queued {
 	struct fg_queued *next;
 	size_t size;
 	uint64_t arrival;
-	bool undecided; /* A sample whose stack may yet be made longer. */
 	fg_record record;
 	uint64_t storage[]; /* What the record points to. */
 } fg_queued;
@@ -32,19 +31,6 @@ typedef struct fg_queue {
 /* A copy that owns its data. NULL once the budget is spent; samples are refused first. */
 fg_queued *fg_queue_copy(fg_queue *queue, const fg_record *record);
 void fg_queue_release(fg_queue *queue, fg_queued *item);
-
-/* Would `size` more bytes leave most of the budget free? Extras must never cost a sample. */
-bool fg_queue_is_roomy(const fg_queue *queue, size_t size);
-
-/* Moves a sample that was not yet put, and adds `size` bytes of `filler` to its stack.
- * False, with nothing changed, unless the queue is roomy. */
-bool fg_queue_lengthen(fg_queue *queue, fg_queued **item, size_t size, uint8_t filler);
-
-/* Those bytes. A sample's stack is stored last. */
-static inline uint8_t *fg_queued_recovered(fg_queued *item)
-{
-	return (uint8_t *)item + item->size - item->record.sample.recovered;
-}
 
 void fg_queue_put(fg_queue *queue, fg_queued **items, size_t count);
 void fg_queue_close(fg_queue *queue);

@@ -199,14 +199,11 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 			  .binaries = &r.binaries,
 			  .queue = &r.queue,
 			  .runtimes = &r.runtimes,
-			  .regions = &r.regions,
-			  .deep = &r.deep},
+			  .regions = &r.regions},
 		.regions = {.fd = -1},
-		.deep = {.options = &options->sampling.deep},
 		.queue = FG_QUEUE_WITH_BUDGET(QUEUE_BUDGET),
 		.transcriber = {.sampling = &options->sampling,
 				.regions = &r.regions,
-				.deep = &r.deep,
 				.out = &r.text,
 				.resolver = {.arch = fg_arch_of_host(),
 					     .kallsyms = "/proc/kallsyms",
@@ -233,7 +230,6 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 		fg_binaries_free(&r.binaries);
 	fg_runtimes_close(&r.runtimes);
 	fg_regions_close(&r.regions);
-	fg_deep_free(&r.deep);
 	fg_sampler_close(&r.sampler);
 	fg_overlap_free(&r.overlap);
 	fg_targets_close(&r.targets);

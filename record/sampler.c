@@ -222,8 +222,6 @@ static fg_status open_on(fg_sampler *sampler, const fg_sampling *sampling, pid_t
 	describe_events(sampler, sampling, pid != FG_SAMPLE_NOBODY);
 	do {
 		sampler->sample_attr.sample_stack_user = stack_copy_size(sampling, ring_size);
-		/* It cannot be changed later, so for deep stacks a timer brings the reader sooner.
-		 */
 		sampler->sample_attr.wakeup_watermark = ring_size / 4;
 		sampler->short_of_locked_memory = ring_size < MIB;
 		refusal.error_number =

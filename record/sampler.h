@@ -7,7 +7,6 @@
 
 #include <sys/types.h>
 
-#include "record/deep.h"
 #include "record/events.h"
 #include "record/pmu.h"
 #include "record/ring.h"
@@ -20,7 +19,6 @@ typedef struct fg_sampling {
 	uint64_t frequency, period; /* One of them is 0. */
 	uint64_t stack_size;	    /* 0 for the most that the rings allow. */
 	bool wall;		    /* Time off the CPU counts too. */
-	fg_deep_options deep;
 } fg_sampling;
 
 typedef struct fg_cpu_rings {

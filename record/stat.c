@@ -44,7 +44,6 @@ static fg_status check_flags(const fg_stat_options *options, const fg_recording_
 		{sampling->period != 0, "-c"},
 		{sampling->stack_size != 0, "--call-graph"},
 		{sampling->wall, "--wall"},
-		{sampling->deep.off, "--no-recover"},
 		{common->lines, "--lines"},
 		{common->offsets, "--offsets"},
 		{!common->inlines, "--no-inline"},

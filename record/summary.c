@@ -131,7 +131,7 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 	if (worst == &ends[FG_STACK_TOO_DEEP])
 		fg_note(notes,
 			"%.1f%% of the stacks are truncated: they are deeper than the %" PRIu64
-			" bytes that a sample copies, and the rest was not recovered. %s",
+			" bytes that a sample copies. %s",
 			share, summary->stack_copy_size,
 			summary->short_of_locked_memory ? "Raise `ulimit -l` to copy more"
 							: "Their inner frames are right: draw them "

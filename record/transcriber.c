@@ -111,7 +111,6 @@ static void write_sample(fg_transcriber *transcriber, const fg_record *record, f
 	write_frames(transcriber, transcriber->out);
 	end_sample(transcriber, path);
 	score_stack(&transcriber->score, &transcriber->resolver, record->sample.period);
-	fg_deep_learn(transcriber->deep, record, &transcriber->resolver.stack);
 }
 
 void fg_transcriber_start(fg_transcriber *transcriber)

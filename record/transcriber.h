@@ -3,7 +3,6 @@
 #define FG_RECORD_TRANSCRIBER_H
 
 #include "lib/native/resolver.h"
-#include "record/deep.h"
 #include "record/regions.h"
 #include "record/sampler.h"
 #include "record/waits.h"
@@ -26,7 +25,6 @@ typedef struct fg_score {
 typedef struct fg_transcriber {
 	const fg_sampling *sampling;
 	fg_regions *regions;
-	fg_deep *deep;
 	fg_buffer *out; /* Marked as failed if memory runs out. */
 	fg_resolver resolver;
 	bool offsets;

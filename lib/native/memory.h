@@ -14,7 +14,6 @@ typedef struct fg_memory {
 	const uint8_t *bytes;
 	size_t size, word_size;
 	bool overrun;	    /* Set by a read that a longer copy might have served. */
-	size_t used;	    /* How far the reads have reached. */
 	uint64_t signature; /* The bits of a return address that are no part of the address. */
 } fg_memory;
 
@@ -27,8 +26,6 @@ static inline bool fg_memory_read(fg_memory *memory, uint64_t address, uint64_t 
 		memory->overrun |= memory->start - address - 1 >= FG_RED_ZONE;
 		return false;
 	}
-	if (at + memory->word_size > memory->used)
-		memory->used = at + memory->word_size;
 	if (memory->word_size == sizeof narrow) {
 		memcpy(&narrow, memory->bytes + at, sizeof narrow);
 		*word = narrow;

@@ -23,7 +23,6 @@ typedef struct fg_perf_sample {
 	const uint8_t *stack;
 	size_t stack_size;
 	bool stack_is_full; /* The copy ended for lack of room, and not at a missing page. */
-	size_t recovered;   /* So many of the stack's last bytes were fetched after the sample. */
 	uint32_t look_length, look_interval; /* Of a blocked thread, in nanoseconds. */
 	uint64_t resting_sp,
 		resting_pc; /* Of a blocked thread, whose other registers are unknown. */

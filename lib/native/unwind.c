@@ -114,7 +114,6 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sampl
 	fg_native_frame frame = fg_frame_at(space, registers.values[arch->pc], true);
 
 	do {
-		stack->bytes_used = memory.used;
 		if (!push(stack, frame))
 			return false;
 		if (is_outermost(arch, &frame, &registers)) {
@@ -125,8 +124,7 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sampl
 			return cross_stack_switch(space, sample, frame.pc, stack);
 	} while (stack->count < MOST_FRAMES(memory) &&
 		 step(arch, space, &frame, !sample->registers, &registers, &memory));
-	/* Among recovered bytes, the walk ends at a word that was in doubt. */
-	if (memory.overrun || memory.used > sample->stack_size - sample->recovered)
+	if (memory.overrun)
 		stack->end = sample->stack_is_full ? FG_STACK_TOO_DEEP : FG_STACK_MISSING_PAGE;
 	return true;
 }
@@ -134,7 +132,7 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sampl
 bool fg_unwind(const fg_arch *arch, const fg_space *space, const fg_perf_sample *sample,
 	       fg_user_stack *stack)
 {
-	stack->count = stack->bytes_used = 0;
+	stack->count = 0;
 	stack->end = FG_STACK_NO_RULE;
 	if (arch && sample->is_narrow)
 		arch = arch->narrow;

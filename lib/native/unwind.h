@@ -18,7 +18,6 @@ typedef struct fg_user_stack {
 	fg_native_frame *frames; /* Leaf first. None if the thread has no user side. */
 	size_t count, capacity;
 	fg_stack_end end;
-	size_t bytes_used; /* How far into the sample's stack the walk has read. */
 } fg_user_stack;
 
 /* Without `arch` or registers, takes the kernel's walk of the frame pointers. False if memory ran

@@ -43,7 +43,7 @@ ODD=tests/programs/odd_stacks.c
 
 @test "record: a stack deeper than the copy is marked as cut" {
 	build samples/workloads/deep.c
-	record --no-recover ./app 0.2
+	record ./app 0.2
 	share_is '^app;.truncated.;recurse' 90 100
 	contains "$(cat summary)" 'deeper than'
 }

@@ -22,7 +22,6 @@ static void check_rule(const fg_cfi_rule *rule)
 	fg_registers registers = {.known = (UINT64_C(1) << FG_MOST_REGISTERS) - 1};
 
 	fg_cfi_rule_apply(rule, &fg_arch_x86_64, &registers, &memory);
-	REQUIRE(memory.used <= memory.size);
 }
 
 static void check_site(fg_module *module, uint64_t offset)

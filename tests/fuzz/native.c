@@ -68,7 +68,6 @@ void fuzz_expression(fg_str bytes)
 		fg_registers_set(&registers, i, stack_start + i);
 	fg_expression_evaluate(bytes, &registers, &memory, stack.len & 2 ? &stack_start : NULL,
 			       &result);
-	REQUIRE(memory.used <= memory.size);
 	free(copy);
 }
 

@@ -25,7 +25,6 @@ enum sample_flags {
 	BLOCKED = 1,
 	STACK_IS_FULL = 2,
 	OMITS_FRAME_POINTERS = 4,
-	PARTLY_RECOVERED = 8,
 	WRITTEN_IN_GO = 16,
 };
 
@@ -173,7 +172,7 @@ static void check_walk(const fg_arch *arch, const fg_space *space, const fg_perf
 	fg_user_stack stack = {0};
 
 	REQUIRE(fg_unwind(arch, space, sample, &stack));
-	REQUIRE(stack.end < FG_STACK_END_COUNT && stack.bytes_used <= sample->stack_size);
+	REQUIRE(stack.end < FG_STACK_END_COUNT);
 	REQUIRE(stack.count > 0 || !sample->registers);
 	for (size_t i = 1; i < stack.count; i++)
 		REQUIRE(stack.frames[i].mapped);
@@ -197,7 +196,6 @@ static void unwind(const fg_arch *arch, fg_str bytes)
 	sample.user_chain.count =
 		take_words(take_piece(&bytes), sizeof *chain, chain) / sizeof *chain;
 	sample.stack_size = take_words(bytes, arch->word_size, words);
-	sample.recovered = flags & PARTLY_RECOVERED ? sample.stack_size / 2 : 0;
 
 	uint8_t *stack = copy_exactly((fg_str){(const char *)words, sample.stack_size});
 

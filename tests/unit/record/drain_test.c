@@ -20,8 +20,6 @@ typedef struct bench {
 	fg_queue queue;
 	fg_runtimes runtimes;
 	fg_regions regions;
-	fg_deep_options deep_options;
-	fg_deep deep;
 	fg_drain drain;
 } bench;
 
@@ -47,8 +45,6 @@ static bench *make_bench(size_t budget)
 	b->drain.runtimes = &b->runtimes;
 	b->regions.fd = -1;
 	b->drain.regions = &b->regions;
-	b->deep.options = &b->deep_options;
-	b->drain.deep = &b->deep;
 	return b;
 }
 
@@ -95,7 +91,6 @@ static fg_drain_losses finish(bench *b, const char *expected)
 	assert_int_equal(b->queue.bytes, 0);
 	fg_drain_losses losses = b->drain.losses;
 
-	fg_deep_free(&b->deep);
 	free(b);
 	return losses;
 }
