@@ -52,7 +52,7 @@ struct fg_jit {
 	fg_jit_watch watch;
 	program *programs, *leaving;
 	_Atomic uint64_t last_call; /* When all waiting ends; 0 until that is known. */
-	uint64_t named, unnamed, doubtful, lineless;
+	uint64_t named, unnamed, ambiguous, lineless;
 	bool failed;
 };
 
@@ -306,6 +306,16 @@ static finding await_name(fg_jit *jit, program *p, uint64_t address, uint64_t ti
 	}
 }
 
+/* Of several functions that lay at one address, only times can tell which one ran. */
+static bool is_ambiguous(const fg_jit *jit, finding found)
+{
+	const bool is_dated = found.file->is_dump
+				      ? !found.file->log.counts_cycles && !jit->options.other_clock
+				      : jit->options.live;
+
+	return found.code->replaces && !is_dated;
+}
+
 bool fg_jit_find(fg_jit *jit, uint32_t pid, uint64_t address, uint64_t time, fg_jit_symbol *symbol)
 {
 	program *p = find(jit, pid);
@@ -321,17 +331,16 @@ bool fg_jit_find(fg_jit *jit, uint32_t pid, uint64_t address, uint64_t time, fg_
 
 	remark_on(jit, p, &p->map);
 	remark_on(jit, p, &p->dump);
-	jit->unnamed += !found.code;
-	if (!found.code)
+	if (!found.code || is_ambiguous(jit, found)) {
+		jit->unnamed++;
+		jit->ambiguous += found.code != NULL;
 		return false;
+	}
 
 	const fg_jit_log *log = &found.file->log;
 	const fg_jit_row *row = fg_jit_log_row(log, found.code, address);
-	const bool is_dated = found.file->is_dump ? !log->counts_cycles && !jit->options.other_clock
-						  : jit->options.live;
 
 	jit->named++;
-	jit->doubtful += found.code->replaces && !is_dated;
 	jit->lineless += !found.is_final && !found.file->is_dump;
 	*symbol = (fg_jit_symbol){.name = log->texts.items[found.code->name].data,
 				  .origin = found.file->origin,
@@ -361,13 +370,13 @@ void fg_jit_tell(const fg_jit *jit, const fg_notes *notes)
 	if (remarks->count > MOST_REMARKS)
 		fg_note(notes, "%zu more perf maps or jitdumps had such faults",
 			remarks->count - MOST_REMARKS);
-	if (jit->doubtful)
+	if (jit->ambiguous)
 		fg_note(notes,
 			"%" PRIu64
-			" frames are at addresses that a runtime used more than once, and "
-			"show the last name. Only a jitdump with times on the recording's clock "
+			" frames have no name, since a runtime used their addresses more than "
+			"once. Only a jitdump with times on the recording's clock "
 			"(perf record -k mono) tells them apart",
-			jit->doubtful);
+			jit->ambiguous);
 	if (jit->lineless)
 		fg_note(notes,
 			"%" PRIu64

@@ -275,6 +275,22 @@ TEST(child_inherits_names_until_it_execs)
 	fg_jit_free(jit);
 }
 
+TEST(reused_address_has_no_name_without_times)
+{
+	const uint32_t pid = (uint32_t)getpid();
+	fg_jit *jit = fg_jit_new(&(fg_jit_options){0});
+	fg_jit_symbol symbol;
+	char path[48];
+
+	snprintf(path, sizeof path, "/tmp/perf-%u.map", pid);
+	write_file(path, "w", "100 10 first\n200 10 same\n100 10 second\n200 10 same\n");
+	assert_false(fg_jit_find(jit, pid, 0x100, 1, &symbol));
+	assert_true(fg_jit_find(jit, pid, 0x200, 1, &symbol));
+	assert_string_equal(symbol.name, "same");
+	unlink(path);
+	fg_jit_free(jit);
+}
+
 TEST(links_and_files_of_strangers_are_refused)
 {
 	char file[] = "/tmp/fg-jit-XXXXXX", link[sizeof file + 1];
@@ -310,6 +326,7 @@ int main(void)
 		cmocka_unit_test(perf_map_lines_cover_earlier_ones_and_bad_ones_are_placed),
 		cmocka_unit_test(map_of_an_earlier_process_is_passed_over),
 		cmocka_unit_test(child_inherits_names_until_it_execs),
+		cmocka_unit_test(reused_address_has_no_name_without_times),
 		cmocka_unit_test(links_and_files_of_strangers_are_refused),
 	};
 
