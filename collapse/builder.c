@@ -114,17 +114,31 @@ uint32_t fg_builder_end_stack(fg_builder *builder, uint32_t base, fg_stack_order
 	return node;
 }
 
+fg_status fg_builder_add_samples(fg_builder *builder, uint32_t node, fg_weight weight,
+				 uint64_t samples, fg_moment moment, fg_error *error)
+{
+	fg_profile *profile = builder->profile;
+	const size_t column = builder->column;
+
+	if (node == FG_ROOT)
+		node = fg_profile_child(profile, FG_ROOT,
+					fg_builder_frame(builder, &(fg_place){0}));
+
+	fg_status status = fg_profile_add(profile, node, column, weight, error);
+
+	profile->measures[column].samples += samples;
+	if (status == FG_OK && samples > 0)
+		status = fg_profile_count_samples(profile, node, column, samples, error);
+	if (status != FG_OK || !builder->reading->options->keep_order)
+		return status;
+	fg_sample sample = {.node = node, .thread = moment.thread, .time = moment.time};
+
+	sample.weights[column] = weight;
+	return fg_profile_log(profile, &sample, error);
+}
+
 fg_status fg_builder_add(fg_builder *builder, uint32_t node, fg_weight weight, fg_moment moment,
 			 fg_error *error)
 {
-	if (node == FG_ROOT)
-		node = fg_profile_child(builder->profile, FG_ROOT,
-					fg_builder_frame(builder, &(fg_place){0}));
-
-	const fg_status status = fg_profile_add(builder->profile, node, 0, weight, error);
-
-	if (status != FG_OK || !builder->reading->options->keep_order)
-		return status;
-	return fg_profile_log(builder->profile,
-			      &(fg_sample){node, moment.thread, moment.time, {weight}}, error);
+	return fg_builder_add_samples(builder, node, weight, 0, moment, error);
 }

@@ -28,6 +28,7 @@ typedef enum fg_stack_order {
 typedef struct fg_builder {
 	fg_reading *reading;
 	fg_profile *profile;
+	size_t column;	 /* Where weights go: 0, or 1 for the after side of a comparison. */
 	uint32_t *stack; /* The frames pushed since the last fg_builder_end_stack. */
 	size_t depth, capacity;
 	fg_buffer scratch;
@@ -57,5 +58,9 @@ uint32_t fg_builder_end_stack(fg_builder *builder, uint32_t base, fg_stack_order
  * to `[unknown]`, since folded text cannot hold an empty stack. */
 fg_status fg_builder_add(fg_builder *builder, uint32_t node, fg_weight weight, fg_moment moment,
 			 fg_error *error);
+
+/* The same for a weight that is known to be so many samples. They are added to the measure's. */
+fg_status fg_builder_add_samples(fg_builder *builder, uint32_t node, fg_weight weight,
+				 uint64_t samples, fg_moment moment, fg_error *error);
 
 #endif

@@ -43,9 +43,17 @@ static fg_status refuse_flaws(const fg_reading *reading, const fg_profile *profi
 static void report_flaws(const fg_reading *reading, fg_profile *profile)
 {
 	for (size_t column = 0; column < profile->column_count; column++) {
+		fg_measure *measure = &profile->measures[column];
 		/* What stands above a profile is no part of it, and so not missing from it. */
-		profile->measures[column].skipped += reading->skipped - reading->preamble_lines;
-		profile->measures[column].cut |= reading->cut;
+		const uint64_t skipped = reading->skipped - reading->preamble_lines;
+
+		measure->skipped += skipped;
+		measure->cut |= reading->cut;
+		/* A count that the input only states includes the samples that could not be read.
+		 */
+		if ((skipped || reading->cut) && measure->stated &&
+		    !profile->columns[column].samples)
+			measure->samples = measure->recorded = 0;
 	}
 	if (reading->skipped > 0)
 		fg_note(reading->notes,

@@ -6,6 +6,7 @@
 #include "diff/phrases.h"
 #include "diff/verdict.h"
 #include "lib/io/json.h"
+#include "lib/report/summary.h"
 
 enum {
 	VERSION = 1,
@@ -80,6 +81,7 @@ static void add_side(fg_buffer *out, const char *key, const fg_measure *measure,
 	fg_json_put_number(out, "samples", measure->samples ? (double)measure->samples : NAN);
 	fg_json_put_estimate(out, "total",
 			     fg_weight_value(fg_measure_recorded_total(measure, total)));
+	fg_summary_put_missing(out, measure);
 	fg_buffer_add_char(out, '}');
 }
 

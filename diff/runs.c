@@ -10,6 +10,7 @@
 #define AFTER_SIDE 0x80000000u
 
 #define SMALLEST_PERIOD 1000
+#define MOST_MISSING_SHARE 0.05
 
 static bool mixes_units(const fg_runs *runs)
 {
@@ -46,27 +47,48 @@ static fg_status check_comparable(const fg_runs *runs, const fg_profile *run, fg
 	return FG_OK;
 }
 
-/* Counts and periods look alike in folded text, and would differ a millionfold. */
-static fg_status check_alike_weights(fg_runs *runs, int side, const fg_profile *run,
-				     fg_error *error)
+/* The weight of a run's mean sample, or 0 if it is unknown. */
+static double period_of_run(const fg_profile *run)
 {
+	const fg_measure *measure = &run->measures[0];
+	const fg_weight total = run->columns[0].total;
 	fg_period_clues clues[2] = {{0}};
 	double periods[2];
 
+	if (measure->samples > 0)
+		return fg_weight_value(total) / (double)measure->samples;
+	if (measure->recorded > 0)
+		return fg_measure_unfiltered_weight(measure, total) / (double)measure->recorded;
 	fg_period_clues_add(&clues[0], run, 0);
 	fg_period_infer(clues, periods);
-	if (run->measures[0].samples > 0)
-		periods[0] =
-			fg_weight_value(run->columns[0].total) / (double)run->measures[0].samples;
-	runs->has_counts[side] |= periods[0] == 1;
-	runs->has_periods[side] |= periods[0] >= SMALLEST_PERIOD;
+	return periods[0];
+}
+
+/* Each run is judged alone, since the others would dilute its loss. An unreadable line costs about
+ * one sample where samples are counted. Elsewhere it may have held any weight. */
+static bool has_gap(const fg_profile *run, double period)
+{
+	const fg_measure *measure = &run->measures[0];
+	double samples = (double)fg_measure_recorded_samples(measure);
+
+	if (samples == 0 && period > 0 && measure->skipped == 0)
+		samples = fg_measure_unfiltered_weight(measure, run->columns[0].total) / period;
+	return measure->cut ||
+	       (double)measure->lost + (double)measure->skipped > MOST_MISSING_SHARE * samples;
+}
+
+/* Counts and periods look alike in folded text, and would differ a millionfold. */
+static fg_status check_alike_weights(fg_runs *runs, int side, double period, fg_error *error)
+{
+	runs->has_counts[side] |= period == 1;
+	runs->has_periods[side] |= period >= SMALLEST_PERIOD;
 	if ((runs->has_counts[side] && runs->has_periods[side]) ||
 	    (mixes_units(runs) && !runs->options->normalize))
 		return fg_fail(error, FG_BAD_INPUT,
 			       "the units differ: its weights are %s, and those of a run before it "
 			       "are %s; -n compares the shares of two such sides",
-			       periods[0] == 1 ? "counts" : "periods",
-			       periods[0] == 1 ? "periods" : "counts");
+			       period == 1 ? "counts" : "periods",
+			       period == 1 ? "periods" : "counts");
 	return FG_OK;
 }
 
@@ -151,10 +173,13 @@ fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **ru
 	fg_status status = runs->pair ? check_comparable(runs, *run, error) : fg_fail_memory(error);
 
 	/* The whole run is judged, since the few stacks that a filter leaves hide their period. */
+	const double period = period_of_run(*run);
+
 	if (status == FG_OK)
-		status = check_alike_weights(runs, side, *run, error);
+		status = check_alike_weights(runs, side, period, error);
 	if (status != FG_OK)
 		return status;
+	runs->pair->repeats.has_gap |= has_gap(*run, period);
 	fg_period_clues_add(&runs->clues[side], *run, 0);
 	if (runs->transform)
 		status = runs->transform(runs->transform_context, run, runs->notes, error);
@@ -181,7 +206,7 @@ static fg_status order_repeats(fg_runs *runs, fg_error *error)
 		}
 	}
 	free(repeats->items);
-	*repeats = (fg_repeats){ordered, repeats->count, repeats->count + 1};
+	*repeats = (fg_repeats){ordered, repeats->count, repeats->count + 1, repeats->has_gap};
 	return FG_OK;
 }
 
@@ -201,7 +226,8 @@ static void count_samples(fg_runs *runs)
 
 		if (runs->options->period > 0)
 			periods[side] = runs->options->period;
-		else if (measure->samples > 0 || (periods[side] == 1 && states_another_unit))
+		else if (fg_measure_recorded_samples(measure) > 0 ||
+			 (periods[side] == 1 && states_another_unit))
 			continue;
 		else if (*measure->unit && !states_another_unit)
 			periods[side] = 1;

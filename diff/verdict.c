@@ -10,7 +10,6 @@
 #define FEWEST_RUNS 3
 #define FEWEST_SAMPLES_A_SIDE 200
 #define MOST_HIDDEN_GROWTH 1.0
-#define MOST_LOST_SHARE 0.05
 
 const char *fg_verdict_name(fg_verdict verdict)
 {
@@ -50,14 +49,8 @@ static bool unsampled_time_grew(const fg_comparison *c)
 /* Both give a reason why finding nothing proves nothing, or NULL. More runs cannot mend a gap. */
 static const char *find_gap(const fg_comparison *c)
 {
-	for (int side = 0; side < 2; side++) {
-		const fg_measure *measure = &c->source->measures[side];
-
-		if (measure->cut ||
-		    (measure->samples &&
-		     (double)measure->lost > MOST_LOST_SHARE * (double)measure->samples))
-			return "part of a recording is missing, which could hide a slowdown";
-	}
+	if (c->source->repeats.has_gap)
+		return "part of a recording is missing, which could hide a slowdown";
 	if (unsampled_time_grew(c))
 		return "CPU time that could not be sampled grew, usually in the kernel; record "
 		       "with the right to sample it";
@@ -73,9 +66,9 @@ static bool has_few_samples(const fg_comparison *c, int side)
 	const fg_measure *measure = &c->source->measures[side];
 	const fg_noise *noise = &c->tally.raw_noise;
 
-	if (measure->samples == 0 || measure->samples >= FEWEST_SAMPLES_A_SIDE)
+	if (measure->samples >= FEWEST_SAMPLES_A_SIDE)
 		return false;
-	return !noise->has_waits ||
+	return (measure->samples > 0 && !noise->has_waits) ||
 	       fg_weight_value(c->source->columns[side].total) * (double)measure->runs <
 		       FEWEST_SAMPLES_A_SIDE * noise->periods[side];
 }

@@ -178,6 +178,13 @@ static fg_status write_json(report *r, const fg_profile *source, fg_error *error
 								: "total_before");
 		fg_weight_write(out, total);
 	}
+	fg_json_put_open(out, "missing", '[');
+	for (size_t i = 0; i < profile->column_count; i++) {
+		fg_json_put_open(out, NULL, '{');
+		fg_summary_put_missing(out, &profile->measures[i]);
+		fg_buffer_add_char(out, '}');
+	}
+	fg_buffer_add_char(out, ']');
 	fg_json_put_open(out, "warnings", '[');
 
 	fg_status status = fg_summary_warn(source, &(fg_notes){add_sentence, r}, error);

@@ -223,9 +223,9 @@ static bool end_row(trace *x)
 	if (x->samples++ == 0)
 		x->first_duration = latest_or(x, WEIGHT, 0);
 	x->uneven |= x->weighed_by == ROW && latest_or(x, WEIGHT, 0) != x->first_duration;
-	x->status = fg_builder_add(&x->builder,
-				   (uint32_t)latest_or(x, TAGGED, latest_or(x, BACKTRACE, FG_ROOT)),
-				   fg_weight_of(weight), moment, x->error);
+	x->status = fg_builder_add_samples(
+		&x->builder, (uint32_t)latest_or(x, TAGGED, latest_or(x, BACKTRACE, FG_ROOT)),
+		fg_weight_of(weight), 1, moment, x->error);
 	return x->status == FG_OK;
 }
 
@@ -313,11 +313,9 @@ static fg_status read_xctrace(fg_reading *reading, fg_profile **profile, fg_erro
 	if (status == FG_OK && x.uneven)
 		fg_note(reading->notes, "counted each row as one sample, but they differ in "
 					"length; --metric time weighs them");
-	if (status == FG_OK) {
-		(*profile)->measures[0].samples = x.samples;
+	if (status == FG_OK)
 		fg_reading_note_left_out(reading, *profile, x.idle, "waiting threads",
 					 "--idle keeps them");
-	}
 	fg_builder_free(&x.builder);
 	fg_strings_free(&x.ids);
 	fg_strings_free(&x.texts);

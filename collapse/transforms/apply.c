@@ -5,6 +5,7 @@
 #include "collapse/transforms/steps.h"
 #include "lib/base/array.h"
 #include "lib/profile/amount.h"
+#include "lib/profile/sample_counts.h"
 
 /* Stacks are chosen by the names that the input has, and only then are the names changed. */
 static const struct {
@@ -119,16 +120,12 @@ static fg_status run_step(fg_transformer *t, size_t step, fg_profile **profile, 
 fg_status fg_transformer_apply(fg_transformer *transformer, fg_profile **profile,
 			       const fg_notes *notes, fg_error *error)
 {
-	const size_t columns = (*profile)->column_count;
-	const bool lists_samples = transformer->state.options->time.given && columns == 1 &&
-				   (*profile)->timeline.count == (*profile)->measures[0].samples;
-	fg_weight totals[FG_MOST_COLUMNS];
 	fg_status status = FG_OK;
 
 	if (!fg_profile_has_stacks(*profile))
 		return FG_OK;
-	for (size_t column = 0; column < columns; column++)
-		totals[column] = (*profile)->columns[column].total;
+	const fg_unfiltered whole = fg_unfiltered_of(*profile);
+
 	count_input(transformer, *profile);
 	transformer->state.notes = notes;
 	for (size_t step = 0; step < FG_COUNT_OF(steps) && status == FG_OK; step++)
@@ -136,11 +133,7 @@ fg_status fg_transformer_apply(fg_transformer *transformer, fg_profile **profile
 
 	fg_profile *result = *profile;
 
-	for (size_t column = 0; column < columns; column++)
-		fg_measure_shrink(&result->measures[column], totals[column],
-				  result->columns[column].total);
-	if (lists_samples)
-		result->measures[0].samples = result->timeline.count;
+	fg_profile_recount(result, &whole);
 	if (!transformer->keep_order) {
 		free(result->timeline.samples);
 		result->timeline = (fg_timeline){0};

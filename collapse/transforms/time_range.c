@@ -61,6 +61,7 @@ static bool clip(const window *w, fg_sample *sample)
 static fg_status copy_window(const fg_profile *from, const window *w, fg_profile *part,
 			     uint64_t *longest, fg_error *error)
 {
+	const bool lists_each_sample = from->timeline.count == from->measures[0].samples;
 	fg_status status = FG_OK;
 
 	/* Added in the same order, the frames and nodes keep their numbers. */
@@ -84,6 +85,8 @@ static fg_status copy_window(const fg_profile *from, const window *w, fg_profile
 		if (!clip(w, &sample))
 			continue;
 		status = fg_profile_log(part, &sample, error);
+		if (status == FG_OK && lists_each_sample)
+			status = fg_profile_count_samples(part, sample.node, 0, 1, error);
 		for (size_t column = 0; column < from->column_count && status == FG_OK; column++)
 			status = fg_profile_add(part, sample.node, column, sample.weights[column],
 						error);

@@ -96,6 +96,8 @@ static void write_measure(writer *w)
 		fg_measure_set_name(measures[column].unit, FG_STR("nanoseconds"));
 		if (!fg_weight_scale(&measures[column].scaled_from, w->scale))
 			measures[column].scaled_from = fg_weight_of(0);
+		if (!fg_weight_scale(&measures[column].left_out, w->scale))
+			measures[column].left_out = fg_weight_of(0);
 	}
 
 	const bool counts = !*last->unit || strcmp(last->unit, "samples") == 0;
@@ -105,7 +107,7 @@ static void write_measure(writer *w)
 		   fg_str_of(*last->event ? last->event : unnamed));
 	put_string(w, &w->message, FG_PPROF_TYPE_UNIT, fg_str_of(counts ? "count" : last->unit));
 	end_message(w, FG_PPROF_SAMPLE_TYPE);
-	if (last->stated || *last->unit || *last->event)
+	if (fg_measure_is_telling(&measures[0]) || fg_measure_is_telling(last))
 		fg_measure_write(&w->message, measures, columns);
 	end_message(w, FG_PPROF_MEASURE);
 }

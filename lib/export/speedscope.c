@@ -78,6 +78,20 @@ static void write_column(fg_stacks *stacks, size_t column, fg_output *output)
 	fg_buffer_add_text(out, "]}");
 }
 
+/* speedscope passes over a key that it does not know. */
+static void write_measures(const fg_profile *profile, fg_buffer *out)
+{
+	fg_buffer comment = {0};
+
+	if (!fg_measure_is_telling(&profile->measures[0]) &&
+	    !fg_measure_is_telling(&profile->measures[profile->column_count - 1]))
+		return;
+	fg_measure_write(&comment, profile->measures, profile->column_count);
+	fg_json_put_text(out, "fg", (fg_str){comment.data, comment.failed ? 0 : comment.len - 1});
+	out->failed |= comment.failed;
+	fg_buffer_free(&comment);
+}
+
 fg_status fg_speedscope_write(const fg_profile *profile, fg_output *output, fg_error *error)
 {
 	fg_buffer *out = &output->buffer;
@@ -89,6 +103,7 @@ fg_status fg_speedscope_write(const fg_profile *profile, fg_output *output, fg_e
 		fg_json_put_text(out, "$schema",
 				 FG_STR("https://www.speedscope.app/file-format-schema.json"));
 		fg_json_put_text(out, "exporter", FG_STR("fg"));
+		write_measures(profile, out);
 		write_frames(&stacks, output);
 		fg_json_put_open(out, "profiles", '[');
 		for (size_t column = 0; column < profile->column_count; column++)

@@ -36,7 +36,7 @@ fg_unit fg_unit_of(const fg_profile *profile);
 static inline bool fg_timeline_has_intervals(const fg_profile *profile)
 {
 	return fg_unit_of(profile).dimension == FG_DIMENSION_TIME &&
-	       profile->measures[0].samples == 0;
+	       fg_measure_recorded_samples(&profile->measures[0]) == 0;
 }
 
 void fg_amount_write(fg_buffer *out, fg_weight weight, const fg_unit *unit);

@@ -279,10 +279,12 @@ static void write_header(const writer *w, fg_header_choice header, fg_buffer *ou
 	const fg_profile *profile = w->profile;
 	const fg_str opening = FG_STR("# fg:");
 	bool ambiguous = profile->column_count == 1 && resembles_two_counts(w);
-	bool stated =
-		profile->measures[0].stated || profile->measures[profile->column_count - 1].stated;
+	bool stated = false;
 	fg_buffer comment = {0};
 
+	for (size_t column = 0; column < profile->column_count; column++)
+		stated |= profile->measures[column].stated ||
+			  fg_measure_is_incomplete(&profile->measures[column]);
 	if (header == FG_HEADER_NEVER || (header == FG_HEADER_IF_STATED && !stated && !ambiguous))
 		return;
 	fg_measure_write(&comment, profile->measures, profile->column_count);

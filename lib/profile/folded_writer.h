@@ -6,7 +6,7 @@
 #include "lib/profile/profile.h"
 
 typedef enum fg_header_choice {
-	FG_HEADER_IF_STATED, /* Only if the input said what its weights mean. */
+	FG_HEADER_IF_STATED, /* If the input said what its weights mean, or lacks some. */
 	FG_HEADER_ALWAYS,
 	FG_HEADER_NEVER,
 } fg_header_choice;

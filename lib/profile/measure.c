@@ -9,9 +9,12 @@ static const struct counter {
 	const char *key;
 	size_t offset;
 } counters[] = {
-	{"samples", offsetof(fg_measure, samples)},	{"lost", offsetof(fg_measure, lost)},
-	{"unsampled", offsetof(fg_measure, unsampled)}, {"skipped", offsetof(fg_measure, skipped)},
+	{"samples", offsetof(fg_measure, samples)},
+	{"lost", offsetof(fg_measure, lost)},
+	{"unsampled", offsetof(fg_measure, unsampled)},
+	{"skipped", offsetof(fg_measure, skipped)},
 	{"runs", offsetof(fg_measure, runs)},
+	{"recorded", offsetof(fg_measure, recorded)},
 };
 
 static uint64_t counter_get(const fg_measure *measure, const struct counter *counter)
@@ -58,23 +61,34 @@ bool fg_measure_comparable(const fg_measure *a, const fg_measure *b, fg_error *e
 	return true;
 }
 
-void fg_measure_add(fg_measure *sum, const fg_measure *more)
+static uint64_t add_saturating(uint64_t a, uint64_t b)
 {
-	const bool samples_known = sum->samples && more->samples && sum->runs == more->runs;
-	const uint64_t runs = sum->runs == more->runs ? sum->runs : 0;
+	return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+}
 
-	for (size_t i = 0; i < FG_COUNT_OF(counters); i++) {
-		uint64_t value;
+/* A count of 0 means "unknown", except in a column that is known to weigh nothing. */
+static uint64_t add_counts(uint64_t a, bool a_is_empty, uint64_t b, bool b_is_empty)
+{
+	return (a || a_is_empty) && (b || b_is_empty) ? add_saturating(a, b) : 0;
+}
 
-		if (__builtin_add_overflow(counter_get(sum, &counters[i]),
-					   counter_get(more, &counters[i]), &value))
-			value = UINT64_MAX;
-		counter_set(sum, &counters[i], value);
-	}
-	sum->runs = runs;
+static void add_measure(fg_measure *sum, bool sum_is_empty, const fg_measure *more,
+			bool more_is_empty)
+{
+	const uint64_t samples =
+		add_counts(sum->samples, sum_is_empty, more->samples, more_is_empty);
+	const uint64_t recorded = add_counts(fg_measure_recorded_samples(sum), sum_is_empty,
+					     fg_measure_recorded_samples(more), more_is_empty);
+	const bool same_runs = sum->runs == more->runs;
+
+	sum->recorded = same_runs && (sum->recorded || more->recorded) ? recorded : 0;
+	sum->samples = same_runs ? samples : 0;
+	sum->runs = same_runs ? sum->runs : 0;
+	sum->lost = add_saturating(sum->lost, more->lost);
+	sum->unsampled = add_saturating(sum->unsampled, more->unsampled);
+	sum->skipped = add_saturating(sum->skipped, more->skipped);
 	fg_weight_add(&sum->scaled_from, more->scaled_from);
-	if (!samples_known)
-		sum->samples = 0;
+	fg_weight_add(&sum->left_out, more->left_out);
 	/* Of two spellings the first in order is kept, so that the inputs' order does not show. */
 	if (!*sum->event || (*more->event && strcmp(more->event, sum->event) < 0))
 		memcpy(sum->event, more->event, sizeof sum->event);
@@ -84,42 +98,44 @@ void fg_measure_add(fg_measure *sum, const fg_measure *more)
 	sum->stated |= more->stated;
 }
 
+void fg_measure_add(fg_measure *sum, const fg_measure *more)
+{
+	add_measure(sum, false, more, false);
+}
+
 void fg_measure_add_weighed(fg_measure *sum, fg_weight sum_total, const fg_measure *more,
 			    fg_weight more_total)
 {
 	const fg_measure first = *sum;
 
-	fg_measure_add(sum, more);
-	if (first.runs == more->runs && first.samples == 0 && fg_weight_is_zero(sum_total))
-		sum->samples = more->samples;
-	else if (first.runs == more->runs && more->samples == 0 && fg_weight_is_zero(more_total))
-		sum->samples = first.samples;
+	add_measure(sum, fg_weight_is_zero(sum_total), more, fg_weight_is_zero(more_total));
 	if (!fg_weight_is_zero(sum->scaled_from)) {
 		sum->scaled_from = fg_measure_recorded_total(&first, sum_total);
 		fg_weight_add(&sum->scaled_from, fg_measure_recorded_total(more, more_total));
 	}
 }
 
-/* Some never rounds to none, which would mean "unknown" or "nothing lost". */
-static uint64_t part_of(uint64_t count, long double share)
+void fg_measure_shrink(fg_measure *measure, fg_weight total, fg_weight kept, uint64_t samples)
 {
-	const long double part = (long double)count * share + 0.5L;
+	const fg_measure whole = *measure;
 
-	if (part >= (long double)count)
-		return count;
-	return part < 1 ? share > 0 : (uint64_t)part;
-}
-
-void fg_measure_shrink(fg_measure *measure, fg_weight total, fg_weight kept)
-{
+	measure->samples = samples;
 	if (fg_weight_compare(kept, total) >= 0)
 		return;
-	const long double share = (long double)fg_weight_value(kept) / fg_weight_value(total);
+	fg_weight_scale(&measure->scaled_from,
+			(long double)fg_weight_value(kept) / fg_weight_value(total));
 
-	measure->samples = part_of(measure->samples, share);
-	measure->lost = part_of(measure->lost, share);
-	measure->unsampled = part_of(measure->unsampled, share);
-	fg_weight_scale(&measure->scaled_from, share);
+	/* The size of the whole gives the share that is missing, and the mean period where the
+	 * part's count is gone. Otherwise nothing needs it. */
+	const bool lost_count = whole.samples && !samples && !fg_weight_is_zero(kept);
+	fg_weight left_out = fg_weight_distance(fg_measure_recorded_total(&whole, total),
+						fg_measure_recorded_total(measure, kept));
+
+	if (!lost_count && !whole.recorded && !whole.lost && !whole.skipped && !whole.unsampled)
+		return;
+	measure->recorded = fg_measure_recorded_samples(&whole);
+	if (whole.runs <= 1 || fg_weight_scale(&left_out, (long double)whole.runs))
+		fg_weight_add(&measure->left_out, left_out);
 }
 
 bool fg_measure_is_comment(fg_str line)
@@ -175,6 +191,9 @@ void fg_measure_parse(fg_measure *measure, fg_str comment, size_t column)
 	if (find_for_column(comment, "scaled_from", column, &value) &&
 	    fg_weight_parse(value, &number) == FG_WEIGHT_VALID)
 		measure->scaled_from = number;
+	if (find_for_column(comment, "left_out", column, &value) &&
+	    fg_weight_parse(value, &number) == FG_WEIGHT_VALID)
+		measure->left_out = number;
 	measure->stated = true;
 }
 
@@ -185,6 +204,18 @@ static void write_names(fg_buffer *out, const char *key, const char *first, cons
 		fg_buffer_printf(out, ",%s", last);
 }
 
+static void write_numbers(fg_buffer *out, const char *key, fg_weight first, fg_weight last)
+{
+	if (fg_weight_is_zero(first) && fg_weight_is_zero(last))
+		return;
+	fg_buffer_printf(out, " %s=", key);
+	fg_weight_write(out, first);
+	if (fg_weight_compare(first, last) != 0) {
+		fg_buffer_add_char(out, ',');
+		fg_weight_write(out, last);
+	}
+}
+
 void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count)
 {
 	const fg_measure *first = &measures[0], *last = &measures[count - 1];
@@ -192,24 +223,11 @@ void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count)
 	fg_buffer_add_text(out, PREFIX);
 	if (*first->event || *last->event)
 		write_names(out, "event", first->event, last->event);
-	for (size_t i = 0; i < FG_COUNT_OF(counters); i++) {
-		uint64_t before = counter_get(first, &counters[i]);
-		uint64_t after = counter_get(last, &counters[i]);
-
-		if (!before && !after)
-			continue;
-		fg_buffer_printf(out, " %s=", counters[i].key);
-		fg_buffer_add_number(out, before);
-		if (before != after) {
-			fg_buffer_add_char(out, ',');
-			fg_buffer_add_number(out, after);
-		}
-	}
-	if (!fg_weight_is_zero(first->scaled_from)) {
-		fg_buffer_add_text(out, " scaled_from=");
-		fg_weight_write(out, first->scaled_from);
-		fg_buffer_add_text(out, count > 1 ? ",0" : "");
-	}
+	for (size_t i = 0; i < FG_COUNT_OF(counters); i++)
+		write_numbers(out, counters[i].key, fg_weight_of(counter_get(first, &counters[i])),
+			      fg_weight_of(counter_get(last, &counters[i])));
+	write_numbers(out, "left_out", first->left_out, last->left_out);
+	write_numbers(out, "scaled_from", first->scaled_from, last->scaled_from);
 	if (first->cut || last->cut)
 		write_names(out, "cut", first->cut ? "yes" : "no", last->cut ? "yes" : "no");
 	/* Always there and always last: other tools take a line that ends in a number for a stack.

@@ -19,7 +19,10 @@ typedef struct fg_measure {
 	uint64_t skipped;		  /* Lines of the input that could not be read. */
 	uint64_t runs;			  /* The weights are means of so many runs; 0 if not. */
 	fg_weight scaled_from;		  /* The total before it was normalised; 0 if it was not. */
-	bool cut;			  /* The recording ended early. */
+	/* The samples that there were before a filter, and the weight that it left out; else 0. */
+	uint64_t recorded;
+	fg_weight left_out;
+	bool cut;    /* The recording ended early, or lacks a part of unknown size. */
 	bool stated; /* The input itself said this, so folded output passes it on by default. */
 } fg_measure;
 
@@ -28,10 +31,37 @@ static inline uint64_t fg_measure_runs(const fg_measure *measure)
 	return measure->runs ? measure->runs : 1;
 }
 
+/* Whether anything is known to be missing. Every output then says so, stated or not. */
+static inline bool fg_measure_is_incomplete(const fg_measure *measure)
+{
+	return measure->cut || measure->lost || measure->skipped || measure->unsampled;
+}
+
+/* Whether a comment would tell more than the bare weights do. */
+static inline bool fg_measure_is_telling(const fg_measure *measure)
+{
+	return measure->stated || *measure->unit || *measure->event ||
+	       fg_measure_is_incomplete(measure);
+}
+
+/* How many samples there were before any filter; 0 if unknown. */
+static inline uint64_t fg_measure_recorded_samples(const fg_measure *measure)
+{
+	return measure->recorded ? measure->recorded : measure->samples;
+}
+
 /* A column's total as it was before any normalising. */
 static inline fg_weight fg_measure_recorded_total(const fg_measure *measure, fg_weight total)
 {
 	return fg_weight_is_zero(measure->scaled_from) ? total : measure->scaled_from;
+}
+
+/* The weight of all runs together, before any filter or normalising. */
+static inline double fg_measure_unfiltered_weight(const fg_measure *measure, fg_weight total)
+{
+	return fg_weight_value(fg_measure_recorded_total(measure, total)) *
+		       (double)fg_measure_runs(measure) +
+	       fg_weight_value(measure->left_out);
 }
 
 /* Stores `text` in an event or unit field, with what the comment cannot carry turned to `_`. */
@@ -49,9 +79,9 @@ void fg_measure_add(fg_measure *sum, const fg_measure *more);
 void fg_measure_add_weighed(fg_measure *sum, fg_weight sum_total, const fg_measure *more,
 			    fg_weight more_total);
 
-/* Makes `*measure` describe the part `kept` of a column that weighed `total`. The counts shrink in
- * proportion, so that the mean period and the share that was lost stay as they were. */
-void fg_measure_shrink(fg_measure *measure, fg_weight total, fg_weight kept);
+/* Makes `*measure` describe the part `kept` of a column that weighed `total`. `samples` is the
+ * part's count, or 0. What is missing may belong to any part, so it stays whole. */
+void fg_measure_shrink(fg_measure *measure, fg_weight total, fg_weight kept, uint64_t samples);
 
 bool fg_measure_is_comment(fg_str line);
 

@@ -116,6 +116,7 @@ fg_status fg_parts_find(fg_parts *parts, const fg_profile *profile, fg_error *er
 {
 	*parts = (fg_parts){
 		.profile = profile,
+		.whole = fg_unfiltered_of(profile),
 		.nodes = calloc(profile->node_count, sizeof *parts->nodes),
 		.climbed = calloc(profile->node_count, sizeof *parts->climbed),
 	};
@@ -176,12 +177,8 @@ static fg_status copy_member(fg_parts *parts, const part *p, const member *m, fg
 		return repeat.node == FG_NONE ? fg_fail_memory(error)
 					      : fg_profile_log_repeat(into, repeat, error);
 	}
-	const uint32_t node = copy_stack(parts, p, (uint32_t)m->index, into);
-	fg_status status = FG_OK;
-
-	for (size_t c = 0; c < from->column_count && status == FG_OK; c++)
-		status = fg_profile_add(into, node, c, from->columns[c].self[m->index], error);
-	return status;
+	return fg_profile_add_from(into, copy_stack(parts, p, (uint32_t)m->index, into), 0, from,
+				   m->index, error);
 }
 
 fg_status fg_parts_extract(fg_parts *parts, uint32_t number, fg_profile **made, fg_error *error)
@@ -194,9 +191,8 @@ fg_status fg_parts_extract(fg_parts *parts, uint32_t number, fg_profile **made, 
 	parts->round++;
 	for (size_t at = p->first; at && status == FG_OK; at = parts->members[at - 1].next)
 		status = copy_member(parts, p, &parts->members[at - 1], into, error);
-	for (size_t c = 0; c < from->column_count && status == FG_OK; c++)
-		fg_measure_shrink(&into->measures[c], from->columns[c].total,
-				  into->columns[c].total);
+	if (status == FG_OK)
+		fg_profile_recount(into, &parts->whole);
 	if (status != FG_OK)
 		fg_profile_free(into);
 	*made = status == FG_OK ? into : NULL;

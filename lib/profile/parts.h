@@ -2,7 +2,7 @@
 #ifndef FG_PROFILE_PARTS_H
 #define FG_PROFILE_PARTS_H
 
-#include "lib/profile/profile.h"
+#include "lib/profile/sample_counts.h"
 
 /* A region's frame is its name between these. Folded text has no modules to tell it by, and the
  * brackets keep readers from taking the name's end for arguments, an offset or a suffix. */
@@ -11,6 +11,7 @@
 
 typedef struct fg_parts {
 	const fg_profile *profile;
+	fg_unfiltered whole;
 	/* By part. Those of nested regions are joined by `;`. Stacks in no region have "". */
 	fg_strings names;
 	struct fg_part *parts;

@@ -100,6 +100,14 @@ static void lower_to_sampling_periods(const fg_profile *pair, double periods[2])
 			fmin(periods[side], fmax((double)divisors[side], WAIT_LOOK_NANOSECONDS));
 }
 
+/* The mean sample of the whole recording, scaled as the weights are. Where waits are among the
+ * samples, it says little about a part. */
+static double period_before_filter(const fg_measure *measure, fg_weight total)
+{
+	return fg_measure_unfiltered_weight(measure, total) / (double)measure->recorded *
+	       fg_weight_value(total) / fg_weight_value(fg_measure_recorded_total(measure, total));
+}
+
 void fg_period_of_sides(const fg_profile *pair, double periods[2])
 {
 	fg_period_clues clues[2] = {{0}};
@@ -114,9 +122,14 @@ void fg_period_of_sides(const fg_profile *pair, double periods[2])
 	for (int side = 0; side < 2; side++) {
 		const fg_measure *measure = &pair->measures[side];
 
+		const fg_weight total = pair->columns[side].total;
+
 		if (measure->samples > 0)
-			periods[side] = fg_weight_value(pair->columns[side].total) *
-					(double)fg_measure_runs(measure) / (double)measure->samples;
+			periods[side] = fg_weight_value(total) * (double)fg_measure_runs(measure) /
+					(double)measure->samples;
+		else if (measure->recorded > 0 && !fg_weight_is_zero(total) &&
+			 (!fg_period_is_wall_clock(pair) || fg_period_has_timed_waits(pair)))
+			periods[side] = period_before_filter(measure, total);
 	}
 	if (fg_period_has_timed_waits(pair))
 		lower_to_sampling_periods(pair, periods);

@@ -30,6 +30,11 @@ static bool grow_nodes(fg_profile *profile)
 		capacity = old;
 		if (!FG_RESERVE(profile->columns[i].self, capacity, needed))
 			return false;
+		size_t counted = old;
+
+		if (profile->columns[i].samples &&
+		    !FG_RESERVE(profile->columns[i].samples, counted, needed))
+			return false;
 	}
 	profile->node_capacity = capacity;
 	return true;
@@ -58,8 +63,11 @@ static inline uint32_t add_node(fg_profile *profile, fg_node node)
 		return FG_NONE;
 	profile->nodes[number] = node;
 	profile->ends_stack[number] = false;
-	for (size_t i = 0; i < profile->column_count; i++)
+	for (size_t i = 0; i < profile->column_count; i++) {
 		profile->columns[i].self[number] = (fg_weight){0};
+		if (profile->columns[i].samples)
+			profile->columns[i].samples[number] = 0;
+	}
 	profile->node_count++;
 	return (uint32_t)number;
 }
@@ -101,8 +109,10 @@ void fg_profile_free(fg_profile *profile)
 	fg_strings_free(&profile->strings);
 	fg_index_free(&profile->frame_index);
 	fg_index_free(&profile->node_index);
-	for (size_t i = 0; i < FG_MOST_COLUMNS; i++)
+	for (size_t i = 0; i < FG_MOST_COLUMNS; i++) {
 		free(profile->columns[i].self);
+		free(profile->columns[i].samples);
+	}
 	free(profile->timeline.samples);
 	free(profile->repeats.items);
 	free(profile->first_named);
@@ -227,6 +237,19 @@ fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_w
 		return fg_fail(error, FG_BAD_INPUT, "the total weight" FG_WEIGHT_OVERFLOWS);
 	fg_weight_add(&profile->columns[column].self[node], weight);
 	profile->ends_stack[node] = true;
+	return FG_OK;
+}
+
+fg_status fg_profile_count_samples(fg_profile *profile, uint32_t node, size_t column,
+				   uint64_t samples, fg_error *error)
+{
+	fg_column *counted = &profile->columns[column];
+
+	if (!counted->samples)
+		counted->samples = calloc(profile->node_capacity, sizeof *counted->samples);
+	if (!counted->samples || node == FG_NONE)
+		return fg_fail_memory(error);
+	counted->samples[node] += samples;
 	return FG_OK;
 }
 

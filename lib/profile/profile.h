@@ -58,8 +58,9 @@ typedef struct fg_node {
 } fg_node;
 
 typedef struct fg_column {
-	fg_weight *self; /* By node. */
-	fg_weight total; /* It fits, so no partial sum can overflow. */
+	fg_weight *self;   /* By node. */
+	fg_weight total;   /* It fits, so no partial sum can overflow. */
+	uint64_t *samples; /* By node: how many make up its self weight. NULL if none is counted. */
 } fg_column;
 
 #define FG_NO_TIME UINT64_MAX
@@ -88,6 +89,7 @@ typedef struct fg_repeat {
 typedef struct fg_repeats {
 	fg_repeat *items;
 	size_t count, capacity;
+	bool has_gap; /* One of them lacks enough to hide a slowdown. */
 } fg_repeats;
 
 /* Holds profiles to a depth and a size while they are read, and tells why a node was refused. */
@@ -138,6 +140,11 @@ static inline uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, ui
 /* Adds to the self weight of `node`. Fails if `node` is FG_NONE or the total would overflow. */
 fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_weight weight,
 			 fg_error *error);
+
+/* Adds to the samples of `node`, so that a filter can tell how many it keeps. The measure's count
+ * is the caller's to raise. */
+fg_status fg_profile_count_samples(fg_profile *profile, uint32_t node, size_t column,
+				   uint64_t samples, fg_error *error);
 
 /* Appends to the timeline. The sample's weight is added separately, by fg_profile_add. */
 fg_status fg_profile_log(fg_profile *profile, const fg_sample *sample, fg_error *error);

@@ -12,9 +12,8 @@ fg_status fg_quality_measure(const fg_profile *profile, size_t column, fg_qualit
 {
 	const fg_measure *measure = &profile->measures[column];
 	const double total = fg_weight_value(profile->columns[column].total);
-	const double recorded = fg_weight_value(fg_measure_recorded_total(
-					measure, profile->columns[column].total)) *
-				(double)fg_measure_runs(measure);
+	const double recorded =
+		fg_measure_unfiltered_weight(measure, profile->columns[column].total);
 	bool *is_cut = calloc(profile->node_count, sizeof *is_cut);
 	double truncated = 0, unnamed = 0;
 
@@ -37,7 +36,7 @@ fg_status fg_quality_measure(const fg_profile *profile, size_t column, fg_qualit
 		.truncated = share(truncated, total),
 		.unnamed = share(unnamed, total),
 		.lost = share((double)measure->lost,
-			      (double)measure->lost + (double)measure->samples),
+			      (double)measure->lost + (double)fg_measure_recorded_samples(measure)),
 	};
 	if (strcmp(measure->unit, "nanoseconds") == 0)
 		quality->unsampled =

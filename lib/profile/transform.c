@@ -51,19 +51,32 @@ static uint32_t mapped_child(const mapping *map, uint32_t parent, size_t node)
 	return fg_profile_child(map->into, parent, map->frames[map->from->nodes[node].frame]);
 }
 
+fg_status fg_profile_add_from(fg_profile *into, uint32_t copy, size_t first_column,
+			      const fg_profile *from, size_t node, fg_error *error)
+{
+	fg_status status = FG_OK;
+
+	for (size_t i = 0; i < from->column_count && status == FG_OK; i++) {
+		const fg_column *column = &from->columns[i];
+
+		status = fg_profile_add(into, copy, first_column + i, column->self[node], error);
+		if (status == FG_OK && column->samples)
+			status = fg_profile_count_samples(into, copy, first_column + i,
+							  column->samples[node], error);
+	}
+	return status;
+}
+
 /* Moves the weights, the timeline and the repeats across, and frees the mapping. */
 static fg_status finish_mapping(mapping *map, size_t first_column, fg_error *error)
 {
 	const fg_profile *from = map->from;
 	fg_status status = map->frames && map->nodes ? FG_OK : fg_fail_memory(error);
 
-	for (size_t node = FG_ROOT; node < from->node_count && status == FG_OK; node++) {
-		if (!from->ends_stack[node] || map->nodes[node] == DROPPED)
-			continue;
-		for (size_t i = 0; i < from->column_count && status == FG_OK; i++)
-			status = fg_profile_add(map->into, map->nodes[node], first_column + i,
-						from->columns[i].self[node], error);
-	}
+	for (size_t node = FG_ROOT; node < from->node_count && status == FG_OK; node++)
+		if (from->ends_stack[node] && map->nodes[node] != DROPPED)
+			status = fg_profile_add_from(map->into, map->nodes[node], first_column,
+						     from, node, error);
 	for (size_t i = 0; i < from->timeline.count && status == FG_OK; i++) {
 		fg_sample sample = from->timeline.samples[i];
 

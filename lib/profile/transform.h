@@ -7,6 +7,10 @@
 /* Changes `*frame`. A new name may live in `scratch`, which starts empty. */
 typedef void fg_frame_rule(const void *context, fg_frame_text *frame, fg_buffer *scratch);
 
+/* Adds the self weights and the samples of `node` to those of `copy` in `into`. */
+fg_status fg_profile_add_from(fg_profile *into, uint32_t copy, size_t first_column,
+			      const fg_profile *from, size_t node, fg_error *error);
+
 /* Adds the stacks of `from` to `into`, each frame changed by `rule` unless that is NULL. The
  * columns of `from` go to `first_column` and onward. Measures are left to the caller. A
  * profile with a timeline must go to column 0. */

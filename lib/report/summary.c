@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "lib/io/json.h"
 #include "lib/profile/quality.h"
 
 #define UNEVEN_SHARE 0.05
@@ -51,7 +52,7 @@ static bool warn_about_column(const fg_measure *measure, const fg_quality *quali
 	fg_buffer amount = {0};
 
 	if (measure->cut)
-		fg_note(warnings, "%sThe recording was cut short: its end is missing.", side);
+		fg_note(warnings, "%sThe recording was cut short: part of it is missing.", side);
 	if (measure->skipped) {
 		fg_amount_write(&amount, fg_weight_of(measure->skipped), &bare_count);
 		fg_note(warnings,
@@ -61,7 +62,7 @@ static bool warn_about_column(const fg_measure *measure, const fg_quality *quali
 	if (quality->lost >= FG_WARN_LOST) {
 		amount.len = 0;
 		fg_amount_write(&amount, fg_weight_of(measure->lost), &samples);
-		if (measure->samples)
+		if (fg_measure_recorded_samples(measure))
 			fg_buffer_printf(&amount, ", %.1f%%", quality->lost * 100);
 		fg_note(warnings, "%sLost while recording: %s. A lower rate (-F) loses fewer.",
 			side, fg_buffer_text(&amount));
@@ -91,6 +92,14 @@ static bool warn_about_column(const fg_measure *measure, const fg_quality *quali
 
 	fg_buffer_free(&amount);
 	return whole;
+}
+
+void fg_summary_put_missing(fg_buffer *out, const fg_measure *measure)
+{
+	fg_json_put_bool(out, "cut", measure->cut);
+	fg_json_put_number(out, "lost", (double)measure->lost);
+	fg_json_put_number(out, "skipped", (double)measure->skipped);
+	fg_json_put_number(out, "unsampled", (double)measure->unsampled);
 }
 
 static void warn_if_uneven(const char *what, double before, double after, const fg_notes *warnings)

@@ -11,4 +11,8 @@ void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_
 /* Emits a sentence for each thing that the profile lacks enough of to mislead. */
 fg_status fg_summary_warn(const fg_profile *profile, const fg_notes *warnings, fg_error *error);
 
+/* Puts "cut", "lost", "skipped" and "unsampled" into an open JSON object. Unlike the warnings, they
+ * have no threshold. */
+void fg_summary_put_missing(fg_buffer *out, const fg_measure *measure);
+
 #endif

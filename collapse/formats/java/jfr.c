@@ -179,8 +179,9 @@ static fg_status add_sample(recording *r, const struct source *source, const fg_
 	/* A sample is stamped at the end of the time that it weighs. */
 	if (source->weight == FG_JFR_DURATION)
 		moment.time += weight;
-	return fg_builder_add(&t->stacks.builder, fg_jfr_stacks_node(&t->stacks, chunk, stack),
-			      fg_weight_of(weight), moment, error);
+	return fg_builder_add_samples(
+		&t->stacks.builder, fg_jfr_stacks_node(&t->stacks, chunk, stack),
+		fg_weight_of(weight), source->metric == WALL ? weight : 1, moment, error);
 }
 
 static fg_status read_event(recording *r, uint64_t id, fg_jfr_cursor body, fg_error *error)
@@ -341,8 +342,8 @@ static fg_status choose_profile(recording *r, fg_profile **profile, fg_error *er
 	tally *t = owners[chosen];
 
 	fg_builder_measure(&t->stacks.builder, offered[chosen].name, offered[chosen].unit, true);
-	t->profile->measures[0].samples = t->events;
 	t->profile->measures[0].lost = t->lost;
+	t->profile->measures[0].cut = r->lost_bytes > 0;
 	*profile = t->profile;
 	t->profile = NULL;
 	return FG_OK;

@@ -214,9 +214,9 @@ static fg_status close_thread(dumps *d, bool cut, fg_error *error)
 			builder,
 			fg_builder_frame(builder, &(fg_place){.name = FG_STR(FG_TRUNCATED)}));
 	fg_builder_push(builder, d->root);
-	builder->profile->measures[0].samples++;
-	return fg_builder_add(builder, fg_builder_end_stack(builder, FG_ROOT, FG_LEAF_FIRST),
-			      fg_weight_of(1), FG_UNTIMED, error);
+	return fg_builder_add_samples(builder,
+				      fg_builder_end_stack(builder, FG_ROOT, FG_LEAF_FIRST),
+				      fg_weight_of(1), 1, FG_UNTIMED, error);
 }
 
 static fg_status add_frame(dumps *d, const fg_place *place, fg_error *error)

@@ -254,9 +254,9 @@ static fg_status add_sample(firefox *self, const fg_firefox_track *track, const 
 
 	if (node == FG_NONE)
 		return status;
-	if (track->metric == FG_FIREFOX_SAMPLES)
-		builder->profile->measures[0].samples += row->weight.whole;
-	return fg_builder_add(builder, node, row->weight, moment, error);
+	return fg_builder_add_samples(builder, node, row->weight,
+				      track->metric == FG_FIREFOX_SAMPLES ? row->weight.whole : 0,
+				      moment, error);
 }
 
 static fg_status add_track(firefox *self, fg_firefox_track *track, bool wanted, fg_error *error)

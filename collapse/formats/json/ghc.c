@@ -202,9 +202,9 @@ static fg_status build(ghc *self, fg_error *error)
 		status = fg_graft_stack(&graft, builder, stack, FG_ROOT, &node, error);
 		if (node == FG_NONE)
 			continue;
-		status = fg_builder_add(builder, node, weight, FG_UNTIMED, error);
-		if (metric != ALLOC)
-			builder->profile->measures[0].samples += self->costs[stack].ticks;
+		status = fg_builder_add_samples(builder, node, weight,
+						metric != ALLOC ? self->costs[stack].ticks : 0,
+						FG_UNTIMED, error);
 	}
 	if (status == FG_OK)
 		fg_reading_note_left_out(builder->reading, builder->profile, idle, "idle time",

@@ -135,9 +135,9 @@ static fg_status add_samples(safari *self, uint32_t thread, fg_error *error)
 		if (status != FG_OK || !row.has_stack || !row.has_weight)
 			continue;
 
-		status = fg_builder_add(&self->builder, row.stack, row.weight,
-					(fg_moment){fg_value_time(row.time * 1e9), thread}, error);
-		self->builder.profile->measures[0].samples++;
+		status = fg_builder_add_samples(&self->builder, row.stack, row.weight, 1,
+						(fg_moment){fg_value_time(row.time * 1e9), thread},
+						error);
 	}
 	return status;
 }

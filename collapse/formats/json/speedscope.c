@@ -4,6 +4,7 @@
 #include "collapse/formats/json/graft.h"
 #include "collapse/formats/table.h"
 #include "collapse/metrics.h"
+#include "lib/profile/transform.h"
 
 typedef struct filling {
 	fg_speedscope *file;
@@ -77,8 +78,8 @@ static fg_status add_sample(filling *with, const fg_series_row *row, fg_moment m
 
 	if (node == FG_NONE)
 		return status;
-	builder->profile->measures[0].samples += with->file->lists_each_sample;
-	return fg_builder_add(builder, node, row->weight, moment, error);
+	return fg_builder_add_samples(builder, node, row->weight, with->file->lists_each_sample,
+				      moment, error);
 }
 
 static fg_status add_part(filling *with, uint32_t index, fg_error *error)
@@ -90,6 +91,7 @@ static fg_status add_part(filling *with, uint32_t index, fg_error *error)
 	fg_status status = FG_OK;
 	fg_series_row row;
 
+	self->builder.column = self->builder.profile->column_count > 1 ? index : 0;
 	while (status == FG_OK && fg_series_has_rows(&from->series)) {
 		fg_moment moment = {FG_NO_TIME, index};
 
@@ -102,7 +104,7 @@ static fg_status add_part(filling *with, uint32_t index, fg_error *error)
 
 		clock = start + fg_weight_value(row.weight);
 		/* A sample is stamped at its end, and an interval at its start. */
-		if (own->metric == FG_SPEEDSCOPE_TIME)
+		if (own->metric == FG_SPEEDSCOPE_TIME && !self->is_ours)
 			moment.time = fg_value_time((self->lists_each_sample ? clock : start) *
 						    (double)own->size);
 		/* It fits, since the total did. */
@@ -110,6 +112,39 @@ static fg_status add_part(filling *with, uint32_t index, fg_error *error)
 		status = add_sample(with, &row, moment, error);
 	}
 	return status;
+}
+
+/* A file that is cut short may have only the first side. */
+static bool is_comparison(const fg_speedscope *self)
+{
+	return self->is_ours && self->part_count > 0 && self->parts[0].is_named_before &&
+	       (self->part_count == 2 || (self->part_count == 1 && self->builder.reading->cut));
+}
+
+/* The profile has only frames so far, and they keep their numbers. */
+static fg_status add_second_column(fg_speedscope *self, fg_profile **profile, fg_error *error)
+{
+	fg_profile *pair = fg_reading_new_profile(self->builder.reading, 2);
+
+	if (!pair)
+		return fg_fail_memory(error);
+	const fg_status status = fg_profile_merge(pair, 0, *profile, NULL, NULL, error);
+
+	fg_profile_free(*profile);
+	*profile = self->builder.profile = pair;
+	return status;
+}
+
+static void fill_measures(const fg_speedscope *self)
+{
+	fg_profile *profile = self->builder.profile;
+	const fg_str comment = fg_buffer_str(&self->comment);
+
+	for (size_t column = profile->column_count; column-- > 0;) {
+		profile->measures[column] = profile->measures[0];
+		if (fg_measure_is_comment(comment))
+			fg_measure_parse(&profile->measures[column], comment, column);
+	}
 }
 
 static fg_status build(fg_speedscope *self, fg_error *error)
@@ -127,6 +162,7 @@ static fg_status build(fg_speedscope *self, fg_error *error)
 	if (status == FG_OK)
 		fg_reading_note_left_out(self->builder.reading, self->builder.profile, with.idle,
 					 "samples with an empty stack", "--idle keeps them");
+	fill_measures(self);
 	fg_graft_free(&with.graft);
 	return status;
 }
@@ -136,6 +172,8 @@ static fg_status read_speedscope(fg_reading *reading, fg_profile **profile, fg_e
 	fg_speedscope self = {0};
 	fg_status status = fg_speedscope_parse(&self, reading, profile, error);
 
+	if (status == FG_OK && is_comparison(&self))
+		status = add_second_column(&self, profile, error);
 	if (status == FG_OK)
 		status = build(&self, error);
 	fg_speedscope_free(&self);

@@ -24,6 +24,7 @@ typedef struct fg_speedscope_part {
 	const fg_speedscope_unit *unit; /* NULL if the input is cut before it. */
 	fg_weight total;
 	double start;
+	bool is_named_before;
 	uint32_t open; /* The stack that the events so far leave open, since `now`. */
 	fg_weight now;
 } fg_speedscope_part;
@@ -38,6 +39,8 @@ typedef struct fg_speedscope {
 	size_t part_count, part_capacity;
 	fg_series_store store;
 	bool lists_each_sample; /* Most writers merge samples, so their number says nothing. */
+	bool is_ours;		/* Its samples are sums, in the order of their names. */
+	fg_buffer comment;	/* The `# fg:` comment of one of ours. */
 	fg_buffer name, file;
 } fg_speedscope;
 

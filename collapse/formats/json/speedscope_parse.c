@@ -157,6 +157,9 @@ static void read_part(fg_speedscope *self, fg_speedscope_part *into)
 	while (fg_json_next_key(json, &key))
 		if (FG_JSON_IS(key, "unit")) {
 			into->unit = read_unit(json);
+		} else if (FG_JSON_IS(key, "name") && fg_json_peek(json) == FG_JSON_STRING) {
+			into->is_named_before =
+				fg_str_equal(fg_json_string(json), FG_STR("before"));
 		} else if (FG_JSON_IS(key, "startValue")) {
 			into->start = fg_json_number(json);
 		} else if (FG_JSON_IS(key, "endValue")) {
@@ -196,7 +199,6 @@ static void read_parts(fg_speedscope *self)
 static void read_document(fg_speedscope *self)
 {
 	fg_json *json = &self->json;
-	bool is_ours = false;
 	fg_str key;
 
 	while (fg_json_next_key(json, &key))
@@ -204,7 +206,9 @@ static void read_document(fg_speedscope *self)
 			const fg_str exporter = fg_json_string(json);
 
 			self->lists_each_sample = fg_str_starts_with(exporter, FG_STR("py-spy"));
-			is_ours = fg_str_equal(exporter, FG_STR("fg"));
+			self->is_ours = fg_str_equal(exporter, FG_STR("fg"));
+		} else if (FG_JSON_IS(key, "fg") && fg_json_peek(json) == FG_JSON_STRING) {
+			fg_value_text(json, &self->comment);
 		} else if (FG_JSON_IS(key, "profiles") && fg_json_array(json)) {
 			read_parts(self);
 		} else if (FG_JSON_IS(key, "shared") && fg_json_object(json)) {
@@ -213,10 +217,6 @@ static void read_document(fg_speedscope *self)
 					while (fg_json_next_item(json) && fg_json_object(json))
 						read_frame(self);
 		}
-	if (is_ours && self->part_count == 2)
-		fg_note(self->builder.reading->notes, "this is a comparison, and its before and "
-						      "after are summed; folded text and "
-						      "pprof keep the two apart");
 }
 
 fg_status fg_speedscope_parse(fg_speedscope *self, fg_reading *reading, fg_profile **profile,
@@ -237,6 +237,7 @@ void fg_speedscope_free(fg_speedscope *self)
 	fg_profile_free(self->shape);
 	free(self->frames);
 	free(self->parts);
+	fg_buffer_free(&self->comment);
 	fg_buffer_free(&self->name);
 	fg_buffer_free(&self->file);
 }

@@ -144,8 +144,8 @@ static fg_status add_untimed(stackprof *self, uint32_t node, uint64_t count, fg_
 
 	if (__builtin_mul_overflow(count, self->interval, &weight))
 		return fg_fail(error, FG_BAD_INPUT, "the total weight" FG_WEIGHT_OVERFLOWS);
-	self->builder.profile->measures[0].samples += count;
-	return fg_builder_add(&self->builder, node, fg_weight_of(weight), FG_UNTIMED, error);
+	return fg_builder_add_samples(&self->builder, node, fg_weight_of(weight), count, FG_UNTIMED,
+				      error);
 }
 
 static fg_status add_timed(stackprof *self, uint32_t node, uint64_t count, fg_error *error)
@@ -158,11 +158,10 @@ static fg_status add_timed(stackprof *self, uint32_t node, uint64_t count, fg_er
 		if (status != FG_OK)
 			break;
 		self->clock += delta.time;
-		status = fg_builder_add(
+		status = fg_builder_add_samples(
 			&self->builder, node,
 			fg_weight_of(self->weighs_deltas ? (uint64_t)delta.time : self->interval),
-			(fg_moment){fg_value_time(self->clock * 1e3), 0}, error);
-		self->builder.profile->measures[0].samples++;
+			1, (fg_moment){fg_value_time(self->clock * 1e3), 0}, error);
 	}
 	return status;
 }

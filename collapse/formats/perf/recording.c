@@ -76,6 +76,8 @@ static void close_recording(fg_perf_recording *recording, fg_str comment, fg_rea
 			"the recording says that it has %" PRIu64 " sample%s, but %" PRIu64
 			" were found",
 			stated.samples, fg_plural(stated.samples), recording->samples);
+	if (stated.samples > recording->samples)
+		stated.lost += stated.samples - recording->samples;
 	/* The unit of the weights is the opening line's to state. */
 	*stated.unit = '\0';
 	fg_measure_add(&recording->measure, &stated);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "collapse/formats/perf/symbol.h"
+#include "lib/profile/transform.h"
 
 enum {
 	LOOK_AHEAD = 8 /* Frames, in a merge. */
@@ -38,6 +39,8 @@ fg_status fg_perf_samples_end(fg_perf_samples *samples, bool cut, fg_error *erro
 	uint32_t node = fg_perf_stack_node(samples->stack, cut);
 	fg_status status = fg_profile_add(samples->profile, node, 0, samples->weight, error);
 
+	if (status == FG_OK)
+		status = fg_profile_count_samples(samples->profile, node, 0, 1, error);
 	if (status == FG_OK && samples->reading->options->keep_order)
 		status = fg_profile_log(
 			samples->profile,
@@ -162,7 +165,7 @@ static fg_status merge_stacks(fg_profile *sum, const fg_profile *more, fg_error 
 
 		nodes[i] = fg_profile_child(sum, nodes[node.parent], frames[node.frame]);
 		if (more->ends_stack[i])
-			status = fg_profile_add(sum, nodes[i], 0, more->columns[0].self[i], error);
+			status = fg_profile_add_from(sum, nodes[i], 0, more, i, error);
 	}
 	free(nodes);
 	return status;

@@ -56,10 +56,9 @@ static fg_status count(data_reader *r, const sighting *seen, uint32_t event, uin
 									     : FG_NO_TIME,
 				  record->tid ? record->tid : UINT32_MAX - record->sample.cpu};
 
-	r->builder.profile->measures[0].samples++;
-	return fg_builder_add(&r->builder,
-			      fg_perf_stacks_node(&r->stacks, record, seen->attr, seen->misc),
-			      fg_weight_of(period), moment, error);
+	return fg_builder_add_samples(
+		&r->builder, fg_perf_stacks_node(&r->stacks, record, seen->attr, seen->misc),
+		fg_weight_of(period), 1, moment, error);
 }
 
 static fg_status count_growth(data_reader *r, const sighting *seen, uint64_t id, uint64_t value,

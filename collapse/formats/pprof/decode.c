@@ -137,8 +137,7 @@ static fg_status add_sample(decoder *d, fg_error *error)
 	const fg_pprof_sample *sample = &d->sample;
 	const uint64_t sign = sample->is_base ? UINT64_MAX : 1;
 	const uint64_t value = sample->values.items[d->chosen] * sign;
-	const size_t column = d->has_base && !sample->is_base;
-	fg_profile *profile = d->builder.profile;
+	const uint64_t count = d->counter != SIZE_MAX ? sample->values.items[d->counter] * sign : 0;
 	bool kept;
 	fg_status status = fg_pprof_labels_apply(&d->labels, sample, &kept, error);
 
@@ -151,8 +150,6 @@ static fg_status add_sample(decoder *d, fg_error *error)
 	}
 	if (value > INT64_MAX)
 		return refuse_sign(d, error);
-	if (d->counter != SIZE_MAX && sample->values.items[d->counter] * sign <= INT64_MAX)
-		profile->measures[column].samples += sample->values.items[d->counter] * sign;
 	status = fg_pprof_locations_push(&d->locations, sample->locations.items,
 					 sample->locations.count, error);
 	if (status != FG_OK)
@@ -161,8 +158,10 @@ static fg_status add_sample(decoder *d, fg_error *error)
 		return fg_fail_memory(error);
 	if (sample->locations.count == 0)
 		fg_builder_push(&d->builder, fg_builder_frame(&d->builder, &(fg_place){0}));
-	return fg_profile_add(profile, fg_builder_end_stack(&d->builder, FG_ROOT, FG_ROOT_FIRST),
-			      column, fg_weight_of(value), error);
+	d->builder.column = d->has_base && !sample->is_base;
+	return fg_builder_add_samples(
+		&d->builder, fg_builder_end_stack(&d->builder, FG_ROOT, FG_ROOT_FIRST),
+		fg_weight_of(value), count <= INT64_MAX ? count : 0, FG_UNTIMED, error);
 }
 
 static void set_measure(const decoder *d, fg_measure *measure, size_t column)

@@ -239,12 +239,12 @@ static fg_status fill(filling *with, uint32_t number, uint64_t count, uint64_t n
 
 		moment.time = end > 0 ? (uint64_t)end : 0;
 	}
-	calls->builder->profile->measures[0].samples += count;
 
 	const fg_status status = fg_v8_calls_place(calls, number, track->base, &node, error);
 
-	return status != FG_OK ? status
-			       : fg_builder_add(calls->builder, node, weight, moment, error);
+	return status != FG_OK
+		       ? status
+		       : fg_builder_add_samples(calls->builder, node, weight, count, moment, error);
 }
 
 fg_status fg_v8_samples_build(fg_v8_samples *samples, const fg_metric *metric, fg_error *error)

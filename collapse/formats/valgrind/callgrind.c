@@ -299,6 +299,7 @@ static fg_status finish(parser *p, fg_error *error)
 		fg_note(reading->notes,
 			"the costs add up to %" PRIu64 ", but totals: says %" PRIu64,
 			event->total.whole, p->stated);
+	p->builder.profile->measures[0].cut = p->has_totals && p->stated > event->total.whole;
 	if (p->has_calls)
 		fg_note(reading->notes,
 			"stacks are inferred from calls between pairs of functions; "
