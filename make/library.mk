@@ -14,10 +14,11 @@ LIBRARY_LIBS = $(call package_libs,$(diff_PACKAGES)) $(SYSTEM_LIBS)
 
 library: $(BUILD)/$(SONAME) $(BUILD)/libfg.a
 
+# A sanitizer's runtime belongs to the program that loads the library.
 $(BUILD)/$(SONAME): $(LIBRARY_INPUTS) api/libfg.map
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script=api/libfg.map \
-		-Wl,--as-needed -o $@ $(LIBRARY_INPUTS) -liberty $(LIBRARY_LIBS) $(LDLIBS)
+		-fno-sanitize=all -Wl,--as-needed -o $@ $(LIBRARY_INPUTS) -liberty $(LIBRARY_LIBS) $(LDLIBS)
 
 # One object, so that the internal names can be made local and never clash with a program's.
 $(BUILD)/libfg.a: $(LIBRARY_INPUTS)

@@ -92,6 +92,6 @@ restore_earlier() {
 
 @test "the report is written even if nobody reads the output" {
 	seq 20000 | awk '{ print "main;a_function_with_a_long_name_" $1, $1 }' >wide
-	fg-diff wide wide --format folded --report out | true
+	fg-diff wide wide --format folded --report out | true || equal $? 141
 	equal "$(grep -c long_name out/diff.folded)" 20000
 }

@@ -54,7 +54,7 @@ below_a_prompt() {
 
 @test "every format has a sample, which is recognised as that format" {
 	for format in $(fg-collapse --list-formats | cut -d ' ' -f 1); do
-		samples | holds "/formats/$format/" || equal "no sample of $format" ''
+		samples | finds "/formats/$format/" || equal "no sample of $format" ''
 	done
 	for sample in $(samples); do
 		equal "$(fg-collapse -q --list-metrics "$sample" | head -n 1)" "$sample: $(format_of "$sample")"

@@ -68,9 +68,9 @@ lacks() {
 	}
 }
 
-# holds GREP_ARGUMENT...: searches standard input. Unlike grep -q it reads to the end, so that
+# finds GREP_ARGUMENT...: searches standard input. Unlike grep -q it reads to the end, so that
 # the writer gets no SIGPIPE.
-holds() {
+finds() {
 	grep "$@" >/dev/null
 }
 

@@ -91,8 +91,7 @@ FORMATS=$ROOT/samples/formats
 	refused 'the report passes the limit of 1M bytes' fg-collapse --limit held=1M levels
 	{
 		echo '<svg>'
-		yes '<g><title>f (1 samples, 1%)</title><rect x="0" y="0" width="1" height="1"/></g>' |
-			head -n 20000
+		lines_of 20000 '<g><title>f (1 samples, 1%)</title><rect x="0" y="0" width="1" height="1"/></g>'
 	} >boxes.svg
 	refused 'the picture passes the limit of 1M bytes' fg-collapse --limit held=1M boxes.svg
 }

@@ -114,7 +114,7 @@ thread_named() {
 @test "attach: --wall shows threads that were asleep before it came" {
 	build $CROWD
 	launch ./app threads 3 0
-	fg-record --check | holds '^reading stacks *yes' || skip 'stacks of others cannot be read'
+	fg-record --check | finds '^reading stacks *yes' || skip 'stacks of others cannot be read'
 	record --wall -p "$TARGET" -d 0.3
 	share_is '^worker;.*work;await_release' 65 85
 	lacks "$(cat summary)" 'left out'

@@ -49,7 +49,7 @@ sweep_recorder() {
 }
 
 has_stack() {
-	fg-collapse -q out | holds "$1"
+	fg-collapse -q out | finds "$1"
 }
 
 has_every_fault() {

@@ -213,7 +213,7 @@ SMALL='main;parse;lex 30|main;parse 20|main;draw 50'
 @test "the legend has one entry for functions and own code, which look the same" {
 	printf 'app 1 1.0: 1 cycles:\n\t1 work (/bin/app)\n\n' >own.txt
 	printf 'app 1 1.0: 1 cycles:\n\t1 work (/bin/app)\n\t2 plain ([unknown])\n\n' >both.txt
-	fg-render -q --static own.txt | holds '>own code<'
+	fg-render -q --static own.txt | finds '>own code<'
 	fg-render -q --static both.txt >both.svg
 	grep -q '>function<' both.svg
 	[ "$(grep -c '>own code<' both.svg)" = 0 ]

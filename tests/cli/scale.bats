@@ -36,7 +36,7 @@ load helpers
 	fg-collapse -q out.html | cmp - deep
 	fg-render -q --max-depth 50 deep -o out.png
 	[ "$(head -c 4 out.png | tail -c 3)" = PNG ]
-	fg-render -q --format csv --top 1 deep | holds f100000
+	fg-render -q --format csv --top 1 deep | finds f100000
 }
 
 @test "names that share a slot of the folded reader's cache stay apart, with one count or two" {

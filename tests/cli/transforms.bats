@@ -125,7 +125,7 @@ sample() {
 }
 
 @test "GNU parallel reduces files to the same bytes in any grouping" {
-	parallel --version 2>/dev/null | holds GNU || skip "GNU parallel is not installed"
+	parallel --version 2>/dev/null | finds GNU || skip "GNU parallel is not installed"
 	cp "$SHOP" 1.in
 	sample app 1.000000 cpu-clock:u f >2.in
 	for i in 3 4 5; do
