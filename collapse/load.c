@@ -8,6 +8,7 @@
 #include "collapse/sum.h"
 #include "collapse/transforms/apply.h"
 #include "lib/base/clock.h"
+#include "lib/cli/interrupt.h"
 #include "lib/profile/transform.h"
 
 enum {
@@ -102,6 +103,18 @@ static fg_status put_under_name(const loader *l, fg_str path, fg_profile **profi
 	return status;
 }
 
+static void follow_pipe(fg_input *input, const fg_limits *limits)
+{
+	const fg_str opening = FG_STR("# fg: recording=");
+
+	/* The peek waits for the writer, and a signal may come meanwhile. */
+	fg_interrupt_follow_pipe(input->fd, false);
+	input->accepts_cut = true;
+	fg_input_limit(input, limits);
+	if (fg_str_starts_with(fg_input_peek(input, opening.len), opening))
+		fg_interrupt_follow_pipe(input->fd, true);
+}
+
 static fg_status add_file(loader *l, const char *path, fg_error *error)
 {
 	reporter r = {l->console, fg_load_name_of(path), fg_clock_now() + FIRST_PROGRESS_NS};
@@ -114,6 +127,8 @@ static fg_status add_file(loader *l, const char *path, fg_error *error)
 	options.accepts_empty |= l->several;
 	options.keep_order |= fg_transform_options_need_times(&options.transforms);
 	if (status == FG_OK) {
+		if (input.is_pipe)
+			follow_pipe(&input, &options.limits);
 		input.context = &r;
 		input.on_progress = show_progress;
 		status = fg_read_profile(&input, &options, &notes, &profile, error);
@@ -179,7 +194,7 @@ fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_op
 		count = 1;
 	}
 	if (any_is_pipe(paths, count))
-		fg_console_survive_first_interrupt();
+		fg_interrupt_survive_first();
 	if (options->asked_for_inlines)
 		fg_console_note(
 			console,

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/cli/interrupt.h"
 #include "lib/io/temporary.h"
 #include "lib/profile/folded_writer.h"
 
@@ -81,13 +82,12 @@ static fg_status record(const experiment *e, const char *command, int output_fd,
 	if (problem)
 		return fg_fail(error, FG_IO_FAILED, "cannot start " RECORDER ": %s",
 			       strerror(problem));
-	while (waitpid(child, &status, 0) < 0)
-		if (errno != EINTR)
-			return fg_fail(error, FG_IO_FAILED, "cannot wait for " RECORDER ": %s",
-				       strerror(errno));
+	if (fg_interrupt_wait(child, &status) < 0)
+		return fg_fail(error, FG_IO_FAILED, "cannot wait for " RECORDER ": %s",
+			       strerror(errno));
 	if (!WIFEXITED(status))
-		return fg_fail(error, FG_IO_FAILED, RECORDER " was killed by signal %d",
-			       WTERMSIG(status));
+		return fg_fail(error, FG_BAD_INPUT, "it was ended by a signal: %s",
+			       strsignal(WTERMSIG(status)));
 	if (WEXITSTATUS(status) == RECORDER_FAILED)
 		return fg_fail(error, FG_IO_FAILED, "it could not be recorded");
 	if (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127)

@@ -1,12 +1,13 @@
 #include "record/ending.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <signal.h>
 #include <sys/wait.h>
 
 #include "lib/base/clock.h"
+#include "lib/cli/interrupt.h"
 #include "record/stream.h"
+
+#define STUCK_AFTER 2.0 /* Seconds without progress. */
 
 static uint64_t larger(uint64_t a, uint64_t b)
 {
@@ -39,51 +40,34 @@ static void stop_sampling(fg_recording *r)
 	r->summary.losses.changes = larger(r->drain.losses.changes, counts.lost_changes);
 }
 
-/* A full disk is no reason to end the user's program early, but a closed pipe is. */
-static void dismiss_program(fg_recording *r)
-{
-	const int failure = r->destination.failure;
-
-	if (!failure || failure == EPIPE || r->supervisor.interrupts)
-		fg_supervisor_terminate(&r->supervisor);
-	else if (r->deadline > 0)
-		fg_supervisor_terminate_at(&r->supervisor, r->deadline);
-}
-
-/* The reader may never read again, so a repeated request to stop must get through. */
+/* The reader may never read again, so an interrupt must get through. It does not while the program
+ * is there to take it, or while the writer makes progress. */
 static void await_writer(fg_recording *r, pthread_t writer)
 {
-	struct pollfd done = {r->written, POLLIN, 0};
-	int allowed = r->supervisor.interrupts ? r->supervisor.interrupts : 1;
-	sigset_t none;
+	fg_supervisor *supervisor = &r->supervisor;
+	double last_progress = fg_now();
+	size_t queued = r->queue.bytes;
 
-	while (poll(&done, 1, FG_TICK_MILLISECONDS) <= 0) {
-		fg_supervisor_attend(&r->supervisor, 0);
-		if (r->supervisor.interrupts > allowed) {
-			sigemptyset(&none);
-			pthread_sigmask(SIG_SETMASK, &none, NULL);
-			raise(r->supervisor.last_signal);
-		}
+	for (int seen = supervisor->interrupts; !fg_supervisor_wait(supervisor, r->written);
+	     seen = supervisor->interrupts) {
+		if (queued != r->queue.bytes || (!r->attached && !r->program.ended))
+			last_progress = fg_now();
+		else if (supervisor->interrupts > seen && fg_now() > last_progress + STUCK_AFTER)
+			fg_interrupt_die_of(supervisor->last_interrupt);
+		queued = r->queue.bytes;
 	}
 	pthread_join(writer, NULL);
 }
 
 static void await_program(fg_recording *r)
 {
-	const int interrupts = r->supervisor.interrupts, failure = r->destination.failure;
-
-	fg_supervisor_attend(&r->supervisor, r->program.ended ? 0 : FG_TICK_MILLISECONDS);
-	if (!r->program.ended && failure && failure != EPIPE)
-		fg_note(r->notes, "the recording has failed (%s); waiting for %s (Ctrl-C kills it)",
-			strerror(failure), r->program.name);
-	else if (!r->program.ended && r->supervisor.kill_at == 0)
-		fg_note(r->notes, "the recording has ended; waiting for %s (Ctrl-C kills it)",
-			r->program.name);
-	while (!r->program.ended) {
-		if (r->supervisor.interrupts > interrupts)
-			fg_supervisor_kill(&r->supervisor);
-		fg_supervisor_attend(&r->supervisor, FG_TICK_MILLISECONDS);
-	}
+	if (!r->program.ended)
+		fg_supervisor_wait(&r->supervisor, -1);
+	if (!r->program.ended && r->destination.failure)
+		fg_note(r->notes, "the recording has failed (%s); waiting for %s to end",
+			strerror(r->destination.failure), r->program.name);
+	while (!r->program.ended)
+		fg_supervisor_wait(&r->supervisor, -1);
 	fg_supervisor_tell(&r->supervisor, r->notes);
 }
 
@@ -135,7 +119,8 @@ fg_status fg_recording_end(fg_recording *r, pthread_t writer, int *exit_code, fg
 	bool ended_by_itself = r->program.ended;
 
 	stop_sampling(r);
-	dismiss_program(r);
+	if (!r->attached)
+		fg_supervisor_terminate_at(&r->supervisor, r->deadline);
 	await_writer(r, writer);
 	return conclude(r, ended_by_itself, exit_code, error);
 }

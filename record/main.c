@@ -4,6 +4,7 @@
 
 #include "lib/base/array.h"
 #include "lib/cli/heap.h"
+#include "lib/cli/interrupt.h"
 #include "lib/cli/picture_name.h"
 #include "lib/cli/values.h"
 #include "lib/io/kernel_file.h"
@@ -264,5 +265,8 @@ int main(int argc, char **argv)
 	free(s.events.items);
 	free(s.recording.targets.processes.items);
 	free(s.recording.targets.threads.items);
-	return exit_code;
+	/* A shell leaves a loop, and resets the terminal, only for a job that a signal ended. */
+	if (exit_code < 0)
+		fg_interrupt_die_of(-exit_code);
+	return fg_exit_code_in_shell(exit_code);
 }

@@ -114,7 +114,8 @@ bool fg_procfs_read_state(int fd, fg_task_state *state)
 	enum {
 		FIRST_NUMBER = 4,
 		SYSTEM_TICKS = 15,
-		THREADS = 20
+		THREADS = 20,
+		EXIT_CODE = 52
 	}; /* As proc(5) counts. */
 	char text[1024];
 	ssize_t length = pread(fd, text, sizeof text - 1, 0);
@@ -125,16 +126,19 @@ bool fg_procfs_read_state(int fd, fg_task_state *state)
 	if (!name || !next || next < name || strlen(next) < sizeof ") R")
 		return false;
 	*state = (fg_task_state){.is_running = next[2] == 'R',
+				 .is_stopped = next[2] == 'T' || next[2] == 't',
 				 .has_ended = next[2] == 'Z' || next[2] == 'X'};
 	snprintf(state->name, sizeof state->name, "%.*s", (int)(next - name - 1), name + 1);
 	next += strlen(") R");
-	for (int field = FIRST_NUMBER; field <= THREADS; field++) {
+	for (int field = FIRST_NUMBER; field <= (state->is_stopped ? EXIT_CODE : THREADS); field++) {
 		uint64_t number = strtoull(next, &next, 10);
 
 		if (field == SYSTEM_TICKS)
 			state->system_time = number * (1000000000 / (uint64_t)sysconf(_SC_CLK_TCK));
 		else if (field == THREADS)
 			state->threads = number;
+		else if (field == EXIT_CODE)
+			state->stop_signal = (int)number;
 	}
 	return true;
 }
@@ -241,7 +245,7 @@ bool fg_procfs_started_with(uint32_t pid, const char *text)
 }
 
 /* False if memory ran out. */
-static bool add_children(fg_id_list *all, pid_t parent)
+static bool add_children(fg_id_list *all, pid_t parent, pid_t except)
 {
 	fg_id_list threads = {0};
 	bool whole = fg_procfs_list_threads(parent, &threads) != ENOMEM;
@@ -254,7 +258,7 @@ static bool add_children(fg_id_list *all, pid_t parent)
 		for (const char *word; (word = fg_kernel_file_next(&children, ' '));) {
 			const pid_t child = (pid_t)strtol(word, NULL, 10);
 
-			if (child > 0)
+			if (child > 0 && child != except)
 				whole &= fg_id_list_add(all, child);
 		}
 		fg_kernel_file_close(&children);
@@ -263,15 +267,21 @@ static bool add_children(fg_id_list *all, pid_t parent)
 	return whole;
 }
 
+bool fg_procfs_list_descendants(pid_t pid, pid_t except, fg_id_list *all)
+{
+	bool whole = add_children(all, pid, except);
+
+	for (size_t i = 0; i < all->count; i++)
+		whole &= add_children(all, all->items[i], except);
+	return whole;
+}
+
 bool fg_procfs_signal_family(pid_t pid, int signal_number)
 {
 	fg_id_list all = {0};
-
 	/* All are found first, since a child whose parent has died cannot be traced to it. */
-	bool whole = add_children(&all, pid);
+	const bool whole = fg_procfs_list_descendants(pid, 0, &all);
 
-	for (size_t i = 0; i < all.count; i++)
-		whole &= add_children(&all, all.items[i]);
 	kill(pid, signal_number);
 	for (size_t i = 0; i < all.count; i++)
 		kill(all.items[i], signal_number);

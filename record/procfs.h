@@ -16,6 +16,8 @@ typedef struct fg_id_list {
 typedef struct fg_task_state {
 	char name[FG_COMM_SIZE];
 	bool is_running, has_ended; /* The first also while it waits for a CPU. */
+	bool is_stopped;
+	int stop_signal; /* Or 0, also once its parent has been told of the stop. */
 	uint64_t threads;
 	uint64_t system_time; /* In nanoseconds. */
 } fg_task_state;
@@ -52,6 +54,9 @@ bool fg_procfs_add_invocation(fg_buffer *words, uint32_t pid);
 
 /* Whether `text` occurs in the process's arguments or environment. */
 bool fg_procfs_started_with(uint32_t pid, const char *text);
+
+/* Adds the descendants of `pid`, but for `except` and its own. False if memory ran out. */
+bool fg_procfs_list_descendants(pid_t pid, pid_t except, fg_id_list *all);
 
 /* `pid` must be a child that has not been waited for, so that the number is still its own. False
  * if memory ran out, so that some descendants may have been missed. */

@@ -39,6 +39,20 @@ bool fg_program_is_file(const char *name, const char *path)
 	       program.st_dev == file.st_dev && program.st_ino == file.st_ino;
 }
 
+static void save_inheritance(fg_inheritance *saved)
+{
+	pthread_sigmask(SIG_SETMASK, NULL, &saved->mask);
+	sigaction(SIGCHLD, NULL, &saved->on_child);
+	getrlimit(RLIMIT_NOFILE, &saved->files);
+}
+
+static void restore_inheritance(const fg_inheritance *saved)
+{
+	setrlimit(RLIMIT_NOFILE, &saved->files);
+	sigaction(SIGCHLD, &saved->on_child, NULL);
+	pthread_sigmask(SIG_SETMASK, &saved->mask, NULL);
+}
+
 static _Noreturn void run_when_told(int gate, char **command, bool output_to_stderr)
 {
 	char go;
@@ -60,9 +74,15 @@ fg_status fg_program_prepare(fg_program *program, char **command, bool output_to
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0)
 		return fg_fail(error, FG_IO_FAILED, "cannot start a process: %s", strerror(errno));
-	*program = (fg_program){.name = command[0], .pid = fork(), .gate = gate[0]};
+	if (!program->name)
+		save_inheritance(&program->inheritance);
+	*program = (fg_program){.name = command[0],
+				.pid = fork(),
+				.gate = gate[0],
+				.inheritance = program->inheritance};
 	if (program->pid == 0) {
 		close(gate[0]);
+		restore_inheritance(&program->inheritance);
 		run_when_told(gate[1], command, output_to_stderr);
 	}
 	if (program->pid < 0) {
@@ -75,17 +95,26 @@ fg_status fg_program_prepare(fg_program *program, char **command, bool output_to
 
 void fg_program_cancel(fg_program *program)
 {
-	shutdown(program->gate, SHUT_RDWR);
 	close(program->gate);
-	waitpid(program->pid, NULL, 0);
+	if (!program->ended && kill(program->pid, SIGKILL) == 0)
+		waitpid(program->pid, NULL, 0);
+	program->ended = true;
 }
 
 int fg_program_start(fg_program *program, fg_error *error)
 {
+	sigset_t suspend, usual;
 	int failure;
 
+	/* If Ctrl-Z stops the child before exec, it must stop the recorder that waits for it. */
+	sigemptyset(&suspend);
+	sigaddset(&suspend, SIGTSTP);
+	pthread_sigmask(SIG_UNBLOCK, &suspend, &usual);
 	send(program->gate, "", 1, MSG_NOSIGNAL);
-	if (read(program->gate, &failure, sizeof failure) != sizeof failure) {
+	const bool started = read(program->gate, &failure, sizeof failure) != sizeof failure;
+
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
+	if (started) {
 		close(program->gate);
 		return 0;
 	}
@@ -106,17 +135,29 @@ int fg_program_start(fg_program *program, fg_error *error)
 
 bool fg_program_has_ended(fg_program *program)
 {
-	if (!program->ended)
-		program->ended =
-			wait4(program->pid, &program->wait_status, WNOHANG, &program->usage) != 0;
+	while (!program->ended) {
+		int status = 0;
+		const pid_t changed = wait4(program->pid, &status, WNOHANG | WUNTRACED | WCONTINUED,
+					    &program->usage);
+
+		if (changed == 0)
+			break;
+		program->stop_signal = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
+		program->ended = WIFEXITED(status) || WIFSIGNALED(status);
+		program->wait_status = status;
+	}
 	return program->ended;
 }
 
 int fg_program_exit_code(const fg_program *program)
 {
-	return WIFSIGNALED(program->wait_status)
-		       ? FG_EXIT_SIGNAL_BASE + WTERMSIG(program->wait_status)
-		       : WEXITSTATUS(program->wait_status);
+	return WIFSIGNALED(program->wait_status) ? -WTERMSIG(program->wait_status)
+						 : WEXITSTATUS(program->wait_status);
+}
+
+int fg_exit_code_in_shell(int exit_code)
+{
+	return exit_code < 0 ? FG_EXIT_SIGNAL_BASE - exit_code : exit_code;
 }
 
 static uint64_t nanoseconds(struct timeval time)

@@ -2,6 +2,7 @@
 #ifndef FG_RECORD_PROGRAM_H
 #define FG_RECORD_PROGRAM_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/resource.h>
@@ -17,10 +18,20 @@ enum {
 	FG_EXIT_SIGNAL_BASE = 128,
 };
 
+/* What the recorder was started with and goes on to change. The program starts with the same. */
+typedef struct fg_inheritance {
+	sigset_t mask;
+	struct sigaction on_child;
+	struct rlimit files;
+} fg_inheritance;
+
+/* Start from {0}. */
 typedef struct fg_program {
 	const char *name;
 	pid_t pid;
 	int gate;
+	fg_inheritance inheritance;
+	int stop_signal; /* While it is stopped; otherwise 0. */
 	bool ended;
 	int wait_status;
 	struct rusage usage;
@@ -29,8 +40,8 @@ typedef struct fg_program {
 /* Whether `path` is the file that running `name` would execute. */
 bool fg_program_is_file(const char *name, const char *path);
 
-/* Forks, and holds the child before exec. Call it before changing any signal or limit, so that
- * the program inherits what the recorder did. */
+/* Forks, and holds the child before exec. Make the first call before changing any signal or limit.
+ * Later calls, for further runs, put back what the first one found. */
 fg_status fg_program_prepare(fg_program *program, char **command, bool output_to_stderr,
 			     fg_error *error);
 
@@ -38,15 +49,18 @@ fg_status fg_program_prepare(fg_program *program, char **command, bool output_to
 int fg_program_start(fg_program *program, fg_error *error);
 void fg_program_cancel(fg_program *program);
 
-/* Does not wait. */
+/* Does not wait. Also brings `stop_signal` up to date. */
 bool fg_program_has_ended(fg_program *program);
 
 /* These are for one that has ended. The times are in nanoseconds, with the children that it waited
- * for. */
+ * for. An exit code below 0 is minus the signal that ended it, of which the recorder dies too. */
 int fg_program_exit_code(const fg_program *program);
 uint64_t fg_program_cpu_time(const fg_program *program);
 uint64_t fg_program_system_time(const fg_program *program);
 void fg_program_tell_signal(const fg_program *program,
 			    const fg_notes *notes); /* If one ended it. */
+
+/* The number that a shell gives for an exit code. */
+int fg_exit_code_in_shell(int exit_code);
 
 #endif

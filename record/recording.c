@@ -9,6 +9,7 @@
 #include "lib/base/clock.h"
 #include "lib/cli/crash_guard.h"
 #include "lib/cli/file_limit.h"
+#include "lib/cli/interrupt.h"
 #include "record/attach.h"
 #include "record/ending.h"
 
@@ -72,9 +73,9 @@ static void drain_until_the_end(fg_recording *r)
 		if (r->timed_out)
 			return;
 		fg_drain_wait(&r->drain, r->supervisor.fd,
-			      (uint64_t)(1e6 * fmin(left, FG_TICK_MILLISECONDS)));
+			      (uint64_t)(1e6 * fmin(left, fg_supervisor_timeout(&r->supervisor))));
 		fg_drain_round(&r->drain);
-		fg_supervisor_attend(&r->supervisor, 0);
+		fg_supervisor_attend(&r->supervisor);
 		if (r->attached && fg_targets_have_ended(&r->targets))
 			return;
 		if (r->attached)
@@ -215,6 +216,7 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 	*exit_code = FG_EXIT_RECORDER_FAILED;
 	if (status != FG_OK)
 		return status;
+	fg_interrupt_shield_readers(r.destination.output.fd);
 	r.written = eventfd(0, EFD_CLOEXEC);
 	status = r.written < 0 ? fg_fail(error, FG_IO_FAILED, "cannot start recording: %s",
 					 strerror(errno))

@@ -99,28 +99,17 @@ static void let_pass(int signal_number)
 	(void)signal_number;
 }
 
-/* Unlike an ignored signal, a caught one is not passed on to the programs that a tool starts. */
-static void catch_unless_ignored(int signal_number, int flags)
-{
-	const struct sigaction catching = {.sa_handler = let_pass, .sa_flags = flags | SA_RESTART};
-	struct sigaction current;
-
-	/* A shell starts background jobs with SIGINT ignored, and means it. */
-	if (sigaction(signal_number, NULL, &current) == 0 && current.sa_handler == SIG_DFL)
-		sigaction(signal_number, &catching, NULL);
-}
-
-void fg_console_survive_first_interrupt(void)
-{
-	catch_unless_ignored(SIGINT, SA_RESETHAND);
-}
-
 void fg_console_start(void)
 {
+	const struct sigaction catching = {.sa_handler = let_pass, .sa_flags = SA_RESTART};
+	struct sigaction current;
+
 	/* Each is opened the wrong way round, so that using it still fails. */
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0)
 			(void)open("/dev/null",
 				   (fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
-	catch_unless_ignored(SIGXFSZ, 0);
+	/* Unlike an ignored signal, a caught one is not passed on to the programs that we start. */
+	if (sigaction(SIGXFSZ, NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+		sigaction(SIGXFSZ, &catching, NULL);
 }

@@ -36,8 +36,4 @@ void fg_console_end_progress(fg_console *console);
 /* Reports the error, if any, and returns the exit code for `status`. */
 int fg_console_finish(fg_console *console, fg_status status, const fg_error *error);
 
-/* Ctrl-C reaches every process of a pipeline at once. After this call the first one passes, so
- * that the tool finishes when its input ends, and the second one aborts. */
-void fg_console_survive_first_interrupt(void);
-
 #endif

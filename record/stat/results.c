@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "record/program.h"
 #include "lib/base/array.h"
 #include "lib/base/utf8.h"
 #include "lib/io/json.h"
@@ -258,7 +259,7 @@ static void write_json(const fg_count_results *results, fg_buffer *out)
 		fg_json_put_text(out, NULL, fg_str_of(*word));
 	fg_buffer_add_char(out, ']');
 	fg_json_put_number(out, "runs", (double)results->runs);
-	fg_json_put_number(out, "exit_code", results->exit_code);
+	fg_json_put_number(out, "exit_code", fg_exit_code_in_shell(results->exit_code));
 	write_json_part(results, 0, out);
 	fg_json_put_open(out, "regions", '[');
 	for (size_t part = 1; part < results->parts.count; part++) {

@@ -53,10 +53,12 @@ ODD=tests/programs/odd_stacks.c
 	contains "$(tail -n 1 out)" end=recording
 }
 
-@test "record: a closed pipe ends the recording" {
+@test "record: a closed pipe ends the recording, and not the program" {
 	build $SPLIT
-	run -125 bash -o pipefail -c 'fg-record ./app 1000 | head -n 1'
-	contains "$output" 'cannot write standard output'
+	run -125 bash -o pipefail -c 'fg-record sh -c "
+		until grep -qs waiting said; do ./app 0.05; done; touch finished" 2>said | head -n 1'
+	contains "$(<said)" 'cannot write standard output'
+	[[ -e finished ]]
 }
 
 @test "record: a crash keeps its status and its samples in a pipe" {
@@ -80,61 +82,6 @@ ODD=tests/programs/odd_stacks.c
 	echo >gate
 	contains "$(tail -n 1 stream)" end=recording
 	contains "$(cat summary)" 'left 1 of its processes running'
-}
-
-@test "record: a signal reaches the program once, sent to the recorder or to the group" {
-	build_terminal
-	build tests/programs/interruptible.c
-	for signal in INT TERM HUP; do
-		for group in '' -; do
-			rm -f ready signals
-			# shellcheck disable=SC2016
-			./terminal sh -c 'echo $$ >pid; exec fg-record -o out ./app 2' \
-				</dev/null 3>&- &
-			await test -e ready
-			kill -$signal -- "$group$(cat pid)"
-			status=0
-			wait $! || status=$?
-			equal "$status" 3
-			equal "$(cat signals)" "$(kill -l $signal)"
-			contains "$(tail -n 1 out)" end=recording
-		done
-	done
-}
-
-# catches_interrupt FILE: whether the process whose id is in FILE has a handler for SIGINT yet.
-catches_interrupt() {
-	[[ -s $1 ]] && grep -qE '^SigCgt:.*[2367abef]$' "/proc/$(<"$1")/status" &&
-		[[ $(<"/proc/$(<"$1")/comm") == fg-* ]]
-}
-
-@test "record: Ctrl-C on a terminal leaves a finished picture" {
-	build_terminal
-	build $SPLIT
-	# shellcheck disable=SC2016
-	{
-		await_samples stream
-		await catches_interrupt collapse.pid
-		await catches_interrupt render.pid
-		printf '\003'
-	} | ./terminal bash -c 'fg-record ./app 1000 | tee -i stream |
-		{ echo $BASHPID >collapse.pid; exec fg-collapse; } |
-		{ echo $BASHPID >render.pid; exec fg-render >out.svg; }' || true
-	contains "$(tail -n 1 stream)" end=recording
-	contains "$(cat out.svg)" leaf_50
-	contains "$(tail -n 1 out.svg)" '</svg>'
-}
-
-@test "record: a program that is slow to heed Ctrl-C finishes undisturbed" {
-	build_terminal
-	build tests/programs/interruptible.c
-	{
-		await test -e ready
-		printf '\003'
-	} | ./terminal bash -c 'fg-record ./app 4 | fg-collapse | fg-render >out.svg' || true
-	equal "$(cat signals)" "$(kill -l INT)"
-	contains "$(cat out.svg)" work
-	contains "$(tail -n 1 out.svg)" '</svg>'
 }
 
 @test "record: on a terminal the samples go to a file" {

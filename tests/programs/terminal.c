@@ -27,6 +27,7 @@ int main(int argc, char **argv)
 	if (fork() == 0) {
 		/* A background job or nohup would pass them on ignored. */
 		signal(SIGINT, SIG_DFL);
+		signal(SIGQUIT, SIG_DFL);
 		signal(SIGHUP, SIG_DFL);
 		setsid();
 		ioctl(slave, TIOCSCTTY, 0);

@@ -1,0 +1,146 @@
+#include "lib/cli/interrupt.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/base/array.h"
+
+/* Which signals a tool outlasts. This is also the length of the lock that tells the next tool. */
+enum shield {
+	NONE,
+	KEYBOARD,
+	ALL,
+};
+
+/* The interrupts come first. */
+static const int job_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+#define INTERRUPT_COUNT 4
+
+static _Atomic int shield, followed_pipe = -1, passed_interrupt;
+static _Atomic bool had_first_interrupt;
+static _Atomic pid_t awaited_child;
+
+bool fg_interrupt_is(int signal_number)
+{
+	struct sigaction current;
+
+	for (size_t i = 0; i < INTERRUPT_COUNT; i++)
+		if (job_signals[i] == signal_number)
+			return sigaction(signal_number, NULL, &current) == 0 &&
+			       current.sa_handler != SIG_IGN;
+	return false;
+}
+
+static void take_default_action(int signal_number)
+{
+	sigset_t one;
+
+	sigemptyset(&one);
+	sigaddset(&one, signal_number);
+	signal(signal_number, SIG_DFL);
+	pthread_sigmask(SIG_UNBLOCK, &one, NULL);
+	raise(signal_number);
+}
+
+void fg_interrupt_die_of(int signal_number)
+{
+	prctl(PR_SET_DUMPABLE, 0);
+	take_default_action(signal_number);
+}
+
+static void lock_pipe(int fd, int length)
+{
+	struct stat about;
+
+	if (length != NONE && fstat(fd, &about) == 0 && S_ISFIFO(about.st_mode))
+		fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_len = length});
+}
+
+void fg_interrupt_shield_readers(int fd)
+{
+	lock_pipe(fd, ALL);
+}
+
+/* The shield stays when the writer has gone, since the tool has yet to finish. */
+static void adopt_shield_of_writer(void)
+{
+	struct flock lock = {.l_type = F_RDLCK, .l_len = 1};
+
+	if (fcntl(followed_pipe, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK &&
+	    lock.l_len > shield && lock.l_len <= ALL)
+		shield = (int)lock.l_len;
+}
+
+static void outlast_or_die(int number)
+{
+	const int saved_errno = errno;
+
+	adopt_shield_of_writer();
+	if (shield < (number == SIGINT || number == SIGQUIT ? KEYBOARD : ALL)) {
+		if (number != SIGINT || had_first_interrupt)
+			take_default_action(number);
+		had_first_interrupt = true;
+	}
+	errno = saved_errno;
+}
+
+/* Unlike an ignored signal, a caught one is not passed on to the programs that a tool starts. */
+static void catch_unless_ignored(int number, const struct sigaction *catching,
+				 struct sigaction *before)
+{
+	if (sigaction(number, NULL, before) == 0 && before->sa_handler != SIG_IGN)
+		sigaction(number, catching, NULL);
+}
+
+void fg_interrupt_survive_first(void)
+{
+	const struct sigaction catching = {.sa_handler = outlast_or_die, .sa_flags = SA_RESTART};
+	struct sigaction before;
+
+	for (size_t i = 0; i < FG_COUNT_OF(job_signals); i++)
+		catch_unless_ignored(job_signals[i], &catching, &before);
+}
+
+void fg_interrupt_follow_pipe(int fd, bool carries_recording)
+{
+	followed_pipe = fd;
+	adopt_shield_of_writer();
+	if (carries_recording && shield == NONE)
+		shield = KEYBOARD;
+	lock_pipe(STDOUT_FILENO, shield);
+}
+
+static void pass_to_child(int number, siginfo_t *cause, void *context)
+{
+	const int saved_errno = errno;
+
+	(void)context;
+	passed_interrupt = number;
+	/* The terminal sends its keys to the whole group, but a hangup only to the session leader. */
+	if (cause->si_code != SI_KERNEL || number == SIGHUP)
+		kill(awaited_child, number);
+	errno = saved_errno;
+}
+
+pid_t fg_interrupt_wait(pid_t child, int *status)
+{
+	const struct sigaction catching = {.sa_sigaction = pass_to_child,
+					   .sa_flags = SA_SIGINFO | SA_RESTART};
+	struct sigaction before[INTERRUPT_COUNT];
+
+	awaited_child = child;
+	for (size_t i = 0; i < INTERRUPT_COUNT; i++)
+		catch_unless_ignored(job_signals[i], &catching, &before[i]);
+	const pid_t ended = waitpid(child, status, 0);
+
+	for (size_t i = 0; i < INTERRUPT_COUNT; i++)
+		sigaction(job_signals[i], &before[i], NULL);
+	if (passed_interrupt)
+		fg_interrupt_die_of(passed_interrupt);
+	return ended;
+}
