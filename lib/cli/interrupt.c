@@ -66,21 +66,23 @@ void fg_interrupt_shield_readers(int fd)
 	lock_pipe(fd, ALL);
 }
 
-/* The shield stays when the writer has gone, since the tool has yet to finish. */
-static void adopt_shield_of_writer(void)
+/* From the writer of the input to the reader of the output. The shield stays when the writer has
+ * gone, since this tool has yet to finish. */
+static void pass_shield_on(void)
 {
 	struct flock lock = {.l_type = F_RDLCK, .l_len = 1};
 
 	if (fcntl(followed_pipe, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK &&
 	    lock.l_len > shield && lock.l_len <= ALL)
 		shield = (int)lock.l_len;
+	lock_pipe(STDOUT_FILENO, shield);
 }
 
 static void outlast_or_die(int number)
 {
 	const int saved_errno = errno;
 
-	adopt_shield_of_writer();
+	pass_shield_on();
 	if (shield < (number == SIGINT || number == SIGQUIT ? KEYBOARD : ALL)) {
 		if (number != SIGINT || had_first_interrupt)
 			take_default_action(number);
@@ -109,10 +111,9 @@ void fg_interrupt_survive_first(void)
 void fg_interrupt_follow_pipe(int fd, bool carries_recording)
 {
 	followed_pipe = fd;
-	adopt_shield_of_writer();
 	if (carries_recording && shield == NONE)
 		shield = KEYBOARD;
-	lock_pipe(STDOUT_FILENO, shield);
+	pass_shield_on();
 }
 
 static void pass_to_child(int number, siginfo_t *cause, void *context)

@@ -53,6 +53,13 @@ await_readers() {
 	await catches_interrupt render.pid
 }
 
+# fg-collapse locks its output once it knows that it reads a recording.
+await_live_pipeline() {
+	await test -s recorder
+	await_readers
+	await grep -q " WRITE $(<collapse.pid) " /proc/locks
+}
+
 picture_is_finished() {
 	contains "$(<out.svg)" leaf_50
 	contains "$(tail -n 1 out.svg)" '</svg>'
@@ -135,8 +142,7 @@ is_stopped() {
 @test "signals: the pipeline outlasts all that the program outlasts" {
 	build_server
 	{
-		await test -s recorder
-		await_readers
+		await_live_pipeline
 		count=0
 		for key in '\003' '\003' '\034' '\032' '\003'; do
 			printf %b "$key"
@@ -154,10 +160,7 @@ is_stopped() {
 @test "signals: the readers outlast Ctrl-C behind another tool too" {
 	build_server
 	{
-		await test -s recorder
-		await_readers
-		# fg-collapse locks its output once it has seen that it reads a recording.
-		await grep -q " WRITE $(<collapse.pid) " /proc/locks
+		await_live_pipeline
 		for count in 1 2 3; do
 			printf '\003'
 			await has_signals $count
