@@ -130,7 +130,8 @@ bool fg_procfs_read_state(int fd, fg_task_state *state)
 				 .has_ended = next[2] == 'Z' || next[2] == 'X'};
 	snprintf(state->name, sizeof state->name, "%.*s", (int)(next - name - 1), name + 1);
 	next += strlen(") R");
-	for (int field = FIRST_NUMBER; field <= (state->is_stopped ? EXIT_CODE : THREADS); field++) {
+	for (int field = FIRST_NUMBER; field <= (state->is_stopped ? EXIT_CODE : THREADS);
+	     field++) {
 		uint64_t number = strtoull(next, &next, 10);
 
 		if (field == SYSTEM_TICKS)

@@ -21,7 +21,8 @@ typedef struct fg_recording_options {
 	fg_target_options targets;
 } fg_recording_options;
 
-/* Sets `*exit_code` in every case, as fg_program_exit_code does. Takes over the process's signals and standard output. */
+/* Sets `*exit_code` in every case, as fg_program_exit_code does. Takes over the process's signals
+ * and standard output. */
 fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *notes,
 			   int *exit_code, fg_error *error);
 

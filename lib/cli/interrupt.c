@@ -122,7 +122,8 @@ static void pass_to_child(int number, siginfo_t *cause, void *context)
 
 	(void)context;
 	passed_interrupt = number;
-	/* The terminal sends its keys to the whole group, but a hangup only to the session leader. */
+	/* The terminal sends its keys to the whole group, but a hangup only to the session leader.
+	 */
 	if (cause->si_code != SI_KERNEL || number == SIGHUP)
 		kill(awaited_child, number);
 	errno = saved_errno;

@@ -4,11 +4,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "record/program.h"
 #include "lib/base/array.h"
 #include "lib/base/utf8.h"
 #include "lib/io/json.h"
 #include "lib/report/table.h"
+#include "record/program.h"
 
 #define JSON_VERSION 1
 #define VALUE_WIDTH 20

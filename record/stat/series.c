@@ -88,7 +88,8 @@ static void tell_of_stop(const series *s, const run *r)
 			"run %" PRIu64 " of %" PRIu64 " %s (status %d); the counts are %s",
 			done + 1, s->options->repeat,
 			r->supervisor->interrupts ? "was interrupted" : "failed",
-			fg_exit_code_in_shell(s->results->exit_code), done ? "those of the runs before it" : "its own");
+			fg_exit_code_in_shell(s->results->exit_code),
+			done ? "those of the runs before it" : "its own");
 }
 
 static fg_status conclude(series *s, const run *r, fg_error *error)
@@ -157,7 +158,7 @@ static fg_status run_once(series *s, fg_error *error)
 {
 	const fg_series_options *options = s->options;
 	run r = {.program = &s->program,
-.supervisor = &s->supervisor,
+		 .supervisor = &s->supervisor,
 		 .visits = {.command = &r.counters, .troubles = &s->troubles}};
 	fg_status status = FG_OK;
 
@@ -179,11 +180,11 @@ static fg_status run_once(series *s, fg_error *error)
 fg_status fg_series_run(const fg_series_options *options, fg_count_results *results,
 			const fg_notes *notes, fg_error *error)
 {
-	series s = {.options = options, .results = results, .notes = notes, .supervisor = {.fd = -1}};
+	series s = {
+		.options = options, .results = results, .notes = notes, .supervisor = {.fd = -1}};
 	fg_status status = FG_OK;
 
-	while (status == FG_OK && !s.stopped && results->runs < options->repeat)
-	{
+	while (status == FG_OK && !s.stopped && results->runs < options->repeat) {
 		status = run_once(&s, error);
 		attend_between_runs(&s.supervisor);
 	}

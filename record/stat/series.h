@@ -12,7 +12,8 @@ typedef struct fg_series_options {
 } fg_series_options;
 
 /* Stops at a run that fails or is interrupted, which enters the results only if it is the first.
- * Sets `results->exit_code` in every case, as fg_program_exit_code does. Takes over the process's signals. */
+ * Sets `results->exit_code` in every case, as fg_program_exit_code does. Takes over the process's
+ * signals. */
 fg_status fg_series_run(const fg_series_options *options, fg_count_results *results,
 			const fg_notes *notes, fg_error *error);
 
