@@ -127,7 +127,7 @@ thread_named() {
 	kill -TERM "$RECORDER"
 	wait "$RECORDER"
 	contains "$(tail -n 1 stream)" 'lost=0'
-	fg-record -p "$TARGET" 2>summary | true
+	fg-record -p "$TARGET" 2>summary | true || equal $? 125
 	contains "$(cat summary)" 'Broken pipe'
 	release
 	wait "$TARGET"
