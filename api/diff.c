@@ -170,6 +170,7 @@ static fg_status write_diff(const void *subject, int format, const fg_options *o
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "flamechart: two profiles have no common time order");
 	render.verdict = diff->headline;
+	render.verdict_subject = diff->comparison.subject;
 	render.matched = diff->comparison.profile;
 	render.matching_note = diff->comparison.matching_note;
 	return fg_render(diff->runs.pair, &render, (fg_format)format, output, &options->notes,

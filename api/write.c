@@ -3,6 +3,7 @@
 #include "api/deliver.h"
 #include "api/profile.h"
 #include "render/render.h"
+#include "render/selection.h"
 
 static fg_status write_profile(const void *subject, int format, const fg_options *options,
 			       fg_output *output, fg_error *error)
@@ -13,8 +14,14 @@ static fg_status write_profile(const void *subject, int format, const fg_options
 		const fg_write_options export = {
 			.format = (fg_write_format)(FG_WRITE_FOLDED + format - FG_FORMAT_NONE),
 			.header = options->header};
+		fg_profile *based;
+		fg_status status =
+			fg_selection_for_export(&profile, &options->render, &based, error);
 
-		return fg_write_profile(profile, &export, &options->notes, output, error);
+		if (status == FG_OK)
+			status = fg_write_profile(profile, &export, &options->notes, output, error);
+		fg_profile_free(based);
+		return status;
 	}
 	if (options->render.flamechart && profile->timeline.count == 0)
 		return fg_fail(error, FG_BAD_ARGUMENT,

@@ -55,6 +55,7 @@ typedef struct fg_comparison {
 	fg_verdict verdict;
 	size_t runs_needed; /* A side, to settle an inconclusive comparison; 0 if unknown. */
 	fg_buffer headline; /* "Regression: ..." and so on, in a sentence or two. */
+	fg_str subject;	    /* The function that the headline names, if any. */
 	fg_strings warnings, hints; /* Sentences. */
 	bool failed;		    /* Memory ran out for one of them. */
 } fg_comparison;

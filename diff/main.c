@@ -204,6 +204,7 @@ static fg_status draw(void *context, fg_diff_format format, bool only_change, fg
 	fg_render_options options = j->render;
 
 	options.verdict = fg_buffer_text(&j->comparison.headline);
+	options.verdict_subject = j->comparison.subject;
 	options.matched = j->comparison.profile;
 	options.matching_note = j->comparison.matching_note;
 	if (only_change) {

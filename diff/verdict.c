@@ -88,6 +88,12 @@ static const char *find_doubt(const fg_comparison *c)
 	return NULL;
 }
 
+static void name_subject(fg_comparison *c, const fg_finding *finding)
+{
+	c->subject = finding->name;
+	fg_phrase_name(&c->headline, finding->name);
+}
+
 static void advise_runs(fg_comparison *c)
 {
 	const fg_finding *largest = c->findings;
@@ -103,7 +109,7 @@ static void advise_runs(fg_comparison *c)
 	if (c->runs_needed > 0) {
 		fg_buffer_printf(&c->headline, " About %zu runs a side would settle the growth of ",
 				 c->runs_needed);
-		fg_phrase_name(&c->headline, largest->name);
+		name_subject(c, largest);
 		fg_buffer_add_char(&c->headline, '.');
 	} else {
 		c->runs_needed = FG_ADVISED_RUNS;
@@ -122,7 +128,7 @@ static void announce_regression(fg_comparison *c)
 		fg_buffer_add_text(out, "), and no one function stands out.");
 		return;
 	}
-	fg_phrase_name(out, c->findings[0].name);
+	name_subject(c, c->findings);
 	fg_buffer_add_text(out, c->options->normalize ? " takes a larger share (" : " is slower (");
 	fg_phrase_growth(out, &c->findings[0].estimate, &c->unit);
 	fg_buffer_add_char(out, ')');
@@ -137,7 +143,7 @@ static void announce_no_regression(fg_comparison *c)
 
 	fg_buffer_add_text(out, "No regression: ");
 	if (c->finding_count > 0 && fg_finding_judgement(&c->findings[0]) == FG_FASTER) {
-		fg_phrase_name(out, c->findings[0].name);
+		name_subject(c, c->findings);
 		fg_buffer_add_text(out, " is faster (");
 		fg_phrase_growth(out, &c->findings[0].estimate, &c->unit);
 		fg_buffer_add_text(out, ").");

@@ -7,6 +7,7 @@
 #include "lib/base/utf8.h"
 #include "lib/profile/transform.h"
 #include "render/heading.h"
+#include "render/layout.h"
 #include "render/paint.h"
 #include "render/selection.h"
 
@@ -19,19 +20,15 @@ static void keep_matching_note(void *context, const char *text)
 
 static fg_status choose_stacks(fg_figure *figure, fg_error *error)
 {
-	figure->shown = figure->source;
+	figure->selected = figure->source;
 
-	fg_status status =
-		fg_selection_apply(&figure->shown, figure->options,
-				   &(fg_notes){keep_matching_note, figure}, &figure->owned, error);
+	fg_status status = fg_selection_apply(&figure->selected, figure->options,
+					      &(fg_notes){keep_matching_note, figure},
+					      &figure->owned_selected, error);
 
-	if (status == FG_OK && figure->options->reverse) {
-		fg_profile *based = figure->owned;
-
-		status = fg_profile_reverse(figure->shown, &figure->owned, error);
-		figure->shown = figure->owned;
-		fg_profile_free(based);
-	}
+	if (status == FG_OK && figure->options->reverse)
+		status = fg_profile_reverse(figure->selected, &figure->owned_shown, error);
+	figure->shown = figure->owned_shown ? figure->owned_shown : figure->selected;
 	return status;
 }
 
@@ -132,6 +129,23 @@ static fg_status find_matches(fg_figure *figure, fg_error *error)
 	return status;
 }
 
+static fg_status find_drawn_frames(fg_figure *figure, fg_error *error)
+{
+	fg_layout layout;
+
+	figure->nameable = calloc(figure->shown->frame_count + 1, sizeof *figure->nameable);
+	if (!figure->nameable)
+		return fg_fail_memory(error);
+	const fg_status status = fg_layout_make(&layout, figure, error);
+
+	for (size_t i = 0; status == FG_OK && i < layout.count; i++)
+		if (!layout.places[i].is_trace && layout.places[i].row > 0)
+			figure->nameable[figure->tree.outline.rows[layout.places[i].row].frame] =
+				true;
+	fg_layout_free(&layout);
+	return status;
+}
+
 fg_status fg_figure_make(fg_figure *figure, const fg_profile *profile,
 			 const fg_render_options *options, const fg_notes *notes, fg_error *error)
 {
@@ -153,6 +167,8 @@ fg_status fg_figure_make(fg_figure *figure, const fg_profile *profile,
 		status = make_tree(figure, notes, error);
 	if (status == FG_OK && options->highlight)
 		status = find_matches(figure, error);
+	if (status == FG_OK && options->no_data)
+		status = find_drawn_frames(figure, error);
 	if (status == FG_OK && options->attributes_path)
 		status = fg_attributes_read(&figure->attributes, options->attributes_path,
 					    options->is_static, error);
@@ -166,7 +182,9 @@ fg_status fg_figure_make(fg_figure *figure, const fg_profile *profile,
 void fg_figure_free(fg_figure *figure)
 {
 	fg_tree_free(&figure->tree);
-	fg_profile_free(figure->owned);
+	fg_profile_free(figure->owned_selected);
+	fg_profile_free(figure->owned_shown);
+	free(figure->nameable);
 	fg_attributes_free(&figure->attributes);
 	fg_strings_free(&figure->words);
 	free(figure->frame_colours);

@@ -28,9 +28,11 @@ typedef struct fg_remark {
 
 typedef struct fg_figure {
 	const fg_render_options *options;
-	const fg_profile *source; /* As it was read: this is what the file carries. */
-	const fg_profile *shown;  /* After matching, --base and --reverse. */
-	fg_profile *owned;
+	const fg_profile *source;   /* As it was read. */
+	const fg_profile *selected; /* After matching and --base. */
+	const fg_profile *shown;    /* After --reverse too, which keeps the frames' numbers. */
+	fg_profile *owned_selected, *owned_shown;
+	bool *nameable; /* By frame. Under --no-data, only what is drawn may be named; else NULL. */
 	fg_tree tree;
 	double whole; /* The tree's width that fills the picture. */
 	fg_unit unit;
@@ -74,6 +76,17 @@ static inline bool fg_figure_has_match(const fg_figure *figure, size_t first, si
 {
 	return figure->matches_before &&
 	       figure->matches_before[end] > figure->matches_before[first];
+}
+
+static inline bool fg_figure_may_name(const fg_figure *figure, uint32_t frame)
+{
+	return !figure->nameable || figure->nameable[frame];
+}
+
+/* The profile that the file carries. It holds nothing that --base left out. */
+static inline const fg_profile *fg_figure_carried(const fg_figure *figure)
+{
+	return figure->options->bases.count > 0 ? figure->selected : figure->source;
 }
 
 /* The weight that percentages refer to. */

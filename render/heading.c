@@ -107,10 +107,13 @@ static void add_guide(fg_figure *figure, fg_buffer *line)
 /* What changed most is often a frame too narrow for a label. */
 static fg_status add_largest_changes(fg_figure *figure, fg_buffer *line, fg_error *error)
 {
+	const char *opening = figure->nameable ? "Largest changes in self weight, of those drawn: "
+					       : "Largest changes in self weight: ";
 	fg_buffer forms = {0};
 	fg_listing listing;
 	fg_font font;
-	const fg_status status = fg_listing_make(&listing, figure->shown, FG_BY_FUNCTION, error);
+	const fg_status status =
+		fg_listing_make(&listing, figure->shown, FG_BY_FUNCTION, figure->nameable, error);
 
 	fg_font_for_captions(&font, 1);
 	line->len = 0;
@@ -122,7 +125,7 @@ static fg_status add_largest_changes(fg_figure *figure, fg_buffer *line, fg_erro
 			break;
 		forms.len = 0;
 		fg_label_forms(&forms, &(fg_frame_text){.name = listing.rows[i].name}, FG_CUT_AUTO);
-		fg_buffer_add_text(line, i == 0 ? "Largest changes in self weight: " : SEPARATOR);
+		fg_buffer_add_text(line, i == 0 ? opening : SEPARATOR);
 		fg_label_fit(line, fg_buffer_str(&forms), &font, LONGEST_NAME_EMS, FG_CUT_AUTO);
 		fg_buffer_add_text(line, direction > 0 ? " +" : " -");
 		fg_amount_write_estimate(
@@ -139,6 +142,27 @@ static fg_status add_largest_changes(fg_figure *figure, fg_buffer *line, fg_erro
 	return status;
 }
 
+static bool holds_function(const fg_figure *figure, fg_str name)
+{
+	for (uint32_t frame = 0; frame < figure->shown->frame_count; frame++)
+		if (fg_figure_may_name(figure, frame) &&
+		    fg_str_equal(fg_profile_frame_text(figure->shown, frame).name, name))
+			return true;
+	return false;
+}
+
+/* A verdict about a function that the picture leaves out is cut to its first words. */
+static void add_verdict(fg_figure *figure)
+{
+	const fg_render_options *options = figure->options;
+	fg_str text = fg_str_of(options->verdict);
+
+	if ((options->bases.count > 0 || options->no_data) && options->verdict_subject.len > 0 &&
+	    !holds_function(figure, options->verdict_subject))
+		text.len = strcspn(options->verdict, ":");
+	add_remark(figure, text, FG_ROLE_INK);
+}
+
 fg_status fg_heading_compose(fg_figure *figure, const fg_notes *notes, fg_error *error)
 {
 	const fg_render_options *options = figure->options;
@@ -150,14 +174,20 @@ fg_status fg_heading_compose(fg_figure *figure, const fg_notes *notes, fg_error 
 	if (options->subtitle && *options->subtitle)
 		add_remark(figure, fg_str_of(options->subtitle), FG_ROLE_INK);
 	if (options->verdict)
-		add_remark(figure, fg_str_of(options->verdict), FG_ROLE_INK);
-	fg_summary_write_total(&line, figure->shown, &figure->unit, options->bases.count == 0);
+		add_verdict(figure);
+	fg_summary_write_total(&line, figure->shown, &figure->unit);
 	write_scope(&line, figure);
 	add_remark(figure, fg_buffer_str(&line), FG_ROLE_QUIET);
 	if (fg_figure_is_comparison(figure) && !options->reverse)
 		status = add_largest_changes(figure, &line, error);
 	add_guide(figure, &line);
-	add_remark(figure, figure->matching_note, FG_ROLE_QUIET);
+	/* The note names both programs, and the picture may leave them out. */
+	if (options->bases.count == 0 && !options->no_data)
+		add_remark(figure, figure->matching_note, FG_ROLE_QUIET);
+	else if (figure->matching_note.len > 0)
+		add_remark(figure,
+			   FG_STR("Two programs are taken to be one; --exact keeps them apart."),
+			   FG_ROLE_QUIET);
 	if (figure->lost_order)
 		add_warning(figure, "The input was sorted by name, so left to right is not time.");
 	if (figure->matches) {

@@ -47,8 +47,7 @@ fg_status fg_html_write(const fg_scene *scene, fg_output *output, fg_error *erro
 
 	fg_buffer_add_text(out, "<div class=\"fg-listing\">\n");
 	if (status == FG_OK)
-		status = fg_listing_write(out, figure->source, figure->options, FG_TABLE_HTML, NULL,
-					  error);
+		status = fg_listing_write_for_page(out, figure, error);
 	fg_buffer_add_text(out, "</div>\n");
 	if (!figure->options->is_static)
 		fg_buffer_printf(out, "<script>//<![CDATA[\n%s//]]></script>\n",

@@ -109,9 +109,10 @@ static bool stack_lanes(fg_layout *layout, const fg_tree *tree)
 	return true;
 }
 
-fg_status fg_layout_make(fg_layout *layout, const fg_figure *figure, double graph_width,
-			 fg_error *error)
+fg_status fg_layout_make(fg_layout *layout, const fg_figure *figure, fg_error *error)
 {
+	const double graph_width = fg_layout_picture_width(figure->options) - 2 * FG_MARGIN;
+
 	*layout = (fg_layout){.min_width = choose_min_width(figure, graph_width)};
 	if (!place_rows(layout, figure, graph_width / figure->whole) ||
 	    !stack_lanes(layout, &figure->tree))

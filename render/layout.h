@@ -4,6 +4,9 @@
 
 #include "render/figure.h"
 
+#define FG_MARGIN 10.0
+#define FG_DEFAULT_WIDTH 1200.0
+
 typedef struct fg_place {
 	double x, width; /* Pixels from the graph's left edge. */
 	uint32_t row;	 /* The first one, in a trace. */
@@ -21,9 +24,14 @@ typedef struct fg_layout {
 	bool has_traces;
 } fg_layout;
 
+/* In pixels, with a margin on each side. */
+static inline double fg_layout_picture_width(const fg_render_options *options)
+{
+	return options->width ? (double)options->width : FG_DEFAULT_WIDTH;
+}
+
 /* The layout must be freed even after a failure. */
-fg_status fg_layout_make(fg_layout *layout, const fg_figure *figure, double graph_width,
-			 fg_error *error);
+fg_status fg_layout_make(fg_layout *layout, const fg_figure *figure, fg_error *error);
 void fg_layout_free(fg_layout *layout);
 
 #endif

@@ -8,6 +8,7 @@
 typedef struct ranked_row {
 	fg_listing_row row;
 	fg_weight self, total;
+	bool is_listed;
 } ranked_row;
 
 typedef struct tally {
@@ -59,7 +60,7 @@ static bool assign_rows(tally *t, const fg_profile *profile, int group)
 	return made;
 }
 
-static void add_up(tally *t, const fg_tree *tree, int group)
+static void add_up(tally *t, const fg_tree *tree, int group, const bool *listed)
 {
 	const fg_outline *outline = &tree->outline;
 	const fg_profile *profile = outline->profile;
@@ -73,6 +74,7 @@ static void add_up(tally *t, const fg_tree *tree, int group)
 		const bool outermost = at >= t->counted_to[number];
 		fg_listing_row *row = &t->rows[number].row;
 
+		t->rows[number].is_listed |= !listed || listed[frame];
 		for (size_t i = 0; i < profile->column_count; i++) {
 			fg_weight_add(&row->self[i],
 				      by_thread ? tree->total[i][at] : outline->self[i][at]);
@@ -105,7 +107,8 @@ static void rank(fg_listing *listing, tally *t)
 	}
 	qsort(t->rows, t->count, sizeof *t->rows, compare_rows);
 	for (const ranked_row *r = t->rows; r < t->rows + t->count; r++) {
-		if (fg_weight_is_zero(r->row.total[0]) && fg_weight_is_zero(r->row.total[1]))
+		if (!r->is_listed ||
+		    (fg_weight_is_zero(r->row.total[0]) && fg_weight_is_zero(r->row.total[1])))
 			continue;
 		listing->rows[listing->count++] = r->row;
 		listing->has_modules |= r->row.module.len > 0;
@@ -113,7 +116,7 @@ static void rank(fg_listing *listing, tally *t)
 }
 
 fg_status fg_listing_make(fg_listing *listing, const fg_profile *profile, int group,
-			  fg_error *error)
+			  const bool *listed, fg_error *error)
 {
 	const size_t most = profile->frame_count + 1;
 
@@ -127,7 +130,7 @@ fg_status fg_listing_make(fg_listing *listing, const fg_profile *profile, int gr
 				 assign_rows(&t, profile, group)))
 		status = fg_fail_memory(error);
 	if (status == FG_OK) {
-		add_up(&t, &tree, group);
+		add_up(&t, &tree, group, listed);
 		rank(listing, &t);
 	}
 	fg_tree_free(&tree);

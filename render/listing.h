@@ -18,9 +18,10 @@ typedef struct fg_listing {
 	bool has_modules;
 } fg_listing;
 
-/* The listing must be freed even after a failure. */
+/* `listed` is by frame, or NULL for all. A row needs one listed frame, and still sums all of its
+ * frames. The listing must be freed even after a failure. */
 fg_status fg_listing_make(fg_listing *listing, const fg_profile *profile, int group,
-			  fg_error *error);
+			  const bool *listed, fg_error *error);
 void fg_listing_free(fg_listing *listing);
 
 #endif

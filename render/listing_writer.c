@@ -144,8 +144,7 @@ static fg_status write_for_people(report *r, const fg_profile *source, fg_error 
 	}
 	if (options->subtitle)
 		add_sentence(r, options->subtitle);
-	fg_summary_write_total(&total, r->listing.profile, &r->table.unit,
-			       options->bases.count == 0);
+	fg_summary_write_total(&total, r->listing.profile, &r->table.unit);
 	add_sentence(r, fg_buffer_text(&total));
 	r->out->failed |= total.failed;
 	fg_buffer_free(&total);
@@ -240,24 +239,39 @@ static fg_status write_report(report *r, const fg_profile *source, const fg_note
 	return status == FG_OK ? fg_summary_warn(source, notes, error) : status;
 }
 
+static fg_status list(report r, const fg_profile *source, const fg_profile *selected,
+		      const bool *listed, const fg_notes *notes, fg_error *error)
+{
+	fg_buffer name = {0};
+	fg_status status = fg_listing_make(&r.listing, selected, r.options->group, listed, error);
+
+	r.name = &name;
+	r.table.unit = fg_selection_unit(source, r.options);
+	if (status == FG_OK)
+		status = write_report(&r, source, notes, error);
+	r.out->failed |= name.failed;
+	fg_buffer_free(&name);
+	fg_listing_free(&r.listing);
+	return status;
+}
+
 fg_status fg_listing_write(fg_buffer *out, const fg_profile *profile,
 			   const fg_render_options *options, fg_table_style style,
 			   const fg_notes *notes, fg_error *error)
 {
-	fg_buffer name = {0};
-	report r = {out, options, style, &name,
-		    .table = {.unit = fg_selection_unit(profile, options)}};
-	const fg_profile *shown = profile;
+	const fg_profile *selected = profile;
 	fg_profile *made;
-	fg_status status = fg_selection_apply(&shown, options, notes, &made, error);
+	fg_status status = fg_selection_apply(&selected, options, notes, &made, error);
 
 	if (status == FG_OK)
-		status = fg_listing_make(&r.listing, shown, options->group, error);
-	if (status == FG_OK)
-		status = write_report(&r, profile, notes, error);
-	out->failed |= name.failed;
-	fg_buffer_free(&name);
-	fg_listing_free(&r.listing);
+		status = list((report){.out = out, .options = options, .style = style}, profile,
+			      selected, NULL, notes, error);
 	fg_profile_free(made);
 	return status;
+}
+
+fg_status fg_listing_write_for_page(fg_buffer *out, const fg_figure *figure, fg_error *error)
+{
+	return list((report){.out = out, .options = figure->options, .style = FG_TABLE_HTML},
+		    figure->source, figure->selected, figure->nameable, NULL, error);
 }

@@ -74,7 +74,8 @@ typedef struct fg_render_options {
 
 	int view;
 	bool exact;
-	const char *verdict; /* A line for the heading. It is not a flag. */
+	const char *verdict;	/* A line for the heading. It is not a flag. */
+	fg_str verdict_subject; /* The function that it names, if any. */
 	/* Nor are these. A caller that has matched the names already spares a picture that work by
 	 * giving the result, and the note that came with it, if any. */
 	const struct fg_profile *matched;

@@ -86,8 +86,9 @@ static fg_status sort_by_module(sorting *s, const fg_figure *figure, fg_error *e
 	}
 	if (made) {
 		for (size_t row = 1; row < tree->outline.count; row++)
-			modules[module_of[tree->outline.rows[row].frame]].weight +=
-				tree->spans[row].width;
+			if (fg_figure_may_name(figure, tree->outline.rows[row].frame))
+				modules[module_of[tree->outline.rows[row].frame]].weight +=
+					tree->spans[row].width;
 		give_out_families(s, modules, names.count);
 		for (size_t frame = 0; frame < profile->frame_count; frame++)
 			s->families[frame] = modules[module_of[frame]].family;
@@ -221,8 +222,8 @@ static fg_status paint_by_name(fg_figure *figure, fg_error *error)
 	if (status == FG_OK)
 		status = paint_waits(figure, error);
 	if (status == FG_OK && options->consistent)
-		status = fg_palette_map_apply(PALETTE_MAP, profile, figure->frame_colours,
-					      &remapped, error);
+		status = fg_palette_map_apply(PALETTE_MAP, profile, figure->nameable,
+					      figure->frame_colours, &remapped, error);
 	if (remapped)
 		fg_paint_add_legend(figure, FG_STR("function (colours from " PALETTE_MAP ")"),
 				    figure->frame_colours[0],

@@ -71,8 +71,8 @@ static fg_status save(palette_map *map, const char *path, fg_error *error)
 	return fg_output_commit(&output, error);
 }
 
-fg_status fg_palette_map_apply(const char *path, const fg_profile *profile, fg_colour *colours,
-			       bool *changed, fg_error *error)
+fg_status fg_palette_map_apply(const char *path, const fg_profile *profile, const bool *listed,
+			       fg_colour *colours, bool *changed, fg_error *error)
 {
 	palette_map map = {0};
 	fg_buffer name = {0};
@@ -84,6 +84,8 @@ fg_status fg_palette_map_apply(const char *path, const fg_profile *profile, fg_c
 	for (uint32_t frame = 0; frame < profile->frame_count && status == FG_OK; frame++) {
 		fg_frame_text text = fg_profile_frame_text(profile, frame);
 
+		if (listed && !listed[frame])
+			continue;
 		name.len = 0;
 		fg_buffer_add(&name, text.name);
 		fg_buffer_add(&name, fg_frame_suffix(&text));

@@ -55,7 +55,7 @@ static fg_status pack(element *item, const fg_outline *outline, fg_viewed *viewe
 
 static bool tree_is_source_by_name(const fg_figure *figure)
 {
-	return figure->shown == figure->source && !figure->options->flamechart &&
+	return figure->shown == fg_figure_carried(figure) && !figure->options->flamechart &&
 	       figure->options->sort == FG_SORT_NAME;
 }
 
@@ -67,7 +67,7 @@ static fg_status pack_profile(element *item, const fg_figure *figure, fg_viewed 
 	if (tree_is_source_by_name(figure))
 		return pack(item, &figure->tree.outline, viewed, error);
 
-	fg_status status = fg_outline_make(&outline, figure->source, NULL, error);
+	fg_status status = fg_outline_make(&outline, fg_figure_carried(figure), NULL, error);
 
 	if (status == FG_OK)
 		status = pack(item, &outline, viewed, error);
@@ -103,9 +103,9 @@ fg_status fg_payload_write(fg_buffer *out, const fg_scene *scene, fg_error *erro
 	const fg_figure *figure = scene->figure;
 	const fg_render_options *options = figure->options;
 	/* The viewer can sort and reverse the profile itself, unless colours are tied to rows. */
-	const bool derivable = tree_is_source_by_name(figure) ||
-			       (!options->flamechart && options->bases.count == 0 &&
-				!figure->row_colours && !fg_figure_is_comparison(figure));
+	const bool derivable =
+		tree_is_source_by_name(figure) ||
+		(!options->flamechart && !figure->row_colours && !fg_figure_is_comparison(figure));
 	const bool upright =
 		!options->flamechart && !options->reverse && options->sort == FG_SORT_NAME;
 	fg_viewed viewed = {.row_count = figure->tree.outline.count,

@@ -8,7 +8,6 @@
 #include "render/heading.h"
 #include "render/label.h"
 
-#define DEFAULT_WIDTH 1200.0
 #define TITLE_SIZE 17.0
 #define REMARK_SIZE 12.0
 #define LINE_SPACING 1.45
@@ -222,11 +221,11 @@ fg_status fg_scene_make(fg_scene *scene, const fg_figure *figure, fg_error *erro
 
 	*scene = (fg_scene){
 		.figure = figure,
-		.width = options->width ? (double)options->width : DEFAULT_WIDTH,
+		.width = fg_layout_picture_width(options),
 		.height = FG_MARGIN,
 		.baseline = round((figure->row_height / 2 + figure->font.size * 0.34) * 2) / 2,
 	};
-	fg_status status = fg_layout_make(&scene->layout, figure, inner_width(scene), error);
+	fg_status status = fg_layout_make(&scene->layout, figure, error);
 
 	if (status != FG_OK)
 		return status;

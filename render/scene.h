@@ -4,7 +4,6 @@
 
 #include "render/layout.h"
 
-#define FG_MARGIN 10.0
 #define FG_LABEL_INSET 3.0
 #define FG_FRAME_GAP 0.6	  /* The width of the line of paper around each frame. */
 #define FG_NARROWEST_OUTLINED 1.5 /* That line would hide a narrower frame. */

@@ -4,6 +4,7 @@
 
 #include "lib/profile/matching.h"
 #include "lib/profile/name_place.h"
+#include "lib/profile/sample_counts.h"
 #include "lib/profile/transform.h"
 
 #define NO_BASE "--base '%s': no stack holds a function of exactly that name"
@@ -54,6 +55,11 @@ static fg_status rebase(const fg_profile *profile, const fg_render_options *opti
 		marks[frame] = is_base(fg_profile_frame_text(profile, frame).name, &options->bases);
 	status = fg_profile_rebase(profile, marks, false, made, error);
 	free(marks);
+	if (status == FG_OK) {
+		const fg_unfiltered whole = fg_unfiltered_of(profile);
+
+		fg_profile_recount(*made, &whole);
+	}
 	return status;
 }
 
@@ -83,6 +89,14 @@ fg_status fg_selection_apply(const fg_profile **shown, const fg_render_options *
 	}
 	*shown = *made ? *made : profile;
 	return status;
+}
+
+fg_status fg_selection_for_export(const fg_profile **profile, const fg_render_options *options,
+				  fg_profile **made, fg_error *error)
+{
+	*made = NULL;
+	return options->bases.count > 0 ? fg_selection_apply(profile, options, NULL, made, error)
+					: FG_OK;
 }
 
 fg_unit fg_selection_unit(const fg_profile *profile, const fg_render_options *options)

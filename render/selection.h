@@ -10,6 +10,10 @@
 fg_status fg_selection_apply(const fg_profile **shown, const fg_render_options *options,
 			     const fg_notes *notes, fg_profile **made, fg_error *error);
 
+/* The same for an export, which keeps the names as they are unless there is a --base. */
+fg_status fg_selection_for_export(const fg_profile **profile, const fg_render_options *options,
+				  fg_profile **made, fg_error *error);
+
 /* Fails if there is a --base, and the profile has no such function. */
 fg_status fg_selection_check_bases(const fg_profile *profile, const fg_render_options *options,
 				   fg_error *error);

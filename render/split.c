@@ -126,8 +126,13 @@ static fg_status write_files(splitter *s, const fg_profile *profile, fg_error *e
 		return status;
 	output = FG_OUTPUT_IN_MEMORY;
 	status = open_file(s, "pb.gz", &output, error);
+	fg_profile *based = NULL;
+
+	if (status == FG_OK)
+		status = fg_selection_for_export(&profile, &options, &based, error);
 	if (status == FG_OK)
 		status = fg_pprof_write(profile, &notes, &output, error);
+	fg_profile_free(based);
 	s->written++;
 	return fg_output_finish(&output, status, error);
 }

@@ -11,8 +11,7 @@
 static const fg_unit samples = {FG_DIMENSION_COUNT, 1, "samples"};
 static const fg_unit bare_count = {FG_DIMENSION_COUNT, 1, ""};
 
-void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_unit *unit,
-			    bool whole_profile)
+void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_unit *unit)
 {
 	const size_t last = profile->column_count - 1;
 	const fg_measure *measure = &profile->measures[last];
@@ -21,9 +20,7 @@ void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_
 	if (last > 0)
 		fg_amount_write_change(
 			out,
-			whole_profile ? fg_measure_recorded_total(&profile->measures[0],
-								  profile->columns[0].total)
-				      : profile->columns[0].total,
+			fg_measure_recorded_total(&profile->measures[0], profile->columns[0].total),
 			profile->columns[1].total, unit);
 	else
 		fg_amount_write(out, profile->columns[0].total, unit);
@@ -34,7 +31,7 @@ void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_
 	if (measure->runs)
 		fg_buffer_printf(out, " · %" PRIu64 " → %" PRIu64 " runs",
 				 fg_measure_runs(&profile->measures[0]), measure->runs);
-	if (!whole_profile || !measure->samples || !profile->measures[0].samples ||
+	if (!measure->samples || !profile->measures[0].samples ||
 	    strcmp(unit->name, samples.name) == 0)
 		return;
 	fg_buffer_add_text(out, " · ");

@@ -4,9 +4,8 @@
 
 #include "lib/profile/amount.h"
 
-/* "Total 1.99 s · cpu-clock · 1,994 samples". The count is left out unless `whole_profile`. */
-void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_unit *unit,
-			    bool whole_profile);
+/* "Total 1.99 s · cpu-clock · 1,994 samples". */
+void fg_summary_write_total(fg_buffer *out, const fg_profile *profile, const fg_unit *unit);
 
 /* Emits a sentence for each thing that the profile lacks enough of to mislead. */
 fg_status fg_summary_warn(const fg_profile *profile, const fg_notes *warnings, fg_error *error);
