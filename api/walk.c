@@ -35,6 +35,12 @@ double fg_profile_total(const fg_profile *profile, size_t column)
 	return column < profile->column_count ? fg_weight_value(profile->columns[column].total) : 0;
 }
 
+int fg_profile_is_partial(const fg_profile *profile, size_t column)
+{
+	return column < profile->column_count &&
+	       fg_measure_is_incomplete(&profile->measures[column]);
+}
+
 static fg_visit describe(const fg_profile *profile, const fg_outline_row *row,
 			 fg_weight *const *totals)
 {

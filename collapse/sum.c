@@ -1,5 +1,6 @@
 #include "collapse/sum.h"
 
+#include "lib/profile/period.h"
 #include "lib/profile/transform.h"
 
 enum {
@@ -51,6 +52,23 @@ static fg_status add_stacks(fg_sum *sum, const fg_profile *more, fg_error *error
 				NULL, error);
 }
 
+/* Counts of samples would vanish among nanoseconds, though they state no unit to show it. */
+static fg_status check_unstated_unit(const fg_profile *stated, const fg_profile *bare,
+				     size_t column, fg_error *error)
+{
+	const char *unit = stated->measures[column].unit;
+	const double period = fg_period_of_column(bare, column);
+	const bool are_counts = period == 1 && strcmp(unit, "nanoseconds") == 0 &&
+				fg_period_of_column(stated, column) >= FG_SMALLEST_PERIOD;
+
+	if (!are_counts && !(period >= FG_SMALLEST_PERIOD && strcmp(unit, "samples") == 0))
+		return FG_OK;
+	return fg_fail(error, FG_BAD_INPUT,
+		       "cannot be added to the files before it: the units differ: %s, and weights "
+		       "that look like %s; a first line `# fg: unit=%s` says that they do not",
+		       unit, are_counts ? "counts of samples" : "periods", unit);
+}
+
 static fg_status add_measures(fg_sum *sum, const fg_profile *more, const fg_notes *notes,
 			      fg_error *error)
 {
@@ -71,6 +89,10 @@ static fg_status add_measures(fg_sum *sum, const fg_profile *more, const fg_note
 			fg_error_prefix(error, "cannot be added to the files before it");
 			return FG_BAD_INPUT;
 		}
+		if (!*known->unit != !*added->unit &&
+		    check_unstated_unit(*known->unit ? profile : more,
+					*known->unit ? more : profile, column, error) != FG_OK)
+			return FG_BAD_INPUT;
 		if (!sum->noted_units && !*known->unit != !*added->unit &&
 		    fg_profile_has_stacks(*known->unit ? more : profile)) {
 			fg_note(notes, "not every file states its unit; all are taken to be in %s",

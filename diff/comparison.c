@@ -111,8 +111,10 @@ static fg_status find_changes(fg_comparison *c, fg_error *error)
 		fg_judge_describe(c);
 	if (status == FG_OK)
 		status = fg_blame_find_paths(c, error);
-	if (status == FG_OK)
+	if (status == FG_OK) {
+		fg_verdict_discount_cuts(c);
 		rank_findings(c);
+	}
 	return status;
 }
 

@@ -9,7 +9,6 @@
 /* Until all runs are in, this bit of a run's number marks the after side. */
 #define AFTER_SIDE 0x80000000u
 
-#define SMALLEST_PERIOD 1000
 #define MOST_MISSING_SHARE 0.05
 
 static bool mixes_units(const fg_runs *runs)
@@ -47,23 +46,6 @@ static fg_status check_comparable(const fg_runs *runs, const fg_profile *run, fg
 	return FG_OK;
 }
 
-/* The weight of a run's mean sample, or 0 if it is unknown. */
-static double period_of_run(const fg_profile *run)
-{
-	const fg_measure *measure = &run->measures[0];
-	const fg_weight total = run->columns[0].total;
-	fg_period_clues clues[2] = {{0}};
-	double periods[2];
-
-	if (measure->samples > 0)
-		return fg_weight_value(total) / (double)measure->samples;
-	if (measure->recorded > 0)
-		return fg_measure_unfiltered_weight(measure, total) / (double)measure->recorded;
-	fg_period_clues_add(&clues[0], run, 0);
-	fg_period_infer(clues, periods);
-	return periods[0];
-}
-
 /* Each run is judged alone, since the others would dilute its loss. An unreadable line costs about
  * one sample where samples are counted. Elsewhere it may have held any weight. */
 static bool has_gap(const fg_profile *run, double period)
@@ -81,7 +63,7 @@ static bool has_gap(const fg_profile *run, double period)
 static fg_status check_alike_weights(fg_runs *runs, int side, double period, fg_error *error)
 {
 	runs->has_counts[side] |= period == 1;
-	runs->has_periods[side] |= period >= SMALLEST_PERIOD;
+	runs->has_periods[side] |= period >= FG_SMALLEST_PERIOD;
 	if ((runs->has_counts[side] && runs->has_periods[side]) ||
 	    (mixes_units(runs) && !runs->options->normalize))
 		return fg_fail(error, FG_BAD_INPUT,
@@ -173,7 +155,7 @@ fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **ru
 	fg_status status = runs->pair ? check_comparable(runs, *run, error) : fg_fail_memory(error);
 
 	/* The whole run is judged, since the few stacks that a filter leaves hide their period. */
-	const double period = period_of_run(*run);
+	const double period = fg_period_of_column(*run, 0);
 
 	if (status == FG_OK)
 		status = check_alike_weights(runs, side, period, error);

@@ -26,6 +26,19 @@ int fg_verdict_exit_code(const fg_comparison *c)
 	return c->options->require_verdict && c->verdict == FG_INCONCLUSIVE ? 3 : 0;
 }
 
+static void discount_cuts(const fg_measure *sides, fg_judgement *judgement)
+{
+	if ((sides[0].cut && *judgement == FG_SLOWER) || (sides[1].cut && *judgement == FG_FASTER))
+		*judgement = FG_UNCLEAR;
+}
+
+void fg_verdict_discount_cuts(fg_comparison *c)
+{
+	discount_cuts(c->source->measures, &c->program_judgement);
+	for (fg_finding *finding = c->findings; finding < c->findings + c->finding_count; finding++)
+		discount_cuts(c->source->measures, &finding->judgements[finding->basis]);
+}
+
 static size_t fewest_runs(const fg_comparison *c)
 {
 	const size_t after_runs = c->tally.run_count - c->tally.before_runs;

@@ -3,6 +3,9 @@
 
 #include "diff/comparison.h"
 
+/* A cut side weighs too little, so the other would seem slower. Takes back such judgements. */
+void fg_verdict_discount_cuts(fg_comparison *comparison);
+
 /* Sets the verdict and its headline from the ranked findings, and warns of what they cannot tell.
  */
 void fg_verdict_reach(fg_comparison *comparison);

@@ -37,6 +37,10 @@ FG_API const char *fg_profile_event(const fg_profile *profile, size_t column);
 /* The weight of all stacks, or 0 if there is no such column. */
 FG_API double fg_profile_total(const fg_profile *profile, size_t column);
 
+/* 1 if part of the recording is known to be missing, else 0: it was cut short, lost samples, had
+ * unreadable lines, or had CPU time that could not be sampled. The "json" table says which. */
+FG_API int fg_profile_is_partial(const fg_profile *profile, size_t column);
+
 /* One node of the tree. Later versions may add fields at the end. */
 typedef struct fg_visit {
 	const char *name;   /* Without a suffix such as _[k]. Both last as the profile does. */

@@ -112,6 +112,22 @@ static void write_measure(writer *w)
 	end_message(w, FG_PPROF_MEASURE);
 }
 
+static void write_comment(writer *w)
+{
+	const size_t columns = w->profile->column_count;
+	const fg_measure *measures = w->profile->measures;
+	fg_buffer text = {0};
+
+	if (!fg_measure_is_incomplete(&measures[0]) &&
+	    !fg_measure_is_incomplete(&measures[columns - 1]))
+		return;
+	fg_buffer_add_text(&text, FG_PPROF_INCOMPLETE);
+	fg_measure_write_missing(&text, measures, columns);
+	put_string(w, &w->plain, FG_PPROF_COMMENT, fg_buffer_str(&text));
+	w->plain.failed |= text.failed;
+	fg_buffer_free(&text);
+}
+
 /* Hands what was rounded off to the next stack, so that errors do not pile up: the total, and that
  * of any subtree, is off by less than 1. */
 static uint64_t round_weight(writer *w, fg_weight weight, uint64_t *carried)
@@ -171,6 +187,7 @@ static void write_profile(writer *w)
 {
 	intern(w, &w->strings, FG_STR(""));
 	write_measure(w);
+	write_comment(w);
 	for (size_t column = 0; column < w->profile->column_count; column++)
 		write_samples(w, column);
 	for (size_t i = 0; i < w->stacks.frame_count; i++)

@@ -2,6 +2,10 @@
 #ifndef FG_EXPORT_PPROF_FIELDS_H
 #define FG_EXPORT_PPROF_FIELDS_H
 
+/* Starts the comment that says what a profile lacks. pprof shows it, and keeps it when it rewrites
+ * the file. */
+#define FG_PPROF_INCOMPLETE "Incomplete, says fg:"
+
 enum {
 	FG_PPROF_SAMPLE_TYPE = 1,
 	FG_PPROF_SAMPLE = 2,
@@ -12,6 +16,7 @@ enum {
 	FG_PPROF_DROP_FRAMES = 7,
 	FG_PPROF_KEEP_FRAMES = 8,
 	FG_PPROF_PERIOD_TYPE = 11,
+	FG_PPROF_COMMENT = 13,
 	FG_PPROF_DEFAULT_TYPE = 14,
 
 	FG_PPROF_TYPE_NAME = 1,

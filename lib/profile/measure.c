@@ -17,14 +17,6 @@ static const struct counter {
 	{"recorded", offsetof(fg_measure, recorded)},
 };
 
-static uint64_t counter_get(const fg_measure *measure, const struct counter *counter)
-{
-	uint64_t value;
-
-	memcpy(&value, (const char *)measure + counter->offset, sizeof value);
-	return value;
-}
-
 static void counter_set(fg_measure *measure, const struct counter *counter, uint64_t value)
 {
 	memcpy((char *)measure + counter->offset, &value, sizeof value);
@@ -216,6 +208,30 @@ static void write_numbers(fg_buffer *out, const char *key, fg_weight first, fg_w
 	}
 }
 
+static void write_counts(fg_buffer *out, const char *key, uint64_t first, uint64_t last)
+{
+	write_numbers(out, key, fg_weight_of(first), fg_weight_of(last));
+}
+
+static void write_losses(fg_buffer *out, const fg_measure *first, const fg_measure *last)
+{
+	write_counts(out, "lost", first->lost, last->lost);
+	write_counts(out, "unsampled", first->unsampled, last->unsampled);
+	write_counts(out, "skipped", first->skipped, last->skipped);
+}
+
+static void write_cut(fg_buffer *out, const fg_measure *first, const fg_measure *last)
+{
+	if (first->cut || last->cut)
+		write_names(out, "cut", first->cut ? "yes" : "no", last->cut ? "yes" : "no");
+}
+
+void fg_measure_write_missing(fg_buffer *out, const fg_measure *measures, size_t count)
+{
+	write_losses(out, &measures[0], &measures[count - 1]);
+	write_cut(out, &measures[0], &measures[count - 1]);
+}
+
 void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count)
 {
 	const fg_measure *first = &measures[0], *last = &measures[count - 1];
@@ -223,13 +239,13 @@ void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count)
 	fg_buffer_add_text(out, PREFIX);
 	if (*first->event || *last->event)
 		write_names(out, "event", first->event, last->event);
-	for (size_t i = 0; i < FG_COUNT_OF(counters); i++)
-		write_numbers(out, counters[i].key, fg_weight_of(counter_get(first, &counters[i])),
-			      fg_weight_of(counter_get(last, &counters[i])));
+	write_counts(out, "samples", first->samples, last->samples);
+	write_losses(out, first, last);
+	write_counts(out, "runs", first->runs, last->runs);
+	write_counts(out, "recorded", first->recorded, last->recorded);
 	write_numbers(out, "left_out", first->left_out, last->left_out);
 	write_numbers(out, "scaled_from", first->scaled_from, last->scaled_from);
-	if (first->cut || last->cut)
-		write_names(out, "cut", first->cut ? "yes" : "no", last->cut ? "yes" : "no");
+	write_cut(out, first, last);
 	/* Always there and always last: other tools take a line that ends in a number for a stack.
 	 */
 	write_names(out, "unit", *first->unit ? first->unit : "unknown",

@@ -95,4 +95,7 @@ void fg_measure_parse(fg_measure *measure, fg_str comment, size_t column);
 /* Appends the comment for one or two columns, with its newline. */
 void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count);
 
+/* Appends only the fields that say what is missing, each after a space. */
+void fg_measure_write_missing(fg_buffer *out, const fg_measure *measures, size_t count);
+
 #endif

@@ -58,6 +58,20 @@ void fg_period_infer(const fg_period_clues clues[2], double periods[2])
 	}
 }
 
+double fg_period_of_column(const fg_profile *profile, size_t column)
+{
+	const fg_measure *measure = &profile->measures[column];
+	const fg_weight total = profile->columns[column].total;
+	fg_period_clues clues = {0};
+
+	if (measure->samples > 0)
+		return fg_weight_value(total) / (double)measure->samples;
+	if (measure->recorded > 0)
+		return fg_measure_unfiltered_weight(measure, total) / (double)measure->recorded;
+	fg_period_clues_add(&clues, profile, column);
+	return conclude(&clues);
+}
+
 bool fg_period_is_wall_clock(const fg_profile *pair)
 {
 	for (const fg_measure *side = pair->measures; side < pair->measures + 2; side++)

@@ -4,6 +4,9 @@
 
 #include "lib/profile/profile.h"
 
+/* From here on, a sample's weight is surely a period and not a count. */
+#define FG_SMALLEST_PERIOD 1000
+
 /* What the weights themselves give away. Start from {0}. */
 typedef struct fg_period_clues {
 	uint64_t divisor, count;
@@ -15,6 +18,9 @@ void fg_period_clues_add(fg_period_clues *clues, const fg_profile *profile, size
 
 /* The period of each side, or 0 where the clues do not tell. */
 void fg_period_infer(const fg_period_clues clues[2], double periods[2]);
+
+/* The mean sample of a column that holds no means of runs, or 0 if it is unknown. */
+double fg_period_of_column(const fg_profile *profile, size_t column);
 
 /* Whether a comparison is of `fg-record --wall` runs. */
 bool fg_period_is_wall_clock(const fg_profile *pair);

@@ -78,11 +78,18 @@ browserTest('the switches rearrange the graph, and the link keeps them', async (
 	assert.equal(await page.locator('[aria-pressed=true]').count(), 3);
 });
 
-browserTest(
-	'without its data the page keeps the table that was summed from all stacks',
-	async (page) => {
-		await open(page, SMALL, '--no-data', '--minwidth', '2');
-		assert.ok((await page.locator('.fg-listing code').allTextContents()).includes('lex'));
-		assert.equal(await page.locator('.fg-panels').count(), 0);
-	},
-);
+browserTest('without its data the table sums all stacks, and lists only what is drawn', async (page) => {
+	await open(page, SMALL, '--no-data', '--minwidth', '2');
+	const listed = await page.locator('.fg-listing code').allTextContents();
+	assert.deepEqual(listed.sort(), ['draw', 'fill', 'lex', 'main', 'parse', 'zoo']);
+	assert.match(await page.locator('.fg-listing tr', { hasText: 'lex' }).textContent(), /351/);
+	assert.equal(await page.locator('.fg-panels').count(), 0);
+});
+
+browserTest('under --base the viewer has only those stacks, and can reverse them', async (page) => {
+	await open(page, SMALL, '--base', 'draw');
+	assert.equal(await nameAt(page, 0.5, 1), 'draw');
+	await page.getByRole('button', { name: /reverse/i }).click();
+	assert.equal(await nameAt(page, 0.5, 1), 'fill');
+	assert.doesNotMatch(await page.locator('.fg-panels').textContent(), /parse|zoo|main/);
+});

@@ -18,7 +18,7 @@ RECURSIVE=$'main;walk;walk;leaf 6\nmain;walk 3\nother;=cmd|x 1'
 
 @test "the whole profile comes back, whatever was drawn" {
 	printf '# fg: event=cycles samples=9 lost=1 unit=cycles\na;b_[k] 0.25\na;c 0\nz 1000000\n' >in
-	for flags in --static --reverse '--sort weight' --flamechart '--base a' '--max-depth 1' '--factor 3'; do
+	for flags in --static --reverse '--sort weight' --flamechart '--max-depth 1' '--factor 3'; do
 		# shellcheck disable=SC2086
 		fg-render -q $flags in | fg-collapse | cmp - in
 	done

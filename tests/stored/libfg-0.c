@@ -23,6 +23,7 @@ size_t fg_profile_columns(const fg_profile *);
 const char *fg_profile_unit(const fg_profile *, size_t);
 const char *fg_profile_event(const fg_profile *, size_t);
 double fg_profile_total(const fg_profile *, size_t);
+int fg_profile_is_partial(const fg_profile *, size_t);
 fg_status fg_profile_walk(const fg_profile *, fg_visitor *, void *, fg_error *);
 fg_status fg_profile_write(const fg_profile *, const char *, const fg_options *, const char *,
 			   fg_error *);

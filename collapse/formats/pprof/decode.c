@@ -164,6 +164,19 @@ static fg_status add_sample(decoder *d, fg_error *error)
 		fg_weight_of(value), count <= INT64_MAX ? count : 0, FG_UNTIMED, error);
 }
 
+/* pprof drops our own field when it rewrites or merges a file, but keeps the comments. */
+static void add_missing(const fg_pprof_table *strings, fg_measure *measure, size_t column)
+{
+	for (size_t i = 0; i < strings->count; i++) {
+		fg_measure missing = {0};
+
+		if (!fg_str_starts_with(strings->entries[i].bytes, FG_STR(FG_PPROF_INCOMPLETE)))
+			continue;
+		fg_measure_parse(&missing, strings->entries[i].bytes, column);
+		fg_measure_add(measure, &missing);
+	}
+}
+
 static void set_measure(const decoder *d, fg_measure *measure, size_t column)
 {
 	const fg_metric *metric = &d->metrics[d->chosen];
@@ -180,6 +193,7 @@ static void set_measure(const decoder *d, fg_measure *measure, size_t column)
 		fg_measure_set_name(measure->event, metric->name);
 	fg_measure_set_name(measure->unit, metric->unit);
 	measure->stated = true;
+	add_missing(&d->tables.strings, measure, column);
 }
 
 static fg_status refuse_empty(const decoder *d, fg_error *error)

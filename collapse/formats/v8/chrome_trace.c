@@ -171,6 +171,8 @@ static void use_event(trace *state, const fg_v8_event *found)
 		name_thread(state, text(state, FG_V8_TID));
 	else if (FG_JSON_IS(phase, "M") && FG_JSON_IS(name, "process_name"))
 		name_thread(state, FG_STR(""));
+	else if (FG_JSON_IS(phase, "M") && FG_JSON_IS(name, "trace_buffer_overflowed"))
+		state->builder.profile->measures[0].cut = true;
 }
 
 static void read_events(trace *state, bool may_stay_open)

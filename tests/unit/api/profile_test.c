@@ -222,6 +222,40 @@ TEST(each_format_is_the_one_named_and_profiles_read_back)
 	fg_profile_release(profile);
 }
 
+static void a_profile_tells_that_it_is_partial(void **state)
+{
+	fg_profile *cut = parsed("# fg: cut=no,yes unit=samples\na 1 2\n", NULL);
+
+	(void)state;
+	assert_false(fg_profile_is_partial(cut, 0));
+	assert_true(fg_profile_is_partial(cut, 1));
+	assert_false(fg_profile_is_partial(cut, 2));
+	fg_profile_release(cut);
+}
+
+static void what_base_leaves_out_is_in_no_format(void **state)
+{
+	static const char *const formats[] = {"svg", "html", "folded", "pprof", "speedscope"};
+	fg_profile *profile = parsed("main;kept;leaf 2\nmain;secret 1\n", NULL), *again;
+	fg_options *options = options_with("base", "kept");
+	fg_error error;
+	size_t size;
+	char *data;
+
+	(void)state;
+	for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
+		assert_int_equal(
+			fg_profile_write_memory(profile, formats[i], options, &data, &size, &error),
+			FG_OK);
+		assert_int_equal(fg_profile_parse(data, size, NULL, &again, &error), FG_OK);
+		assert_written(again, "kept;leaf 2\n");
+		fg_profile_release(again);
+		free(data);
+	}
+	fg_options_release(options);
+	fg_profile_release(profile);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -230,6 +264,8 @@ int main(void)
 		cmocka_unit_test(whole_weights_are_exact_in_both_columns),
 		cmocka_unit_test(a_column_tells_its_unit_and_a_missing_one_is_empty),
 		cmocka_unit_test(a_skipped_line_is_a_note_or_under_strict_an_error),
+		cmocka_unit_test(a_profile_tells_that_it_is_partial),
+		cmocka_unit_test(what_base_leaves_out_is_in_no_format),
 		cmocka_unit_test(a_missing_file_and_empty_memory_are_errors),
 		cmocka_unit_test(a_refused_option_is_explained_and_changes_nothing),
 		cmocka_unit_test(transforms_apply_on_reading_or_later_to_a_copy),
