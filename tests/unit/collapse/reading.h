@@ -62,7 +62,17 @@ static inline void assert_reads_with(fg_read_options options, const char *text, 
 	outcome got = read_bytes(fg_str_of(text), options);
 
 	assert_string_equal(got.error.message, "");
-	assert_string_equal(fg_buffer_text(&got.folded), folded);
+
+	const char *written = fg_buffer_text(&got.folded);
+	const fg_measure *measure = &got.profile->measures[0];
+
+	/* A test that expects a note about a flaw may leave out the comment that repeats it. */
+	if (note && !measure->stated && fg_measure_is_incomplete(measure) &&
+	    !fg_measure_is_comment(fg_str_of(folded))) {
+		assert_true(fg_measure_is_comment(fg_str_of(written)));
+		written = strchr(written, '\n') + 1;
+	}
+	assert_string_equal(written, folded);
 	assert_noted(&got, note);
 	outcome_free(&got);
 }
