@@ -35,13 +35,12 @@ static fg_status explain(const attachment *a, const fg_target *target, int cause
 
 	getrlimit(RLIMIT_NOFILE, &files);
 	if (cause == EMFILE)
-		return fg_fail(
-			error, FG_IO_FAILED,
-			"cannot attach to process %d: its %zu threads take two files on each "
-			"of %zu CPUs, and the hard limit is %" PRIu64 " files.\nRaise it "
-			"(`ulimit -Hn`), or let fg-record start the program",
-			target->pid, a->listed.count, a->sampler->cpu_count,
-			(uint64_t)files.rlim_max);
+		return fg_fail(error, FG_IO_FAILED,
+			       "cannot attach to process %d: its %zu threads take %d files on each "
+			       "of %zu CPUs, and the hard limit is %" PRIu64 " files.\nRaise it "
+			       "(`ulimit -Hn`), or let fg-record start the program",
+			       target->pid, a->listed.count, a->sampler->switch_ring_size ? 3 : 2,
+			       a->sampler->cpu_count, (uint64_t)files.rlim_max);
 	/* The same events were allowed on the recorder itself, so the cause lies in the target. */
 	if ((cause == EACCES || cause == EPERM) && !fg_procfs_is_ours(target->pid))
 		return fg_fail(error, FG_IO_FAILED,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/base/clock.h"
 #include "lib/native/table.h"
 #include "record/procfs.h"
 
@@ -37,6 +38,7 @@ void fg_drain_hold(void *context, const fg_record *arrived)
 
 	if (record->kind == FG_RECORD_MAP)
 		look_into_mapping(drain, record);
+	fg_generated_code_notice(&drain->generated, record);
 	fg_runtimes_notice(drain->runtimes, record);
 	fg_sleepers_notice(&drain->sleepers, record);
 
@@ -96,6 +98,10 @@ static uint64_t take_record(fg_drain *drain, const struct perf_event_header *hea
 	} else if (record.kind != FG_RECORD_OTHER) {
 		if (record.kind == FG_RECORD_SAMPLE && drain->changes_missed)
 			reread_if_stale(drain, &record);
+		if (attr == &drain->sampler->switch_attr)
+			record.kind = FG_RECORD_ASLEEP;
+		drain->switch_budget.switches +=
+			record.kind == FG_RECORD_SWITCH && record.switched != FG_SWITCH_IN;
 		drain->tasks += record.kind == FG_RECORD_FORK;
 		drain->tasks -= record.kind == FG_RECORD_EXIT && drain->tasks > 0;
 		fg_drain_hold(drain, &record);
@@ -158,6 +164,11 @@ static bool empty_rings(fg_drain *drain)
 			cpu->samples.size;
 		empty_ring(drain, &cpu->samples, &sampler->sample_attr, &losses->in_rings);
 	}
+	/* What is lost here shows as waits without a stack. */
+	for (fg_cpu_rings *cpu = sampler->cpus; sampler->switch_ring_size && cpu < end; cpu++) {
+		fg_ring_begin(&cpu->switches);
+		empty_ring(drain, &cpu->switches, &sampler->switch_attr, &(uint64_t){0});
+	}
 	return take_rescued(drain);
 }
 
@@ -188,20 +199,25 @@ static bool watch_rings(fg_drain *drain)
 {
 	const fg_sampler *sampler = drain->sampler;
 
-	drain->watched = calloc(2 * sampler->cpu_count + 2, sizeof *drain->watched);
+	drain->watched = calloc(3 * sampler->cpu_count + 2, sizeof *drain->watched);
 	for (size_t i = 0; drain->watched && i < sampler->cpu_count; i++) {
-		drain->watched[2 * i] = (struct pollfd){sampler->cpus[i].samples.fd, POLLIN, 0};
-		drain->watched[2 * i + 1] = (struct pollfd){sampler->cpus[i].changes.fd, POLLIN, 0};
+		const fg_cpu_rings *cpu = &sampler->cpus[i];
+
+		drain->watched[3 * i] = (struct pollfd){cpu->samples.fd, POLLIN, 0};
+		drain->watched[3 * i + 1] = (struct pollfd){cpu->changes.fd, POLLIN, 0};
+		drain->watched[3 * i + 2] = (struct pollfd){
+			sampler->switch_ring_size ? cpu->switches.fd : -1, POLLIN, 0};
 	}
 	return drain->watched != NULL;
 }
 
 void fg_drain_wait(fg_drain *drain, int fd, uint64_t longest)
 {
-	const size_t rings = 2 * drain->sampler->cpu_count;
+	const size_t rings = 3 * drain->sampler->cpu_count;
+	const uint64_t until_tick = FG_SLEEPERS_TICK - fg_clock_now() % FG_SLEEPERS_TICK;
 
-	if (drain->sampler->sample_attr.context_switch && longest > FG_SLEEPERS_TICK)
-		longest = FG_SLEEPERS_TICK;
+	if (drain->sampler->sample_attr.context_switch && longest > until_tick)
+		longest = until_tick;
 
 	const struct timespec timeout = {(time_t)(longest / 1000000000),
 					 (long)(longest % 1000000000)};
@@ -228,7 +244,10 @@ void fg_drain_round(fg_drain *drain)
 	fg_relief_staff(&drain->relief, drain->sampler, drain->tasks);
 	if (!is_complete)
 		return;
-	fg_sleepers_look(&drain->sleepers, fg_drain_hold, drain);
+	/* The kernel's samples serve the brief waits. */
+	fg_sleepers_look(&drain->sleepers, drain->sampler->switch_ring_size ? FG_SLEEPERS_TICK : 0,
+			 fg_drain_hold, drain);
+	fg_switch_budget_apply(&drain->switch_budget, drain->sampler, fg_drain_hold, drain);
 	pass_on_until(drain, settled);
 }
 

@@ -4,12 +4,14 @@
 #define FG_RECORD_DRAIN_H
 
 #include "record/binaries.h"
+#include "record/generated_code.h"
 #include "record/queue.h"
 #include "record/regions.h"
 #include "record/relief.h"
 #include "record/runtimes.h"
 #include "record/sampler.h"
 #include "record/sleepers.h"
+#include "record/switch_budget.h"
 
 typedef struct fg_drain_losses {
 	uint64_t in_rings, in_queue; /* Samples. */
@@ -29,7 +31,9 @@ typedef struct fg_drain {
 
 	size_t tasks; /* About how many threads the program has. Set it after attaching. */
 	fg_relief relief;
+	fg_generated_code generated;
 	fg_sleepers sleepers;
+	fg_switch_budget switch_budget;
 	struct pollfd *watched;
 	fg_drain_losses losses;
 	fg_queued **pending;

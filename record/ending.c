@@ -33,6 +33,7 @@ static void stop_sampling(fg_recording *r)
 						  : counts.cpu_time,
 		.stack_copy_size = r->sampler.sample_attr.sample_stack_user,
 		.kernel_denied = r->sampler.kernel_denied,
+		.samples_switches = r->sampler.switch_ring_size > 0,
 		.frame_pointers_only = !fg_arch_of_host(),
 		.short_of_locked_memory = r->sampler.short_of_locked_memory,
 	};

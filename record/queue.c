@@ -41,7 +41,10 @@ fg_queued *fg_queue_copy(fg_queue *queue, const fg_record *record)
 	if (is_sample)
 		size += (sample->kernel_chain.count + sample->user_chain.count) * sizeof(uint64_t) +
 			registers_size(sample) + sample->stack_size;
-	if (queue->bytes + size > (is_sample ? queue->budget / 4 * 3 : queue->budget))
+	/* A wait keeps its time without its stack, so that is the first thing to do without. */
+	const size_t eighths = record->kind == FG_RECORD_ASLEEP ? 5 : is_sample ? 6 : 8;
+
+	if (queue->bytes + size > queue->budget / 8 * eighths)
 		return NULL;
 	fg_queued *item = malloc(size);
 

@@ -114,6 +114,7 @@ static fg_status record(fg_recording *r, int *exit_code, fg_error *error)
 	fg_regions_start(&r->regions);
 	fg_transcriber_start(&r->transcriber);
 	r->transcriber.waits.delayed_until = r->regions.since;
+	r->transcriber.waits.samples_switches = r->sampler.switch_ring_size > 0;
 	if (r->attached)
 		r->overlap.attached_at = fg_clock_now();
 	else

@@ -22,9 +22,16 @@
 #define DEEPEST_CHAIN 127
 #define READ_LOST (1U << 4) /* PERF_FORMAT_LOST, which older headers lack. */
 
+typedef enum event_role {
+	CHANGES,
+	SWITCHES,
+	SAMPLES,
+	ROLE_COUNT,
+} event_role;
+
 typedef struct fg_followed {
 	int fd;
-	bool takes_samples;
+	event_role role;
 } followed;
 
 void fg_sampling_limit_rate(fg_sampling *sampling, uint64_t limit, const fg_notes *notes)
@@ -93,6 +100,19 @@ static void describe_events(fg_sampler *sampler, const fg_sampling *sampling, bo
 	}
 }
 
+/* A wait's stack ends at the system call, whether it comes from here or from a look. */
+static void describe_switches(fg_sampler *sampler)
+{
+	struct perf_event_attr *switches = &sampler->switch_attr;
+
+	*switches = sampler->sample_attr;
+	switches->config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+	switches->sample_period = 1;
+	switches->context_switch = switches->exclude_user = switches->exclude_kernel = 0;
+	switches->exclude_callchain_kernel = 1;
+	switches->wakeup_watermark = sampler->switch_ring_size / 4;
+}
+
 static int open_event(const fg_sampler *sampler, const struct perf_event_attr *wanted, pid_t pid,
 		      int cpu)
 {
@@ -117,9 +137,11 @@ static int map_ring(fg_ring *ring, int fd, size_t size, bool *while_mapping)
 
 static void close_rings(fg_sampler *sampler)
 {
-	for (size_t i = 0; i < sampler->cpu_count; i++) {
+	for (size_t i = 0; sampler->cpus && i < sampler->cpu_count; i++) {
 		fg_ring_close(&sampler->cpus[i].samples);
 		fg_ring_close(&sampler->cpus[i].changes);
+		if (sampler->cpus[i].switches.control)
+			fg_ring_close(&sampler->cpus[i].switches);
 	}
 	sampler->cpu_count = 0;
 }
@@ -136,7 +158,7 @@ static int open_rings(fg_sampler *sampler, pid_t pid, const fg_cpu_list *cpus, s
 		fg_cpu_rings *rings = &sampler->cpus[sampler->cpu_count];
 		int cpu = cpus->numbers[i];
 
-		rings->number = cpu;
+		*rings = (fg_cpu_rings){.number = cpu};
 		failure = map_ring(&rings->samples,
 				   open_event(sampler, &sampler->sample_attr, pid, cpu), size,
 				   while_mapping);
@@ -149,6 +171,10 @@ static int open_rings(fg_sampler *sampler, pid_t pid, const fg_cpu_list *cpus, s
 			fg_ring_close(&rings->samples);
 		else
 			sampler->cpu_count++;
+		if (!failure && sampler->switch_ring_size)
+			failure = map_ring(&rings->switches,
+					   open_event(sampler, &sampler->switch_attr, pid, cpu),
+					   sampler->switch_ring_size, while_mapping);
 	}
 	if (failure)
 		close_rings(sampler);
@@ -187,8 +213,14 @@ static bool concede(fg_sampler *sampler, const fg_refusal *refusal, size_t *ring
 	struct perf_event_attr *samples = &sampler->sample_attr;
 	int cause = refusal->error_number;
 
+	if (refusal->while_mapping && sampler->switch_ring_size > *ring_size) {
+		sampler->switch_ring_size /= 2;
+		return true;
+	}
 	if (refusal->while_mapping) {
 		*ring_size /= 2;
+		sampler->switch_ring_size =
+			*ring_size >= 256 * KIB ? sampler->switch_ring_size / 2 : 0;
 		return (cause == EPERM || cause == ENOMEM) && *ring_size >= 128 * KIB;
 	}
 	/* On ARM before Linux 6.6 a config cannot name its unit, and the CPU selects it. */
@@ -198,6 +230,10 @@ static bool concede(fg_sampler *sampler, const fg_refusal *refusal, size_t *ring
 	}
 	if (cause == EINVAL && samples->read_format) {
 		samples->read_format = sampler->change_attr.read_format = 0;
+		return true;
+	}
+	if (sampler->switch_ring_size) {
+		sampler->switch_ring_size = 0;
 		return true;
 	}
 	if ((cause != EACCES && cause != EPERM) || samples->exclude_kernel || samples->exclude_user)
@@ -220,9 +256,13 @@ static fg_status open_on(fg_sampler *sampler, const fg_sampling *sampling, pid_t
 		return fg_fail_memory(error);
 	}
 	describe_events(sampler, sampling, pid != FG_SAMPLE_NOBODY);
+	if (sampling->wall)
+		sampler->switch_ring_size =
+			cpus->count <= 8 && ring_size < 16 * MIB ? 16 * MIB : ring_size;
 	do {
 		sampler->sample_attr.sample_stack_user = stack_copy_size(sampling, ring_size);
 		sampler->sample_attr.wakeup_watermark = ring_size / 4;
+		describe_switches(sampler);
 		sampler->short_of_locked_memory = ring_size < MIB;
 		refusal.error_number =
 			open_rings(sampler, pid, cpus, ring_size, &refusal.while_mapping);
@@ -245,61 +285,71 @@ fg_status fg_sampler_open(fg_sampler *sampler, const fg_sampling *sampling, pid_
 }
 
 static int join_ring(fg_sampler *sampler, const fg_cpu_rings *cpu, pid_t tid,
-		     const struct perf_event_attr *attr, bool takes_samples)
+		     const struct perf_event_attr *attr, event_role role)
 {
+	const fg_ring *rings[] = {
+		[CHANGES] = &cpu->changes, [SWITCHES] = &cpu->switches, [SAMPLES] = &cpu->samples};
+
 	if (!FG_RESERVE(sampler->followed, sampler->followed_capacity, sampler->followed_count + 1))
 		return ENOMEM;
 	int fd = open_event(sampler, attr, tid, cpu->number);
 
 	if (fd < 0)
 		return errno;
-	sampler->followed[sampler->followed_count++] = (followed){fd, takes_samples};
-	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT,
-		     takes_samples ? cpu->samples.fd : cpu->changes.fd) == 0
-		       ? 0
-		       : errno;
+	sampler->followed[sampler->followed_count++] = (followed){fd, role};
+	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings[role]->fd) == 0 ? 0 : errno;
 }
 
 int fg_sampler_follow(fg_sampler *sampler, pid_t tid, fg_following how)
 {
 	struct perf_event_attr samples = sampler->sample_attr, changes = sampler->change_attr;
+	struct perf_event_attr switches = sampler->switch_attr;
 	int failure = 0;
 
-	samples.inherit = changes.inherit = how != FG_FOLLOW_THREAD;
+	samples.inherit = changes.inherit = switches.inherit = how != FG_FOLLOW_THREAD;
 	if (how == FG_FOLLOW_CHANGES)
 		changes.config = PERF_COUNT_SW_DUMMY;
 	if (how == FG_FOLLOW_THREAD)
 		changes.mmap = changes.mmap2 = changes.comm = changes.comm_exec = changes.task = 0;
 	for (size_t i = 0; i < sampler->cpu_count && !failure; i++) {
-		failure = join_ring(sampler, &sampler->cpus[i], tid, &changes, false);
+		failure = join_ring(sampler, &sampler->cpus[i], tid, &changes, CHANGES);
 		if (!failure && how != FG_FOLLOW_CHANGES)
-			failure = join_ring(sampler, &sampler->cpus[i], tid, &samples, true);
+			failure = join_ring(sampler, &sampler->cpus[i], tid, &samples, SAMPLES);
+		if (!failure && how != FG_FOLLOW_CHANGES && sampler->switch_ring_size)
+			failure = join_ring(sampler, &sampler->cpus[i], tid, &switches, SWITCHES);
 	}
 	return failure;
 }
 
-static void enable(const fg_sampler *sampler, bool takes_samples)
+static void enable(const fg_sampler *sampler, event_role role)
 {
 	for (size_t i = 0; i < sampler->followed_count; i++)
-		if (sampler->followed[i].takes_samples == takes_samples)
+		if (sampler->followed[i].role == role)
 			ioctl(sampler->followed[i].fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 
 void fg_sampler_start(fg_sampler *sampler)
 {
 	/* Twice, since a thread in the middle of its birth can copy the state from before. */
-	for (int pass = 0; pass < 2; pass++) {
-		enable(sampler, false);
-		enable(sampler, true);
-	}
+	for (int pass = 0; pass < 2; pass++)
+		for (event_role role = 0; role < ROLE_COUNT; role++)
+			enable(sampler, role);
 }
 
-static void stop_and_count(int fd, bool takes_samples, fg_sampler_counts *counts)
+void fg_sampler_pause_switches(const fg_sampler *sampler, bool paused)
 {
+	for (size_t i = 0; i < sampler->cpu_count; i++)
+		ioctl(sampler->cpus[i].switches.fd, PERF_EVENT_IOC_PAUSE_OUTPUT,
+		      (unsigned long)paused);
+}
+
+static void stop_and_count(int fd, event_role role, fg_sampler_counts *counts)
+{
+	const bool takes_samples = role == SAMPLES;
 	uint64_t values[2] = {0};
 
 	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
-	if (read(fd, values, sizeof values) > 0) {
+	if (role != SWITCHES && read(fd, values, sizeof values) > 0) {
 		*(takes_samples ? &counts->events : &counts->cpu_time) += values[0];
 		*(takes_samples ? &counts->lost_samples : &counts->lost_changes) += values[1];
 	}
@@ -310,12 +360,13 @@ fg_sampler_counts fg_sampler_stop(fg_sampler *sampler)
 	fg_sampler_counts counts = {0};
 
 	for (size_t i = 0; i < sampler->cpu_count; i++)
-		stop_and_count(sampler->cpus[i].samples.fd, true, &counts);
+		stop_and_count(sampler->cpus[i].samples.fd, SAMPLES, &counts);
+	for (size_t i = 0; sampler->switch_ring_size && i < sampler->cpu_count; i++)
+		stop_and_count(sampler->cpus[i].switches.fd, SWITCHES, &counts);
 	for (size_t i = 0; i < sampler->cpu_count; i++)
-		stop_and_count(sampler->cpus[i].changes.fd, false, &counts);
+		stop_and_count(sampler->cpus[i].changes.fd, CHANGES, &counts);
 	for (size_t i = 0; i < sampler->followed_count; i++)
-		stop_and_count(sampler->followed[i].fd, sampler->followed[i].takes_samples,
-			       &counts);
+		stop_and_count(sampler->followed[i].fd, sampler->followed[i].role, &counts);
 	return counts;
 }
 

@@ -1,7 +1,8 @@
 /* The kernel's side of a recording: two events and two rings on each CPU.
  *
  * One takes samples. The other counts CPU time and reports mappings and tasks, so that a flood of
- * samples cannot crowd out what is needed to read them. */
+ * samples cannot crowd out what is needed to read them. Under --wall, where the kernel permits it,
+ * a third takes a sample at each context switch. Losing those costs stacks, and never time. */
 #ifndef FG_RECORD_SAMPLER_H
 #define FG_RECORD_SAMPLER_H
 
@@ -24,12 +25,15 @@ typedef struct fg_sampling {
 typedef struct fg_cpu_rings {
 	fg_ring samples, changes;
 	int number;
+	fg_ring switches; /* If the sampler has a `switch_ring_size`. */
 } fg_cpu_rings;
 
 typedef struct fg_sampler {
 	struct perf_event_attr sample_attr, change_attr;
 	fg_cpu_rings *cpus;
 	size_t cpu_count;
+	struct perf_event_attr switch_attr;
+	size_t switch_ring_size; /* 0 if switches are not sampled. */
 	bool kernel_denied, short_of_locked_memory;
 	fg_pmus pmus;
 	struct fg_followed *followed; /* Events that write to the rings of others. */
@@ -60,6 +64,9 @@ fg_status fg_sampler_open(fg_sampler *sampler, const fg_sampling *sampling, pid_
 /* For a sampler of nobody: adds a running thread, from the next start. Returns 0 or an errno. */
 int fg_sampler_follow(fg_sampler *sampler, pid_t tid, fg_following how);
 void fg_sampler_start(fg_sampler *sampler);
+
+/* While paused, the kernel takes no samples at switches. It still reports the switches. */
+void fg_sampler_pause_switches(const fg_sampler *sampler, bool paused);
 
 fg_sampler_counts fg_sampler_stop(fg_sampler *sampler);
 void fg_sampler_close(fg_sampler *sampler);

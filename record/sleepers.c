@@ -79,11 +79,6 @@ static bool read_position(fg_sleepers *sleepers, const sleeper *thread, fg_perf_
 	return sample->resting_pc != 0;
 }
 
-static uint32_t at_most_a_second(uint64_t nanoseconds)
-{
-	return nanoseconds < 1000000000 ? (uint32_t)nanoseconds : 1000000000;
-}
-
 static void look_at(fg_sleepers *sleepers, const sleeper *thread, fg_record_sink *sink,
 		    void *context)
 {
@@ -102,34 +97,31 @@ static void look_at(fg_sleepers *sleepers, const sleeper *thread, fg_record_sink
 		return;
 	record.time = fg_clock_now();
 	sample->period = record.time - thread->switched_at;
-	sample->look_length = at_most_a_second(record.time - sleepers->look_began);
-	sample->look_interval = at_most_a_second(sleepers->look_interval);
 	sample->stack = sleepers->stack;
 	sample->stack_size = (size_t)size;
 	sample->stack_is_full = size == STACK_SIZE;
 	sink(context, &record);
 }
 
-void fg_sleepers_look(fg_sleepers *sleepers, fg_record_sink *sink, void *context)
+void fg_sleepers_look(fg_sleepers *sleepers, uint64_t patience, fg_record_sink *sink, void *context)
 {
-	const uint64_t now = fg_clock_now();
-
-	sleepers->look_interval =
-		sleepers->look_began ? now - sleepers->look_began : FG_SLEEPERS_TICK;
 	/* With slack our timer fires together with the program's, just as its waits end. */
-	if (!sleepers->look_began)
+	if (!sleepers->timers_are_exact)
 		prctl(PR_SET_TIMERSLACK, 1);
-	sleepers->look_began = now;
+	sleepers->timers_are_exact = true;
 	if (sleepers->known && !sleepers->stack)
 		sleepers->stack = malloc(STACK_SIZE);
 
 	sleeper *thread, *next;
+	const uint64_t now = fg_clock_now();
 	size_t looks = 0;
 
 	HASH_ITER(hh, sleepers->known, thread, next)
 	{
 		if (!sleepers->stack || looks == MOST_PER_LOOK)
 			break;
+		if (thread->blocked && thread->switched_at + patience > now)
+			continue;
 		if (thread->blocked) {
 			look_at(sleepers, thread, sink, context);
 			looks++;

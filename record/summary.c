@@ -19,6 +19,12 @@ static double milliseconds(uint64_t nanoseconds)
 	return (double)nanoseconds / 1e6;
 }
 
+/* Shares are of this, as in the picture. */
+static uint64_t total_weight(const fg_score *score)
+{
+	return score->weight + score->wait_weight;
+}
+
 static uint64_t clock_period(const fg_sampling *sampling)
 {
 	return sampling->period ? sampling->period : 1000000000 / sampling->frequency;
@@ -59,15 +65,14 @@ uint64_t fg_summary_unsampled(const fg_summary *summary)
 static void tell_figures(const fg_summary *summary, const fg_notes *notes)
 {
 	const fg_score *score = &summary->score;
-	uint64_t whole = score->ends[FG_STACK_WHOLE].weight;
+	uint64_t whole = score->ends[FG_STACK_WHOLE].weight, total = total_weight(score);
 	char shares[128] = "", coverage[192];
 
-	if (score->samples > 0)
+	if (total > 0)
 		snprintf(shares, sizeof shares,
 			 "%.1f%% complete, %.1f%% truncated, %.1f%% unnamed; ",
-			 percent(whole, score->weight),
-			 percent(score->weight - whole, score->weight),
-			 percent(score->unnamed.weight, score->weight));
+			 percent(whole, total), percent(total - whole, total),
+			 percent(score->unnamed.weight, total));
 	if (fg_event_is_clock(&summary->sampling.event))
 		snprintf(coverage, sizeof coverage, "%.0f of %.0f ms of CPU time unsampled",
 			 milliseconds(fg_summary_unsampled(summary)),
@@ -120,7 +125,7 @@ static void advise_on_loss(const fg_summary *summary, const fg_notes *notes)
 static void advise_on_truncation(const fg_summary *summary, const fg_notes *notes)
 {
 	const fg_blame *ends = summary->score.ends, *worst = &ends[FG_STACK_TOO_DEEP];
-	uint64_t weight = summary->score.weight;
+	uint64_t weight = total_weight(&summary->score);
 	double share = percent(weight - ends[FG_STACK_WHOLE].weight, weight);
 
 	if (share < 100 * FG_WARN_TRUNCATED)
@@ -142,6 +147,14 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 			"untouched page or at a switch of stacks. Initialise large local buffers, "
 			"or build with -ftrivial-auto-var-init=zero",
 			share);
+	else if (worst >= &ends[FG_STACK_NO_REGISTER])
+		fg_note(notes, "%.1f%% of the stacks are truncated, mostly of waits %s. %s", share,
+			worst == &ends[FG_STACK_UNSEEN] ? "whose stacks were missed"
+							: "in code that needs a register which a "
+							  "blocked thread does not show",
+			summary->samples_switches
+				? "They began before the attach, or in a flood of switches"
+				: "For the kernel's own stack at each switch, " ALLOW_KERNEL);
 	else if (strcmp(worst->place, FG_PLACE_GENERATED) == 0)
 		fg_note(notes,
 			"%.1f%% of the stacks are truncated, mostly in generated code. Have the "
@@ -157,7 +170,7 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 
 static void advise_on_names(const fg_score *score, const fg_notes *notes)
 {
-	double share = percent(score->unnamed.weight, score->weight);
+	double share = percent(score->unnamed.weight, total_weight(score));
 	const char *place = score->unnamed.place;
 
 	if (share < 100 * FG_WARN_UNNAMED)

@@ -12,7 +12,7 @@ typedef struct fg_summary {
 	uint64_t events, cpu_time, system_time; /* Counted apart from the samples. */
 	uint64_t stack_copy_size;
 	size_t outliving; /* Processes that were still running when the command ended. */
-	bool kernel_denied, short_of_locked_memory, frame_pointers_only;
+	bool kernel_denied, short_of_locked_memory, frame_pointers_only, samples_switches;
 } fg_summary;
 
 uint64_t fg_summary_lost(const fg_summary *summary);

@@ -16,17 +16,27 @@ static void blame(fg_blame *fault, const char *place, uint64_t weight)
 	}
 }
 
+static const char *outermost_place(const fg_resolver *resolver)
+{
+	return resolver->stack.count ? resolver->frames[resolver->count - 1].place
+				     : FG_PLACE_UNKNOWN;
+}
+
+/* The second test is the picture's, which also meets names that a runtime has put in brackets. */
+static bool is_unnamed(const fg_named_frame *frame)
+{
+	return !frame->named || fg_frame_is_unnamed(&(fg_frame_text){.name = fg_str_of(frame->name),
+								     .kind = frame->kind});
+}
+
 static void score_stack(fg_score *score, const fg_resolver *resolver, uint64_t weight)
 {
 	const fg_named_frame *leaf = resolver->frames;
 
 	score->samples++;
 	score->weight += weight;
-	blame(&score->ends[resolver->stack.end],
-	      resolver->stack.count ? resolver->frames[resolver->count - 1].place
-				    : FG_PLACE_UNKNOWN,
-	      weight);
-	if (resolver->count > 0 && !leaf->named)
+	blame(&score->ends[resolver->stack.end], outermost_place(resolver), weight);
+	if (resolver->count > 0 && is_unnamed(leaf))
 		blame(&score->unnamed, leaf->kind == FG_KIND_KERNEL ? FG_PLACE_KERNEL : leaf->place,
 		      weight);
 }
@@ -71,6 +81,8 @@ static void end_sample(fg_transcriber *transcriber, fg_region_path path)
 static void write_wait(void *context, const fg_wait *wait)
 {
 	fg_transcriber *transcriber = context;
+	fg_score *score = &transcriber->score;
+	const fg_wait_stack *stack = wait->stack;
 	fg_record record = wait->record;
 	fg_region_path path;
 
@@ -79,12 +91,16 @@ static void write_wait(void *context, const fg_wait *wait)
 	if (record.time - record.sample.period < path.since)
 		record.sample.period = record.time - path.since;
 	begin_sample(transcriber, &record);
-	fg_stream_remark(transcriber->out, wait->preempted ? FG_PREEMPTED : FG_BLOCKED);
-	fg_buffer_add(transcriber->out, wait->frames);
-	if (!wait->preempted && wait->frames.len == 0)
+	fg_stream_remark(transcriber->out, stack ? FG_BLOCKED : FG_PREEMPTED);
+	if (stack && stack->end == FG_STACK_UNSEEN)
 		fg_stream_remark(transcriber->out, FG_TRUNCATED);
+	else if (stack)
+		fg_buffer_add(transcriber->out, fg_buffer_str(&stack->frames));
 	end_sample(transcriber, path);
-	transcriber->score.waits++;
+	score->waits++;
+	score->wait_weight += record.sample.period;
+	blame(&score->ends[stack ? stack->end : FG_STACK_WHOLE], stack ? stack->place : NULL,
+	      record.sample.period);
 }
 
 static bool resolve(fg_transcriber *transcriber, const fg_record *record)
@@ -95,12 +111,16 @@ static bool resolve(fg_transcriber *transcriber, const fg_record *record)
 	return resolved;
 }
 
-static void remember_stack(fg_transcriber *transcriber, const fg_record *asleep)
+static void unwind_wait(void *context, const fg_record *asleep, fg_wait_stack *stack)
 {
-	fg_buffer *frames = fg_waits_remember(&transcriber->waits, asleep);
+	fg_transcriber *transcriber = context;
 
-	if (frames && resolve(transcriber, asleep))
-		write_frames(transcriber, frames);
+	stack->end = FG_STACK_UNSEEN;
+	if (!resolve(transcriber, asleep) || transcriber->resolver.count == 0)
+		return;
+	write_frames(transcriber, &stack->frames);
+	stack->end = transcriber->resolver.stack.end;
+	stack->place = outermost_place(&transcriber->resolver);
 }
 
 static void write_sample(fg_transcriber *transcriber, const fg_record *record, fg_region_path path)
@@ -115,7 +135,10 @@ static void write_sample(fg_transcriber *transcriber, const fg_record *record, f
 
 void fg_transcriber_start(fg_transcriber *transcriber)
 {
-	transcriber->waits = (fg_waits){.sink = write_wait, .context = transcriber};
+	transcriber->waits = (fg_waits){.sink = write_wait,
+					.unwind = unwind_wait,
+					.context = transcriber,
+					.switch_weight = 1};
 	fg_stream_begin(transcriber->out, transcriber->sampling, transcriber->resolver.lines,
 			transcriber->offsets);
 }
@@ -131,8 +154,8 @@ void fg_transcriber_add(fg_transcriber *transcriber, const fg_record *record)
 	const bool admitted = fg_regions_admit(transcriber->regions, record, &path);
 
 	if (record->kind == FG_RECORD_ASLEEP)
-		remember_stack(transcriber, record);
-	else if (record->kind != FG_RECORD_SAMPLE)
+		return;
+	if (record->kind != FG_RECORD_SAMPLE)
 		resolve(transcriber, record);
 	else if (admitted)
 		write_sample(transcriber, record, path);

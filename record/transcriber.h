@@ -15,9 +15,9 @@ typedef struct fg_blame {
 
 typedef struct fg_score {
 	uint64_t samples, weight; /* Of what was written, without the waits. */
-	uint64_t waits;
+	uint64_t waits, wait_weight;
 	uint64_t left_out; /* The weight outside the regions, or before the delay's end. */
-	fg_blame ends[FG_STACK_END_COUNT];
+	fg_blame ends[FG_STACK_END_COUNT]; /* With the waits. */
 	fg_blame unnamed;
 } fg_score;
 

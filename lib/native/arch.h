@@ -28,9 +28,10 @@ typedef enum fg_call_kind {
  * that there is no frame record, and PUSHED that the stack pointer may have moved. */
 typedef enum fg_frame_shape {
 	FG_SHAPE_UNKNOWN,
-	FG_SHAPE_BARE,	 /* On top of the stack. */
-	FG_SHAPE_PUSHED, /* Under the caller's frame pointer, which is on top. */
-	FG_SHAPE_LINKED, /* In the record that the frame pointer points to. */
+	FG_SHAPE_BARE,	   /* On top of the stack. */
+	FG_SHAPE_PUSHED,   /* Under the caller's frame pointer, which is on top. */
+	FG_SHAPE_LINKED,   /* In the record that the frame pointer points to. */
+	FG_SHAPE_UNLINKED, /* Not there, and the code does not show where else. */
 } fg_frame_shape;
 
 /* A frame that is half built or half taken down. */
@@ -38,6 +39,16 @@ typedef struct fg_frame_layout {
 	int64_t size;		    /* From the stack pointer up to the caller's. */
 	int64_t fp_slot, link_slot; /* From the caller's stack pointer; 0 if in the register. */
 } fg_frame_layout;
+
+/* The frame pointer lies `least` bytes above the stack pointer, or up to `slack` more in a function
+ * that aligns its stack. */
+typedef struct fg_frame_size {
+	bool is_known;
+	uint64_t least, slack;
+} fg_frame_size;
+
+/* Returns how many of the `size` bytes at `address` it could read. */
+typedef size_t fg_code_reader(void *context, uint64_t address, uint8_t *code, size_t size);
 
 typedef struct fg_arch {
 	unsigned elf_machine, word_size;
@@ -63,6 +74,12 @@ typedef struct fg_arch {
 	uint64_t (*plt_slot)(const uint8_t *entry, size_t size, uint64_t address);
 	/* Where `code`, at `address`, jumps before it does anything else, or 0. */
 	uint64_t (*jump_target)(const uint8_t *code, uint64_t address);
+
+	/* These two may be NULL. The first takes all the code of a function that keeps a frame
+	 * pointer, and gives its frame's size at `offset` if that is the same in every call. */
+	fg_frame_size (*frame_size)(const uint8_t *function, size_t size, size_t offset);
+	/* The shape at `address`, by the code that runs next. */
+	fg_frame_shape (*shape_ahead)(fg_code_reader *read, void *context, uint64_t address);
 
 	/* The rest are only for CPUs with a link register. */
 	size_t (*plt_entry_size)(const uint8_t *entry, size_t size);

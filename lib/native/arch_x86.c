@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/native/arch.h"
+#include "lib/native/x86_frame.h"
 
 /* DWARF's order. */
 enum {
@@ -203,4 +204,6 @@ const fg_arch fg_arch_x86_64 = {
 	.follows_system_call = follows_system_call,
 	.plt_slot = plt_slot,
 	.jump_target = jump_target,
+	.frame_size = fg_x86_frame_size,
+	.shape_ahead = fg_x86_shape_ahead,
 };

@@ -269,6 +269,24 @@ static bool find_caller_of_builtin(const fg_arch *arch, const fg_space *space,
 	return false;
 }
 
+/* In a prologue, an epilogue or a stub, the frame pointer is the caller's. The code tells. Where
+ * that could not be read, a return address on top of the stack leaves the frame in doubt. */
+static fg_frame_shape shape_of_generated(const fg_arch *arch, const fg_space *space,
+					 const fg_native_frame *frame,
+					 const fg_registers *registers, fg_memory memory)
+{
+	uint64_t slot = registers->values[arch->sp], top;
+	fg_native_frame caller;
+
+	/* That it will pop the frame pointer does not prove that it has set it. */
+	if (frame->shape != FG_SHAPE_UNKNOWN)
+		return frame->shape == FG_SHAPE_LINKED ? FG_SHAPE_UNKNOWN : frame->shape;
+	if (fg_memory_read(&memory, slot, &top) && top == registers->values[arch->fp] &&
+	    top != slot)
+		slot += memory.word_size;
+	return caller_in_slot(space, &memory, slot, &caller) ? FG_SHAPE_UNLINKED : FG_SHAPE_UNKNOWN;
+}
+
 bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_native_frame *frame,
 		      fg_registers *registers, fg_memory *memory)
 {
@@ -287,6 +305,12 @@ bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_nativ
 	    (step_over_trampoline(arch, space, slot + memory->word_size, registers, memory) ||
 	     (frame->running && step_over_trampoline(arch, space, slot, registers, memory))))
 		return true;
+	if (frame->running && !frame->site) {
+		shape = shape_of_generated(arch, space, frame, registers, *memory);
+		slot += shape == FG_SHAPE_PUSHED ? memory->word_size : 0;
+	}
+	if (shape == FG_SHAPE_UNLINKED)
+		return false;
 	if (frame->running && shape == FG_SHAPE_UNKNOWN &&
 	    find_caller_of_builtin(arch, space, frame, registers, memory, &slot))
 		shape = FG_SHAPE_BARE;
@@ -318,42 +342,26 @@ bool fg_fallback_is_outermost(const fg_arch *arch, const fg_native_frame *frame,
 	       fg_registers_get(registers, arch->fp, &value) && value == 0;
 }
 
-/* Through a pointer or the PLT, a call does not show where it went. */
-static bool calls_out_of_sight(const fg_native_frame *caller, const fg_native_frame *callee)
+/* The true record is among the places that the frame's size allows, and it holds a return address.
+ * So if just one of them does, that is it. */
+bool fg_fallback_derive_frame_pointer(const fg_arch *arch, const fg_space *space,
+				      const fg_native_frame *frame, fg_registers *registers,
+				      fg_memory *memory)
 {
-	return !caller->site || caller->module != callee->module ||
-	       facts_of(caller)->call != FG_CALL_DIRECT;
-}
-
-/* Old records linger among a function's variables. A call to this very function settles the
- * matter. Any other record counts only if it is the first, and links to a later one. */
-bool fg_fallback_find_frame_pointer(const fg_arch *arch, const fg_space *space,
-				    const fg_native_frame *frame, fg_registers *registers,
-				    fg_memory *memory)
-{
-	const uint64_t word = memory->word_size, end = memory->start + memory->size;
-	uint64_t link, found = 0;
-	bool is_first = true;
-	fg_native_frame caller, above;
-
-	if (fg_registers_get(registers, arch->fp, &link))
+	if (!frame->site || registers->known >> arch->fp & 1)
 		return false;
-	for (uint64_t slot = registers->values[arch->sp];
-	     slot + 2 * word <= end && fg_memory_read(memory, slot, &link); slot += word) {
-		if (!caller_in_slot(space, memory, slot + word, &caller))
-			continue;
-		if (calls_directly(&caller, frame)) {
-			found = slot;
-			break;
+	const fg_frame_size size = fg_module_frame_size(frame->module, frame->offset);
+	const uint64_t lowest = registers->values[arch->sp] + size.least;
+	uint64_t found = 0, count = 0;
+	fg_native_frame caller;
+
+	for (uint64_t extra = 0; size.is_known && extra <= size.slack; extra += memory->word_size)
+		if (caller_in_slot(space, memory, lowest + extra + memory->word_size, &caller)) {
+			found = lowest + extra;
+			count++;
 		}
-		if (!is_first || link <= slot || link >= end ||
-		    !caller_in_slot(space, memory, link + word, &above))
-			continue;
-		is_first = false;
-		found = calls_out_of_sight(&caller, frame) ? slot : 0;
-	}
-	memory->overrun = false;
-	if (found)
-		fg_registers_set(registers, arch->fp, found);
-	return found != 0;
+	if (count != 1 || memory->overrun)
+		return false;
+	fg_registers_set(registers, arch->fp, found);
+	return true;
 }

@@ -22,9 +22,9 @@ void fg_fallback_find_stack_pointer(const fg_arch *arch, const fg_native_frame *
 				    fg_registers *registers, fg_memory *memory);
 
 /* For a blocked thread, whose frame pointer the kernel does not show: sets it, if it is unknown and
- * the stack leaves little doubt where the frame's record is. */
-bool fg_fallback_find_frame_pointer(const fg_arch *arch, const fg_space *space,
-				    const fg_native_frame *frame, fg_registers *registers,
-				    fg_memory *memory);
+ * the function's code proves where its record is. */
+bool fg_fallback_derive_frame_pointer(const fg_arch *arch, const fg_space *space,
+				      const fg_native_frame *frame, fg_registers *registers,
+				      fg_memory *memory);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct call {
 
 typedef struct function {
 	void *key;
+	Dwarf_Die die;
 	call *calls; /* A caller comes before the calls that it makes. */
 	size_t count, capacity;
 	fg_ranges ranges;
@@ -59,6 +60,36 @@ void fg_inlines_free(fg_inlines *inlines)
 	free(inlines);
 }
 
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number;
+
+	return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) == 0 ? number
+											  : 0;
+}
+
+/* Of the DIE that stands for the function in the source. A chain can lead through a clone. */
+static const void *origin_of(Dwarf_Die die)
+{
+	Dwarf_Attribute attribute;
+
+	for (int i = 0; i < FG_DEEPEST_DIE && dwarf_attr(&die, DW_AT_abstract_origin, &attribute);
+	     i++)
+		if (!dwarf_formref_die(&attribute, &die))
+			break;
+	return die.addr;
+}
+
+/* GCC splits a function to inline its head, and often inlines the rest, f.part.0, back. That looks
+ * like a call of f by f, but it stands at the function's name, where no real call can. */
+static bool is_rejoined_part(Dwarf_Die *inlined, Dwarf_Die *caller)
+{
+	return origin_of(*inlined) == origin_of(*caller) &&
+	       number_of(inlined, DW_AT_call_line) == number_of(inlined, DW_AT_decl_line) &&
+	       number_of(inlined, DW_AT_call_column) == number_of(inlined, DW_AT_decl_column);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by FG_DEEPEST_DIE. */
 static bool collect_calls(function *holder, Dwarf_Die *parent, uint32_t caller, int depth)
 {
@@ -72,7 +103,9 @@ static bool collect_calls(function *holder, Dwarf_Die *parent, uint32_t caller, 
 		int tag = dwarf_tag(&die);
 		uint32_t inner = caller;
 
-		if (tag == DW_TAG_inlined_subroutine) {
+		if (tag == DW_TAG_inlined_subroutine &&
+		    !is_rejoined_part(&die, caller == FG_NONE ? &holder->die
+							      : &holder->calls[caller].die)) {
 			if (!FG_RESERVE(holder->calls, holder->capacity, holder->count + 1))
 				return false;
 			inner = (uint32_t)holder->count++;
@@ -80,7 +113,7 @@ static bool collect_calls(function *holder, Dwarf_Die *parent, uint32_t caller, 
 			if (!fg_die_add_ranges(&die, &holder->ranges, inner))
 				return false;
 		} else if (tag != DW_TAG_lexical_block && tag != DW_TAG_try_block &&
-			   tag != DW_TAG_catch_block) {
+			   tag != DW_TAG_catch_block && tag != DW_TAG_inlined_subroutine) {
 			continue;
 		}
 		if (!collect_calls(holder, &die, inner, depth + 1))
@@ -103,6 +136,7 @@ static function *function_at(fg_inlines *inlines, uint64_t address)
 	if (!holder)
 		return NULL;
 	holder->key = die.addr;
+	holder->die = die;
 	if (collect_calls(holder, &die, FG_NONE, 0)) {
 		fg_ranges_seal(&holder->ranges);
 		HASH_ADD_PTR(inlines->functions, key, holder);

@@ -9,11 +9,14 @@
 #include "lib/native/naming.h"
 #include "lib/native/role.h"
 
+#define LARGEST_FUNCTION (1 << 20)
+
 typedef struct entry {
 	uint64_t offset;
 	fg_site site;
 	fg_code_facts facts;
-	bool has_facts;
+	fg_frame_size frame_size;
+	bool has_facts, has_frame_size;
 } entry;
 
 struct fg_module {
@@ -211,7 +214,13 @@ const fg_site *fg_module_site(fg_module *module, uint64_t offset)
 	return found ? &found->site : NULL;
 }
 
-static fg_code_facts read_facts(const fg_module *module, const fg_site *site)
+static size_t read_code(void *file, uint64_t address, uint8_t *code, size_t size)
+{
+	fg_elf_read_code(file, address, code, size);
+	return size;
+}
+
+static fg_code_facts read_facts(fg_module *module, const fg_site *site)
 {
 	uint8_t around[FG_CODE_BEFORE + FG_CODE_AFTER], start[FG_CODE_AFTER] = {0};
 	const uint8_t *current = around + FG_CODE_BEFORE;
@@ -226,6 +235,15 @@ static fg_code_facts read_facts(const fg_module *module, const fg_site *site)
 	facts.call = arch->call_ending(around + 1, site->address + 1, &facts.call_target);
 	facts.shape_if_running =
 		site->in_plt ? FG_SHAPE_BARE : arch->frame_shape(start, into, current);
+	/* The function's start does not show an epilogue, or a path that makes no frame. */
+	if (!site->rule && !site->in_plt && arch->shape_ahead &&
+	    facts.shape_if_running != FG_SHAPE_BARE) {
+		const fg_frame_shape ahead =
+			arch->shape_ahead(read_code, &module->binary.file, site->address);
+
+		if (ahead != FG_SHAPE_UNKNOWN && ahead != FG_SHAPE_LINKED)
+			facts.shape_if_running = ahead;
+	}
 	facts.shape_if_calling = arch->frame_shape(start, into, NULL);
 	facts.follows_system_call = arch->follows_system_call(around, current);
 	return facts;
@@ -241,4 +259,35 @@ const fg_code_facts *fg_module_code_facts(fg_module *module, uint64_t offset)
 		found->facts = read_facts(module, &found->site);
 	found->has_facts = true;
 	return &found->facts;
+}
+
+static fg_frame_size read_frame_size(fg_binary *binary, uint64_t address)
+{
+	fg_frame_size size = {0};
+	fg_cfi_entry function;
+
+	if (!fg_cfi_table_find(&binary->eh_frame, address, &function) ||
+	    function.end - function.start > LARGEST_FUNCTION)
+		return size;
+	const size_t length = function.end - function.start;
+	uint8_t *code = malloc(length);
+
+	if (code) {
+		fg_elf_read_code(&binary->file, function.start, code, length);
+		size = binary->arch->frame_size(code, length, address - function.start);
+	}
+	free(code);
+	return size;
+}
+
+fg_frame_size fg_module_frame_size(fg_module *module, uint64_t offset)
+{
+	entry *found = find_entry(module, offset);
+
+	if (!found || !module->binary.arch || !module->binary.arch->frame_size)
+		return (fg_frame_size){0};
+	if (!found->has_frame_size)
+		found->frame_size = read_frame_size(&module->binary, found->site.address);
+	found->has_frame_size = true;
+	return found->frame_size;
 }

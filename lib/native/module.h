@@ -39,5 +39,6 @@ bool fg_module_is_go(fg_module *module);
  * lasts as long as the module. */
 const fg_site *fg_module_site(fg_module *module, uint64_t offset);
 const fg_code_facts *fg_module_code_facts(fg_module *module, uint64_t offset);
+fg_frame_size fg_module_frame_size(fg_module *module, uint64_t offset);
 
 #endif

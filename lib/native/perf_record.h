@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "lib/native/arch.h"
+
 typedef struct fg_addresses {
 	const uint64_t *items;
 	size_t count;
@@ -22,8 +24,8 @@ typedef struct fg_perf_sample {
 	const uint64_t *registers; /* NULL if the thread has no user side. */
 	const uint8_t *stack;
 	size_t stack_size;
-	bool stack_is_full; /* The copy ended for lack of room, and not at a missing page. */
-	uint32_t look_length, look_interval; /* Of a blocked thread, in nanoseconds. */
+	bool stack_is_full;	   /* The copy ended for lack of room, and not at a missing page. */
+	fg_frame_shape leaf_shape; /* In generated code, if the recorder could read that. */
 	uint64_t resting_sp,
 		resting_pc; /* Of a blocked thread, whose other registers are unknown. */
 
@@ -57,8 +59,11 @@ typedef enum fg_record_kind {
 	FG_RECORD_LOST,
 	FG_RECORD_THROTTLE,
 	FG_RECORD_SWITCH,
-	/* The recorder makes these two itself. */
-	FG_RECORD_ASLEEP, /* A sample of a blocked thread. Its period is the time blocked so far. */
+	/* The recorder makes the rest itself. */
+	/* A sample of a thread that is leaving the CPU. Or, with `resting_pc`, a look at one that
+	 * is blocked: then its period is the time blocked so far. */
+	FG_RECORD_ASLEEP,
+	FG_RECORD_SWITCH_WEIGHT,
 	FG_RECORD_REGION,
 } fg_record_kind;
 
@@ -86,6 +91,7 @@ typedef struct fg_record {
 		} parent;
 		uint64_t lost;
 		fg_switch switched;
+		uint64_t switch_weight; /* How many switches each stands for from now on, or 0. */
 		const char *region; /* The name of one that begins, which outlives the record; or
 				       NULL. */
 	};

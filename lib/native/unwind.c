@@ -61,7 +61,7 @@ static bool step_by_rule(const fg_arch *arch, const fg_space *space, const fg_na
 		    : fg_fallback_step(arch, space, frame, registers, memory);
 }
 
-static bool step(const fg_arch *arch, const fg_space *space, fg_native_frame *frame, bool resting,
+static bool step(const fg_arch *arch, const fg_space *space, fg_native_frame *frame,
 		 fg_registers *registers, fg_memory *memory)
 {
 	const fg_cfi_rule *rule = frame->site ? frame->site->rule : NULL;
@@ -70,7 +70,7 @@ static bool step(const fg_arch *arch, const fg_space *space, fg_native_frame *fr
 
 	memory->overrun = false;
 	if (!step_by_rule(arch, space, frame, registers, memory) &&
-	    !(resting && fg_fallback_find_frame_pointer(arch, space, frame, registers, memory) &&
+	    !(fg_fallback_derive_frame_pointer(arch, space, frame, registers, memory) &&
 	      step_by_rule(arch, space, frame, registers, memory)))
 		return false;
 	/* Callers lie further up. Only a running function may have nothing on the stack. */
@@ -113,6 +113,7 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sampl
 			    .signature = signature_bits(arch, space, registers.values[arch->sp])};
 	fg_native_frame frame = fg_frame_at(space, registers.values[arch->pc], true);
 
+	frame.shape = sample->leaf_shape;
 	do {
 		if (!push(stack, frame))
 			return false;
@@ -123,9 +124,11 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sampl
 		if (role_of(&frame) == FG_SITE_STACK_SWITCH)
 			return cross_stack_switch(space, sample, frame.pc, stack);
 	} while (stack->count < MOST_FRAMES(memory) &&
-		 step(arch, space, &frame, !sample->registers, &registers, &memory));
+		 step(arch, space, &frame, &registers, &memory));
 	if (memory.overrun)
 		stack->end = sample->stack_is_full ? FG_STACK_TOO_DEEP : FG_STACK_MISSING_PAGE;
+	else if (!sample->registers && !(registers.known >> arch->fp & 1))
+		stack->end = FG_STACK_NO_REGISTER;
 	return true;
 }
 

@@ -10,6 +10,8 @@ typedef enum fg_stack_end {
 	FG_STACK_TOO_DEEP,     /* It goes on beyond the most that the kernel copies. */
 	FG_STACK_MISSING_PAGE, /* The copy stopped early, or the rest is on another stack. */
 	FG_STACK_NO_RULE,      /* Nothing trustworthy leads on from the last frame. */
+	FG_STACK_NO_REGISTER,  /* The step needs a register that a blocked thread does not show. */
+	FG_STACK_UNSEEN,       /* Of a wait whose stack was missed. */
 	FG_STACK_END_COUNT,
 } fg_stack_end;
 

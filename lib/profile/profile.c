@@ -321,7 +321,8 @@ bool fg_frame_is_unnamed(const fg_frame_text *frame)
 	/* Profilers also bracket remarks, such as [GC worker], and those have a space. */
 	if (fg_str_starts_with(name, FG_STR("[")) && fg_str_ends_with(name, FG_STR("]")))
 		return !fg_str_contains(name, FG_STR(" ")) ||
-		       fg_str_contains(name, FG_STR(".so")) || fg_str_ends_with(name, FG_STR(">]"));
+		       fg_str_contains(name, FG_STR(".so")) ||
+		       fg_str_contains(name, FG_STR("+0x")) || fg_str_ends_with(name, FG_STR(">]"));
 	while (at < name.len && fg_is_hex_digit(name.data[at]))
 		at++;
 	return name.len > 2 && at == name.len && fg_str_starts_with(name, FG_STR("0x"));

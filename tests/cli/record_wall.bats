@@ -46,3 +46,100 @@ sleepy_is_half_and_half() {
 		echo begin nap 1<>"$FG_REGIONS"; sleep 0.2; echo end 1<>"$FG_REGIONS"; sleep 0.1; kill $!'
 	share_is '^idler;.region: nap.;.*blocked' 15 50
 }
+
+need_switch_samples() {
+	((EUID == 0 || $(cat /proc/sys/kernel/perf_event_paranoid) <= 1)) ||
+		skip 'the kernel takes no samples at switches for this user'
+}
+
+only_waits() {
+	fg-collapse -q --focus blocked stream >folded
+}
+
+record_as_ordinary() {
+	become_ordinary
+	"${ORDINARY[@]}" ./fg-record "$@" >stream 2>summary
+}
+
+rust_waits_are_whole() {
+	only_waits
+	share_is 'handle;[^;]*wait_for_db;' 50 65
+	share_is 'handle;[^;]*wait_for_queue;' 25 35
+	share_is 'handle;[^;]*nap;' 7 15
+}
+
+@test "wall: Rust's waits have their callers, whoever records" {
+	need rustc
+	rustc -O -g "$ROOT/tests/programs/waits.rs" -o app
+	record --wall ./app
+	rust_waits_are_whole
+	record_as_ordinary --wall ./app
+	rust_waits_are_whole
+}
+
+@test "wall: the kernel's sample gives the callers of a frame of any size" {
+	need_switch_samples
+	build tests/programs/stale_frames.c -fno-omit-frame-pointer
+	record --wall ./app
+	only_waits
+	share_is 'main;outer[^;]*;fixed_wait' 40 60
+	share_is 'main;outer[^;]*;growing_wait' 40 60
+}
+
+@test "wall: without it, a frame of unknown size is cut and old records are not believed" {
+	[[ $(uname -m) == x86_64 ]] || skip 'frame sizes are read from x86-64 code only'
+	build tests/programs/stale_frames.c -fno-omit-frame-pointer
+	record_as_ordinary --wall ./app
+	only_waits
+	share_is 'main;outer[^;]*;fixed_wait' 40 60
+	share_is 'truncated.;growing_wait' 40 60
+	contains "$(cat summary)" 'needs a register'
+}
+
+# The program has printed how much of its time was in short_naps.
+measured_share() {
+	sed -n 's/^\([0-9]*\)\..% of .*/\1/p' summary
+}
+
+@test "wall: the kernel's samples give brief waits their exact shares" {
+	need_switch_samples
+	build tests/programs/switcher.c
+	record --wall ./app naps 300
+	only_waits
+	share_is truncated 0 2
+	share_is short_naps $(($(measured_share) - 8)) $(($(measured_share) + 3))
+}
+
+@test "wall: without them, a brief wait that was missed goes to no other stack" {
+	build tests/programs/switcher.c
+	record_as_ordinary --wall ./app naps 600
+	only_waits
+	share_is long_naps 0 $((100 - $(measured_share) + 6))
+	share_is short_naps 0 $(($(measured_share) + 6))
+	share_is 'short_naps|long_naps' 5 100
+}
+
+@test "wall: a flood of switches keeps its time and its proportions, in a short stream" {
+	need_switch_samples
+	build tests/programs/switcher.c
+	record --wall ./app pipes 5000
+	(($(grep -c blocked stream) < 10000))
+	fg-collapse -q --focus 'ask_.*' stream >folded
+	share_is ask_thrice 55 92
+}
+
+@test "wall: the summary and the picture give the same truncated and unnamed shares" {
+	build samples/workloads/split.c -s -fno-asynchronous-unwind-tables
+	cp app bare
+	build samples/workloads/sleepy.c
+	local flag truncated unnamed
+	for flag in -g --wall; do
+		record $flag bash -c './app 0.1; exec ./bare 0.4'
+		read -r truncated unnamed < <(sed -n 's/.* \(.*%\) truncated, \(.*%\) unnamed.*/\1 \2/p' summary)
+		fg-render -q stream -o out.svg
+		grep -F ">$truncated of stacks are truncated" out.svg
+		# The picture gives this one in whole percent.
+		sed -n 's/.*>\([0-9]*\)% is in unnamed code.*/\1/p' out.svg |
+			awk -v told="${unnamed%\%}" '{ print $1, told } END { exit !NR || ($1 - told) ^ 2 > 0.31 }'
+	done
+}

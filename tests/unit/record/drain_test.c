@@ -36,7 +36,8 @@ static bench *make_bench(size_t budget)
 	struct perf_event_attr attr = {.sample_type = PERF_SAMPLE_TIME, .sample_id_all = 1};
 
 	for (int cpu = 0; cpu < CPUS; cpu++)
-		b->cpus[cpu] = (fg_cpu_rings){make_ring(b, cpu, 0), make_ring(b, cpu, 1), cpu};
+		b->cpus[cpu] =
+			(fg_cpu_rings){make_ring(b, cpu, 0), make_ring(b, cpu, 1), .number = cpu};
 	b->sampler = (fg_sampler){attr, attr, b->cpus, .cpu_count = CPUS};
 	b->sampler.sample_attr.sample_type |= PERF_SAMPLE_PERIOD;
 	b->queue = FG_QUEUE_WITH_BUDGET(budget);

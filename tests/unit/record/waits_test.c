@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "record/sleepers.h"
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/unit.h"
 
@@ -16,13 +17,25 @@ static void collect(void *context, const fg_wait *wait)
 {
 	fg_buffer *seen = context;
 
-	fg_buffer_add(seen, wait->preempted ? FG_STR("preempted") : wait->frames);
+	fg_buffer_add(seen,
+		      wait->stack ? fg_buffer_str(&wait->stack->frames) : FG_STR("preempted"));
 	fg_buffer_printf(seen, "=%d ", (int)(wait->record.sample.period / MICROSECONDS));
+}
+
+/* A made-up sample has its frames in place of a stack. Those that begin with "cut" are not whole.
+ */
+static void unwind(void *context, const fg_record *asleep, fg_wait_stack *stack)
+{
+	const char *frames = (const char *)asleep->sample.stack;
+
+	(void)context;
+	fg_buffer_add_text(&stack->frames, frames);
+	stack->end = strncmp(frames, "cut", 3) == 0 ? FG_STACK_TOO_DEEP : FG_STACK_WHOLE;
 }
 
 static void start(bench *b)
 {
-	*b = (bench){.waits = {.sink = collect, .context = &b->seen}};
+	*b = (bench){.waits = {collect, unwind, &b->seen, .switch_weight = 1}};
 }
 
 static void switch_at(bench *b, uint64_t time, fg_switch how)
@@ -35,13 +48,21 @@ static void look_at(bench *b, uint64_t since, uint64_t time, const char *stack)
 {
 	fg_record asleep = {FG_RECORD_ASLEEP, 1, 1, time * MICROSECONDS, {{0}}};
 
-	asleep.sample.look_interval = 1000 * MICROSECONDS;
 	asleep.sample.period = (time - since) * MICROSECONDS;
+	asleep.sample.resting_pc = 1;
+	asleep.sample.stack = (const uint8_t *)stack;
+	fg_waits_add(&b->waits, &asleep);
+}
 
-	fg_buffer *frames = fg_waits_remember(&b->waits, &asleep);
+/* The kernel samples the thread, which then blocks. */
+static void block_at(bench *b, uint64_t time, const char *stack)
+{
+	fg_record asleep = {FG_RECORD_ASLEEP, 1, 1, time * MICROSECONDS - 1, {{0}}};
 
-	if (frames)
-		fg_buffer_add_text(frames, stack);
+	asleep.sample.stack = (const uint8_t *)stack;
+	b->waits.samples_switches = true;
+	fg_waits_add(&b->waits, &asleep);
+	switch_at(b, time, FG_SWITCH_BLOCKED);
 }
 
 static void finish(bench *b, uint64_t time, const char *expected)
@@ -64,21 +85,68 @@ TEST(a_stack_fetched_during_a_later_wait_is_not_used)
 	assert_int_equal(b.waits.stackless, 9000 * MICROSECONDS);
 }
 
-TEST(missed_brief_waits_go_to_a_brief_one_and_never_to_a_long_one)
+TEST(a_brief_wait_that_was_missed_goes_to_no_other_stack)
 {
 	bench b;
 
 	start(&b);
-	switch_at(&b, 0, FG_SWITCH_BLOCKED);
-	switch_at(&b, 100, FG_SWITCH_IN);
-	switch_at(&b, 200, FG_SWITCH_BLOCKED);
-	look_at(&b, 200, 900, "long");
-	switch_at(&b, 8200, FG_SWITCH_IN);
-	switch_at(&b, 8300, FG_SWITCH_BLOCKED);
-	look_at(&b, 8300, 8320, "brief");
-	switch_at(&b, 8350, FG_SWITCH_IN);
-	switch_at(&b, 8400, FG_SWITCH_PREEMPTED);
-	finish(&b, 8430, "long=8000 brief=150 preempted=30 ");
+	switch_at(&b, 950, FG_SWITCH_BLOCKED);
+	switch_at(&b, 1050, FG_SWITCH_IN);
+	switch_at(&b, 1200, FG_SWITCH_BLOCKED);
+	look_at(&b, 1200, 2000, "long");
+	switch_at(&b, 9200, FG_SWITCH_IN);
+	switch_at(&b, 9850, FG_SWITCH_BLOCKED);
+	look_at(&b, 9850, 9920, "brief");
+	switch_at(&b, 9950, FG_SWITCH_IN);
+	switch_at(&b, 9970, FG_SWITCH_PREEMPTED);
+	finish(&b, 10000, "long=8000 =100 brief=100 preempted=30 ");
+}
+
+TEST(the_kernels_sample_serves_its_own_wait_and_no_later_one)
+{
+	bench b;
+
+	start(&b);
+	block_at(&b, 10, "first");
+	switch_at(&b, 15, FG_SWITCH_IN);
+	switch_at(&b, 20, FG_SWITCH_BLOCKED);
+	switch_at(&b, 27, FG_SWITCH_IN);
+	block_at(&b, 30, "first");
+	finish(&b, 33, "first=8 =7 ");
+	assert_int_equal(b.waits.estimated, 0);
+}
+
+TEST(a_look_replaces_the_kernels_sample_only_to_complete_it)
+{
+	bench b;
+
+	start(&b);
+	block_at(&b, 1000, "cut");
+	look_at(&b, 1000, 2000, "whole");
+	switch_at(&b, 3000, FG_SWITCH_IN);
+	block_at(&b, 4000, "cut");
+	look_at(&b, 4000, 5000, "cut-sooner");
+	finish(&b, 7000, "whole=2000 cut=3000 ");
+}
+
+static void weigh_switches(bench *b, uint64_t weight)
+{
+	fg_waits_add(&b->waits, &(fg_record){FG_RECORD_SWITCH_WEIGHT, .switch_weight = weight});
+}
+
+TEST(in_a_flood_a_sampled_wait_stands_for_those_that_were_skipped)
+{
+	bench b;
+
+	start(&b);
+	block_at(&b, 100, "calm");
+	switch_at(&b, 130, FG_SWITCH_IN);
+	weigh_switches(&b, 2);
+	block_at(&b, 200, "flood");
+	switch_at(&b, 210, FG_SWITCH_IN);
+	weigh_switches(&b, 0);
+	switch_at(&b, 300, FG_SWITCH_BLOCKED);
+	finish(&b, 310, "calm=30 flood=20 ");
 }
 
 TEST(a_wait_whose_end_was_lost_is_counted_and_not_guessed)
@@ -132,7 +200,7 @@ TEST(the_wait_for_a_first_turn_counts_only_if_a_waking_ends_it)
 
 TEST(many_short_waits_weigh_as_much_as_a_few_longer_ones)
 {
-	uint64_t time = 0, next_look = 333, totals[2] = {0};
+	uint64_t time = 0, tick = FG_SLEEPERS_TICK, totals[2] = {0};
 	bench b;
 
 	start(&b);
@@ -141,11 +209,12 @@ TEST(many_short_waits_weigh_as_much_as_a_few_longer_ones)
 		const uint64_t end = time + (is_long ? 900 : 100);
 
 		switch_at(&b, time, FG_SWITCH_BLOCKED);
-		for (; next_look < end; next_look += 1003)
-			look_at(&b, time, next_look, is_long ? "L" : "S");
+		for (; tick <= end * MICROSECONDS; tick += FG_SLEEPERS_TICK)
+			look_at(&b, time, tick / MICROSECONDS, is_long ? "L" : "S");
 		switch_at(&b, end, FG_SWITCH_IN);
 		time = end;
 	}
+	fg_waits_finish(&b.waits, time * MICROSECONDS);
 	for (const char *at = fg_buffer_text(&b.seen); *at; at = strchr(at, ' ') + 1)
 		totals[*at == 'L'] += strtoull(at + 2, NULL, 10);
 	assert_in_range(totals[0], 850000, 950000);
@@ -158,7 +227,10 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_stack_fetched_during_a_later_wait_is_not_used),
-		cmocka_unit_test(missed_brief_waits_go_to_a_brief_one_and_never_to_a_long_one),
+		cmocka_unit_test(a_brief_wait_that_was_missed_goes_to_no_other_stack),
+		cmocka_unit_test(the_kernels_sample_serves_its_own_wait_and_no_later_one),
+		cmocka_unit_test(a_look_replaces_the_kernels_sample_only_to_complete_it),
+		cmocka_unit_test(in_a_flood_a_sampled_wait_stands_for_those_that_were_skipped),
 		cmocka_unit_test(a_wait_whose_end_was_lost_is_counted_and_not_guessed),
 		cmocka_unit_test(
 			a_wait_is_divided_at_the_delay_and_at_the_borders_of_the_whole_programs_region),

@@ -65,6 +65,14 @@ TEST(a_loop_or_a_stray_pointer_is_not_followed)
 	expect((scene){CODE, 0x70000000, .is_full = true}, 1, CODE, FG_STACK_NO_RULE);
 }
 
+TEST(a_return_address_on_top_of_unread_code_leaves_its_frame_in_doubt)
+{
+	expect((scene){CODE, STACK + 16, .words = {CODE + 1, 0, 0, CODE + 2}}, 1, CODE,
+	       FG_STACK_NO_RULE);
+	expect((scene){CODE, STACK + 16, .words = {STACK + 16, CODE + 1, 0, CODE + 2}}, 1, CODE,
+	       FG_STACK_NO_RULE);
+}
+
 TEST(code_of_an_unreadable_file_is_not_trusted)
 {
 	expect((scene){UNREADABLE, STACK, .words = {0, CODE + 1}}, 1, UNREADABLE, FG_STACK_NO_RULE);
@@ -144,6 +152,7 @@ int main(void)
 		cmocka_unit_test(a_chain_that_ends_short_of_an_entry_is_not_whole),
 		cmocka_unit_test(a_chain_that_leaves_the_copy_says_why),
 		cmocka_unit_test(a_loop_or_a_stray_pointer_is_not_followed),
+		cmocka_unit_test(a_return_address_on_top_of_unread_code_leaves_its_frame_in_doubt),
 		cmocka_unit_test(code_of_an_unreadable_file_is_not_trusted),
 		cmocka_unit_test(an_inherited_frame_pointer_does_not_skip_the_caller),
 		cmocka_unit_test(a_rule_recovers_the_caller_in_either_word_size),

@@ -1,0 +1,38 @@
+#!/usr/bin/env bats
+# Stacks that a guess would get wrong.
+load helpers
+load record_helpers
+
+@test "record: callers that take uneven turns above a deep stack are never mixed up" {
+	build tests/programs/uneven_callers.c
+	record ./app
+	share_is 'leaf_b' 3 25
+	share_is 'caller_a.*leaf_b|caller_b.*leaf_a' 0 0
+	share_is '^app;.truncated.;descend' 90 100
+	contains "$(cat summary)" 'deeper than'
+}
+
+@test "record: an untouched buffer cuts the stack, and the summary says so" {
+	build tests/programs/untouched_buffer.c -fno-stack-clash-protection
+	record --no-recover ./app
+	share_is '^app;.truncated.;outer.*;inner' 90 100
+	contains "$(cat summary)" 'untouched page'
+}
+
+@test "record: the prologue and epilogue of generated code skip no caller" {
+	[[ $(uname -m) == x86_64 ]] || skip 'the program generates x86-64 code'
+	build tests/programs/generated_calls.c
+	record ./app
+	rm -f "$(sed -n 's/^map: //p' summary)"
+	share_is 'main;outer_.j.;middle_.j.;inner' 50 100
+	share_is 'outer_.j.;inner|main;middle|main;inner' 0 0
+}
+
+@test "record: a function that GCC split and joined does not call itself, and a recursive one does" {
+	need gcc
+	gcc -O2 -g "$ROOT/tests/programs/split_function.c" -o app
+	record ./app
+	share_is 'main;guarded[ ;]' 20 90
+	share_is 'guarded;guarded' 0 0
+	share_is 'twice;twice' 3 50
+}
