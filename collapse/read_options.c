@@ -49,7 +49,7 @@ const fg_option fg_read_option_table[] = {
 	 "fail on a skipped line, an input that is cut short, or a log's timestamps"},
 	{"limit", 0, "NAME=N", set_limit, FIELD(limits),
 	 "change a limit on the input, as in depth=2M: line, depth, nesting, nodes, names, held or "
-	 "ratio; `none` lifts all"},
+	 "ratio; `none` lifts all; may be repeated"},
 	{"jobs", 'j', "N", fg_set_count, FIELD(threads),
 	 "read large `perf script` or tracer text on N threads (default: one for each CPU, up to "
 	 "8); drawing is not affected"},

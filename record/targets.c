@@ -37,9 +37,10 @@ static fg_status refuse_all_cpus(void *field, const char *text, fg_error *error)
 
 const fg_option fg_target_option_table[] = {
 	{"pid", 'p', "PID[,PID]", add_ids, offsetof(fg_target_options, processes),
-	 "record these running processes, until Ctrl-C, -d or their exit; they are not signalled"},
+	 "record these running processes, until Ctrl-C, -d or their exit; they are not signalled; "
+	 "may be repeated"},
 	{"tid", 't', "TID[,TID]", add_ids, offsetof(fg_target_options, threads),
-	 "record just these running threads"},
+	 "record just these running threads; may be repeated"},
 	{"all-cpus", 'a', NULL, refuse_all_cpus, 0, NULL},
 	{0},
 };

@@ -12,8 +12,8 @@ FG_API fg_options *fg_options_new(void);
 FG_API void fg_options_release(fg_options *options); /* Accepts NULL. */
 
 /* `name` is a long flag of fg-collapse, fg-render or fg-diff, without its dashes. `value` is NULL
- * for a flag that takes none. A flag that may be repeated is set once for each value. After a
- * failure the options are as they were. */
+ * for a flag that takes none. A flag that may be repeated is set once for each value. For
+ * any other, a new value replaces the old. After a failure the options are as they were. */
 FG_API fg_status fg_options_set(fg_options *options, const char *name, const char *value,
 				fg_error *error);
 

@@ -10,7 +10,8 @@
 #include "lib/io/output.h"
 
 enum {
-	MOST_GROUPS = 24
+	MOST_GROUPS = 24,
+	MOST_OPTIONS = 256,
 };
 
 typedef struct common_options {
@@ -44,10 +45,18 @@ static const fg_option common_table[] = {
 	{0},
 };
 
+typedef struct given_option {
+	const fg_option *option;
+	const void *field;
+	const char *value;
+} given_option;
+
 typedef struct parser {
 	fg_option_group groups[MOST_GROUPS];
 	const char *tool;
 	char **next; /* The arguments not yet taken, ending with NULL. */
+	given_option given[MOST_OPTIONS];
+	size_t given_count;
 } parser;
 
 const fg_option *fg_option_find(const fg_option_group *groups, fg_str name, char letter,
@@ -76,12 +85,14 @@ bool fg_option_is_offered(const fg_option_group *groups, const fg_option *option
 static fg_status refuse_unknown(const parser *p, const char *argument, fg_str name, fg_error *error)
 {
 	const char *likely = fg_help_suggest(p->groups, name);
+	/* It may be meant for a program, and its value a secret. */
+	const int length = (int)strcspn(argument, "=");
 
 	if (likely)
-		return fg_fail(error, FG_BAD_ARGUMENT, "unknown option %s; did you mean --%s?",
-			       argument, likely);
-	return fg_fail(error, FG_BAD_ARGUMENT, "unknown option %s; %s --help lists them", argument,
-		       p->tool);
+		return fg_fail(error, FG_BAD_ARGUMENT, "unknown option %.*s; did you mean --%s?",
+			       length, argument, likely);
+	return fg_fail(error, FG_BAD_ARGUMENT, "unknown option %.*s; %s --help lists them", length,
+		       argument, p->tool);
 }
 
 static bool is_option(const char *argument)
@@ -92,6 +103,39 @@ static bool is_option(const char *argument)
 static bool takes_several(const fg_option *option)
 {
 	return option->value && fg_str_ends_with(fg_str_of(option->value), FG_STR("..."));
+}
+
+static bool may_be_repeated(const fg_option *option)
+{
+	return option->set == fg_add_text ||
+	       (option->help && strstr(option->help, "may be repeated"));
+}
+
+/* Options with one setter and one field are aliases. Of two values for them, one would be lost. */
+static fg_status check_repeat(parser *p, given_option now, fg_error *error)
+{
+	if (may_be_repeated(now.option))
+		return FG_OK;
+	for (const given_option *old = p->given; old < p->given + p->given_count; old++) {
+		if (old->field != now.field || old->option->set != now.option->set)
+			continue;
+		if (old->value && now.value ? strcmp(old->value, now.value) == 0
+					    : old->value == now.value)
+			return FG_OK;
+		if (!old->value || !now.value || old->option != now.option)
+			return fg_fail(
+				error, FG_BAD_ARGUMENT,
+				"--%s and --%s set the same thing, and differ; give one of them",
+				old->option->name, now.option->name);
+		return fg_fail(
+			error, FG_BAD_ARGUMENT,
+			"--%s is given twice, as '%s' and '%s'; it takes one value, which holds "
+			"for the whole command",
+			now.option->name, old->value, now.value);
+	}
+	if (p->given_count < FG_COUNT_OF(p->given))
+		p->given[p->given_count++] = now;
+	return FG_OK;
 }
 
 /* `value` is what was attached to the option, or NULL. */
@@ -118,7 +162,9 @@ static fg_status apply(parser *p, const fg_option *option, void *field, const ch
 	}
 	if (status != FG_OK && value)
 		fg_error_prefix(error, "%s%s '%s'", dashes, name, value);
-	return status;
+	return status == FG_OK && option->name && !takes_several(option)
+		       ? check_repeat(p, (given_option){option, field, value}, error)
+		       : status;
 }
 
 static fg_status parse_name(parser *p, const char *argument, size_t dashes, fg_error *error)

@@ -11,6 +11,8 @@
  * the parser adds the option and the value. lib/cli/values.h has the common ones. */
 typedef fg_status fg_option_setter(void *field, const char *text, fg_error *error);
 
+/* Two different values for one option are refused, unless it takes several, its setter is
+ * fg_add_text, or its help says "may be repeated". */
 typedef struct fg_option {
 	const char *name;  /* Without its dashes. NULL if there is only a letter. */
 	char letter;	   /* 0 if there is only a name. */
