@@ -61,6 +61,15 @@ const char *fg_load_name_of(const char *path)
 	return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
+fg_status fg_load_list_inputs(const fg_arguments *arguments, fg_text_list *inputs, fg_error *error)
+{
+	fg_status status = arguments->operand_count ? FG_OK : fg_add_text(inputs, "-", error);
+
+	for (int i = 0; i < arguments->operand_count && status == FG_OK; i++)
+		status = fg_add_text(inputs, arguments->operands[i], error);
+	return status;
+}
+
 static fg_status find_shared_names(loader *l, const char *const *paths, size_t count,
 				   fg_error *error)
 {

@@ -11,6 +11,9 @@
 fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_options *options,
 			fg_console *console, fg_profile **profile, fg_error *error);
 
+/* Adds the files that a tool's operands stand for. */
+fg_status fg_load_list_inputs(const fg_arguments *arguments, fg_text_list *inputs, fg_error *error);
+
 /* What messages call the file at `path`. */
 const char *fg_load_name_of(const char *path);
 

@@ -1,15 +1,20 @@
+#include <stdlib.h>
+
+#include "collapse/in_place.h"
 #include "collapse/inventory.h"
 #include "collapse/load.h"
 #include "collapse/write.h"
 #include "lib/cli/header_options.h"
 #include "lib/cli/picture_name.h"
 #include "lib/cli/startup.h"
+#include "lib/io/overwrite.h"
 
 typedef struct settings {
 	fg_read_options read;
 	fg_write_options write;
 	bool list_formats, list_metrics;
 	bool ignored_verbose;
+	fg_text_list inputs;
 } settings;
 
 static const fg_option listing_table[] = {
@@ -31,8 +36,11 @@ static fg_status list(const settings *s, const fg_arguments *arguments, fg_conso
 		      fg_error *error)
 {
 	fg_output output;
-	fg_status status = fg_output_open(&output, arguments->output, error);
+	fg_status status =
+		fg_overwrite_check(arguments->output, s->inputs.items, s->inputs.count, error);
 
+	if (status == FG_OK)
+		status = fg_output_open(&output, arguments->output, error);
 	if (status != FG_OK)
 		return status;
 	if (s->list_formats)
@@ -48,16 +56,20 @@ static fg_status collapse(const settings *s, const fg_arguments *arguments, fg_c
 			  fg_error *error)
 {
 	const fg_notes notes = fg_console_notes(console);
-	fg_profile *profile;
-	fg_output output;
+	fg_profile *profile = NULL, *total;
+	fg_output output = FG_OUTPUT_IN_MEMORY;
 	/* First, so that a bad path shows before a long recording has gone through the pipe. */
-	fg_status status = fg_output_open(&output, arguments->output, error);
+	fg_status status = fg_in_place_check(arguments->output, s->inputs.items, s->inputs.count,
+					     &s->read, &s->write, &total, error);
 
-	if (status != FG_OK)
-		return status;
-	status =
-		fg_load_files((const char *const *)arguments->operands,
-			      (size_t)arguments->operand_count, &s->read, console, &profile, error);
+	if (status == FG_OK)
+		status = fg_output_open(&output, arguments->output, error);
+	if (status == FG_OK)
+		status = fg_load_files(s->inputs.items, s->inputs.count, &s->read, console,
+				       &profile, error);
+	if (status == FG_OK)
+		status = fg_in_place_check_sum(arguments->output, total, profile, error);
+	fg_profile_free(total);
 	if (status == FG_OK)
 		status = fg_write_profile(profile, &s->write, &notes, &output, error);
 	fg_profile_free(profile);
@@ -99,11 +111,15 @@ int main(int argc, char **argv)
 	fg_error error;
 	fg_status status = fg_tool_start(&command, argc, argv, &console, &arguments, &error);
 
+	s.read.output = arguments.output ? arguments.output : "-";
+	if (status == FG_OK && !arguments.answered)
+		status = fg_load_list_inputs(&arguments, &s.inputs, &error);
 	if (status == FG_OK && !arguments.answered)
 		status = fg_write_options_settle(&s.write, arguments.output, &error);
 	if (status == FG_OK && !arguments.answered)
 		status = (s.list_formats || s.list_metrics ? list : collapse)(&s, &arguments,
 									      &console, &error);
+	free(s.inputs.items);
 	fg_read_options_free(&s.read);
 	return fg_console_finish(&console, status, &error);
 }

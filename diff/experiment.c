@@ -1,7 +1,9 @@
 #include "diff/experiment.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <spawn.h>
@@ -100,21 +102,17 @@ static fg_status record(const experiment *e, const char *command, int output_fd,
 	return FG_OK;
 }
 
-/* The file under --keep for a side's run, counted from 1. NULL if memory ran out. */
-static const char *kept_path(const fg_runs *runs, int side, uint32_t number, fg_buffer *storage)
-{
-	storage->len = 0;
-	fg_buffer_printf(storage, "%s/%s-%02" PRIu32 ".folded", runs->options->keep,
-			 side_names[side], number);
-	return storage->failed ? NULL : fg_buffer_text(storage);
-}
-
 static fg_status keep(const fg_runs *runs, int side, const fg_profile *profile, fg_error *error)
 {
 	fg_output output = FG_OUTPUT_IN_MEMORY;
 	fg_buffer storage = {0};
-	const char *path = kept_path(runs, side, runs->counts[side], &storage);
-	fg_status status = path ? fg_output_open(&output, path, error) : fg_fail_memory(error);
+
+	fg_buffer_printf(&storage, "%s/%s-%02" PRIu32 ".folded", runs->options->keep,
+			 side_names[side], runs->counts[side]);
+
+	fg_status status = storage.failed
+				   ? fg_fail_memory(error)
+				   : fg_output_open(&output, fg_buffer_text(&storage), error);
 
 	if (status == FG_OK)
 		status = fg_folded_write(profile, FG_HEADER_ALWAYS, &output, error);
@@ -150,7 +148,7 @@ static void explain_no_samples(const fg_diff_options *options, fg_error *error)
 
 /* The recording goes to a nameless file, not a pipe, so that reading it does not compete with the
  * program for the CPU, and nothing is left behind. */
-static fg_status run_once(const experiment *e, int side, const char *command, fg_error *error)
+static fg_status run_once(const experiment *e, int side, fg_error *error)
 {
 	const int fd = fg_temporary_open();
 	fg_profile *profile = NULL;
@@ -161,7 +159,7 @@ static fg_status run_once(const experiment *e, int side, const char *command, fg
 			       fg_temporary_folder(), strerror(errno));
 	snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
 
-	fg_status status = record(e, command, fd, error);
+	fg_status status = record(e, e->runs->options->commands[side], fd, error);
 
 	if (status == FG_OK) {
 		status = e->read(e->context, path, &profile, error);
@@ -169,7 +167,7 @@ static fg_status run_once(const experiment *e, int side, const char *command, fg
 			explain_no_samples(e->runs->options, error);
 	}
 	if (status == FG_OK)
-		status = fg_runs_add(e->runs, side, command, &profile, error);
+		status = fg_runs_add(e->runs, side, side_names[side], &profile, error);
 	if (status == FG_OK && e->runs->options->keep)
 		status = keep(e->runs, side, profile, error);
 	fg_profile_free(profile);
@@ -178,23 +176,27 @@ static fg_status run_once(const experiment *e, int side, const char *command, fg
 }
 
 /* Runs left by another experiment would join these in a later `--before DIR/before-*`. */
-static fg_status prepare_to_keep(const fg_runs *runs, fg_error *error)
+static fg_status prepare_to_keep(const char *path, fg_error *error)
 {
-	fg_status status = fg_make_folder(runs->options->keep, error);
-	fg_buffer storage = {0};
+	fg_status status = fg_make_folder(path, error);
 
-	for (int side = 0; side < 2 && status == FG_OK; side++) {
-		const char *path = kept_path(runs, side, 1, &storage);
+	if (status != FG_OK)
+		return status;
 
-		if (!path)
-			status = fg_fail_memory(error);
-		else if (access(path, F_OK) == 0)
-			status = fg_fail(error, FG_BAD_ARGUMENT,
-					 "--keep: %s is from an earlier comparison; remove those "
-					 "runs, or choose another folder",
-					 path);
-	}
-	fg_buffer_free(&storage);
+	DIR *folder = opendir(path);
+
+	if (!folder)
+		return fg_fail(error, FG_IO_FAILED, "--keep: cannot read %s: %s", path,
+			       strerror(errno));
+	for (const struct dirent *entry; status == FG_OK && (entry = readdir(folder));)
+		if (fnmatch("before-[0-9]*.folded", entry->d_name, 0) == 0 ||
+		    fnmatch("after-[0-9]*.folded", entry->d_name, 0) == 0)
+			status =
+				fg_fail(error, FG_BAD_ARGUMENT,
+					"--keep: %s/%s is from an earlier comparison; remove those "
+					"runs, or choose another folder",
+					path, entry->d_name);
+	closedir(folder);
 	return status;
 }
 
@@ -202,21 +204,23 @@ fg_status fg_experiment_run(fg_runs *runs, fg_recording_reader *read, void *cont
 			    fg_console *console, fg_error *error)
 {
 	const uint64_t repeat = runs->options->repeat ? runs->options->repeat : FG_ADVISED_RUNS;
-	const char *const *commands = runs->options->commands;
 	experiment e = {runs, read, context, ""};
-	fg_status status = runs->options->keep ? prepare_to_keep(runs, error) : FG_OK;
+	fg_status status =
+		runs->options->keep ? prepare_to_keep(runs->options->keep, error) : FG_OK;
 
 	find_recorder(&e);
 	for (uint64_t round = 0; round < repeat && status == FG_OK; round++) {
 		/* Who goes first alternates, so that a steady drift falls on both sides alike. */
 		for (int turn = 0; turn < 2 && status == FG_OK; turn++) {
 			const int side = turn ^ (int)(round & 1);
+			const char *name = fg_diff_side_name(runs->options, side);
 
 			fg_console_note(console, "run %" PRIu64 " of %" PRIu64 ", %s", round + 1,
 					repeat, side_names[side]);
-			status = run_once(&e, side, commands[side], error);
+			status = run_once(&e, side, error);
 			if (status != FG_OK)
-				fg_error_prefix(error, "'%s'", commands[side]);
+				fg_error_prefix(error, "the %s command%s%s%s", side_names[side],
+						*name ? " (" : "", name, *name ? ")" : "");
 		}
 	}
 	return status;
@@ -237,7 +241,9 @@ void fg_experiment_check_quotes(const fg_diff_options *options, const fg_argumen
 		fg_error_set(error, "%s\nIf that flag is your program's, %s", cause.message,
 			     advice);
 	} else if (flag && words == 2) {
-		fg_console_note(console, "took %s for a flag of fg-diff; if it is for %s, %s", flag,
-				arguments->operands[0], advice);
+		/* Only the flag's name: its value may be a secret. */
+		fg_console_note(console,
+				"took %.*s for a flag of fg-diff; if it is your program's, %s",
+				flag[1] == '-' ? (int)strcspn(flag, "=") : 2, flag, advice);
 	}
 }

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "collapse/load.h"
 #include "collapse/read.h"
 #include "collapse/transforms/apply.h"
@@ -7,7 +9,7 @@
 #include "diff/verdict.h"
 #include "lib/cli/header_options.h"
 #include "lib/cli/startup.h"
-#include "lib/io/path.h"
+#include "lib/io/overwrite.h"
 #include "render/render.h"
 #include "render/selection.h"
 
@@ -28,6 +30,7 @@ typedef struct job {
 	fg_notes notes;
 	fg_read_options untransformed; /* For reading: the transforms are left to `runs`. */
 	fg_arguments arguments;
+	fg_text_list inputs;
 	fg_runs runs;
 	fg_comparison comparison;
 } job;
@@ -138,20 +141,28 @@ static fg_status add_file(job *j, int side, const char *path, fg_error *error)
 	return status;
 }
 
-static bool is_input(const void *context, const char *path)
+/* A folded file that --run has written has the comment. */
+static const char *signature_of(fg_diff_format format)
 {
-	const job *j = context;
-	bool found = false;
+	return format == FG_DIFF_FOLDED ? "# fg: *" : fg_diff_signatures[format];
+}
 
-	for (int side = 0; side < 2 && !j->diff.run; side++) {
-		const fg_text_list *files = &j->diff.files[side];
+static fg_status check_output(job *j, fg_diff_format format, fg_error *error)
+{
+	const char *output = j->arguments.output;
+	fg_status status = fg_render_options_list_inputs(&j->render, &j->inputs, error);
 
-		found |= files->count == 0 &&
-			 fg_path_is_same_file(path, j->arguments.operands[side]);
-		for (size_t i = 0; i < files->count; i++)
-			found |= fg_path_is_same_file(path, files->items[i]);
-	}
-	return found;
+	if (status == FG_OK && j->diff.run)
+		status = fg_overwrite_check_command(output, j->arguments.operands,
+						    FG_SIGNATURES(signature_of(format)), error);
+	else if (status == FG_OK && j->arguments.operand_count > 0)
+		status = fg_load_list_inputs(&j->arguments, &j->inputs, error);
+	for (int side = 0; side < 2; side++)
+		for (size_t i = 0; i < j->diff.files[side].count && status == FG_OK; i++)
+			status = fg_add_text(&j->inputs, j->diff.files[side].items[i], error);
+	j->read.output = output ? output : "-";
+	return status == FG_OK ? fg_overwrite_check(output, j->inputs.items, j->inputs.count, error)
+			       : status;
 }
 
 static fg_status transform_run(void *transformer, fg_profile **run, const fg_notes *notes,
@@ -178,6 +189,7 @@ static fg_status gather_runs(job *j, fg_error *error)
 	if (status == FG_OK && j->diff.run) {
 		j->diff.commands[0] = operands[0];
 		j->diff.commands[1] = operands[1];
+		fg_program_names(j->diff.commands, j->diff.programs);
 		j->diff.lines = j->read.lines;
 		j->diff.offsets = j->read.offsets;
 		status = fg_experiment_run(&j->runs, read_recording, j, &j->console, error);
@@ -281,6 +293,8 @@ static fg_status compare(job *j, fg_error *error)
 	const bool judged = format != FG_DIFF_FOLDED || fg_diff_is_gate(&j->diff) || j->diff.run ||
 			    j->diff.report;
 	fg_output output = FG_OUTPUT_IN_MEMORY;
+	fg_overwrite_watch watch = {0};
+	bool replaces_report = false;
 	fg_status status = check_usage(j, format, error);
 
 	/* Destinations come first, so that a bad one shows before minutes of recording. */
@@ -288,18 +302,24 @@ static fg_status compare(job *j, fg_error *error)
 		status = fg_format_check_destination(format < FG_DIFF_FOLDED ? (fg_format)format
 									     : FG_FORMAT_NONE,
 						     j->arguments.output, error);
+	if (status == FG_OK)
+		status = check_output(j, format, error);
 	if (status == FG_OK && j->diff.report)
 		status = fg_make_folder(j->diff.report, error);
-
-	const bool replaces_report = status == FG_OK && j->diff.report &&
-				     fg_report_folder_set_aside(j->diff.report, is_input, j);
-
+	if (status == FG_OK && j->diff.report)
+		status = fg_report_folder_set_aside(j->diff.report, &j->inputs, &replaces_report,
+						    error);
 	if (status == FG_OK)
 		status = fg_output_open(&output, j->arguments.output, error);
 	if (status == FG_OK)
 		note_idle_top(j, format);
+	if (status == FG_OK && j->diff.run)
+		status = fg_overwrite_watch_start(&watch, j->arguments.output,
+						  FG_SIGNATURES(signature_of(format)), error);
 	if (status == FG_OK)
 		status = gather_runs(j, error);
+	if (fg_overwrite_watch_end(&watch, error) != FG_OK)
+		status = FG_IO_FAILED;
 	if (status == FG_OK && judged)
 		status = fg_comparison_make(&j->comparison, j->runs.pair, &j->diff, j->render.exact,
 					    fg_selection_recorded_unit(j->runs.pair, &j->render),
@@ -371,6 +391,7 @@ int main(int argc, char **argv)
 	if (status == FG_OK && j.comparison.options)
 		code = fg_verdict_exit_code(&j.comparison);
 	fg_comparison_free(&j.comparison);
+	free(j.inputs.items);
 	fg_runs_free(&j.runs);
 	fg_read_options_free(&j.read);
 	fg_diff_options_free(&j.diff);

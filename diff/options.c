@@ -52,6 +52,9 @@ static fg_status add_budget(void *field, const char *text, fg_error *error)
 const fg_option fg_diff_side_table[] = {
 	{"before", 0, "FILE...", fg_add_text, AT(files[0]), "repeated runs of the old program"},
 	{"after", 0, "FILE...", fg_add_text, AT(files[1]), "repeated runs of the new one"},
+	{"before-label", 0, "TEXT", fg_set_text, AT(labels[0]),
+	 "what reports call the old side (default: under --run, its program)"},
+	{"after-label", 0, "TEXT", fg_set_text, AT(labels[1]), "the same for the new side"},
 	{"normalize", 'n', NULL, fg_set_true, AT(normalize),
 	 "compare shares: scale before to the total of after"},
 	{"strip-hex", 's', NULL, fg_set_true, AT(strip_addresses),

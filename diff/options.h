@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "diff/program_name.h"
 #include "lib/cli/values.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
 
 typedef struct fg_diff_options {
 	fg_text_list files[2]; /* From --before and --after. */
+	const char *labels[2]; /* NULL if not given. */
 	bool normalize, strip_addresses;
 	double period; /* 0 if not given. */
 
@@ -20,8 +22,10 @@ typedef struct fg_diff_options {
 	fg_text_list budgets;
 
 	bool run;
-	const char *commands[2]; /* Under --run: the operands. */
-	uint64_t repeat;	 /* 0 if not given. */
+	/* Under --run: the operands. They may hold secrets, so only `programs` is ever shown. */
+	const char *commands[2];
+	char programs[2][FG_PROGRAM_NAME_SIZE];
+	uint64_t repeat; /* 0 if not given. */
 	const char *keep, *frequency, *event;
 	bool lines, offsets; /* As the flags for reading have them. */
 
@@ -30,6 +34,12 @@ typedef struct fg_diff_options {
 
 fg_diff_options fg_diff_options_default(void);
 void fg_diff_options_free(fg_diff_options *options);
+
+/* What a side is called, or "" if it is only before or after. */
+static inline const char *fg_diff_side_name(const fg_diff_options *options, int side)
+{
+	return options->labels[side] ? options->labels[side] : options->programs[side];
+}
 
 /* Whether the exit code is what the user is after. */
 static inline bool fg_diff_is_gate(const fg_diff_options *options)

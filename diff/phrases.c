@@ -105,9 +105,13 @@ void fg_phrase_setting(fg_buffer *out, const fg_comparison *c)
 					       : "absolute weights");
 	if (c->tally.run_count > 2)
 		fg_buffer_add_text(out, ", as means per run");
-	for (int side = 0; side < 2 && c->options->commands[side]; side++) {
-		fg_buffer_add_text(out, side ? " · after: " : " · before: ");
-		fg_buffer_printf(out, "%.200s", c->options->commands[side]);
+	for (int side = 0; side < 2; side++) {
+		const char *name = fg_diff_side_name(c->options, side);
+
+		if (*name) {
+			fg_buffer_add_text(out, side ? " · after: " : " · before: ");
+			fg_buffer_printf(out, "%.200s", name);
+		}
 	}
 }
 

@@ -1,6 +1,19 @@
 #include "diff/publish.h"
 
 #include "diff/reports.h"
+#include "lib/io/overwrite.h"
+
+const char *const fg_diff_signatures[FG_DIFF_UNSET] = {
+	[FG_DIFF_SVG] = FG_SVG_SIGNATURE,
+	[FG_DIFF_PNG] = FG_PNG_SIGNATURE,
+	[FG_DIFF_HTML] = FG_HTML_SIGNATURE,
+	[FG_DIFF_TEXT] = "* before and * after · *",
+	[FG_DIFF_CSV] = "name,status,basis,*",
+	[FG_DIFF_JSON] = "{\"version\":*,\"verdict\":*,\"normalized\":*",
+	[FG_DIFF_MARKDOWN] = "### * before and * after · *",
+	[FG_DIFF_FOLDED] = "*[0-9] [0-9]*",
+	[FG_DIFF_JUNIT] = "<?xml *<testsuites>\n<testsuite name=\"fg-diff\"*",
+};
 
 fg_status fg_publish(const fg_publisher *p, fg_diff_format format, fg_output *output,
 		     fg_error *error)

@@ -19,6 +19,9 @@ typedef enum fg_diff_format {
 	FG_DIFF_UNSET,
 } fg_diff_format;
 
+/* How a file of each format starts, as lib/io/overwrite.h has it. */
+extern const char *const fg_diff_signatures[FG_DIFF_UNSET];
+
 typedef struct fg_publisher {
 	const fg_profile *pair;
 	const fg_comparison *comparison; /* Not needed for folded text. */

@@ -6,6 +6,7 @@
 
 #include "diff/reports.h"
 #include "diff/verdict.h"
+#include "lib/io/overwrite.h"
 
 #define CHANGE_PICTURE "change.svg"
 #define EARLIER ".earlier"
@@ -98,40 +99,106 @@ static bool make_path(char path[static PATH_MAX], const char *folder, size_t fil
 	return snprintf(path, PATH_MAX, "%s/%s%s", folder, files[file].name, suffix) < PATH_MAX;
 }
 
-bool fg_report_folder_set_aside(const char *folder, fg_path_test *is_input, const void *context)
+static const char *signature_of(size_t file)
+{
+	if (file == STYLE_FILE)
+		return ":root { color-scheme: light dark; }\n*\n.no-regression h1 {*";
+	return file == INDEX_FILE ? "<!DOCTYPE html>\n*\n<title>fg-diff: *"
+				  : fg_diff_signatures[files[file].format];
+}
+
+/* What has each file's name, and that name with the suffix. */
+typedef struct survey {
+	fg_file_kind current[FILE_COUNT], earlier[FILE_COUNT];
+} survey;
+
+static fg_status identify(const char *folder, size_t file, const char *suffix,
+			  const fg_text_list *inputs, fg_file_kind *kind, fg_error *error)
+{
+	char path[PATH_MAX];
+
+	if (!make_path(path, folder, file, suffix))
+		return fg_fail(error, FG_IO_FAILED, "the name of the folder is too long: %s",
+			       folder);
+
+	const fg_status status = fg_overwrite_check(path, inputs->items, inputs->count, error);
+
+	/* The counts of a very deep stack lie beyond the start of the file. */
+	const char *deep_stack = files[file].format == FG_DIFF_FOLDED ? "*;*;*;*;*" : NULL;
+
+	return status == FG_OK
+		       ? fg_file_identify(path, FG_SIGNATURES(signature_of(file), deep_stack), kind,
+					  error)
+		       : status;
+}
+
+/* A file is from a report if it starts as ours does, and stands beside our index or style sheet.
+ * Without those it is one that the user has saved, as with `-o summary.md`. */
+static fg_status check_folder(const char *folder, const fg_text_list *inputs, survey *s,
+			      fg_error *error)
+{
+	fg_status status = FG_OK;
+
+	for (size_t file = 0; file < FILE_COUNT && status == FG_OK; file++) {
+		status = identify(folder, file, "", inputs, &s->current[file], error);
+		if (status == FG_OK)
+			status = identify(folder, file, EARLIER, inputs, &s->earlier[file], error);
+	}
+	if (status != FG_OK)
+		return status;
+
+	const bool has_report = s->current[STYLE_FILE] == FG_FILE_MATCHING ||
+				s->current[INDEX_FILE] == FG_FILE_MATCHING ||
+				s->earlier[INDEX_FILE] == FG_FILE_MATCHING;
+
+	for (size_t file = FILE_COUNT; file-- > 0;) {
+		for (int aside = 0; aside < 2; aside++) {
+			const fg_file_kind kind = (aside ? s->earlier : s->current)[file];
+
+			if (kind == FG_FILE_FOREIGN || (kind == FG_FILE_MATCHING && !has_report))
+				return fg_fail(
+					error, FG_BAD_ARGUMENT,
+					"--report would overwrite %s/%s%s, which is not from an "
+					"earlier report; remove it, or choose another folder",
+					folder, files[file].name, aside ? EARLIER : "");
+		}
+	}
+	return FG_OK;
+}
+
+fg_status fg_report_folder_set_aside(const char *folder, const fg_text_list *inputs, bool *moved,
+				     fg_error *error)
 {
 	char path[PATH_MAX], aside[PATH_MAX];
-	bool moved = false;
+	survey s;
+	const fg_status status = check_folder(folder, inputs, &s, error);
 
-	/* Only our own report has our style sheet; in any other folder a name may be the user's. */
-	if (!make_path(path, folder, STYLE_FILE, "") || access(path, F_OK) != 0)
-		return false;
-	for (size_t file = FILE_COUNT; file-- > 0;)
-		if (file != STYLE_FILE && make_path(path, folder, file, "") &&
-		    make_path(aside, folder, file, EARLIER) && !is_input(context, path))
-			moved |= rename(path, aside) == 0;
-	return moved;
+	for (size_t file = FILE_COUNT; status == FG_OK && file-- > 0;)
+		if (file != STYLE_FILE && s.current[file] == FG_FILE_MATCHING &&
+		    make_path(path, folder, file, "") && make_path(aside, folder, file, EARLIER))
+			*moved |= rename(path, aside) == 0;
+	return status;
 }
 
 fg_status fg_report_folder_write(const fg_publisher *p, const char *folder, fg_error *error)
 {
 	fg_output outputs[FILE_COUNT];
 	char paths[FILE_COUNT][PATH_MAX];
-	fg_status status = FG_OK;
+	survey s;
+	fg_status status = check_folder(folder, &(fg_text_list){0}, &s, error);
 
 	for (size_t file = 0; file < FILE_COUNT; file++)
 		outputs[file] = FG_OUTPUT_IN_MEMORY;
 	for (size_t file = 0; file < FILE_COUNT && status == FG_OK; file++) {
-		status = make_path(paths[file], folder, file, "")
-				 ? fg_output_open(&outputs[file], paths[file], error)
-				 : fg_fail(error, FG_IO_FAILED,
-					   "the name of the folder is too long: %s", folder);
+		make_path(paths[file], folder, file, "");
+		status = fg_output_open(&outputs[file], paths[file], error);
 		if (status == FG_OK)
 			status = fill_file(p, file, &outputs[file], error);
 	}
 	status = fg_output_finish_together(outputs, FILE_COUNT, status, error);
 	for (size_t file = 0; file < FILE_COUNT && status == FG_OK; file++)
-		if (make_path(paths[file], folder, file, EARLIER))
+		if (s.earlier[file] == FG_FILE_MATCHING &&
+		    make_path(paths[file], folder, file, EARLIER))
 			unlink(paths[file]);
 	return status;
 }

@@ -4,14 +4,14 @@
 
 #include "diff/publish.h"
 
-typedef bool fg_path_test(const void *context, const char *path);
-
 /* Adds ".earlier" to the names of a report in the folder, so that after a failure it is neither
- * lost nor taken for the new one. Files that are inputs stay. Returns whether any was renamed. */
-bool fg_report_folder_set_aside(const char *folder, fg_path_test *is_input, const void *context);
+ * lost nor taken for the new one. Sets `*moved` if any was renamed. It fails, and touches nothing,
+ * if a report would replace one of the `inputs`, or any file that is not from an earlier report. */
+fg_status fg_report_folder_set_aside(const char *folder, const fg_text_list *inputs, bool *moved,
+				     fg_error *error);
 
 /* The folder must exist. Writes all the files or none, and then removes those that were set aside.
- * Other files are left alone. */
+ * Other files are left alone, also those that have appeared since. */
 fg_status fg_report_folder_write(const fg_publisher *publisher, const char *folder,
 				 fg_error *error);
 

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "lib/io/output.h"
+#include "lib/io/path.h"
 #include "lib/native/kernel_names.h"
 #include "lib/native/table.h"
 #include "lib/native/vdso.h"
@@ -139,7 +140,7 @@ static fg_module *try_file(fg_binaries *binaries, const char *place, const char 
 		return NULL;
 	}
 	/* In a shared folder, anyone can have put another file there in between. */
-	if (fstat(fd, &opened) == 0 && opened.st_dev == file.st_dev && opened.st_ino == file.st_ino)
+	if (fstat(fd, &opened) == 0 && fg_is_same_file(&opened, &file))
 		return add(binaries, key, path, fd);
 	close(fd);
 	return NULL;

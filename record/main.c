@@ -1,8 +1,6 @@
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/base/array.h"
 #include "lib/cli/heap.h"
 #include "lib/cli/interrupt.h"
 #include "lib/cli/picture_name.h"
@@ -10,6 +8,7 @@
 #include "lib/io/kernel_file.h"
 #include "lib/io/output.h"
 #include "record/check.h"
+#include "record/destination.h"
 #include "record/program.h"
 #include "record/recording.h"
 #include "record/stat.h"
@@ -54,7 +53,8 @@ static const fg_option option_table[] = {
 	{"count", 'c', "N", fg_set_count, FIELD(sampling.period),
 	 "one sample for every N events, in place of -F; the clocks count nanoseconds"},
 	{"event", 'e', "EVENT", fg_add_event_text, offsetof(settings, events),
-	 "cpu-clock (the default), page-faults, context-switches, cycles, cache-misses and others"},
+	 "cpu-clock (the default), page-faults, context-switches, cycles, cache-misses and others; "
+	 "may be repeated with --stat"},
 	{"duration", 'd', "SECONDS", fg_set_positive, FIELD(duration),
 	 "end the recording after this long, and the program if fg-record started it"},
 	{"wall", 0, NULL, fg_set_true, FIELD(sampling.wall),
@@ -120,7 +120,7 @@ static fg_status complete(settings *s, const fg_arguments *arguments, const fg_n
 	fg_sampling_limit_rate(sampling, limit > 0 ? (uint64_t)limit : UINT32_MAX, notes);
 	options->output =
 		!arguments->output && isatty(STDOUT_FILENO) ? DEFAULT_FILE : arguments->output;
-	return FG_OK;
+	return fg_destination_check_path(options->output, true, options->command, error);
 }
 
 static fg_status check_machine(const fg_arguments *arguments, int *exit_code, fg_error *error)
@@ -141,27 +141,6 @@ static fg_status check_machine(const fg_arguments *arguments, int *exit_code, fg
 	return status;
 }
 
-static bool would_overwrite_program(const fg_recording_options *options)
-{
-	const fg_id_list *const lists[] = {&options->targets.processes, &options->targets.threads};
-	char program[64];
-
-	if (fg_output_is_standard(options->output))
-		return false;
-	for (size_t i = 0; i < FG_COUNT_OF(lists); i++)
-		for (size_t j = 0; j < lists[i]->count; j++) {
-			snprintf(program, sizeof program, "/proc/%d/exe", lists[i]->items[j]);
-			if (fg_program_is_file(program, options->output))
-				return true;
-		}
-	/* A later word may be the program too, as after env or taskset. */
-	for (char **word = options->command; *word; word++)
-		if (fg_program_is_file(*word, options->output) &&
-		    (word == options->command || access(options->output, X_OK) == 0))
-			return true;
-	return false;
-}
-
 static fg_status check_subject(const settings *s, fg_error *error)
 {
 	const fg_recording_options *options = &s->recording;
@@ -173,10 +152,6 @@ static fg_status check_subject(const settings *s, fg_error *error)
 			"use -d SECONDS");
 	if (fg_targets_are_given(&options->targets) && fg_stat_is_asked_for(&s->stat))
 		return fg_fail(error, FG_BAD_ARGUMENT, "--stat needs a command, and cannot attach");
-	if (would_overwrite_program(options))
-		return fg_fail(error, FG_BAD_ARGUMENT,
-			       "-o %s would overwrite the program that is to be recorded",
-			       options->output);
 	return FG_OK;
 }
 

@@ -1,43 +1,10 @@
 #include "record/program.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include "lib/base/str.h"
-
-/* Searches as execvp does. */
-static bool find_program(const char *name, struct stat *found)
-{
-	const char *folders = getenv("PATH");
-	fg_str rest = fg_str_of(folders ? folders : "/bin:/usr/bin");
-	char path[PATH_MAX];
-
-	if (strchr(name, '/'))
-		return stat(name, found) == 0;
-	for (const char *at = rest.data; at <= rest.data + rest.len; at += strcspn(at, ":") + 1) {
-		int length = (int)strcspn(at, ":");
-
-		snprintf(path, sizeof path, "%.*s%s%s", length, at, length ? "/" : "", name);
-		if (access(path, X_OK) == 0 && stat(path, found) == 0 && S_ISREG(found->st_mode))
-			return true;
-	}
-	return false;
-}
-
-bool fg_program_is_file(const char *name, const char *path)
-{
-	struct stat program, file;
-
-	return stat(path, &file) == 0 && S_ISREG(file.st_mode) && find_program(name, &program) &&
-	       program.st_dev == file.st_dev && program.st_ino == file.st_ino;
-}
 
 static void save_inheritance(fg_inheritance *saved)
 {

@@ -37,9 +37,6 @@ typedef struct fg_program {
 	struct rusage usage;
 } fg_program;
 
-/* Whether `path` is the file that running `name` would execute. */
-bool fg_program_is_file(const char *name, const char *path);
-
 /* Forks, and holds the child before exec. Make the first call before changing any signal or limit.
  * Later calls, for further runs, put back what the first one found. */
 fg_status fg_program_prepare(fg_program *program, char **command, bool output_to_stderr,

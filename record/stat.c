@@ -111,7 +111,7 @@ static void tell_of_limits(const fg_count_results *results, bool regions, const 
 			       "counted at different times");
 	if (regions && results->parts.count == 1)
 		fg_note(notes, "%s began no region; mark one with fg_region_begin from fg/region.h",
-			results->command[0]);
+			results->program);
 	else if (regions)
 		fg_note(notes,
 			"a thread's region counts that thread alone, without the threads and "
@@ -129,12 +129,14 @@ fg_status fg_stat_run(const fg_stat_options *options, const fg_text_list *events
 		.regions = common->regions.regions,
 	};
 	fg_count_plan plan;
-	fg_count_results results = {.plan = &plan, .command = common->command};
-	fg_output output;
+	fg_count_results results = {.plan = &plan, .program = common->command[0]};
+	fg_output output = FG_OUTPUT_IN_MEMORY;
+	fg_overwrite_watch watch = {0};
 
 	*exit_code = FG_EXIT_TROUBLE;
 	if (check_flags(options, common, error) != FG_OK ||
-	    fg_count_plan_parse(&plan, events, error) != FG_OK)
+	    fg_count_plan_parse(&plan, events, error) != FG_OK ||
+	    fg_destination_check_path(common->output, false, common->command, error) != FG_OK)
 		return FG_BAD_ARGUMENT;
 	*exit_code = FG_EXIT_RECORDER_FAILED;
 	fg_status status = find_pmus(&plan, error);
@@ -143,12 +145,21 @@ fg_status fg_stat_run(const fg_stat_options *options, const fg_text_list *events
 		status = fg_count_plan_probe(&plan, error);
 	if (status == FG_OK)
 		status = fg_output_open(&output, common->output, error);
-	if (status != FG_OK)
-		return status;
-	series.output_to_stderr = fg_destination_claim(&output);
-	status = fg_series_run(&series, &results, notes, error);
-	*exit_code = results.exit_code;
-	if (results.runs == 0) {
+	if (status == FG_OK)
+		status = fg_overwrite_watch_start(&watch, common->output, fg_destination_signatures,
+						  error);
+	if (status == FG_OK) {
+		series.output_to_stderr = fg_destination_claim(&output);
+		status = fg_series_run(&series, &results, notes, error);
+		*exit_code = results.exit_code;
+	}
+	const bool in_use = fg_overwrite_watch_end(&watch, error) != FG_OK;
+
+	if (in_use) {
+		status = FG_IO_FAILED;
+		*exit_code = FG_EXIT_RECORDER_FAILED;
+	}
+	if (results.runs == 0 || in_use) {
 		fg_output_discard(&output);
 	} else {
 		/* The runs that were completed are worth having, whatever stopped the next. */

@@ -1,7 +1,9 @@
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "collapse/load.h"
 #include "lib/cli/startup.h"
+#include "lib/io/overwrite.h"
 #include "render/render.h"
 #include "render/split.h"
 
@@ -10,6 +12,7 @@ typedef struct settings {
 	fg_render_options render;
 	int format;
 	const char *split;
+	fg_text_list inputs;
 } settings;
 
 static fg_status set_format(void *field, const char *text, fg_error *error)
@@ -63,6 +66,7 @@ static fg_status load(settings *s, const fg_arguments *arguments, fg_console *co
 		fg_console_note(console, "taking %s for an input; to write it, use -o %s", last,
 				last);
 	}
+	s->read.output = arguments->output ? arguments->output : "-";
 	s->read.keep_order = s->render.flamechart;
 	return fg_load_files((const char *const *)arguments->operands,
 			     (size_t)arguments->operand_count, &s->read, console, profile, error);
@@ -85,7 +89,8 @@ static fg_status split(settings *s, const fg_arguments *arguments, fg_console *c
 	if (status == FG_OK)
 		status = load(s, arguments, console, &profile, error);
 	if (status == FG_OK)
-		status = fg_render_split(profile, &s->render, format, s->split, &notes, error);
+		status = fg_render_split(profile, &s->render, format, s->split, &s->inputs, &notes,
+					 error);
 	fg_profile_free(profile);
 	return status;
 }
@@ -99,6 +104,9 @@ static fg_status run(settings *s, const fg_arguments *arguments, fg_console *con
 	fg_output output = FG_OUTPUT_IN_MEMORY;
 	fg_status status = fg_format_check_destination(format, arguments->output, error);
 
+	if (status == FG_OK)
+		status = fg_overwrite_check(arguments->output, s->inputs.items, s->inputs.count,
+					    error);
 	if (status == FG_OK)
 		status = fg_output_open(&output, arguments->output, error);
 	if (status == FG_OK)
@@ -138,8 +146,13 @@ int main(int argc, char **argv)
 	fg_error error;
 	fg_status status = fg_tool_start(&command, argc, argv, &console, &arguments, &error);
 
+	if (status == FG_OK)
+		status = fg_load_list_inputs(&arguments, &s.inputs, &error);
+	if (status == FG_OK)
+		status = fg_render_options_list_inputs(&s.render, &s.inputs, &error);
 	if (status == FG_OK && !arguments.answered)
 		status = (s.split ? split : run)(&s, &arguments, &console, &error);
+	free(s.inputs.items);
 	fg_read_options_free(&s.read);
 	fg_render_options_free(&s.render);
 	return fg_console_finish(&console, status, &error);

@@ -26,6 +26,17 @@ void fg_render_options_free(fg_render_options *options)
 	free(options->bases.items);
 }
 
+fg_status fg_render_options_list_inputs(const fg_render_options *options, fg_text_list *inputs,
+					fg_error *error)
+{
+	const fg_status status =
+		options->consistent ? fg_add_text(inputs, FG_PALETTE_MAP, error) : FG_OK;
+
+	return status == FG_OK && options->attributes_path
+		       ? fg_add_text(inputs, options->attributes_path, error)
+		       : status;
+}
+
 static fg_status set_theme(void *field, const char *text, fg_error *error)
 {
 	return fg_value_choose(text, (const char *[]){"auto", "light", "dark", NULL}, field, error);
@@ -162,6 +173,12 @@ static fg_status accept(void *field, const char *text, fg_error *error)
 	return FG_OK;
 }
 
+/* A setter of its own, or --encoding would count as an alias of the flags that `accept` serves. */
+static fg_status accept_encoding(void *field, const char *text, fg_error *error)
+{
+	return accept(field, text, error);
+}
+
 const fg_option fg_render_text_table[] = {
 	{"title", 0, "TEXT", fg_set_text, AT(title), "the heading"},
 	{"subtitle", 0, "TEXT", fg_set_text, AT(subtitle), "a line under the heading"},
@@ -251,7 +268,7 @@ const fg_option fg_render_file_table[] = {
 	 "what precedes a name in the line of details"},
 	{"nameattr", 0, "FILE", fg_set_text, AT(attributes_path),
 	 "links and other attributes for named frames"},
-	{"encoding", 0, "NAME", accept, 0, "accepted: the output is always UTF-8"},
+	{"encoding", 0, "NAME", accept_encoding, 0, "accepted: the output is always UTF-8"},
 	{"pretty-xml", 0, NULL, accept, 0, "accepted: there is always one frame a line"},
 	{"verbose", 'v', NULL, accept, 0, NULL},
 	{0},

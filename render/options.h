@@ -35,6 +35,7 @@ enum fg_view_choice {
 	FG_VIEW_COUNT
 };
 
+#define FG_PALETTE_MAP "palette.map"
 #define FG_VIEW_NAMES "both", "after", "before", "change"
 
 typedef struct fg_min_width {
@@ -87,6 +88,10 @@ typedef struct fg_render_options {
 
 fg_render_options fg_render_options_default(void);
 void fg_render_options_free(fg_render_options *options);
+
+/* Adds the files that the flags have a picture read. */
+fg_status fg_render_options_list_inputs(const fg_render_options *options, fg_text_list *inputs,
+					fg_error *error);
 
 extern const fg_option fg_render_text_table[], fg_render_shape_table[], fg_render_colour_table[],
 	fg_render_comparison_table[], fg_render_file_table[], fg_render_listing_table[];

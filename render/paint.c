@@ -8,8 +8,6 @@
 #include "render/palette.h"
 #include "render/palette_map.h"
 
-#define PALETTE_MAP "palette.map"
-
 enum {
 	OTHER_MODULES = FG_MOST_FAMILIES - 1
 };
@@ -222,10 +220,10 @@ static fg_status paint_by_name(fg_figure *figure, fg_error *error)
 	if (status == FG_OK)
 		status = paint_waits(figure, error);
 	if (status == FG_OK && options->consistent)
-		status = fg_palette_map_apply(PALETTE_MAP, profile, figure->nameable,
+		status = fg_palette_map_apply(FG_PALETTE_MAP, profile, figure->nameable,
 					      figure->frame_colours, &remapped, error);
 	if (remapped)
-		fg_paint_add_legend(figure, FG_STR("function (colours from " PALETTE_MAP ")"),
+		fg_paint_add_legend(figure, FG_STR("function (colours from " FG_PALETTE_MAP ")"),
 				    figure->frame_colours[0],
 				    figure->frame_colours[profile->frame_count / 2],
 				    figure->frame_colours[profile->frame_count - 1]);

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
+#include "lib/base/array.h"
 #include "lib/base/utf8.h"
 #include "lib/export/export.h"
+#include "lib/io/overwrite.h"
 #include "lib/profile/parts.h"
 #include "render/selection.h"
 
@@ -12,6 +14,23 @@ enum {
 	FIRST_LETTER_BEYOND_ASCII = 0xc0,
 	FIRST_PUNCTUATION = 0x2000, /* Among it, the marks that reorder text. */
 	LAST_PUNCTUATION = 0x206f,
+};
+
+enum {
+	PPROF = FG_FORMAT_NONE
+};
+
+static const struct {
+	const char *extension, *signature;
+} kinds[] = {
+	[FG_FORMAT_SVG] = {"svg", FG_SVG_SIGNATURE},
+	[FG_FORMAT_PNG] = {"png", FG_PNG_SIGNATURE},
+	[FG_FORMAT_HTML] = {"html", FG_HTML_SIGNATURE},
+	[FG_FORMAT_TEXT] = {"txt", "*Self*  Total*"},
+	[FG_FORMAT_CSV] = {"csv", "name,self*"},
+	[FG_FORMAT_JSON] = {"json", "{\"version\":*,\"row_count\":*"},
+	[FG_FORMAT_MARKDOWN] = {"md", "*\n| Self*| Total*"},
+	[PPROF] = {"pb.gz", "\n\4\b\1\x10\2\xfa\x7f*"},
 };
 
 typedef struct named_part {
@@ -23,6 +42,7 @@ typedef struct splitter {
 	const fg_render_options *options;
 	fg_format format;
 	const char *folder;
+	const fg_text_list *inputs;
 	const fg_notes *notes;
 	fg_parts parts;
 	fg_strings taken; /* Stems in lower case, as some file systems compare them. */
@@ -72,14 +92,59 @@ static bool choose_title(splitter *s, fg_str name)
 	return !s->title.failed;
 }
 
-static fg_status open_file(splitter *s, const char *extension, fg_output *output, fg_error *error)
+/* NULL if memory ran out. It lasts until the next call. */
+static const char *path_of(splitter *s, size_t kind)
 {
 	s->scratch.len = 0;
-	fg_buffer_printf(&s->scratch, "%s/%s.%s", s->folder, fg_buffer_text(&s->stem), extension);
+	fg_buffer_printf(&s->scratch, "%s/%s.%s", s->folder, fg_buffer_text(&s->stem),
+			 kinds[kind].extension);
+	return s->scratch.failed ? NULL : fg_buffer_text(&s->scratch);
+}
 
-	const char *path = fg_buffer_text(&s->scratch);
+static fg_status open_file(splitter *s, size_t kind, fg_output *output, fg_error *error)
+{
+	const char *path = path_of(s, kind);
 
-	return s->scratch.failed ? fg_fail_memory(error) : fg_output_open(output, path, error);
+	return path ? fg_output_open(output, path, error) : fg_fail_memory(error);
+}
+
+/* An earlier split has left a pprof file of ours beside a graph or table of ours. One of them alone
+ * is something that the user has saved. */
+static fg_status check_part(splitter *s, fg_error *error)
+{
+	fg_file_kind found[FG_COUNT_OF(kinds)];
+	fg_status status = FG_OK;
+	bool has_graph = false;
+
+	for (size_t kind = 0; kind < FG_COUNT_OF(kinds) && status == FG_OK; kind++) {
+		const char *path = path_of(s, kind);
+
+		if (!path)
+			return fg_fail_memory(error);
+		status = fg_file_identify(path, FG_SIGNATURES(kinds[kind].signature), &found[kind],
+					  error);
+		has_graph |= kind != PPROF && found[kind] == FG_FILE_MATCHING;
+		if (status == FG_OK && (kind == PPROF || kind == s->format))
+			status =
+				fg_overwrite_check(path, s->inputs->items, s->inputs->count, error);
+	}
+	if (status != FG_OK)
+		return status;
+
+	const bool is_split = has_graph && found[PPROF] == FG_FILE_MATCHING;
+
+	for (size_t i = 0; i < 2; i++) {
+		const size_t kind = i ? PPROF : s->format;
+
+		if (found[kind] == FG_FILE_FOREIGN ||
+		    (found[kind] == FG_FILE_MATCHING && !is_split))
+			return fg_fail(
+				error, FG_BAD_ARGUMENT,
+				"--split would overwrite %s/%s.%s, which is not from an earlier "
+				"split; remove it, or choose another folder",
+				s->folder, fg_buffer_text(&s->stem), kinds[kind].extension);
+	}
+	return FG_OK;
 }
 
 static void note_with_title(void *context, const char *message)
@@ -102,12 +167,10 @@ static bool leaves_only_this_part_out(fg_status status, const fg_profile *part,
 
 static fg_status write_files(splitter *s, const fg_profile *profile, fg_error *error)
 {
-	static const char *const extensions[] = {FG_FORMAT_NAMES};
 	const fg_notes notes = {note_with_title, s};
 	fg_render_options options = *s->options;
 	fg_output output = FG_OUTPUT_IN_MEMORY;
-	fg_status status = open_file(s, s->format == FG_FORMAT_TEXT ? "txt" : extensions[s->format],
-				     &output, error);
+	fg_status status = open_file(s, s->format, &output, error);
 
 	if (status != FG_OK)
 		return fg_output_finish(&output, status, error);
@@ -125,7 +188,7 @@ static fg_status write_files(splitter *s, const fg_profile *profile, fg_error *e
 	if (status != FG_OK)
 		return status;
 	output = FG_OUTPUT_IN_MEMORY;
-	status = open_file(s, "pb.gz", &output, error);
+	status = open_file(s, PPROF, &output, error);
 	fg_profile *based = NULL;
 
 	if (status == FG_OK)
@@ -139,12 +202,7 @@ static fg_status write_files(splitter *s, const fg_profile *profile, fg_error *e
 
 static fg_status write_part(splitter *s, named_part part, fg_error *error)
 {
-	const fg_str name = part.name.len > 0 ? part.name : FG_STR("outside regions");
 	fg_profile *profile = NULL;
-
-	if (!choose_stem(s, name) || !choose_title(s, name))
-		return fg_fail_memory(error);
-
 	fg_status status = fg_parts_extract(&s->parts, part.number, &profile, error);
 
 	if (status == FG_OK)
@@ -159,7 +217,7 @@ static int by_name(const void *left, const void *right)
 }
 
 /* In the order of their names, so that the order of the samples does not decide a clash. */
-static fg_status write_parts(splitter *s, fg_error *error)
+static fg_status each_part(splitter *s, bool only_check, fg_error *error)
 {
 	const size_t count = s->parts.names.count;
 	named_part *order = calloc(count + 1, sizeof *order);
@@ -170,21 +228,37 @@ static fg_status write_parts(splitter *s, fg_error *error)
 	for (uint32_t i = 0; i < count; i++)
 		order[i] = (named_part){s->parts.names.items[i], i};
 	qsort(order, count, sizeof *order, by_name);
-	for (size_t i = 0; i < count && status == FG_OK; i++)
-		status = write_part(s, order[i], error);
+	for (size_t i = 0; i < count && status == FG_OK; i++) {
+		const fg_str name =
+			order[i].name.len > 0 ? order[i].name : FG_STR("outside regions");
+
+		if (!choose_stem(s, name) || !choose_title(s, name))
+			status = fg_fail_memory(error);
+		else
+			status = only_check ? check_part(s, error) : write_part(s, order[i], error);
+	}
+	fg_strings_free(&s->taken);
+	s->taken = (fg_strings){0};
+	s->clashes = 0;
 	free(order);
 	return status;
 }
 
 fg_status fg_render_split(const fg_profile *profile, const fg_render_options *options,
-			  fg_format format, const char *folder, const fg_notes *notes,
-			  fg_error *error)
+			  fg_format format, const char *folder, const fg_text_list *inputs,
+			  const fg_notes *notes, fg_error *error)
 {
-	splitter s = {.options = options, .format = format, .folder = folder, .notes = notes};
+	splitter s = {.options = options,
+		      .format = format,
+		      .folder = folder,
+		      .inputs = inputs,
+		      .notes = notes};
 	fg_status status = fg_parts_find(&s.parts, profile, error);
 
 	if (status == FG_OK)
-		status = write_parts(&s, error);
+		status = each_part(&s, true, error);
+	if (status == FG_OK)
+		status = each_part(&s, false, error);
 	if (status == FG_OK && s.written == 0)
 		status = fg_selection_check_bases(profile, options, error);
 	if (status == FG_OK && s.written == 0)
@@ -192,7 +266,6 @@ fg_status fg_render_split(const fg_profile *profile, const fg_render_options *op
 	if (status == FG_OK)
 		fg_note(notes, "wrote %zu files into %s", 2 * s.written, folder);
 	fg_parts_free(&s.parts);
-	fg_strings_free(&s.taken);
 	fg_buffer_free(&s.title);
 	fg_buffer_free(&s.stem);
 	fg_buffer_free(&s.scratch);

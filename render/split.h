@@ -4,9 +4,10 @@
 
 #include "render/render.h"
 
-/* `folder` must exist. Only the files that are written are replaced. */
+/* `folder` must exist. Nothing is written if a name is taken by one of the `inputs`, or by any file
+ * that is not from an earlier split. */
 fg_status fg_render_split(const fg_profile *profile, const fg_render_options *options,
-			  fg_format format, const char *folder, const fg_notes *notes,
-			  fg_error *error);
+			  fg_format format, const char *folder, const fg_text_list *inputs,
+			  const fg_notes *notes, fg_error *error);
 
 #endif

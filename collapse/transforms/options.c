@@ -74,6 +74,14 @@ const fg_option fg_transform_option_table[] = {
 	{0},
 };
 
+bool fg_transform_options_are_given(const fg_transform_options *options)
+{
+	return options->time.given || options->focus.count || options->ignore.count ||
+	       options->hide.count || options->root.count || options->skip_after.count ||
+	       options->rename.count || options->demangle || options->merge_threads ||
+	       options->modules || options->stable_names || options->fold_recursion;
+}
+
 bool fg_transform_options_need_times(const fg_transform_options *options)
 {
 	return options->time.given;

@@ -21,6 +21,8 @@ typedef struct fg_transform_options {
 
 extern const fg_option fg_transform_option_table[];
 
+bool fg_transform_options_are_given(const fg_transform_options *options);
+
 /* Whether the readers must fill the timeline. */
 bool fg_transform_options_need_times(const fg_transform_options *options);
 

@@ -35,12 +35,13 @@ void fg_picture_name_note(const fg_notes *notes, const char *path)
 	if (is_picture_name(name)) {
 		write_file_name(&word, name);
 
-		const char *file = fg_buffer_text(&word);
+		const char *file = fg_buffer_text(&word), *extension = strrchr(file, '.');
 
-		fg_note(notes,
-			"%s holds a profile, not a picture; to replace it with one: "
-			"fg-render %s -o %s",
-			name, file, file);
+		if (!word.failed)
+			fg_note(notes,
+				"%s holds a profile, not a picture; to draw it: "
+				"fg-render %s -o %.*s.graph%s",
+				name, file, (int)(extension - file), file, extension);
 	}
 	fg_buffer_free(&word);
 	fg_buffer_free(&storage);

@@ -26,6 +26,18 @@ bool fg_output_is_standard(const char *path)
 	return !path || strcmp(path, "-") == 0 || fg_path_descriptor(path) == STDOUT_FILENO;
 }
 
+bool fg_output_is_named(const char *path)
+{
+	if (fg_output_is_standard(path))
+		return false;
+
+	char *target = fg_path_follow_links(path);
+	const bool named = fg_path_descriptor(target ? target : path) < 0;
+
+	free(target);
+	return named;
+}
+
 static char *make_temporary_path(const fg_output *output)
 {
 	const char *final_path = output->final_path;
@@ -51,15 +63,33 @@ static int open_nameless(const char *final_path)
 	return fd;
 }
 
-/* A partial file is locked for as long as it grows. */
-static bool is_growing(const char *path)
+/* Only the holder of a partial file's lock may remove or rename it. False, with errno set to
+ * EBUSY, if another process holds it, or did until it took the name away. */
+static bool lock_partial(int fd, const char *path)
 {
-	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
-	const bool locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+	struct stat locked, named;
 
-	if (fd >= 0)
-		close(fd);
-	return locked;
+	/* On a file system without locks, the recording matters more. */
+	if ((flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
+	    fstat(fd, &locked) == 0 && lstat(path, &named) == 0 && fg_is_same_file(&locked, &named))
+		return true;
+	errno = EBUSY;
+	return false;
+}
+
+static bool remove_stale_partial(const char *path)
+{
+	const int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+
+	if (fd < 0)
+		return errno == ENOENT;
+
+	const bool removed = lock_partial(fd, path) && unlink(path) == 0;
+	const int cause = errno;
+
+	close(fd);
+	errno = cause;
+	return removed;
 }
 
 /* What has the temporary name is not ours to remove. */
@@ -82,19 +112,19 @@ static int open_replacement(fg_output *output, const struct stat *existing)
 	output->temporary_path = make_temporary_path(output);
 	if (!output->temporary_path)
 		return -1;
-	if (output->keeps_partial && is_growing(output->temporary_path))
-		return give_way(output, EBUSY);
-	if (output->keeps_partial)
-		unlink(output->temporary_path);
-	else
+	if (output->keeps_partial && !remove_stale_partial(output->temporary_path))
+		return give_way(output, errno);
+	if (!output->keeps_partial)
 		fd = open_nameless(output->final_path);
 	output->nameless = fd >= 0;
 	if (fd < 0)
 		fd = open(output->temporary_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 	if (fd < 0)
 		return give_way(output, errno == EEXIST ? EBUSY : errno);
-	if (output->keeps_partial)
-		(void)flock(fd, LOCK_EX);
+	if (output->keeps_partial && !lock_partial(fd, output->temporary_path)) {
+		close(fd);
+		return give_way(output, EBUSY);
+	}
 	/* Some file systems have no modes, and the data matters more. */
 	if (existing)
 		(void)fchmod(fd, mode);
@@ -236,6 +266,8 @@ static void seal(fg_output *output)
 
 fg_status fg_output_commit(fg_output *output, fg_error *error)
 {
+	/* This copy holds the lock of a partial file from its closing to its renaming. */
+	const int lock = output->keeps_partial ? fcntl(output->fd, F_DUPFD_CLOEXEC, 0) : -1;
 	fg_status status = FG_OK;
 
 	flush(output);
@@ -248,6 +280,8 @@ fg_status fg_output_commit(fg_output *output, fg_error *error)
 			output->write_errno = errno;
 		}
 	}
+	if (lock >= 0)
+		close(lock);
 	if (output->buffer.failed)
 		status = fg_fail_memory(error);
 	else if (output->write_errno)
@@ -266,9 +300,9 @@ fg_status fg_output_commit(fg_output *output, fg_error *error)
 
 void fg_output_discard(fg_output *output)
 {
-	close_file(output);
 	if (output->temporary_path)
 		unlink(output->temporary_path);
+	close_file(output);
 	free(output->temporary_path);
 	free(output->final_path);
 	fg_buffer_free(&output->buffer);

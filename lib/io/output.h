@@ -55,6 +55,8 @@ int fg_write_all(int fd, fg_str bytes);
 const char *fg_output_file_name(const char *path, fg_buffer *storage);
 
 bool fg_output_is_standard(const char *path);
+/* False for standard output and for any name of a descriptor, which are written in place. */
+bool fg_output_is_named(const char *path);
 bool fg_output_is_terminal(const char *path);
 
 /* With its parents. It may exist already. */

@@ -87,11 +87,3 @@ char *fg_path_follow_links(const char *path)
 	}
 	return current;
 }
-
-bool fg_path_is_same_file(const char *one, const char *other)
-{
-	struct stat a, b;
-
-	return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
-}

@@ -3,6 +3,7 @@
 #define FG_IO_PATH_H
 
 #include <stdbool.h>
+#include <sys/stat.h>
 
 /* Of the part up to and including the last slash. */
 int fg_path_folder_length(const char *path);
@@ -15,7 +16,9 @@ int fg_path_descriptor(const char *path);
  * has left in a shared folder such as /tmp. */
 char *fg_path_follow_links(const char *path);
 
-/* Whether both exist and lead to one file. */
-bool fg_path_is_same_file(const char *one, const char *other);
+static inline bool fg_is_same_file(const struct stat *one, const struct stat *other)
+{
+	return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
 
 #endif

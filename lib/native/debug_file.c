@@ -8,6 +8,7 @@
 
 #include "lib/base/array.h"
 #include "lib/base/buffer.h"
+#include "lib/io/path.h"
 
 typedef struct search {
 	const fg_elf_file *file;
@@ -35,7 +36,7 @@ static bool may_be_read(int fd, const fg_elf_file *file, bool anyone_can_write)
 	    !S_ISREG(candidate.st_mode))
 		return false;
 	/* A debuglink may bear the binary's own name, and so lead back to it. */
-	if (candidate.st_dev == binary.st_dev && candidate.st_ino == binary.st_ino)
+	if (fg_is_same_file(&candidate, &binary))
 		return false;
 	return !anyone_can_write || candidate.st_uid == 0 || candidate.st_uid == geteuid() ||
 	       candidate.st_uid == binary.st_uid;

@@ -167,10 +167,7 @@ static void write_text_part(const fg_count_results *results, size_t part, fg_buf
 
 static void write_text(const fg_count_results *results, fg_buffer *out)
 {
-	for (char *const *word = results->command; *word; word++) {
-		fg_buffer_add_text(out, word == results->command ? "" : " ");
-		fg_utf8_add_printable(out, fg_str_of(*word));
-	}
+	fg_utf8_add_printable(out, fg_str_of(results->program));
 	if (results->runs > 1)
 		fg_buffer_printf(out, " (mean ± standard deviation of %" PRIu64 " runs)",
 				 results->runs);
@@ -255,8 +252,7 @@ static void write_json(const fg_count_results *results, fg_buffer *out)
 	fg_json_put_open(out, NULL, '{');
 	fg_json_put_number(out, "version", JSON_VERSION);
 	fg_json_put_open(out, "command", '[');
-	for (char *const *word = results->command; *word; word++)
-		fg_json_put_text(out, NULL, fg_str_of(*word));
+	fg_json_put_text(out, NULL, fg_str_of(results->program));
 	fg_buffer_add_char(out, ']');
 	fg_json_put_number(out, "runs", (double)results->runs);
 	fg_json_put_number(out, "exit_code", fg_exit_code_in_shell(results->exit_code));

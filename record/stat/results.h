@@ -20,10 +20,10 @@ typedef struct fg_part_counts {
 	bool approximate; /* The program ran on while the counters were read. */
 } fg_part_counts;
 
-/* Start from {plan, command}. */
+/* Start from {plan, program}. */
 typedef struct fg_count_results {
 	const fg_count_plan *plan;
-	char *const *command;
+	const char *program; /* Without its arguments, which may be secrets. */
 	uint64_t runs;
 	int exit_code;
 	fg_strings parts; /* Regions by their paths, and "" for the whole command. */

@@ -27,6 +27,31 @@ load helpers
 	run -2 fg-render --fontsize -3
 }
 
+@test "two values for a flag that takes one are refused, under any of its names" {
+	echo 'main 1' >a
+	run -2 fg-diff --time 1,5 a --time 6,10 a
+	contains "$output" "--time is given twice, as '1,5' and '6,10'"
+	run -2 fg-collapse a -o one --output=two
+	[[ ! -e one && ! -e two ]]
+	run -2 fg-collapse a -j1 --nthreads 2
+	contains "$output" '--jobs and --nthreads set the same thing'
+	run -2 fg-render a --colors hot --color mem
+	run -2 fg-render a -title x --title y
+	run -2 fg-render a --truncate left --truncate-text-right
+	run -2 fg-diff a a --min-change 5% --min-change 50%
+	run -2 fg-record -F 99 --freq 999 true
+	contains "$output" '--freq is given twice'
+}
+
+@test "a flag may be given again with the same value, or if it may be repeated" {
+	echo 'main;f 1' >a
+	fg-render a --title x --title x --encoding utf8 --colors hot --color hot -i -i --base f --base main >out
+	fg-collapse a --focus f --focus g --limit depth=1M --limit line=1M --header --no-header
+	fg-diff --before a --after a --before a a --budget f=5 --budget main=6
+	run -2 fg-record -g --call-graph dwarf -e cycles -e faults -p 1 -p 2 -t 3 -t 4 true
+	contains "$output" 'either a command or -p'
+}
+
 @test "the extension of -o or of a redirect chooses the format" {
 	echo 'main 1' >in
 	fg-render in -o a.html
@@ -44,7 +69,7 @@ load helpers
 		cmp in "./$name"
 		bash -c "${output##*: }"
 	done
-	equal "$(head -qc 4 a.svg b.PNG it*.html ./-d.svg | tr -d '\211')" '<svgPNG<!DO<svg'
+	equal "$(head -qc 4 a.graph.svg b.graph.PNG it*.graph.html ./-d.graph.svg | tr -d '\211')" '<svgPNG<!DO<svg'
 	contains "$(fg-collapse in 2>&1 >e.svg)" 'e.svg holds a profile'
 	equal "$(fg-collapse in -o svg.folded 2>&1)" ''
 }
@@ -71,7 +96,7 @@ load helpers
 	run -2 fg-diff --run sh old.sh --fast sh new.sh --fast
 	contains "$output" "$advice"
 	run -2 fg-diff --run false -n false -n
-	contains "$output" "took -n for a flag of fg-diff; if it is for false, $advice"
+	contains "$output" "took -n for a flag of fg-diff; if it is your program's, $advice"
 	run -2 fg-diff --run -c in old/zip new/zip
 	lacks "$output" "$advice"
 	run -2 fg-diff --run 'old/zip in' -c in 'new/zip in'

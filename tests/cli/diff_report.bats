@@ -39,10 +39,38 @@ restore_earlier() {
 	diff -r later out
 }
 
-@test "a file of the earlier report can be an input" {
-	fg-render old -o out/diff.svg
-	fg-diff out/diff.svg new --report out
-	cmp later/changes.csv out/changes.csv
+@test "a report does not replace its input" {
+	run -2 fg-diff out/diff.svg new --report out
+	contains "$output" 'would overwrite the input out/diff.svg'
+	diff -r earlier out
+	run -2 fg-diff old missing --report out
+	run -2 fg-diff out/diff.svg.earlier new --report out
+	restore_earlier
+}
+
+@test "a file that is not from a report is never replaced, with or without a report beside it" {
+	local file folder
+	mkdir bare
+	for file in $(cd later && echo [!m]*) index.html.earlier summary.md.earlier; do
+		for folder in bare out; do
+			echo precious >"$folder/$file"
+			cp -r "$folder" copy
+			run -2 fg-diff old new --report "$folder"
+			contains "$output" "$folder/$file, which is not from an earlier report"
+			diff -r copy "$folder"
+			rm -r copy "${folder:?}/$file"
+		done
+		cp earlier/* out
+	done
+	fg-diff old new -o bare/summary.md
+	run -2 fg-diff new old --report bare
+}
+
+@test "a report that a release wrote is replaced" {
+	cp -r "$ROOT/tests/stored/report-v1" stored
+	cp later/mine stored
+	fg-diff old new --report stored
+	diff -r later stored
 }
 
 @test "a full disk at any file leaves no part of a report" {

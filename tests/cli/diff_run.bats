@@ -37,15 +37,43 @@ run_example() {
 
 @test "a command that fails is no measurement" {
 	run -2 fg-diff --run 'exit 7' true
-	contains "$output" "'exit 7': it exited with status 7"
+	contains "$output" "the before command: it exited with status 7"
 }
 
 @test "a command that gives no sample is told why, in terms of fg-diff's flags" {
 	run -2 fg-diff --run 'sleep .1' 'sleep .3' -F 1
-	contains "$output" "'sleep .1': it used too little CPU time"
+	contains "$output" "the before command (sleep): it used too little CPU time"
 	contains "$output" 'fg-record --wall'
 	run -2 fg-diff --run true true -F 1 -e task-clock
-	contains "$output" "'true': it gave no sample of task-clock"
+	contains "$output" "the before command: it gave no sample of task-clock"
+}
+
+@test "variables and arguments reach no report and no log" {
+	build samples/workloads/split.c
+	mkdir old new
+	cp app old
+	cp app new
+	fg-diff --run 'TOKEN=hush1 ./old/app 0.05 --password=hush2' 'env "KEY=a hush3" new/app 0.05 hush4' \
+		--repeat 2 --keep all/kept --report all >all.log 2>&1
+	fg-collapse all/diff.svg all/diff.html >all/embedded
+	run -1 grep -r hush all all.log
+	contains "$(<all/summary.md)" 'before: old/app · after: new/app'
+	run -2 fg-diff --run 'TOKEN=hush false hush' true
+	contains "$output" 'the before command (false)'
+	lacks "$output" hush
+	run -2 fg-diff --run ./app --password=hush ./app
+	lacks "$output" hush
+	fg-record --stat -o counts.json env TOKEN=hush true --password=hush
+	fg-record --stat -o counts.txt env TOKEN=hush true --password=hush
+	fg-record -o recording env TOKEN=hush ./app 0.05 --password=hush
+	run -1 grep hush counts.json counts.txt recording
+}
+
+@test "labels name the sides, and stay text" {
+	echo 'main 1' >in
+	fg-diff in in --before-label v1.2 --after-label '<b>tip' --report out >text
+	contains "$(<text)" 'before: v1.2 · after: <b>tip'
+	contains "$(<out/index.html)" 'before: v1.2 · after: &lt;b&gt;tip'
 }
 
 @test "the GitHub Actions example catches a regression" {

@@ -96,14 +96,10 @@ goes_anywhere() {
 	done
 }
 
-@test "-o takes a dangling link, a FIFO, a descriptor's name or an input" {
+@test "-o takes a dangling link, a FIFO or a descriptor's name" {
 	write_profiles
 	for command in "${COMMANDS[@]}"; do
 		goes_anywhere $command
-		$command >usual
-		$command -o old
-		cmp old usual
-		write_profiles
 	done
 	ln -s loop loop
 	run -2 fg-collapse old -o loop

@@ -26,7 +26,7 @@ ODD=tests/programs/odd_stacks.c
 
 @test "record: a recording under a picture's name gets a note" {
 	run -0 fg-record -o a.svg true
-	contains "$output" 'not a picture; to replace it with one: fg-render a.svg -o a.svg'
+	contains "$output" 'not a picture; to draw it: fg-render a.svg -o a.graph.svg'
 	contains "$(fg-record true 2>&1 >b.png)" 'b.png holds a profile'
 	run -0 fg-record -o a.perf true
 	lacks "$output" picture
@@ -120,7 +120,7 @@ ODD=tests/programs/odd_stacks.c
 }
 
 @test "record: the partial file of a recorder that is gone is replaced" {
-	echo stale >out.partial
+	head -n3 "$ROOT/tests/stored/recording-v1.perf" >out.partial
 	fg-record -o out true
 	[[ ! -e out.partial ]]
 	grep -q 'end=recording' out

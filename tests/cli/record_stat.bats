@@ -110,8 +110,8 @@ between() {
 	need node
 	fg-record --stat --format json echo '"hello"' >counts.json 2>said
 	contains "$(cat said)" '"hello"'
-	equal "$(node -p 'c = require("./counts.json"); [c.version, c.command[1], c.counters.length] + ""')" \
-		'1,"hello",6'
+	equal "$(node -p 'c = require("./counts.json"); [c.version, c.command, c.counters.length] + ""')" \
+		'1,echo,6'
 }
 
 @test "stat: a failing repeat stops the series with its status, and is left out" {

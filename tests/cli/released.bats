@@ -39,7 +39,7 @@ interface() {
 		fg-collapse --strict "$file" | cmp - "${file%%.*}.folded"
 		count=$((count + 1))
 	done
-	equal "$count" "$(find "$STORED" -name '*.folded' | wc -l)"
+	equal "$count" "$(find "$STORED" -maxdepth 1 -name '*.folded' | wc -l)"
 }
 
 @test "stored folded text reads back as it is" {

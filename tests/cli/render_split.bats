@@ -55,6 +55,39 @@ stacks_of() {
 	grep -E '10.*30' diff/r.csv
 }
 
+@test "split: an earlier split is replaced, in every format" {
+	printf 'app;f 1\nb;g 2\n' >one
+	cp -r "$ROOT/tests/stored/split-v1" svg
+	printf 'a;f 1 5\nb;g 2 7\n' >two
+	for format in svg png html text csv json md; do
+		for input in one two one; do
+			fg-render --split "$format" --format "$format" "$input"
+		done
+		fg-render --split "$format" two
+	done
+}
+
+@test "split: nothing is written if a name belongs to an input or to another file" {
+	printf 'a;f 1\nindex;g 2\n' >in
+	mkdir out
+	for file in index.html index.pb.gz; do
+		echo precious >"out/$file"
+		run -2 fg-render --split out --format html in
+		contains "$output" "out/$file, which is not from an earlier split"
+		equal "$(ls out) $(cat out/*)" "$file precious"
+		rm out/*
+	done
+	fg-collapse in -o out/index.pb.gz
+	run -2 fg-render --split out in
+	rm out/*
+	fg-render --split out in
+	cp -r out copy
+	run -2 fg-render --split out --title other out/index.pb.gz
+	contains "$output" 'would overwrite the input out/index.pb.gz'
+	run -2 fg-render --split out --title other <out/a.svg
+	diff -r copy out
+}
+
 @test "split: --split refuses -o, and a folder that it cannot make" {
 	echo 'a 1' >folded
 	run -2 fg-render --split out -o a.svg folded

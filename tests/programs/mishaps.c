@@ -4,16 +4,20 @@
  *	COUNT_ALLOCATIONS=FILE	their number is written there at the end
  *	STUTTER=1		reads and writes are interrupted, or move only a few bytes
  *	KILL_AT_WRITE=N		SIGKILL comes halfway through the Nth write to a file
+ *	BEFORE_RENAME=COMMAND	the shell runs it just before a file is renamed
  *
  * Programs that it starts are left alone. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 void *real_malloc(size_t size) __asm__("__libc_malloc");
@@ -111,3 +115,15 @@ ssize_t write(int fd, const void *bytes, size_t size)
 	return transfer(SYS_write, fd, bytes, size);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+int rename(const char *old, const char *new)
+{
+	char *command = getenv("BEFORE_RENAME");
+	char shell[] = "/bin/sh", flag[] = "-c";
+	pid_t child;
+
+	if (command && posix_spawn(&child, shell, NULL, NULL,
+				   (char *[]){shell, flag, command, NULL}, environ) == 0)
+		waitpid(child, NULL, 0);
+	return renameat(AT_FDCWD, old, AT_FDCWD, new);
+}

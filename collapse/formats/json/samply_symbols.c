@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "lib/io/overwrite.h"
 
 #define EXTENSION ".syms.json"
 
@@ -187,6 +188,9 @@ fg_status fg_samply_symbols_read(fg_samply_symbols *symbols, const fg_reading *r
 
 	if (!find_file(reading->input, path))
 		return FG_OK;
+	if (reading->options->output && fg_overwrites(reading->options->output, path))
+		return fg_overwrite_check(reading->options->output, (const char *[]){path}, 1,
+					  error);
 
 	fg_status status = fg_input_open(&input, path, error);
 

@@ -6,9 +6,8 @@
 static void expect(fg_count_format format, const char *const *parts)
 {
 	const char *list = "cycles:u,branches,bus-cycles,major-faults";
-	char program[] = "a\033pp", *command[] = {program, NULL};
 	fg_count_plan plan;
-	fg_count_results results = {.plan = &plan, .command = command};
+	fg_count_results results = {.plan = &plan, .program = "a\033pp"};
 	fg_buffer out = {0};
 	fg_error error;
 
