@@ -103,23 +103,10 @@ PROPERTY(pprof_rounds_the_total_by_half_at_most)
 	stacks_free(&list);
 }
 
-/* Two columns are written as two profiles, and all the profiles of a file are summed. */
 PROPERTY(speedscope_reads_back)
 {
-	stacks list =
-		invent_stacks(d, (recipe){ANY_BYTES, UINT64_MAX / 2 / MOST_LINES, 18, true, true});
-	stacks expected = stacks_change(&list, as_exported, NULL);
-	fg_profile *profile = profile_of(&list);
-
-	expected.columns = 1;
-	for (size_t i = 0; i < expected.count; i++) {
-		fg_weight_add(&expected.items[i].weights[0], expected.items[i].weights[1]);
-		expected.items[i].weights[1] = fg_weight_of(0);
-	}
-	assert_holds(read_back(write_speedscope(profile)), &expected);
-	fg_profile_free(profile);
-	stacks_free(&expected);
-	stacks_free(&list);
+	check_round_trip(d, (recipe){ANY_BYTES, UINT64_MAX / MOST_LINES, 18, true, true},
+			 write_speedscope, as_exported);
 }
 
 /* However few frames are wide enough to be drawn. */
