@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "collapse/symbol_text.h"
 #include "lib/base/array.h"
 #include "lib/profile/transform.h"
 
@@ -62,7 +63,8 @@ static void add_line(fg_buffer *out, const fg_place *place)
 uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
 {
 	const fg_read_options *options = builder->reading->options;
-	fg_frame_text frame = {.module = file_name(place->module), .kind = place->kind};
+	fg_frame_text frame = {.module = file_name(fg_module_without_deleted(place->module)),
+			       .kind = place->kind};
 	fg_buffer *name = &builder->scratch;
 
 	name->len = 0;

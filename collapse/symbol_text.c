@@ -29,6 +29,23 @@ size_t fg_symbol_find_last(fg_str text, fg_str part)
 	return SIZE_MAX;
 }
 
+bool fg_symbol_cut_module(fg_str *frame, fg_str *module)
+{
+	if (!fg_str_ends_with(*frame, FG_STR(")")))
+		return false;
+	size_t opening = fg_symbol_find_opening(*frame, frame->len);
+
+	/* The brackets in a path need not balance. */
+	if (opening == SIZE_MAX || opening == 0 || !fg_is_blank(frame->data[opening - 1])) {
+		opening = fg_symbol_find_last(*frame, FG_STR(" (/"));
+		if (opening++ == SIZE_MAX)
+			return false;
+	}
+	*module = fg_str_slice(*frame, opening + 1, frame->len - 1);
+	frame->len = opening - 1;
+	return true;
+}
+
 static fg_str without_qualifiers(fg_str symbol)
 {
 	static const char *const qualifiers[] = {" const",    " volatile", " restrict",

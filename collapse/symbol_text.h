@@ -9,6 +9,18 @@ static inline bool fg_symbol_has_char(fg_str text, char c)
 	return text.len > 0 && memchr(text.data, c, text.len);
 }
 
+/* The kernel adds this to the path of a mapped file that has been removed or replaced. */
+#define FG_DELETED FG_STR(" (deleted)")
+
+static inline fg_str fg_module_without_deleted(fg_str path)
+{
+	path.len -= fg_str_ends_with(path, FG_DELETED) ? FG_DELETED.len : 0;
+	return path;
+}
+
+/* Cuts a final " (MODULE)" off a frame. The module may hold brackets of its own. */
+bool fg_symbol_cut_module(fg_str *frame, fg_str *module);
+
 /* The place of the bracket that the one before `end` closes, or SIZE_MAX. */
 size_t fg_symbol_find_opening(fg_str text, size_t end);
 

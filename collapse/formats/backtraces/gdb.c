@@ -107,6 +107,7 @@ static void end_frame(gdb *reader)
 	reader->frame.len = 0;
 	dump->builder.failed |= reader->frame.failed;
 
+	text = fg_module_without_deleted(text);
 	const bool named = take_function(&text, &name);
 	const bool whole = named && (text.len == 0 || fg_str_ends_with(text, FG_STR(")")) ||
 				     fg_scan_cut_last(&text, ") at ", &source) ||

@@ -22,23 +22,9 @@ static fg_str without_offset(fg_str text)
 	return text;
 }
 
-/* `rest` starts with the blank after the address. */
-static size_t find_module(fg_str rest)
-{
-	if (!fg_str_ends_with(rest, FG_STR(")")))
-		return SIZE_MAX;
-	size_t opening = fg_symbol_find_opening(rest, rest.len);
-
-	if (opening != SIZE_MAX && fg_is_blank(rest.data[opening - 1]))
-		return opening;
-	/* The brackets in a path need not balance. */
-	opening = fg_symbol_find_last(rest, FG_STR(" (/"));
-	return opening == SIZE_MAX ? SIZE_MAX : opening + 1;
-}
-
 bool fg_perf_frame_parse(fg_str line, fg_perf_frame *frame)
 {
-	fg_str rest = fg_str_trim(line);
+	fg_str rest = fg_str_trim(line), module;
 	size_t digits = 0;
 
 	if (fg_str_starts_with(rest, FG_STR("0x")))
@@ -50,14 +36,10 @@ bool fg_perf_frame_parse(fg_str line, fg_perf_frame *frame)
 		return false;
 	*frame = (fg_perf_frame){.address = fg_str_slice(rest, 0, digits), .module = FG_STR("")};
 	rest = fg_str_slice(rest, digits, rest.len);
-	size_t opening = find_module(rest);
-
-	if (opening != SIZE_MAX) {
-		fg_str module = without_offset(fg_str_slice(rest, opening + 1, rest.len - 1));
-
+	if (fg_symbol_cut_module(&rest, &module)) {
+		module = fg_module_without_deleted(without_offset(module));
 		frame->inlined = fg_str_equal(module, FG_STR("inlined"));
 		frame->module = frame->inlined ? FG_STR("") : module;
-		rest.len = opening;
 	}
 	rest = fg_str_trim(rest);
 	frame->is_region = fg_str_equal(frame->module, FG_STR(FG_REGION_MODULE));

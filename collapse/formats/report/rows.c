@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "collapse/formats/report/report.h"
+#include "collapse/symbol_text.h"
 
 uint32_t fg_report_key(const fg_report_view *view, const fg_report_row *row, fg_report_role role)
 {
@@ -71,6 +72,8 @@ static uint32_t key_node(const fg_report_view *view, const fg_report_row *row)
 		char level;
 
 		place.name = fg_report_symbol_name(place.name, &level);
+		if (column->role == FG_REPORT_OBJECT)
+			place.name = fg_module_without_deleted(place.name);
 		if (column->role == FG_REPORT_COMMAND)
 			place.kind = FG_KIND_THREAD;
 		else if (level == 'k')

@@ -5,6 +5,7 @@
 #include "collapse/formats/table.h"
 #include "collapse/formats/tracers/tally.h"
 #include "collapse/metrics.h"
+#include "collapse/symbol_text.h"
 #include "lib/base/array.h"
 
 typedef struct bpftrace {
@@ -166,7 +167,7 @@ static void push_frame(fg_tally *tally, fg_str line)
 
 	if (fg_scan_take_address(&symbol, 4) && symbol.len > 0) {
 		text = symbol;
-		(void)fg_scan_cut_group(&text, " (", ')', &place.module);
+		(void)fg_symbol_cut_module(&text, &place.module);
 	}
 	place.name = fg_tally_name(tally, text);
 	fg_tally_push_line(tally, line, &place);

@@ -35,7 +35,7 @@ TEST(java_descriptors_go_only_from_jit_symbols)
 
 TEST(unknown_symbol_takes_its_module)
 {
-	assert_named("1 [unknown] (/tmp/a.out (deleted))", "[a.out (deleted)]");
+	assert_named("1 [unknown] (/tmp/a.out (deleted))", "[a.out]");
 	assert_named("1 [unknown] (/opt/a)b/c.so)", "[c.so]");
 	assert_named("1 [unknown] (/lib/c.so+0x1a29)", "[c.so]");
 	assert_named("1  (/lib/c.so)", "[c.so]");
