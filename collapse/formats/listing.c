@@ -18,7 +18,10 @@ static bool is_perf_sample(fg_str line)
 		return false;
 	const fg_perf_header header = fg_perf_header_parse(line);
 
-	return header.tid.len > 0 && header.time.len > 0 && header.event.len > 0;
+	if (header.tid.len == 0)
+		return false;
+	return fg_str_ends_with(line, FG_STR(": ")) ? header.time.len > 0 || header.event.len > 0
+						    : header.time.len > 0 && header.event.len > 0;
 }
 
 bool fg_listing_probe_line(fg_head *head, fg_str *line)

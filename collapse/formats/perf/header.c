@@ -163,14 +163,69 @@ static bool time_follows(fg_str line, word from)
 	return false;
 }
 
+/* Whether the word ends within the longest name that a thread can have. It counts characters, since
+ * fg-record writes three bytes for each one that is not UTF-8. */
+static bool fits_in_name(const char *start, word candidate)
+{
+	const char *end = candidate.text.data + candidate.text.len;
+	size_t length = 0;
+
+	for (const char *at = start; at < end && length < COMM_WIDTH; at++)
+		length += (*at & 0xc0) != 0x80;
+	return length < COMM_WIDTH;
+}
+
+/* Whether perf may print the word between the thread's name and the time. */
+static bool precedes_time(fg_str text)
+{
+	return is_id_or_cpu(text) || is_misc(text) ||
+	       (is_made_of(text, "-:.0123456789") && !ends_in_colon(text));
+}
+
+/* Whether a word that looks like the time or the event is part of the thread's name, as in
+ * "TLS 1.3: read". Then the rest of the name follows it, and then the real time. In text without
+ * times a padded id must do, unless the word follows an id itself or has perf's decimals. */
+static bool is_lookalike(const words *w, word candidate)
+{
+	const char *start = (w->count > 0 ? w->items[0] : candidate).text.data;
+
+	if (!fits_in_name(start, candidate))
+		return false;
+	const fg_str text = candidate.text;
+	const bool may_be_real =
+		is_time(text) && ((w->count > 0 && is_id_or_cpu(w->items[w->count - 1].text)) ||
+				  text.len - count_digits(text) > sizeof ".123");
+	bool has_id = false;
+	word next = candidate;
+
+	for (size_t i = 0; i < MOST_WORDS; i++) {
+		next = word_at(w->line, end_of(w->line, next));
+		if (next.text.len == 0)
+			return has_id && !may_be_real && next.gap > 0;
+		if (is_padded_address(w->line, next))
+			return has_id && !may_be_real;
+		if (precedes_time(next.text))
+			has_id |= is_id_or_cpu(next.text) && span(next) > LEAST_ID_WIDTH;
+		else if (!fits_in_name(start, next))
+			return is_time(next.text) ||
+			       (has_id && !may_be_real && ends_in_colon(next.text));
+	}
+	return false;
+}
+
+static bool ends_leading_words(const words *w, word next)
+{
+	if (is_time(next.text) || (is_event(w, next) && !time_follows(w->line, next)))
+		return !is_lookalike(w, next);
+	return is_padded_address(w->line, next);
+}
+
 /* Collects the words before the time, the event or an address, and returns that one. */
 static word collect_leading_words(words *w)
 {
 	word next = word_at(w->line, 0);
 
-	while (next.text.len > 0 && w->count < MOST_WORDS && !is_time(next.text) &&
-	       !is_padded_address(w->line, next) &&
-	       !(is_event(w, next) && !time_follows(w->line, next))) {
+	while (next.text.len > 0 && w->count < MOST_WORDS && !ends_leading_words(w, next)) {
 		w->items[w->count++] = next;
 		next = word_at(w->line, end_of(w->line, next));
 	}
@@ -233,6 +288,10 @@ static bool is_part_of_name(const words *w, bool padding_intact)
 static void read_leading_words(words *w, bool padding_intact, fg_perf_header *header)
 {
 	take_fields_after_id(w, header);
+	/* fg-record pads nothing, which its other numbers do not show once they are long. */
+	if (w->count > 1 && header->cpu.len > 0 &&
+	    fg_str_contains(last_word(w, 0)->text, FG_STR("/")))
+		padding_intact = false;
 	if (w->count > 0 && !is_part_of_name(w, padding_intact) &&
 	    split_ids(last_word(w, 0)->text, &header->pid, &header->tid))
 		w->count--;

@@ -212,7 +212,7 @@ fg_status fg_perf_reader_read_line(fg_perf_reader *r, fg_str line, fg_error *err
 		return read_source(r, line, error);
 	if (fg_perf_header_recall(&r->last_header, line))
 		return read_header(r, &r->last_header.header, line, error);
-	if (fg_measure_is_comment(line))
+	if (fg_measure_is_comment(line) && fg_perf_header_parse(line).time.len == 0)
 		return read_own_comment(r, line, error);
 	return read_untabbed(r, line, error);
 }

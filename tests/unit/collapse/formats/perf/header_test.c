@@ -1,5 +1,8 @@
 #include "collapse/formats/perf/header_memory.h"
 
+#include <stdio.h>
+
+#include "lib/base/array.h"
 #include "lib/base/buffer.h"
 #include "tests/unit/support/unit.h"
 
@@ -56,6 +59,39 @@ TEST(colon_in_a_name_is_no_event)
 	assert_parses("tmux: server  4100 ", "tmux: server||4100|||");
 }
 
+TEST(name_may_look_like_any_field)
+{
+	static const char *const names[] = {
+		"TLS 1.3: read", "1.3:",
+		"v 1.3:",	 "a 12 1.3: b:",
+		"1.000000: e:",	 "a:b: c",
+		"[001]",	 "a 1/2 [3] 4.5:",
+		"12345 e: f",	 "x 1.5: 10 e: \xef\xbf\xbd\xef\xbf\xbd"};
+	static const char *const forms[] = {
+		"  4100/4101    512.110007:       1000 cycles: ",
+		"  4100/4101  [001]   512.110007:       1000 cycles: ",
+		" 4100/4101 [001] 512.110007: 1000 cycles: ",
+	};
+	char line[128], expected[128];
+
+	for (size_t i = 0; i < FG_COUNT_OF(names); i++) {
+		snprintf(expected, sizeof expected, "%s|4100|4101|1000|cycles|", names[i]);
+		for (size_t j = 0; j < FG_COUNT_OF(forms); j++) {
+			snprintf(line, sizeof line, "%*s%s", j == 1 ? 16 : 0, names[i], forms[j]);
+			assert_parses(line, expected);
+		}
+	}
+	assert_parses("TLS 1.3: read  4101       1000 cycles: ",
+		      "TLS 1.3: read||4101|1000|cycles|");
+	assert_parses("a:b: c  4101 cycles: ", "a:b: c||4101||cycles|");
+}
+
+TEST(long_numbers_of_a_recording_are_no_padding)
+{
+	assert_parses("app 7/7 [001] 12345.110007: 1000000000 cpu-clock: ",
+		      "app|7|7|1000000000|cpu-clock|");
+}
+
 TEST(sampled_frame_is_found_among_other_fields)
 {
 	assert_parses("              dd  ffffffff81200a10 read_zero",
@@ -94,6 +130,8 @@ int main(void)
 		cmocka_unit_test(padding_tells_numbers_apart),
 		cmocka_unit_test(without_padding_the_last_number_is_the_id),
 		cmocka_unit_test(colon_in_a_name_is_no_event),
+		cmocka_unit_test(name_may_look_like_any_field),
+		cmocka_unit_test(long_numbers_of_a_recording_are_no_padding),
 		cmocka_unit_test(sampled_frame_is_found_among_other_fields),
 		cmocka_unit_test(line_is_recalled_only_if_just_its_numbers_changed),
 	};
