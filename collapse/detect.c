@@ -4,37 +4,18 @@
 
 #include "collapse/formats/folded_line.h"
 #include "collapse/formats/table.h"
-#include "lib/base/array.h"
+#include "collapse/formats/unsupported.h"
 
 enum {
 	FIRST_HEAD_SIZE = 64 * 1024,
 	/* One stack, or the comments before the first, can take megabytes. */
 	LAST_HEAD_SIZE = 64 * 1024 * 1024,
 	SNIFF_SIZE = 1024,
-	MOST_PREAMBLE_LINES = 200,
 	/* Each line of a preamble costs a round of probes, so they get no more than this. */
 	PREAMBLE_HEAD_SIZE = 256 * 1024,
 	/* Text shows its format early. A JSON object's telling key may come last. */
 	GLANCE_SIZE = 16 * 1024,
 	MOST_LONG_LOOKS = 8,
-};
-
-#define MAGIC(literal)                                                                             \
-	{                                                                                          \
-		literal, sizeof(literal) - 1                                                       \
-	}
-
-/* What people pass by mistake, and no text format can start with. */
-static const struct stranger {
-	fg_str magic;
-	const char *what, *remedy;
-} strangers[] = {
-	{MAGIC("\177ELF"), "a program", "record it with fg-record"},
-	{MAGIC("\x89PNG"), "a PNG picture", NULL},
-	{MAGIC("\3757zXZ"), "xz data", "pipe it through `xz -dc`"},
-	{MAGIC("BZh91AY"), "bzip2 data", "pipe it through `bzip2 -dc`"},
-	{MAGIC("\x1f\x8b"), "data that was compressed three times", "pipe it through `zcat`"},
-	{MAGIC("PK\3\4"), "a zip archive", "unpack it"},
 };
 
 static fg_status refuse(const char *found, const char *remedy, fg_error *error)
@@ -76,12 +57,15 @@ static bool has_old_mac_line_ends(fg_head head)
 static fg_status refuse_unrecognised(fg_head head, fg_error *error)
 {
 	const fg_str start = start_of(head);
+	const fg_unsupported *known = fg_unsupported_by_phrase(head.bytes);
 	bool comments = false;
 	fg_error found;
 	fg_str line;
 
 	if (is_binary(start))
 		return refuse("binary data", NULL, error);
+	if (known)
+		return refuse(known->what, known->remedy, error);
 	for (head.whole = true; fg_head_next_line(&head, &line);) {
 		line = fg_str_trim(line);
 		if (line.len == 0 || line.data[0] == '#') {
@@ -120,6 +104,8 @@ static void drop_preamble(fg_reading *reading, fg_head rest)
 		if (fg_str_trim(line).len > 0) {
 			fg_reading_skip(reading, line, "text above the profile");
 			reading->preamble_lines++;
+		} else {
+			reading->input->blank_lines++;
 		}
 	}
 }
@@ -139,7 +125,7 @@ static const fg_reader *search_below_preamble(fg_reading *reading, const fg_read
 
 	if (rest.bytes.len > PREAMBLE_HEAD_SIZE || is_binary(start_of(rest)))
 		return NULL;
-	for (size_t i = 0; i < MOST_PREAMBLE_LINES; i++) {
+	for (size_t i = 0; i < FG_MOST_PREAMBLE_LINES; i++) {
 		if (!fg_head_next_line(&rest, &line) || is_part_of_profile(line))
 			break;
 
@@ -191,9 +177,10 @@ fg_status fg_detect_format(fg_reading *reading, fg_error *error)
 			return reading->input->status;
 		if (reading->options->from && head->bytes.len > 0)
 			return use_named_reader(reading, error);
-		for (size_t i = 0; i < FG_COUNT_OF(strangers); i++)
-			if (fg_str_starts_with(head->bytes, strangers[i].magic))
-				return refuse(strangers[i].what, strangers[i].remedy, error);
+		const fg_unsupported *known = fg_unsupported_by_magic(head->bytes);
+
+		if (known)
+			return refuse(known->what, known->remedy, error);
 		if (has_old_mac_line_ends(*head))
 			return refuse("lines that end in a carriage return alone",
 				      "convert them with `tr '\\r' '\\n'`", error);

@@ -4,9 +4,12 @@
 #include <stdlib.h>
 
 #include "collapse/detect.h"
-#include "collapse/log_stamps.h"
 #include "collapse/metrics.h"
 #include "lib/base/array.h"
+
+enum {
+	STRAY_LINES = 2 /* So few say nothing against even the shortest profile. */
+};
 
 static fg_status refuse_empty(const fg_reading *reading, fg_error *error)
 {
@@ -107,6 +110,28 @@ static fg_status judge_empty(const fg_reading *reading, fg_error *error)
 	return FG_OK;
 }
 
+/* The few lines that fit are then more likely an accident, or a quotation, than a profile. Under
+ * fg's own comment they are neither. */
+static fg_status check_readable(const fg_reading *reading, const fg_profile *profile,
+				fg_error *error)
+{
+	const uint64_t lines = reading->input->line - reading->input->blank_lines;
+	const uint64_t unreadable = reading->skipped + reading->foreign_lines;
+	const uint64_t above =
+		reading->leading_lines <= FG_MOST_PREAMBLE_LINES ? reading->leading_lines : 0;
+
+	if (reading->skipped == 0 || unreadable - above <= STRAY_LINES ||
+	    (unreadable - above) * 2 <= lines - above ||
+	    (reading->reader->traits & FG_UNFRAMED && profile->measures[0].stated))
+		return FG_OK;
+	return fg_fail(error, FG_BAD_INPUT,
+		       "%" PRIu64 " of %" PRIu64 " lines are unreadable as %s; if the file holds a "
+		       "profile, cut it out of the other text. The first is line %" PRIu64
+		       ": %s: %s",
+		       unreadable, lines, reading->reader->name, reading->first_skipped_line,
+		       reading->first_skipped_cause, reading->first_skipped.text);
+}
+
 static fg_status refuse_tree(const fg_reading *reading, fg_error *error)
 {
 	const fg_limit limit = reading->guard.limit;
@@ -184,8 +209,6 @@ static fg_status detect_and_read(fg_reading *reading, fg_profile **profile, fg_e
 {
 	fg_status status = fg_detect_format(reading, error);
 
-	if (reading->input->status == FG_OK)
-		fg_log_stamps_find_in_head(reading);
 	if (status == FG_OK && reading->options->keep_order && reading->reader->traits & FG_SUMMED)
 		return fg_fail(error, FG_BAD_INPUT,
 			       "the format %s has no times and no order, which --flamechart and "
@@ -195,11 +218,7 @@ static fg_status detect_and_read(fg_reading *reading, fg_profile **profile, fg_e
 		status = run_reader(reading, profile, error);
 	if (status == FG_OK && !fg_profile_has_stacks(*profile))
 		status = judge_empty(reading, error);
-	if (status == FG_OK)
-		return fg_log_stamps_report(reading, error);
-	if (reading->input->status != FG_OK || reading->guard.passed)
-		return status;
-	return fg_log_stamps_blame(reading, status, error);
+	return status == FG_OK ? check_readable(reading, *profile, error) : status;
 }
 
 fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const fg_notes *notes,
@@ -211,6 +230,7 @@ fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const
 	input->accepts_cut = true;
 	fg_input_limit(input, &options->limits);
 	hide_progress_of_live_recording(input);
+	fg_input_drop_log_prefixes(input);
 
 	fg_status status = detect_and_read(&reading, profile, error);
 

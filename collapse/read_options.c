@@ -46,7 +46,7 @@ const fg_option fg_read_option_table[] = {
 	 "keep only samples whose pprof label matches; may be repeated"},
 	{"by-file", 0, NULL, fg_set_true, FIELD(by_file), "put each file's stacks under its name"},
 	{"strict", 0, NULL, fg_set_true, FIELD(strict),
-	 "fail on a skipped line, an input that is cut short, or a log's timestamps"},
+	 "fail on a skipped line, or an input that is cut short"},
 	{"limit", 0, "NAME=N", set_limit, FIELD(limits),
 	 "change a limit on the input, as in depth=2M: line, depth, nesting, nodes, names, held or "
 	 "ratio; `none` lifts all; may be repeated"},

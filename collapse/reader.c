@@ -46,6 +46,10 @@ fg_excerpt fg_excerpt_of(fg_str line)
 
 void fg_reading_skip(fg_reading *reading, fg_str line, const char *cause)
 {
+	const fg_input *input = reading->input;
+
+	if (input->line - input->blank_lines == reading->skipped + 1)
+		reading->leading_lines++;
 	if (reading->skipped++ > 0)
 		return;
 	reading->first_skipped_line = reading->input->line;

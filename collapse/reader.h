@@ -6,6 +6,11 @@
 #include "lib/io/input.h"
 #include "lib/profile/profile.h"
 
+enum {
+	/* So many lines of prompts or warnings may stand above a profile. */
+	FG_MOST_PREAMBLE_LINES = 200
+};
+
 /* The start of an input. */
 typedef struct fg_head {
 	fg_str bytes;
@@ -17,13 +22,6 @@ typedef struct fg_excerpt {
 	char text[256];
 } fg_excerpt;
 
-/* What a log has put before the lines. */
-typedef struct fg_log_stamp {
-	bool found;
-	fg_excerpt example;
-	size_t tabs, spaces; /* Within it; the spaces count from the last tab. */
-} fg_log_stamp;
-
 /* One input being read. */
 typedef struct fg_reading {
 	fg_input *input;
@@ -34,9 +32,10 @@ typedef struct fg_reading {
 
 	uint64_t skipped, first_skipped_line;
 	uint64_t preamble_lines; /* Those of the skipped lines that stood above the profile. */
+	uint64_t leading_lines;	 /* Those above the first stack, whoever skipped them. */
+	uint64_t foreign_lines;	 /* Unreadable lines that the format expects, and so get no note. */
 	fg_excerpt first_skipped;
 	const char *first_skipped_cause;
-	fg_log_stamp stamp;
 	fg_tree_guard guard;
 	bool cut, chose_metric;
 	fg_error how_cut;
@@ -78,6 +77,12 @@ fg_excerpt fg_excerpt_of(fg_str line);
 
 /* Counts the current line as unreadable. `cause` is a literal. */
 void fg_reading_skip(fg_reading *reading, fg_str line, const char *cause);
+
+/* Says that no stack has begun yet, so the lines skipped so far do not count against the format. */
+static inline void fg_reading_excuse_skipped(fg_reading *reading)
+{
+	reading->leading_lines = reading->skipped;
+}
 
 /* Says that the input ends early: "in the middle of a stack". The first call counts. It becomes a
  * warning and `cut=yes`, or an error under --strict. The reader keeps what is whole. */

@@ -6,7 +6,6 @@
 
 #include "collapse/formats/folded_line.h"
 #include "collapse/formats/table.h"
-#include "collapse/log_stamps.h"
 #include "lib/base/array.h"
 #include "lib/profile/folded_writer.h"
 
@@ -110,9 +109,17 @@ static uint32_t find_frame(folded_reader *r, fg_str name)
 	return frame;
 }
 
+/* heaptrack ends every frame with a semicolon, so a final one starts no frame. Only fg means a
+ * nameless leaf by it, and then writes its comment. */
+static bool keeps_nameless_leaves(const folded_reader *r)
+{
+	return r->measures[0].stated;
+}
+
 /* Looks up only the frames that the previous stack did not start with. */
 static uint32_t find_stack(folded_reader *r, fg_str stack)
 {
+	stack.len -= !keeps_nameless_leaves(r) && fg_str_ends_with(stack, FG_STR(";"));
 	size_t shared = shared_length(stack, fg_buffer_str(&r->previous));
 
 	if (r->stack_lines == LINES_BEFORE_CACHING && !r->recent)
@@ -176,7 +183,10 @@ static fg_status copy_as_pairs(const folded_reader *r, uint32_t *copies, uint32_
 		if (node >= r->first_count || !from->ends_stack[node])
 			continue;
 		fg_folded_take_count(&text.name, &ignored);
-		leaves[node] = fg_profile_child(into, parent, frame_named(into, text.name));
+		leaves[node] =
+			text.name.len == 0 && parent != FG_ROOT && !keeps_nameless_leaves(r)
+				? parent
+				: fg_profile_child(into, parent, frame_named(into, text.name));
 		status = add_pair(into, leaves[node], r->firsts[node], from->columns[0].self[node],
 				  error);
 	}
@@ -327,12 +337,17 @@ static fg_status finish(folded_reader *r, fg_error *error)
 			"the stacks before the first `# fg:` comment state no unit; they are taken "
 			"to be in %s",
 			r->measures[0].unit);
-	/* Under fg's own comment, a time in a root is a file's name or a label. */
-	if (!r->reading->stamp.found && !r->measures[0].stated)
-		fg_log_stamps_find_in_roots(r->reading, r->profile);
 	if (!options->from && !r->measures[0].stated)
 		return fg_folded_check_prose(r->reading, r->profile, error);
 	return FG_OK;
+}
+
+/* Lines from a log may have been appended to clean text. */
+static bool starts_with_year(fg_str line)
+{
+	const size_t at = fg_str_starts_with(line, FG_STR("["));
+
+	return fg_str_has_at(line, at + 4, "-") && fg_is_digit(line.data[at]);
 }
 
 static fg_status read_folded(fg_reading *reading, fg_profile **profile, fg_error *error)
@@ -344,6 +359,10 @@ static fg_status read_folded(fg_reading *reading, fg_profile **profile, fg_error
 	fg_str line;
 
 	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
+		if (starts_with_year(line) && !r.measures[0].stated)
+			status = fg_input_drop_log_prefix(reading->input, &line, error);
+		if (status != FG_OK)
+			break;
 		if (fg_measure_is_comment(line))
 			status = read_comment(&r, line, error);
 		else if (!fg_folded_is_remark(line))

@@ -53,7 +53,7 @@ static size_t count_words(fg_str text)
 static bool has_several_frames(fg_str stack)
 {
 	for (size_t i = 1; i < stack.len; i++)
-		if (stack.data[i - 1] == ';' && stack.data[i] != ' ')
+		if (stack.data[i - 1] == ';' && !fg_is_blank(stack.data[i]))
 			return true;
 	return false;
 }
@@ -63,6 +63,19 @@ static bool is_table_row(fg_str stack)
 {
 	return stack.len > 0 && fg_is_blank(stack.data[0]) &&
 	       !fg_str_starts_with(fg_str_trim(stack), FG_STR("#"));
+}
+
+/* Whether a line without a semicolon is rather a setting, a directive or a row of a table.
+ * `name` is the start of `line`, before its counts. */
+static bool is_labelled_number(fg_str line, fg_str name)
+{
+	fg_weight number;
+
+	return name.len > 0 &&
+	       (fg_is_one_of(name.data[name.len - 1], ":=,") || name.data[0] == '#' ||
+		fg_str_has_at(line, name.len, "  ") || fg_str_contains(name, FG_STR("\t")) ||
+		fg_str_contains(name, FG_STR("  ")) ||
+		fg_weight_parse(name, &number) != FG_WEIGHT_NOT_A_NUMBER);
 }
 
 static bool has_count_before_return(fg_str line)
@@ -85,7 +98,7 @@ bool fg_folded_is_ours(fg_head head)
 
 bool fg_folded_probe(fg_head head)
 {
-	size_t lines = 0, counted = 0, deep = 0, sentences = 0;
+	size_t lines = 0, counted = 0, deep = 0, sentences = 0, labels = 0;
 	bool announced = false;
 	fg_weight count;
 	fg_str line;
@@ -95,6 +108,8 @@ bool fg_folded_probe(fg_head head)
 		if (fg_folded_is_remark(line))
 			continue;
 		lines++;
+		const fg_str whole = line;
+
 		if (fg_folded_take_count(&line, &count) == FG_WEIGHT_NOT_A_NUMBER)
 			continue;
 		/* With CR alone for a line break, the whole file would pass for one stack. */
@@ -102,20 +117,23 @@ bool fg_folded_probe(fg_head head)
 		    has_count_before_return(line))
 			return false;
 		fg_folded_take_count(&line, &count);
-		if (has_several_frames(line))
+		if (has_several_frames(line)) {
 			deep++;
-		else if (is_table_row(line) && !announced)
+		} else if (is_table_row(line) && !announced) {
 			continue;
-		else
+		} else {
 			sentences += count_words(line) >= SENTENCE_WORDS;
+			labels += is_labelled_number(whole, line);
+		}
 		counted++;
 	}
 	if (counted == 0 || announced)
 		return counted > 0;
-	if (deep > 0 && deep >= sentences / 8)
+	if (deep > 0 && deep >= (sentences + labels) / 8)
 		return deep * 4 >= lines || counted * 2 > lines;
 	return counted * 10 >= lines * 9 &&
-	       (sentences < PARAGRAPH_LINES || sentences * 2 < counted);
+	       (sentences < PARAGRAPH_LINES || sentences * 2 < counted) &&
+	       (labels < PARAGRAPH_LINES || labels * 2 < counted);
 }
 
 fg_status fg_folded_check_prose(const fg_reading *reading, const fg_profile *profile,

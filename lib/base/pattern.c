@@ -133,6 +133,13 @@ fg_status fg_pattern_search(fg_pattern *pattern, fg_str subject, bool *found, fg
 	return search_from(pattern, subject, 0, 0, found, error);
 }
 
+size_t fg_pattern_group_length(const fg_pattern *pattern, size_t group)
+{
+	const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(pattern->match);
+
+	return bounds[2 * group + 1] - bounds[2 * group];
+}
+
 /* Takes $1 or ${12} off the start of `*text`. */
 static bool take_group(fg_str *text, size_t *group)
 {

@@ -1,4 +1,4 @@
-/* Users' regular expressions, in Perl's syntax. The one home of PCRE2. */
+/* Regular expressions, in Perl's syntax. The one home of PCRE2. */
 #ifndef FG_BASE_PATTERN_H
 #define FG_BASE_PATTERN_H
 
@@ -13,6 +13,10 @@ void fg_pattern_free(fg_pattern *pattern); /* Accepts NULL. */
 /* Searches anywhere in `subject`. Fails, rather than hangs, on runaway backtracking, whether
  * in this search or spread over all those with this pattern. */
 fg_status fg_pattern_search(fg_pattern *pattern, fg_str subject, bool *found, fg_error *error);
+
+/* After a search that found a match. Group 0 is all of it, and a group that took no part is empty.
+ */
+size_t fg_pattern_group_length(const fg_pattern *pattern, size_t group);
 
 /* In a replacement, $1 or ${12} is a group, $0 the match, $$ a dollar sign and \= an equals sign.
  * Fails if it names a group that the pattern lacks. */

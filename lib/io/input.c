@@ -11,6 +11,7 @@
 
 #include "lib/base/array.h"
 #include "lib/io/input_ahead.h"
+#include "lib/io/input_log.h"
 #include "lib/io/input_utf16.h"
 
 enum {
@@ -82,6 +83,7 @@ void fg_input_close(fg_input *input)
 	for (size_t i = 0; i < FG_MOST_COMPRESSIONS; i++)
 		fg_decompressor_free(input->decompressors[i]);
 	fg_transcoder_free(input->transcoder);
+	fg_log_free(input->log);
 	free(input->buffer);
 	*input = (fg_input){.fd = -1};
 }
@@ -196,7 +198,7 @@ static void add_layer(fg_input *input, fg_byte_source *source, void *layer)
 {
 	input->source = source;
 	input->source_context = layer;
-	input->decoded = input->end = 0;
+	input->decoded = input->start = input->end = 0;
 	input->ended = !layer;
 	if (!layer)
 		input->status = fg_fail_memory(&input->failure);
@@ -221,6 +223,37 @@ static void begin(fg_input *input)
 	}
 	if (fg_str_starts_with(at_hand(input), BYTE_ORDER_MARK))
 		input->start += BYTE_ORDER_MARK.len;
+}
+
+void fg_input_drop_log_prefixes(fg_input *input)
+{
+	if (!input->begun)
+		begin(input);
+	gather(input, FG_LOG_SNIFF_SIZE);
+	if (input->status != FG_OK)
+		return;
+	input->log = fg_log_new();
+	input->status = input->log ? fg_log_recognise(input->log, at_hand(input), &input->is_log,
+						      &input->failure)
+				   : fg_fail_memory(&input->failure);
+	if (input->status != FG_OK) {
+		input->ended = true;
+	} else if (input->is_log) {
+		fg_log_start(input->log, at_hand(input), input->ended ? NULL : input->source,
+			     input->source_context);
+		add_layer(input, fg_log_read, input->log);
+	}
+}
+
+fg_status fg_input_drop_log_prefix(fg_input *input, fg_str *line, fg_error *error)
+{
+	size_t length = 0;
+	const bool is_clean = input->log && !input->is_log;
+	const fg_status status =
+		is_clean ? fg_log_find_prefix(input->log, *line, &length, error) : FG_OK;
+
+	*line = fg_str_from(*line, length);
+	return status;
 }
 
 static void refuse(fg_input *input, fg_limit limit, const char *subject)
@@ -280,6 +313,7 @@ bool fg_input_next_line(fg_input *input, fg_str *line)
 	input->line++;
 	while (line->len > 0 && line->data[line->len - 1] == '\r')
 		line->len--;
+	input->blank_lines += line->len == 0;
 	return true;
 }
 

@@ -16,11 +16,12 @@ enum {
 
 /* Readers may look at the first group of fields, and the owner may set the second. */
 struct fg_input {
-	uint64_t line;	   /* The number of the last line taken, from 1. */
-	bool unterminated; /* That line ended the input without a line break. */
-	bool cut;	   /* The compressed data ended early, and `accepts_cut` let that pass. */
-	bool is_pipe;	   /* Or a socket: another process is writing it. */
-	const char *path;  /* NULL for standard input, memory and parts. */
+	uint64_t line;	      /* The number of the last line taken, from 1. */
+	uint64_t blank_lines; /* How many of them were empty. */
+	bool unterminated;    /* That line ended the input without a line break. */
+	bool cut;	  /* The compressed data ended early, and `accepts_cut` let that pass. */
+	bool is_pipe;	  /* Or a socket: another process is writing it. */
+	const char *path; /* NULL for standard input, memory and parts. */
 	uint64_t position, size; /* In stored bytes. The size is 0 if unknown. */
 
 	void (*on_progress)(void *context, const fg_input *input);
@@ -34,12 +35,13 @@ struct fg_input {
 	char *buffer;
 	size_t start, end, capacity; /* The bytes [start, end) are not yet taken. */
 	int fd;
-	bool owns_fd, begun, ended;
+	bool owns_fd, begun, ended, is_log;
 	bool is_part;	 /* It reads up to `size`, and leaves the descriptor's own offset alone. */
 	uint64_t origin; /* The descriptor's offset at position 0. */
 	fg_str memory;
 	struct fg_decompressor *decompressors[FG_MOST_COMPRESSIONS];
 	struct fg_transcoder *transcoder;
+	struct fg_log *log;
 	struct fg_ahead *ahead;
 	_Atomic uint64_t unreported; /* Stored bytes read ahead, and not yet in `position`. */
 	fg_status (*source)(void *context, char *into, size_t room, size_t *got, fg_error *error);
@@ -57,6 +59,13 @@ void fg_input_close(fg_input *input);
 
 /* Replaces the default limits. Call it before fg_input_read_ahead. Parts inherit them. */
 void fg_input_limit(fg_input *input, const fg_limits *limits);
+
+/* If the text was saved from a log, it reads from now on without the time before each line. Call it
+ * once, before anything is taken. A failure shows in fg_input_status. */
+void fg_input_drop_log_prefixes(fg_input *input);
+
+/* After that call, takes a log's prefix off one line of text that is otherwise clean. */
+fg_status fg_input_drop_log_prefix(fg_input *input, fg_str *line, fg_error *error);
 
 /* The bytes not yet taken: at least `wanted`, unless the input ends or fails first. Any view of
  * the input lasts until the next call that peeks or takes a line. */

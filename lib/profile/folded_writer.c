@@ -274,12 +274,22 @@ static bool resembles_two_counts(const writer *w)
 	return any;
 }
 
+/* Without the comment, the final semicolon of such a line would be read as heaptrack's. */
+static bool has_nameless_leaf(const writer *w)
+{
+	for (uint32_t node = FG_ROOT + 1; node < w->profile->node_count; node++)
+		if (w->profile->ends_stack[node] && w->profile->nodes[node].parent != FG_ROOT &&
+		    label_of(w, node).len == 0)
+			return true;
+	return false;
+}
+
 static void write_header(const writer *w, fg_header_choice header, fg_buffer *out)
 {
 	const fg_profile *profile = w->profile;
 	const fg_str opening = FG_STR("# fg:");
 	bool ambiguous = profile->column_count == 1 && resembles_two_counts(w);
-	bool stated = false;
+	bool stated = has_nameless_leaf(w);
 	fg_buffer comment = {0};
 
 	for (size_t column = 0; column < profile->column_count; column++)

@@ -1,79 +1,88 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154 # bats sets $stderr.
+# Text that was saved from a log, with the time before each line.
 load helpers
 
 FORMATS=$ROOT/samples/formats
 GITHUB='2026-01-02T03:04:05.1234567Z '
+JOURNAL='Jan 02 03:04:05 host app[12]: '
+PREFIXES=("$GITHUB" '[2026-01-02T03:04:05.123Z] ' '2026-01-02T03:04:05.123456789+01:00 '
+	'03:04:05  ' '03:04:05 ' '[03:04:05] ' '00:00:01.234 ' '2026/01/02 03:04:05 '
+	'2026-01-02 03:04:05,123 ' 'Fri, 02 Jan 2026 03:04:05 GMT ' "$JOURNAL" 'Jan  2 03:04:05 host app: '
+	'Jan 02 03:04:05 ' '2026-01-02T03:04:05+0000 host app[12]: '
+	'Fri 2026-01-02 03:04:05 CET host app[12]: ' '[   12.345678] host app[12]: '
+	"${GITHUB}stdout F " "${GITHUB}01O " "[pod/shop/app] $GITHUB" "web-1  | $GITHUB"
+	"unit tests\tRun it\t$GITHUB")
 
 # stamp TEXT: puts TEXT before each line.
 stamp() {
 	awk -v stamp="$1" '{ print stamp $0 }'
 }
 
-# Runs the command that the last message gave.
-take_advice() {
-	local advice=${stderr#*\`}
-	bash -c "${advice%%\`*}"
-}
-
-@test "folded text from a log gets a warning, and the way out works" {
-	local prefix
+@test "every log's prefix comes off, and the indentation after it stays" {
+	local prefix sample
 	printf 'main;draw 1\nmain;parse 2\n' >plain
-	for prefix in "$GITHUB" '[2026-01-02T03:04:05.123Z] ' '2026-01-02T03:04:05.123456789+01:00 ' \
-		'03:04:05  ' '[03:04:05] ' '2026/01/02 03:04:05 ' 'Fri, 02 Jan 2026 03:04:05 GMT ' \
-		'Jan  2 03:04:05 host app[12]: ' "${GITHUB}stdout F " "${GITHUB}01O " \
-		"[pod/shop/app] $GITHUB" "web-1  | $GITHUB" "unit tests\tRun it\t$GITHUB"; do
+	for prefix in "${PREFIXES[@]}"; do
+		echo "$prefix"
 		stamp "$prefix" <plain >log
-		run -0 --separate-stderr fg-collapse log
-		equal "$output" "$(cat log)"
-		contains "$stderr" "log: warning: lines start with a log's timestamps"
-		take_advice <log | cmp - plain
-		run -2 fg-collapse --strict log
-		contains "$output" "or give --from folded if they belong there (--strict)"
-		run -0 fg-collapse --strict --from folded log
-		contains "$output" "warning: lines start"
+		run -0 fg-collapse --strict log
+		equal "$output" "$(cat plain)"
+		sample=$FORMATS/pmcstat/graph.txt
+		stamp "$prefix" <"$sample" | fg-collapse -q --from pmcstat | cmp - "$sample.folded"
 	done
 }
 
-@test "a log's lines are found far down in folded text" {
-	{ seq -f 'main;f%g 1' 1000 && echo "${GITHUB}main;parse 2"; } >mixed
-	run -2 fg-collapse --strict mixed
-	contains "$output" "a log's timestamps, such as \"${GITHUB% }\""
+@test "every text format reads the same from a log" {
+	local folded prefix count=0
+	for folded in "$FORMATS"/*/*.folded; do
+		if ! grep -Iqs . "${folded%.folded}"; then continue; fi
+		for prefix in "$GITHUB" "$JOURNAL"; do
+			echo "$prefix$folded"
+			stamp "$prefix" <"${folded%.folded}" | fg-collapse -q | cmp - "$folded"
+		done
+		count=$((count + 1))
+	done
+	((count > 25))
 }
 
-@test "roots that only look like times are read without a word" {
+@test "a long log reads the same compressed, with CRLF and a byte-order mark" {
+	need gzip
+	seq -f 'main;f%06g 1' 20000 >plain
+	{ printf '\357\273\277' && awk '{ printf "2026-01-02T03:04:05.%dZ %s\r\n", NR, $0 }' plain; } >log
+	fg-collapse --strict log | cmp - plain
+	gzip <log >log.gz
+	fg-collapse --strict log.gz | cmp - plain
+	head -c "$(($(wc -c <log.gz) - 500))" log.gz >cut.gz
+	run -0 fg-collapse cut.gz
+	contains "$output" "cut short"
+	fg-collapse -q --no-header cut.gz >part
+	head -n "$(wc -l <part)" plain | cmp - part
+}
+
+@test "the pieces of a long line are joined" {
+	printf '%s\n' '01O main;pa' '01O+rse 2' '01O main;draw 1' | stamp "$GITHUB" >gitlab
+	printf '%s\n' 'stdout P main;pa' 'stdout F rse 2' 'stdout F main;draw 1' | stamp "$GITHUB" >cri
+	run -0 fg-collapse --strict gitlab cri
+	equal "$output" $'main;draw 2\nmain;parse 4'
+}
+
+@test "a log's lines are found far down in folded text" {
+	{ seq -f 'main;f%g 1' 1000 && echo "${GITHUB}main;f1 2"; } >mixed
+	run -0 fg-collapse --strict mixed
+	equal "${lines[0]}" 'main;f1 3'
+}
+
+@test "roots that only look like times stay" {
 	local name
 	for name in 03:04:05 "${GITHUB% }" '2026-01-02 03:04:05' '2026-01-02 03:04:05 UTC' \
 		'[03:04:05]' '03:04:05 PM' '03:04:05 - 03:05:05' '2026-01-02 nightly' 'run at 03:04:05 today'; do
 		printf '%s;main;draw 1\n%s;main;parse 2\n' "$name" "$name" >timed
 		run -0 fg-collapse --strict timed
 		equal "$output" "$(cat timed)"
+		stamp "$GITHUB" <timed >log
+		fg-collapse --strict log | cmp - timed
 	done
-	printf '03:04:05 1\n03:04:06 2\n' | fg-collapse --strict
-	printf '# fg: unit=samples\n03:04:05 worker;main 1\n' | fg-collapse --strict
-}
-
-@test "no other text format passes with timestamps, and the message names them" {
-	local folded count=0
-	for folded in "$FORMATS"/*/*.folded; do
-		if ! grep -Iqs . "${folded%.folded}"; then continue; fi
-		stamp "$GITHUB" <"${folded%.folded}" >log
-		run -2 fg-collapse --strict log
-		contains "$output" "lines start with a log's timestamps"
-		count=$((count + 1))
-	done
-	((count > 25))
-}
-
-@test "a named format is refused for its timestamps, and the way out keeps its indentation" {
-	stamp "$GITHUB" <"$FORMATS/pmcstat/graph.txt" >log
-	run -2 --separate-stderr fg-collapse --from pmcstat log
-	take_advice <log | cmp - "$FORMATS/pmcstat/graph.txt"
-}
-
-@test "perf script text without stacks does not take a timestamp into its command unnoticed" {
-	run -0 --separate-stderr fg-collapse <<<"${GITHUB}app 12 1.000: 1 cycles: ffff main+0x1 (/app)"
-	contains "$stderr" "warning: lines start with a log's timestamps"
+	run -0 fg-collapse --strict <<<$'03:04:05 1\n03:04:06 2'
+	equal "$output" $'03:04:05 1\n03:04:06 2'
 }
 
 @test "the time of day that perf script prints is no log's" {
@@ -96,7 +105,7 @@ take_advice() {
 }
 
 @test "a file's name that starts with a time is read back under fg's comment" {
-	local name='2026-01-02 03:04:05.678 before'
+	local name='2026-01-02T03:04:05.678 before'
 	echo 'main 1' >"$name"
 	fg-collapse --header --by-file "$name" >named
 	run -0 fg-collapse --strict --no-header named

@@ -98,8 +98,11 @@ fg_status fg_dump_read(fg_dump *dump, fg_reading *reading, fg_profile **profile,
 	fg_status status = fg_builder_start(&dump->builder, reading, profile, error);
 	fg_str line;
 
-	while (status == FG_OK && fg_input_next_line(reading->input, &line))
+	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
+		if ((*profile)->frame_count == 0 && !dump->waiting)
+			fg_reading_excuse_skipped(reading);
 		status = read_line(context, line, error);
+	}
 	if (status == FG_OK)
 		status = read_line(context, FG_STR(""), error);
 	if (dump->weight > 0 && fg_dump_depth(dump) == 0 && reading->input->unterminated)

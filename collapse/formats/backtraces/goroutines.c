@@ -165,6 +165,8 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 		fg_reading_skip(dump->builder.reading, line, "this frame is in no goroutine");
 	else if (!reader->begun)
 		fg_reading_skip(dump->builder.reading, line, "text above the dump");
+	else if (!reader->in_creator)
+		dump->builder.reading->foreign_lines++;
 	return FG_OK;
 }
 

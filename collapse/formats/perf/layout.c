@@ -3,9 +3,11 @@
 #include "collapse/formats/perf/recording.h"
 #include "collapse/formats/perf/symbol.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 enum {
-	COLUMN_WIDTH = 16, /* Of a right-aligned command name, and of an address. */
+	COLUMN_WIDTH = 16,	  /* Of a right-aligned command name, and of an address. */
+	LEAST_ADDRESS_DIGITS = 6, /* Of one that is not relative to its module. */
 	MARK_COUNT = FG_PERF_TIME + 1,
 };
 
@@ -41,6 +43,9 @@ bool fg_perf_is_record(const fg_perf_header *header, fg_str line)
 	/* A tracepoint's payload may hold anything. */
 	if (header->event.len > 0)
 		line.len = (size_t)(header->event.data - line.data) + header->event.len;
+	/* So may a thread's name. */
+	if (header->time.len > 0)
+		line = fg_str_from(line, (size_t)(header->time.data - line.data));
 	return fg_str_contains(line, FG_STR("PERF_RECORD_"));
 }
 
@@ -111,8 +116,57 @@ static bool stands_alone(const fg_perf_header *header, fg_str line)
 			       (header->event.len > 0 && header->tid.len > 0));
 }
 
+/* Any row of a table that starts with a number can be parsed as a frame. This asks for something
+ * that only a frame has: an offset, a module, or an address in its column that is no small number.
+ */
+static bool is_evident_frame(fg_str text, fg_str line)
+{
+	fg_perf_frame frame;
+
+	if (!fg_perf_frame_parse(text, &frame))
+		return false;
+	if (frame.offset.len > 0 || frame.inlined ||
+	    fg_str_starts_with(frame.module, FG_STR("/")) ||
+	    fg_str_starts_with(frame.module, FG_STR("[")))
+		return true;
+	const size_t end = (size_t)(frame.address.data - line.data) + frame.address.len;
+
+	if (end <= COLUMN_WIDTH || fg_str_has_at(line, end, "  ") ||
+	    fg_str_starts_with(fg_str_trim(text), FG_STR("0x")))
+		return false;
+	return !fg_scan_is_digits(frame.address) ||
+	       (fg_str_trim(fg_str_slice(line, end - COLUMN_WIDTH - 1, end)).len ==
+			frame.address.len &&
+		(line.data[0] == '\t' || frame.address.len >= LEAST_ADDRESS_DIGITS));
+}
+
+/* The same for a sample's first line: perf's six or nine decimals, or fields that back each other
+ * up. */
+static bool is_evident_header(const fg_perf_header *header, fg_str line)
+{
+	const char *point =
+		header->time.len ? memchr(header->time.data, '.', header->time.len) : NULL;
+	const size_t decimals =
+		point ? (size_t)(header->time.data + header->time.len - point) - 1 : 0;
+	const bool padded = fg_str_ends_with(line, FG_STR(" "));
+
+	if (header->frame.len > 0 && is_evident_frame(header->frame, line))
+		return true;
+	if (header->time.len > 0 && header->tid.len > 0 && header->event.len > 0)
+		return true;
+	if (header->time.len > 0)
+		return (decimals == 6 || decimals == 9) &&
+		       (padded || header->tid.len > 0 || header->period.len > 0 ||
+			header->frame.len > 0 ||
+			(header->event.len > 0 && starts_right_aligned(line)));
+	return starts_right_aligned(line) && header->comm.len > 0 &&
+	       header->comm.len < COLUMN_WIDTH &&
+	       (header->event.len > 0 || (padded && header->frame.len == 0));
+}
+
 typedef struct survey {
 	size_t lines, frames;
+	size_t evident; /* Of the frames and samples. */
 	size_t samples[MARK_COUNT];
 	bool chains[MARK_COUNT]; /* Frames followed such a line. */
 	fg_perf_header first[MARK_COUNT];
@@ -151,6 +205,7 @@ static survey survey_lines(fg_head head)
 		if (mark != FG_PERF_TIME && (!alone || (in_chain && mark == FG_PERF_PADDING)) &&
 		    fg_perf_is_frame(line)) {
 			s.frames++;
+			s.evident += is_evident_frame(line, line);
 			if (awaiting != FG_PERF_NO_HEADER && !tallied)
 				tally(&s, &previous, awaiting);
 			s.chains[awaiting] = tallied = true;
@@ -161,6 +216,7 @@ static survey survey_lines(fg_head head)
 			 fg_str_ends_with(line, FG_STR(" "));
 		if (alone)
 			tally(&s, &header, mark);
+		s.evident += mark != FG_PERF_NO_HEADER && is_evident_header(&header, line);
 		previous = header;
 		awaiting = mark;
 		tallied = alone;
@@ -183,6 +239,9 @@ fg_perf_layout fg_perf_layout_of(fg_head head)
 		layout.recognised = s.chains[mark] || explained * 2 >= s.lines;
 	else
 		layout.recognised = explained > 0 && explained * 20 >= s.lines * 19;
+	/* A few lines are enough, since others may lack a symbol or have a small address. */
+	if (s.evident == 0 || s.evident * 16 < explained)
+		layout = (fg_perf_layout){FG_PERF_NO_HEADER};
 	for (fg_str line; !layout.recognised && fg_head_next_line(&head, &line);)
 		if (fg_measure_is_comment(line) && fg_perf_recording_opens(line))
 			layout = (fg_perf_layout){FG_PERF_TIME, true, true, true};

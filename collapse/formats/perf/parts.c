@@ -102,6 +102,7 @@ static fg_status take_over(fg_perf_reader *first, const part *p, fg_error *error
 	first->saw_event |= p->reader.saw_event;
 	first->saw_module |= p->reader.saw_module;
 	first->saw_source |= p->reader.saw_source;
+	reading->input->blank_lines += p->base.input.blank_lines;
 	fg_input_skip_to(reading->input, p->base.to, p->base.input.line);
 	return fg_perf_samples_merge(&first->samples, &p->reader.samples, error);
 }

@@ -164,6 +164,9 @@ bool fg_report_guess_columns(fg_report_columns *columns, fg_str row)
 			shares += is_percent;
 			counts += !is_percent;
 		} else {
+			/* `perf diff` has the same rows, with a change in the second column. */
+			if (fg_is_one_of(cell.data[0], "+-") && fg_str_ends_with(cell, FG_STR("%")))
+				return false;
 			fg_report_symbol_name(cell, &level);
 			keys++;
 		}

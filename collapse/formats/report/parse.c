@@ -35,6 +35,8 @@ bool fg_report_probe(fg_head head)
 			continue;
 		if (line.data[0] != '#')
 			return fg_report_guess_columns(&columns, line);
+		if (fg_str_starts_with(line, FG_STR("# Baseline ")))
+			return false;
 		if (fg_str_starts_with(line, FG_STR("# Event count (approx.):")) ||
 		    fg_str_starts_with(line, FG_STR("# Total Lost Samples:")) ||
 		    (fg_report_read_headings(&columns, fg_str_from(line, 1), 1) &&

@@ -52,7 +52,8 @@ static bool probe(fg_head head)
 	while (fg_listing_probe_line(&head, &line)) {
 		const fg_str text = fg_str_trim(line);
 
-		if ((after_banner || after_command) && fg_tally_is_count(text))
+		if ((after_banner || (after_command && fg_scan_indent(line) > 0)) &&
+		    fg_tally_is_count(text))
 			return true;
 		after_banner = after_banner || is_banner(text);
 		after_command = parse_command(text, &command);

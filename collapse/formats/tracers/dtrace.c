@@ -33,6 +33,22 @@ static bool is_native_frame(fg_str text)
 	       (fg_str_has_at(text, 0, "0x") && fg_scan_take_address(&text, 1) && text.len == 0);
 }
 
+/* An address, or MODULE`FUNCTION. Prose and scripts quote with backticks too, but after a blank or
+ * a sign, and in pairs. */
+static bool is_typical_frame(fg_str text)
+{
+	fg_str function = text, module;
+
+	if (!fg_str_contains(text, FG_STR("`")))
+		return is_native_frame(text);
+	(void)fg_str_next_field(&function, '`', &module);
+	for (size_t i = 0; i < module.len; i++)
+		if (!fg_is_letter(module.data[i]) && !fg_is_digit(module.data[i]) &&
+		    !fg_is_one_of(module.data[i], "._-+"))
+			return false;
+	return module.len > 0 && function.len > 0 && !fg_str_contains(function, FG_STR("`"));
+}
+
 static bool probe(fg_head head)
 {
 	bool in_stack = false;
@@ -47,11 +63,13 @@ static bool probe(fg_head head)
 		/* Folded text has the same names, with a count on their line. */
 		if (fg_scan_cut_last(&front, " ", &last) && fg_is_digit(last.data[0]))
 			continue;
-		if (is_native_frame(text) && fg_scan_indent(line) > 0 &&
+		if (is_typical_frame(text) && fg_scan_indent(line) > 0 &&
 		    fg_str_contains(text, FG_STR("`")) &&
 		    fg_scan_without_offset(text).len < text.len)
 			return true;
-		in_stack = in_stack || is_native_frame(text);
+		/* A helper's frames have any form, but are indented. */
+		in_stack = is_typical_frame(text) ||
+			   (in_stack && (text.len == 0 || fg_scan_indent(line) > 0));
 	}
 	return in_stack && fg_tally_is_count(fg_str_trim(head.bytes));
 }

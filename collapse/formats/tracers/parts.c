@@ -67,6 +67,7 @@ static fg_status take_over(fg_tally *first, const part *p, fg_error *error)
 		return FG_OK;
 	profile->measures[0].samples += p->profile->measures[0].samples;
 	fg_tally_lose(first, p->profile->measures[0].lost);
+	first->builder.reading->input->blank_lines += p->base.input.blank_lines;
 	fg_input_skip_to(first->builder.reading->input, p->base.to, p->base.input.line);
 	return fg_profile_merge(profile, 0, p->profile, NULL, NULL, error);
 }

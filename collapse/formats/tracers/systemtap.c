@@ -33,15 +33,24 @@ static line_kind parse_frame(fg_str text, fg_place *place)
 	return text.len > 0 && !fg_str_contains(text, FG_STR(" ")) ? BARE_FRAME : NO_FRAME;
 }
 
+/* A frame has an offset, or else leads to a count. Tables of codes look alike, and do neither. */
 static bool probe(fg_head head)
 {
+	bool in_stack = false;
 	fg_place place;
 	fg_str line;
 
-	while (fg_listing_probe_line(&head, &line))
-		if (parse_frame(fg_str_trim(line), &place) == TYPICAL_FRAME &&
-		    !fg_str_contains(place.name, FG_STR(";")))
+	while (fg_listing_probe_line(&head, &line)) {
+		const fg_str text = fg_str_trim(line);
+		const line_kind kind = parse_frame(text, &place);
+		const bool typical =
+			kind == TYPICAL_FRAME && !fg_str_contains(place.name, FG_STR(";"));
+
+		if ((in_stack && fg_tally_is_count(text)) ||
+		    (typical && fg_str_contains(text, FG_STR("+0x"))))
 			return true;
+		in_stack = typical || (in_stack && (kind != NO_FRAME || text.len == 0));
+	}
 	return false;
 }
 

@@ -72,6 +72,8 @@ bool fg_tally_next_line(fg_tally *tally, fg_str *line)
 		if (next == FG_NONE) {
 			if (!fg_input_next_line(input, line))
 				return false;
+			if (tally->builder.profile->frame_count == 0)
+				fg_reading_excuse_skipped(tally->builder.reading);
 			next = line->len > 0 ? fg_strings_find(&tally->lines, *line) : FG_NONE;
 			if (next == FG_NONE)
 				return true;

@@ -1,0 +1,104 @@
+#include "collapse/formats/unsupported.h"
+
+#include "collapse/decode/protobuf.h"
+#include "lib/base/array.h"
+
+enum {
+	SEARCHED_BYTES = 4096
+};
+
+#define BYTES(literal)                                                                             \
+	{                                                                                          \
+		literal, sizeof(literal) - 1                                                       \
+	}
+
+#define USE_FG_RECORD "record the program with fg-record"
+#define USE_PY_SPY USE_FG_RECORD ", or with `py-spy record -f raw`"
+#define USE_CPU_PROF "run `node --cpu-prof`, and pass the .cpuprofile"
+#define USE_COLLAPSED "have async-profiler write `-o collapsed` or `-o jfr`"
+#define USE_PPROF "convert it with `pprof -proto PROGRAM FILE`"
+#define USE_HEAPTRACK "write its stacks with `heaptrack_print FILE -F OUT`"
+#define NOT_OTLP "have the profiler write pprof, JFR or folded stacks"
+
+static const fg_unsupported by_magic[] = {
+	{BYTES("\177ELF"), "a program", "record it with fg-record"},
+	{BYTES("\x89PNG"), "a PNG picture", NULL},
+	{BYTES("\3757zXZ"), "xz data", "pipe it through `xz -dc`"},
+	{BYTES("BZh91AY"), "bzip2 data", "pipe it through `bzip2 -dc`"},
+	{BYTES("\x1f\x8b"), "data that was compressed three times", "pipe it through `zcat`"},
+	{BYTES("PK\3\4"), "a zip archive", "unpack it"},
+	{BYTES("gmon\1\0\0\0"), "gprof's data, which holds no stacks", USE_FG_RECORD},
+	{BYTES("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0"), "a legacy pprof CPU profile", USE_PPROF},
+	{BYTES("\xfb)\3"), "cProfile's data, which holds no stacks", USE_PY_SPY},
+	{BYTES("\xfb\xa9\3"), "cProfile's data, which holds no stacks", USE_PY_SPY},
+	{BYTES("v8-version,"), "the log of `node --prof`", USE_CPU_PROF},
+};
+
+static const fg_unsupported by_phrase[] = {
+	{BYTES("ncalls  tottime  percall"), "cProfile's table, which holds no stacks", USE_PY_SPY},
+	{BYTES("Statistical profiling result from "), "the report of `node --prof-process`",
+	 USE_CPU_PROF},
+	{BYTES("--- Execution profile ---"), "async-profiler's text report", USE_COLLAPSED},
+	{BYTES(">async-profiler</a>"), "async-profiler's HTML report", USE_COLLAPSED},
+	{BYTES("Each sample counts as "), "gprof's report, which holds no stacks", USE_FG_RECORD},
+	{BYTES("Performance counter stats for "), "the counts of `perf stat`, which hold no stacks",
+	 "record with `perf record -g` or fg-record"},
+	{BYTES("# Baseline "), "the report of `perf diff`", "pass both recordings to fg-diff"},
+	{BYTES("Showing nodes accounting for "), "a report of pprof's", "pass the profile itself"},
+	{BYTES("--- heapz "), "a legacy pprof heap profile", USE_PPROF},
+	{BYTES("heap profile: "), "a legacy pprof heap profile", USE_PPROF},
+	{BYTES("--- contention"), "a legacy pprof contention profile", USE_PPROF},
+	{BYTES("--- threadz "), "a legacy pprof thread profile", USE_PPROF},
+	{BYTES("Debuggee command was: "), "heaptrack's report", USE_HEAPTRACK},
+	{BYTES("\"resourceProfiles\""), "OpenTelemetry (OTLP) profiles", NOT_OTLP},
+};
+
+static const fg_unsupported otlp = {BYTES(""), "OpenTelemetry (OTLP) profiles or other OTLP data",
+				    NOT_OTLP};
+
+/* Enters the message in field `number`, if that comes next. Its end may lie beyond the head. */
+static bool enter_message(fg_protobuf *cursor, uint64_t number)
+{
+	uint64_t tag, size;
+
+	if (!fg_protobuf_next_varint(cursor, &tag) || tag != (number << 3 | FG_PROTOBUF_BYTES) ||
+	    !fg_protobuf_next_varint(cursor, &size))
+		return false;
+	cursor->rest.len = size < cursor->rest.len ? (size_t)size : cursor->rest.len;
+	return true;
+}
+
+/* Resources (field 1) hold scopes (2), which hold profiles (2), each after a description (1) that
+ * may be missing. In pprof, field 1 holds only numbers. */
+static bool is_otlp(fg_str head)
+{
+	fg_protobuf cursor = {.rest = head};
+	fg_protobuf_field description;
+
+	if (!enter_message(&cursor, 1))
+		return false;
+	for (int depth = 0; depth < 2; depth++) {
+		if (fg_str_starts_with(cursor.rest, FG_STR("\n")))
+			fg_protobuf_next(&cursor, &description);
+		if (!enter_message(&cursor, 2))
+			return false;
+	}
+	return true;
+}
+
+const fg_unsupported *fg_unsupported_by_magic(fg_str head)
+{
+	for (size_t i = 0; i < FG_COUNT_OF(by_magic); i++)
+		if (fg_str_starts_with(head, by_magic[i].signature))
+			return &by_magic[i];
+	return is_otlp(head) ? &otlp : NULL;
+}
+
+const fg_unsupported *fg_unsupported_by_phrase(fg_str head)
+{
+	head.len = head.len < SEARCHED_BYTES ? head.len : SEARCHED_BYTES;
+	for (size_t i = 0; i < FG_COUNT_OF(by_phrase); i++)
+		if (fg_str_contains(head, by_phrase[i].signature))
+			return &by_phrase[i];
+	return NULL;
+}

@@ -1,0 +1,19 @@
+/* Files that fg recognises and cannot read, each with what to do instead. */
+#ifndef FG_COLLAPSE_FORMATS_UNSUPPORTED_H
+#define FG_COLLAPSE_FORMATS_UNSUPPORTED_H
+
+#include "lib/base/str.h"
+
+typedef struct fg_unsupported {
+	fg_str signature;
+	const char *what;
+	const char *remedy; /* May be NULL. */
+} fg_unsupported;
+
+/* By the first bytes, with which no readable format starts. NULL if they tell nothing. */
+const fg_unsupported *fg_unsupported_by_magic(fg_str head);
+
+/* By a phrase near the start. A profile may hold it too, so the readers are asked first. */
+const fg_unsupported *fg_unsupported_by_phrase(fg_str head);
+
+#endif
