@@ -204,7 +204,8 @@ TEST(recordings_may_be_joined_even_after_a_cut)
 TEST(recording_that_does_not_add_up_says_so)
 {
 	assert_reads(OPENING SAMPLE MAIN "\n" CLOSING("samples=2"),
-		     STATED("samples=1") "app;main 1000\n", "says that it has 2 samples, but 1");
+		     STATED("samples=1 lost=1") "app;main 1000\n",
+		     "says that it has 2 samples, but 1");
 	assert_refused(OPENING CLOSING("samples=0"), "the recording has no samples");
 	assert_refused(OPENING, "cut short before its first sample");
 	assert_refused("# fg: recording=2 unit=cycles\n", "format version \"2\"");
