@@ -1,6 +1,7 @@
 /* Java Flight Recorder files: a series of chunks, each of which describes itself. */
 #include <inttypes.h>
 
+#include "collapse/formats/java/jfr_sampler.h"
 #include "collapse/formats/java/jfr_stacks.h"
 #include "collapse/formats/table.h"
 #include "collapse/metrics.h"
@@ -16,15 +17,18 @@ enum {
 
 /* The first that a file has is its default. */
 enum metric {
+	EVENT, /* What async-profiler sampled, if it is no clock. */
 	CPU,
 	CPU_TIME,
 	WALL,
 	ALLOC,
 	ALLOC_TLAB,
+	LIVE,
 	MALLOC,
 	LOCK,
 	PARK,
 	WAIT,
+	NATIVE_LOCK,
 	NATIVE,
 	METRICS
 };
@@ -33,15 +37,18 @@ static const struct {
 	const char *name, *unit;
 	bool in_ticks;
 } metrics[METRICS] = {
+	[EVENT] = {"samples", "samples", false},
 	[CPU] = {"cpu", "samples", false},
 	[CPU_TIME] = {"cpu-time", "nanoseconds", true},
 	[WALL] = {"wall", "samples", false},
 	[ALLOC] = {"alloc", "bytes", false},
 	[ALLOC_TLAB] = {"alloc-tlab", "bytes", false},
+	[LIVE] = {"live", "bytes", false},
 	[MALLOC] = {"malloc", "bytes", false},
 	[LOCK] = {"lock", "nanoseconds", true},
 	[PARK] = {"park", "nanoseconds", true},
 	[WAIT] = {"wait", "nanoseconds", true},
+	[NATIVE_LOCK] = {"native-lock", "nanoseconds", true},
 	[NATIVE] = {"native", "samples", false},
 };
 
@@ -50,7 +57,7 @@ static const struct source {
 	enum metric metric;
 	fg_jfr_role weight; /* FG_JFR_OTHER if each event counts 1. */
 } sources[] = {
-	{"jdk.ExecutionSample", CPU, FG_JFR_OTHER},
+	{"jdk.ExecutionSample", CPU, FG_JFR_OTHER}, /* Or what the sampler says. */
 	{"jdk.NativeMethodSample", NATIVE, FG_JFR_OTHER},
 	{"jdk.CPUTimeSample", CPU_TIME, FG_JFR_WEIGHT},
 	{"jdk.ObjectAllocationSample", ALLOC, FG_JFR_WEIGHT},
@@ -60,7 +67,10 @@ static const struct source {
 	{"jdk.ThreadPark", PARK, FG_JFR_DURATION},
 	{"jdk.JavaMonitorWait", WAIT, FG_JFR_DURATION},
 	{"profiler.WallClockSample", WALL, FG_JFR_WEIGHT},
+	{"profiler.WallClockSleeping", WALL, FG_JFR_WEIGHT},
+	{"profiler.LiveObject", LIVE, FG_JFR_SIZE},
 	{"profiler.Malloc", MALLOC, FG_JFR_SIZE},
+	{"profiler.NativeLock", NATIVE_LOCK, FG_JFR_DURATION},
 };
 
 /* Which metrics a file has is known only at its end, so each may grow a profile. */
@@ -74,7 +84,9 @@ typedef struct tally {
 typedef struct recording {
 	fg_reading *reading;
 	fg_expansion expansion;
+	fg_jfr_sampler sampler;
 	tally tallies[METRICS];
+	char event[FG_MEASURE_NAME_SIZE]; /* Of the EVENT tally; empty if unknown. */
 	uint64_t lost_bytes, stackless;
 
 	/* The current chunk. */
@@ -133,13 +145,18 @@ static fg_moment moment_of(const recording *r, const fg_jfr_record *event)
 			   (uint32_t)fg_jfr_number_of(&r->chunk, event, FG_JFR_THREAD)};
 }
 
+static fg_str name_of(const recording *r, enum metric metric)
+{
+	return fg_str_of(metric == EVENT && *r->event ? r->event : metrics[metric].name);
+}
+
 static bool may_be_chosen(const recording *r, enum metric metric)
 {
 	const char *wanted = r->reading->options->metric;
 
 	/* By its start, since alloc may come to mean alloc-tlab. */
 	if (wanted)
-		return fg_any_case_starts_with(fg_str_of(metrics[metric].name), fg_str_of(wanted));
+		return fg_any_case_starts_with(name_of(r, metric), fg_str_of(wanted));
 	for (size_t i = 0; i < metric; i++)
 		if (r->tallies[i].events > 0)
 			return false;
@@ -184,6 +201,26 @@ static fg_status add_sample(recording *r, const struct source *source, const fg_
 		fg_weight_of(weight), source->metric == WALL ? weight : 1, moment, error);
 }
 
+static fg_status add_execution_sample(recording *r, struct source source,
+				      const fg_jfr_record *event, fg_error *error)
+{
+	const fg_jfr_trigger trigger = fg_jfr_sampler_trigger(&r->sampler, &r->chunk, event);
+
+	if (trigger == FG_JFR_BY_WALL_CLOCK) {
+		source.metric = WALL;
+	} else if (trigger == FG_JFR_BY_EVENT) {
+		if (r->tallies[EVENT].events > 0 && strcmp(r->event, r->sampler.event) != 0)
+			return fg_fail(error, FG_BAD_INPUT,
+				       "a recording of %s follows one of %s; "
+				       "`jfr disassemble --max-chunks 1` parts them",
+				       fg_excerpt_of(fg_str_of(r->sampler.event)).text,
+				       fg_excerpt_of(name_of(r, EVENT)).text);
+		memcpy(r->event, r->sampler.event, sizeof r->event);
+		source.metric = EVENT;
+	}
+	return add_sample(r, &source, event, error);
+}
+
 static fg_status read_event(recording *r, uint64_t id, fg_jfr_cursor body, fg_error *error)
 {
 	const uint32_t type = fg_jfr_find_type(&r->chunk, id);
@@ -198,7 +235,8 @@ static fg_status read_event(recording *r, uint64_t id, fg_jfr_cursor body, fg_er
 			continue;
 		if (!fg_jfr_take_record(&r->chunk, type, &body, &event))
 			return fg_fail(error, FG_BAD_INPUT, "a %s is damaged", sources[i].event);
-		return add_sample(r, &sources[i], &event, error);
+		return sources[i].metric == CPU ? add_execution_sample(r, sources[i], &event, error)
+						: add_sample(r, &sources[i], &event, error);
 	}
 	if (fg_str_equal(name, FG_STR("jdk.DataLoss")) &&
 	    fg_jfr_take_record(&r->chunk, type, &body, &event))
@@ -209,7 +247,22 @@ static fg_status read_event(recording *r, uint64_t id, fg_jfr_cursor body, fg_er
 	return FG_OK;
 }
 
-/* Events come before the metadata and the constants that they need, hence three passes. */
+static fg_status read_settings(recording *r, fg_error *error)
+{
+	fg_jfr_cursor rest = r->events, body;
+	bool ok = fg_jfr_sampler_start_chunk(&r->sampler, &r->chunk);
+	uint64_t id;
+
+	while (ok && take_event(&rest, &id, &body)) {
+		const uint32_t type = fg_jfr_find_type(&r->chunk, id);
+
+		if (id > CONSTANTS_EVENT && type != FG_NONE)
+			ok = fg_jfr_sampler_learn(&r->sampler, &r->chunk, type, body);
+	}
+	return ok ? FG_OK : fg_fail_memory(error);
+}
+
+/* Events may come before the metadata, constants and settings that they need: a pass for each. */
 static fg_status read_events(recording *r, fg_error *error)
 {
 	fg_jfr_cursor rest = r->events, body, metadata = {0};
@@ -227,6 +280,8 @@ static fg_status read_events(recording *r, fg_error *error)
 	for (rest = r->events; status == FG_OK && take_event(&rest, &id, &body);)
 		if (id == CONSTANTS_EVENT)
 			status = fg_jfr_read_constants(&r->chunk, body, error);
+	if (status == FG_OK)
+		status = read_settings(r, error);
 	for (rest = r->events; status == FG_OK && take_event(&rest, &id, &body);)
 		status = read_event(r, id, body, error);
 	return status;
@@ -316,12 +371,13 @@ static fg_status choose_profile(recording *r, fg_profile **profile, fg_error *er
 	size_t count = 0, chosen;
 
 	for (size_t i = 0; i < METRICS; i++) {
-		const size_t named = i == ALLOC_TLAB && r->tallies[ALLOC].events == 0 ? ALLOC : i;
+		const enum metric named =
+			i == ALLOC_TLAB && r->tallies[ALLOC].events == 0 ? ALLOC : i;
 
 		if (r->tallies[i].events == 0)
 			continue;
 		owners[count] = &r->tallies[i];
-		offered[count++] = (fg_metric){.name = fg_str_of(metrics[named].name),
+		offered[count++] = (fg_metric){.name = name_of(r, named),
 					       .unit = fg_str_of(metrics[i].unit),
 					       .total = r->tallies[i].total};
 	}
@@ -340,8 +396,10 @@ static fg_status choose_profile(recording *r, fg_profile **profile, fg_error *er
 	if (status != FG_OK)
 		return status;
 	tally *t = owners[chosen];
+	const bool unknown = t == &r->tallies[EVENT] && !*r->event;
 
-	fg_builder_measure(&t->stacks.builder, offered[chosen].name, offered[chosen].unit, true);
+	fg_builder_measure(&t->stacks.builder, unknown ? FG_STR("") : offered[chosen].name,
+			   offered[chosen].unit, true);
 	t->profile->measures[0].lost = t->lost;
 	t->profile->measures[0].cut = r->lost_bytes > 0;
 	*profile = t->profile;
@@ -354,6 +412,7 @@ static fg_status read_jfr(fg_reading *reading, fg_profile **profile, fg_error *e
 	recording r = {.reading = reading, .expansion.reading = reading};
 
 	*profile = NULL;
+	r.sampler.expansion = &r.expansion;
 	for (size_t i = 0; i < METRICS; i++)
 		r.tallies[i].stacks.expansion = &r.expansion;
 
@@ -372,6 +431,7 @@ static fg_status read_jfr(fg_reading *reading, fg_profile **profile, fg_error *e
 		fg_jfr_stacks_free(&r.tallies[i].stacks);
 		fg_profile_free(r.tallies[i].profile);
 	}
+	fg_buffer_free(&r.sampler.text);
 	return status;
 }
 

@@ -29,6 +29,8 @@ typedef enum fg_jfr_role {
 	FG_JFR_TYPE,
 	FG_JFR_NAME,
 	FG_JFR_DESCRIPTOR,
+	FG_JFR_STATE,
+	FG_JFR_VALUE,
 	FG_JFR_ROLE_COUNT,
 } fg_jfr_role;
 

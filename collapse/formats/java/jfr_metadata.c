@@ -17,6 +17,7 @@ static const struct {
 	{"stackTrace", FG_JFR_STACK},
 	{"weight", FG_JFR_WEIGHT},
 	{"samples", FG_JFR_WEIGHT},
+	{"samplesCount", FG_JFR_WEIGHT},
 	{"lostSamples", FG_JFR_WEIGHT},
 	{"amount", FG_JFR_SIZE},
 	{"tlabSize", FG_JFR_TLAB_SIZE},
@@ -31,6 +32,8 @@ static const struct {
 	{"string", FG_JFR_NAME},
 	{"description", FG_JFR_NAME},
 	{"descriptor", FG_JFR_DESCRIPTOR},
+	{"state", FG_JFR_STATE},
+	{"value", FG_JFR_VALUE},
 };
 
 static const struct {

@@ -1,0 +1,104 @@
+#include "collapse/formats/java/jfr_sampler.h"
+
+#include "lib/base/array.h"
+
+/* The text lasts until the next call. Past the limit on expansion, the sampler's buffer fails. */
+static fg_str text_of(fg_jfr_sampler *sampler, const fg_jfr_chunk *chunk,
+		      const fg_jfr_record *record, fg_jfr_role role)
+{
+	fg_buffer *text = &sampler->text;
+
+	text->len = 0;
+	if (!fg_expansion_spend(sampler->expansion, fg_jfr_add_text(chunk, record, role, text)))
+		text->failed = true;
+	return fg_buffer_str(text);
+}
+
+bool fg_jfr_sampler_start_chunk(fg_jfr_sampler *sampler, const fg_jfr_chunk *chunk)
+{
+	sampler->by_async_profiler = false;
+	sampler->default_state = sampler->sleeping_state = FG_NONE;
+	for (uint32_t i = 0; i < chunk->keys.count && !sampler->text.failed; i++) {
+		const fg_str type = chunk->types[chunk->constants[i].type].name;
+		fg_jfr_record constant;
+
+		if (!fg_str_equal(type, FG_STR("jdk.types.FrameType")) &&
+		    !fg_str_equal(type, FG_STR("jdk.types.ThreadState")))
+			continue;
+		fg_jfr_open_constant(chunk, i, &constant);
+		const fg_str name = text_of(sampler, chunk, &constant, FG_JFR_NAME);
+
+		/* With jfrsync both write chunks to one file. The JDK knows no kernel frames. */
+		if (fg_str_equal(name, FG_STR("Kernel")))
+			sampler->by_async_profiler = true;
+		else if (fg_str_equal(name, FG_STR("STATE_DEFAULT")))
+			sampler->default_state = i;
+		else if (fg_str_equal(name, FG_STR("STATE_SLEEPING")))
+			sampler->sleeping_state = i;
+	}
+	return !sampler->text.failed;
+}
+
+static fg_jfr_trigger trigger_of(fg_str event)
+{
+	static const char *const cpu_clocks[] = {"cpu", "cpu-clock", "itimer", "ctimer"};
+
+	for (size_t i = 0; i < FG_COUNT_OF(cpu_clocks); i++)
+		if (fg_str_equal(event, fg_str_of(cpu_clocks[i])))
+			return FG_JFR_BY_CPU;
+	return fg_str_equal(event, FG_STR("wall")) ? FG_JFR_BY_WALL_CLOCK : FG_JFR_BY_EVENT;
+}
+
+static void read_setting(fg_jfr_sampler *sampler, const fg_jfr_chunk *chunk,
+			 const fg_jfr_record *setting)
+{
+	const fg_str name = text_of(sampler, chunk, setting, FG_JFR_NAME);
+
+	if (fg_str_equal(name, FG_STR("wall"))) {
+		sampler->has_wall_clock = true;
+	} else if (fg_str_equal(name, FG_STR("event"))) {
+		const fg_str event = text_of(sampler, chunk, setting, FG_JFR_VALUE);
+
+		/* It comes before `wall`, so a recording that was appended starts afresh here. */
+		sampler->has_wall_clock = false;
+		sampler->has_settings = sampler->by_async_profiler = true;
+		sampler->trigger = trigger_of(event);
+		fg_measure_set_name(sampler->event, event);
+	}
+}
+
+static bool has_state(const fg_jfr_chunk *chunk, const fg_jfr_record *sample, uint32_t state)
+{
+	return state != FG_NONE && fg_jfr_constant_of(chunk, sample, FG_JFR_STATE) == state;
+}
+
+bool fg_jfr_sampler_learn(fg_jfr_sampler *sampler, const fg_jfr_chunk *chunk, uint32_t type,
+			  fg_jfr_cursor body)
+{
+	const fg_str name = chunk->types[type].name;
+	fg_jfr_record event;
+
+	if (fg_str_equal(name, FG_STR("jdk.ActiveSetting")) &&
+	    fg_jfr_take_record(chunk, type, &body, &event))
+		read_setting(sampler, chunk, &event);
+	/* Without the settings, a sleeping thread still gives the wall clock away. */
+	else if (sampler->by_async_profiler && !sampler->has_settings &&
+		 fg_str_equal(name, FG_STR("jdk.ExecutionSample")) &&
+		 fg_jfr_take_record(chunk, type, &body, &event))
+		sampler->has_wall_clock |= has_state(chunk, &event, sampler->sleeping_state);
+	return !sampler->text.failed;
+}
+
+/* The wall clock says whether a thread was runnable or asleep. The other engines write
+ * STATE_DEFAULT, or STATE_RUNNABLE in the versions that could not run beside the wall clock. */
+fg_jfr_trigger fg_jfr_sampler_trigger(const fg_jfr_sampler *sampler, const fg_jfr_chunk *chunk,
+				      const fg_jfr_record *sample)
+{
+	if (has_state(chunk, sample, sampler->sleeping_state))
+		return FG_JFR_BY_WALL_CLOCK;
+	if (!sampler->by_async_profiler)
+		return FG_JFR_BY_CPU;
+	if (sampler->has_wall_clock && !has_state(chunk, sample, sampler->default_state))
+		return FG_JFR_BY_WALL_CLOCK;
+	return sampler->has_settings ? sampler->trigger : FG_JFR_BY_EVENT;
+}
