@@ -3,8 +3,14 @@
 #include "lib/base/any_case.h"
 #include "lib/base/array.h"
 
-/* In a shape, # stands for one or more digits, % for one or more hexadecimal digits, & for
- * exactly 16 of those, ? for any of V8's tier marks, and $ at the end for the end of the name. */
+/* In a shape:
+ *   #  is one or more digits
+ *   %  is one or more hexadecimal digits, and & exactly 16 of them
+ *   ~  is a hash in decimal: 4 digits or more
+ *   @  is such a hash, or a random word of 7 or 8 letters and digits
+ *   ?  is V8's tier mark, if there is one
+ *   !  is the end of a word
+ *   $  is the end of the name if it comes last, and otherwise itself */
 typedef struct rule {
 	const char *shape, *replacement;
 } rule;
@@ -14,8 +20,11 @@ static const rule at_start[] = {
 	{"LazyCompile:?", "JS:"},
 	{"Function:?", "JS:"},
 	{"InterpretedFunction:?", "JS:"},
-	{"Script:?", "Script:"},
-	{"Eval:?", "Eval:"},
+	/* A file's top level is called so only until it is compiled. */
+	{"Script:?", "JS:"},
+	{"Eval:?", "JS:"},
+	{"stub<#>", "stub"},
+	{"$Proxy#!", "$Proxy"},
 	{"thread (#)", "thread"},
 	{"thread (0x%)", "thread"},
 	{"process #:", "process:"},
@@ -28,13 +37,52 @@ static const rule anywhere[] = {
 	{"::h&", ""},
 	{"17h&E", "E"},
 	{"[&]", ""},
-	/* The JVM */
-	{"$$Lambda$#", "$$Lambda"},
+	/* Tiers: async-profiler's, WebAssembly's and .NET's */
+	{"_[0]$", ""},
+	{"_[1]$", ""},
+	{"-liftoff$", ""},
+	{"-turbofan$", ""},
+	{"[PreJIT]", ""},
+	{"[PreJit-cold]", ""},
+	{"[MinOptJitted]", ""},
+	{"[QuickJitted]", ""},
+	{"[InstrumentedTier]", ""},
+	{"[InstrumentedTierOptimized]", ""},
+	{"[Optimized]", ""},
+	{"[OptimizedTier1]", ""},
+	{"[OptimizedTier1OSR]", ""},
+	/* .NET's compiled expressions */
+	{"::lambda_method#!", "::lambda_method"},
+	/* The JVM's hidden classes, to whose address the Flight Recorder adds a hash */
+	{"$$Lambda$#!", "$$Lambda"},
+	{"+0x%.#!", ""},
+	{"+0x%/#!", ""},
 	{"/0x%", ""},
 	{".0x%", ""},
-	{"$Proxy#", "$Proxy"},
-	{"Accessor#.", "Accessor."},
-	{"Accessor#:", "Accessor:"},
+	/* Its proxies and reflection */
+	{".proxy#.$Proxy#!", ".proxy.$Proxy"},
+	{"/proxy#/$Proxy#!", "/proxy/$Proxy"},
+	{".$Proxy#!", ".$Proxy"},
+	{"/$Proxy#!", "/$Proxy"},
+	{" $Proxy#!", " $Proxy"},
+	{"GeneratedMethodAccessor#", "GeneratedMethodAccessor"},
+	{"GeneratedConstructorAccessor#", "GeneratedConstructorAccessor"},
+	{"GeneratedSerializationConstructorAccessor#", "GeneratedSerializationConstructorAccessor"},
+	/* Classes made by CGLIB, Guice, Javassist and Byte Buddy, and by libraries that use them */
+	{"CGLIB$$%!", "CGLIB"},
+	{"ByGuice$$%!", "ByGuice"},
+	{"_$$_jvst%_%!", "_$$_jvst"},
+	{"_$$_javassist_#", "_$$_javassist"},
+	{"$ByteBuddy$@", "$ByteBuddy"},
+	{"$MockitoMock$@", "$MockitoMock"},
+	{"$HibernateProxy$@", "$HibernateProxy"},
+	{"$HibernateBasicProxy$@", "$HibernateBasicProxy"},
+	{"$HibernateInstantiator$@", "$HibernateInstantiator"},
+	{"$HibernateAccessOptimizer$@", "$HibernateAccessOptimizer"},
+	{"$auxiliary$@", "$auxiliary"},
+	{"$accessor$@", "$accessor"},
+	{"$original$@", "$original"},
+	/* async-profiler's threads */
 	{" tid=#", ""},
 	/* Compilers' copies of a function */
 	{".isra.#", ""},
@@ -57,6 +105,10 @@ static const rule anywhere[] = {
 	{" <%>]$", "]"},
 };
 
+/* Only in names of generated classes, since elsewhere such numbers tell functions apart. */
+static const rule in_lambda[] = {{"/#!", ""}, {".#!", ""}, {"$~", ""}};
+static const rule in_cglib[] = {{"$#$", ""}, {"$#_[#]$", ""}, {"$#(", "("}};
+
 static const rule address = {"0x%", "0x..."};
 
 static size_t count_while(fg_str text, size_t at, bool (*holds)(char))
@@ -78,6 +130,27 @@ static bool is_tier_mark(char c)
 	return fg_is_one_of(c, "*~^+'");
 }
 
+static bool is_alphanumeric(char c)
+{
+	return fg_is_letter(c) || fg_is_digit(c);
+}
+
+/* An o before the mark means code that was entered by on-stack replacement. */
+static size_t tier_mark_length(fg_str name, size_t at)
+{
+	const size_t osr = fg_str_has_at(name, at, "o*") || fg_str_has_at(name, at, "o+");
+
+	return osr + count_while(name, at + osr, is_tier_mark);
+}
+
+static size_t id_length(fg_str name, size_t at, bool may_be_word)
+{
+	const size_t length = count_while(name, at, is_alphanumeric);
+	const bool is_number = length >= 4 && count_while(name, at, fg_is_digit) == length;
+
+	return is_number || (may_be_word && (length == 7 || length == 8)) ? length : 0;
+}
+
 /* Where the shape ends if it stands at `at`, or 0. */
 static size_t match(const char *shape, fg_str name, size_t at)
 {
@@ -89,10 +162,17 @@ static size_t match(const char *shape, fg_str name, size_t at)
 		if (*shape == '?') {
 			if (at < name.len && name.data[at] == ':')
 				return 0;
-			at += count_while(name, at, is_tier_mark);
+			at += tier_mark_length(name, at);
 			continue;
 		}
-		if (*shape == '#')
+		if (*shape == '!') {
+			if (at < name.len && is_alphanumeric(name.data[at]))
+				return 0;
+			continue;
+		}
+		if (*shape == '~' || *shape == '@')
+			length = id_length(name, at, *shape == '@');
+		else if (*shape == '#')
 			length = count_while(name, at, fg_is_digit);
 		else if (*shape == '%' || *shape == '&')
 			length = count_while(name, at, fg_is_hex_digit);
@@ -156,15 +236,9 @@ static size_t thread_number_length(fg_str name, size_t at, bool surely_thread)
 	return 1 + digits;
 }
 
-/* A lambda's class may end in a bare number: Shop$$Lambda$14/1831932724.run. */
-static size_t lambda_number_length(const fg_buffer *out, fg_str name, size_t at)
+static bool has(fg_str name, const char *part)
 {
-	if (!fg_is_one_of(name.data[at], "/.") ||
-	    !fg_str_ends_with(fg_buffer_str(out), FG_STR("$$Lambda")))
-		return 0;
-	const size_t digits = count_while(name, at + 1, fg_is_digit);
-
-	return digits > 0 ? 1 + digits : 0;
+	return fg_str_contains(name, fg_str_of(part));
 }
 
 void fg_stable_name_write(fg_buffer *out, const fg_frame_text *frame, bool is_root)
@@ -172,13 +246,17 @@ void fg_stable_name_write(fg_buffer *out, const fg_frame_text *frame, bool is_ro
 	const fg_str name = frame->name;
 	const bool surely_thread =
 		is_root && (frame->kind == FG_KIND_THREAD || sounds_like_a_thread(name));
+	const bool generated = has(name, "$");
+	const bool is_lambda = generated && (has(name, "$$Lambda") || has(name, "LambdaForm$") ||
+					     has(name, "$$InjectedInvoker"));
+	const bool is_cglib = generated && has(name, "CGLIB$");
 	const size_t start = out->len;
 	size_t at = 0;
 
 	/* Some versions of V8 give the tier mark alone. A source line tells it from other uses. */
 	if (!apply(out, at_start, FG_COUNT_OF(at_start), name, &at) &&
-	    fg_str_contains(name, FG_STR("js:")))
-		at = count_while(name, 0, is_tier_mark);
+	    (has(name, "js:") || has(name, ".ts:") || has(name, " node:")))
+		at = tier_mark_length(name, 0);
 	while (at < name.len) {
 		/* Names are mostly lowercase letters, with which no rule below starts. */
 		const size_t letters = count_while(name, at, is_lowercase);
@@ -188,16 +266,15 @@ void fg_stable_name_write(fg_buffer *out, const fg_frame_text *frame, bool is_ro
 		if (at == name.len)
 			break;
 
-		const bool starts_word = at == 0 || !(fg_is_letter(name.data[at - 1]) ||
-						      fg_is_digit(name.data[at - 1]));
+		const bool starts_word = at == 0 || !is_alphanumeric(name.data[at - 1]);
 
 		if (apply(out, anywhere, FG_COUNT_OF(anywhere), name, &at) ||
+		    (is_lambda && apply(out, in_lambda, FG_COUNT_OF(in_lambda), name, &at)) ||
+		    (is_cglib && apply(out, in_cglib, FG_COUNT_OF(in_cglib), name, &at)) ||
 		    (starts_word && apply(out, &address, 1, name, &at)))
 			continue;
-		size_t skipped = lambda_number_length(out, name, at);
+		const size_t skipped = is_root ? thread_number_length(name, at, surely_thread) : 0;
 
-		if (skipped == 0 && is_root)
-			skipped = thread_number_length(name, at, surely_thread);
 		if (skipped == 0)
 			fg_buffer_add_char(out, name.data[at]);
 		at += skipped ? skipped : 1;

@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+# async-profiler's recordings, and the names that runtimes make up. The counts are those of
+# async-profiler's converter.
+load helpers
+
+JFR=$ROOT/samples/formats/jfr
+
+# measure [FLAG...] FILE: prints the `# fg:` comment.
+measure() {
+	fg-collapse -q "$@" | sed -n 1p
+}
+
+@test "CPU and wall-clock samples of one recording are told apart" {
+	equal "$(measure "$JFR/cpu-and-wall.jfr")" "# fg: event=cpu samples=21 unit=samples"
+	equal "$(measure --metric wall "$JFR/cpu-and-wall.jfr")" "# fg: event=wall samples=612 unit=samples"
+}
+
+@test "an old recording's runnable samples are of the event that its settings name" {
+	equal "$(measure "$JFR/wall-2.9.jfr")" "# fg: event=wall samples=630 unit=samples"
+	equal "$(measure "$JFR/page-faults-2.9.jfr")" "# fg: event=page-faults samples=155 unit=samples"
+}
+
+@test "the settings hold for later chunks, and without them the event is unknown" {
+	equal "$(measure "$JFR/method-in-chunks.jfr")" "# fg: event=Busy.nap samples=220 unit=samples"
+	size=$((16#$(od -An -tx1 -j8 -N8 "$JFR/method-in-chunks.jfr" | tr -d ' ')))
+	tail -c "+$((size + 1))" "$JFR/method-in-chunks.jfr" >later.jfr
+	[[ $(measure later.jfr) == "# fg: samples="* ]]
+}
+
+@test "recordings in one file keep their own events" {
+	cat "$JFR"/{cpu-and-wall,page-faults-2.9,app}.jfr >all.jfr
+	cpu=$(awk '!/^#/ { sum += $NF } END { print sum + 21 }' "$JFR/app.jfr.folded")
+	equal "$(measure all.jfr)" "# fg: event=page-faults samples=155 unit=samples"
+	equal "$(measure --metric cpu all.jfr)" "# fg: event=cpu samples=$cpu unit=samples"
+	cat "$JFR/method-in-chunks.jfr" >>all.jfr
+	run ! fg-collapse all.jfr
+	[[ $output == *'a recording of "Busy.nap" follows one of "page-faults"'* ]]
+}
+
+@test "fg-diff refuses to compare CPU samples with page faults" {
+	run ! fg-diff "$JFR/cpu-and-wall.jfr" "$JFR/page-faults-2.9.jfr"
+	[[ $output == *"the events differ: cpu and page-faults"* ]]
+}
+
+@test "live objects are those that were kept" {
+	equal "$(fg-collapse --metric live --no-header "$JFR/live.jfr")" "Busy.main;Busy.keep 9437328"
+}
+
+@test "tiers and generated names merge under --stable-names" {
+	for name in stable-names-jvm stable-names-v8-osr; do
+		fg-collapse --stable-names "$ROOT/tests/cases/$name/input.folded" | awk '{ print $NF }' |
+			sort -n | diff - "$ROOT/tests/cases/$name/expected.weights"
+	done
+}
