@@ -1,9 +1,12 @@
-/* Java thread dumps, from jstack, jcmd or SIGQUIT. Each thread of each dump is one sample. */
+/* Java thread dumps, from jstack, jcmd, jhsdb or SIGQUIT, and as libraries print them from a
+ * ThreadMXBean. Each thread of each dump is one sample. */
 #include <stdlib.h>
 
 #include "collapse/builder.h"
 #include "collapse/formats/table.h"
+#include "lib/base/any_case.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 typedef enum state {
 	UNSTATED,
@@ -50,31 +53,44 @@ static const char *const parking_leaves[] = {
 };
 static const char *const chatter[] = {
 	"- ",
-	"Full thread dump",
-	"Threads class SMR",
 	"_java_thread_list",
 	"_to_delete_list",
 	"next-> ",
 	"0x",
 	"}",
-	"Locked ownable",
 	"Number of locked",
 	"No compile task",
 	"Compiling:",
-	"JNI global",
 	"Carrying virtual",
 	"Found ",
+	"owned by ",
+	"Attaching to ",
+	"Debugger attached",
+	"Server compiler",
+	"Client compiler",
+	"JVM version is",
+	"Deadlock Detection",
+	"No deadlocks found",
+	"Finding concurrent locks",
+	"JavaThread state:",
 	NULL,
 };
 
 typedef struct dumps {
 	fg_builder builder;
 	uint64_t waiting, frameless;
-	bool expects_more; /* A thread without a blank line after it is cut. */
-	bool in_report;	   /* Of deadlocks, which repeats stacks, or of the heap. */
+
+	/* What tells a cut dump from a whole one. */
+	bool has_title;	    /* The dump began with "Full thread dump", and has had no trailer. */
+	bool needs_trailer; /* HotSpot wrote it, so it must end with "JNI global refs". */
+	bool spaced;	    /* An empty line has come since the title. */
+	bool has_stump;	    /* The input ends within a line of the open thread. */
+
+	bool in_report; /* Of deadlocks, which repeats stacks, or of the heap. */
 
 	/* The current thread. */
 	bool open, leaf_waits, leaf_parks;
+	bool at_entry; /* Its last frame so far is one in which threads start. */
 	state state;
 	uint32_t root;
 	uint32_t *frames; /* Leaf first. */
@@ -90,35 +106,81 @@ static bool matches_any(fg_str text, bool (*matches)(fg_str, fg_str), const char
 	return false;
 }
 
-/* `"main" #1 prio=5 ...` or `#1 "main" ...`. One of the JVM's own threads may lack its name. */
-static bool parse_header(fg_str line, fg_str *name, fg_str *rest)
+/* Whether this is what follows a thread's name in quotes. */
+static bool starts_fields(fg_str rest)
 {
-	size_t open = 0, close = line.len;
+	static const char *const fields[] = {
+		" #",	" daemon ", " prio=",	    " os_prio=", " tid=",
+		" id=", " Id=",	    " - Thread t@", NULL};
 
-	if (fg_str_has_at(line, 0, "os_prio=")) {
-		*name = FG_STR("");
-		*rest = line;
-		return true;
-	}
+	return fg_scan_starts_with_any(rest, fields);
+}
+
+/* `"main" #1 prio=5 ...` or `#1 "main" ...`. A name may hold quotes, and the name of a lock's
+ * owner may follow in quotes too. */
+static bool parse_quoted_header(fg_str line, fg_str *name, fg_str *rest)
+{
+	size_t open = 0;
+
 	if (line.len > 1 && line.data[0] == '#' && fg_is_digit(line.data[1]))
 		for (open = 1; open < line.len && fg_is_one_of(line.data[open], "0123456789 ");)
 			open++;
 	if (!fg_str_has_at(line, open, "\""))
 		return false;
-	while (close > open + 1 && line.data[close - 1] != '"')
-		close--;
-	if (close == open + 1)
+	*name = fg_str_from(line, open + 1);
+	for (size_t at = 0; at < name->len; at++) {
+		*rest = fg_str_from(*name, at + 1);
+		if (name->data[at] == '"' && starts_fields(*rest)) {
+			name->len = at;
+			return true;
+		}
+	}
+	return fg_scan_cut_last(name, "\"", rest) &&
+	       (open > 0 || fg_str_contains(*rest, FG_STR("prio=")) ||
+		fg_str_contains(*rest, FG_STR("id=")) || fg_str_contains(*rest, FG_STR("Id=")));
+}
+
+static bool parse_header(fg_str line, fg_str *name, fg_str *rest)
+{
+	uint64_t id;
+
+	if (parse_quoted_header(line, name, rest))
+		return true;
+	*name = FG_STR("");
+	*rest = line;
+	/* One of the JVM's own threads may lack its name. */
+	if (fg_str_has_at(line, 0, "os_prio="))
+		return true;
+	/* jstack -F gives no names: `Thread 4100: (state = IN_JAVA)`. */
+	if (fg_str_has_at(line, 0, "Thread ") && fg_str_contains(line, FG_STR(": (state = "))) {
+		*name = FG_STR("Thread");
+		return true;
+	}
+	/* Dropwizard's older form has no quotes: `main id=1 state=RUNNABLE`. */
+	*name = line;
+	return fg_scan_cut_last(name, " id=", rest) && fg_scan_take_number(rest, &id) &&
+	       fg_str_has_at(*rest, 0, "state=");
+}
+
+/* `- package.Class.method(int) @bci=4, line=12 (Compiled frame)`, from jhsdb or jstack -F. */
+static bool parse_debugger_frame(fg_str line, fg_place *place)
+{
+	fg_str position, number;
+
+	if (!fg_scan_take(&line, "- ") || !fg_scan_cut_last(&line, " @bci=", &position) ||
+	    !fg_str_ends_with(position, FG_STR(")")))
 		return false;
-	*name = fg_str_slice(line, open + 1, close - 1);
-	*rest = fg_str_from(line, close);
-	return open > 0 || fg_str_contains(*rest, FG_STR("prio=")) ||
-	       fg_str_contains(*rest, FG_STR("id=")) || fg_str_contains(*rest, FG_STR("Id=")) ||
-	       fg_str_starts_with(*rest, FG_STR(" #"));
+	*place = (fg_place){0};
+	if (fg_scan_cut_last(&position, "line=", &number))
+		(void)fg_scan_take_number(&number, &place->line);
+	return fg_str_next_field(&line, '(', &place->name);
 }
 
 /* `at [loader/module/]package.Class.method([module/]File.java:12)`; JDK 21 may omit the `at`. */
 static bool parse_frame(fg_str line, fg_place *place)
 {
+	if (fg_str_has_at(line, 0, "- "))
+		return parse_debugger_frame(line, place);
 	const bool marked = fg_str_starts_with(line, FG_STR("at "));
 	const char *open = line.len > 0 ? memrchr(line.data, '(', line.len) : NULL;
 
@@ -161,14 +223,29 @@ static bool probe_jstack(fg_head head)
 	return false;
 }
 
+/* The first word that names a state counts. Other words in lower case, such as jstack's "waiting
+ * on condition", are no state unless `state` comes before them. */
 static state state_in(fg_str text)
 {
-	static const char *const waiting[] = {" WAITING", " TIMED_WAITING", " BLOCKED",
-					      " NEW",	  " TERMINATED",    NULL};
+	static const char *const waiting[] = {
+		"WAITING", "TIMED_WAITING", "BLOCKED", "BLOCKED_TRANS", "NEW", "TERMINATED", NULL};
+	bool (*equal)(fg_str, fg_str) = fg_str_equal;
 
-	if (fg_str_contains(text, FG_STR(" RUNNABLE")))
-		return RUNNABLE;
-	return matches_any(text, fg_str_contains, waiting) ? WAITING : UNSTATED;
+	for (size_t at = 0; at < text.len; at++) {
+		const size_t start = at;
+
+		while (at < text.len && (fg_is_letter(text.data[at]) || text.data[at] == '_'))
+			at++;
+		const fg_str word = fg_str_slice(text, start, at);
+
+		if (equal(word, FG_STR("RUNNABLE")))
+			return RUNNABLE;
+		if (matches_any(word, equal, waiting))
+			return WAITING;
+		if (fg_any_case_equal(word, FG_STR("state")))
+			equal = fg_any_case_equal;
+	}
+	return UNSTATED;
 }
 
 /* The threads of a pool share a root: a final -N goes. */
@@ -185,11 +262,11 @@ static void open_thread(dumps *d, fg_str name, fg_str rest)
 	d->root = fg_builder_frame(&d->builder, &(fg_place){.name = name, .kind = FG_KIND_THREAD});
 	d->state = state_in(rest);
 	d->open = true;
-	d->in_report = false;
+	d->in_report = d->at_entry = d->leaf_waits = d->leaf_parks = false;
 	d->depth = d->carrier_depth = 0;
 }
 
-static fg_status close_thread(dumps *d, bool cut, fg_error *error)
+static fg_status close_thread(dumps *d, bool truncated, fg_error *error)
 {
 	fg_builder *builder = &d->builder;
 
@@ -209,7 +286,7 @@ static fg_status close_thread(dumps *d, bool cut, fg_error *error)
 	}
 	for (size_t i = 0; i < d->depth; i++)
 		fg_builder_push(builder, d->frames[(i + d->carrier_depth) % d->depth]);
-	if (cut)
+	if (truncated)
 		fg_builder_push(
 			builder,
 			fg_builder_frame(builder, &(fg_place){.name = FG_STR(FG_TRUNCATED)}));
@@ -221,6 +298,10 @@ static fg_status close_thread(dumps *d, bool cut, fg_error *error)
 
 static fg_status add_frame(dumps *d, const fg_place *place, fg_error *error)
 {
+	static const char *const entries[] = {".run", ".main", ".<clinit>", "Continuation.enter",
+					      NULL};
+
+	d->at_entry = matches_any(place->name, fg_str_ends_with, entries);
 	if (d->depth == d->carrier_depth) {
 		d->leaf_waits = matches_any(place->name, fg_str_ends_with, waiting_leaves);
 		d->leaf_parks = matches_any(place->name, fg_str_ends_with, parking_leaves);
@@ -241,18 +322,35 @@ static bool is_stamp(fg_str line)
 	return fg_is_digit(line.data[0]) && blanks <= 1;
 }
 
-static fg_status read_line(dumps *d, fg_str line, fg_error *error)
+static bool is_state_line(fg_str line)
+{
+	return fg_any_case_starts_with(line, FG_STR("java.lang.Thread.State:")) ||
+	       fg_any_case_starts_with(line, FG_STR("State:"));
+}
+
+/* The end of the input ends a thread, unless the dump's own form shows that more must follow. */
+static bool is_cut(const dumps *d)
+{
+	if (d->has_stump || (d->has_title && d->needs_trailer))
+		return true;
+	return d->open && d->has_title && d->spaced && !d->at_entry &&
+	       (d->depth > 0 || d->state != UNSTATED);
+}
+
+static fg_status read_line(dumps *d, fg_str indented, fg_error *error)
 {
 	fg_reading *reading = d->builder.reading;
+	const bool may_be_stump = d->open && reading->input->unterminated;
+	const fg_str line = fg_str_trim(indented);
 	fg_str name, rest;
 	fg_place place;
 
-	if (line.len == 0 && d->open && reading->input->unterminated) {
-		d->expects_more = true; /* Cut within a frame's indentation. */
-		return FG_OK;
+	if (line.len == 0) {
+		d->spaced = true;
+		d->has_stump = may_be_stump && !d->at_entry && fg_scan_indent(indented) > 0 &&
+			       indented.data[0] != '\r';
+		return d->has_stump ? FG_OK : close_thread(d, false, error);
 	}
-	if (line.len == 0)
-		return close_thread(d, false, error);
 	if (parse_header(line, &name, &rest)) {
 		const fg_status status = close_thread(d, false, error);
 
@@ -261,7 +359,7 @@ static fg_status read_line(dumps *d, fg_str line, fg_error *error)
 	}
 	if (d->open && parse_frame(line, &place))
 		return add_frame(d, &place, error);
-	if (fg_str_starts_with(line, FG_STR("java.lang.Thread.State:"))) {
+	if (is_state_line(line)) {
 		d->state = state_in(line);
 	} else if (fg_str_starts_with(line, FG_STR("Mounted virtual thread"))) {
 		d->carrier_depth = d->depth;
@@ -269,12 +367,23 @@ static fg_status read_line(dumps *d, fg_str line, fg_error *error)
 		   fg_str_equal(line, FG_STR("Heap"))) {
 		d->in_report = true;
 		return close_thread(d, false, error);
-	} else if (fg_str_starts_with(line, FG_STR("Full thread dump ")) ||
-		   (d->open && reading->input->unterminated && line.data[0] != '-')) {
-		/* The stump of a frame also shows that the thread must go on. */
-		d->expects_more = true;
-	} else if (fg_str_starts_with(line, FG_STR("JNI global"))) {
-		d->expects_more = false;
+	} else if (d->open && fg_str_has_at(line, 0, "...")) {
+		/* ThreadInfo.toString stops after eight frames. */
+		return close_thread(d, true, error);
+	} else if (fg_str_has_at(line, 0, "Locked ")) {
+		return close_thread(d, false, error);
+	} else if (fg_str_has_at(line, 0, "Full thread dump ")) {
+		d->has_title = true;
+		d->spaced = false;
+		return close_thread(d, false, error);
+	} else if (fg_str_has_at(line, 0, "Threads class SMR")) {
+		d->needs_trailer = true;
+	} else if (fg_str_has_at(line, 0, "JNI global")) {
+		d->has_title = false;
+		d->needs_trailer = true;
+		return close_thread(d, false, error);
+	} else if (may_be_stump && !fg_str_has_at(line, 0, "- ")) {
+		d->has_stump = true;
 	} else if (!d->in_report && !is_stamp(line) &&
 		   !matches_any(line, fg_str_starts_with, chatter)) {
 		fg_reading_skip(reading, line, "it is no part of a thread dump");
@@ -289,11 +398,13 @@ static fg_status read_jstack(fg_reading *reading, fg_profile **profile, fg_error
 	fg_str line;
 
 	while (status == FG_OK && fg_input_next_line(reading->input, &line))
-		status = read_line(&d, fg_str_trim(line), error);
-	if (d.open && d.expects_more)
-		fg_reading_cut(reading, "in the middle of a thread");
+		status = read_line(&d, line, error);
+	const bool cut = is_cut(&d);
+
+	if (cut)
+		fg_reading_cut(reading, "in the middle of a %s", d.open ? "thread" : "dump");
 	if (status == FG_OK)
-		status = close_thread(&d, d.expects_more, error);
+		status = close_thread(&d, cut, error);
 	if (status == FG_OK) {
 		fg_builder_measure(&d.builder, FG_STR(""), FG_STR("samples"), false);
 		fg_reading_note_left_out(reading, *profile, fg_weight_of(d.waiting + d.frameless),

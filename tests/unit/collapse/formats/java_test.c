@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "collapse/formats/java/jfr_chunk.h"
 #include "tests/unit/collapse/reading.h"
 
@@ -77,6 +79,67 @@ TEST(a_thread_may_lack_its_name)
 		"GC 1\n[unknown] 1\n", NULL);
 }
 
+TEST(a_state_is_read_wherever_a_library_puts_it)
+{
+	static const char *const forms[][2] = {
+		{"\"a\" id=1 state=RUNNABLE\n", "\"b\" id=2 state=BLOCKED\n owned by a id=1\n"},
+		{"a id=1 state=RUNNABLE\n", "b id=2 state=TIMED_WAITING\n"},
+		{"\"a\" id=1 state=runnable\n", "\"b\" id=2 state=waiting\n"},
+		{"\"a\" prio=5 Id=1 RUNNABLE (in native)\n",
+		 "\"b\" Id=2 BLOCKED on L@1 owned by \"a RUNNABLE\" Id=1\n"},
+		{"\"a\" - Thread t@1\n java.lang.Thread.State: RUNNABLE\n",
+		 "\"b\" - Thread t@2\n java.lang.Thread.State: WAITING\n"},
+	};
+
+	for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+		char text[256];
+
+		(void)snprintf(text, sizeof text, "%s\tat A.f(A.java:1)\n\n%s\tat B.g(B.java:1)\n",
+			       forms[i][0], forms[i][1]);
+		assert_reads_with((fg_read_options){.strict = true}, text, "a;A.f 1\n",
+				  "waiting threads");
+		assert_reads_with((fg_read_options){.idle = true}, text, "a;A.f 1\nb;B.g 1\n",
+				  NULL);
+	}
+}
+
+TEST(the_debuggers_dumps_are_read)
+{
+	assert_reads_with(
+		(fg_read_options){.strict = true},
+		"Attaching to process ID 1, please wait...\nThread 2: (state = IN_JAVA)\n"
+		" - A.f(int, long) @bci=4, line=12 (Compiled frame; information may be imprecise)\n"
+		" - A.run() @bci=1 (Interpreted frame)\n\nThread 3: (state = BLOCKED)\n"
+		" - B.run() @bci=1 (Interpreted frame)\n",
+		"Thread;A.run;A.f 1\n", "waiting threads");
+}
+
+TEST(a_stack_that_thread_info_shortened_is_truncated)
+{
+	assert_reads("\"a\" Id=1 RUNNABLE\n\tat A.f(A.java:1)\n\t...\n\n", "a;[truncated];A.f 1\n",
+		     NULL);
+}
+
+#define ONE_THREAD "Full thread dump VM:\n\n\"a\" #1 prio=5\n\tat A.f(A.java:1)\n"
+
+static void assert_cut(const char *text, const char *stack, const char *note)
+{
+	outcome got = read_bytes(fg_str_of(text), (fg_read_options){0});
+
+	assert_contains(fg_buffer_text(&got.folded), stack);
+	assert_noted(&got, note);
+	outcome_free(&got);
+}
+
+TEST(a_dump_is_cut_only_if_its_form_shows_it)
+{
+	assert_reads(ONE_THREAD "\tat A.main(A.java:2)", "a;A.main;A.f 1\n", NULL);
+	assert_reads(ONE_THREAD "\tat A.main(A.java:2)\r\n", "a;A.main;A.f 1\n", NULL);
+	assert_reads(ONE_THREAD "   Locked ownable synchronizers:\n\t- None", "a;A.f 1\n", NULL);
+	assert_cut(ONE_THREAD, "a;[truncated];A.f 1\n", "middle of a thread");
+	assert_cut("Threads class SMR info:\n" ONE_THREAD "\n", "a;A.f 1\n", "middle of a dump");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -87,6 +150,10 @@ int main(void)
 		cmocka_unit_test(every_string_encoding_becomes_utf8),
 		cmocka_unit_test(an_unknown_jfr_version_is_refused),
 		cmocka_unit_test(a_thread_may_lack_its_name),
+		cmocka_unit_test(a_state_is_read_wherever_a_library_puts_it),
+		cmocka_unit_test(the_debuggers_dumps_are_read),
+		cmocka_unit_test(a_stack_that_thread_info_shortened_is_truncated),
+		cmocka_unit_test(a_dump_is_cut_only_if_its_form_shows_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
