@@ -42,7 +42,7 @@ typedef struct sheet {
 	fg_csv table;
 	fg_tree_layout layout;
 	const fg_tree_metric *metric;
-	char self_mark, total_mark;
+	char self_mark, total_mark, level_mark, line_mark;
 	bool draws_tree;
 } sheet;
 
@@ -138,14 +138,15 @@ static fg_status add_row(sheet *s, size_t at, fg_error *error)
 	row.place.name = fg_str_trim(fg_str_from(name, start));
 	row.place.module = fg_str_trim(fg_csv_cell(table, at, layout->module));
 	row.place.file = fg_str_trim(fg_csv_cell(table, at, layout->file));
-	if (fg_csv_parse_number(fg_csv_cell(table, at, layout->line), '\0', 0, &line))
+	if (fg_csv_parse_number(fg_csv_cell(table, at, layout->line), s->line_mark, 0, &line))
 		row.place.line = line.value.whole;
 	if (!parse_amount(s, fg_csv_cell(table, at, s->metric->self), s->self_mark, &row.self,
 			  &row.rounding) ||
 	    !parse_amount(s, fg_csv_cell(table, at, s->metric->total), s->total_mark, &row.total,
 			  &row.rounding) ||
-	    (has_level &&
-	     !fg_csv_parse_number(fg_csv_cell(table, at, layout->level), '\0', 0, &level)))
+	    (has_level && (!fg_csv_parse_number(fg_csv_cell(table, at, layout->level),
+						s->level_mark, 0, &level) ||
+			   level.value.fraction != 0)))
 		/* Skipping it would hand its callees to another caller. */
 		return fg_fail(
 			error, FG_BAD_INPUT, "line %llu: cannot read the numbers of %s as %s",
@@ -204,6 +205,10 @@ fg_status fg_tree_table_read(fg_reading *reading, const fg_tree_format *format,
 		format->lay_out(&s.table, &s.layout);
 		status = choose_metric(&s, reading, error);
 	}
+	if (status == FG_OK)
+		status = fg_csv_decimal_mark(&s.table, s.layout.level, true, &s.level_mark, error);
+	if (status == FG_OK && reading->options->lines)
+		status = fg_csv_decimal_mark(&s.table, s.layout.line, true, &s.line_mark, error);
 	for (size_t row = 1; status == FG_OK && row < s.table.row_count; row++)
 		status = add_row(&s, row, error);
 	fg_csv_free(&s.table);

@@ -178,6 +178,18 @@ static void the_oldest_pictures_have_their_titles_in_a_call(void **state)
 		     "[not shown] 1\nparse 3\n", "read from a picture");
 }
 
+#define LEVELS "Level;Function Name;Exclusive Samples;Function Line Number;Source File\n"
+
+TEST(levels_and_lines_may_have_decimals)
+{
+	const fg_read_options lines = {.lines = true};
+
+	assert_has(lines, LEVELS "0,0;app;0,0;;\n1,0;f;1,0;12,0;a.c\n2,0;g;2,0;1.200,0;a.c\n",
+		   "\nf:a.c:12 1\nf:a.c:12;g:a.c:1200 2\n", NULL);
+	assert_has(lines, LEVELS "0.00;app;0;;\n1.00;f;1;12.00;a.c\n", "\nf:a.c:12 1\n", NULL);
+	assert_refused(LEVELS "0;app;0;;\n1.5;f;1;;\n", "line 3");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -197,6 +209,7 @@ int main(void)
 		cmocka_unit_test(xctrace_takes_no_other_rows_for_samples),
 		cmocka_unit_test(xctrace_tells_of_uneven_samples),
 		cmocka_unit_test(the_oldest_pictures_have_their_titles_in_a_call),
+		cmocka_unit_test(levels_and_lines_may_have_decimals),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
