@@ -3,6 +3,7 @@
 
 #include "collapse/decode/json.h"
 #include "collapse/formats/table.h"
+#include "collapse/formats/tracers/reprints.h"
 #include "collapse/formats/tracers/tally.h"
 #include "collapse/metrics.h"
 #include "collapse/symbol_text.h"
@@ -13,7 +14,9 @@ typedef struct bpftrace {
 	fg_strings names; /* Of the maps, numbered as `maps`. */
 	fg_metric *maps;
 	size_t map_capacity;
-	uint32_t counted; /* The map that makes the profile, or FG_NONE so far. */
+	uint32_t counted;     /* The map that makes the profile, or FG_NONE so far. */
+	fg_reprints reprints; /* Of that map. */
+	bool print_ended;     /* Since its last entry. */
 
 	uint32_t map;	    /* Of the open entry, or FG_NONE. */
 	bool has_stack;	    /* Be it an empty one. */
@@ -109,15 +112,38 @@ static void end_stack_key(bpftrace *reader)
 	reader->stack_start = builder->depth;
 }
 
-/* An empty key is a stack, which is either empty or on other lines. */
-static void add_keys(bpftrace *reader, fg_str keys)
+/* Takes a key off `*keys`. Brackets hold their commas, as in a tuple or a C++ name. In text, a
+ * space follows each comma between keys. */
+static fg_str take_key(fg_str *keys, bool spaced)
 {
-	fg_str key;
+	const fg_str all = *keys;
+	size_t depth = 0, end = all.len;
 
-	if (keys.len == 0 || fg_str_ends_with(fg_str_trim(keys), FG_STR(",")))
+	for (size_t at = 0; at < all.len; at++) {
+		depth += fg_is_one_of(all.data[at], "(<");
+		depth -= depth > 0 && fg_is_one_of(all.data[at], ")>");
+		if (all.data[at] == ',' && depth == 0 &&
+		    (!spaced || at == 0 || fg_str_has_at(all, at, ", "))) {
+			end = at;
+			break;
+		}
+	}
+	/* A final comma comes before a stack, even if a name was cut off within its brackets. */
+	if (end == all.len && fg_str_ends_with(all, FG_STR(",")))
+		end--;
+	*keys = fg_str_from(all, end + (end < all.len));
+	return fg_str_trim(fg_str_slice(all, 0, end));
+}
+
+/* An empty key is a stack, which is either empty or on other lines. */
+static void add_keys(bpftrace *reader, fg_str keys, bool spaced)
+{
+	keys = fg_str_trim(keys);
+	if (keys.len == 0 || fg_str_ends_with(keys, FG_STR(",")))
 		reader->has_stack = true;
-	while (fg_str_next_field(&keys, ',', &key)) {
-		key = fg_str_trim(key);
+	while (keys.len > 0) {
+		const fg_str key = take_key(&keys, spaced);
+
 		if (key.len > 0)
 			fg_tally_add_key(&reader->tally, key);
 		else
@@ -142,10 +168,15 @@ static fg_status close_entry(bpftrace *reader, fg_str value, fg_error *error)
 		(void)fg_weight_add(&reader->maps[map].total, weight);
 	if (value.len == 0 && reading->input->unterminated)
 		fg_reading_cut(reading, "before a value");
-	if (map == reader->counted)
-		return fg_tally_count(&reader->tally, value, error);
-	fg_tally_drop(&reader->tally);
-	return FG_OK;
+	if (map != reader->counted) {
+		fg_tally_drop(&reader->tally);
+		return FG_OK;
+	}
+	if (reader->print_ended &&
+	    !fg_reprints_end_print(&reader->reprints, reader->tally.builder.profile))
+		return fg_fail_memory(error);
+	reader->print_ended = false;
+	return fg_tally_count(&reader->tally, value, error);
 }
 
 /* Reads what stands before, between or after an entry's stacks. */
@@ -155,7 +186,7 @@ static fg_status read_keys(bpftrace *reader, fg_str text, fg_error *error)
 	const bool closes = fg_scan_cut_last(&text, "]:", &value);
 
 	end_stack_key(reader);
-	add_keys(reader, text);
+	add_keys(reader, text, true);
 	return closes ? close_entry(reader, fg_str_trim(value), error) : FG_OK;
 }
 
@@ -179,11 +210,11 @@ static void read_json_key(bpftrace *reader, fg_str key)
 	fg_str line = key;
 
 	(void)fg_str_next_field(&key, '\n', &line);
-	add_keys(reader, line);
+	add_keys(reader, line, false);
 	while (fg_str_next_field(&key, '\n', &line)) {
 		if (fg_str_has_at(line, 0, ",")) {
 			end_stack_key(reader);
-			add_keys(reader, line);
+			add_keys(reader, line, false);
 		} else if (line.len > 0) {
 			push_frame(&reader->tally, line);
 		}
@@ -251,6 +282,14 @@ static fg_status read_line(bpftrace *reader, fg_str line, fg_error *error)
 	fg_str text = fg_str_trim(line), rest = text, name;
 	uint64_t lost;
 
+	/* The entries of one print stand together, or in one JSON record. */
+	reader->print_ended |= reader->map == FG_NONE && !fg_str_has_at(text, 0, "@") &&
+			       !fg_str_has_at(text, 0, "Lost ");
+	/* Another run starts with empty maps. */
+	if (reader->print_ended && !fg_weight_is_zero(tally->builder.profile->columns[0].total) &&
+	    (fg_str_has_at(text, 0, "Attach") ||
+	     fg_str_contains(text, FG_STR("\"attached_probes\""))))
+		reader->reprints.cleared = true;
 	if (text.len == 0)
 		return FG_OK;
 	if (is_json_record(text))
@@ -312,7 +351,13 @@ static fg_status read_bpftrace(fg_reading *reading, fg_profile **profile, fg_err
 		fg_reading_cut(reading, "in the middle of a stack");
 	if (status == FG_OK)
 		status = choose_map(&reader, error);
+	if (status == FG_OK && reader.reprints.count > 0 &&
+	    !fg_reprints_end_print(&reader.reprints, *profile))
+		status = fg_fail_memory(error);
+	if (status == FG_OK)
+		fg_reprints_settle(&reader.reprints, *profile, reading->notes);
 	fg_tally_finish(&reader.tally);
+	free(reader.reprints.nodes);
 	fg_strings_free(&reader.names);
 	free(reader.maps);
 	return status;

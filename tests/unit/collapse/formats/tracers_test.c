@@ -128,6 +128,24 @@ static void a_bpftrace_map_in_the_wrong_case_is_not_called_empty(void **state)
 			    "has no map named cpu; it has \"Cpu\"");
 }
 
+#define PRINT(f, g) "@[\n    f+1\n]: " #f "\n@[\n    g+1\n]: " #g "\n\n"
+#define GROWING PRINT(1, 2) PRINT(2, 5) PRINT(4, 7) PRINT(4, 9) PRINT(5, 12)
+
+TEST(a_bpftrace_map_that_is_never_cleared_counts_once)
+{
+	assert_reads(GROWING, "f 5\ng 12\n", "only the last of 5 prints");
+	assert_reads(GROWING PRINT(4, 12), "f 20\ng 47\n", NULL);
+	assert_reads(GROWING "Attaching 1 probe...\n" PRINT(5, 12), "f 21\ng 47\n", NULL);
+	assert_reads(PRINT(1, 2) PRINT(1, 3), "f 2\ng 5\n", "too small to show");
+}
+
+TEST(a_bpftrace_key_keeps_its_commas)
+{
+	assert_reads("@[a,b, map<int, long>::find(int, int), (1, 2), \n    f+1\n]: 1\n",
+		     "a,b;map<int, long>::find(int, int);(1, 2);f 1\n", NULL);
+	assert_reads("@[(sd-pa, \n    f+1\n]: 1\n", "(sd-pa;f 1\n", NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -148,6 +166,8 @@ int main(void)
 		cmocka_unit_test(bcc_does_not_join_stray_lines_to_the_next_stack),
 		cmocka_unit_test(a_fault_in_bpftrace_json_is_reported_by_its_line),
 		cmocka_unit_test(a_bpftrace_map_in_the_wrong_case_is_not_called_empty),
+		cmocka_unit_test(a_bpftrace_map_that_is_never_cleared_counts_once),
+		cmocka_unit_test(a_bpftrace_key_keeps_its_commas),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
