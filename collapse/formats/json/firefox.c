@@ -243,7 +243,8 @@ static fg_status add_sample(firefox *self, const fg_firefox_track *track, const 
 	uint32_t node;
 
 	if (track->metric <= FG_FIREFOX_TIME && !builder->reading->options->idle &&
-	    row->stack < self->stacks.graft.stack_count && self->stacks.idle[row->stack]) {
+	    row->stack < self->stacks.graft.stack_count &&
+	    (self->stacks.idle[row->stack] || (row->waited && self->file.measures_cpu))) {
 		fg_weight_add(&self->idle, row->weight);
 		return FG_OK;
 	}

@@ -74,6 +74,7 @@ typedef struct fg_firefox {
 	size_t scope_count, scope_capacity;
 	fg_firefox_track *tracks;
 	size_t track_count, track_capacity;
+	bool measures_cpu; /* Some sample used CPU time. Importers that do not know it write 0. */
 } fg_firefox;
 
 /* Adds nothing once the decoder has stopped. */

@@ -12,6 +12,7 @@ enum {
 	SAMPLE_TIME,
 	SAMPLE_TIME_DELTA,
 	SAMPLE_WEIGHT,
+	SAMPLE_CPU_DELTA,
 	UNUSED,
 };
 
@@ -42,6 +43,7 @@ static const struct field {
 	{"samples", "time", SAMPLE_TIME},
 	{"samples", "timeDeltas", SAMPLE_TIME_DELTA},
 	{"samples", "weight", SAMPLE_WEIGHT},
+	{"samples", "threadCPUDelta", SAMPLE_CPU_DELTA},
 };
 
 /* A table that is being read. */
@@ -108,6 +110,9 @@ static void add_value(table *in, int use, double value)
 		if (!isnan(value))
 			in->clock = use == SAMPLE_TIME ? value : in->clock + value;
 		fg_series_add_time(store, &in->track->series, in->clock);
+	} else if (use == SAMPLE_CPU_DELTA) {
+		in->file->measures_cpu |= value > 0;
+		fg_series_add_wait(store, &in->track->series, value == 0);
 	} else if (use == SAMPLE_WEIGHT) {
 		fg_weight weight = fg_weight_of(1);
 

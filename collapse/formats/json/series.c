@@ -3,7 +3,7 @@
 void fg_series_open(fg_series_store *store, fg_json *json)
 {
 	*store = (fg_series_store){json, FG_SPOOL_OF(uint32_t), FG_SPOOL_OF(fg_weight),
-				   FG_SPOOL_OF(double)};
+				   FG_SPOOL_OF(double), FG_SPOOL_OF(bool)};
 }
 
 void fg_series_close(fg_series_store *store)
@@ -11,6 +11,7 @@ void fg_series_close(fg_series_store *store)
 	fg_spool_free(&store->stacks);
 	fg_spool_free(&store->weights);
 	fg_spool_free(&store->times);
+	fg_spool_free(&store->waits);
 }
 
 static void add(const fg_json *json, fg_spool *spool, uint64_t *count, const void *value)
@@ -36,12 +37,19 @@ void fg_series_add_time(fg_series_store *store, fg_series *series, double time)
 	add(store->json, &store->times, &series->times, &time);
 }
 
+void fg_series_add_wait(fg_series_store *store, fg_series *series, bool waited)
+{
+	add(store->json, &store->waits, &series->waits, &waited);
+}
+
 static fg_status store_status(const fg_series_store *store, fg_error *error)
 {
 	fg_status status = fg_spool_status(&store->stacks, error);
 
 	if (status == FG_OK)
 		status = fg_spool_status(&store->weights, error);
+	if (status == FG_OK)
+		status = fg_spool_status(&store->waits, error);
 	return status == FG_OK ? fg_spool_status(&store->times, error) : status;
 }
 
@@ -50,6 +58,7 @@ fg_status fg_series_rewind(fg_series_store *store, fg_error *error)
 	fg_spool_rewind(&store->stacks);
 	fg_spool_rewind(&store->weights);
 	fg_spool_rewind(&store->times);
+	fg_spool_rewind(&store->waits);
 	return store_status(store, error);
 }
 
@@ -70,7 +79,8 @@ fg_status fg_series_take(fg_series_store *store, fg_series *series, fg_series_ro
 			       .has_time = series->times > 0};
 	if (take(&store->stacks, &series->stacks, &row->stack) &&
 	    take(&store->weights, &series->weights, &row->weight) &&
-	    take(&store->times, &series->times, &row->time))
+	    take(&store->times, &series->times, &row->time) &&
+	    take(&store->waits, &series->waits, &row->waited))
 		return FG_OK;
 	return store_status(store, error);
 }

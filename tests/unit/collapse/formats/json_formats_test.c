@@ -115,6 +115,21 @@ TEST(ghc_tree_may_be_very_deep)
 	fg_buffer_free(&text);
 }
 
+#define WITH_CPU(deltas)                                                                           \
+	"{\"meta\":{\"stackwalk\":1},\"threads\":[{\"name\":\"t\",\"stringArray\":[\"run\","       \
+	"\"nap\"],"                                                                                \
+	"\"frameTable\":{\"location\":[0,1]},\"stackTable\":{\"prefix\":[null,null],\"frame\":[0," \
+	"1]},"                                                                                     \
+	"\"samples\":{\"stack\":[0,0,1],\"weight\":[1,1,8],\"threadCPUDelta\":[" deltas "]}}]}"
+#define ALL_TEN "# fg: samples=10 unit=samples\nt;nap 8\nt;run 2\n"
+
+TEST(a_firefox_sample_that_used_no_cpu_is_idle)
+{
+	assert_reads(WITH_CPU("null,1000,0"), "# fg: samples=2 unit=samples\nt;run 2\n", "--idle");
+	assert_reads_with((fg_read_options){.idle = true}, WITH_CPU("null,1000,0"), ALL_TEN, NULL);
+	assert_reads(WITH_CPU("0,0,0"), ALL_TEN, NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -128,6 +143,7 @@ int main(void)
 		cmocka_unit_test(stackprof_without_raw_samples_invents_no_callers),
 		cmocka_unit_test(safari_targets_are_summed),
 		cmocka_unit_test(ghc_tree_may_be_very_deep),
+		cmocka_unit_test(a_firefox_sample_that_used_no_cpu_is_idle),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
