@@ -160,6 +160,19 @@ static fg_status add_stacks(const graphs *g, size_t event, fg_builder *builder, 
 			      fg_weight_of(stated.whole - shown), FG_UNTIMED, error);
 }
 
+/* Whether a last line needs no line break: it ends in a text that is known to be whole. */
+static bool is_whole(const graphs *g, fg_str line)
+{
+	entry e;
+
+	if (!parse_entry(line, &e))
+		return false;
+	const fg_str end = e.image.len > 0 ? e.image : e.name;
+
+	return fg_strings_find(&g->texts, end) != FG_NONE || fg_str_equal(end, FG_STR("main")) ||
+	       fg_str_equal(end, FG_STR("_start"));
+}
+
 static fg_status read_pmcstat(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	graphs g = {.image = FG_STR("")};
@@ -173,7 +186,7 @@ static fg_status read_pmcstat(fg_reading *reading, fg_profile **profile, fg_erro
 	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
 		if (fg_str_trim(line).len == 0)
 			continue;
-		if (reading->input->unterminated)
+		if (reading->input->unterminated && !is_whole(&g, line))
 			fg_reading_cut(reading, "in the middle of a line");
 		else if (parse_heading(line, &event))
 			status = fg_input_locate(reading->input, add_heading(&g, event, error),

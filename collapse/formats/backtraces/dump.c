@@ -78,18 +78,32 @@ void fg_dump_refuse_line(fg_dump *dump, fg_str line)
 	}
 }
 
-void fg_dump_refuse_open_end(fg_dump *dump)
+/* Whether threads start in the latest frame: all threads, or one that was read before. */
+static bool is_outermost(const fg_dump *dump)
 {
 	static const char *const outermost[] = {
-		"_start",	  "clone",     "clone3",      "main.main",	     "runtime.main",
-		"runtime.goexit", ":<module>", ":_bootstrap", ":_run_module_as_main"};
+		"_start",    "start_thread", "clone",
+		"clone3",    "main",	     "runtime.goexit",
+		":<module>", ":_bootstrap",  ":_run_module_as_main"};
+	const fg_profile *profile = dump->builder.profile;
+	const fg_str name = fg_buffer_str(&dump->name);
 
-	if (!dump->builder.reading->input->unterminated || dump->weight == 0)
-		return;
-	for (size_t i = 0; i < FG_COUNT_OF(outermost) && fg_dump_depth(dump) > 0; i++)
-		if (fg_str_ends_with(fg_buffer_str(&dump->name), fg_str_of(outermost[i])))
-			return;
-	fg_dump_refuse_line(dump, FG_STR(""));
+	for (size_t i = 0; i < FG_COUNT_OF(outermost); i++)
+		if (fg_str_ends_with(name, fg_str_of(outermost[i])))
+			return true;
+	for (uint32_t node = FG_ROOT + 1; node < profile->node_count; node++)
+		if (profile->nodes[node].parent == FG_ROOT &&
+		    fg_str_equal(name,
+				 fg_profile_frame_text(profile, profile->nodes[node].frame).name))
+			return true;
+	return false;
+}
+
+void fg_dump_refuse_open_end(fg_dump *dump)
+{
+	if (dump->builder.reading->input->unterminated && dump->weight > 0 &&
+	    !dump->line_is_whole && (fg_dump_depth(dump) == 0 || !is_outermost(dump)))
+		fg_dump_refuse_line(dump, FG_STR(""));
 }
 
 fg_status fg_dump_read(fg_dump *dump, fg_reading *reading, fg_profile **profile,
@@ -101,6 +115,7 @@ fg_status fg_dump_read(fg_dump *dump, fg_reading *reading, fg_profile **profile,
 	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
 		if ((*profile)->frame_count == 0 && !dump->waiting)
 			fg_reading_excuse_skipped(reading);
+		dump->line_is_whole &= fg_str_trim(line).len == 0;
 		status = read_line(context, line, error);
 	}
 	if (status == FG_OK)

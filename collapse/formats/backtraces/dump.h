@@ -8,7 +8,8 @@
 
 typedef struct fg_dump {
 	fg_builder builder;
-	uint64_t weight; /* Of the open backtrace, or 0 if there is none. */
+	uint64_t weight;    /* Of the open backtrace, or 0 if there is none. */
+	bool line_is_whole; /* Its own form shows that, so the latest line needs no line break. */
 
 	/* The latest frame, which waits for its source line. */
 	bool waiting;
@@ -37,8 +38,8 @@ void fg_dump_drop(fg_dump *dump);
 /* Skips the line, or drops the open backtrace if the line is the stump of a cut input. */
 void fg_dump_refuse_line(fg_dump *dump, fg_str line);
 
-/* Drops the open backtrace if the current line, a part of it, lacks its line break and the latest
- * frame is none that threads start in. */
+/* Drops the open backtrace if the current line, a part of it, lacks its line break, is not
+ * known to be whole, and the latest frame is none that threads start in. */
 void fg_dump_refuse_open_end(fg_dump *dump);
 
 static inline size_t fg_dump_depth(const fg_dump *dump)

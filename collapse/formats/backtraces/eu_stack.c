@@ -78,6 +78,9 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 						 : FG_OK;
 
 		add_frame(dump, address, rest);
+		/* A stripped program starts in a bare address, which is padded to its full width.
+		 */
+		dump->line_is_whole |= rest.len == 0 && address.len == strlen("0x") + 16;
 		fg_dump_refuse_open_end(dump);
 		return status;
 	}

@@ -57,7 +57,9 @@ static bool add_grouped_frame(fg_dump *dump, fg_str text)
 	if (!fg_scan_cut_last(&text, "+0x", &source) || !fg_scan_take_address(&source, 1))
 		return false;
 	fg_dump_frame(dump, text, FG_STR(""));
-	return fg_dump_source(dump, source);
+	/* A group may start in any function, and the header's total shows if groups are missing. */
+	dump->line_is_whole = fg_dump_source(dump, source);
+	return dump->line_is_whole;
 }
 
 /* NAME(WORDS), where the words are numbers and hold no parenthesis. */
@@ -138,7 +140,7 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 	uint64_t count;
 
 	reader->begun = reader->begun || fg_scan_starts_with_any(text, starts);
-	if (dump->builder.reading->input->unterminated && line.len > 0 && is_stump(reader, text))
+	if (dump->builder.reading->input->unterminated && text.len > 0 && is_stump(reader, text))
 		fg_reading_cut(dump->builder.reading, "in the middle of a line");
 	if (text.len == 0) {
 		reader->in_creator = false;

@@ -294,7 +294,8 @@ static fg_status read_massif(fg_reading *reading, fg_profile **profile, fg_error
 
 	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
 		line = fg_str_trim(line);
-		if (reading->input->unterminated && !fg_str_ends_with(line, FG_STR(")")) &&
+		if (reading->input->unterminated && line.len > 0 &&
+		    !fg_str_ends_with(line, FG_STR(")")) &&
 		    !fg_str_ends_with(line, FG_STR("???")) &&
 		    !fg_str_ends_with(line, FG_STR("=empty")))
 			fg_reading_cut(reading, "in the middle of a line");

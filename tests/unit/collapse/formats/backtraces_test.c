@@ -138,6 +138,16 @@ TEST(py_spy_dumps_are_named_as_faulthandler_does)
 		     "a.py:9:<module>;a.py:2:f;poll 1\n", NULL);
 }
 
+TEST(a_whole_dump_needs_no_final_line_break)
+{
+	assert_reads("goroutine profile: total 2\n2 @ 0x1\n#\t0x401000\tmain.serve+0x24\t/a.go:14",
+		     "main.serve 2\n", NULL);
+	assert_reads("TID 1:\n#0  0x0000000000401000 f\n#1  0x0000000000402000",
+		     "0x0000000000402000;f 1\n", NULL);
+	assert_reads("TID 1:\n#0  0x0000000000401000 boot\nTID 2:\n#0  0x0000000000401000 boot",
+		     "boot 2\n", NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -158,6 +168,7 @@ int main(void)
 		cmocka_unit_test(backtraces_count_as_samples),
 		cmocka_unit_test(a_last_line_without_a_break_is_cut_unless_plainly_whole),
 		cmocka_unit_test(py_spy_dumps_are_named_as_faulthandler_does),
+		cmocka_unit_test(a_whole_dump_needs_no_final_line_break),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -166,6 +166,15 @@ static void narrow_columns_cut_headings_and_symbols(void **state)
 		     "app;main;parse 10\n", NULL);
 }
 
+TEST(a_whole_pmcstat_graph_needs_no_final_line_break)
+{
+	assert_reads("@ a [4 samples]\n\n100.0%  [4]  f @ /bin/x\n 100.0%  [4]  g @ /bin/x",
+		     "g;f 4\n", NULL);
+	assert_refused_with((fg_read_options){.strict = true},
+			    "@ a [4 samples]\n\n100.0%  [4]  f @ /bin/x\n 100.0%  [4]  g @ /bi",
+			    "cut short");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -185,6 +194,7 @@ int main(void)
 		cmocka_unit_test(children_without_symbols_call_for_no_children),
 		cmocka_unit_test(a_cut_within_indentation_is_reported),
 		cmocka_unit_test(narrow_columns_cut_headings_and_symbols),
+		cmocka_unit_test(a_whole_pmcstat_graph_needs_no_final_line_break),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
