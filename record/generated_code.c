@@ -32,5 +32,5 @@ void fg_generated_code_notice(fg_generated_code *generated, fg_record *record)
 	const uint64_t pc = registers.values[arch->pc];
 
 	if (pc >= generated->start && pc < generated->end)
-		sample->leaf_shape = arch->shape_ahead(read_code, record, pc);
+		sample->leaf_shape = arch->shape_ahead(read_code, record, pc, false);
 }

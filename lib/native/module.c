@@ -220,6 +220,25 @@ static size_t read_code(void *file, uint64_t address, uint8_t *code, size_t size
 	return size;
 }
 
+/* A function's start does not show an epilogue or a path that makes no frame, and in stripped code
+ * it is not even known. */
+static void look_ahead(fg_binary *binary, uint64_t address, fg_code_facts *facts)
+{
+	const fg_arch *arch = binary->arch;
+	const bool is_unknown = facts->shape_if_calling == FG_SHAPE_UNKNOWN;
+	const fg_frame_shape ahead = arch->shape_ahead(read_code, &binary->file, address, is_unknown);
+
+	if (facts->shape_if_running != FG_SHAPE_BARE && ahead != FG_SHAPE_UNKNOWN && ahead != FG_SHAPE_LINKED)
+		facts->shape_if_running = ahead;
+	if (!is_unknown || facts->call == FG_CALL_NONE)
+		return;
+	/* A return one word up is that of a function which only aligns the stack for its calls. */
+	const fg_frame_shape after = arch->shape_ahead(read_code, &binary->file, address + 1, true);
+
+	if (after == FG_SHAPE_UNLINKED || after == FG_SHAPE_PUSHED)
+		facts->shape_if_calling = FG_SHAPE_UNLINKED;
+}
+
 static fg_code_facts read_facts(fg_module *module, const fg_site *site)
 {
 	uint8_t around[FG_CODE_BEFORE + FG_CODE_AFTER], start[FG_CODE_AFTER] = {0};
@@ -235,16 +254,9 @@ static fg_code_facts read_facts(fg_module *module, const fg_site *site)
 	facts.call = arch->call_ending(around + 1, site->address + 1, &facts.call_target);
 	facts.shape_if_running =
 		site->in_plt ? FG_SHAPE_BARE : arch->frame_shape(start, into, current);
-	/* The function's start does not show an epilogue, or a path that makes no frame. */
-	if (!site->rule && !site->in_plt && arch->shape_ahead &&
-	    facts.shape_if_running != FG_SHAPE_BARE) {
-		const fg_frame_shape ahead =
-			arch->shape_ahead(read_code, &module->binary.file, site->address);
-
-		if (ahead != FG_SHAPE_UNKNOWN && ahead != FG_SHAPE_LINKED)
-			facts.shape_if_running = ahead;
-	}
 	facts.shape_if_calling = arch->frame_shape(start, into, NULL);
+	if (!site->rule && !site->in_plt && arch->shape_ahead)
+		look_ahead(&module->binary, site->address, &facts);
 	facts.follows_system_call = arch->follows_system_call(around, current);
 	return facts;
 }

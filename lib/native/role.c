@@ -20,6 +20,7 @@ static fg_site_role role_in_go(const char *name)
 		{"runtime.systemstack", FG_SITE_STACK_SWITCH},
 		{"runtime.asmcgocall", FG_SITE_STACK_SWITCH},
 		{"runtime.nanotime1", FG_SITE_STACK_SWITCH},
+		{"runtime.asyncPreempt", FG_SITE_PREEMPTION},
 		{"time.now", FG_SITE_STACK_SWITCH},
 	};
 	fg_str bare = fg_str_of(name);

@@ -65,10 +65,14 @@ static bool step(const fg_arch *arch, const fg_space *space, fg_native_frame *fr
 		 fg_registers *registers, fg_memory *memory)
 {
 	const fg_cfi_rule *rule = frame->site ? frame->site->rule : NULL;
-	bool interrupted = rule && rule->signal_frame;
+	const bool preempted = role_of(frame) == FG_SITE_PREEMPTION;
+	const bool interrupted = preempted || (rule && rule->signal_frame);
 	uint64_t sp = registers->values[arch->sp];
 
 	memory->overrun = false;
+	/* With a link register, Go has also moved the stack pointer, and no table says so. */
+	if (preempted && arch->link)
+		return false;
 	if (!step_by_rule(arch, space, frame, registers, memory) &&
 	    !(fg_fallback_derive_frame_pointer(arch, space, frame, registers, memory) &&
 	      step_by_rule(arch, space, frame, registers, memory)))

@@ -97,13 +97,13 @@ fg_frame_size fg_x86_frame_size(const uint8_t *function, size_t size, size_t off
 
 /* Any path will do, since all must agree on the frame. This one takes no branch until it has been
  * round a loop, and from then on those that lead forward. */
-fg_frame_shape fg_x86_shape_ahead(fg_code_reader *read, void *context, uint64_t address)
+fg_frame_shape fg_x86_shape_ahead(fg_code_reader *read, void *context, uint64_t address, bool past_calls)
 {
 	uint8_t code[FG_CODE_AFTER];
 	uint64_t start = address;
 	size_t size = 0;
 	int64_t grown = 0;
-	bool has_looped = false;
+	bool has_looped = false, has_called = false;
 	fg_x86_instruction next;
 
 	for (int i = 0; i < MOST_AHEAD; i++) {
@@ -112,6 +112,11 @@ fg_frame_shape fg_x86_shape_ahead(fg_code_reader *read, void *context, uint64_t 
 		if (!fg_x86_decode(code + (address - start), size - (address - start), &next))
 			break;
 		address += next.length;
+		/* The call may never return, so what follows can refute a frame but not place one. */
+		if (has_called && next.effect == FG_X86_RETURN)
+			return FG_SHAPE_UNLINKED;
+		if (has_called && (next.effect == FG_X86_PUSH_FP || next.effect == FG_X86_LINK))
+			break;
 		switch (next.effect) {
 		case FG_X86_PUSH_FP:
 		case FG_X86_RETURN:
@@ -121,8 +126,12 @@ fg_frame_shape fg_x86_shape_ahead(fg_code_reader *read, void *context, uint64_t 
 		case FG_X86_LINK: /* HotSpot may make room first, and save the register there. */
 			return grown == 0 ? FG_SHAPE_PUSHED : FG_SHAPE_BARE;
 		case FG_X86_POP_FP:
-		case FG_X86_CALL:
 			return FG_SHAPE_LINKED;
+		case FG_X86_CALL:
+			if (!past_calls)
+				return FG_SHAPE_LINKED;
+			has_called = true;
+			break;
 		case FG_X86_GROW:
 			grown += next.amount;
 			break;

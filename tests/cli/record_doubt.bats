@@ -36,3 +36,13 @@ load record_helpers
 	share_is 'guarded;guarded' 0 0
 	share_is 'twice;twice' 3 50
 }
+
+@test "record: without CFI, a function that keeps no frame pointer does not hide its caller" {
+	need gcc
+	[[ $(uname -m) == x86_64 ]] || skip 'only x86-64 instructions are read'
+	gcc -O2 -fno-asynchronous-unwind-tables -fno-omit-frame-pointer \
+		"$ROOT/tests/programs/mixed_frames.c" -o app
+	record ./app
+	share_is 'frameless;leaf' 80 100
+	share_is 'outer;frameless' 0 0
+}

@@ -58,7 +58,7 @@ static size_t read_text(void *context, uint64_t address, uint8_t *code, size_t s
 	return size;
 }
 
-#define SHAPE_OF(code) fg_x86_shape_ahead(read_text, &(fg_str){code, sizeof(code) - 1}, 0)
+#define SHAPE_OF(code) fg_x86_shape_ahead(read_text, &(fg_str){code, sizeof(code) - 1}, 0, true)
 
 TEST(the_code_ahead_shows_whether_the_frame_is_linked)
 {
@@ -66,6 +66,8 @@ TEST(the_code_ahead_shows_whether_the_frame_is_linked)
 	assert_int_equal(SHAPE_OF(LINK CALL), FG_SHAPE_PUSHED);
 	assert_int_equal(SHAPE_OF(LOAD_OF_OPCODES LEAVE), FG_SHAPE_LINKED);
 	assert_int_equal(SHAPE_OF(BRANCH RETURN), FG_SHAPE_BARE);
+	assert_int_equal(SHAPE_OF(CALL POP RETURN), FG_SHAPE_UNLINKED);
+	assert_int_equal(SHAPE_OF(CALL ENTER), FG_SHAPE_UNKNOWN);
 	assert_int_equal(SHAPE_OF(POP POP RETURN), FG_SHAPE_UNLINKED);
 	assert_int_equal(SHAPE_OF("\x74\x02\xeb\xfc" RETURN), FG_SHAPE_BARE); /* Out of a loop. */
 	assert_int_equal(SHAPE_OF("\xeb\xfe"), FG_SHAPE_UNKNOWN);	      /* An endless one. */
