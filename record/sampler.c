@@ -217,10 +217,15 @@ static bool concede(fg_sampler *sampler, const fg_refusal *refusal, size_t *ring
 		sampler->switch_ring_size /= 2;
 		return true;
 	}
+	/* Smaller rings would cut too many stacks, so the samples get all the room there is. */
+	if (refusal->while_mapping && sampler->switch_ring_size == 256 * KIB) {
+		sampler->switch_ring_size = 0;
+		*ring_size = MIB;
+		return true;
+	}
 	if (refusal->while_mapping) {
 		*ring_size /= 2;
-		sampler->switch_ring_size =
-			*ring_size >= 256 * KIB ? sampler->switch_ring_size / 2 : 0;
+		sampler->switch_ring_size /= 2;
 		return (cause == EPERM || cause == ENOMEM) && *ring_size >= 128 * KIB;
 	}
 	/* On ARM before Linux 6.6 a config cannot name its unit, and the CPU selects it. */

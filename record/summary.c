@@ -154,11 +154,15 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 							  "blocked thread does not show",
 			summary->samples_switches
 				? "They began before the attach, or in a flood of switches"
+			: !summary->kernel_denied && summary->short_of_locked_memory
+				? "For the kernel's own stack at each switch, raise `ulimit -l`"
 				: "For the kernel's own stack at each switch, " ALLOW_KERNEL);
 	else if (strcmp(worst->place, FG_PLACE_GENERATED) == 0)
 		fg_note(notes,
-			"%.1f%% of the stacks are truncated, mostly in generated code. Have the "
-			"runtime keep frame pointers (Java: -XX:+PreserveFramePointer)",
+			"%.1f%% of the stacks are truncated, mostly in generated code that has no "
+			"frame pointer. A runtime's stubs explain a few percent. For more, have it "
+			"keep "
+			"frame pointers (Java: -XX:+PreserveFramePointer)",
 			share);
 	else
 		fg_note(notes,

@@ -80,7 +80,8 @@ typedef struct fg_arch {
 	fg_frame_size (*frame_size)(const uint8_t *function, size_t size, size_t offset);
 	/* The shape at `address`, by the code that runs next. A call counts as a sign of a frame,
 	 * unless it looks `past_calls`. */
-	fg_frame_shape (*shape_ahead)(fg_code_reader *read, void *context, uint64_t address, bool past_calls);
+	fg_frame_shape (*shape_ahead)(fg_code_reader *read, void *context, uint64_t address,
+				      bool past_calls);
 
 	/* The rest are only for CPUs with a link register. */
 	size_t (*plt_entry_size)(const uint8_t *entry, size_t size);

@@ -226,9 +226,11 @@ static void look_ahead(fg_binary *binary, uint64_t address, fg_code_facts *facts
 {
 	const fg_arch *arch = binary->arch;
 	const bool is_unknown = facts->shape_if_calling == FG_SHAPE_UNKNOWN;
-	const fg_frame_shape ahead = arch->shape_ahead(read_code, &binary->file, address, is_unknown);
+	const fg_frame_shape ahead =
+		arch->shape_ahead(read_code, &binary->file, address, is_unknown);
 
-	if (facts->shape_if_running != FG_SHAPE_BARE && ahead != FG_SHAPE_UNKNOWN && ahead != FG_SHAPE_LINKED)
+	if (facts->shape_if_running != FG_SHAPE_BARE && ahead != FG_SHAPE_UNKNOWN &&
+	    ahead != FG_SHAPE_LINKED)
 		facts->shape_if_running = ahead;
 	if (!is_unknown || facts->call == FG_CALL_NONE)
 		return;

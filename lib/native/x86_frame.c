@@ -97,7 +97,8 @@ fg_frame_size fg_x86_frame_size(const uint8_t *function, size_t size, size_t off
 
 /* Any path will do, since all must agree on the frame. This one takes no branch until it has been
  * round a loop, and from then on those that lead forward. */
-fg_frame_shape fg_x86_shape_ahead(fg_code_reader *read, void *context, uint64_t address, bool past_calls)
+fg_frame_shape fg_x86_shape_ahead(fg_code_reader *read, void *context, uint64_t address,
+				  bool past_calls)
 {
 	uint8_t code[FG_CODE_AFTER];
 	uint64_t start = address;
@@ -112,7 +113,8 @@ fg_frame_shape fg_x86_shape_ahead(fg_code_reader *read, void *context, uint64_t 
 		if (!fg_x86_decode(code + (address - start), size - (address - start), &next))
 			break;
 		address += next.length;
-		/* The call may never return, so what follows can refute a frame but not place one. */
+		/* The call may never return, so what follows can refute a frame but not place one.
+		 */
 		if (has_called && next.effect == FG_X86_RETURN)
 			return FG_SHAPE_UNLINKED;
 		if (has_called && (next.effect == FG_X86_PUSH_FP || next.effect == FG_X86_LINK))

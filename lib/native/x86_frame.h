@@ -5,6 +5,7 @@
 #include "lib/native/arch.h"
 
 fg_frame_size fg_x86_frame_size(const uint8_t *function, size_t size, size_t offset);
-fg_frame_shape fg_x86_shape_ahead(fg_code_reader *read, void *context, uint64_t address, bool past_calls);
+fg_frame_shape fg_x86_shape_ahead(fg_code_reader *read, void *context, uint64_t address,
+				  bool past_calls);
 
 #endif

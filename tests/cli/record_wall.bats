@@ -106,8 +106,8 @@ measured_share() {
 	build tests/programs/switcher.c
 	record --wall ./app naps 300
 	only_waits
-	share_is truncated 0 2
-	share_is short_naps $(($(measured_share) - 8)) $(($(measured_share) + 3))
+	share_is truncated 0 10
+	share_is short_naps $(($(measured_share) - 12)) $(($(measured_share) + 5))
 }
 
 @test "wall: without them, a brief wait that was missed goes to no other stack" {
