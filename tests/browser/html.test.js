@@ -78,13 +78,16 @@ browserTest('the switches rearrange the graph, and the link keeps them', async (
 	assert.equal(await page.locator('[aria-pressed=true]').count(), 3);
 });
 
-browserTest('without its data the table sums all stacks, and lists only what is drawn', async (page) => {
-	await open(page, SMALL, '--no-data', '--minwidth', '2');
-	const listed = await page.locator('.fg-listing code').allTextContents();
-	assert.deepEqual(listed.sort(), ['draw', 'fill', 'lex', 'main', 'parse', 'zoo']);
-	assert.match(await page.locator('.fg-listing tr', { hasText: 'lex' }).textContent(), /351/);
-	assert.equal(await page.locator('.fg-panels').count(), 0);
-});
+browserTest(
+	'without its data the table sums all stacks, and lists only what is drawn',
+	async (page) => {
+		await open(page, SMALL, '--no-data', '--minwidth', '2');
+		const listed = await page.locator('.fg-listing code').allTextContents();
+		assert.deepEqual(listed.sort(), ['draw', 'fill', 'lex', 'main', 'parse', 'zoo']);
+		assert.match(await page.locator('.fg-listing tr', { hasText: 'lex' }).textContent(), /351/);
+		assert.equal(await page.locator('.fg-panels').count(), 0);
+	},
+);
 
 browserTest('under --base the viewer has only those stacks, and can reverse them', async (page) => {
 	await open(page, SMALL, '--base', 'draw');
