@@ -153,7 +153,8 @@ static void describe(fg_module *module, fg_site *site)
 	fg_binary *binary = &module->binary;
 	fg_naming *naming = &module->naming;
 
-	if (!options->names_only || fg_naming_needs_rule(naming, site->address))
+	if (!options->names_only || options->keeps_rules ||
+	    fg_naming_needs_rule(naming, site->address))
 		site->rule = fg_binary_rule_at(binary, site->address);
 	const fg_symbol *symbol =
 		fg_naming_name_site(naming, site, options->perf_names && options->names_only);

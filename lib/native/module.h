@@ -13,8 +13,9 @@ typedef struct fg_module_options {
 	const char *symfs; /* Goes before the path of every debug file; may be NULL. Likewise. */
 	fg_debuginfod *debuginfod; /* Asked for what is not found here; may be NULL. Likewise. */
 	bool inlines, lines;
-	bool perf_names; /* Of a function's several symbols, take the one that perf takes. */
-	bool names_only; /* No stack will be unwound, so a site's rule and role may be left out. */
+	bool perf_names;  /* Of a function's several symbols, take the one that perf takes. */
+	bool names_only;  /* No stack will be unwound, so a site's rule and role may be left out. */
+	bool keeps_rules; /* Even with `names_only`. */
 	/* For libdw, which otherwise prints and exits. It must not return; may be NULL. */
 	Dwarf_OOM out_of_memory;
 } fg_module_options;

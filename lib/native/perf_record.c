@@ -8,6 +8,7 @@
 #define BRANCH_COUNTERS (UINT64_C(1) << 19)
 #define MISC_MMAP_BUILD_ID (1 << 14)
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+#define RECORD_CALLCHAIN_DEFERRED 22
 
 #define IDENTITY_FIELDS                                                                            \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |             \
@@ -84,7 +85,11 @@ static void take_chains(cursor *in, const struct perf_event_attr *attr, fg_perf_
 			chain->count++;
 			continue;
 		}
-		sample->user_chain_deferred |= entries[i] == CONTEXT_USER_DEFERRED;
+		if (entries[i] == CONTEXT_USER_DEFERRED) {
+			sample->user_chain_deferred = true;
+			sample->cookie = i + 1 < count ? entries[i + 1] : 0;
+			break;
+		}
 		chain = entries[i] == (uint64_t)PERF_CONTEXT_KERNEL ? &sample->kernel_chain
 			: entries[i] == (uint64_t)PERF_CONTEXT_USER ? &sample->user_chain
 								    : &other;
@@ -143,12 +148,17 @@ static void take_counters(cursor *in, uint64_t format, fg_perf_sample *sample)
 	sample->counters = (fg_addresses){start, (size_t)(in->next - start)};
 }
 
-static void skip_raw(cursor *in)
+static void take_raw(cursor *in, fg_perf_sample *sample)
 {
+	const uint8_t *start = (const uint8_t *)in->next;
 	uint32_t size, first_bytes;
 
 	take_halves(in, &size, &first_bytes);
 	take_words(in, ((uint64_t)size + sizeof size - 1) / sizeof(uint64_t));
+	if (!in->failed) {
+		sample->raw = start + sizeof size;
+		sample->raw_size = size;
+	}
 }
 
 static void take_branches(cursor *in, uint64_t type, fg_perf_sample *sample)
@@ -177,7 +187,7 @@ static void take_sample(cursor *in, const struct perf_event_attr *attr, fg_recor
 	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
 		take_chains(in, attr, sample);
 	if (attr->sample_type & PERF_SAMPLE_RAW)
-		skip_raw(in);
+		take_raw(in, sample);
 	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
 		take_branches(in, attr->branch_sample_type, sample);
 	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
@@ -211,6 +221,7 @@ static void take_file_identity(cursor *in, uint16_t misc, fg_mapped_file *map)
 	} else if (words) {
 		/* Not the device, which stat() reports differently on btrfs and overlayfs. */
 		map->inode = words[1];
+		map->generation = (uint32_t)words[2];
 	}
 }
 
@@ -226,6 +237,19 @@ static void take_map(cursor *in, const struct perf_event_header *header, fg_reco
 	if (header->type == PERF_RECORD_MMAP2)
 		take_file_identity(in, header->misc, map);
 	map->path = take_text(in);
+}
+
+static void take_user_chain(cursor *in, fg_record *record)
+{
+	fg_addresses *chain = &record->sample.user_chain;
+
+	record->kind = FG_RECORD_USER_CHAIN;
+	record->sample.cookie = take_word(in);
+	chain->count = take_count(in);
+	chain->items = take_words(in, chain->count);
+	/* The kernel writes no context here, but perf would pass over one. */
+	if (chain->items && chain->count > 0 && chain->items[0] >= (uint64_t)PERF_CONTEXT_MAX)
+		*chain = (fg_addresses){chain->items + 1, chain->count - 1};
 }
 
 static void take_other(cursor *in, const struct perf_event_header *header, fg_record *record)
@@ -264,6 +288,9 @@ static void take_other(cursor *in, const struct perf_event_header *header, fg_re
 	case PERF_RECORD_THROTTLE:
 		record->kind = FG_RECORD_THROTTLE;
 		break;
+	case RECORD_CALLCHAIN_DEFERRED:
+		take_user_chain(in, record);
+		break;
 	default:
 		break;
 	}
@@ -285,5 +312,18 @@ bool fg_record_decode(const struct perf_event_attr *attr, const struct perf_even
 		take_trailer(&in, attr->sample_id_all ? attr->sample_type : 0, record);
 		take_other(&in, header, record);
 	}
+	return !in.failed;
+}
+
+bool fg_record_decode_off_cpu(const struct perf_event_attr *attr, fg_addresses raw,
+			      fg_record *record)
+{
+	cursor in = {raw.items, raw.items + raw.count, false};
+	fg_perf_sample *sample = &record->sample;
+
+	*sample = (fg_perf_sample){.cpu = sample->cpu};
+	take_halves(&in, &record->pid, &record->tid);
+	sample->period = take_word(&in);
+	take_chains(&in, attr, sample);
 	return !in.failed;
 }

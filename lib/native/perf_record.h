@@ -31,9 +31,13 @@ typedef struct fg_perf_sample {
 
 	/* Only perf asks for these. */
 	uint64_t ip;
-	fg_addresses counters;	  /* The words of PERF_SAMPLE_READ. */
-	fg_addresses branches;	  /* Three words each: from, to and flags. */
-	bool user_chain_deferred; /* It is in a later record. */
+	fg_addresses counters; /* The words of PERF_SAMPLE_READ. */
+	fg_addresses branches; /* Three words each: from, to and flags. */
+	const uint8_t *raw;    /* Not aligned to a word. */
+	uint32_t raw_size;
+	bool user_chain_deferred; /* It is in the FG_RECORD_USER_CHAIN with this thread and cookie.
+				   */
+	uint64_t cookie;
 } fg_perf_sample;
 
 typedef struct fg_mapped_file {
@@ -46,6 +50,7 @@ typedef struct fg_mapped_file {
 
 	const uint8_t *build_id; /* In place of the inode, if `build_id_size` is not 0. */
 	uint8_t build_id_size;
+	uint32_t generation; /* Tells the files apart that have had one inode; 0 if unknown. */
 } fg_mapped_file;
 
 typedef enum fg_record_kind {
@@ -59,6 +64,7 @@ typedef enum fg_record_kind {
 	FG_RECORD_LOST,
 	FG_RECORD_THROTTLE,
 	FG_RECORD_SWITCH,
+	FG_RECORD_USER_CHAIN, /* A deferred one. Of `sample`, it has `user_chain` and `cookie`. */
 	/* The recorder makes the rest itself. */
 	/* A sample of a thread that is leaving the CPU. Or, with `resting_pc`, a look at one that
 	 * is blocked: then its period is the time blocked so far. */
@@ -108,6 +114,11 @@ static inline bool fg_record_has_stack(const fg_record *record)
  * is the event's. False if the record is malformed. */
 bool fg_record_decode(const struct perf_event_attr *attr, const struct perf_event_header *header,
 		      fg_record *record);
+
+/* `perf record --off-cpu` keeps a sample's thread, period and chain in its raw data. This sets them
+ * from an aligned copy of that, which the result points into. False if it is malformed. */
+bool fg_record_decode_off_cpu(const struct perf_event_attr *attr, fg_addresses raw,
+			      fg_record *record);
 
 /* Of the words that PERF_SAMPLE_READ gives for each counter, how many there are. */
 size_t fg_record_counter_words(uint64_t read_format);

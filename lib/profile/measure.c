@@ -1,6 +1,7 @@
 #include "lib/profile/measure.h"
 
 #include "lib/base/array.h"
+#include "lib/profile/event_name.h"
 #include "lib/profile/weight.h"
 
 #define PREFIX "# fg:"
@@ -34,13 +35,14 @@ void fg_measure_set_name(char field[FG_MEASURE_NAME_SIZE], fg_str text)
 	field[length] = '\0';
 }
 
-static fg_str without_modifiers(const char *event)
+/* Both clocks give a task's CPU time. Without counters, perf takes one or the other by version. */
+static fg_event_name compared_name(const char *printed)
 {
-	const char *colon = strrchr(event, ':');
+	fg_event_name event = fg_event_name_parse(fg_str_of(printed));
 
-	if (colon && colon[1 + strspn(colon + 1, "ukhIGHpPSDWe")] == '\0')
-		return (fg_str){event, (size_t)(colon - event)};
-	return fg_str_of(event);
+	if (fg_str_equal(event.name, FG_STR("task-clock")))
+		event.name = FG_STR("cpu-clock");
+	return event;
 }
 
 bool fg_measure_comparable(const fg_measure *a, const fg_measure *b, fg_error *error)
@@ -48,7 +50,7 @@ bool fg_measure_comparable(const fg_measure *a, const fg_measure *b, fg_error *e
 	if (*a->unit && *b->unit && strcmp(a->unit, b->unit) != 0)
 		return fg_fail(error, false, "the units differ: %s and %s", a->unit, b->unit);
 	if (*a->event && *b->event &&
-	    !fg_str_equal(without_modifiers(a->event), without_modifiers(b->event)))
+	    !fg_event_name_same(compared_name(a->event), compared_name(b->event)))
 		return fg_fail(error, false, "the events differ: %s and %s", a->event, b->event);
 	return true;
 }

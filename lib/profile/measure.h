@@ -68,7 +68,7 @@ static inline double fg_measure_unfiltered_weight(const fg_measure *measure, fg_
 void fg_measure_set_name(char field[FG_MEASURE_NAME_SIZE], fg_str text);
 
 /* False if both state a unit, or both an event, and they differ; the message gives the two. Event
- * modifiers such as `:u` do not count. */
+ * modifiers such as `:u` do not count, nor does the PMU of the CPU's cores. */
 bool fg_measure_comparable(const fg_measure *a, const fg_measure *b, fg_error *error);
 
 /* Makes `*sum` describe the sum of two comparable columns. */

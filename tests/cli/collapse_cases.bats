@@ -20,9 +20,15 @@ through() {
 	"$1" <"$2" | fg-collapse -q
 }
 
+# A binary input has no lines, and stays as it is.
 as_on_windows() {
+	cat >saved
+	if [[ $(head -c 8 saved | tr -d '\0') == PERFILE2 ]]; then
+		cat saved
+		return
+	fi
 	printf '\357\273\277'
-	awk '{ sub(/\r$/, ""); printf "%s\r\n", $0 }'
+	awk '{ sub(/\r$/, ""); printf "%s\r\n", $0 }' saved
 }
 
 @test "every case gives its expected folded text" {

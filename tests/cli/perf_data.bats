@@ -157,25 +157,109 @@ agrees_with_perf() {
 	contains "$(HOME=$PWD/home fg-collapse perf.data)" ";main;first;spin "
 }
 
-@test "without build-ids, a binary that was overwritten in place is reported" {
-	build
-	mv app old
-	build second
-	mv app new
-	cp old app
-	record -B -g -- ./app
-	lacks "$(fg-collapse perf.data 2>&1)" 'app" may have been replaced'
-	sleep 0.05 # A file's times are only as fine as the kernel's tick.
-	cp new app
-	contains "$(fg-collapse perf.data 2>&1)" 'app" may have been replaced'
+# Current perf puts build-ids into the records of mappings, unless it is told not to.
+record_without_ids_in_mappings() {
+	need perf
+	if [[ $(perf record -h 2>&1) == *--buildid-mmap* ]]; then
+		record --no-buildid-mmap "$@"
+	else
+		record "$@"
+	fi
 }
 
-@test "two programs that had one path during the recording are reported" {
+# Makes `app`, which calls first(), and `new`, which calls second().
+build_two() {
 	build second
 	mv app new
 	build
-	record -g -- sh -c './app; mv new app; ./app'
+}
+
+@test "without build-ids, a binary that was overwritten in place gives no names" {
+	build_two
+	record_without_ids_in_mappings -B -g -- ./app
+	contains "$(fg-collapse perf.data)" ";main;first;spin "
+	sleep 0.05 # A file's times are only as fine as the kernel's tick.
+	cp new app
+	run -0 --separate-stderr fg-collapse perf.data
+	contains "$stderr" 'app" is newer than the recording'
+	contains "$output" "[app];[app];[app] "
+	lacks "$output" ";second"
+}
+
+@test "without build-ids, another file at the path gives no names, unless --symfs vouches for it" {
+	build_two
+	cp -p app copy
+	record_without_ids_in_mappings -B -g -- ./app
+	mv new app
+	lacks "$(fg-collapse -q perf.data)" ";second"
+	lacks "$(gzip <perf.data | fg-collapse -q)" ";second"
+	mv copy app
+	contains "$(fg-collapse -q --symfs / perf.data)" ";main;first;spin "
+}
+
+@test "without build-ids, a rebuilt binary gives no names, though it may have the old inode" {
+	build
+	lsattr -v app || skip "this file system tells no generations"
+	record_without_ids_in_mappings -B -g -- ./app
+	build second
+	touch perf.data
+	lacks "$(fg-collapse -q perf.data)" ";second"
+}
+
+# Each run takes a fifth of a second, so the second function must have about half of the samples.
+only_the_later_run_is_named() {
+	fg-collapse -q --no-header perf.data >ours
+	contains "$(cat ours)" "[app];[app];[app] "
+	named=$(grep ';main;second' ours | folded_total)
+	((named > 0 && named * 4 < $(folded_total <ours) * 3))
+}
+
+@test "of two programs that had one path during the recording, only the last is named" {
+	build_two
+	record_without_ids_in_mappings -g -- sh -c './app; mv new app; ./app'
+	only_the_later_run_is_named
 	equal "$(fg-collapse perf.data 2>&1 | grep -c 'app" was the path of several files')" 1
+}
+
+@test "a program that was overwritten during the recording is named only after that" {
+	build_two
+	record_without_ids_in_mappings -B -g -- sh -c './app; sleep 1; cp new app; ./app'
+	only_the_later_run_is_named
+}
+
+@test "a program that is built during the recording, or copied after it, keeps its names" {
+	build
+	record_without_ids_in_mappings -g -- sh -c 'cp app copy; ./copy'
+	contains "$(fg-collapse -q perf.data)" ";main;first;spin "
+	sleep 0.05
+	cp app again
+	mv again copy
+	cp perf.data moved.data
+	contains "$(fg-collapse -q perf.data)" ";main;first;spin "
+	contains "$(fg-collapse -q moved.data)" ";main;first;spin "
+}
+
+@test "deferred chains give perf's stacks, in perf.data and in unmerged text" {
+	build
+	need perf
+	[[ $(perf script -h 2>&1) == *merge-callchains* ]] || skip "this perf cannot defer call chains"
+	record --call-graph fp,defer -- ./app
+	agrees_with_perf ';main;first(;spin)? '
+	equal "$(perf script --no-merge-callchains | fg-collapse | grep ';spin ')" \
+		"$(perf script | fg-collapse | grep ';spin ')"
+}
+
+# The program's calls from main on, in a recording from aarch64, with fib's recursion as one frame.
+calls_on_aarch64() {
+	local folder=$ROOT/tests/recordings/aarch64-link-register
+	fg-collapse -q --symfs "$folder" "$folder/$1.data.gz" | grep -o ';main;[^ ]*' |
+		grep -v '\[' | sed -E 's/^;main;//; s/(;fib){1,9}$//' | LC_ALL=C sort -u | xargs
+}
+
+@test "on aarch64 the link register gives a leaf its caller, and no function a false one" {
+	calls="fib mid_a mid_a;framed mid_a;framed;leaf mid_a;leaf mid_b"
+	equal "$(calls_on_aarch64 clang)" "$calls mid_b;other"
+	equal "$(calls_on_aarch64 gcc)" "$calls mid_b;memset@plt mid_b;other"
 }
 
 @test "running out of open files is reported as such" {

@@ -1,13 +1,18 @@
 #include "collapse/formats/perf/events.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "collapse/metrics.h"
 #include "lib/base/array.h"
+#include "lib/profile/event_name.h"
 
 enum {
-	MOST_LISTED = 8
+	MOST_LISTED = 8,
+	USER = 1,
+	KERNEL = 2,
+	HYPERVISOR = 4,
 };
 
 struct fg_perf_event {
@@ -16,62 +21,46 @@ struct fg_perf_event {
 	bool counted;
 };
 
-/* cpu_core/cycles:P/ and cycles:P are both "cycles" with the modifiers "P". */
-typedef struct event_name {
-	fg_str core, base, modifiers;
-} event_name;
-
-static bool are_modifiers(fg_str text)
+/* The privilege levels that an event counts in. */
+static unsigned levels_of(fg_event_name event)
 {
-	for (size_t i = 0; i < text.len; i++)
-		if (!fg_is_one_of(text.data[i], "ukhIGHpPSDWebR"))
-			return false;
-	return true;
+	const unsigned named = fg_str_contains(event.modifiers, FG_STR("u")) * USER |
+			       fg_str_contains(event.modifiers, FG_STR("k")) * KERNEL;
+
+	if (named)
+		return named;
+	return fg_str_contains(event.modifiers, FG_STR("h")) ? HYPERVISOR : USER | KERNEL;
 }
 
-static void take_modifiers(event_name *name, char separator, bool keep_separator)
+/* cycles and cycles:u both count the user's cycles, so their sum means nothing. */
+static bool overlap(unsigned levels, unsigned others)
 {
-	const char *at =
-		name->base.len ? memrchr(name->base.data, separator, name->base.len) : NULL;
-	size_t start = at ? (size_t)(at - name->base.data) + 1 : 0;
-	fg_str modifiers = fg_str_slice(name->base, start, name->base.len);
-
-	if (!at || !are_modifiers(modifiers))
-		return;
-	name->base.len = start - !keep_separator;
-	if (modifiers.len > 0)
-		name->modifiers = modifiers;
+	return levels != others && (levels & others) != 0;
 }
 
-static event_name split_name(fg_str printed)
+/* A filter that names only levels leaves the other modifiers open: cycles:u finds cycles:Pu. */
+static bool has_modifiers_of(fg_event_name own, fg_event_name wanted)
 {
-	static const char *const cores[] = {"cpu_core/", "cpu_atom/", "cpu_lowpower/"};
-	event_name name = {.base = printed};
-
-	for (size_t i = 0; i < FG_COUNT_OF(cores); i++) {
-		if (fg_str_starts_with(printed, fg_str_of(cores[i]))) {
-			name.core = fg_str_of(cores[i]);
-			name.base = fg_str_slice(printed, name.core.len, printed.len);
-		}
-	}
-	take_modifiers(&name, '/', name.core.len == 0);
-	take_modifiers(&name, ':', false);
-	return name;
+	for (size_t i = 0; i < wanted.modifiers.len; i++)
+		if (!fg_is_one_of(wanted.modifiers.data[i], "ukh"))
+			return fg_str_equal(own.modifiers, wanted.modifiers);
+	return wanted.modifiers.len == 0 || levels_of(own) == levels_of(wanted);
 }
 
 static bool is_counted(const fg_perf_events *events, fg_str printed)
 {
-	event_name own = split_name(printed);
-
 	if (events->keeps_unnamed && printed.len == 0)
 		return true;
-	if (!events->filter)
-		return fg_str_equal(own.base, split_name(events->names.items[0]).base);
-	event_name wanted = split_name(fg_str_of(events->filter));
+	const fg_event_name own = fg_event_name_parse(printed);
+	const fg_event_name wanted = fg_event_name_parse(events->filter ? fg_str_of(events->filter)
+									: events->names.items[0]);
 
-	return fg_str_equal(own.base, wanted.base) &&
-	       (wanted.core.len == 0 || fg_str_equal(own.core, wanted.core)) &&
-	       (wanted.modifiers.len == 0 || fg_str_equal(own.modifiers, wanted.modifiers));
+	if (!fg_event_name_same(own, wanted))
+		return false;
+	if (!events->filter)
+		return !overlap(levels_of(own), levels_of(wanted));
+	return (wanted.cluster.len == 0 || fg_str_equal(own.cluster, wanted.cluster)) &&
+	       has_modifiers_of(own, wanted);
 }
 
 static bool tally(fg_perf_events *events, fg_str name, uint64_t samples)
@@ -143,12 +132,12 @@ static size_t list_events(const fg_perf_events *events, bool counted, fg_buffer 
 	return count;
 }
 
-static fg_str unit_of_period(fg_str event)
+/* Terms such as /call-graph=dwarf/ do not change what is counted. */
+static fg_str unit_of_period(fg_event_name event)
 {
-	fg_str noun = FG_STR("");
+	const fg_str noun = event.name;
 
-	/* Terms such as /call-graph=dwarf/ do not change what is counted. */
-	if (!fg_str_next_field(&event, '/', &noun))
+	if (noun.len == 0)
 		return noun;
 	if (fg_str_equal(noun, FG_STR("cpu-clock")) || fg_str_equal(noun, FG_STR("task-clock")) ||
 	    fg_str_equal(noun, FG_STR("offcpu-time")) ||
@@ -156,34 +145,49 @@ static fg_str unit_of_period(fg_str event)
 		return FG_STR("nanoseconds");
 	if (fg_str_ends_with(noun, FG_STR("cycles")))
 		return FG_STR("cycles");
-	return fg_str_ends_with(noun, FG_STR("s")) && noun.len > 2 && event.len == 0 &&
+	return fg_str_ends_with(noun, FG_STR("s")) && noun.len > 2 && event.terms.len == 0 &&
 			       !fg_str_contains(noun, FG_STR(":"))
 		       ? noun
 		       : FG_STR("events");
 }
 
-/* Returns whether the counted events differ in their modifiers. */
-static bool describe(const fg_perf_events *events, bool has_periods, fg_measure *measure)
+/* Without its PMU and its modifiers. */
+static void set_plain_name(fg_measure *measure, fg_event_name event)
 {
-	event_name first = {0};
-	bool mixed = false;
+	char name[FG_MEASURE_NAME_SIZE];
+	const char *slash = event.terms.len ? "/" : "";
+
+	snprintf(name, sizeof name, "%.*s%s%.*s%s", (int)event.name.len, event.name.data, slash,
+		 (int)event.terms.len, event.terms.data, slash);
+	fg_measure_set_name(measure->event, fg_str_of(name));
+}
+
+typedef struct mixture {
+	bool of_modifiers, overlaps;
+} mixture;
+
+/* Needs a counted event. Returns how the counted ones differ. */
+static mixture describe(const fg_perf_events *events, bool has_periods, fg_measure *measure)
+{
+	fg_event_name first = {0};
+	mixture mixed = {0};
 
 	for (size_t i = 0; i < events->names.count; i++) {
 		if (!events->items[i].counted)
 			continue;
-		event_name name = split_name(events->names.items[i]);
+		const fg_event_name event = fg_event_name_parse(events->names.items[i]);
 
-		if (!first.base.data) {
-			first = name;
-			fg_measure_set_name(measure->event,
-					    name.core.len ? name.base : events->names.items[i]);
+		if (!first.name.data) {
+			first = event;
+			fg_measure_set_name(measure->event, events->names.items[i]);
 		}
-		mixed |= !fg_str_equal(name.modifiers, first.modifiers);
+		mixed.of_modifiers |= !fg_str_equal(event.modifiers, first.modifiers);
+		mixed.overlaps |= fg_event_name_same(event, first) &&
+				  overlap(levels_of(event), levels_of(first));
+		if (mixed.of_modifiers || event.names_pmu)
+			set_plain_name(measure, first);
 	}
-	if (mixed)
-		fg_measure_set_name(measure->event, first.base);
-	fg_measure_set_name(measure->unit,
-			    has_periods ? unit_of_period(first.base) : FG_STR("samples"));
+	fg_measure_set_name(measure->unit, has_periods ? unit_of_period(first) : FG_STR("samples"));
 	return mixed;
 }
 
@@ -193,15 +197,20 @@ fg_status fg_perf_events_finish(const fg_perf_events *events, bool has_periods,
 	fg_buffer kept = {0}, left = {0};
 	size_t kept_count = list_events(events, true, &kept);
 	size_t left_count = list_events(events, false, &left);
+	const mixture mixed = kept_count ? describe(events, has_periods, measure) : (mixture){0};
 	fg_status status = FG_OK;
 
 	if (kept_count == 0 && left_count > 0)
 		status = fg_fail(error, FG_BAD_INPUT, "no sample is of the event %s; found %s",
 				 events->filter, fg_buffer_text(&left));
+	else if (mixed.overlaps)
+		status = fg_fail(error, FG_BAD_INPUT,
+				 "the events %s overlap; choose with :u, :k or :uk after the name",
+				 fg_buffer_text(&kept));
 	else if (left_count > 0 && !events->filter)
 		fg_note(notes, "counted %s and left out %s; --event-filter chooses another event",
 			fg_buffer_text(&kept), fg_buffer_text(&left));
-	if (kept_count > 0 && describe(events, has_periods, measure))
+	if (status == FG_OK && mixed.of_modifiers)
 		fg_note(notes, "summed %s; --event-filter with its modifiers chooses one",
 			fg_buffer_text(&kept));
 	fg_buffer_free(&kept);
@@ -231,11 +240,11 @@ fg_status fg_perf_events_offer(const fg_perf_events *events, bool has_periods, f
 		const struct fg_perf_event *event = &events->items[i];
 		const fg_str name = events->names.items[i];
 
-		metrics[i] = (fg_metric){.name = name,
-					 .unit = has_periods ? unit_of_period(split_name(name).base)
-							     : FG_STR("samples"),
-					 .total = has_periods ? event->total
-							      : fg_weight_of(event->samples)};
+		metrics[i] = (fg_metric){
+			.name = name,
+			.unit = has_periods ? unit_of_period(fg_event_name_parse(name))
+					    : FG_STR("samples"),
+			.total = has_periods ? event->total : fg_weight_of(event->samples)};
 		usual = event->counted ? i : usual;
 	}
 	options.metric = NULL;

@@ -4,6 +4,10 @@
 
 #include "collapse/reader.h"
 
+/* The waits that `perf record --off-cpu` sums up at its end have made-up times, from this one on.
+ */
+#define FG_PERF_MADE_UP_TIME (UINT64_MAX << 32)
+
 /* Start from {0}, with `filter` set or NULL. */
 typedef struct fg_perf_events {
 	const char *filter;

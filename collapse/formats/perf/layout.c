@@ -1,5 +1,6 @@
 #include "collapse/formats/perf/layout.h"
 
+#include "collapse/formats/perf/cookies.h"
 #include "collapse/formats/perf/recording.h"
 #include "collapse/formats/perf/symbol.h"
 #include "lib/base/array.h"
@@ -192,7 +193,8 @@ static survey survey_lines(fg_head head)
 			continue;
 		fg_perf_header header = fg_perf_header_parse(line);
 
-		if (fg_perf_is_record(&header, line))
+		if (fg_perf_is_record(&header, line) ||
+		    fg_perf_cookie_of_header(line, &(fg_perf_header){0}, &(uint64_t){0}))
 			continue;
 		fg_perf_mark mark =
 			line.data[0] == '\t' ? FG_PERF_NO_HEADER : mark_of(&header, line);

@@ -36,13 +36,15 @@ static void *read_part(void *context)
 	fg_error unreported;
 	fg_str line;
 
-	while (status == FG_OK && !r->saw_own_comment &&
+	/* A sample and its deferred chain may lie in different parts. */
+	while (status == FG_OK && !r->saw_own_comment && !r->samples.met_cookie &&
 	       !atomic_load_explicit(&p->unwanted, memory_order_relaxed) &&
 	       fg_input_next_line(&p->base.input, &line))
 		status = fg_perf_reader_read_line(r, line, &unreported);
 	p->whole = status == FG_OK && !r->saw_own_comment && p->base.input.status == FG_OK &&
 		   !p->base.input.unterminated && fg_input_offset(&p->base.input) == p->base.to &&
-		   fg_perf_samples_end(&r->samples, false, &unreported) == FG_OK;
+		   fg_perf_samples_end(&r->samples, false, &unreported) == FG_OK &&
+		   !r->samples.met_cookie;
 	fg_perf_stack_free(r->samples.stack);
 	r->samples.stack = NULL;
 	return NULL;

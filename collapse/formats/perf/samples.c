@@ -10,15 +10,73 @@ enum {
 	LOOK_AHEAD = 8 /* Frames, in a merge. */
 };
 
+/* No sample has this root, so the frames of a deferred chain never pass for known callers. */
+#define ROOT_OF_CHAIN (FG_NONE - 1)
+
+/* A sample without its frames. */
+typedef struct opening {
+	uint32_t root, thread;
+	uint64_t time, line;
+	fg_weight weight;
+} opening;
+
+static fg_status add(fg_perf_samples *samples, const opening *sample, bool cut, fg_error *error)
+{
+	uint32_t node = fg_perf_stack_node(samples->stack, cut);
+	fg_status status = fg_profile_add(samples->profile, node, 0, sample->weight, error);
+
+	if (status == FG_OK)
+		status = fg_profile_count_samples(samples->profile, node, 0, 1, error);
+	if (status == FG_OK && samples->reading->options->keep_order)
+		status = fg_profile_log(
+			samples->profile,
+			&(fg_sample){node, sample->thread, sample->time, {sample->weight}}, error);
+	if (status != FG_OK)
+		fg_error_prefix(error, "line %" PRIu64, sample->line);
+	samples->profile->measures[0].samples++;
+	return status;
+}
+
+static fg_status resume(void *context, fg_str saved, const fg_str *chain, fg_error *error)
+{
+	fg_perf_samples *samples = context;
+	opening sample;
+
+	memcpy(&sample, saved.data, sizeof sample);
+	fg_perf_stack_start(samples->stack, sample.root);
+	if (!fg_perf_stack_restore(samples->stack, fg_str_from(saved, sizeof sample)) ||
+	    (chain && !fg_perf_stack_restore(samples->stack, *chain)))
+		return fg_fail_memory(error);
+	return add(samples, &sample, !chain || chain->len == 0, error);
+}
+
+/* Hands over the frames so far: those of `sample`, or those of a chain if that is NULL. */
+static fg_status defer(fg_perf_samples *samples, const opening *sample, fg_error *error)
+{
+	fg_buffer *saved = &samples->saved;
+
+	samples->met_cookie = true;
+	saved->len = 0;
+	fg_buffer_add(saved, (fg_str){(const char *)sample, sample ? sizeof *sample : 0});
+	fg_perf_stack_save(samples->stack, saved);
+	if (saved->failed)
+		return fg_fail_memory(error);
+	return (sample ? fg_perf_deferred_add_sample : fg_perf_deferred_add_chain)(
+		&samples->deferred, samples->tid, samples->cookie, fg_buffer_str(saved), error);
+}
+
 bool fg_perf_samples_init(fg_perf_samples *samples, fg_reading *reading, fg_profile *profile)
 {
 	const fg_read_options *options = reading->options;
 
 	*samples = (fg_perf_samples){
-		reading, profile, fg_perf_stack_new(profile, reading->options),
+		reading,
+		profile,
+		fg_perf_stack_new(profile, reading->options),
 		.events = {options->event_filter ? options->event_filter : options->metric,
 			   .keeps_unnamed = !options->event_filter && options->metric},
-		.root = FG_NONE};
+		.root = FG_NONE,
+		.deferred = {resume, samples, &options->limits}};
 	return profile && samples->stack;
 }
 
@@ -26,6 +84,8 @@ void fg_perf_samples_free(fg_perf_samples *samples)
 {
 	fg_perf_stack_free(samples->stack);
 	fg_perf_events_free(&samples->events);
+	fg_perf_deferred_free(&samples->deferred);
+	fg_buffer_free(&samples->saved);
 	fg_buffer_free(&samples->root_name);
 }
 
@@ -36,19 +96,35 @@ fg_status fg_perf_samples_end(fg_perf_samples *samples, bool cut, fg_error *erro
 	samples->place = FG_PERF_BETWEEN_SAMPLES;
 	if (was != FG_PERF_IN_SAMPLE)
 		return FG_OK;
-	uint32_t node = fg_perf_stack_node(samples->stack, cut);
-	fg_status status = fg_profile_add(samples->profile, node, 0, samples->weight, error);
+	if (samples->in_deferred_chain)
+		return cut ? FG_OK : defer(samples, NULL, error);
+	const opening sample = {samples->root, samples->thread, samples->time, samples->line,
+				samples->weight};
 
-	if (status == FG_OK)
-		status = fg_profile_count_samples(samples->profile, node, 0, 1, error);
-	if (status == FG_OK && samples->reading->options->keep_order)
-		status = fg_profile_log(
-			samples->profile,
-			&(fg_sample){node, samples->thread, samples->time, {samples->weight}},
-			error);
-	if (status != FG_OK)
-		fg_error_prefix(error, "line %" PRIu64, samples->line);
-	samples->profile->measures[0].samples++;
+	return fg_perf_stack_pop_cookie(samples->stack, &samples->cookie)
+		       ? defer(samples, &sample, error)
+		       : add(samples, &sample, cut, error);
+}
+
+static uint32_t tid_of(const fg_perf_header *header)
+{
+	uint32_t tid = 0;
+
+	for (size_t i = 0; i < header->tid.len; i++)
+		tid = tid * 10 + (uint32_t)(header->tid.data[i] - '0');
+	return tid;
+}
+
+fg_status fg_perf_samples_begin_chain(fg_perf_samples *samples, const fg_perf_header *header,
+				      uint64_t cookie, fg_error *error)
+{
+	const fg_status status = fg_perf_samples_end(samples, false, error);
+
+	samples->place = FG_PERF_IN_SAMPLE;
+	samples->in_deferred_chain = samples->met_cookie = true;
+	samples->tid = tid_of(header);
+	samples->cookie = cookie;
+	fg_perf_stack_start(samples->stack, ROOT_OF_CHAIN);
 	return status;
 }
 
@@ -92,7 +168,7 @@ static void note_time_and_thread(fg_perf_samples *samples, const fg_perf_header 
 
 	samples->time = FG_NO_TIME;
 	if (fg_weight_parse(header->time, &number) == FG_WEIGHT_VALID &&
-	    number.whole < FG_NO_TIME / second - 1)
+	    number.whole < FG_PERF_MADE_UP_TIME / second)
 		samples->time = number.whole * second + number.fraction / (FG_WEIGHT_ONE / second);
 	samples->thread = fg_weight_parse(header->tid, &number) == FG_WEIGHT_VALID
 				  ? (uint32_t)number.whole
@@ -121,6 +197,8 @@ fg_status fg_perf_samples_begin(fg_perf_samples *samples, const fg_perf_header *
 	samples->place = counted ? FG_PERF_IN_SAMPLE : FG_PERF_IN_UNCOUNTED;
 	if (!counted)
 		return FG_OK;
+	samples->in_deferred_chain = false;
+	samples->tid = tid_of(header);
 	samples->line = samples->reading->input->line;
 	samples->weight = fg_weight_of(1);
 	samples->with_period += header->period.len > 0;
@@ -189,7 +267,10 @@ fg_status fg_perf_samples_finish(fg_perf_samples *samples, fg_error *error)
 {
 	const fg_notes *notes = samples->reading->notes;
 	fg_measure *measure = &samples->profile->measures[0];
+	fg_status status = fg_perf_deferred_flush(&samples->deferred, error);
 
+	if (status != FG_OK)
+		return status;
 	if (samples->with_period > 0 && samples->with_period < measure->samples)
 		fg_note(notes,
 			"%" PRIu64 " of %" PRIu64 " samples have no period, and weigh 1 each",
@@ -201,9 +282,8 @@ fg_status fg_perf_samples_finish(fg_perf_samples *samples, fg_error *error)
 		fg_note(notes, "process ids are missing; `perf script -F +pid` prints them");
 
 	const bool has_periods = samples->with_period > 0;
-	const fg_status status =
-		fg_perf_events_finish(&samples->events, has_periods, notes, measure, error);
 
+	status = fg_perf_events_finish(&samples->events, has_periods, notes, measure, error);
 	return status == FG_OK ? fg_perf_events_offer(&samples->events, has_periods,
 						      samples->reading, error)
 			       : status;

@@ -2,6 +2,7 @@
 #ifndef FG_COLLAPSE_FORMATS_PERF_SAMPLES_H
 #define FG_COLLAPSE_FORMATS_PERF_SAMPLES_H
 
+#include "collapse/formats/perf/deferred.h"
 #include "collapse/formats/perf/events.h"
 #include "collapse/formats/perf/header.h"
 #include "collapse/formats/perf/stack.h"
@@ -25,6 +26,13 @@ typedef struct fg_perf_samples {
 	uint64_t time; /* This and the thread are known only if the order is kept. */
 	uint32_t thread;
 
+	fg_perf_deferred deferred;
+	uint32_t tid;
+	uint64_t cookie;
+	bool in_deferred_chain; /* The open "sample" is the chain for `cookie`. */
+	bool met_cookie;
+	fg_buffer saved;
+
 	fg_buffer root_name;
 	uint64_t with_period;
 	bool lacked_pid;
@@ -37,6 +45,10 @@ void fg_perf_samples_free(fg_perf_samples *samples);
 /* Ends any open sample as whole, and opens the one that the current line starts. */
 fg_status fg_perf_samples_begin(fg_perf_samples *samples, const fg_perf_header *header,
 				fg_error *error);
+
+/* The same for a deferred chain, whose frames are pushed as a sample's. */
+fg_status fg_perf_samples_begin_chain(fg_perf_samples *samples, const fg_perf_header *header,
+				      uint64_t cookie, fg_error *error);
 
 /* Adds the open sample, if any. `cut` says that its outer callers are missing. */
 fg_status fg_perf_samples_end(fg_perf_samples *samples, bool cut, fg_error *error);

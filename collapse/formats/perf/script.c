@@ -2,6 +2,7 @@
  * each line is; its neighbours know what is within a line. */
 #include "collapse/formats/perf/script.h"
 
+#include "collapse/formats/perf/cookies.h"
 #include "collapse/formats/perf/parts.h"
 #include "collapse/formats/perf/symbol.h"
 #include "collapse/formats/table.h"
@@ -167,7 +168,13 @@ static fg_status read_untabbed(fg_perf_reader *r, fg_str line, fg_error *error)
 	const bool in_sample = r->samples.place != FG_PERF_BETWEEN_SAMPLES;
 	const fg_perf_header header = fg_perf_header_parse(line);
 	const bool timed = header.time.len > 0;
+	fg_perf_header of_chain;
+	uint64_t cookie;
 
+	if (fg_perf_cookie_of_header(line, &of_chain, &cookie)) {
+		r->sample = (fg_perf_appearance){0};
+		return fg_perf_samples_begin_chain(&r->samples, &of_chain, cookie, error);
+	}
 	if (!timed && in_sample && fg_perf_is_source(line))
 		return read_source(r, line, error);
 	/* A command name may start so too. */

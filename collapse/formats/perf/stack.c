@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "collapse/formats/perf/chains.h"
+#include "collapse/formats/perf/cookies.h"
 #include "collapse/formats/perf/lines.h"
 #include "lib/base/array.h"
 
@@ -186,6 +187,42 @@ bool fg_perf_stack_set_source(fg_perf_stack *stack, fg_str line)
 	if (line.len > 0)
 		last->source = fg_perf_lines_learn(&stack->lines, line);
 	return line.len == 0 || last->source != FG_NONE;
+}
+
+/* A chain with a cookie is never walked, so it is never among the known callers. */
+bool fg_perf_stack_pop_cookie(fg_perf_stack *stack, uint64_t *cookie)
+{
+	if (stack->depth == 0 || stack->callers.lines > 0 ||
+	    !fg_perf_cookie_of_frame(stack->lines.items[stack->calls[stack->depth - 1].line].text,
+				     cookie))
+		return false;
+	stack->depth--;
+	return true;
+}
+
+/* Each frame takes two lines: its own, and its source, which may be empty. */
+void fg_perf_stack_save(const fg_perf_stack *stack, fg_buffer *out)
+{
+	for (size_t i = 0; i < stack->depth; i++) {
+		const call *c = &stack->calls[i];
+
+		fg_buffer_add(out, stack->lines.items[c->line].text);
+		fg_buffer_add_char(out, '\n');
+		if (c->source != FG_NONE)
+			fg_buffer_add(out, stack->lines.items[c->source].text);
+		fg_buffer_add_text(out, c->inlined ? " (inlined)\n" : "\n");
+	}
+}
+
+bool fg_perf_stack_restore(fg_perf_stack *stack, fg_str saved)
+{
+	fg_str frame, source;
+
+	while (fg_str_next_field(&saved, '\n', &frame) && fg_str_next_field(&saved, '\n', &source))
+		if (fg_perf_stack_push(stack, frame) != FG_OK ||
+		    !fg_perf_stack_set_source(stack, source))
+			return false;
+	return true;
 }
 
 static inline void descend(fg_perf_stack *stack, walk *w, uint32_t frame)

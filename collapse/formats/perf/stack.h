@@ -31,6 +31,14 @@ void fg_perf_stack_push_expected(fg_perf_stack *stack, fg_input *input);
 /* Gives the last frame the line that `-F +srcline` prints below it. False if memory ran out. */
 bool fg_perf_stack_set_source(fg_perf_stack *stack, fg_str line);
 
+/* Whether the outermost frame stands for a deferred chain. If so, takes it off. */
+bool fg_perf_stack_pop_cookie(fg_perf_stack *stack, uint64_t *cookie);
+
+/* For frames that must wait: the first appends them to `out`, and the second pushes them again. It
+ * gives false if memory ran out. */
+void fg_perf_stack_save(const fg_perf_stack *stack, fg_buffer *out);
+bool fg_perf_stack_restore(fg_perf_stack *stack, fg_str saved);
+
 /* The node of the sample, with [truncated] for its outer callers if `cut`. FG_NONE if memory ran
  * out. */
 uint32_t fg_perf_stack_node(fg_perf_stack *stack, bool cut);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -17,6 +18,10 @@
 #include "lib/native/vdso.h"
 
 #define DELETED FG_STR(" (deleted)")
+#define GET_GENERATION                                                                             \
+	_IOR('v', 1, long) /* FS_IOC_GETVERSION, whose header clashes with libc's.                 \
+			    */
+#define CLOCK_TICK 0.02	   /* Seconds. A file's times are no finer. */
 
 enum {
 	MOST_NOTES = 8
@@ -27,6 +32,7 @@ typedef enum trouble {
 	MISSING,
 	CHANGED,
 	REPLACED,
+	REPLACED_MEANWHILE,
 	SHARED_PATH,
 	OTHER_VDSO,
 } trouble;
@@ -35,7 +41,7 @@ typedef struct fg_perf_binary {
 	fg_module *module;
 	trouble trouble;
 	bool used;
-	struct fg_perf_binary *namesake; /* The first with this path, which bears the note. */
+	double arrived; /* If during the recording, when the file got its content or its path. */
 	UT_hash_handle hh, module_handle;
 	char key[];
 } binary;
@@ -136,40 +142,127 @@ static int open_vdso(fg_perf_binaries *binaries, const fg_mapped_file *map, cons
 	return fd;
 }
 
-/* An equal inode proves nothing: cp keeps it, and file systems reuse it at once. */
-static bool seems_replaced(const fg_perf_binaries *binaries, const fg_mapped_file *map, int fd)
+static double seconds_of(struct timespec time)
 {
-	const struct timespec end = binaries->recorded_until;
-	struct stat file;
-
-	if (fstat(fd, &file) != 0)
-		return false;
-	if (map->inode && file.st_ino != map->inode)
-		return true;
-	if (file.st_mtim.tv_sec == end.tv_sec)
-		return end.tv_sec != 0 && file.st_mtim.tv_nsec > end.tv_nsec;
-	return end.tv_sec != 0 && file.st_mtim.tv_sec > end.tv_sec;
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static int open_file(fg_perf_binaries *binaries, const fg_mapped_file *map, const fg_build_id *id,
-		     trouble *why)
+/* When perf.data was last written, or 0 if it is a pipe. */
+static double end_of_recording(const fg_perf_binaries *binaries)
+{
+	struct stat file;
+
+	return fstat(binaries->input_fd, &file) == 0 && S_ISREG(file.st_mode)
+		       ? seconds_of(file.st_mtim)
+		       : 0;
+}
+
+/* Whether the time lies in the life of perf.data. That of a copy is a mere moment, so a binary that
+ * was copied along with it is not taken for one that changed during the recording. */
+static bool is_during_recording(const fg_perf_binaries *binaries, double time)
+{
+#ifdef STATX_BTIME
+	struct statx file;
+
+	if (statx(binaries->input_fd, "", AT_EMPTY_PATH, STATX_BTIME, &file) == 0 &&
+	    file.stx_mask & STATX_BTIME &&
+	    time <= seconds_of((struct timespec){file.stx_btime.tv_sec, file.stx_btime.tv_nsec}))
+		return false;
+#endif
+	return time <= end_of_recording(binaries);
+}
+
+/* File systems reuse an inode at once, but with another generation. An overlay may use the upper
+ * bits of the inode number for itself. */
+static bool is_mapped_inode(const fg_mapped_file *map, int fd, const struct stat *file)
+{
+	union {
+		long room;
+		uint32_t value;
+	} generation = {0};
+
+	if (map->inode == 0)
+		return true;
+	if ((uint32_t)file->st_ino != (uint32_t)map->inode)
+		return false;
+	return map->generation == 0 || ioctl(fd, GET_GENERATION, &generation) != 0 ||
+	       generation.value == 0 || generation.value == map->generation;
+}
+
+/* The latest time of day at which a record with this `time` can have been written. It allows for
+ * perf's clock running a little fast. */
+static double latest_time_of_day(const fg_perf_binaries *binaries, uint64_t time)
+{
+	const fg_perf_facts *facts = binaries->facts;
+	const uint64_t from = time ? time : facts->first_time;
+	const uint64_t before_end = from && from < facts->last_time ? facts->last_time - from : 0;
+
+	return end_of_recording(binaries) - (double)before_end * 0.999e-9 + CLOCK_TICK;
+}
+
+/* Without a build-id in the mapping's own record, looks for signs that the file at the path, `fd`
+ * or -1, is another one. A build-id in perf's list is that of whichever file had the path at the
+ * end. So it settles what happened after the recording, and nothing before. False if memory ran
+ * out. */
+static bool check_identity(fg_perf_binaries *binaries, const fg_mapped_file *map, bool is_listed,
+			   int fd, binary *made)
+{
+	const double end = end_of_recording(binaries);
+	struct stat file = {0};
+	const bool same_inode = fd >= 0 && fstat(fd, &file) == 0 && is_mapped_inode(map, fd, &file);
+	/* A rename changes only ctime. So does the link that perf's cache makes to a file. */
+	const double arrived =
+		seconds_of(same_inode || file.st_nlink > 1 ? file.st_mtim : file.st_ctim);
+	bool shared = false;
+
+	if (!binaries->symfs && is_during_recording(binaries, arrived))
+		made->arrived = arrived;
+	if (!is_listed && fd >= 0 && !binaries->symfs &&
+	    (!same_inode || (end > 0 && arrived > end)))
+		made->trouble = REPLACED;
+	if (is_listed && !same_inode && map->inode &&
+	    !fg_perf_shared_paths_find(&binaries->shared_paths, binaries->facts, map, &shared))
+		return false;
+	if (shared)
+		made->trouble = SHARED_PATH;
+	return true;
+}
+
+/* Sets `*fd`, to -1 unless the right file is found. False if memory ran out. */
+static bool open_file(fg_perf_binaries *binaries, const fg_mapped_file *map, const fg_build_id *id,
+		      binary *made, int *fd)
 {
 	/* Only a build-id can show that a file in the place of a deleted one is the same. */
 	const bool is_gone = id->size == 0 && !binaries->symfs &&
 			     fg_str_ends_with(fg_str_of(map->path), DELETED);
 	const int found = is_gone ? -1 : open_regular(binaries, fg_buffer_text(&binaries->path));
-	int fd = keep_if_matching(found, id);
+	const bool checked =
+		map->build_id_size > 0 || check_identity(binaries, map, id->size > 0, found, made);
 
-	if (fd < 0)
-		fd = open_cached(binaries, id, "elf");
-	if (fd < 0)
-		*why = found < 0 ? MISSING : CHANGED;
-	else if (id->size == 0 && !binaries->symfs && seems_replaced(binaries, map, fd))
-		*why = REPLACED;
-	return fd;
+	if (!checked || made->trouble != NO_TROUBLE) {
+		if (found >= 0)
+			close(found);
+		return checked;
+	}
+	*fd = keep_if_matching(found, id);
+	if (*fd < 0)
+		*fd = open_cached(binaries, id, "elf");
+	if (*fd < 0)
+		made->trouble = found < 0 ? MISSING : CHANGED;
+	return true;
 }
 
-static binary *add(fg_perf_binaries *binaries, const fg_mapped_file *map, const fg_build_id *id)
+static bool samples_link_register(const fg_perf_facts *facts)
+{
+	for (size_t i = 0; i < facts->event_count; i++)
+		if (fg_perf_facts_has_link(facts, &facts->events[i].attr))
+			return true;
+	return false;
+}
+
+/* With `known` trouble, no file is opened. */
+static binary *add(fg_perf_binaries *binaries, const fg_mapped_file *map, const fg_build_id *id,
+		   trouble known)
 {
 	const char *root = binaries->symfs ? binaries->symfs : "";
 	const bool is_vdso = map->path[0] == '[';
@@ -187,13 +280,21 @@ static binary *add(fg_perf_binaries *binaries, const fg_mapped_file *map, const 
 					   .lines = binaries->lines,
 					   .perf_names = true,
 					   .out_of_memory = fg_memory_guard_give_up,
+					   .keeps_rules = samples_link_register(binaries->facts),
 					   .names_only = !binaries->facts->has_stack_copies};
 	binary *made = binaries->path.failed ? NULL : calloc(1, sizeof *made + key.len);
 
 	if (!made)
 		return NULL;
-	const int fd = (is_vdso ? open_vdso : open_file)(binaries, map, id, &made->trouble);
+	int fd = -1;
 
+	made->trouble = known;
+	if (is_vdso) {
+		fd = open_vdso(binaries, map, id, &made->trouble);
+	} else if (known == NO_TROUBLE && !open_file(binaries, map, id, made, &fd)) {
+		free(made);
+		return NULL;
+	}
 	made->module = fg_module_new(fg_buffer_text(&binaries->path) + (is_vdso ? 0 : strlen(root)),
 				     fd, &options);
 	memcpy(made->key, key.data, key.len);
@@ -208,28 +309,6 @@ static binary *add(fg_perf_binaries *binaries, const fg_mapped_file *map, const 
 	return made->module_handle.tbl ? made : NULL;
 }
 
-/* The list at the end of a recording has one build-id for each path, though several files may have
- * had that path in turn, or in different containers. False if memory ran out. */
-static bool check_path_is_unique(fg_perf_binaries *binaries, binary *added, fg_str path)
-{
-	const size_t known = binaries->listed_paths.count;
-
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
-	if (!FG_RESERVE(binaries->first_at_path, binaries->path_capacity, known + 1))
-		return false;
-	const uint32_t number = fg_strings_intern(&binaries->listed_paths, path);
-
-	if (number == FG_NONE)
-		return false;
-	if (number == known) {
-		binaries->first_at_path[number] = added;
-	} else if (added->trouble == NO_TROUBLE) {
-		added->namesake = binaries->first_at_path[number];
-		added->namesake->trouble = SHARED_PATH;
-	}
-	return true;
-}
-
 /* Shared memory and a memfd can be opened only while their process lives. */
 static bool is_generated(fg_str path)
 {
@@ -237,34 +316,36 @@ static bool is_generated(fg_str path)
 	       fg_str_has_at(path, 0, "/memfd:");
 }
 
-bool fg_perf_binaries_open(fg_perf_binaries *binaries, fg_mapped_file *map)
+static binary *find_or_add(fg_perf_binaries *binaries, const fg_mapped_file *map, trouble known)
 {
 	const fg_str path = fg_str_of(map->path);
 	const bool is_narrow_vdso =
 		fg_str_equal(path, FG_STR("[vdso]")) && map->start <= UINT32_MAX;
+	const fg_build_id id = fg_perf_build_id_of(binaries->facts, map,
+						   is_narrow_vdso ? FG_STR("[vdso32]") : path);
+	const uint64_t numbers[] = {map->inode, map->generation, is_narrow_vdso, known};
 	fg_buffer *key = &binaries->key;
 	binary *found;
 
-	if (is_generated(path))
-		return true;
-	const fg_build_id id = fg_perf_build_id_of(binaries->facts, map,
-						   is_narrow_vdso ? FG_STR("[vdso32]") : path);
-
 	key->len = 0;
 	fg_buffer_add(key, (fg_str){(const char *)&id, sizeof id});
-	fg_buffer_add(key, (fg_str){(const char *)&map->inode, sizeof map->inode});
-	fg_buffer_add_char(key, is_narrow_vdso ? 'n' : 'w');
+	fg_buffer_add(key, (fg_str){(const char *)numbers, sizeof numbers});
 	fg_buffer_add(key, path);
 	if (key->failed)
-		return false;
+		return NULL;
 	HASH_FIND(hh, binaries->by_key, key->data, key->len, found);
-	if (!found) {
-		const bool is_listed = id.size > 0 && map->build_id_size == 0 && map->inode;
+	return found ? found : add(binaries, map, &id, known);
+}
 
-		found = add(binaries, map, &id);
-		if (found && is_listed && !check_path_is_unique(binaries, found, path))
-			return false;
-	}
+bool fg_perf_binaries_open(fg_perf_binaries *binaries, fg_mapped_file *map, uint64_t time)
+{
+	if (is_generated(fg_str_of(map->path)))
+		return true;
+	const binary *found = find_or_add(binaries, map, NO_TROUBLE);
+
+	if (found && found->trouble == NO_TROUBLE && found->arrived > 0 &&
+	    found->arrived > latest_time_of_day(binaries, time))
+		found = find_or_add(binaries, map, REPLACED_MEANWHILE);
 	map->module = found ? found->module : NULL;
 	return found != NULL;
 }
@@ -275,7 +356,7 @@ void fg_perf_binaries_use(fg_perf_binaries *binaries, const fg_module *module)
 
 	HASH_FIND(module_handle, binaries->by_module, &module, sizeof(void *), found);
 	if (found)
-		(found->namesake ? found->namesake : found)->used = true;
+		found->used = true;
 }
 
 void fg_perf_binaries_tell(const fg_perf_binaries *binaries, const fg_notes *notes)
@@ -285,10 +366,13 @@ void fg_perf_binaries_tell(const fg_perf_binaries *binaries, const fg_notes *not
 			    "says where a copy is",
 		[CHANGED] = "is not the file that was recorded (its build-id differs), so its "
 			    "functions have no names; --symfs says where the right one is",
-		[REPLACED] = "may have been replaced since the recording, which has no build-id "
-			     "for it; if so, its names are wrong",
+		[REPLACED] = "is newer than the recording or is another file, and has no recorded "
+			     "build-id, so its functions have no names; if it is a true copy, "
+			     "`--symfs /` uses it",
+		[REPLACED_MEANWHILE] = "was replaced during the recording, so the functions of the "
+				       "earlier file have no names; record with --buildid-mmap",
 		[SHARED_PATH] = "was the path of several files, and the recording has one build-id "
-				"for all, so names may be wrong; record with --buildid-mmap",
+				"for all, so functions have no names; record with --buildid-mmap",
 		[OTHER_VDSO] = "may be another kernel's, so its functions have no names",
 	};
 	size_t count = 0;
@@ -317,8 +401,7 @@ void fg_perf_binaries_free(fg_perf_binaries *binaries)
 	HASH_CLEAR(module_handle, binaries->by_module);
 	FG_TABLE_FREE(binaries->by_key, free_binary);
 	fg_debuginfod_free(&binaries->debuginfod);
-	fg_strings_free(&binaries->listed_paths);
-	free(binaries->first_at_path);
+	fg_perf_shared_paths_free(&binaries->shared_paths);
 	fg_buffer_free(&binaries->key);
 	fg_buffer_free(&binaries->path);
 }

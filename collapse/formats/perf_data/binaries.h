@@ -2,9 +2,7 @@
 #ifndef FG_COLLAPSE_FORMATS_PERF_DATA_BINARIES_H
 #define FG_COLLAPSE_FORMATS_PERF_DATA_BINARIES_H
 
-#include <time.h>
-
-#include "collapse/formats/perf_data/facts.h"
+#include "collapse/formats/perf_data/shared_paths.h"
 #include "lib/base/buffer.h"
 #include "lib/native/module.h"
 
@@ -13,20 +11,18 @@ typedef struct fg_perf_binaries {
 	const fg_perf_facts *facts;
 	const char *symfs; /* Or NULL. */
 	bool lines;
-	struct timespec recorded_until; /* Or zero. */
+	int input_fd; /* Of perf.data, whose dates tell when it was recorded. */
 
 	struct fg_perf_binary *by_key, *by_module;
-	fg_strings listed_paths;
-	struct fg_perf_binary **first_at_path;
-	size_t path_capacity;
+	fg_perf_shared_paths shared_paths;
 	bool met_file_limit;
 	fg_buffer key, path;
 	fg_debuginfod debuginfod;
 } fg_perf_binaries;
 
-/* Sets the mapping's module, which stays NULL for generated code and is unreadable where the right
- * file is not to be had. False if memory ran out. */
-bool fg_perf_binaries_open(fg_perf_binaries *binaries, fg_mapped_file *map);
+/* Sets the module of a mapping that was made at `time`. It stays NULL for generated code, and is
+ * unreadable where the right file is not to be had. False if memory ran out. */
+bool fg_perf_binaries_open(fg_perf_binaries *binaries, fg_mapped_file *map, uint64_t time);
 
 /* Says that a stack has a frame there. Only such files are worth a note. */
 void fg_perf_binaries_use(fg_perf_binaries *binaries, const fg_module *module);

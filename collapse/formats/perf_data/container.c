@@ -16,7 +16,8 @@
 enum {
 	PIPE_HEADER_SIZE = 16,
 	FEATURES_OF_USE = 1 << FG_PERF_FEATURE_BUILD_ID | 1 << FG_PERF_FEATURE_RELEASE |
-			  1 << FG_PERF_FEATURE_ARCH | 1 << FG_PERF_FEATURE_EVENT_NAMES,
+			  1 << FG_PERF_FEATURE_ARCH | 1 << FG_PERF_FEATURE_EVENT_NAMES |
+			  1 << FG_PERF_FEATURE_SAMPLE_TIME,
 };
 
 typedef struct section {
@@ -199,6 +200,8 @@ static fg_status open_file(fg_perf_container *container, const file_header *head
 		return fg_fail(error, FG_BAD_INPUT,
 			       "the header gives the records an impossible size");
 	container->end = header->data.offset + header->data.size;
+	facts->stored = (fg_perf_stored_records){file.fd, file.start + header->data.offset,
+						 header->data.size};
 	return holds(&file, header->data) ? read_features(&file, header, reading, facts, error)
 					  : FG_OK;
 }

@@ -5,8 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "collapse/formats/perf/events.h"
 #include "collapse/formats/perf_data/bytes.h"
+#include "collapse/formats/perf_data/leaf_caller.h"
 #include "lib/base/array.h"
+#include "lib/profile/event_name.h"
 
 enum {
 	HEADER_SIZE = sizeof(struct perf_event_header),
@@ -21,6 +24,12 @@ static bool keep(fg_perf_facts *facts, fg_str text, fg_str *kept)
 	if (number != FG_NONE)
 		*kept = facts->texts.items[number];
 	return number != FG_NONE;
+}
+
+static bool set_name(fg_perf_facts *facts, fg_perf_source *event, fg_str name)
+{
+	event->is_off_cpu = fg_str_equal(fg_event_name_parse(name).name, FG_STR("offcpu-time"));
+	return keep(facts, name, &event->name);
 }
 
 /* For a file that ends before its names. */
@@ -45,7 +54,7 @@ static bool name_by_number(fg_perf_facts *facts, fg_perf_source *event)
 	else
 		snprintf(name, sizeof name, "event-%" PRIu32 "-0x%" PRIx64, attr->type,
 			 (uint64_t)attr->config);
-	return keep(facts, fg_str_of(name), &event->name);
+	return set_name(facts, event, fg_str_of(name));
 }
 
 bool fg_perf_facts_add_event(fg_perf_facts *facts, fg_str attr, fg_str ids)
@@ -157,7 +166,7 @@ static bool add_event_names(fg_perf_facts *facts, fg_bytes in)
 		fg_bytes_take(&in, id_count * sizeof(uint64_t));
 		if (in.failed)
 			break;
-		if (name.len > 0 && !keep(facts, name, &facts->events[i].name))
+		if (name.len > 0 && !set_name(facts, &facts->events[i], name))
 			return false;
 	}
 	return true;
@@ -176,6 +185,12 @@ bool fg_perf_facts_add_feature(fg_perf_facts *facts, uint64_t feature, fg_str by
 		return keep(facts, fg_bytes_text(&in), &facts->machine);
 	case FG_PERF_FEATURE_EVENT_NAMES:
 		return add_event_names(facts, in);
+	case FG_PERF_FEATURE_SAMPLE_TIME:
+		facts->first_time = fg_bytes_u64(&in);
+		facts->last_time = fg_bytes_u64(&in);
+		if (facts->last_time >= FG_PERF_MADE_UP_TIME)
+			facts->last_time = 0;
+		return true;
 	default:
 		return true;
 	}
@@ -198,7 +213,7 @@ static bool update_event(fg_perf_facts *facts, fg_bytes in)
 	const uint32_t event = fg_perf_facts_event_of_id(facts, fg_bytes_u64(&in));
 
 	return in.failed || what != UPDATE_NAME || event == FG_NONE ||
-	       keep(facts, fg_bytes_unpadded(in.rest), &facts->events[event].name);
+	       set_name(facts, &facts->events[event], fg_bytes_unpadded(in.rest));
 }
 
 bool fg_perf_facts_add_record(fg_perf_facts *facts, uint32_t type, fg_str record)
@@ -235,6 +250,16 @@ const fg_arch *fg_perf_facts_arch(const fg_perf_facts *facts, uint64_t register_
 				       : register_mask == known[i].usual_mask)
 			return fg_arch_of_machine(known[i].elf_machine);
 	return NULL;
+}
+
+bool fg_perf_facts_has_link(const fg_perf_facts *facts, const struct perf_event_attr *attr)
+{
+	const uint64_t mask = attr->sample_regs_user;
+
+	if (!(attr->sample_type & PERF_SAMPLE_REGS_USER) || !(mask & FG_PERF_LINK_REGISTER))
+		return false;
+	return facts->machine.len ? fg_perf_facts_arch(facts, mask) == &fg_arch_arm64
+				  : mask == FG_PERF_LINK_REGISTER;
 }
 
 void fg_perf_facts_free(fg_perf_facts *facts)

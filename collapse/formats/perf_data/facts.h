@@ -12,6 +12,7 @@ enum {
 	FG_PERF_FEATURE_RELEASE = 4,
 	FG_PERF_FEATURE_ARCH = 6,
 	FG_PERF_FEATURE_EVENT_NAMES = 12,
+	FG_PERF_FEATURE_SAMPLE_TIME = 21,
 	FG_PERF_FEATURE_DIRECTORY = 24,
 };
 
@@ -35,13 +36,22 @@ typedef struct fg_build_id {
 typedef struct fg_perf_source {
 	struct perf_event_attr attr;
 	fg_str name;
+	bool is_off_cpu; /* Of `perf record --off-cpu`. */
 } fg_perf_source;
+
+/* Where the records can be read again. `size` is 0 in a pipe. */
+typedef struct fg_perf_stored_records {
+	int fd;
+	uint64_t offset, size;
+} fg_perf_stored_records;
 
 typedef struct fg_perf_facts {
 	fg_perf_source *events;
 	size_t event_count, event_capacity;
 	bool has_stack_copies;
-	fg_str release, machine; /* As uname gives them; empty if unknown. */
+	fg_str release, machine;	/* As uname gives them; empty if unknown. */
+	uint64_t first_time, last_time; /* Of the records, as far as is known yet; else 0. */
+	fg_perf_stored_records stored;
 
 	fg_strings texts, ids, paths;
 	uint32_t *event_of_id;
@@ -62,6 +72,9 @@ fg_build_id fg_perf_facts_build_id(const fg_perf_facts *facts, fg_str path);
 
 /* The recording machine's CPU, or NULL if its stacks cannot be unwound. */
 const fg_arch *fg_perf_facts_arch(const fg_perf_facts *facts, uint64_t register_mask);
+
+/* Whether the event is aarch64's, with the link register in its samples. */
+bool fg_perf_facts_has_link(const fg_perf_facts *facts, const struct perf_event_attr *attr);
 
 void fg_perf_facts_free(fg_perf_facts *facts);
 

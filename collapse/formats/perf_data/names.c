@@ -28,17 +28,17 @@ typedef struct fg_perf_known {
 void fg_perf_names_start(fg_perf_names *names, fg_builder *builder, const fg_perf_facts *facts)
 {
 	const fg_read_options *options = builder->reading->options;
-	struct stat file;
 
 	*names = (fg_perf_names){
 		.builder = builder,
 		.resolver = {.lines = options->lines},
-		.binaries = {.facts = facts, .symfs = options->symfs, .lines = options->lines},
+		.binaries = {.facts = facts,
+			     .symfs = options->symfs,
+			     .lines = options->lines,
+			     .input_fd = builder->reading->input->fd},
 		.kernel = {.facts = facts, .symfs = options->symfs},
 		.seed = fg_hash_random_seed(),
 	};
-	if (fstat(builder->reading->input->fd, &file) == 0 && S_ISREG(file.st_mode))
-		names->binaries.recorded_until = file.st_mtim;
 }
 
 /* Not at the start, when the events and their clock are still unknown. */
@@ -83,7 +83,7 @@ bool fg_perf_names_apply(fg_perf_names *names, fg_record *record, uint16_t misc)
 		names->code_moves |= is_jitdump(file);
 		/* Nothing tells whether this JVM was asked to keep them. */
 		map->omits_frame_pointers = fg_str_equal(file, FG_STR("libjvm.so"));
-		if (!fg_perf_binaries_open(&names->binaries, map))
+		if (!fg_perf_binaries_open(&names->binaries, map, record->time))
 			return false;
 	}
 	fg_jit_notice(names->resolver.jit, record);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "collapse/formats/perf/deferred.h"
 #include "collapse/formats/perf/events.h"
 #include "collapse/formats/perf_data/container.h"
 #include "collapse/formats/perf_data/records.h"
@@ -20,6 +21,8 @@ typedef struct data_reader {
 	fg_perf_facts facts;
 	fg_perf_stacks stacks;
 	fg_perf_events events;
+	fg_perf_deferred deferred;
+	fg_buffer scratch; /* For one record at a time. */
 	uint64_t lost_on_the_way, lost_at_the_end, throttles;
 	uint64_t mappings; /* Of all processes together. */
 	fg_memory_guard memory;
@@ -32,13 +35,98 @@ typedef struct data_reader {
 typedef struct sighting {
 	const fg_record *record;
 	const struct perf_event_attr *attr;
+	uint32_t event;
 	uint16_t misc;
 } sighting;
+
+/* A sample that waits for its user chain. Its kernel chain and its registers follow it. */
+typedef struct deferred_sample {
+	fg_record record;
+	uint64_t period;
+	uint32_t event; /* The one that took it. */
+	uint16_t misc;
+} deferred_sample;
+
+static fg_str bytes_of(fg_addresses words)
+{
+	return (fg_str){(const char *)words.items, words.count * sizeof *words.items};
+}
+
+static fg_addresses words_of(fg_str bytes)
+{
+	return (fg_addresses){(const void *)bytes.data, bytes.len / sizeof(uint64_t)};
+}
+
+static fg_status add_sample(data_reader *r, const sighting *seen, uint64_t period, fg_error *error)
+{
+	const fg_record *record = seen->record;
+	const bool has_time =
+		seen->attr->sample_type & PERF_SAMPLE_TIME && record->time < FG_PERF_MADE_UP_TIME;
+	/* The idle task runs on all CPUs at once, as thread 0. */
+	const fg_moment moment = {has_time ? record->time : FG_NO_TIME,
+				  record->tid ? record->tid : UINT32_MAX - record->sample.cpu};
+
+	return fg_builder_add_samples(
+		&r->builder,
+		fg_perf_stacks_node(&r->stacks, record, &r->facts.events[seen->event], seen->misc),
+		fg_weight_of(period), 1, moment, error);
+}
+
+static fg_status defer_sample(data_reader *r, const sighting *seen, uint64_t period,
+			      fg_error *error)
+{
+	const fg_perf_sample *sample = &seen->record->sample;
+	const deferred_sample held = {*seen->record, period, seen->event, seen->misc};
+	const size_t registers =
+		sample->registers ? (size_t)__builtin_popcountll(seen->attr->sample_regs_user) : 0;
+
+	r->scratch.len = 0;
+	fg_buffer_add(&r->scratch, (fg_str){(const char *)&held, sizeof held});
+	fg_buffer_add(&r->scratch, bytes_of(sample->kernel_chain));
+	fg_buffer_add(&r->scratch, bytes_of((fg_addresses){sample->registers, registers}));
+	if (r->scratch.failed)
+		return fg_fail_memory(error);
+	return fg_perf_deferred_add_sample(&r->deferred, seen->record->tid, sample->cookie,
+					   fg_buffer_str(&r->scratch), error);
+}
+
+static fg_status resume_sample(void *context, fg_str bytes, const fg_str *chain, fg_error *error)
+{
+	data_reader *r = context;
+	const uint64_t *words = words_of(fg_str_from(bytes, sizeof(deferred_sample))).items;
+	deferred_sample held;
+
+	memcpy(&held, bytes.data, sizeof held);
+	const fg_perf_sample *taken = &held.record.sample;
+
+	held.record.sample = (fg_perf_sample){
+		.cpu = taken->cpu,
+		.ip = taken->ip,
+		.kernel_chain = {words, taken->kernel_chain.count},
+		.user_chain = chain ? words_of(*chain) : (fg_addresses){0},
+		.user_chain_deferred = true,
+		.registers = taken->registers ? words + taken->kernel_chain.count : NULL,
+		.is_narrow = taken->is_narrow,
+	};
+	return add_sample(
+		r,
+		&(sighting){&held.record, &r->facts.events[held.event].attr, held.event, held.misc},
+		held.period, error);
+}
+
+/* A copy of the stack or a list of branches gives the user frames by itself. */
+static bool waits_for_chain(const sighting *seen)
+{
+	const fg_perf_sample *sample = &seen->record->sample;
+
+	return sample->user_chain_deferred && !(seen->attr->sample_type & PERF_SAMPLE_STACK_USER) &&
+	       !(sample->branches.count > 0 &&
+		 seen->attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+}
 
 static fg_status count(data_reader *r, const sighting *seen, uint32_t event, uint64_t period,
 		       fg_error *error)
 {
-	const fg_record *record = seen->record;
 	bool counted;
 
 	if (!fg_perf_events_admit(&r->events, r->facts.events[event].name, &counted))
@@ -51,14 +139,7 @@ static fg_status count(data_reader *r, const sighting *seen, uint32_t event, uin
 	}
 	if (!counted)
 		return FG_OK;
-	/* The idle task runs on all CPUs at once, as thread 0. */
-	const fg_moment moment = {seen->attr->sample_type & PERF_SAMPLE_TIME ? record->time
-									     : FG_NO_TIME,
-				  record->tid ? record->tid : UINT32_MAX - record->sample.cpu};
-
-	return fg_builder_add_samples(
-		&r->builder, fg_perf_stacks_node(&r->stacks, record, seen->attr, seen->misc),
-		fg_weight_of(period), 1, moment, error);
+	return (waits_for_chain(seen) ? defer_sample : add_sample)(r, seen, period, error);
 }
 
 static fg_status count_growth(data_reader *r, const sighting *seen, uint64_t id, uint64_t value,
@@ -100,12 +181,59 @@ static fg_status count_counters(data_reader *r, const sighting *seen, fg_error *
 	return status;
 }
 
+/* The sample's ordinary fields are zero, or are those of the task that had the CPU before. */
+static fg_status take_off_cpu_fields(data_reader *r, fg_record *record,
+				     const struct perf_event_attr *attr, fg_error *error)
+{
+	const fg_tasks *tasks = &r->stacks.names.resolver.tasks;
+
+	r->scratch.len = 0;
+	fg_buffer_add(&r->scratch,
+		      (fg_str){(const char *)record->sample.raw, record->sample.raw_size});
+	if (r->scratch.failed)
+		return fg_fail_memory(error);
+	if (r->scratch.len == 0 ||
+	    !fg_record_decode_off_cpu(attr, words_of(fg_buffer_str(&r->scratch)), record))
+		return fg_fail(error, FG_BAD_INPUT,
+			       "an off-CPU sample is too short for its fields");
+	const uint32_t first = record->pid, second = record->tid;
+
+	/* perf's BPF program writes the thread before the process, and perf itself the reverse. */
+	if (fg_tasks_space(tasks, first)->count == 0 && fg_tasks_space(tasks, second)->count > 0) {
+		record->pid = second;
+		record->tid = first;
+	}
+	return FG_OK;
+}
+
+static fg_status take_sample(data_reader *r, fg_record *record, const sighting *seen,
+			     fg_error *error)
+{
+	const fg_status status =
+		r->facts.events[seen->event].is_off_cpu && seen->attr->sample_type & PERF_SAMPLE_RAW
+			? take_off_cpu_fields(r, record, seen->attr, error)
+			: FG_OK;
+
+	if (status != FG_OK)
+		return status;
+	if (record->sample.counters.count > 0 && seen->attr->read_format & PERF_FORMAT_ID)
+		return count_counters(r, seen, error);
+	return count(r, seen, seen->event, record->sample.period, error);
+}
+
 /* Each fork copies its parent's mappings, so few records can ask for much memory. */
 static fg_status change_process(data_reader *r, fg_record *record, uint16_t misc, fg_error *error)
 {
 	const fg_limits *limits = &r->builder.reading->options->limits;
 	const fg_tasks *tasks = &r->stacks.names.resolver.tasks;
+	/* The chain that comes next is another program's. */
+	const fg_status status =
+		record->kind == FG_RECORD_EXEC || record->kind == FG_RECORD_FORK
+			? fg_perf_deferred_flush_thread(&r->deferred, record->tid, error)
+			: FG_OK;
 
+	if (status != FG_OK)
+		return status;
 	r->mappings -= fg_tasks_space(tasks, record->pid)->count;
 	if (!fg_perf_stacks_apply(&r->stacks, record, misc))
 		return fg_fail_memory(error);
@@ -119,13 +247,14 @@ static fg_status change_process(data_reader *r, fg_record *record, uint16_t misc
 static fg_status apply_record(data_reader *r, fg_record *record, uint32_t event, uint16_t misc,
 			      fg_error *error)
 {
-	const sighting seen = {record, &r->facts.events[event].attr, misc};
+	const sighting seen = {record, &r->facts.events[event].attr, event, misc};
 
 	switch (record->kind) {
 	case FG_RECORD_SAMPLE:
-		if (record->sample.counters.count > 0 && seen.attr->read_format & PERF_FORMAT_ID)
-			return count_counters(r, &seen, error);
-		return count(r, &seen, event, record->sample.period, error);
+		return take_sample(r, record, &seen, error);
+	case FG_RECORD_USER_CHAIN:
+		return fg_perf_deferred_add_chain(&r->deferred, record->tid, record->sample.cookie,
+						  bytes_of(record->sample.user_chain), error);
 	case FG_RECORD_LOST:
 		/* At the end perf repeats the losses for each event, without a time. */
 		if (!(misc & MISC_DROPPED_BY_FILTER))
@@ -146,7 +275,7 @@ static fg_status apply_record(data_reader *r, fg_record *record, uint32_t event,
 
 typedef struct turn {
 	data_reader *reader;
-	fg_record *record;
+	fg_record *record; /* NULL at the end of the input. */
 	uint32_t event;
 	uint16_t misc;
 	fg_error *error;
@@ -157,7 +286,8 @@ static void take_turn(void *context)
 {
 	turn *t = context;
 
-	t->status = apply_record(t->reader, t->record, t->event, t->misc, t->error);
+	t->status = t->record ? apply_record(t->reader, t->record, t->event, t->misc, t->error)
+			      : fg_perf_deferred_flush(&t->reader->deferred, t->error);
 }
 
 /* Any record may be the first to need something from a binary. */
@@ -202,6 +332,7 @@ static fg_status read_perf_data(fg_reading *reading, fg_profile **profile, fg_er
 	fg_read_options options = *given;
 	data_reader r = {
 		.stacks = {.facts = &r.facts},
+		.deferred = {resume_sample, &r, &options.limits},
 		.events = {.filter = options.event_filter ? options.event_filter : options.metric}};
 	struct stat symfs;
 
@@ -216,11 +347,15 @@ static fg_status read_perf_data(fg_reading *reading, fg_profile **profile, fg_er
 	if (status == FG_OK)
 		status = fg_perf_records_read(reading, &r.facts, take_record, &r, error);
 	if (status == FG_OK)
+		status = take_record(&r, NULL, 0, 0, error);
+	if (status == FG_OK)
 		status = finish(&r, reading, error);
 	reading->options = given;
 	if (!r.memory.ran_short)
 		fg_perf_stacks_free(&r.stacks);
 	fg_perf_events_free(&r.events);
+	fg_perf_deferred_free(&r.deferred);
+	fg_buffer_free(&r.scratch);
 	fg_perf_facts_free(&r.facts);
 	fg_builder_free(&r.builder);
 	fg_strings_free(&r.counters);

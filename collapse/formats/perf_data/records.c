@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "collapse/formats/perf/events.h"
 #include "collapse/formats/perf_data/bytes.h"
 #include "collapse/formats/perf_data/container.h"
 #include "lib/base/array.h"
@@ -123,6 +124,8 @@ static fg_status add_kernel_record(stream *s, uint32_t type, fg_str bytes, fg_er
 	s->queue[s->count++] = (waiting){record.time, s->round, (uint32_t)kept->count, event};
 	kept->count += words;
 	s->newest = record.time > s->newest ? record.time : s->newest;
+	if (record.time > s->facts->last_time && record.time < FG_PERF_MADE_UP_TIME)
+		s->facts->last_time = record.time;
 	return kept->count * sizeof(uint64_t) < MOST_ROUND_BYTES ? FG_OK : end_round(s, error);
 }
 

@@ -3,8 +3,14 @@
 #include <stdlib.h>
 
 #include "collapse/formats/perf/symbol.h"
+#include "collapse/formats/perf_data/leaf_caller.h"
 #include "lib/base/array.h"
 #include "lib/native/kernel_names.h"
+
+enum {
+	MOST_OFF_CPU_FRAMES = 32,   /* The room in perf's BPF program. */
+	MOST_DEFERRED_FRAMES = 510, /* The kernel keeps them in one page. */
+};
 
 typedef struct fg_perf_step {
 	fg_perf_call call;
@@ -25,10 +31,10 @@ static void push(fg_perf_stacks *stacks, uint64_t address, bool in_kernel)
 		stacks->failed = true;
 }
 
-static void push_chain(fg_perf_stacks *stacks, fg_addresses chain, bool in_kernel)
+static void push_kernel_chain(fg_perf_stacks *stacks, fg_addresses chain)
 {
 	for (size_t i = 0; i < chain.count; i++)
-		push(stacks, chain.items[i] - (i > 0 && chain.items[i] > 0), in_kernel);
+		push(stacks, chain.items[i] - (i > 0 && chain.items[i] > 0), true);
 }
 
 /* From the registers that perf asked for, picks those that the unwinder expects. */
@@ -89,16 +95,38 @@ static void push_branches(fg_perf_stacks *stacks, const fg_perf_sample *sample)
 		push(stacks, sample->branches.items[i], false);
 }
 
+static void push_user_chain(fg_perf_stacks *stacks, const fg_space *space,
+			    const fg_perf_sample *sample, const struct perf_event_attr *attr)
+{
+	const fg_addresses chain = sample->user_chain;
+	uint64_t link, caller = 0;
+
+	if (sample->registers && !sample->is_narrow &&
+	    fg_perf_facts_has_link(stacks->facts, attr)) {
+		pick_registers(sample->registers, attr->sample_regs_user, FG_PERF_LINK_REGISTER,
+			       &link);
+		caller = fg_perf_leaf_caller(space, chain, link);
+	}
+	for (size_t i = 0; i < chain.count; i++) {
+		push(stacks, chain.items[i] - (i > 0 && chain.items[i] > 0), false);
+		if (i == 0 && caller)
+			push(stacks, caller - 1, false);
+	}
+}
+
 /* A chain of frame pointers does not show whether it is whole. It is taken as perf prints it, and
  * counts as truncated only where the kernel stopped at its limit. */
 static void gather(fg_perf_stacks *stacks, const fg_space *space, const fg_perf_sample *sample,
-		   const struct perf_event_attr *attr, uint16_t misc)
+		   const fg_perf_source *event, uint16_t misc)
 {
-	const size_t limit = attr->sample_max_stack ? attr->sample_max_stack : PERF_MAX_STACK_DEPTH;
+	const struct perf_event_attr *attr = &event->attr;
+	const size_t limit = event->is_off_cpu	      ? MOST_OFF_CPU_FRAMES
+			     : attr->sample_max_stack ? attr->sample_max_stack
+						      : PERF_MAX_STACK_DEPTH;
 
 	stacks->depth = 0;
 	stacks->truncated = false;
-	push_chain(stacks, sample->kernel_chain, true);
+	push_kernel_chain(stacks, sample->kernel_chain);
 	if (sample->kernel_chain.count == limit) {
 		stacks->truncated = true;
 	} else if (sample->registers && attr->sample_type & PERF_SAMPLE_STACK_USER) {
@@ -107,8 +135,12 @@ static void gather(fg_perf_stacks *stacks, const fg_space *space, const fg_perf_
 		   attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) {
 		push_branches(stacks, sample);
 	} else {
-		push_chain(stacks, sample->user_chain, false);
-		stacks->truncated = stacks->depth == limit || sample->user_chain_deferred;
+		const size_t count = sample->user_chain.count;
+
+		push_user_chain(stacks, space, sample, attr);
+		stacks->truncated = sample->user_chain_deferred
+					    ? count == 0 || count == MOST_DEFERRED_FRAMES
+					    : sample->kernel_chain.count + count == limit;
 	}
 	if (stacks->depth == 0 && attr->sample_type & PERF_SAMPLE_IP)
 		push(stacks, sample->ip,
@@ -166,14 +198,14 @@ static uint32_t find_base(fg_perf_stacks *stacks, const fg_record *sample, bool 
 }
 
 uint32_t fg_perf_stacks_node(fg_perf_stacks *stacks, const fg_record *sample,
-			     const struct perf_event_attr *attr, uint16_t misc)
+			     const fg_perf_source *event, uint16_t misc)
 {
 	const fg_space *space = fg_tasks_space(&stacks->names.resolver.tasks, sample->pid);
 
-	gather(stacks, space, &sample->sample, attr, misc);
+	gather(stacks, space, &sample->sample, event, misc);
 	if (stacks->failed || !FG_RESERVE(stacks->path, stacks->path_capacity, stacks->depth))
 		return FG_NONE;
-	uint32_t node = find_base(stacks, sample, attr->sample_type & PERF_SAMPLE_TID);
+	uint32_t node = find_base(stacks, sample, event->attr.sample_type & PERF_SAMPLE_TID);
 
 	for (size_t level = 0; level < stacks->depth; level++) {
 		const fg_perf_call call = stacks->calls[stacks->depth - 1 - level];

@@ -24,9 +24,10 @@ typedef struct fg_perf_stacks {
 /* Takes a record that changes a process. False if memory ran out. */
 bool fg_perf_stacks_apply(fg_perf_stacks *stacks, fg_record *record, uint16_t misc);
 
-/* FG_NONE if memory ran out. */
+/* A deferred user chain must have been filled in, or be empty if it never came. FG_NONE if memory
+ * ran out. */
 uint32_t fg_perf_stacks_node(fg_perf_stacks *stacks, const fg_record *sample,
-			     const struct perf_event_attr *attr, uint16_t misc);
+			     const fg_perf_source *event, uint16_t misc);
 void fg_perf_stacks_free(fg_perf_stacks *stacks);
 
 #endif

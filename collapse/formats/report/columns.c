@@ -77,6 +77,9 @@ static bool add_column(fg_report_columns *columns, fg_str heading)
 	for (size_t i = 0; i < FG_COUNT_OF(known) && heading.len >= SHORTEST_HEADING; i++)
 		if (fg_str_starts_with(fg_str_of(known[i].heading), heading))
 			role = known[i].role;
+	/* Weight1 to Weight3 are a row's means, and a plain Weight is a sort key. */
+	if (fg_str_starts_with(heading, FG_STR("Weight")) && heading.len == sizeof "Weight")
+		role = FG_REPORT_OTHER_NUMBER;
 	columns->items[columns->count++] = (fg_report_column){.heading = heading, .role = role};
 	columns->key_count += role >= FG_REPORT_KEY;
 	columns->roles |= 1U << role;
@@ -198,6 +201,10 @@ static bool take_numbers(fg_str *rest, fg_report_role role, size_t members, fg_r
 		else if (!fg_report_take_number(rest, number, &is_percent) ||
 			 (role <= FG_REPORT_CHILDREN && (!is_percent || *number > 1000)))
 			return false;
+		/* A mean has one decimal. */
+		if (role == FG_REPORT_OTHER_NUMBER && rest->len >= 2 &&
+		    fg_is_one_of(rest->data[0], ".,") && fg_is_digit(rest->data[1]))
+			*rest = fg_str_from(*rest, 2);
 		if (rest->len > 0 && !fg_is_blank(rest->data[0]))
 			return false;
 	}

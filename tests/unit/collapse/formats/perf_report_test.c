@@ -14,6 +14,15 @@ static void cells_may_hold_spaces_and_outgrow_their_column(void **state)
 		     "a  b;f(int, int) 6\na long name;g 4\n", NULL);
 }
 
+static void a_mean_weight_is_no_level_of_the_stack(void **state)
+{
+	(void)state;
+	assert_reads(TEN "# Overhead   Weight1  Symbol\n   100.00%      12.5  [.] f\n", "f 10\n",
+		     NULL);
+	assert_reads(TEN "# Overhead  Weight  Symbol\n   100.00%  12      [.] f\n", "12;f 10\n",
+		     NULL);
+}
+
 static void hidden_rows_become_a_remainder(void **state)
 {
 	(void)state;
@@ -179,6 +188,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(cells_may_hold_spaces_and_outgrow_their_column),
+		cmocka_unit_test(a_mean_weight_is_no_level_of_the_stack),
 		cmocka_unit_test(hidden_rows_become_a_remainder),
 		cmocka_unit_test(a_rounded_sample_count_gives_way_to_the_period),
 		cmocka_unit_test(hybrid_cores_are_summed_and_other_events_noted),

@@ -24,6 +24,11 @@ static const char *const oddities[] = {
 	"app 7 1.5: 3 cycles:\r\n\t10 no_blank_line (/bin/app)\r\n",
 	"app 7 1.5: 3 cycles:\n\t10 inner (inlined)\n\t10 outer (/bin/app)\n\n",
 	"app 7 1.5: PERF_RECORD_LOST lost 5\n",
+	"app 9 1.5: 3 cycles:\n\t300000002 (cookie) ([unknown])\n\n",
+	("app 9 1.5: 3 cycles:\n\t10 waits (/bin/app)\n\t300000002 (cookie) ([unknown])\n\n"
+	 "app 7 1.5: 3 cycles:\n\t10 a_sample_between_the_two_with_a_long_name (/bin/app)\n\n"
+	 "app 7 1.5: 3 cycles:\n\t10 a_sample_between_the_two_with_a_long_name (/bin/app)\n\n"
+	 "app 9 1.5: DEFERRED CALLCHAIN [cookie: 300000002]\n\t30 main (/bin/app)\n\n"),
 	"app 7 1.5: 18446744073709551515 cycles:\n\t10 nearly_all (/bin/app)\n\n",
 	"app 7 1.5: 99999999999999999999 cycles:\n\t10 too_heavy (/bin/app)\n\n",
 	(OPENING "\n"),
