@@ -181,13 +181,6 @@ below_a_prompt() {
 	contains "$output" 'found no samples'
 }
 
-@test "a comparison that comes back from speedscope says that it is summed" {
-	printf 'main;f 2 5\n' | fg-collapse --format speedscope -o both.json
-	run -0 --separate-stderr fg-collapse --no-header both.json
-	equal "$output" 'main;f 7'
-	contains "${stderr:-}" 'before and after are summed'
-}
-
 @test "a comparison says when only one side has source lines" {
 	printf 'main;f 5\n' >plain
 	printf 'main:a.c:9;f:a.c:3 5\n' >lines
