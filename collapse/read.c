@@ -45,10 +45,14 @@ static fg_status refuse_flaws(const fg_reading *reading, const fg_profile *profi
 
 static void report_flaws(const fg_reading *reading, fg_profile *profile)
 {
+	/* What stands above a profile is no part of it, and so not missing from it. */
+	const uint64_t above = reading->prompt_lines > reading->preamble_lines
+				       ? reading->prompt_lines
+				       : reading->preamble_lines;
+
 	for (size_t column = 0; column < profile->column_count; column++) {
 		fg_measure *measure = &profile->measures[column];
-		/* What stands above a profile is no part of it, and so not missing from it. */
-		const uint64_t skipped = reading->skipped - reading->preamble_lines;
+		const uint64_t skipped = reading->skipped - above;
 
 		measure->skipped += skipped;
 		measure->cut |= reading->cut;

@@ -44,12 +44,23 @@ fg_excerpt fg_excerpt_of(fg_str line)
 	return excerpt;
 }
 
+/* Frames are indented, or divided by semicolons. A shell puts a blank after its own. */
+static bool may_hold_frames(fg_str line)
+{
+	const char *semicolon = line.len > 1 ? memchr(line.data, ';', line.len - 1) : NULL;
+
+	return line.len == 0 || fg_is_blank(line.data[0]) ||
+	       (semicolon && !fg_is_blank(semicolon[1]));
+}
+
 void fg_reading_skip(fg_reading *reading, fg_str line, const char *cause)
 {
 	const fg_input *input = reading->input;
 
-	if (input->line - input->blank_lines == reading->skipped + 1)
+	if (input->line - input->blank_lines == reading->skipped + 1) {
 		reading->leading_lines++;
+		reading->prompt_lines += !may_hold_frames(line);
+	}
 	if (reading->skipped++ > 0)
 		return;
 	reading->first_skipped_line = reading->input->line;
