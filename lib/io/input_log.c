@@ -136,7 +136,7 @@ fg_status fg_log_find_prefix(fg_log *log, fg_str line, size_t *length, fg_error 
 
 fg_status fg_log_recognise(fg_log *log, fg_str start, bool *found, fg_error *error)
 {
-	size_t plain = 0, stamped = 0, with_writer = 0;
+	size_t plain = 0, stamped = 0, with_writer = 0, with_name = 0;
 	fg_status status = FG_OK;
 	fg_str line;
 	prefix p;
@@ -155,11 +155,13 @@ fg_status fg_log_recognise(fg_log *log, fg_str start, bool *found, fg_error *err
 		} else if (!is_data(fg_str_from(line, p.time_length))) {
 			stamped++;
 			with_writer += p.length > p.time_length;
+			with_name += p.length > p.time_length + 1;
 		}
 	}
 	/* The log's own lines, such as Jenkins's `[Pipeline] sh`, may have no time. */
 	*found = stamped > 0 && stamped * 4 >= plain;
-	log->names_writers = with_writer == stamped;
+	/* A second blank is indentation unless every line has it. */
+	log->names_writers = with_writer == stamped || with_name * 2 > stamped;
 	return status;
 }
 

@@ -65,6 +65,14 @@ stamp() {
 	equal "$output" $'main;draw 2\nmain;parse 4'
 }
 
+@test "the log's own lines do not keep the prefixes on" {
+	printf '%s\n' 'kernel: Out of memory.' 'app[12]: main;draw 1' 'app[12]: main;parse 2' |
+		stamp '2026-01-02T03:04:05+0000 host ' >journal
+	printf '%s\n' '[Pipeline] sh' '03:04:05  + cat stacks' '03:04:05  main;draw 1' '03:04:06  main;parse 2' >jenkins
+	run -0 fg-collapse -q journal jenkins
+	equal "$output" $'main;draw 2\nmain;parse 4'
+}
+
 @test "a log's lines are found far down in folded text" {
 	{ seq -f 'main;f%g 1' 1000 && echo "${GITHUB}main;f1 2"; } >mixed
 	run -0 fg-collapse --strict mixed
