@@ -243,7 +243,7 @@ fg_perf_layout fg_perf_layout_of(fg_head head)
 		layout.recognised = explained > 0 && explained * 20 >= s.lines * 19;
 	/* A few lines are enough, since others may lack a symbol or have a small address. */
 	if (s.evident == 0 || s.evident * 16 < explained)
-		layout = (fg_perf_layout){FG_PERF_NO_HEADER};
+		layout = (fg_perf_layout){.mark = FG_PERF_NO_HEADER};
 	for (fg_str line; !layout.recognised && fg_head_next_line(&head, &line);)
 		if (fg_measure_is_comment(line) && fg_perf_recording_opens(line))
 			layout = (fg_perf_layout){FG_PERF_TIME, true, true, true};

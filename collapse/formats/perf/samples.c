@@ -76,7 +76,7 @@ bool fg_perf_samples_init(fg_perf_samples *samples, fg_reading *reading, fg_prof
 		.events = {options->event_filter ? options->event_filter : options->metric,
 			   .keeps_unnamed = !options->event_filter && options->metric},
 		.root = FG_NONE,
-		.deferred = {resume, samples, &options->limits}};
+		.deferred = {.sink = resume, .context = samples, .limits = &options->limits}};
 	return profile && samples->stack;
 }
 

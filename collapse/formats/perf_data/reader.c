@@ -332,7 +332,7 @@ static fg_status read_perf_data(fg_reading *reading, fg_profile **profile, fg_er
 	fg_read_options options = *given;
 	data_reader r = {
 		.stacks = {.facts = &r.facts},
-		.deferred = {resume_sample, &r, &options.limits},
+		.deferred = {.sink = resume_sample, .context = &r, .limits = &options.limits},
 		.events = {.filter = options.event_filter ? options.event_filter : options.metric}};
 	struct stat symfs;
 
