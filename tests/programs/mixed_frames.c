@@ -12,6 +12,7 @@ KEEP void leaf(void)
 		sink += local[0];
 }
 
+/* NOLINTNEXTLINE(clang-diagnostic-unknown-attributes): only GCC builds this. */
 KEEP __attribute__((optimize("omit-frame-pointer"))) void frameless(void)
 {
 	leaf();
