@@ -124,6 +124,7 @@ static void read_signals(fg_supervisor *supervisor)
 	       read(supervisor->fd, &arrived, sizeof arrived) == sizeof arrived) {
 		if (is_about_recorder(&arrived))
 			continue;
+		fg_interrupt_confirm((int)arrived.ssi_signo);
 		if (fg_interrupt_is((int)arrived.ssi_signo)) {
 			supervisor->interrupts++;
 			supervisor->last_interrupt = (int)arrived.ssi_signo;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -10,18 +11,26 @@
 
 #include "lib/base/array.h"
 
-/* Which signals a tool outlasts. This is also the length of the lock that tells the next tool. */
+/* Which signals to the job a tool outlasts. This is also the length of the lock that tells the next tool. */
 enum shield {
 	NONE,
 	KEYBOARD,
 	ALL,
 };
 
+enum {
+	/* The recorder locks this byte, plus a signal's number, once it has had that signal. */
+	SIGNAL_BYTES = 8,
+	/* How long a reader waits for that lock before it takes the signal for its own. */
+	CONFIRM_MILLISECONDS = 2000,
+	POLL_MILLISECONDS = 10,
+};
+
 /* The interrupts come first. */
 static const int job_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
 #define INTERRUPT_COUNT 4
 
-static _Atomic int shield, followed_pipe = -1, passed_interrupt;
+static _Atomic int shield, followed_pipe = -1, shielded_pipe = STDOUT_FILENO, passed_interrupt;
 static _Atomic bool had_first_interrupt;
 static _Atomic pid_t awaited_child;
 
@@ -53,41 +62,68 @@ void fg_interrupt_die_of(int signal_number)
 	take_default_action(signal_number);
 }
 
-static void lock_pipe(int fd, int length)
+static void lock_output(int start, int length)
 {
 	struct stat about;
 
-	if (length != NONE && fstat(fd, &about) == 0 && S_ISFIFO(about.st_mode))
-		fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_len = length});
+	if (length > 0 && fstat(shielded_pipe, &about) == 0 && S_ISFIFO(about.st_mode))
+		fcntl(shielded_pipe, F_SETLK,
+		      &(struct flock){.l_type = F_WRLCK, .l_start = start, .l_len = length});
+}
+
+/* The length of the writer's lock that covers this byte, or 0. */
+static off_t lock_on_input(int byte)
+{
+	struct flock lock = {.l_type = F_RDLCK, .l_start = byte, .l_len = 1};
+
+	return fcntl(followed_pipe, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK ? lock.l_len : 0;
 }
 
 void fg_interrupt_shield_readers(int fd)
 {
-	lock_pipe(fd, ALL);
+	shielded_pipe = fd;
+	lock_output(0, ALL);
+}
+
+void fg_interrupt_confirm(int signal_number)
+{
+	lock_output(SIGNAL_BYTES + signal_number, 1);
 }
 
 /* From the writer of the input to the reader of the output. The shield stays when the writer has
  * gone, since this tool has yet to finish. */
 static void pass_shield_on(void)
 {
-	struct flock lock = {.l_type = F_RDLCK, .l_len = 1};
+	const off_t offered = lock_on_input(0);
 
-	if (fcntl(followed_pipe, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK &&
-	    lock.l_len > shield && lock.l_len <= ALL)
-		shield = (int)lock.l_len;
-	lock_pipe(STDOUT_FILENO, shield);
+	if (offered > shield && offered <= ALL)
+		shield = (int)offered;
+	lock_output(0, shield);
+}
+
+/* A signal does not say whether it was sent to the whole job. It was if the recorder had it too.
+ * If the input has ended, the recorder may have had it, and only the output is left to do. */
+static bool was_for_job(int number)
+{
+	for (int waited = 0; waited < CONFIRM_MILLISECONDS; waited += POLL_MILLISECONDS)
+		if (lock_on_input(SIGNAL_BYTES + number) ||
+		    poll(&(struct pollfd){.fd = followed_pipe}, 1, POLL_MILLISECONDS) > 0)
+			return true;
+	return false;
 }
 
 static void outlast_or_die(int number)
 {
 	const int saved_errno = errno;
+	const bool is_key = number == SIGINT || number == SIGQUIT;
 
 	pass_shield_on();
-	if (shield < (number == SIGINT || number == SIGQUIT ? KEYBOARD : ALL)) {
-		if (number != SIGINT || had_first_interrupt)
-			take_default_action(number);
+	if (is_key ? shield != NONE : shield == ALL && was_for_job(number))
+		fg_interrupt_confirm(number);
+	else if (number == SIGINT && !had_first_interrupt)
 		had_first_interrupt = true;
-	}
+	else
+		take_default_action(number);
 	errno = saved_errno;
 }
 

@@ -19,6 +19,10 @@ void fg_interrupt_die_of(int signal_number);
 /* For the recorder: if `fd` is a pipe, the tools that read it outlast signals to the job. */
 void fg_interrupt_shield_readers(int fd);
 
+/* Tells those readers that the recorder had this signal. Without that, a reader takes any signal
+ * but the keyboard's for its own, as from `kill PID` or timeout(1), and ends. */
+void fg_interrupt_confirm(int signal_number);
+
 /* For a tool that reads a pipe. The first Ctrl-C passes, so that the tool finishes when its input
  * ends, and the second one aborts. */
 void fg_interrupt_survive_first(void);

@@ -170,6 +170,19 @@ is_stopped() {
 	picture_is_finished
 }
 
+@test "signals: a reader that is killed alone ends, and the program goes on" {
+	build_server
+	bash -c "fg-record ./server | $DRAW" 3>&- &
+	await_live_pipeline
+	kill "$(<render.pid)"
+	local ended=yes
+	timeout 30 tail -s 0.1 -f --pid "$(<render.pid)" /dev/null || ended=no
+	kill -0 "$(<recorder)"
+	touch finish
+	wait $! || equal $? 143
+	equal "$ended $(<signals)" 'yes '
+}
+
 @test "signals: a reader of any other pipe can be interrupted" {
 	env --default-signal=INT true || skip 'env cannot restore a signal'
 	mkfifo pipe
