@@ -21,8 +21,7 @@ void fg_signal_probe_stop(fg_signal_probe *probe);
 /* Whether the signal has reached it since it was last asked about that one. */
 bool fg_signal_probe_saw(const fg_signal_probe *probe, int signal_number);
 
-/* Has it send the recorder SIGCONT whenever `program` is not stopped. A `program` of 0 ends that.
- */
+/* Has it send the recorder SIGCONT whenever `program` is not stopped. Pass 0 to end that. */
 void fg_signal_probe_watch(const fg_signal_probe *probe, pid_t program);
 
 #endif

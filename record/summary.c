@@ -161,8 +161,7 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 		fg_note(notes,
 			"%.1f%% of the stacks are truncated, mostly in generated code that has no "
 			"frame pointer. A runtime's stubs explain a few percent. For more, have it "
-			"keep "
-			"frame pointers (Java: -XX:+PreserveFramePointer)",
+			"keep frame pointers (Java: -XX:+PreserveFramePointer)",
 			share);
 	else
 		fg_note(notes,

@@ -11,7 +11,8 @@
 
 #include "lib/base/array.h"
 
-/* Which signals to the job a tool outlasts. This is also the length of the lock that tells the next tool. */
+/* Which signals to the job a tool outlasts. This is also the length of the lock that tells the next
+ * tool. */
 enum shield {
 	NONE,
 	KEYBOARD,
@@ -158,8 +159,7 @@ static void pass_to_child(int number, siginfo_t *cause, void *context)
 
 	(void)context;
 	passed_interrupt = number;
-	/* The terminal sends its keys to the whole group, but a hangup only to the session leader.
-	 */
+	/* A terminal sends its keys to the whole group, but a hangup only to the session leader. */
 	if (cause->si_code != SI_KERNEL || number == SIGHUP)
 		kill(awaited_child, number);
 	errno = saved_errno;

@@ -12,8 +12,8 @@ typedef struct fg_native_frame {
 	fg_module *module;   /* NULL for code made at run time. */
 	uint64_t offset;     /* In the module's file. */
 	const fg_site *site; /* NULL without a readable module. */
-	fg_frame_shape
-		shape; /* Of generated code that is running, if its instructions were read. */
+	/* Known only for generated code that is running, and whose instructions were read. */
+	fg_frame_shape shape;
 } fg_native_frame;
 
 static inline fg_native_frame fg_frame_at(const fg_space *space, uint64_t pc, bool running)

@@ -113,8 +113,7 @@ fg_frame_shape fg_x86_shape_ahead(fg_code_reader *read, void *context, uint64_t 
 		if (!fg_x86_decode(code + (address - start), size - (address - start), &next))
 			break;
 		address += next.length;
-		/* The call may never return, so what follows can refute a frame but not place one.
-		 */
+		/* A call may never return, so later code can refute a frame but not place one. */
 		if (has_called && next.effect == FG_X86_RETURN)
 			return FG_SHAPE_UNLINKED;
 		if (has_called && (next.effect == FG_X86_PUSH_FP || next.effect == FG_X86_LINK))

@@ -172,7 +172,7 @@ is_stopped() {
 
 @test "signals: a reader that is killed alone ends, and the program goes on" {
 	build_server
-	bash -c "fg-record ./server | $DRAW" 3>&- &
+	./terminal bash -c "fg-record ./server | $DRAW" </dev/null 3>&- &
 	await_live_pipeline
 	kill "$(<render.pid)"
 	local ended=yes
