@@ -18,8 +18,11 @@ static void blame(fg_blame *fault, const char *place, uint64_t weight)
 
 static const char *outermost_place(const fg_resolver *resolver)
 {
-	return resolver->stack.count ? resolver->frames[resolver->count - 1].place
-				     : FG_PLACE_UNKNOWN;
+	if (resolver->stack.count == 0)
+		return FG_PLACE_UNKNOWN;
+	const fg_named_frame *outermost = &resolver->frames[resolver->count - 1];
+
+	return outermost->kind == FG_KIND_JIT ? FG_PLACE_GENERATED : outermost->place;
 }
 
 /* The second test is the picture's, which also meets names that a runtime has put in brackets. */

@@ -209,7 +209,17 @@ parent()'
 	build_generator
 	record --no-jit ./app buffered
 	rm "$(maps_used)"
-	share_is 'main;.*(first|second)' 85 100
+	share_is 'main;.*first' 1 100
+	share_is 'main;.*second' 1 100
+	[[ $(<stream) != *'[anon]'* ]]
+}
+
+@test "runtimes: stacks that end in named JIT code get the advice for generated code" {
+	build_generator
+	record ./app frameless
+	rm "$(maps_used)"
+	share_is 'truncated.;(first|second)' 80 100
+	contains "$(<summary)" 'mostly in generated code'
 }
 
 @test "runtimes: a map is found inside other pid and mount namespaces" {

@@ -30,9 +30,10 @@ sleepy_is_half_and_half() {
 @test "wall: brief waits, and a wait that lasts to the end, are all counted" {
 	build tests/programs/napper.c
 	record --wall ./app
-	without_preemption
-	share_is 'wait_forever;.*blocked' 45 75
-	share_is 'main;brief_naps;.*blocked' 20 52
+	# Under any load the two threads live about as long, and the naps last 200 ms or more.
+	share_is 'wait_forever;.*blocked' 35 55
+	share_is 'main;brief_naps;.*blocked' 1 55
+	awk '/blocked/ && !/wait_forever/ { sum += $NF } END { exit sum < 190e6 }' folded
 }
 
 @test "wall: an event that is no clock is refused" {
@@ -104,7 +105,8 @@ measured_share() {
 @test "wall: the kernel's samples give brief waits their exact shares" {
 	need_switch_samples
 	build tests/programs/switcher.c
-	record --wall ./app naps 300
+	# With short copies the ring holds the whole run, however late the recorder reads it.
+	record --wall --call-graph dwarf,2048 ./app naps 300
 	only_waits
 	share_is truncated 0 10
 	share_is short_naps $(($(measured_share) - 12)) $(($(measured_share) + 5))

@@ -1,5 +1,6 @@
 /* A small JIT compiler. It runs "first" and then "second" at one address, for equal CPU times.
- * Usage: generator prompt|buffered. The latter uses two, and writes its map at the exit. */
+ * Usage: generator prompt|buffered|frameless. "buffered" uses two addresses and writes its map at
+ * the exit. It goes by real time, since the recorder waits only so long for a map. */
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,16 +11,30 @@
 /* For x86-64: push rbp; mov rbp, rsp; 1: dec rdi; jnz 1b; pop rbp; ret */
 static const char loop[] = "\x55\x48\x89\xe5\x48\xff\xcf\x75\xfb\x5d\xc3";
 
+/* The same with sub rsp, 24 and add rsp, 24 in place of the frame pointer. */
+static const char frameless_loop[] = "\x48\x83\xec\x18\x48\xff\xcf\x75\xfb\x48\x83\xc4\x18\xc3";
+static int buffered, frameless;
+
+static double seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(buffered ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 static void run(FILE *map, char *code, const char *name)
 {
-	const clock_t end = clock() + CLOCKS_PER_SEC / 4;
+	const double end = seconds() + 0.25;
+	const size_t size = frameless ? sizeof frameless_loop : sizeof loop;
 	void (*function)(long);
 
-	memcpy(code, loop, sizeof loop);
+	memcpy(code, frameless ? frameless_loop : loop, size);
 	memcpy(&function, &code, sizeof function);
-	fprintf(map, "%jx %zx %s\n", (uintmax_t)(uintptr_t)code, sizeof loop, name);
-	while (clock() < end)
-		function(2000000);
+	fprintf(map, "%jx %zx %s\n", (uintmax_t)(uintptr_t)code, size, name);
+	do
+		function(4000000);
+	while (seconds() < end);
 	usleep(100000);
 }
 
@@ -35,8 +50,9 @@ int main(int count, char **arguments)
 	fprintf(stderr, "map: %s\n", path);
 
 	FILE *map = fopen(path, "w");
-	const int buffered = strcmp(arguments[1], "buffered") == 0;
 
+	buffered = strcmp(arguments[1], "buffered") == 0;
+	frameless = strcmp(arguments[1], "frameless") == 0;
 	if (!map)
 		return 1;
 	setvbuf(map, NULL, buffered ? _IOFBF : _IOLBF, BUFSIZ);
