@@ -4,11 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "collapse/detect.h"
 #include "collapse/read.h"
 #include "collapse/sum.h"
 #include "collapse/transforms/apply.h"
 #include "lib/base/clock.h"
 #include "lib/cli/interrupt.h"
+#include "lib/io/overwrite.h"
 #include "lib/profile/transform.h"
 
 enum {
@@ -190,6 +192,38 @@ static bool any_is_pipe(const char *const *paths, size_t count)
 		    (S_ISFIFO(about.st_mode) || S_ISSOCK(about.st_mode)))
 			return true;
 	return false;
+}
+
+fg_status fg_load_check_pipes(const fg_text_list *inputs, const char *output, const char *format,
+			      fg_error *error)
+{
+	fg_input file;
+	fg_reading reading = {
+		.input = &file, .options = &(fg_read_options){0}, .notes = &(fg_notes){0}};
+	fg_file_kind kind = FG_FILE_VACANT;
+	fg_status status = FG_OK;
+
+	if (any_is_pipe(inputs->items, inputs->count))
+		status = fg_file_identify(output, FG_SIGNATURES(NULL), &kind, error);
+	if (kind == FG_FILE_VACANT || status != FG_OK ||
+	    (status = fg_input_open(&file, output, error)) != FG_OK)
+		return status;
+	file.accepts_cut = true;
+	fg_input_drop_log_prefixes(&file);
+	status = fg_detect_format(&reading, error);
+	fg_input_close(&file);
+	if (status != FG_OK)
+		return status == FG_NO_MEMORY ? status : FG_OK;
+
+	const char *found = reading.reader->name;
+
+	if (format ? strcmp(found, format) == 0
+		   : strcmp(found, "fg-picture") == 0 || strcmp(found, "flamegraph-svg") == 0)
+		return FG_OK;
+	return fg_fail(error, FG_BAD_ARGUMENT,
+		       "writing %s would overwrite a profile (%s) that the piped input may come "
+		       "from; remove it, or write to another file",
+		       output, found);
 }
 
 fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_options *options,

@@ -14,6 +14,12 @@ fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_op
 /* Adds the files that a tool's operands stand for. */
 fg_status fg_load_list_inputs(const fg_arguments *arguments, fg_text_list *inputs, fg_error *error);
 
+/* A pipe does not tell which file it comes from. So if an input is a pipe, this refuses an output
+ * that holds a profile, unless that is what the same command would have left there. `format` names
+ * the reader of what is to be written, and is NULL for a picture or a table. */
+fg_status fg_load_check_pipes(const fg_text_list *inputs, const char *output, const char *format,
+			      fg_error *error);
+
 /* What messages call the file at `path`. */
 const char *fg_load_name_of(const char *path);
 

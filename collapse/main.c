@@ -40,6 +40,8 @@ static fg_status list(const settings *s, const fg_arguments *arguments, fg_conso
 		fg_overwrite_check(arguments->output, s->inputs.items, s->inputs.count, error);
 
 	if (status == FG_OK)
+		status = fg_load_check_pipes(&s->inputs, arguments->output, NULL, error);
+	if (status == FG_OK)
 		status = fg_output_open(&output, arguments->output, error);
 	if (status != FG_OK)
 		return status;
@@ -55,6 +57,9 @@ static fg_status list(const settings *s, const fg_arguments *arguments, fg_conso
 static fg_status collapse(const settings *s, const fg_arguments *arguments, fg_console *console,
 			  fg_error *error)
 {
+	static const char *const readers[] = {[FG_WRITE_FOLDED] = "folded",
+					      [FG_WRITE_PPROF] = "pprof",
+					      [FG_WRITE_SPEEDSCOPE] = "speedscope"};
 	const fg_notes notes = fg_console_notes(console);
 	fg_profile *profile = NULL, *total;
 	fg_output output = FG_OUTPUT_IN_MEMORY;
@@ -62,6 +67,9 @@ static fg_status collapse(const settings *s, const fg_arguments *arguments, fg_c
 	fg_status status = fg_in_place_check(arguments->output, s->inputs.items, s->inputs.count,
 					     &s->read, &s->write, &total, error);
 
+	if (status == FG_OK)
+		status = fg_load_check_pipes(&s->inputs, arguments->output,
+					     readers[s->write.format], error);
 	if (status == FG_OK)
 		status = fg_output_open(&output, arguments->output, error);
 	if (status == FG_OK)

@@ -238,8 +238,13 @@ void fg_experiment_check_quotes(const fg_diff_options *options, const fg_argumen
 	if (parsing != FG_OK) {
 		const fg_error cause = *error;
 
-		fg_error_set(error, "%s\nIf that flag is your program's, %s", cause.message,
-			     advice);
+		/* The message quotes the flag's value, which may be a secret. */
+		const char *first = strchr(cause.message, '\''),
+			   *last = strrchr(cause.message, '\'');
+
+		fg_error_set(error, "%.*s%s%s\nIf that flag is your program's, %s",
+			     (int)strcspn(cause.message, "'"), cause.message, first ? "..." : "",
+			     first != last ? last + 1 : "", advice);
 	} else if (flag && words == 2) {
 		/* Only the flag's name: its value may be a secret. */
 		fg_console_note(console,

@@ -150,6 +150,7 @@ static const char *signature_of(fg_diff_format format)
 static fg_status check_output(job *j, fg_diff_format format, fg_error *error)
 {
 	const char *output = j->arguments.output;
+	fg_file_kind kind = FG_FILE_VACANT;
 	fg_status status = fg_render_options_list_inputs(&j->render, &j->inputs, error);
 
 	if (status == FG_OK && j->diff.run)
@@ -161,8 +162,16 @@ static fg_status check_output(job *j, fg_diff_format format, fg_error *error)
 		for (size_t i = 0; i < j->diff.files[side].count && status == FG_OK; i++)
 			status = fg_add_text(&j->inputs, j->diff.files[side].items[i], error);
 	j->read.output = output ? output : "-";
-	return status == FG_OK ? fg_overwrite_check(output, j->inputs.items, j->inputs.count, error)
-			       : status;
+	if (status == FG_OK)
+		status = fg_overwrite_check(output, j->inputs.items, j->inputs.count, error);
+	/* Folded text with one count a line is not from an earlier comparison. */
+	if (status == FG_OK && format == FG_DIFF_FOLDED)
+		status = fg_file_identify(output, FG_SIGNATURES(fg_diff_signatures[format]), &kind,
+					  error);
+	if (status != FG_OK)
+		return status;
+	return fg_load_check_pipes(&j->inputs, output, kind == FG_FILE_MATCHING ? "folded" : NULL,
+				   error);
 }
 
 static fg_status transform_run(void *transformer, fg_profile **run, const fg_notes *notes,
@@ -214,6 +223,7 @@ static fg_status draw(void *context, fg_diff_format format, bool only_change, fg
 	job *j = context;
 	const fg_notes notes = fg_console_notes(&j->console);
 	fg_render_options options = j->render;
+	fg_buffer sides = {0};
 
 	options.verdict = fg_buffer_text(&j->comparison.headline);
 	options.verdict_subject = j->comparison.subject;
@@ -223,8 +233,17 @@ static fg_status draw(void *context, fg_diff_format format, bool only_change, fg
 		options.view = FG_VIEW_CHANGE;
 		options.no_data = true;
 	}
-	return fg_render(j->runs.pair, &options, (fg_format)format, output,
-			 only_change ? NULL : &notes, error);
+	if (!options.subtitle && (j->diff.labels[0] || j->diff.labels[1])) {
+		fg_phrase_sides(&sides, &j->diff);
+		options.subtitle = fg_buffer_text(&sides);
+	}
+	const fg_status status = sides.failed
+					 ? fg_fail_memory(error)
+					 : fg_render(j->runs.pair, &options, (fg_format)format,
+						     output, only_change ? NULL : &notes, error);
+
+	fg_buffer_free(&sides);
+	return status;
 }
 
 static fg_status publish(job *j, fg_diff_format format, fg_output *output, fg_error *error)
@@ -314,8 +333,9 @@ static fg_status compare(job *j, fg_error *error)
 	if (status == FG_OK)
 		note_idle_top(j, format);
 	if (status == FG_OK && j->diff.run)
-		status = fg_overwrite_watch_start(&watch, j->arguments.output,
-						  FG_SIGNATURES(signature_of(format)), error);
+		status =
+			fg_overwrite_watch_start(&watch, j->arguments.output, j->arguments.operands,
+						 FG_SIGNATURES(signature_of(format)), error);
 	if (status == FG_OK)
 		status = gather_runs(j, error);
 	if (fg_overwrite_watch_end(&watch, error) != FG_OK)

@@ -105,13 +105,17 @@ void fg_phrase_setting(fg_buffer *out, const fg_comparison *c)
 					       : "absolute weights");
 	if (c->tally.run_count > 2)
 		fg_buffer_add_text(out, ", as means per run");
-	for (int side = 0; side < 2; side++) {
-		const char *name = fg_diff_side_name(c->options, side);
+	fg_phrase_sides(out, c->options);
+}
 
-		if (*name) {
-			fg_buffer_add_text(out, side ? " · after: " : " · before: ");
-			fg_buffer_printf(out, "%.200s", name);
-		}
+void fg_phrase_sides(fg_buffer *out, const fg_diff_options *options)
+{
+	for (int side = 0; side < 2; side++) {
+		const char *name = fg_diff_side_name(options, side);
+
+		if (*name)
+			fg_buffer_printf(out, "%s%s: %s", out->len > 0 ? " · " : "",
+					 side ? "after" : "before", name);
 	}
 }
 

@@ -30,4 +30,7 @@ void fg_phrase_budget(fg_buffer *out, const fg_budget *budget, const fg_unit *un
 
 const char *fg_judgement_name(fg_judgement judgement);
 
+/* The sides' labels or programs, if they have any, set off from what `out` holds already. */
+void fg_phrase_sides(fg_buffer *out, const fg_diff_options *options);
+
 #endif

@@ -74,9 +74,17 @@ static void add_findings(fg_buffer *out, const char *key, const fg_comparison *c
 	fg_buffer_add_char(out, ']');
 }
 
-static void add_side(fg_buffer *out, const char *key, const fg_measure *measure, fg_weight total)
+static void add_side(fg_buffer *out, const fg_comparison *c, int side)
 {
-	fg_json_put_open(out, key, '{');
+	const fg_measure *measure = &c->source->measures[side];
+	const fg_weight total = c->source->columns[side].total;
+	const char *label = c->options->labels[side];
+
+	fg_json_put_open(out, side ? "after" : "before", '{');
+	if (label)
+		fg_json_put_text(out, "label", fg_str_of(label));
+	else
+		fg_json_put_number(out, "label", NAN);
 	fg_json_put_number(out, "runs", (double)fg_measure_runs(measure));
 	fg_json_put_number(out, "samples", measure->samples ? (double)measure->samples : NAN);
 	fg_json_put_estimate(out, "total",
@@ -128,8 +136,8 @@ void fg_report_write_json(fg_buffer *out, const fg_comparison *c, size_t top)
 	fg_json_put_text(out, "unit", fg_str_of(c->unit.name));
 	fg_json_put_bool(out, "normalized", c->options->normalize);
 	fg_json_put_number(out, "alpha", c->options->alpha);
-	add_side(out, "before", &source->measures[0], source->columns[0].total);
-	add_side(out, "after", &source->measures[1], source->columns[1].total);
+	add_side(out, c, 0);
+	add_side(out, c, 1);
 	fg_json_put_number(out, "runs_needed", c->runs_needed ? (double)c->runs_needed : NAN);
 	start_line(out);
 	fg_json_put_open(out, "program", '{');

@@ -49,6 +49,8 @@ static void add_cases(suite *s, const fg_comparison *c)
 {
 	const bool inconclusive = c->verdict == FG_INCONCLUSIVE;
 
+	fg_phrase_sides(&s->message, c->options);
+	fg_buffer_add_text(&s->message, s->message.len > 0 ? " · " : "");
 	fg_phrase_program(&s->message, c);
 	add_case(s, "program", FG_STR("whole program"),
 		 c->program_judgement == FG_SLOWER				    ? FAILED

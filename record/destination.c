@@ -27,11 +27,11 @@ static fg_status check_partial(const char *path, char *const *command, fg_error 
 	fg_file_kind kind;
 	const fg_status status = fg_file_identify(path, FG_SIGNATURES(RECORDING), &kind, error);
 
-	if (status == FG_OK && kind == FG_FILE_FOREIGN)
-		return fg_fail(error, FG_BAD_ARGUMENT,
-			       "the recording would overwrite %s, which fg-record did not write; "
-			       "write to another file",
-			       path);
+	if (status == FG_OK && (kind == FG_FILE_FOREIGN || fg_command_mentions(command, path)))
+		return fg_fail(
+			error, FG_BAD_ARGUMENT,
+			"the recording would overwrite %s, which %s; write to another file", path,
+			kind == FG_FILE_FOREIGN ? "fg-record did not write" : "the command names");
 	return status == FG_OK ? check_file(path, command, error) : status;
 }
 
@@ -67,7 +67,8 @@ bool fg_destination_claim(const fg_output *output)
 	return named == STDOUT_FILENO;
 }
 
-fg_status fg_destination_open(fg_destination *destination, const char *path, fg_error *error)
+fg_status fg_destination_open(fg_destination *destination, const char *path, char *const *command,
+			      fg_error *error)
 {
 	*destination = (fg_destination){0};
 
@@ -76,8 +77,8 @@ fg_status fg_destination_open(fg_destination *destination, const char *path, fg_
 	if (status != FG_OK)
 		return status;
 	destination->is_standard_output = fg_destination_claim(&destination->output);
-	status = fg_overwrite_watch_start(&destination->watch, path, fg_destination_signatures,
-					  error);
+	status = fg_overwrite_watch_start(&destination->watch, path, command,
+					  fg_destination_signatures, error);
 	if (status != FG_OK)
 		fg_destination_discard(destination);
 	return status;

@@ -27,7 +27,8 @@ fg_status fg_destination_check_path(const char *path, bool grows, char *const *c
 bool fg_destination_claim(const fg_output *output);
 
 /* NULL and "-" mean standard output. `path` must outlive the destination. */
-fg_status fg_destination_open(fg_destination *destination, const char *path, fg_error *error);
+fg_status fg_destination_open(fg_destination *destination, const char *path, char *const *command,
+			      fg_error *error);
 
 /* Empties `text`. After a failure nothing more is written. */
 void fg_destination_write(fg_destination *destination, fg_buffer *text);

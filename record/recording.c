@@ -212,7 +212,8 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 					     .lines = options->lines},
 				.offsets = options->offsets},
 	};
-	fg_status status = fg_destination_open(&r.destination, options->output, error);
+	fg_status status =
+		fg_destination_open(&r.destination, options->output, options->command, error);
 
 	*exit_code = FG_EXIT_RECORDER_FAILED;
 	if (status != FG_OK)

@@ -146,8 +146,8 @@ fg_status fg_stat_run(const fg_stat_options *options, const fg_text_list *events
 	if (status == FG_OK)
 		status = fg_output_open(&output, common->output, error);
 	if (status == FG_OK)
-		status = fg_overwrite_watch_start(&watch, common->output, fg_destination_signatures,
-						  error);
+		status = fg_overwrite_watch_start(&watch, common->output, common->command,
+						  fg_destination_signatures, error);
 	if (status == FG_OK) {
 		series.output_to_stderr = fg_destination_claim(&output);
 		status = fg_series_run(&series, &results, notes, error);

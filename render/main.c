@@ -108,6 +108,8 @@ static fg_status run(settings *s, const fg_arguments *arguments, fg_console *con
 		status = fg_overwrite_check(arguments->output, s->inputs.items, s->inputs.count,
 					    error);
 	if (status == FG_OK)
+		status = fg_load_check_pipes(&s->inputs, arguments->output, NULL, error);
+	if (status == FG_OK)
 		status = fg_output_open(&output, arguments->output, error);
 	if (status == FG_OK)
 		status = load(s, arguments, console, &profile, error);

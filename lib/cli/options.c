@@ -82,11 +82,12 @@ bool fg_option_is_offered(const fg_option_group *groups, const fg_option *option
 								&field) == option);
 }
 
-static fg_status refuse_unknown(const parser *p, const char *argument, fg_str name, fg_error *error)
+/* Shows nothing past `end`: the flag may be meant for a program, and its value be a secret. */
+static fg_status refuse_unknown(const parser *p, const char *argument, const char *end, fg_str name,
+				fg_error *error)
 {
 	const char *likely = fg_help_suggest(p->groups, name);
-	/* It may be meant for a program, and its value a secret. */
-	const int length = (int)strcspn(argument, "=");
+	const int length = (int)((likely ? name.data + name.len : end) - argument);
 
 	if (likely)
 		return fg_fail(error, FG_BAD_ARGUMENT, "unknown option %.*s; did you mean --%s?",
@@ -174,7 +175,7 @@ static fg_status parse_name(parser *p, const char *argument, size_t dashes, fg_e
 	const fg_option *option = fg_option_find(p->groups, name, 0, &field);
 
 	if (!option)
-		return refuse_unknown(p, argument, name, error);
+		return refuse_unknown(p, argument, name.data + name.len, name, error);
 	return apply(p, option, field, name.data[name.len] ? name.data + name.len + 1 : NULL,
 		     error);
 }
@@ -192,7 +193,7 @@ static fg_status parse_letters(parser *p, const char *argument, fg_error *error)
 		const fg_option *option = fg_option_find(p->groups, whole, *at, &field);
 
 		if (!option)
-			return refuse_unknown(p, argument, whole, error);
+			return refuse_unknown(p, argument, at + 1, whole, error);
 		if (option->value)
 			return apply(p, option, field, at[1] ? at + 1 : NULL, error);
 		status = apply(p, option, field, NULL, error);

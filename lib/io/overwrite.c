@@ -106,7 +106,7 @@ static bool is_name_of(const char *output, const char *text, size_t length)
 }
 
 /* Cuts the word ever more finely, since a name may hold some of the separators itself. */
-static bool mentions(const char *word, const char *output)
+static bool word_mentions(const char *word, const char *output)
 {
 	static const char *const separators[] = {"", "=", "'\"", "'\" \t\n;&|<>()`",
 						 "'\" \t\n;&|<>()`=,:@"};
@@ -125,13 +125,20 @@ static bool mentions(const char *word, const char *output)
 	return false;
 }
 
+bool fg_command_mentions(char *const *command, const char *output)
+{
+	while (*command && !word_mentions(*command, output))
+		command++;
+	return *command != NULL;
+}
+
 fg_status fg_overwrite_check_command(const char *output, char *const *command,
 				     const char *const *signatures, fg_error *error)
 {
 	fg_file_kind kind;
 	const fg_status status = fg_file_identify(output, signatures, &kind, error);
 
-	if (status != FG_OK || !holds_data(output))
+	if (status != FG_OK || kind == FG_FILE_MATCHING || !holds_data(output))
 		return status;
 	/* Python runs a module from its cache without opening the source. */
 	if (kind == FG_FILE_FOREIGN &&
@@ -144,17 +151,16 @@ fg_status fg_overwrite_check_command(const char *output, char *const *command,
 			       "writing %s would overwrite a file that is no recording, and that "
 			       "the process may have read" ADVICE,
 			       output);
-	for (; *command; command++)
-		if (mentions(*command, output))
-			return fg_fail(error, FG_BAD_ARGUMENT,
-				       "writing %s would overwrite a file that the command "
-				       "names" ADVICE,
-				       name_of(output));
+	if (fg_command_mentions(command, output))
+		return fg_fail(error, FG_BAD_ARGUMENT,
+			       "writing %s would overwrite a file that the command names" ADVICE,
+			       name_of(output));
 	return FG_OK;
 }
 
 fg_status fg_overwrite_watch_start(fg_overwrite_watch *watch, const char *output,
-				   const char *const *signatures, fg_error *error)
+				   char *const *command, const char *const *signatures,
+				   fg_error *error)
 {
 	fg_file_kind kind;
 	const fg_status status = fg_file_identify(output, signatures, &kind, error);
@@ -162,7 +168,8 @@ fg_status fg_overwrite_watch_start(fg_overwrite_watch *watch, const char *output
 	*watch = (fg_overwrite_watch){.output = fg_output_is_named(output) ? output : NULL};
 	if (watch->output)
 		(void)stat(output, &watch->before);
-	if (status != FG_OK || kind != FG_FILE_FOREIGN)
+	if (status != FG_OK || kind == FG_FILE_VACANT ||
+	    (kind == FG_FILE_MATCHING && !fg_command_mentions(command, output)))
 		return status;
 	watch->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 	watch->notifies = watch->inotify >= 0;

@@ -35,9 +35,12 @@ bool fg_overwrites(const char *output, const char *input);
 fg_status fg_overwrite_check(const char *output, const char *const *inputs, size_t count,
 			     fg_error *error);
 
-/* Refuses an output that a word of `command` names, alone or inside a flag or a shell script.
- * Unless it has a signature, it also refuses one whose use no watch would show: a program, or any
- * file if `command` is empty because the process is running already. */
+/* Whether a word of `command` names the output, alone or inside a flag or a shell script. */
+bool fg_command_mentions(char *const *command, const char *output);
+
+/* Refuses an output that `command` mentions, or whose use no watch would show: a program, or any
+ * file if `command` is empty because the process is running already. A file with a signature is an
+ * earlier output, and is left to the watch, since in `-o test make test` the word names no file. */
 fg_status fg_overwrite_check_command(const char *output, char *const *command,
 				     const char *const *signatures, fg_error *error);
 
@@ -50,10 +53,11 @@ typedef struct fg_overwrite_watch {
 	int inotify;
 } fg_overwrite_watch;
 
-/* A file with a signature is an earlier output. Reading that does not count, since its owner may
- * well look at it meanwhile. `output` must outlive the watch. */
+/* Reading an earlier output counts only if `command` names it, since its owner may well look at it
+ * meanwhile. `output` must outlive the watch. */
 fg_status fg_overwrite_watch_start(fg_overwrite_watch *watch, const char *output,
-				   const char *const *signatures, fg_error *error);
+				   char *const *command, const char *const *signatures,
+				   fg_error *error);
 
 /* Releases the watch, and fails if the file has been read or written. */
 fg_status fg_overwrite_watch_end(fg_overwrite_watch *watch, fg_error *error);

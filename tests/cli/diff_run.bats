@@ -61,8 +61,11 @@ run_example() {
 	run -2 fg-diff --run 'TOKEN=hush false hush' true
 	contains "$output" 'the before command (false)'
 	lacks "$output" hush
-	run -2 fg-diff --run ./app --password=hush ./app
-	lacks "$output" hush
+	for flags in --password=hush -phush '--top hush' '--title=hush1 --title=hush2'; do
+		# shellcheck disable=SC2086
+		run -2 fg-diff --run ./app $flags ./app
+		lacks "$output" hush
+	done
 	fg-record --stat -o counts.json env TOKEN=hush true --password=hush
 	fg-record --stat -o counts.txt env TOKEN=hush true --password=hush
 	fg-record -o recording env TOKEN=hush ./app 0.05 --password=hush
@@ -73,7 +76,10 @@ run_example() {
 	echo 'main 1' >in
 	fg-diff in in --before-label v1.2 --after-label '<b>tip' --report out >text
 	contains "$(<text)" 'before: v1.2 · after: <b>tip'
-	contains "$(<out/index.html)" 'before: v1.2 · after: &lt;b&gt;tip'
+	for file in index.html junit.xml diff.svg change.svg; do
+		contains "$(<"out/$file")" 'before: v1.2 · after: &lt;b&gt;tip'
+	done
+	contains "$(<out/result.json)" '"before":{"label":"v1.2",'
 }
 
 @test "the GitHub Actions example catches a regression" {

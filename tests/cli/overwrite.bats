@@ -32,6 +32,32 @@ refused() {
 	refused a 'fg-diff --before b --after b soft -o a'
 }
 
+@test "a profile that may be behind a pipe is not replaced by another kind of file" {
+	gzip -k a
+	cp "$ROOT/tests/stored/recording-v1.perf" recording
+	refused a 'cat a | fg-render -o a'
+	refused a 'fg-collapse a | fg-render --format text -o a'
+	refused a.gz 'zcat a.gz | fg-render -o a.gz'
+	refused a 'cat a | fg-collapse --format pprof -o a'
+	refused a 'fg-diff <(cat a) b -o a'
+	refused recording 'cat recording | fg-collapse -o recording'
+	refused recording 'cat recording | fg-collapse --list-metrics -o recording'
+	refused recording 'cat recording | fg-diff - recording -o recording'
+}
+
+@test "a pipeline can be run again" {
+	cp "$ROOT/tests/stored/recording-v1.perf" recording
+	for command in 'fg-render --format '{svg,png,html,text,csv,json,md} 'fg-render --no-data' \
+		'fg-collapse --format '{folded,pprof,speedscope} 'fg-collapse --list-metrics' \
+		'fg-diff - recording --format '{folded,svg,text,csv,json,md,junit}; do
+		echo 'no profile' >out
+		for _ in 1 2; do
+			# shellcheck disable=SC2086
+			fg-collapse recording | $command -o out
+		done
+	done
+}
+
 @test "a file that is read beside the profile is an input too" {
 	fg-render --cp a >picture
 	printf 'main\thref=x\n' >links
@@ -143,6 +169,16 @@ refused() {
 	echo earlier >log
 	fg-record --stat -o link sh -c 'echo said >&2' 2>>log
 	grep -q elapsed log
+}
+
+@test "an earlier recording is replaced although a word of the command is its name, unless it is read" {
+	need_sampling
+	fg-record -o build echo build
+	fg-record -o build echo build
+	cp build intact
+	run -125 fg-record -o build cat build
+	contains "$output" 'did not overwrite build'
+	cmp build intact
 }
 
 @test "a partial file stays locked until it has been renamed" {
