@@ -8,7 +8,8 @@
 #include "lib/base/array.h"
 
 enum {
-	STRAY_LINES = 2 /* So few say nothing against even the shortest profile. */
+	HARMLESS_LINES = 2, /* So few unreadable ones say nothing against the shortest profile. */
+	MOST_STRAY_LINES = 10,
 };
 
 static fg_status refuse_empty(const fg_reading *reading, fg_error *error)
@@ -49,16 +50,18 @@ static void report_flaws(const fg_reading *reading, fg_profile *profile)
 	const uint64_t above = reading->prompt_lines > reading->preamble_lines
 				       ? reading->prompt_lines
 				       : reading->preamble_lines;
+	const uint64_t skipped = reading->skipped - above;
+	/* Many such lines are more likely data in a form that the reader does not know. */
+	const uint64_t stray = reading->stray_lines <= MOST_STRAY_LINES ? reading->stray_lines : 0;
 
 	for (size_t column = 0; column < profile->column_count; column++) {
 		fg_measure *measure = &profile->measures[column];
-		const uint64_t skipped = reading->skipped - above;
 
 		measure->skipped += skipped;
+		measure->stray += stray;
 		measure->cut |= reading->cut;
-		/* A count that the input only states includes the samples that could not be read.
-		 */
-		if ((skipped || reading->cut) && measure->stated &&
+		/* A stated count includes the samples that could not be read. */
+		if ((skipped > stray || reading->cut) && measure->stated &&
 		    !profile->columns[column].samples)
 			measure->samples = measure->recorded = 0;
 	}
@@ -124,7 +127,7 @@ static fg_status check_readable(const fg_reading *reading, const fg_profile *pro
 	const uint64_t above =
 		reading->leading_lines <= FG_MOST_PREAMBLE_LINES ? reading->leading_lines : 0;
 
-	if (reading->skipped == 0 || unreadable - above <= STRAY_LINES ||
+	if (reading->skipped == 0 || unreadable - above <= HARMLESS_LINES ||
 	    (unreadable - above) * 2 <= lines - above ||
 	    (reading->reader->traits & FG_UNFRAMED && profile->measures[0].stated))
 		return FG_OK;

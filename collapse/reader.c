@@ -53,6 +53,20 @@ static bool may_hold_frames(fg_str line)
 	       (semicolon && !fg_is_blank(semicolon[1]));
 }
 
+/* Whether a line that holds no frames is a prompt or a message. It might else be a row of a table,
+ * a numbered frame, or what a cut has left of a line. */
+static bool is_stray(fg_str line, bool unterminated)
+{
+	const fg_str text = fg_str_trim(line);
+
+	if (text.len == 0 || fg_is_one_of(text.data[0], "#\"0123456789") ||
+	    fg_str_contains(text, FG_STR("\t")))
+		return false;
+	return fg_is_one_of(text.data[text.len - 1], "$#%") ||
+	       (!unterminated && (fg_str_contains(text, FG_STR(" ")) ||
+				  fg_is_one_of(text.data[text.len - 1], ".:!")));
+}
+
 void fg_reading_skip(fg_reading *reading, fg_str line, const char *cause)
 {
 	const fg_input *input = reading->input;
@@ -60,6 +74,8 @@ void fg_reading_skip(fg_reading *reading, fg_str line, const char *cause)
 	if (input->line - input->blank_lines == reading->skipped + 1) {
 		reading->leading_lines++;
 		reading->prompt_lines += !may_hold_frames(line);
+	} else if (!may_hold_frames(line)) {
+		reading->stray_lines += is_stray(line, input->unterminated);
 	}
 	if (reading->skipped++ > 0)
 		return;

@@ -34,6 +34,7 @@ typedef struct fg_reading {
 	uint64_t preamble_lines; /* Those of the skipped lines that stood above the profile. */
 	uint64_t leading_lines;	 /* Those above the first stack, whoever skipped them. */
 	uint64_t prompt_lines;	 /* Those at the very top that resemble no part of a stack. */
+	uint64_t stray_lines;	 /* Those further down that are evidently prompts or messages. */
 	uint64_t foreign_lines;	 /* Unreadable lines that the format expects, and so get no note. */
 	fg_excerpt first_skipped;
 	const char *first_skipped_cause;

@@ -101,5 +101,6 @@ fg_status fg_budget_measure(fg_budget *budget, const char *text, const fg_profil
 						 : budget->weight;
 
 	budget->exceeded = used > parsed.limit * (1 + 1e-9);
+	budget->in_doubt = !budget->exceeded && pair->repeats.has_gap[1];
 	return FG_OK;
 }

@@ -300,7 +300,7 @@ static void tell_outcome(job *j, fg_diff_format format)
 	for (size_t i = 0; i < j->diff.budgets.count && !in_log; i++) {
 		text.len = 0;
 		fg_phrase_budget(&text, &c->budgets[i], &c->unit);
-		if (c->budgets[i].exceeded)
+		if (c->budgets[i].exceeded || c->budgets[i].in_doubt)
 			fg_console_note(&j->console, "%s", fg_buffer_text(&text));
 	}
 	fg_buffer_free(&text);
@@ -359,7 +359,7 @@ static const fg_exit_code exit_codes[] = {
 	{0, "Success, whatever the difference."},
 	{1, "A regression under --fail-on-regression, or a --budget exceeded."},
 	{FG_EXIT_TROUBLE, "Bad usage, bad input, or a failed command."},
-	{3, "Inconclusive under --require-verdict."},
+	{3, "Inconclusive under --require-verdict, or a --budget on an incomplete recording."},
 	{0},
 };
 

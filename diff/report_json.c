@@ -104,6 +104,7 @@ static void add_budgets(fg_buffer *out, const fg_comparison *c)
 		fg_json_put_estimate(out, "weight", budget->weight);
 		fg_json_put_estimate(out, "percent", budget->share * 100);
 		fg_json_put_bool(out, "exceeded", budget->exceeded);
+		fg_json_put_bool(out, "in_doubt", budget->in_doubt);
 		fg_buffer_add_char(out, '}');
 	}
 	fg_buffer_add_char(out, ']');

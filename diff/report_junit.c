@@ -70,9 +70,9 @@ static void add_cases(suite *s, const fg_comparison *c)
 	     budget++) {
 		fg_phrase_budget(&s->message, budget, &c->unit);
 		add_case(s, "budgets", fg_str_of(budget->text),
-			 budget->exceeded				  ? FAILED
-			 : budget->matched && !c->source->repeats.has_gap ? PASSED
-									  : SKIPPED);
+			 budget->exceeded			? FAILED
+			 : budget->matched && !budget->in_doubt ? PASSED
+								: SKIPPED);
 	}
 }
 

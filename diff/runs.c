@@ -46,17 +46,19 @@ static fg_status check_comparable(const fg_runs *runs, const fg_profile *run, fg
 	return FG_OK;
 }
 
-/* Each run is judged alone, since the others would dilute its loss. An unreadable line costs about
+/* Each run is judged alone, since the others would dilute its loss. A damaged line costs about
  * one sample where samples are counted. Elsewhere it may have held any weight. */
 static bool has_gap(const fg_profile *run, double period)
 {
 	const fg_measure *measure = &run->measures[0];
 	double samples = (double)fg_measure_recorded_samples(measure);
+	const uint64_t damaged =
+		measure->skipped > measure->stray ? measure->skipped - measure->stray : 0;
 
-	if (samples == 0 && period > 0 && measure->skipped == 0)
+	if (samples == 0 && period > 0 && damaged == 0)
 		samples = fg_measure_unfiltered_weight(measure, run->columns[0].total) / period;
 	return measure->cut ||
-	       (double)measure->lost + (double)measure->skipped > MOST_MISSING_SHARE * samples;
+	       (double)measure->lost + (double)damaged > MOST_MISSING_SHARE * samples;
 }
 
 /* Counts and periods look alike in folded text, and would differ a millionfold. */
@@ -161,7 +163,7 @@ fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **ru
 		status = check_alike_weights(runs, side, period, error);
 	if (status != FG_OK)
 		return status;
-	runs->pair->repeats.has_gap |= has_gap(*run, period);
+	runs->pair->repeats.has_gap[side] |= has_gap(*run, period);
 	fg_period_clues_add(&runs->clues[side], *run, 0);
 	if (runs->transform)
 		status = runs->transform(runs->transform_context, run, runs->notes, error);
@@ -188,7 +190,8 @@ static fg_status order_repeats(fg_runs *runs, fg_error *error)
 		}
 	}
 	free(repeats->items);
-	*repeats = (fg_repeats){ordered, repeats->count, repeats->count + 1, repeats->has_gap};
+	repeats->items = ordered;
+	repeats->capacity = repeats->count + 1;
 	return FG_OK;
 }
 

@@ -23,6 +23,9 @@ int fg_verdict_exit_code(const fg_comparison *c)
 	if (c->exceeded_count > 0 ||
 	    (c->options->fail_on_regression && c->verdict == FG_REGRESSION))
 		return 1;
+	for (size_t i = 0; i < c->options->budgets.count; i++)
+		if (c->budgets[i].in_doubt)
+			return 3;
 	return c->options->require_verdict && c->verdict == FG_INCONCLUSIVE ? 3 : 0;
 }
 
@@ -62,7 +65,7 @@ static bool unsampled_time_grew(const fg_comparison *c)
 /* Both give a reason why finding nothing proves nothing, or NULL. More runs cannot mend a gap. */
 static const char *find_gap(const fg_comparison *c)
 {
-	if (c->source->repeats.has_gap)
+	if (c->source->repeats.has_gap[0] || c->source->repeats.has_gap[1])
 		return "part of a recording is missing, which could hide a slowdown";
 	if (unsampled_time_grew(c))
 		return "CPU time that could not be sampled grew, usually in the kernel; record "

@@ -65,17 +65,16 @@ static bool is_table_row(fg_str stack)
 	       !fg_str_starts_with(fg_str_trim(stack), FG_STR("#"));
 }
 
-/* Whether a line without a semicolon is rather a setting, a directive or a row of a table.
- * `name` is the start of `line`, before its counts. */
+/* Whether a line without a semicolon is rather a setting, a directive or a row of a table or
+ * column. `name` is the start of `line`, before its counts. */
 static bool is_labelled_number(fg_str line, fg_str name)
 {
 	fg_weight number;
 
-	return name.len > 0 &&
-	       (fg_is_one_of(name.data[name.len - 1], ":=,") || name.data[0] == '#' ||
-		fg_str_has_at(line, name.len, "  ") || fg_str_contains(name, FG_STR("\t")) ||
-		fg_str_contains(name, FG_STR("  ")) ||
-		fg_weight_parse(name, &number) != FG_WEIGHT_NOT_A_NUMBER);
+	return name.len == 0 || fg_is_one_of(name.data[name.len - 1], ":=,") ||
+	       name.data[0] == '#' || fg_str_has_at(line, name.len, "  ") ||
+	       fg_str_contains(name, FG_STR("\t")) || fg_str_contains(name, FG_STR("  ")) ||
+	       fg_weight_parse(name, &number) != FG_WEIGHT_NOT_A_NUMBER;
 }
 
 static bool has_count_before_return(fg_str line)

@@ -10,11 +10,9 @@ static const struct counter {
 	const char *key;
 	size_t offset;
 } counters[] = {
-	{"samples", offsetof(fg_measure, samples)},
-	{"lost", offsetof(fg_measure, lost)},
-	{"unsampled", offsetof(fg_measure, unsampled)},
-	{"skipped", offsetof(fg_measure, skipped)},
-	{"runs", offsetof(fg_measure, runs)},
+	{"samples", offsetof(fg_measure, samples)},	{"lost", offsetof(fg_measure, lost)},
+	{"unsampled", offsetof(fg_measure, unsampled)}, {"skipped", offsetof(fg_measure, skipped)},
+	{"stray", offsetof(fg_measure, stray)},		{"runs", offsetof(fg_measure, runs)},
 	{"recorded", offsetof(fg_measure, recorded)},
 };
 
@@ -81,6 +79,7 @@ static void add_measure(fg_measure *sum, bool sum_is_empty, const fg_measure *mo
 	sum->lost = add_saturating(sum->lost, more->lost);
 	sum->unsampled = add_saturating(sum->unsampled, more->unsampled);
 	sum->skipped = add_saturating(sum->skipped, more->skipped);
+	sum->stray = add_saturating(sum->stray, more->stray);
 	fg_weight_add(&sum->scaled_from, more->scaled_from);
 	fg_weight_add(&sum->left_out, more->left_out);
 	/* Of two spellings the first in order is kept, so that the inputs' order does not show. */
@@ -220,6 +219,7 @@ static void write_losses(fg_buffer *out, const fg_measure *first, const fg_measu
 	write_counts(out, "lost", first->lost, last->lost);
 	write_counts(out, "unsampled", first->unsampled, last->unsampled);
 	write_counts(out, "skipped", first->skipped, last->skipped);
+	write_counts(out, "stray", first->stray, last->stray);
 }
 
 static void write_cut(fg_buffer *out, const fg_measure *first, const fg_measure *last)

@@ -17,6 +17,7 @@ typedef struct fg_measure {
 	uint64_t lost;			  /* Samples that were taken and never stored. */
 	uint64_t unsampled;		  /* Nanoseconds of CPU time that no sample stands for. */
 	uint64_t skipped;		  /* Lines of the input that could not be read. */
+	uint64_t stray;			  /* Those of them that were prompts or messages. */
 	uint64_t runs;			  /* The weights are means of so many runs; 0 if not. */
 	fg_weight scaled_from;		  /* The total before it was normalised; 0 if it was not. */
 	/* The samples that there were before a filter, and the weight that it left out; else 0. */

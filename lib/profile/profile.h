@@ -89,7 +89,7 @@ typedef struct fg_repeat {
 typedef struct fg_repeats {
 	fg_repeat *items;
 	size_t count, capacity;
-	bool has_gap; /* One of them lacks enough to hide a slowdown. */
+	bool has_gap[2]; /* By side: one of its runs lacks enough to hide a slowdown. */
 } fg_repeats;
 
 /* Holds profiles to a depth and a size while they are read, and tells why a node was refused. */

@@ -79,6 +79,22 @@ reaches() {
 	reaches in lost=4
 }
 
+@test "perf script text that ends between two lines of a stack is cut" {
+	samples 5 >whole
+	head -n 18 whole >in
+	equal "$(fg-collapse -q in | sed 1d)" $'app;[truncated];work 1000000\napp;main;work 4000000'
+	contains "$(comment in)" cut=yes
+	contains "$(head -n 17 whole | comment)" cut=yes
+}
+
+@test "perf script text that only lacks its last blank line is whole" {
+	equal "$(samples 5 | head -n 19 | fg-collapse 2>&1)" 'app;main;work 5000000'
+	{ samples 2 | grep -v main && samples 5 | head -n 18; } >in
+	lacks "$(fg-collapse in 2>&1)" cut
+	{ samples 5 && samples 1 1000000 start | head -n 2; } >in
+	lacks "$(fg-collapse in 2>&1)" cut
+}
+
 @test "a full trace buffer, or costs that fall short of their total, is a cut" {
 	echo '{"traceEvents":[{"ph":"X","name":"f","ts":0,"dur":5,"pid":1,"tid":1},
 		{"ph":"M","name":"trace_buffer_overflowed","pid":1,"tid":1,"ts":0,"args":{"overflowed_at_ts":5}}]}' >trace
@@ -148,6 +164,26 @@ reaches() {
 	run -3 gate whole torn
 	printf '# fg: lost=3 unit=bytes\nmain;a 907\nmain;b 55\n' >lossy
 	run -3 gate lossy lossy
+}
+
+@test "a prompt or a message among the stacks leaves the verdict alone" {
+	printf 'main;a 900\nmain;b 1\n' >whole
+	printf 'main;a 900\nFailed to open /tmp/perf-7.map, continuing\nmain;b 1\nme@box:~$ ' >pasted
+	run -0 gate whole pasted
+	fg-collapse -q pasted -o pasted.folded
+	run -0 gate whole pasted.folded
+	contains "$({ echo '# fg: samples=901 unit=bytes' && cat pasted; } | comment)" samples=901
+	printf 'main;a 900\nmain;b 1\npool work' >torn
+	run -3 gate whole torn
+}
+
+@test "a budget does not pass on an after side with a gap" {
+	samples 400 >whole
+	cut_after 200 >half
+	run -3 fg-diff --budget work=300ms whole half -o out.svg
+	contains "$output" 'Budget in doubt'
+	run -1 fg-diff --budget work=100ms whole half
+	run -0 fg-diff --budget work=500ms half whole
 }
 
 @test "time that could not be sampled may all be in the part that a filter keeps" {

@@ -100,6 +100,7 @@ static fg_status take_over(fg_perf_reader *first, const part *p, fg_error *error
 			reading->input->line + p->base.reading.first_skipped_line;
 	}
 	reading->skipped += p->base.reading.skipped;
+	reading->stray_lines += p->base.reading.stray_lines;
 	first->recording.samples += p->reader.recording.samples;
 	first->saw_event |= p->reader.saw_event;
 	first->saw_module |= p->reader.saw_module;

@@ -12,6 +12,12 @@ static bool in_chain(const fg_perf_reader *r)
 	return r->samples.place == FG_PERF_IN_SAMPLE && !fg_perf_stack_is_empty(r->samples.stack);
 }
 
+static bool awaits_frames(const fg_perf_reader *r)
+{
+	return r->samples.place == FG_PERF_IN_SAMPLE && !r->sample.ended &&
+	       !r->sample.frame_is_from_header;
+}
+
 /* fg-record ends every sample with a blank line, so one without it lacks its outer callers. */
 static fg_status end_stream(fg_perf_reader *r, fg_error *error)
 {
@@ -149,9 +155,8 @@ static bool ends_chain(const fg_perf_reader *r, fg_str line)
 
 static fg_status read_unknown(fg_perf_reader *r, fg_str line, fg_error *error)
 {
-	if (r->reading->input->unterminated && r->saw_module &&
-	    r->samples.place == FG_PERF_IN_SAMPLE && !r->sample.ended &&
-	    fg_is_blank(line.data[0]) && !r->sample.frame_is_from_header) {
+	if (r->reading->input->unterminated && r->saw_module && awaits_frames(r) &&
+	    fg_is_blank(line.data[0])) {
 		skip_stump(r, line);
 		return fg_perf_samples_end(&r->samples, true, error);
 	}
@@ -247,12 +252,23 @@ static void explain_missing_lines(const fg_perf_reader *r)
 		fg_note(r->reading->notes, "source lines are missing; %s", remedy);
 }
 
+/* perf ends a call chain with a blank line. Editors and shells strip the last one from whole text,
+ * so its lack shows a cut only if the stack too looks unfinished. */
+static fg_status end_input(fg_perf_reader *r, fg_error *error)
+{
+	if (r->recording.open || r->reading->input->blank_lines == 0 || !awaits_frames(r) ||
+	    !fg_perf_stack_lacks_callers(r->samples.stack))
+		return end_stream(r, error);
+	fg_reading_cut(r->reading, "in the middle of a stack");
+	return fg_perf_samples_end(&r->samples, true, error);
+}
+
 static fg_status finish(fg_perf_reader *r, fg_error *error)
 {
 	fg_status status = fg_input_status(r->reading->input, error);
 
 	if (status == FG_OK)
-		status = end_stream(r, error);
+		status = end_input(r, error);
 	if (status == FG_OK)
 		status = fg_perf_samples_finish(&r->samples, error);
 	if (status != FG_OK)

@@ -293,6 +293,45 @@ static walk walk_to_leaf(fg_perf_stack *stack, bool cut)
 	return w;
 }
 
+static bool has_only_chains(const fg_profile *profile, uint32_t root)
+{
+	for (size_t node = FG_ROOT + 1; node < profile->node_count; node++)
+		if (profile->nodes[node].frame == root)
+			return !profile->ends_stack[node];
+	return false;
+}
+
+bool fg_perf_stack_lacks_callers(fg_perf_stack *stack)
+{
+	const fg_profile *profile = stack->lines.profile;
+	bool was_called = false;
+
+	if (stack->depth == 0)
+		return has_only_chains(profile, stack->root);
+	const call *c = &stack->calls[stack->depth - 1];
+
+	if (stack->callers.lines > 0 ||
+	    !fg_perf_lines_name(&stack->lines, c->line,
+				(fg_perf_context){c->source, FG_NONE, c->inlined}))
+		return false;
+	/* Names are compared, since an inlined frame has no module until its holder is read. */
+	const fg_str name = fg_profile_frame_text(profile, stack->lines.items[c->line].frame).name;
+
+	for (size_t i = FG_ROOT + 1; i < profile->node_count; i++) {
+		const fg_node node = profile->nodes[i];
+		const fg_frame_text frame = fg_profile_frame_text(profile, node.frame);
+
+		if (frame.kind == FG_KIND_THREAD || !fg_str_equal(frame.name, name))
+			continue;
+		if (node.parent == FG_ROOT ||
+		    fg_profile_frame_text(profile, profile->nodes[node.parent].frame).kind ==
+			    FG_KIND_THREAD)
+			return false;
+		was_called = true;
+	}
+	return was_called;
+}
+
 uint32_t fg_perf_stack_node(fg_perf_stack *stack, bool cut)
 {
 	walk w = walk_to_leaf(stack, cut);

@@ -39,6 +39,10 @@ bool fg_perf_stack_pop_cookie(fg_perf_stack *stack, uint64_t *cookie);
 void fg_perf_stack_save(const fg_perf_stack *stack, fg_buffer *out);
 bool fg_perf_stack_restore(fg_perf_stack *stack, fg_str saved);
 
+/* Whether the outermost frame so far has had callers in earlier samples, and always has. Without a
+ * frame, whether the earlier samples of this root have all had one. */
+bool fg_perf_stack_lacks_callers(fg_perf_stack *stack);
+
 /* The node of the sample, with [truncated] for its outer callers if `cut`. FG_NONE if memory ran
  * out. */
 uint32_t fg_perf_stack_node(fg_perf_stack *stack, bool cut);
