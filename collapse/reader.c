@@ -59,6 +59,9 @@ static bool is_stray(fg_str line, bool unterminated)
 {
 	const fg_str text = fg_str_trim(line);
 
+	/* So GitHub Actions and Azure Pipelines start their own lines. */
+	if (fg_str_starts_with(text, FG_STR("##[")))
+		return true;
 	if (text.len == 0 || fg_is_one_of(text.data[0], "#\"0123456789") ||
 	    fg_str_contains(text, FG_STR("\t")))
 		return false;

@@ -18,6 +18,7 @@ enum {
 
 #define CLOCK                                                                                      \
 	"\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?(?:Z|\\ ?[-+]\\d\\d:?\\d\\d|\\ (?:UTC|GMT|[AP]M)\\b)?"
+#define COLOUR "(?:\\e\\[[\\d;]*m)*"
 #define PROCESS "[^\\s;]+\\ [^\\s;\\[]+\\[\\d+\\]:(?:\\ |$)"
 
 static const char prefix_pattern[] =
@@ -25,14 +26,18 @@ static const char prefix_pattern[] =
 	/* The source comes first in `kubectl logs --prefix`, Compose and `gh run view --log`. */
 	"(?: (?: \\[[^]\\s;\"]+\\]\\  | [\\w.-]+\\ +\\|\\  | [^\\t;]+\\t[^\\t;]+\\t\\x{feff}? )"
 	"    (?=\\d{4}-\\d\\d-\\d\\dT) )?"
-	"(?> \\x{feff}? \\[? (?:"
-	"        \\d{4}[-/]\\d\\d[-/]\\d\\d[T\\ ]" CLOCK
+	/* TeamCity adds a level, a colon and the step. */
+	"(?> \\[" CLOCK "\\] [\\ iWEF]?: (?:\\t+\\ ?\\[[^];]+\\])?"
+	"  | \\x{feff}?" COLOUR "\\[? (?:"
+	"        (?: \\d{4}[-/]\\d\\d[-/]\\d\\d | \\d\\d[-/.]\\d\\d[-/.]\\d{4} ) [T\\ ]" CLOCK
+	"      | [A-Z][a-z]{2}\\ [A-Z][a-z]{2}\\ [\\ \\d]?\\d\\ " CLOCK
+	"(?:\\ [A-Z]{3,5})?\\ \\d{4}"
 	"      | ([A-Z][a-z]{2})\\ [\\ \\d]?\\d\\ " CLOCK
 	"      | [A-Z][a-z]{2},\\ \\d\\d?\\ [A-Z][a-z]{2}\\ \\d{4}\\ " CLOCK
 	"      | [A-Z][a-z]{2}\\ \\d{4}-\\d\\d-\\d\\d\\ " CLOCK "(?:\\ [-+\\w]+(?=\\ " PROCESS "))?"
 	"      | (" CLOCK ")"
 	"      | \\ *\\d+\\.\\d{6}(?=\\]?\\ " PROCESS ")"
-	"    ) \\]? )"
+	"    ) \\]?" COLOUR "(?:(?<![.\\d]):)? )"
 	"(?:[\\ \\t]|$)"
 	/* The stream in a container's log file or in GitLab's, the process in the journal or in
 	 * syslog, or Jenkins's second blank. */

@@ -71,6 +71,7 @@ gives() {
 	seq -f 'daemon%g          4120' 5 | refused 'unrecognised text'
 	seq -f '#define FLAG_%g 4' 5 | refused 'only comments'
 	seq -f '%g 17' 5 | refused 'unrecognised text'
+	seq -f '%10g ' 5 | refused 'unrecognised text'
 	# shellcheck disable=SC2016
 	printf '\tsize=`stty size`\n\tshow\n1\n' | refused 'unrecognised text'
 	printf '0x01 : read\nand so on\nup to\n12\n' | refused 'unrecognised text'

@@ -119,3 +119,12 @@ stamp() {
 	run -0 fg-collapse --strict --no-header named
 	equal "$output" "$name;main 1"
 }
+
+@test "a time may be coloured, end in a colon, or be that of date or TeamCity" {
+	local prefix
+	for prefix in $'\e[2m2026-01-02T03:04:05.123Z\e[0m' '2026-01-02T03:04:05Z:' '[03:04:05]:' \
+		'01/02/2026 03:04:05' 'Fri Jan  2 03:04:05 UTC 2026' $'[03:04:05] :\t [Step 1/2]'; do
+		printf '%s main;a 3\n%s main;b 4\n' "$prefix" "$prefix" >log
+		equal "$(fg-collapse log 2>&1)" $'main;a 3\nmain;b 4'
+	done
+}

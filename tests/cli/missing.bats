@@ -167,13 +167,14 @@ reaches() {
 }
 
 @test "a prompt or a message among the stacks leaves the verdict alone" {
-	printf 'main;a 900\nmain;b 1\n' >whole
-	printf 'main;a 900\nFailed to open /tmp/perf-7.map, continuing\nmain;b 1\nme@box:~$ ' >pasted
+	{ seq -f 'main;f%g 1' 8 && echo 'main;g 892'; } >whole
+	sed '4a Failed to open /tmp/perf-7.map, continuing' whole >pasted
+	printf '##[endgroup]\nme@box:~$ ' >>pasted
 	run -0 gate whole pasted
 	fg-collapse -q pasted -o pasted.folded
 	run -0 gate whole pasted.folded
-	contains "$({ echo '# fg: samples=901 unit=bytes' && cat pasted; } | comment)" samples=901
-	printf 'main;a 900\nmain;b 1\npool work' >torn
+	contains "$({ echo '# fg: samples=900 unit=bytes' && cat pasted; } | comment)" samples=900
+	{ cat whole && printf 'pool work'; } >torn
 	run -3 gate whole torn
 }
 
