@@ -13,7 +13,10 @@
 
 static bool mixes_units(const fg_runs *runs)
 {
-	return (runs->has_counts[0] && runs->has_periods[1]) ||
+	const fg_measure *sides = runs->pair->measures;
+
+	return (sides[0].interval && sides[1].interval && sides[0].interval != sides[1].interval) ||
+	       (runs->has_counts[0] && runs->has_periods[1]) ||
 	       (runs->has_counts[1] && runs->has_periods[0]);
 }
 
@@ -28,14 +31,20 @@ static void match_frame(const void *context, fg_frame_text *frame, fg_buffer *sc
 	}
 }
 
-static fg_status check_comparable(const fg_runs *runs, const fg_profile *run, fg_error *error)
+static fg_status check_comparable(const fg_runs *runs, int own_side, const fg_profile *run,
+				  fg_error *error)
 {
 	if (run->column_count > 1)
 		return fg_fail(error, FG_BAD_INPUT,
 			       "it has two counts a stack, so it is a comparison already; draw it "
 			       "with fg-render");
 	for (int side = 0; side < 2; side++) {
-		if (!fg_measure_comparable(&runs->pair->measures[side], &run->measures[0], error)) {
+		fg_measure known = runs->pair->measures[side];
+
+		/* Shares do not depend on the interval. */
+		if (side != own_side && runs->options->normalize)
+			known.interval = 0;
+		if (!fg_measure_comparable(&known, &run->measures[0], error)) {
 			fg_error_prefix(error, "cannot be compared with the runs before it");
 			return FG_BAD_INPUT;
 		}
@@ -154,7 +163,8 @@ fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **ru
 	if (!runs->pair)
 		runs->pair = fg_profile_new(2);
 
-	fg_status status = runs->pair ? check_comparable(runs, *run, error) : fg_fail_memory(error);
+	fg_status status =
+		runs->pair ? check_comparable(runs, side, *run, error) : fg_fail_memory(error);
 
 	/* The whole run is judged, since the few stacks that a filter leaves hide their period. */
 	const double period = fg_period_of_column(*run, 0);

@@ -9,19 +9,23 @@ typedef struct window {
 	uint64_t origin;
 	fg_time_range range;
 	double nanoseconds_per_weight; /* 0 if the entries are instants. */
+	bool has_untimed;
 } window;
 
 /* Times that stand for no count of samples are a trace's: each lasts as long as it weighs. */
 static window window_of(const fg_profile *profile, fg_time_range range)
 {
 	const fg_unit unit = fg_unit_of(profile);
-	window w = {FG_NO_TIME, range, 0};
+	window w = {.origin = FG_NO_TIME, .range = range};
 
 	if (fg_timeline_has_intervals(profile))
 		w.nanoseconds_per_weight = unit.factor;
-	for (size_t i = 0; i < profile->timeline.count; i++)
-		if (profile->timeline.samples[i].time < w.origin)
-			w.origin = profile->timeline.samples[i].time;
+	for (size_t i = 0; i < profile->timeline.count; i++) {
+		const uint64_t time = profile->timeline.samples[i].time;
+
+		w.origin = time < w.origin ? time : w.origin;
+		w.has_untimed |= time == FG_NO_TIME;
+	}
 	return w;
 }
 
@@ -112,6 +116,12 @@ fg_status fg_step_time(fg_step_state *state, const fg_profile *from, fg_profile 
 
 	if (status == FG_OK)
 		status = fg_profile_prune(part, fates, made, error);
+	if (status == FG_OK && w.has_untimed) {
+		fg_note(state->notes, "--time left out the samples that have no time, though they "
+				      "may lie in the range");
+		for (size_t column = 0; column < from->column_count; column++)
+			(*made)->measures[column].cut = true;
+	}
 	fg_profile_free(part);
 	free(fates);
 	return status;

@@ -1,5 +1,7 @@
 #include "lib/profile/measure.h"
 
+#include <inttypes.h>
+
 #include "lib/base/array.h"
 #include "lib/profile/event_name.h"
 #include "lib/profile/weight.h"
@@ -10,10 +12,14 @@ static const struct counter {
 	const char *key;
 	size_t offset;
 } counters[] = {
-	{"samples", offsetof(fg_measure, samples)},	{"lost", offsetof(fg_measure, lost)},
-	{"unsampled", offsetof(fg_measure, unsampled)}, {"skipped", offsetof(fg_measure, skipped)},
-	{"stray", offsetof(fg_measure, stray)},		{"runs", offsetof(fg_measure, runs)},
+	{"samples", offsetof(fg_measure, samples)},
+	{"lost", offsetof(fg_measure, lost)},
+	{"unsampled", offsetof(fg_measure, unsampled)},
+	{"skipped", offsetof(fg_measure, skipped)},
+	{"stray", offsetof(fg_measure, stray)},
+	{"runs", offsetof(fg_measure, runs)},
 	{"recorded", offsetof(fg_measure, recorded)},
+	{"interval", offsetof(fg_measure, interval)},
 };
 
 static void counter_set(fg_measure *measure, const struct counter *counter, uint64_t value)
@@ -43,13 +49,25 @@ static fg_event_name compared_name(const char *printed)
 	return event;
 }
 
+/* The unit `events` leaves it to the event's name to say what is counted. */
+static bool counts_its_event(const fg_measure *vague, const fg_measure *other)
+{
+	return *vague->event && *other->event && strcmp(vague->unit, "events") == 0 &&
+	       strcmp(other->unit, "samples") != 0;
+}
+
 bool fg_measure_comparable(const fg_measure *a, const fg_measure *b, fg_error *error)
 {
-	if (*a->unit && *b->unit && strcmp(a->unit, b->unit) != 0)
+	if (*a->unit && *b->unit && strcmp(a->unit, b->unit) != 0 && !counts_its_event(a, b) &&
+	    !counts_its_event(b, a))
 		return fg_fail(error, false, "the units differ: %s and %s", a->unit, b->unit);
 	if (*a->event && *b->event &&
 	    !fg_event_name_same(compared_name(a->event), compared_name(b->event)))
 		return fg_fail(error, false, "the events differ: %s and %s", a->event, b->event);
+	if (a->interval && b->interval && a->interval != b->interval)
+		return fg_fail(error, false,
+			       "the sampling intervals differ: %" PRIu64 " and %" PRIu64,
+			       a->interval, b->interval);
 	return true;
 }
 
@@ -85,8 +103,10 @@ static void add_measure(fg_measure *sum, bool sum_is_empty, const fg_measure *mo
 	/* Of two spellings the first in order is kept, so that the inputs' order does not show. */
 	if (!*sum->event || (*more->event && strcmp(more->event, sum->event) < 0))
 		memcpy(sum->event, more->event, sizeof sum->event);
-	if (!*sum->unit)
+	if (!*sum->unit || (*more->unit && counts_its_event(sum, more)))
 		memcpy(sum->unit, more->unit, sizeof sum->unit);
+	if (!sum->interval)
+		sum->interval = more->interval;
 	sum->cut |= more->cut;
 	sum->stated |= more->stated;
 }
@@ -242,6 +262,7 @@ void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count)
 	if (*first->event || *last->event)
 		write_names(out, "event", first->event, last->event);
 	write_counts(out, "samples", first->samples, last->samples);
+	write_counts(out, "interval", first->interval, last->interval);
 	write_losses(out, first, last);
 	write_counts(out, "runs", first->runs, last->runs);
 	write_counts(out, "recorded", first->recorded, last->recorded);

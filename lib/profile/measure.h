@@ -14,6 +14,7 @@ typedef struct fg_measure {
 	char event[FG_MEASURE_NAME_SIZE]; /* "cpu-clock", or "" if unknown. */
 	char unit[FG_MEASURE_NAME_SIZE];  /* A plural: "nanoseconds", "cycles"; "" if unknown. */
 	uint64_t samples;		  /* How many stand behind the weights; 0 if unknown. */
+	uint64_t interval;		  /* Nanoseconds or events per sample; 0 if unknown. */
 	uint64_t lost;			  /* Samples that were taken and never stored. */
 	uint64_t unsampled;		  /* Nanoseconds of CPU time that no sample stands for. */
 	uint64_t skipped;		  /* Lines of the input that could not be read. */
@@ -68,8 +69,8 @@ static inline double fg_measure_unfiltered_weight(const fg_measure *measure, fg_
 /* Stores `text` in an event or unit field, with what the comment cannot carry turned to `_`. */
 void fg_measure_set_name(char field[FG_MEASURE_NAME_SIZE], fg_str text);
 
-/* False if both state a unit, or both an event, and they differ; the message gives the two. Event
- * modifiers such as `:u` do not count, nor does the PMU of the CPU's cores. */
+/* False if both state a unit, an event or an interval, and they differ; the message gives the two.
+ * Event modifiers such as `:u` do not count, nor does the PMU of the CPU's cores. */
 bool fg_measure_comparable(const fg_measure *a, const fg_measure *b, fg_error *error);
 
 /* Makes `*sum` describe the sum of two comparable columns. */

@@ -20,9 +20,11 @@ static const rule at_start[] = {
 	{"LazyCompile:?", "JS:"},
 	{"Function:?", "JS:"},
 	{"InterpretedFunction:?", "JS:"},
-	/* A file's top level is called so only until it is compiled. */
-	{"Script:?", "JS:"},
-	{"Eval:?", "JS:"},
+	/* A file's top level, which has no name, is a Script or an Eval until it is compiled. */
+	{"Script:? ", "JS: "},
+	{"Eval:? ", "JS: "},
+	{"Script:?", "Script:"},
+	{"Eval:?", "Eval:"},
 	{"stub<#>", "stub"},
 	{"$Proxy#!", "$Proxy"},
 	{"thread (#)", "thread"},

@@ -197,6 +197,19 @@ build_two() {
 	contains "$(fg-collapse -q --symfs / perf.data)" ";main;first;spin "
 }
 
+@test "without build-ids, an unchanged binary that is dated in the future has its names" {
+	build
+	touch -d tomorrow app
+	record_without_ids_in_mappings -B -g -- ./app
+	contains "$(fg-collapse -q perf.data)" ";main;first;spin "
+}
+
+@test "--time passes on that it left out the summed waits, which have no time" {
+	run -0 --separate-stderr fg-collapse --time 0, "$ROOT/tests/cases/perf-data-offcpu-raw/input.data"
+	contains "$stderr" "samples that have no time"
+	contains "$output" " cut=yes "
+}
+
 @test "without build-ids, a rebuilt binary gives no names, though it may have the old inode" {
 	build
 	lsattr -v app || skip "this file system tells no generations"

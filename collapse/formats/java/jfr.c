@@ -78,7 +78,7 @@ typedef struct tally {
 	fg_jfr_stacks stacks;
 	fg_profile *profile;
 	fg_weight total;
-	uint64_t events, lost;
+	uint64_t events, lost, interval;
 } tally;
 
 typedef struct recording {
@@ -181,6 +181,8 @@ static fg_status add_sample(recording *r, const struct source *source, const fg_
 		weight = 0;
 	if (metrics[source->metric].in_ticks)
 		weight = nanoseconds(r, weight);
+	if (source->metric == EVENT || source->metric == CPU || source->metric == WALL)
+		fg_jfr_sampler_note_interval(&r->sampler, source->metric == WALL, &t->interval);
 	t->events += source->metric == WALL ? weight : 1;
 	if (!fg_weight_add(&t->total, fg_weight_of(weight)))
 		return fg_fail(error, FG_BAD_INPUT, "the sum of %s" FG_WEIGHT_OVERFLOWS,
@@ -400,6 +402,8 @@ static fg_status choose_profile(recording *r, fg_profile **profile, fg_error *er
 
 	fg_builder_measure(&t->stacks.builder, unknown ? FG_STR("") : offered[chosen].name,
 			   offered[chosen].unit, true);
+	t->profile->measures[0].interval =
+		t->interval == FG_JFR_SEVERAL_INTERVALS ? 0 : t->interval;
 	t->profile->measures[0].lost = t->lost;
 	t->profile->measures[0].cut = r->lost_bytes > 0;
 	*profile = t->profile;

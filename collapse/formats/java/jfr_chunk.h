@@ -31,6 +31,7 @@ typedef enum fg_jfr_role {
 	FG_JFR_DESCRIPTOR,
 	FG_JFR_STATE,
 	FG_JFR_VALUE,
+	FG_JFR_ID,
 	FG_JFR_ROLE_COUNT,
 } fg_jfr_role;
 

@@ -34,6 +34,7 @@ static const struct {
 	{"descriptor", FG_JFR_DESCRIPTOR},
 	{"state", FG_JFR_STATE},
 	{"value", FG_JFR_VALUE},
+	{"id", FG_JFR_ID},
 };
 
 static const struct {

@@ -1,6 +1,13 @@
 #include "collapse/formats/java/jfr_sampler.h"
 
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
+
+/* async-profiler's defaults, in nanoseconds. */
+enum {
+	CPU_INTERVAL = 10000000,
+	WALL_INTERVAL = 50000000,
+};
 
 /* The text lasts until the next call. Past the limit on expansion, the sampler's buffer fails. */
 static fg_str text_of(fg_jfr_sampler *sampler, const fg_jfr_chunk *chunk,
@@ -17,6 +24,7 @@ static fg_str text_of(fg_jfr_sampler *sampler, const fg_jfr_chunk *chunk,
 bool fg_jfr_sampler_start_chunk(fg_jfr_sampler *sampler, const fg_jfr_chunk *chunk)
 {
 	sampler->by_async_profiler = false;
+	sampler->period = 0;
 	sampler->default_state = sampler->sleeping_state = FG_NONE;
 	for (uint32_t i = 0; i < chunk->keys.count && !sampler->text.failed; i++) {
 		const fg_str type = chunk->types[chunk->constants[i].type].name;
@@ -49,6 +57,41 @@ static fg_jfr_trigger trigger_of(fg_str event)
 	return fg_str_equal(event, FG_STR("wall")) ? FG_JFR_BY_WALL_CLOCK : FG_JFR_BY_EVENT;
 }
 
+static void add_interval(uint64_t *known, uint64_t interval)
+{
+	if (interval != 0)
+		*known = *known == 0 || *known == interval ? interval : FG_JFR_SEVERAL_INTERVALS;
+}
+
+/* A bare number, or a time such as `20 ms` in nanoseconds. 0 if it is neither. */
+static uint64_t parse_interval(fg_str text)
+{
+	static const struct {
+		const char *name;
+		uint64_t factor;
+	} units[] = {{"", 1}, {"ns", 1}, {"us", 1000}, {"ms", 1000000}, {"s", 1000000000}};
+	size_t digits = 0;
+	uint64_t number;
+
+	while (digits < text.len && fg_is_digit(text.data[digits]))
+		digits++;
+	for (size_t i = 0; i < FG_COUNT_OF(units); i++)
+		if (fg_str_equal(fg_str_trim(fg_str_from(text, digits)),
+				 fg_str_of(units[i].name)) &&
+		    fg_scan_number(fg_str_slice(text, 0, digits), &number) &&
+		    !__builtin_mul_overflow(number, units[i].factor, &number))
+			return number;
+	return 0;
+}
+
+static bool is_for_samples(const fg_jfr_chunk *chunk, const fg_jfr_record *setting)
+{
+	const uint32_t type = fg_jfr_find_type(chunk, fg_jfr_number_of(chunk, setting, FG_JFR_ID));
+
+	return type != FG_NONE &&
+	       fg_str_equal(chunk->types[type].name, FG_STR("jdk.ExecutionSample"));
+}
+
 static void read_setting(fg_jfr_sampler *sampler, const fg_jfr_chunk *chunk,
 			 const fg_jfr_record *setting)
 {
@@ -56,6 +99,13 @@ static void read_setting(fg_jfr_sampler *sampler, const fg_jfr_chunk *chunk,
 
 	if (fg_str_equal(name, FG_STR("wall"))) {
 		sampler->has_wall_clock = true;
+		sampler->wall_interval =
+			parse_interval(text_of(sampler, chunk, setting, FG_JFR_VALUE));
+	} else if (fg_str_equal(name, FG_STR("interval")) && is_for_samples(chunk, setting)) {
+		sampler->interval = parse_interval(text_of(sampler, chunk, setting, FG_JFR_VALUE));
+	} else if (fg_str_equal(name, FG_STR("period")) && is_for_samples(chunk, setting)) {
+		add_interval(&sampler->period,
+			     parse_interval(text_of(sampler, chunk, setting, FG_JFR_VALUE)));
 	} else if (fg_str_equal(name, FG_STR("event"))) {
 		const fg_str event = text_of(sampler, chunk, setting, FG_JFR_VALUE);
 
@@ -101,4 +151,18 @@ fg_jfr_trigger fg_jfr_sampler_trigger(const fg_jfr_sampler *sampler, const fg_jf
 	if (sampler->has_wall_clock && !has_state(chunk, sample, sampler->default_state))
 		return FG_JFR_BY_WALL_CLOCK;
 	return sampler->has_settings ? sampler->trigger : FG_JFR_BY_EVENT;
+}
+
+void fg_jfr_sampler_note_interval(const fg_jfr_sampler *sampler, bool by_wall_clock,
+				  uint64_t *known)
+{
+	const uint64_t set = by_wall_clock && sampler->has_wall_clock ? sampler->wall_interval
+								      : sampler->interval;
+
+	if (!sampler->by_async_profiler)
+		add_interval(known, sampler->period);
+	else if (sampler->has_settings && set != 0)
+		add_interval(known, set);
+	else if (sampler->has_settings && (by_wall_clock || sampler->trigger == FG_JFR_BY_CPU))
+		add_interval(known, by_wall_clock ? WALL_INTERVAL : CPU_INTERVAL);
 }

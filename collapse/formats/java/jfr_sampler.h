@@ -7,6 +7,8 @@
 #include "collapse/formats/expansion.h"
 #include "collapse/formats/java/jfr_chunk.h"
 
+#define FG_JFR_SEVERAL_INTERVALS UINT64_MAX
+
 typedef enum fg_jfr_trigger {
 	FG_JFR_BY_CPU,
 	FG_JFR_BY_WALL_CLOCK,
@@ -22,9 +24,11 @@ typedef struct fg_jfr_sampler {
 	char event[FG_MEASURE_NAME_SIZE];
 	fg_jfr_trigger trigger; /* Of that event. */
 	bool has_settings, has_wall_clock;
+	uint64_t interval, wall_interval; /* 0 for its default. */
 
 	/* The current chunk. */
 	bool by_async_profiler;
+	uint64_t period;			/* The JDK's, in nanoseconds, or 0. */
 	uint32_t default_state, sleeping_state; /* Constants, or FG_NONE. */
 } fg_jfr_sampler;
 
@@ -37,5 +41,9 @@ bool fg_jfr_sampler_learn(fg_jfr_sampler *sampler, const fg_jfr_chunk *chunk, ui
 
 fg_jfr_trigger fg_jfr_sampler_trigger(const fg_jfr_sampler *sampler, const fg_jfr_chunk *chunk,
 				      const fg_jfr_record *sample);
+
+/* Adds the interval of such samples in the current chunk to `*known`, which starts as 0. */
+void fg_jfr_sampler_note_interval(const fg_jfr_sampler *sampler, bool by_wall_clock,
+				  uint64_t *known);
 
 #endif

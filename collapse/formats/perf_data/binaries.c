@@ -18,10 +18,9 @@
 #include "lib/native/vdso.h"
 
 #define DELETED FG_STR(" (deleted)")
-#define GET_GENERATION                                                                             \
-	_IOR('v', 1, long) /* FS_IOC_GETVERSION, whose header clashes with libc's.                 \
-			    */
-#define CLOCK_TICK 0.02	   /* Seconds. A file's times are no finer. */
+/* This is FS_IOC_GETVERSION, whose header clashes with libc's. */
+#define GET_GENERATION _IOR('v', 1, long)
+#define CLOCK_TICK 0.02 /* Seconds. A file's times are no finer. */
 
 enum {
 	MOST_NOTES = 8
@@ -210,9 +209,11 @@ static bool check_identity(fg_perf_binaries *binaries, const fg_mapped_file *map
 	const double end = end_of_recording(binaries);
 	struct stat file = {0};
 	const bool same_inode = fd >= 0 && fstat(fd, &file) == 0 && is_mapped_inode(map, fd, &file);
-	/* A rename changes only ctime. So does the link that perf's cache makes to a file. */
+	const double changed = seconds_of(file.st_ctim), written = seconds_of(file.st_mtim);
+	/* A rename changes only ctime. So does the link that perf's cache makes to a file. An mtime
+	 * after ctime was set by hand, as by an archive from another time zone. */
 	const double arrived =
-		seconds_of(same_inode || file.st_nlink > 1 ? file.st_mtim : file.st_ctim);
+		(same_inode || file.st_nlink > 1) && written < changed ? written : changed;
 	bool shared = false;
 
 	if (!binaries->symfs && is_during_recording(binaries, arrived))

@@ -355,7 +355,7 @@ static fg_status read_bpftrace(fg_reading *reading, fg_profile **profile, fg_err
 	    !fg_reprints_end_print(&reader.reprints, *profile))
 		status = fg_fail_memory(error);
 	if (status == FG_OK)
-		fg_reprints_settle(&reader.reprints, *profile, reading->notes);
+		status = fg_reprints_check(&reader.reprints, reading->notes, error);
 	fg_tally_finish(&reader.tally);
 	free(reader.reprints.nodes);
 	fg_strings_free(&reader.names);

@@ -131,12 +131,20 @@ static void a_bpftrace_map_in_the_wrong_case_is_not_called_empty(void **state)
 #define PRINT(f, g) "@[\n    f+1\n]: " #f "\n@[\n    g+1\n]: " #g "\n\n"
 #define GROWING PRINT(1, 2) PRINT(2, 5) PRINT(4, 7) PRINT(4, 9) PRINT(5, 12)
 
-TEST(a_bpftrace_map_that_is_never_cleared_counts_once)
+TEST(a_cleared_bpftrace_map_keeps_its_weight_under_a_steady_or_rising_load)
 {
-	assert_reads(GROWING, "f 5\ng 12\n", "only the last of 5 prints");
+	assert_reads(PRINT(9, 1) PRINT(9, 1) PRINT(9, 1) PRINT(9, 1) PRINT(9, 1), "f 45\ng 5\n",
+		     "summed 5 prints");
+	assert_reads(PRINT(1, 2) PRINT(2, 4) PRINT(3, 6) PRINT(4, 8) PRINT(5, 10), "f 15\ng 30\n",
+		     "summed 5 prints");
+}
+
+TEST(a_bpftrace_map_that_seems_never_cleared_is_refused)
+{
+	assert_refused(GROWING, "no stack shrinks in 5 prints");
 	assert_reads(GROWING PRINT(4, 12), "f 20\ng 47\n", NULL);
 	assert_reads(GROWING "Attaching 1 probe...\n" PRINT(5, 12), "f 21\ng 47\n", NULL);
-	assert_reads(PRINT(1, 2) PRINT(1, 3), "f 2\ng 5\n", "too small to show");
+	assert_reads(PRINT(1, 2) PRINT(1, 3), "f 2\ng 5\n", "summed 2 prints");
 }
 
 TEST(a_bpftrace_key_keeps_its_commas)
@@ -166,7 +174,9 @@ int main(void)
 		cmocka_unit_test(bcc_does_not_join_stray_lines_to_the_next_stack),
 		cmocka_unit_test(a_fault_in_bpftrace_json_is_reported_by_its_line),
 		cmocka_unit_test(a_bpftrace_map_in_the_wrong_case_is_not_called_empty),
-		cmocka_unit_test(a_bpftrace_map_that_is_never_cleared_counts_once),
+		cmocka_unit_test(
+			a_cleared_bpftrace_map_keeps_its_weight_under_a_steady_or_rising_load),
+		cmocka_unit_test(a_bpftrace_map_that_seems_never_cleared_is_refused),
 		cmocka_unit_test(a_bpftrace_key_keeps_its_commas),
 	};
 

@@ -39,12 +39,28 @@ TEST(events_are_compared_without_their_modifiers)
 	assert_string_equal(error.message, "the events differ: sched:a and sched:b");
 }
 
+TEST(a_count_of_events_compares_with_the_same_event_in_its_own_unit)
+{
+	fg_measure stored = {.event = "cpu/cycles/P", .unit = "events"};
+	const fg_measure cycles = {.event = "cycles", .unit = "cycles"};
+	fg_error error;
+
+	assert_true(fg_measure_comparable(&stored, &cycles, &error));
+	assert_true(fg_measure_comparable(&cycles, &stored, &error));
+	assert_false(fg_measure_comparable(
+		&stored, &(fg_measure){.event = "cycles", .unit = "samples"}, &error));
+	assert_false(fg_measure_comparable(&stored, &(fg_measure){.unit = "bytes"}, &error));
+	fg_measure_add(&stored, &cycles);
+	assert_string_equal(stored.unit, "cycles");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_field_that_differs_between_sides_has_two_values),
 		cmocka_unit_test(the_comment_never_ends_in_a_number),
 		cmocka_unit_test(events_are_compared_without_their_modifiers),
+		cmocka_unit_test(a_count_of_events_compares_with_the_same_event_in_its_own_unit),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -28,6 +28,8 @@ TEST(what_a_build_or_a_run_makes_up_is_dropped)
 		{"JS:o*'open a.js:1:2", "JS:open a.js:1:2"},
 		{"JS:o+ a.mjs:1:1", "JS: a.mjs:1:1"},
 		{"Script:~ a.mjs:1:1", "JS: a.mjs:1:1"},
+		{"Script:update", "Script:update"},
+		{"Eval:update", "Eval:update"},
 		{"JS:fib-3-liftoff", "JS:fib-3"},
 		{"void [p] P::Index()[OptimizedTier1OSR]", "void [p] P::Index()"},
 		{"void [p] P::Index()[QuickJitted]", "void [p] P::Index()"},
