@@ -261,6 +261,8 @@ static void open_thread(dumps *d, fg_str name, fg_str rest)
 		name = FG_STR("[virtual thread]");
 	d->root = fg_builder_frame(&d->builder, &(fg_place){.name = name, .kind = FG_KIND_THREAD});
 	d->state = state_in(rest);
+	/* Spring Boot's dumps have HotSpot's title, but not its trailer. */
+	d->needs_trailer &= !fg_str_has_at(rest, 0, " - Thread t@");
 	d->open = true;
 	d->in_report = d->at_entry = d->leaf_waits = d->leaf_parks = false;
 	d->depth = d->carrier_depth = 0;
@@ -373,9 +375,13 @@ static fg_status read_line(dumps *d, fg_str indented, fg_error *error)
 	} else if (fg_str_has_at(line, 0, "Locked ")) {
 		return close_thread(d, false, error);
 	} else if (fg_str_has_at(line, 0, "Full thread dump ")) {
+		const bool cut = d->has_title && d->needs_trailer;
+
+		if (cut)
+			fg_reading_cut(reading, "in the middle of a dump that another one follows");
 		d->has_title = true;
 		d->spaced = false;
-		return close_thread(d, false, error);
+		return close_thread(d, cut, error);
 	} else if (fg_str_has_at(line, 0, "Threads class SMR")) {
 		d->needs_trailer = true;
 	} else if (fg_str_has_at(line, 0, "JNI global")) {

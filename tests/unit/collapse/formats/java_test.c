@@ -138,6 +138,11 @@ TEST(a_dump_is_cut_only_if_its_form_shows_it)
 	assert_reads(ONE_THREAD "   Locked ownable synchronizers:\n\t- None", "a;A.f 1\n", NULL);
 	assert_cut(ONE_THREAD, "a;[truncated];A.f 1\n", "middle of a thread");
 	assert_cut("Threads class SMR info:\n" ONE_THREAD "\n", "a;A.f 1\n", "middle of a dump");
+	assert_cut("Threads class SMR info:\n" ONE_THREAD ONE_THREAD "\nJNI global refs: 1\n",
+		   "a;[truncated];A.f 1\n", "another one follows");
+	assert_reads(ONE_THREAD "\nJNI global refs: 1\nFull thread dump VM:\n\n"
+				"\"b\" - Thread t@3\n\tat B.main(B.java:2)\n\n",
+		     "a;A.f 1\nb;B.main 1\n", NULL);
 }
 
 int main(void)
