@@ -28,6 +28,8 @@ static const char prefix_pattern[] =
 	"    (?=\\d{4}-\\d\\d-\\d\\dT) )?"
 	/* TeamCity adds a level, a colon and the step. */
 	"(?> \\[" CLOCK "\\] [\\ iWEF]?: (?:\\t+\\ ?\\[[^];]+\\])?"
+	/* Seconds: since the start of a step in BuildKit, since boot, or since 1970. */
+	"  | \\#\\d+\\ \\d+\\.\\d{1,3} | \\[\\ *\\d+\\.\\d{6}\\] | 1[5-9]\\d{8}(?:\\.\\d+)?"
 	"  | \\x{feff}?" COLOUR "\\[? (?:"
 	"        (?: \\d{4}[-/]\\d\\d[-/]\\d\\d | \\d\\d[-/.]\\d\\d[-/.]\\d{4} ) [T\\ ]" CLOCK
 	"      | [A-Z][a-z]{2}\\ [A-Z][a-z]{2}\\ [\\ \\d]?\\d\\ " CLOCK
@@ -36,7 +38,6 @@ static const char prefix_pattern[] =
 	"      | [A-Z][a-z]{2},\\ \\d\\d?\\ [A-Z][a-z]{2}\\ \\d{4}\\ " CLOCK
 	"      | [A-Z][a-z]{2}\\ \\d{4}-\\d\\d-\\d\\d\\ " CLOCK "(?:\\ [-+\\w]+(?=\\ " PROCESS "))?"
 	"      | (" CLOCK ")"
-	"      | \\ *\\d+\\.\\d{6}(?=\\]?\\ " PROCESS ")"
 	"    ) \\]?" COLOUR "(?:(?<![.\\d]):)? )"
 	"(?:[\\ \\t]|$)"
 	/* The stream in a container's log file or in GitLab's, the process in the journal or in
@@ -84,6 +85,9 @@ void fg_log_free(fg_log *log)
 /* Spares clean text the cost of the pattern. */
 static bool may_hold_time(fg_str text)
 {
+	if (text.len > 1 && fg_is_one_of(text.data[0], "#[1") &&
+	    (fg_is_digit(text.data[1]) || fg_str_has_at(text, 0, "[ ")))
+		return true;
 	for (size_t at = 1; at + 1 < text.len; at++)
 		if (text.data[at] == ':' &&
 		    (text.data[at - 1] == ']' ||

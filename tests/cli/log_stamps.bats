@@ -11,7 +11,7 @@ PREFIXES=("$GITHUB" '[2026-01-02T03:04:05.123Z] ' '2026-01-02T03:04:05.123456789
 	'Jan 02 03:04:05 ' '2026-01-02T03:04:05+0000 host app[12]: '
 	'Fri 2026-01-02 03:04:05 CET host app[12]: ' '[   12.345678] host app[12]: '
 	"${GITHUB}stdout F " "${GITHUB}01O " "[pod/shop/app] $GITHUB" "web-1  | $GITHUB"
-	"unit tests\tRun it\t$GITHUB")
+	'#12 0.345 ' '[   12.345678] ' '1767323045 ' '1767323045.123456 ' "unit tests\tRun it\t$GITHUB")
 
 # stamp TEXT: puts TEXT before each line.
 stamp() {

@@ -183,7 +183,7 @@ static survey survey_lines(fg_head head)
 {
 	fg_perf_mark awaiting = FG_PERF_NO_HEADER;
 	fg_perf_header previous = {0};
-	bool tallied = false;
+	bool tallied = false, in_evident_sample = false;
 	survey s = {0};
 	fg_str line;
 
@@ -207,7 +207,8 @@ static survey survey_lines(fg_head head)
 		if (mark != FG_PERF_TIME && (!alone || (in_chain && mark == FG_PERF_PADDING)) &&
 		    fg_perf_is_frame(line)) {
 			s.frames++;
-			s.evident += is_evident_frame(line, line);
+			s.evident += (in_evident_sample && line.data[0] == '\t') ||
+				     is_evident_frame(line, line);
 			if (awaiting != FG_PERF_NO_HEADER && !tallied)
 				tally(&s, &previous, awaiting);
 			s.chains[awaiting] = tallied = true;
@@ -218,7 +219,8 @@ static survey survey_lines(fg_head head)
 			 fg_str_ends_with(line, FG_STR(" "));
 		if (alone)
 			tally(&s, &header, mark);
-		s.evident += mark != FG_PERF_NO_HEADER && is_evident_header(&header, line);
+		in_evident_sample = mark != FG_PERF_NO_HEADER && is_evident_header(&header, line);
+		s.evident += in_evident_sample;
 		previous = header;
 		awaiting = mark;
 		tallied = alone;
