@@ -2,7 +2,8 @@
 # make deps       install missing system packages
 # make demo       profile a sample program and draw out.svg
 # make gallery    redraw the manual's pictures
-# make test       run the unit and command-line tests
+# make check      run the unit tests and the quick command-line tests
+# make test       run all tests
 # make sanitize   run them again under ASan and UBSan
 # make bench      time the tools beside their peers; takes INPUTS, JOBS and RUNS
 # make fuzz       fuzz the parsers; takes TARGETS, and SECONDS for each
@@ -70,7 +71,7 @@ UNIT_SUPPORT := $(call objects_of,$(call sources_in,tests/unit/support))
 # tests/unit mirrors the folders, and a test links what the folder that it tests links.
 tested_part = $(if $(filter lib/native/%,$(1)),record,$(firstword $(subst /, ,$(1))))
 
-.PHONY: all deps demo gallery test sanitize bench lint format clean FORCE
+.PHONY: all deps demo gallery check test sanitize bench lint format clean FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -82,6 +83,7 @@ GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),test)
 
 deps:
 	@CC='$(CC)' scripts/deps build $(if $(filter test sanitize coverage,$(GOALS)),test browser) \
+		$(if $(filter check,$(GOALS)),test) \
 		$(if $(filter lint format,$(GOALS)),lint) $(filter bench deb dist fuzz static,$(GOALS))
 
 # Objects depend on this record of the flags, so that new flags rebuild them. It also holds
@@ -138,9 +140,14 @@ $(UNIT_TESTS): $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(UNIT_SUPPORT) \
 		$$(call archives,$$($$(call tested_part,$$*)_PARTS))
 	@$(call link,$(call tested_part,$*),cmocka libcjson)
 
+run_tests = FG_BIN='$(abspath $(BIN))' FG_BUILD='$(abspath $(BUILD))' FG_CC='$(CC)' \
+	FG_CFLAGS='$(CFLAGS)' tests/run
+
+check: $(TOOLS) $(UNIT_TESTS)
+	@$(run_tests) --quick tests/cli/*.bats $(UNIT_TESTS)
+
 test: $(TOOLS) $(UNIT_TESTS) library manuals
-	@FG_BIN='$(abspath $(BIN))' FG_BUILD='$(abspath $(BUILD))' FG_CC='$(CC)' \
-		FG_CFLAGS='$(CFLAGS)' tests/run $(UNIT_TESTS) tests/cli/*.bats tests/browser/*.test.js
+	@$(run_tests) tests/browser/*.test.js tests/cli/*.bats $(UNIT_TESTS)
 
 # With gcc's shared runtimes, UBSan ignores log_path, by which tests/run finds its reports.
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer \

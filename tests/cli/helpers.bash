@@ -1,5 +1,5 @@
 # Loaded by every command-line test: puts the tools on PATH and gives each test an empty folder.
-bats_require_minimum_version 1.5.0
+bats_require_minimum_version 1.8.0
 # A tool that fails inside a pipe fails the test.
 set -o pipefail
 
