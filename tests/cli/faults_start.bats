@@ -17,7 +17,7 @@ load faults_helpers
 
 @test "with standard error closed, notes do not land in the output" {
 	printf 'main 1\nno count\nmain 2\n' >flawed
-	fg-collapse --from folded flawed -o out 2>&-
+	fg-collapse --from folded --no-header flawed -o out 2>&-
 	equal "$(<out)" 'main 3'
 }
 
