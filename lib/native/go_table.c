@@ -168,7 +168,7 @@ bool fg_go_table_frame_size(const fg_go_table *table, uint64_t address, uint32_t
 	       value_at(table, function, FRAME_SIZES_FIELD, address, size);
 }
 
-fg_source fg_go_table_source(const fg_go_table *table, uint64_t address)
+fg_source_line fg_go_table_source(const fg_go_table *table, uint64_t address)
 {
 	uint32_t file, line;
 	size_t function;
@@ -176,9 +176,9 @@ fg_source fg_go_table_source(const fg_go_table *table, uint64_t address)
 	if (!find_function(table, address, &function) ||
 	    !value_at(table, function, FILES_FIELD, address, &file) ||
 	    !value_at(table, function, LINES_FIELD, address, &line))
-		return (fg_source){0};
+		return (fg_source_line){0};
 	/* Files are numbered within the function's unit. */
 	uint64_t entry = table->units + (field_of(table, function, UNIT_FIELD) + file) * 4;
 
-	return fg_source_at(text_at(table, table->files + number_at(table, entry, 4)), line);
+	return fg_source_line_at(text_at(table, table->files + number_at(table, entry, 4)), line);
 }

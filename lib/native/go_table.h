@@ -28,6 +28,6 @@ fg_go_function fg_go_table_function(const fg_go_table *table, size_t number);
 bool fg_go_table_frame_size(const fg_go_table *table, uint64_t address, uint32_t *size);
 
 /* The line of the code itself, which may be that of a function inlined there. */
-fg_source fg_go_table_source(const fg_go_table *table, uint64_t address);
+fg_source_line fg_go_table_source(const fg_go_table *table, uint64_t address);
 
 #endif

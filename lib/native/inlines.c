@@ -177,7 +177,7 @@ const fg_inlined_call *fg_inlines_find(fg_inlines *inlines, uint64_t address)
 	return &holder->calls[range->item].shown;
 }
 
-fg_source fg_inlines_find_source(fg_inlines *inlines, uint64_t address)
+fg_source_line fg_inlines_find_source(fg_inlines *inlines, uint64_t address)
 {
 	return fg_units_find_source(inlines->units, address);
 }

@@ -10,7 +10,7 @@
 
 typedef struct fg_inlined_call {
 	const char *name;
-	fg_source called_at;		/* In the caller. */
+	fg_source_line called_at;	/* In the caller. */
 	struct fg_inlined_call *caller; /* NULL if the real function made the call. */
 } fg_inlined_call;
 
@@ -24,6 +24,6 @@ void fg_inlines_free(fg_inlines *inlines); /* Accepts NULL. */
 const fg_inlined_call *fg_inlines_find(fg_inlines *inlines, uint64_t address);
 
 /* The line of the code itself, which belongs to the innermost call. */
-fg_source fg_inlines_find_source(fg_inlines *inlines, uint64_t address);
+fg_source_line fg_inlines_find_source(fg_inlines *inlines, uint64_t address);
 
 #endif

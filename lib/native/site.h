@@ -18,8 +18,8 @@ typedef struct fg_site {
 	uint64_t function; /* Where its function starts, or 0. */
 	const char *name;  /* Demangled; else "[FILE+0xSTART]", or else "[unknown]". */
 	const fg_inlined_call *inlined;
-	fg_source source;  /* In the innermost of `inlined`, or else in the function. */
-	fg_cfi_rule *rule; /* NULL without CFI. */
+	fg_source_line source; /* In the innermost of `inlined`, or else in the function. */
+	fg_cfi_rule *rule;     /* NULL without CFI. */
 	fg_site_role role;
 	bool in_plt;
 } fg_site;

@@ -168,7 +168,7 @@ bool fg_units_find_function(fg_units *units, uint64_t address, Dwarf_Die *functi
 	return false;
 }
 
-fg_source fg_units_find_source(fg_units *units, uint64_t address)
+fg_source_line fg_units_find_source(fg_units *units, uint64_t address)
 {
 	for (const fg_range *code = fg_ranges_find(&units->code, address); code;
 	     code = fg_ranges_outer(&units->code, code, address)) {
@@ -176,12 +176,12 @@ fg_source fg_units_find_source(fg_units *units, uint64_t address)
 		int line;
 
 		if (row && dwarf_lineno(row, &line) == 0)
-			return fg_source_at(dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
+			return fg_source_line_at(dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
 	}
-	return (fg_source){0};
+	return (fg_source_line){0};
 }
 
-fg_source fg_die_call_source(Dwarf_Die *call)
+fg_source_line fg_die_call_source(Dwarf_Die *call)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word file, line;
@@ -191,8 +191,8 @@ fg_source fg_die_call_source(Dwarf_Die *call)
 	if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) != 0 ||
 	    dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) != 0 ||
 	    !dwarf_diecu(call, &root, NULL, NULL) || dwarf_getsrcfiles(&root, &files, NULL) != 0)
-		return (fg_source){0};
-	return fg_source_at(dwarf_filesrc(files, file, NULL, NULL), line);
+		return (fg_source_line){0};
+	return fg_source_line_at(dwarf_filesrc(files, file, NULL, NULL), line);
 }
 
 static int compare_position(const void *wanted, const void *candidate)

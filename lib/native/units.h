@@ -23,10 +23,10 @@ bool fg_units_find_function(fg_units *units, uint64_t address, Dwarf_Die *functi
 
 /* The line that the code at `address` was made from, in the innermost inlined call. Only the line
  * table of its own unit is read. */
-fg_source fg_units_find_source(fg_units *units, uint64_t address);
+fg_source_line fg_units_find_source(fg_units *units, uint64_t address);
 
 /* Where an inlined call stands in its caller. */
-fg_source fg_die_call_source(Dwarf_Die *call);
+fg_source_line fg_die_call_source(Dwarf_Die *call);
 
 /* Appends the qualified name of a function or of an inlined call, spelt as its symbol would be
  * wherever the compiler has recorded that. */

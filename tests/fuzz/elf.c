@@ -10,7 +10,7 @@ enum {
 	SITE_SPACING = 7, /* Less than the shortest function, and both odd and even offsets. */
 };
 
-static void check_source(fg_source source)
+static void check_source(fg_source_line source)
 {
 	REQUIRE(source.file ? source.line > 0 && source.line <= INT32_MAX : source.line == 0);
 }

@@ -75,7 +75,7 @@ static void check_go_function(const fg_go_table *table, size_t number)
 {
 	const fg_str whole = {(const char *)table->bytes, table->size};
 	const fg_go_function function = fg_go_table_function(table, number);
-	const fg_source source = fg_go_table_source(table, function.end - 1);
+	const fg_source_line source = fg_go_table_source(table, function.end - 1);
 	uint32_t size;
 
 	REQUIRE(!function.name || lies_within(function.name, strlen(function.name) + 1, whole));
