@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
@@ -19,6 +18,7 @@
 #include "lib/native/kernel_names.h"
 #include "lib/native/table.h"
 #include "lib/native/vdso.h"
+#include "record/remote_memory.h"
 
 #define DELETED FG_STR(" (deleted)")
 
@@ -61,26 +61,18 @@ static fg_module *add(fg_binaries *binaries, const char *key, const char *path, 
 	return NULL;
 }
 
-static int copy_to_file(fg_str bytes)
-{
-	int fd = memfd_create("vdso", MFD_CLOEXEC);
-
-	fg_write_all(fd, bytes);
-	return fd;
-}
-
 static int copy_vdso_of(const fg_record *mapping)
 {
-	size_t size = mapping->map.end - mapping->map.start;
-	struct iovec ours = {malloc(size), size},
-		     theirs = {(void *)(uintptr_t)mapping->map.start, size};
+	const size_t size = mapping->map.end - mapping->map.start;
+	char *image = malloc(size);
 	int fd = -1;
 
-	if (ours.iov_base &&
-	    process_vm_readv((pid_t)mapping->pid, &ours, 1, &theirs, 1, 0) == (ssize_t)size &&
-	    memcmp(ours.iov_base, ELFMAG, SELFMAG) == 0)
-		fd = copy_to_file((fg_str){ours.iov_base, size});
-	free(ours.iov_base);
+	if (image && fg_remote_memory_read(mapping->pid, mapping->map.start, image, size) == size &&
+	    memcmp(image, ELFMAG, SELFMAG) == 0) {
+		fd = memfd_create("vdso", MFD_CLOEXEC);
+		fg_write_all(fd, (fg_str){image, size});
+	}
+	free(image);
 	return fd;
 }
 

@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/uio.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -14,6 +13,7 @@
 #include "lib/base/array.h"
 #include "lib/io/kernel_file.h"
 #include "record/refusal.h"
+#include "record/remote_memory.h"
 #include "record/sampler.h"
 
 #define PATIENCE 300000000 /* Nanoseconds of CPU time in which a sample must come. */
@@ -186,8 +186,7 @@ static bool can_read(pid_t pid)
 	static const char theirs = 1; /* A fork has it at the same address. */
 	char ours;
 
-	return process_vm_readv(pid, &(struct iovec){&ours, 1}, 1,
-				&(struct iovec){(void *)(uintptr_t)&theirs, 1}, 1, 0) == 1;
+	return fg_remote_memory_read((uint32_t)pid, (uintptr_t)&theirs, &ours, 1) == 1;
 }
 
 static bool sibling_can_read(pid_t pid)

@@ -1,15 +1,10 @@
 #include "record/generated_code.h"
 
-#include <sys/uio.h>
+#include "record/remote_memory.h"
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes to it. */
-static size_t read_code(void *context, uint64_t address, uint8_t *code, size_t size)
+static size_t read_code(void *record, uint64_t address, uint8_t *code, size_t size)
 {
-	const fg_record *record = context;
-	const struct iovec ours = {code, size}, theirs = {(void *)(uintptr_t)address, size};
-	const ssize_t got = process_vm_readv((pid_t)record->pid, &ours, 1, &theirs, 1, 0);
-
-	return got > 0 ? (size_t)got : 0;
+	return fg_remote_memory_read(((const fg_record *)record)->pid, address, code, size);
 }
 
 void fg_generated_code_notice(fg_generated_code *generated, fg_record *record)

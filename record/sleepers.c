@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "lib/base/clock.h"
 #include "lib/native/table.h"
+#include "record/remote_memory.h"
 
 enum {
 	STACK_SIZE = 256 * 1024,
@@ -88,17 +88,16 @@ static void look_at(fg_sleepers *sleepers, const sleeper *thread, fg_record_sink
 	if (!read_position(sleepers, thread, sample))
 		return;
 
-	const struct iovec ours = {sleepers->stack, STACK_SIZE},
-			   theirs = {(void *)(uintptr_t)sample->resting_sp, STACK_SIZE};
-	const ssize_t size = process_vm_readv((pid_t)thread->tid, &ours, 1, &theirs, 1, 0);
+	const size_t size =
+		fg_remote_memory_read(thread->tid, sample->resting_sp, sleepers->stack, STACK_SIZE);
 
-	sleepers->refusals += size < 0 && errno == EPERM;
-	if (size <= 0)
+	sleepers->refusals += size == 0 && errno == EPERM;
+	if (size == 0)
 		return;
 	record.time = fg_clock_now();
 	sample->period = record.time - thread->switched_at;
 	sample->stack = sleepers->stack;
-	sample->stack_size = (size_t)size;
+	sample->stack_size = size;
 	sample->stack_is_full = size == STACK_SIZE;
 	sink(context, &record);
 }
