@@ -68,17 +68,10 @@ static void reread_if_stale(fg_drain *drain, const fg_record *sample)
 	if (sample->time < drain->missed_from ||
 	    (done && (done->time > drain->missed_until || sample->time <= drain->missed_until)))
 		return;
-	if (!done) {
-		done = calloc(1, sizeof *done);
-		if (!done)
-			return;
-		done->pid = sample->pid;
-		HASH_ADD(hh, drain->reread, pid, sizeof done->pid, done);
-		if (!FG_TABLE_HOLDS(done)) {
-			free(done);
-			return;
-		}
-	}
+	if (!done)
+		FG_TABLE_ADD_NEW(drain->reread, pid, sample->pid, done);
+	if (!done)
+		return;
 	done->time = sample->time;
 	fg_procfs_describe(sample->pid, sample->time, fg_drain_hold, drain);
 }

@@ -27,21 +27,6 @@ static void free_thread(watched_thread *thread)
 	free(thread);
 }
 
-static watched_thread *add_thread(fg_overlap *overlap, uint32_t tid)
-{
-	watched_thread *thread = calloc(1, sizeof *thread);
-
-	if (thread) {
-		thread->tid = tid;
-		HASH_ADD(hh, overlap->threads, tid, sizeof tid, thread);
-		if (FG_TABLE_HOLDS(thread))
-			return thread;
-	}
-	free(thread);
-	overlap->failed = true;
-	return NULL;
-}
-
 /* The first event to sample a thread on a CPU is the one that counts there. */
 static bool is_repeat(fg_overlap *overlap, watched_thread *thread, const fg_perf_sample *sample)
 {
@@ -79,8 +64,12 @@ void fg_overlap_filter(fg_overlap *overlap, const fg_record *record, fg_record_s
 
 	HASH_FIND(hh, overlap->threads, &record->tid, sizeof record->tid, thread);
 	if (is_sample || record->kind == FG_RECORD_SWITCH) {
-		if (!thread && !(thread = add_thread(overlap, record->tid)))
+		if (!thread)
+			FG_TABLE_ADD_NEW(overlap->threads, tid, record->tid, thread);
+		if (!thread) {
+			overlap->failed = true;
 			return;
+		}
 		if (is_sample && is_repeat(overlap, thread, &record->sample)) {
 			overlap->dropped += record->sample.period;
 			return;

@@ -118,14 +118,9 @@ static thread *find_or_add(fg_regions *regions, uint32_t tid)
 {
 	thread *t = find(regions, tid);
 
-	if (t || !(t = calloc(1, sizeof *t)))
-		return t;
-	t->tid = tid;
-	HASH_ADD(hh, regions->threads, tid, sizeof t->tid, t);
-	if (FG_TABLE_HOLDS(t))
-		return t;
-	free(t);
-	return NULL;
+	if (!t)
+		FG_TABLE_ADD_NEW(regions->threads, tid, tid, t);
+	return t;
 }
 
 static void free_thread(thread *t)

@@ -216,19 +216,15 @@ static runtime_process *find(const fg_runtimes *runtimes, uint32_t pid)
 
 static runtime_process *add(fg_runtimes *runtimes, const fg_record *record, fg_runtime_id runtime)
 {
-	runtime_process *process = malloc(sizeof *process);
+	runtime_process *process;
 
-	if (!process)
-		return NULL;
-	*process = (runtime_process){.pid = record->pid,
-				     .runtime = runtime,
-				     .since = record->time,
-				     .identity = {record->pid, geteuid()}};
-	HASH_ADD(hh, runtimes->processes, pid, sizeof process->pid, process);
-	if (FG_TABLE_HOLDS(process))
-		return process;
-	free(process);
-	return NULL;
+	FG_TABLE_ADD_NEW(runtimes->processes, pid, record->pid, process);
+	if (process) {
+		process->runtime = runtime;
+		process->since = record->time;
+		process->identity = (fg_jit_identity){record->pid, geteuid()};
+	}
+	return process;
 }
 
 static void notice_mapping(fg_runtimes *runtimes, fg_record *record)

@@ -32,19 +32,10 @@ void fg_sleepers_notice(fg_sleepers *sleepers, const fg_record *record)
 	if (record->kind != FG_RECORD_SWITCH)
 		return;
 	HASH_FIND(hh, sleepers->known, &record->tid, sizeof record->tid, thread);
-	if (!thread) {
-		thread = calloc(1, sizeof *thread);
-		if (!thread)
-			return;
-		thread->tid = record->tid;
-		HASH_ADD(hh, sleepers->known, tid, sizeof thread->tid, thread);
-		if (!FG_TABLE_HOLDS(thread)) {
-			free(thread);
-			return;
-		}
-	}
+	if (!thread)
+		FG_TABLE_ADD_NEW(sleepers->known, tid, record->tid, thread);
 	/* The rings are read one after another, so an earlier switch may arrive later. */
-	if (record->time >= thread->switched_at) {
+	if (thread && record->time >= thread->switched_at) {
 		thread->pid = record->pid;
 		thread->switched_at = record->time;
 		thread->blocked = record->switched == FG_SWITCH_BLOCKED;

@@ -67,20 +67,16 @@ static void free_waiter(waiter *thread)
 
 static waiter *add_waiter(fg_waits *waits, const fg_record *record)
 {
-	waiter *thread = calloc(1, sizeof *thread);
+	waiter *thread;
 
+	FG_TABLE_ADD_NEW(waits->threads, tid, record->tid, thread);
 	if (thread) {
-		*thread = (waiter){.tid = record->tid,
-				   .pid = record->pid,
-				   .state = FG_SWITCH_IN,
-				   .stack = unseen};
-		HASH_ADD(hh, waits->threads, tid, sizeof thread->tid, thread);
-		if (FG_TABLE_HOLDS(thread))
-			return thread;
+		thread->pid = record->pid;
+		thread->state = FG_SWITCH_IN;
+		thread->stack = unseen;
 	}
-	free(thread);
-	waits->failed = true;
-	return NULL;
+	waits->failed |= !thread;
+	return thread;
 }
 
 /* `stack` is NULL for preemption. */

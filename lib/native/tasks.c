@@ -46,34 +46,19 @@ static process *need_process(fg_tasks *tasks, uint32_t pid)
 {
 	process *owner = find_process(tasks, pid);
 
-	if (owner)
-		return owner;
-	owner = calloc(1, sizeof *owner);
 	if (!owner)
-		return NULL;
-	owner->pid = pid;
-	HASH_ADD(hh, tasks->processes, pid, sizeof pid, owner);
-	if (FG_TABLE_HOLDS(owner))
-		return owner;
-	free(owner);
-	return NULL;
+		FG_TABLE_ADD_NEW(tasks->processes, pid, pid, owner);
+	return owner;
 }
 
 static bool name_thread(process *owner, uint32_t tid, const char *name)
 {
 	thread *named = find_thread(owner, tid);
 
-	if (!named) {
-		named = calloc(1, sizeof *named);
-		if (!named)
-			return false;
-		named->tid = tid;
-		HASH_ADD(hh, owner->threads, tid, sizeof tid, named);
-		if (!FG_TABLE_HOLDS(named)) {
-			free(named);
-			return false;
-		}
-	}
+	if (!named)
+		FG_TABLE_ADD_NEW(owner->threads, tid, tid, named);
+	if (!named)
+		return false;
 	snprintf(named->name, sizeof named->name, "%s", name);
 	if (tid == owner->pid)
 		memcpy(owner->name, named->name, sizeof owner->name);
