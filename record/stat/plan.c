@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "record/refusal.h"
-#include "record/stat/counters.h"
 
 #define DEFAULT_EVENTS "instructions,cycles,task-clock,page-faults,context-switches"
 
