@@ -208,7 +208,6 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 				.regions = &r.regions,
 				.out = &r.text,
 				.resolver = {.arch = fg_arch_of_host(),
-					     .kallsyms = "/proc/kallsyms",
 					     .lines = options->lines},
 				.offsets = options->offsets},
 	};

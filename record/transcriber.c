@@ -108,7 +108,8 @@ static void write_wait(void *context, const fg_wait *wait)
 
 static bool resolve(fg_transcriber *transcriber, const fg_record *record)
 {
-	const bool resolved = fg_resolver_add(&transcriber->resolver, record);
+	fg_resolver *resolver = &transcriber->resolver;
+	const bool resolved = fg_resolver_unwind(resolver, record) && fg_resolver_name(resolver, record);
 
 	transcriber->out->failed |= !resolved;
 	return resolved;
@@ -159,7 +160,7 @@ void fg_transcriber_add(fg_transcriber *transcriber, const fg_record *record)
 	if (record->kind == FG_RECORD_ASLEEP)
 		return;
 	if (record->kind != FG_RECORD_SAMPLE)
-		resolve(transcriber, record);
+		transcriber->out->failed |= !fg_resolver_apply(&transcriber->resolver, record);
 	else if (admitted)
 		write_sample(transcriber, record, path);
 	else

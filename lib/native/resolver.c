@@ -15,39 +15,41 @@ static bool push(fg_resolver *resolver, fg_named_frame frame)
 	return true;
 }
 
-static void load_kernel_symbols(fg_resolver *resolver)
+static const char *find_in_kernel(fg_resolver *resolver, uint64_t address, const char **module)
 {
-	FILE *text = resolver->kallsyms ? fopen(resolver->kallsyms, "re") : NULL;
+	if (resolver->find_in_kernel)
+		return resolver->find_in_kernel(resolver->kernel, address, module);
+	FILE *text = resolver->running_kernel_loaded ? NULL : fopen("/proc/kallsyms", "re");
 
-	resolver->kernel_loaded = true;
+	resolver->running_kernel_loaded = true;
 	if (text) {
-		fg_kernel_symbols_load(&resolver->kernel, text);
+		fg_kernel_symbols_load(&resolver->running_kernel, text);
 		fclose(text);
 	}
+	return fg_kernel_symbols_find(&resolver->running_kernel, address, module);
 }
 
-static bool push_kernel_frames(fg_resolver *resolver, fg_addresses chain)
+static bool push_kernel_frame(fg_resolver *resolver, uint64_t address, bool is_caller)
 {
-	if (chain.count > 0 && !resolver->kernel_loaded)
-		load_kernel_symbols(resolver);
-	for (size_t i = 0; i < chain.count; i++) {
-		fg_named_frame frame = {.address = chain.items[i], .kind = FG_KIND_KERNEL};
-		const char *name = fg_kernel_symbols_find(&resolver->kernel,
-							  frame.address - (i > 0), &frame.place);
+	fg_named_frame frame = {.address = address, .kind = FG_KIND_KERNEL};
+	const char *name = find_in_kernel(resolver, address - is_caller, &frame.place);
 
-		frame.name = name ? name : NO_NAME;
-		frame.named = name != NULL;
-		if (!push(resolver, frame))
-			return false;
-	}
-	return true;
+	frame.name = name ? name : NO_NAME;
+	frame.named = name != NULL;
+	return push(resolver, frame);
 }
 
-static bool is_in_transition(const fg_resolver *resolver)
+/* Then the user registers belong to a program that is no longer there. */
+static bool is_in_exec_or_exit(fg_resolver *resolver, fg_addresses kernel_chain)
 {
-	for (size_t frame = 0; frame < resolver->count; frame++)
-		if (fg_kernel_is_in_transition(resolver->frames[frame].name))
+	const char *module;
+
+	for (size_t i = 0; i < kernel_chain.count; i++) {
+		const char *name = find_in_kernel(resolver, kernel_chain.items[i] - (i > 0), &module);
+
+		if (name && fg_kernel_is_in_transition(name))
 			return true;
+	}
 	return false;
 }
 
@@ -103,38 +105,51 @@ static bool push_user_frame(fg_resolver *resolver, const fg_record *record,
 	return push(resolver, named);
 }
 
-static bool resolve(fg_resolver *resolver, const fg_record *record)
+bool fg_resolver_apply(fg_resolver *resolver, const fg_record *record)
+{
+	return fg_tasks_apply(&resolver->tasks, record) &&
+	       (!resolver->jit || fg_jit_apply(resolver->jit, record));
+}
+
+bool fg_resolver_unwind(fg_resolver *resolver, const fg_record *record)
 {
 	const fg_perf_sample *sample = &record->sample;
 	fg_user_stack *stack = &resolver->stack;
 
-	resolver->count = 0;
-	if (!fg_unwind(resolver->arch, fg_tasks_space(&resolver->tasks, record->pid), sample,
-		       stack) ||
-	    !push_kernel_frames(resolver, sample->kernel_chain))
+	if (!fg_unwind(resolver->arch, fg_tasks_space(&resolver->tasks, record->pid), sample, stack))
 		return false;
-	/* The registers then belong to a program that is no longer there, so nothing is cut. */
-	if (stack->end != FG_STACK_WHOLE && (sample->stack_size == 0 || stack->count <= 1) &&
-	    is_in_transition(resolver)) {
-		stack->count = 0;
-		stack->end = FG_STACK_WHOLE;
-	}
 	if (sample->kernel_chain_cut) {
 		stack->count = 0;
 		stack->end = FG_STACK_TOO_DEEP;
+	} else if (stack->end != FG_STACK_WHOLE && (sample->stack_size == 0 || stack->count <= 1) &&
+	    is_in_exec_or_exit(resolver, sample->kernel_chain)) {
+		stack->count = 0;
+		stack->end = FG_STACK_WHOLE;
 	}
-	for (size_t i = 0; i < stack->count; i++)
-		if (!push_user_frame(resolver, record, &stack->frames[i]))
-			return false;
 	return true;
 }
 
-bool fg_resolver_add(fg_resolver *resolver, const fg_record *record)
+bool fg_resolver_name(fg_resolver *resolver, const fg_record *record)
 {
-	if (fg_record_has_stack(record))
-		return resolve(resolver, record);
-	return fg_tasks_apply(&resolver->tasks, record) &&
-	       (!resolver->jit || fg_jit_apply(resolver->jit, record));
+	const fg_addresses chain = record->sample.kernel_chain;
+	bool whole = true;
+
+	resolver->count = 0;
+	for (size_t i = 0; whole && i < chain.count; i++)
+		whole = push_kernel_frame(resolver, chain.items[i], i > 0);
+	for (size_t i = 0; whole && i < resolver->stack.count; i++)
+		whole = push_user_frame(resolver, record, &resolver->stack.frames[i]);
+	return whole;
+}
+
+bool fg_resolver_name_address(fg_resolver *resolver, const fg_record *record, uint64_t address, bool in_kernel)
+{
+	resolver->count = 0;
+	if (in_kernel)
+		return push_kernel_frame(resolver, address, false);
+	const fg_native_frame frame = fg_frame_at(fg_tasks_space(&resolver->tasks, record->pid), address, true);
+
+	return push_user_frame(resolver, record, &frame);
 }
 
 void fg_resolver_free(fg_resolver *resolver)
@@ -142,5 +157,5 @@ void fg_resolver_free(fg_resolver *resolver)
 	free(resolver->frames);
 	fg_tasks_free(&resolver->tasks);
 	fg_user_stack_free(&resolver->stack);
-	fg_kernel_symbols_free(&resolver->kernel);
+	fg_kernel_symbols_free(&resolver->running_kernel);
 }

@@ -1,4 +1,9 @@
-/* From records in time order to named stacks: the recorder's and perf.data's common part. */
+/* From records in time order to named stacks, for fg-record and the perf.data reader alike.
+ *
+ * Side-band records (mappings, forks, execs) keep a picture of each process up to date. A sample
+ * then takes two steps: unwinding gives its user frames as addresses in modules, and naming gives
+ * their functions, inlined calls and lines. A caller may change the frames in between, or name only
+ * the addresses that are new to it. A resolver belongs to one thread. */
 #ifndef FG_NATIVE_RESOLVER_H
 #define FG_NATIVE_RESOLVER_H
 
@@ -23,25 +28,38 @@ typedef struct fg_named_frame {
 	bool named, has_offset;
 } fg_named_frame;
 
+/* As fg_kernel_symbols_find. */
+typedef const char *fg_kernel_lookup(void *kernel, uint64_t address, const char **module);
+
 /* Set the first group of fields, and the rest to zero. */
 typedef struct fg_resolver {
-	const fg_arch *arch;  /* NULL to take the kernel's walk of the frame pointers. */
-	fg_jit *jit;	      /* Borrowed; may be NULL. */
-	const char *kallsyms; /* The path of the kernel's symbols, or NULL to leave it unnamed. */
+	const fg_arch *arch; /* NULL to take the kernel's walk of the frame pointers. */
+	fg_jit *jit; /* Borrowed; may be NULL. */
+	fg_kernel_lookup *find_in_kernel; /* NULL if the recorded kernel is the running one. */
+	void *kernel;
 	bool lines;
 
-	/* The last sample's stack, leaf first. */
-	fg_named_frame *frames;
+	fg_user_stack stack; /* From the last unwinding. */
+	fg_named_frame *frames; /* From the last naming, leaf first. */
 	size_t count, capacity;
-	fg_user_stack stack; /* Its `end` tells whether the stack is whole. */
 
 	fg_tasks tasks;
-	fg_kernel_symbols kernel;
-	bool kernel_loaded;
+	fg_kernel_symbols running_kernel;
+	bool running_kernel_loaded;
 } fg_resolver;
 
-/* Takes any record, and sets the frames for a sample. False if memory ran out. */
-bool fg_resolver_add(fg_resolver *resolver, const fg_record *record);
+/* Takes a record that is no sample. This and the next three give false if memory ran out. */
+bool fg_resolver_apply(fg_resolver *resolver, const fg_record *record);
+
+/* The first step: sets `stack`. */
+bool fg_resolver_unwind(fg_resolver *resolver, const fg_record *record);
+
+/* The second step: sets `frames` to the sample's kernel frames and those of `stack`. */
+bool fg_resolver_name(fg_resolver *resolver, const fg_record *record);
+
+/* The same for one instruction of the sample. For a caller, give the byte before the return
+ * address. */
+bool fg_resolver_name_address(fg_resolver *resolver, const fg_record *record, uint64_t address, bool in_kernel);
 void fg_resolver_free(fg_resolver *resolver);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "collapse/formats/perf_data/binaries.h"
 #include "collapse/formats/perf_data/bytes.h"
-#include "lib/native/resolver.h"
 
 #define RUNNING_SYMBOLS "/proc/kallsyms"
 
@@ -111,8 +110,9 @@ static void load(fg_perf_kernel *kernel)
 		load_identified(kernel);
 }
 
-const char *fg_perf_kernel_find(fg_perf_kernel *kernel, uint64_t address, const char **module)
+const char *fg_perf_kernel_find(void *context, uint64_t address, const char **module)
 {
+	fg_perf_kernel *kernel = context;
 	const bool is_own = address >= kernel->landmark_address && address < kernel->end;
 
 	if (!kernel->loaded)

@@ -3,7 +3,7 @@
 #define FG_COLLAPSE_FORMATS_PERF_DATA_KERNEL_H
 
 #include "collapse/formats/perf_data/facts.h"
-#include "lib/native/kernel_symbols.h"
+#include "lib/native/resolver.h"
 
 /* Set the first group of fields, and the rest to zero. */
 typedef struct fg_perf_kernel {
@@ -19,8 +19,8 @@ typedef struct fg_perf_kernel {
 
 void fg_perf_kernel_map(fg_perf_kernel *kernel, const fg_mapped_file *map);
 
-/* As fg_kernel_symbols_find. The texts last until the next call. */
-const char *fg_perf_kernel_find(fg_perf_kernel *kernel, uint64_t address, const char **module);
+/* Takes an fg_perf_kernel. The texts last until the next call. */
+fg_kernel_lookup fg_perf_kernel_find;
 void fg_perf_kernel_tell(const fg_perf_kernel *kernel, const fg_notes *notes);
 void fg_perf_kernel_free(fg_perf_kernel *kernel);
 

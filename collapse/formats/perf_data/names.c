@@ -31,7 +31,7 @@ void fg_perf_names_start(fg_perf_names *names, fg_builder *builder, const fg_per
 
 	*names = (fg_perf_names){
 		.builder = builder,
-		.resolver = {.lines = options->lines},
+		.resolver = {.find_in_kernel = fg_perf_kernel_find, .kernel = &names->kernel, .lines = options->lines},
 		.binaries = {.facts = facts,
 			     .symfs = options->symfs,
 			     .lines = options->lines,
@@ -87,7 +87,7 @@ bool fg_perf_names_apply(fg_perf_names *names, fg_record *record, uint16_t misc)
 			return false;
 	}
 	fg_jit_notice(names->resolver.jit, record);
-	return fg_resolver_add(&names->resolver, record);
+	return fg_resolver_apply(&names->resolver, record);
 }
 
 static bool add_frame(fg_perf_names *names, const fg_place *place)
@@ -110,7 +110,7 @@ static bool add_named(fg_perf_names *names, const fg_named_frame *named)
 	fg_perf_frame frame = {
 		.address = {address,
 			    (size_t)snprintf(address, sizeof address, "%" PRIx64, named->address)},
-		.symbol = fg_str_of(named->name && (named->named || !addrs) ? named->name : ""),
+		.symbol = fg_str_of(named->named || !addrs ? named->name : ""),
 		.module = fg_str_of(named->place),
 	};
 	const bool is_nowhere = strcmp(named->place, FG_PLACE_UNKNOWN) == 0;
@@ -141,26 +141,11 @@ static bool add_named(fg_perf_names *names, const fg_named_frame *named)
 	return true;
 }
 
-static bool add_kernel_call(fg_perf_names *names, uint64_t address)
+static bool add_call(fg_perf_names *names, const fg_record *sample, fg_perf_call call)
 {
-	fg_named_frame named = {.address = address, .kind = FG_KIND_KERNEL};
-
-	named.name = fg_perf_kernel_find(&names->kernel, address, &named.place);
-	named.named = named.name != NULL;
-	return add_named(names, &named);
-}
-
-/* The resolver names it as the only frame of a sample. */
-static bool add_user_call(fg_perf_names *names, const fg_record *sample, uint64_t address)
-{
-	const fg_record alone = {.kind = FG_RECORD_SAMPLE,
-				 .pid = sample->pid,
-				 .tid = sample->tid,
-				 .time = sample->time,
-				 .sample = {.user_chain = {&address, 1}}};
 	char map[32];
 
-	if (!fg_resolver_add(&names->resolver, &alone))
+	if (!fg_resolver_name_address(&names->resolver, sample, call.address, call.in_kernel))
 		return false;
 	for (size_t i = names->resolver.count; i-- > 0;) {
 		fg_named_frame named = names->resolver.frames[i];
@@ -184,11 +169,11 @@ static uint32_t descend_run(const fg_perf_names *names, uint32_t node, size_t fi
 }
 
 static uint32_t descend_afresh(fg_perf_names *names, uint32_t node, const fg_record *sample,
-			       uint64_t address)
+			       fg_perf_call call)
 {
 	const size_t first = names->frame_count;
 
-	node = add_user_call(names, sample, address)
+	node = add_call(names, sample, call)
 		       ? descend_run(names, node, first, names->frame_count - first)
 		       : FG_NONE;
 	names->frame_count = first;
@@ -208,7 +193,7 @@ uint32_t fg_perf_names_descend(fg_perf_names *names, uint32_t node, const fg_rec
 	else if (module)
 		key = (code_key){module, call.address - mapping->start + mapping->offset, 0};
 	else if (names->code_moves)
-		return descend_afresh(names, node, sample, call.address);
+		return descend_afresh(names, node, sample, call);
 	if (names->known_count == MOST_KNOWN) {
 		fg_index_free(&names->index);
 		names->index = (fg_index){0};
@@ -231,8 +216,7 @@ uint32_t fg_perf_names_descend(fg_perf_names *names, uint32_t node, const fg_rec
 	const size_t first = names->frame_count;
 
 	if (!FG_RESERVE(names->known, names->known_capacity, names->known_count + 1) ||
-	    !(call.in_kernel ? add_kernel_call(names, call.address)
-			     : add_user_call(names, sample, call.address)))
+	    !add_call(names, sample, call))
 		return FG_NONE;
 	fg_perf_binaries_use(&names->binaries, module);
 	names->known[names->known_count] = (known){key, first, names->frame_count - first};

@@ -5,7 +5,6 @@
 #include "collapse/formats/perf/symbol.h"
 #include "collapse/formats/perf_data/leaf_caller.h"
 #include "lib/base/array.h"
-#include "lib/native/kernel_names.h"
 
 enum {
 	MOST_OFF_CPU_FRAMES = 32,   /* The room in perf's BPF program. */
@@ -48,38 +47,21 @@ static void pick_registers(const uint64_t *sampled, uint64_t mask, uint64_t want
 	}
 }
 
-static bool is_in_transition(fg_perf_stacks *stacks, fg_addresses chain)
+static void push_unwound(fg_perf_stacks *stacks, fg_record record, uint64_t mask)
 {
-	const char *module;
-
-	for (size_t i = 0; i < chain.count; i++) {
-		const char *name = fg_perf_kernel_find(&stacks->names.kernel,
-						       chain.items[i] - (i > 0), &module);
-
-		if (name && fg_kernel_is_in_transition(name))
-			return true;
-	}
-	return false;
-}
-
-static void push_unwound(fg_perf_stacks *stacks, const fg_space *space, fg_perf_sample sample,
-			 uint64_t mask)
-{
-	const fg_arch *arch = fg_perf_facts_arch(stacks->facts, mask);
-	fg_user_stack *unwound = &stacks->unwound;
+	fg_resolver *resolver = &stacks->names.resolver;
+	const fg_arch *arch = resolver->arch = fg_perf_facts_arch(stacks->facts, mask);
+	const fg_user_stack *unwound = &resolver->stack;
 	uint64_t registers[64];
 
 	if (!arch) {
 		stacks->met_unknown_cpu = stacks->truncated = true;
 		return;
 	}
-	sample.is_narrow &= arch->word_size > sizeof(uint32_t);
-	pick_registers(sample.registers, mask, arch->sampled_mask, registers);
-	sample.registers = registers;
-	stacks->failed |= !fg_unwind(arch, space, &sample, unwound);
-	if (unwound->end != FG_STACK_WHOLE && (sample.stack_size == 0 || unwound->count <= 1) &&
-	    is_in_transition(stacks, sample.kernel_chain))
-		return;
+	record.sample.is_narrow &= arch->word_size > sizeof(uint32_t);
+	pick_registers(record.sample.registers, mask, arch->sampled_mask, registers);
+	record.sample.registers = registers;
+	stacks->failed |= !fg_resolver_unwind(resolver, &record);
 	stacks->truncated = unwound->end != FG_STACK_WHOLE;
 	for (size_t i = 0; i < unwound->count; i++)
 		push(stacks, unwound->frames[i].pc - !unwound->frames[i].running, false);
@@ -116,9 +98,10 @@ static void push_user_chain(fg_perf_stacks *stacks, const fg_space *space,
 
 /* A chain of frame pointers does not show whether it is whole. It is taken as perf prints it, and
  * counts as truncated only where the kernel stopped at its limit. */
-static void gather(fg_perf_stacks *stacks, const fg_space *space, const fg_perf_sample *sample,
+static void gather(fg_perf_stacks *stacks, const fg_space *space, const fg_record *record,
 		   const fg_perf_source *event, uint16_t misc)
 {
+	const fg_perf_sample *sample = &record->sample;
 	const struct perf_event_attr *attr = &event->attr;
 	const size_t limit = event->is_off_cpu	      ? MOST_OFF_CPU_FRAMES
 			     : attr->sample_max_stack ? attr->sample_max_stack
@@ -130,7 +113,7 @@ static void gather(fg_perf_stacks *stacks, const fg_space *space, const fg_perf_
 	if (sample->kernel_chain.count == limit) {
 		stacks->truncated = true;
 	} else if (sample->registers && attr->sample_type & PERF_SAMPLE_STACK_USER) {
-		push_unwound(stacks, space, *sample, attr->sample_regs_user);
+		push_unwound(stacks, *record, attr->sample_regs_user);
 	} else if (sample->branches.count > 0 &&
 		   attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) {
 		push_branches(stacks, sample);
@@ -202,7 +185,7 @@ uint32_t fg_perf_stacks_node(fg_perf_stacks *stacks, const fg_record *sample,
 {
 	const fg_space *space = fg_tasks_space(&stacks->names.resolver.tasks, sample->pid);
 
-	gather(stacks, space, &sample->sample, event, misc);
+	gather(stacks, space, sample, event, misc);
 	if (stacks->failed || !FG_RESERVE(stacks->path, stacks->path_capacity, stacks->depth))
 		return FG_NONE;
 	uint32_t node = find_base(stacks, sample, event->attr.sample_type & PERF_SAMPLE_TID);
@@ -225,7 +208,6 @@ uint32_t fg_perf_stacks_node(fg_perf_stacks *stacks, const fg_record *sample,
 void fg_perf_stacks_free(fg_perf_stacks *stacks)
 {
 	fg_perf_names_free(&stacks->names);
-	fg_user_stack_free(&stacks->unwound);
 	free(stacks->calls);
 	free(stacks->path);
 }

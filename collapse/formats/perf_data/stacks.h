@@ -12,7 +12,6 @@ typedef struct fg_perf_stacks {
 	fg_perf_call *calls; /* Leaf first. */
 	size_t depth, capacity;
 	bool truncated, failed, met_unknown_cpu;
-	fg_user_stack unwound;
 
 	/* The last sample's, since the next one mostly shares its thread and its outer calls. */
 	struct fg_perf_step *path;
