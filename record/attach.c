@@ -29,7 +29,7 @@ static int by_id(const void *left, const void *right)
 	return *(const pid_t *)left - *(const pid_t *)right;
 }
 
-static fg_status explain(const attachment *a, const fg_target *target, int cause, fg_error *error)
+static fg_status explain(const attachment *a, const fg_target_process *process, int cause, fg_error *error)
 {
 	struct rlimit files = {0};
 
@@ -39,22 +39,22 @@ static fg_status explain(const attachment *a, const fg_target *target, int cause
 			       "cannot attach to process %d: its %zu threads take %d files on each "
 			       "of %zu CPUs, and the hard limit is %" PRIu64 " files.\nRaise it "
 			       "(`ulimit -Hn`), or let fg-record start the program",
-			       target->pid, a->listed.count, a->sampler->switch_ring_size ? 3 : 2,
+			       process->pid, a->listed.count, a->sampler->switch_ring_size ? 3 : 2,
 			       a->sampler->cpu_count, (uint64_t)files.rlim_max);
 	/* The same events were allowed on the recorder itself, so the cause lies in the target. */
-	if ((cause == EACCES || cause == EPERM) && !fg_procfs_is_ours(target->pid))
+	if ((cause == EACCES || cause == EPERM) && !fg_procfs_is_ours(process->pid))
 		return fg_fail(error, FG_IO_FAILED,
 			       "cannot attach to process %d: it belongs to another user or group.\n"
 			       "Run fg-record as that user, or with sudo",
-			       target->pid);
+			       process->pid);
 	if (cause == EACCES || cause == EPERM)
 		return fg_fail(
 			error, FG_IO_FAILED,
 			"cannot attach to process %d: it has capabilities, has changed its user "
 			"or forbids inspection.\nRun fg-record with sudo",
-			target->pid);
+			process->pid);
 	fg_refusal_fail((fg_refusal){.event = &a->sampling->event, .error_number = cause}, error);
-	fg_error_prefix(error, "cannot attach to process %d", target->pid);
+	fg_error_prefix(error, "cannot attach to process %d", process->pid);
 	return FG_IO_FAILED;
 }
 
@@ -67,45 +67,45 @@ static bool has_descriptors(const attachment *a)
 		       files.rlim_cur;
 }
 
-static fg_status follow(attachment *a, const fg_target *target, pid_t tid, fg_following how,
+static fg_status follow(attachment *a, const fg_target_process *process, pid_t tid, fg_following how,
 			fg_error *error)
 {
 	int cause = has_descriptors(a) ? fg_sampler_follow(a->sampler, tid, how) : EMFILE;
 
-	return cause == 0 || cause == ESRCH ? FG_OK : explain(a, target, cause, error);
+	return cause == 0 || cause == ESRCH ? FG_OK : explain(a, process, cause, error);
 }
 
 /* One thread's samples need the code that any thread of its process maps. */
-static fg_status follow_new_threads(attachment *a, const fg_target *target, fg_error *error)
+static fg_status follow_new_threads(attachment *a, const fg_target_process *process, fg_error *error)
 {
-	fg_following how = target->only_thread ? FG_FOLLOW_CHANGES : FG_FOLLOW_FAMILY;
-	const int cause = fg_procfs_list_threads(target->pid, &a->listed);
+	fg_following how = process->only_thread ? FG_FOLLOW_CHANGES : FG_FOLLOW_FAMILY;
+	const int cause = fg_procfs_list_threads(process->pid, &a->listed);
 	fg_status status = FG_OK;
 
 	if (cause)
 		return fg_fail(error, FG_IO_FAILED, "cannot list the threads of process %d: %s",
-			       target->pid, strerror(cause));
+			       process->pid, strerror(cause));
 	for (size_t i = 0; status == FG_OK && i < a->listed.count; i++) {
 		pid_t tid = a->listed.items[i];
 
 		if (a->known_before &&
 		    bsearch(&tid, a->known.items, a->known_before, sizeof tid, by_id))
 			continue;
-		status = fg_id_list_add(&a->known, tid) ? follow(a, target, tid, how, error)
+		status = fg_id_list_add(&a->known, tid) ? follow(a, process, tid, how, error)
 							: fg_fail_memory(error);
 	}
 	return status;
 }
 
-static bool is_first_of_its_process(const fg_targets *targets, size_t index)
+static bool is_first_of_its_process(const fg_target *target, size_t index)
 {
 	for (size_t i = 0; i < index; i++)
-		if (targets->items[i].pid == targets->items[index].pid)
+		if (target->processes[i].pid == target->processes[index].pid)
 			return false;
 	return true;
 }
 
-static fg_status follow_all(attachment *a, const fg_targets *targets, fg_error *error)
+static fg_status follow_all(attachment *a, const fg_target *target, fg_error *error)
 {
 	fg_status status = FG_OK;
 
@@ -113,28 +113,28 @@ static fg_status follow_all(attachment *a, const fg_targets *targets, fg_error *
 		if (round > 0)
 			nanosleep(&(struct timespec){.tv_nsec = BIRTH_NANOSECONDS}, NULL);
 		a->known_before = a->known.count;
-		for (size_t i = 0; status == FG_OK && i < targets->count; i++)
-			if (is_first_of_its_process(targets, i))
-				status = follow_new_threads(a, &targets->items[i], error);
+		for (size_t i = 0; status == FG_OK && i < target->count; i++)
+			if (is_first_of_its_process(target, i))
+				status = follow_new_threads(a, &target->processes[i], error);
 		if (a->known.count == a->known_before)
 			break;
 		qsort(a->known.items, a->known.count, sizeof *a->known.items, by_id);
 	}
-	for (size_t i = 0; status == FG_OK && i < targets->count; i++)
-		if (targets->items[i].only_thread)
-			status = follow(a, &targets->items[i], targets->items[i].only_thread,
+	for (size_t i = 0; status == FG_OK && i < target->count; i++)
+		if (target->processes[i].only_thread)
+			status = follow(a, &target->processes[i], target->processes[i].only_thread,
 					FG_FOLLOW_THREAD, error);
 	return status;
 }
 
-fg_status fg_attach(fg_sampler *sampler, const fg_sampling *sampling, const fg_targets *targets,
+fg_status fg_attach(fg_sampler *sampler, const fg_sampling *sampling, const fg_target *target,
 		    fg_error *error)
 {
 	attachment a = {.sampler = sampler, .sampling = sampling};
 	fg_status status = fg_sampler_open(sampler, sampling, FG_SAMPLE_NOBODY, error);
 
 	if (status == FG_OK)
-		status = follow_all(&a, targets, error);
+		status = follow_all(&a, target, error);
 	free(a.known.items);
 	free(a.listed.items);
 	return status;
@@ -156,22 +156,22 @@ static void describe_thread(fg_record record, bool with_waits, fg_record_sink *s
 	sink(context, &record);
 }
 
-bool fg_attach_describe(const fg_targets *targets, uint64_t time, bool with_waits,
+bool fg_attach_describe(const fg_target *target, uint64_t time, bool with_waits,
 			fg_record_sink *sink, void *context)
 {
 	fg_id_list threads = {0};
 	bool whole = true;
 
-	for (size_t i = 0; i < targets->count; i++) {
-		const fg_target *target = &targets->items[i];
-		fg_record record = {.pid = (uint32_t)target->pid, .time = time};
+	for (size_t i = 0; i < target->count; i++) {
+		const fg_target_process *process = &target->processes[i];
+		fg_record record = {.pid = (uint32_t)process->pid, .time = time};
 
-		if (is_first_of_its_process(targets, i))
+		if (is_first_of_its_process(target, i))
 			fg_procfs_describe(record.pid, time, sink, context);
-		whole &= fg_procfs_list_threads(target->pid, &threads) != ENOMEM;
+		whole &= fg_procfs_list_threads(process->pid, &threads) != ENOMEM;
 		for (size_t j = 0; j < threads.count; j++) {
 			bool is_sampled =
-				!target->only_thread || target->only_thread == threads.items[j];
+				!process->only_thread || process->only_thread == threads.items[j];
 
 			record.tid = (uint32_t)threads.items[j];
 			describe_thread(record, with_waits && is_sampled, sink, context);

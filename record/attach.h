@@ -10,13 +10,13 @@
 #include "record/targets.h"
 
 /* Opens the sampler on every thread, stopped. Close it even after a failure. */
-fg_status fg_attach(fg_sampler *sampler, const fg_sampling *sampling, const fg_targets *targets,
+fg_status fg_attach(fg_sampler *sampler, const fg_sampling *sampling, const fg_target *target,
 		    fg_error *error);
 
 /* Tells what the kernel will not repeat: code, names and, if `with_waits`, who is asleep. Call it
  * once the sampler runs, so that no change falls in between, with a `time` from before it did.
  * False if memory ran out, and threads were left out. */
-bool fg_attach_describe(const fg_targets *targets, uint64_t time, bool with_waits,
+bool fg_attach_describe(const fg_target *target, uint64_t time, bool with_waits,
 			fg_record_sink *sink, void *context);
 
 #endif

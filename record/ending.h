@@ -5,6 +5,7 @@
 
 #include "lib/base/memory_guard.h"
 #include "record/destination.h"
+#include "record/drain.h"
 #include "record/overlap.h"
 #include "record/recording.h"
 #include "record/summary.h"
@@ -13,11 +14,10 @@
 typedef struct fg_recording {
 	const fg_recording_options *options;
 	const fg_notes *notes;
-	bool attached;
-	fg_program program; /* Unless attached. */
-	fg_targets targets;
+	fg_target target;
+	fg_program *program; /* The target's, if that is a command; else NULL. */
 	fg_supervisor supervisor;
-	fg_sampler sampler;
+	fg_source *source;
 	fg_binaries binaries;
 	fg_runtimes runtimes;
 	fg_regions regions;
@@ -25,7 +25,6 @@ typedef struct fg_recording {
 	fg_queue queue;
 	fg_summary summary;
 	double deadline; /* Of -d, on the clock of fg_now; or 0. */
-	uint64_t stopped_at;
 	bool timed_out;
 
 	/* The writing thread has these until it signals `written`. */
@@ -35,9 +34,10 @@ typedef struct fg_recording {
 	fg_destination destination;
 	fg_buffer text;
 	int written;
+	pthread_t writer;
 } fg_recording;
 
-/* Joins `writer`, and releases the destination. Sets `*exit_code` on success. */
-fg_status fg_recording_end(fg_recording *r, pthread_t writer, int *exit_code, fg_error *error);
+/* Joins the writer, and releases the destination. Sets `*exit_code` on success. */
+fg_status fg_recording_end(fg_recording *r, int *exit_code, fg_error *error);
 
 #endif

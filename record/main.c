@@ -11,6 +11,7 @@
 #include "record/destination.h"
 #include "record/program.h"
 #include "record/recording.h"
+#include "record/sampler.h"
 #include "record/stat.h"
 
 #define DEFAULT_FILE "fg-record.perf"

@@ -8,10 +8,9 @@
 
 #include "lib/base/clock.h"
 #include "lib/cli/crash_guard.h"
-#include "lib/cli/file_limit.h"
 #include "lib/cli/interrupt.h"
-#include "record/attach.h"
 #include "record/ending.h"
+#include "record/perf_event_source.h"
 
 #define QUEUE_BUDGET ((size_t)384 << 20)
 #define WRITE_AT ((size_t)64 << 10)
@@ -24,7 +23,7 @@ static void transcribe(void *transcriber, const fg_record *record)
 
 static void write_record(fg_recording *r, const fg_record *record)
 {
-	if (r->attached)
+	if (r->overlap.attached_at)
 		fg_overlap_filter(&r->overlap, record, transcribe, &r->transcriber);
 	else
 		fg_transcriber_add(&r->transcriber, record);
@@ -76,9 +75,9 @@ static void drain_until_the_end(fg_recording *r)
 			      (uint64_t)(1e6 * fmin(left, fg_supervisor_timeout(&r->supervisor))));
 		fg_drain_round(&r->drain);
 		fg_supervisor_attend(&r->supervisor);
-		if (r->attached && fg_targets_have_ended(&r->targets))
+		if (fg_target_has_ended(&r->target))
 			return;
-		if (r->attached)
+		if (!r->program)
 			fg_destination_check(&r->destination);
 	}
 }
@@ -86,103 +85,73 @@ static void drain_until_the_end(fg_recording *r)
 /* The first samples can come before the kernel has announced the program's name. */
 static void name_program(fg_recording *r)
 {
-	fg_record name = {.kind = FG_RECORD_RENAME, .pid = r->program.pid, .tid = r->program.pid};
+	fg_record name = {.kind = FG_RECORD_RENAME, .pid = r->program->pid, .tid = r->program->pid};
 
 	snprintf(name.comm, sizeof name.comm, "%s",
-		 fg_str_basename(fg_str_of(r->program.name)).data);
+		 fg_str_basename(fg_str_of(r->program->name)).data);
 	fg_transcriber_add(&r->transcriber, &name);
 }
 
-static void start_attached(fg_recording *r)
+static fg_status start_writer(fg_recording *r, fg_error *error)
 {
-	for (size_t i = 0; i < r->targets.count; i++)
-		r->drain.tasks += r->targets.items[i].threads;
-	fg_relief_staff(&r->drain.relief, &r->sampler, r->drain.tasks);
-	fg_sampler_start(&r->sampler);
-	if (!fg_attach_describe(&r->targets, r->overlap.attached_at, r->options->sampling.wall,
-				fg_drain_hold, &r->drain))
-		fg_note(r->notes, "out of memory: some threads lack their names and present waits");
-	if (r->options->duration == 0)
-		fg_note(r->notes, "attached; Ctrl-C ends the recording");
-}
-
-static fg_status record(fg_recording *r, int *exit_code, fg_error *error)
-{
-	pthread_t writer;
-
-	r->transcriber.resolver.jit = r->runtimes.jit;
 	fg_regions_start(&r->regions);
+	r->overlap.attached_at = r->source->attached_at;
+	r->transcriber.resolver.jit = r->runtimes.jit;
 	fg_transcriber_start(&r->transcriber);
 	r->transcriber.waits.delayed_until = r->regions.since;
-	r->transcriber.waits.samples_switches = r->sampler.switch_ring_size > 0;
-	if (r->attached)
-		r->overlap.attached_at = fg_clock_now();
-	else
+	r->transcriber.waits.samples_switches = r->source->limits.samples_switches;
+	if (r->program)
 		name_program(r);
-	const int problem = pthread_create(&writer, NULL, write_samples, r);
+	const int problem = pthread_create(&r->writer, NULL, write_samples, r);
 
-	if (problem) {
-		if (!r->attached)
-			fg_program_cancel(&r->program);
-		fg_destination_discard(&r->destination);
+	if (problem)
 		return fg_fail(error, FG_NO_MEMORY, "cannot start a thread: %s",
 			       problem == EAGAIN
 				       ? "out of memory, or too many processes (`ulimit -u`)"
 				       : strerror(problem));
-	}
-	/* On Linux this is for the calling thread alone, and it works only with privilege. */
-	setpriority(PRIO_PROCESS, 0, DRAIN_NICENESS);
-	const int failure = r->attached ? 0 : fg_program_start(&r->program, error);
-
-	if (failure) {
-		fg_queue_close(&r->queue);
-		pthread_join(writer, NULL);
-		fg_destination_discard(&r->destination);
-		*exit_code = failure;
-		return FG_IO_FAILED;
-	}
-	if (r->attached)
-		start_attached(r);
-	drain_until_the_end(r);
-	return fg_recording_end(r, writer, exit_code, error);
-}
-
-static fg_status open_sampler(fg_recording *r, fg_error *error)
-{
-	const fg_recording_options *options = r->options;
-	fg_status status =
-		r->attached ? fg_targets_find(&r->targets, &options->targets, error) : FG_OK;
-
-	if (status == FG_OK)
-		status =
-			fg_supervisor_open(&r->supervisor, r->attached ? NULL : &r->program, error);
-	if (status != FG_OK)
-		return status;
-	return r->attached
-		       ? fg_attach(&r->sampler, &options->sampling, &r->targets, error)
-		       : fg_sampler_open(&r->sampler, &options->sampling, r->program.pid, error);
+	return FG_OK;
 }
 
 static fg_status prepare(fg_recording *r, fg_error *error)
 {
 	const fg_recording_options *options = r->options;
-	char **command = r->attached ? NULL : options->command;
-	fg_status status = fg_regions_open(&r->regions, &options->regions, r->attached, error);
+	char **command = r->target.kind == FG_TARGET_COMMAND ? options->command : NULL;
+	fg_status status = fg_regions_open(&r->regions, &options->regions, command != NULL, error);
 
 	if (status == FG_OK)
 		status = fg_runtimes_open(&r->runtimes, &options->runtimes, options->lines,
 					  &command, error);
-	if (status == FG_OK && !r->attached)
-		status = fg_program_prepare(&r->program, command, r->destination.is_standard_output,
-					    error);
+	if (status == FG_OK)
+		status = fg_target_open(&r->target, &options->targets, command, r->destination.is_standard_output, error);
 	if (status != FG_OK)
 		return status;
-	/* After the fork, so that the program keeps the limit that it was given. */
-	fg_file_limit_raise();
-	status = open_sampler(r, error);
-	if (status != FG_OK && !r->attached)
-		fg_program_cancel(&r->program);
-	return status;
+	r->program = command ? &r->target.program : NULL;
+	status = fg_supervisor_open(&r->supervisor, r->program, error);
+	if (status == FG_OK)
+		status = fg_perf_event_source_open(&options->sampling, &r->target, &r->source, error);
+	r->drain.source = r->source;
+	return status == FG_OK ? start_writer(r, error) : status;
+}
+
+static fg_status record(fg_recording *r, int *exit_code, fg_error *error)
+{
+	/* On Linux this is for the calling thread alone, and it works only with privilege. */
+	setpriority(PRIO_PROCESS, 0, DRAIN_NICENESS);
+	if (!fg_drain_start(&r->drain))
+		fg_note(r->notes, "out of memory: some threads lack their names and present waits");
+	const int failure = r->program ? fg_program_start(r->program, error) : 0;
+
+	if (failure) {
+		fg_queue_close(&r->queue);
+		pthread_join(r->writer, NULL);
+		fg_destination_discard(&r->destination);
+		*exit_code = failure;
+		return FG_IO_FAILED;
+	}
+	if (!r->program && r->options->duration == 0)
+		fg_note(r->notes, "attached; Ctrl-C ends the recording");
+	drain_until_the_end(r);
+	return fg_recording_end(r, exit_code, error);
 }
 
 fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *notes,
@@ -191,17 +160,16 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 	fg_recording r = {
 		.options = options,
 		.notes = notes,
-		.attached = fg_targets_are_given(&options->targets),
+		.target.kind = fg_targets_are_given(&options->targets) ? FG_TARGET_PROCESSES : FG_TARGET_COMMAND,
 		.supervisor = {.fd = -1},
 		.binaries = {.options = {.debug_root = "/usr/lib/debug",
 					 .inlines = options->inlines,
 					 .lines = options->lines,
 					 .out_of_memory = fg_memory_guard_give_up}},
-		.drain = {.sampler = &r.sampler,
-			  .binaries = &r.binaries,
+		.drain = {			  .binaries = &r.binaries,
 			  .queue = &r.queue,
 			  .runtimes = &r.runtimes,
-			  .regions = &r.regions},
+			  .regions = &r.regions, .wall = options->sampling.wall},
 		.regions = {.fd = -1},
 		.queue = FG_QUEUE_WITH_BUDGET(QUEUE_BUDGET),
 		.transcriber = {.sampling = &options->sampling,
@@ -222,10 +190,13 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 	status = r.written < 0 ? fg_fail(error, FG_IO_FAILED, "cannot start recording: %s",
 					 strerror(errno))
 			       : prepare(&r, error);
-	if (status == FG_OK)
+	if (status == FG_OK) {
 		status = record(&r, exit_code, error);
-	else
+	} else {
+		if (r.program)
+			fg_program_cancel(r.program);
 		fg_destination_discard(&r.destination);
+	}
 	close(r.written);
 	fg_buffer_free(&r.text);
 	fg_transcriber_free(&r.transcriber);
@@ -233,9 +204,10 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 		fg_binaries_free(&r.binaries);
 	fg_runtimes_close(&r.runtimes);
 	fg_regions_close(&r.regions);
-	fg_sampler_close(&r.sampler);
+	if (r.source)
+		r.source->ops->close(r.source);
 	fg_overlap_free(&r.overlap);
-	fg_targets_close(&r.targets);
+	fg_target_close(&r.target);
 	fg_supervisor_close(&r.supervisor);
 	return status;
 }

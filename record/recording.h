@@ -7,7 +7,7 @@
 
 #include "record/regions.h"
 #include "record/runtimes.h"
-#include "record/sampler.h"
+#include "record/source.h"
 #include "record/targets.h"
 
 typedef struct fg_recording_options {

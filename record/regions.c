@@ -49,13 +49,13 @@ const fg_option fg_region_option_table[] = {
 	{0},
 };
 
-fg_status fg_regions_open(fg_regions *regions, const fg_region_options *options, bool attached,
+fg_status fg_regions_open(fg_regions *regions, const fg_region_options *options, bool has_command,
 			  fg_error *error)
 {
 	regions->options = *options;
 	if (!options->regions)
 		return FG_OK;
-	if (attached)
+	if (!has_command)
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "--regions needs a command to start: a program that is already "
 			       "running cannot be told where to report its regions");

@@ -46,7 +46,7 @@ typedef struct fg_region_path {
 
 /* Call before the fork and before any thread: it changes this process's environment. Close it even
  * after a failure. */
-fg_status fg_regions_open(fg_regions *regions, const fg_region_options *options, bool attached,
+fg_status fg_regions_open(fg_regions *regions, const fg_region_options *options, bool has_command,
 			  fg_error *error);
 
 /* Sampling starts now. Call it before the writing thread is given a record. */

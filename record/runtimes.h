@@ -33,7 +33,7 @@ fg_status fg_runtimes_open(fg_runtimes *runtimes, const fg_runtime_options *opti
 /* For the thread that empties the rings: every record as it arrives. Mappings have their paths. */
 void fg_runtimes_notice(fg_runtimes *runtimes, fg_record *record);
 
-/* For the same thread: sampling has stopped, and a program that still runs has not been told to
+/* For the same thread: sampling stops, and a program that still runs has not been told to
  * end. */
 void fg_runtimes_stop(fg_runtimes *runtimes);
 

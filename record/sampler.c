@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "lib/base/clock.h"
 #include "lib/io/kernel_file.h"
 #include "lib/native/arch.h"
 #include "record/cpu_list.h"
@@ -348,7 +349,7 @@ void fg_sampler_pause_switches(const fg_sampler *sampler, bool paused)
 		      (unsigned long)paused);
 }
 
-static void stop_and_count(int fd, event_role role, fg_sampler_counts *counts)
+static void stop_and_count(int fd, event_role role, fg_source_counts *counts)
 {
 	const bool takes_samples = role == SAMPLES;
 	uint64_t values[2] = {0};
@@ -356,13 +357,13 @@ static void stop_and_count(int fd, event_role role, fg_sampler_counts *counts)
 	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
 	if (role != SWITCHES && read(fd, values, sizeof values) > 0) {
 		*(takes_samples ? &counts->events : &counts->cpu_time) += values[0];
-		*(takes_samples ? &counts->lost_samples : &counts->lost_changes) += values[1];
+		*(takes_samples ? &counts->lost_samples : &counts->lost_side_band) += values[1];
 	}
 }
 
-fg_sampler_counts fg_sampler_stop(fg_sampler *sampler)
+fg_source_counts fg_sampler_stop(fg_sampler *sampler)
 {
-	fg_sampler_counts counts = {0};
+	fg_source_counts counts = {0};
 
 	for (size_t i = 0; i < sampler->cpu_count; i++)
 		stop_and_count(sampler->cpus[i].samples.fd, SAMPLES, &counts);
@@ -372,6 +373,7 @@ fg_sampler_counts fg_sampler_stop(fg_sampler *sampler)
 		stop_and_count(sampler->cpus[i].changes.fd, CHANGES, &counts);
 	for (size_t i = 0; i < sampler->followed_count; i++)
 		stop_and_count(sampler->followed[i].fd, sampler->followed[i].role, &counts);
+	counts.stopped_at = fg_clock_now();
 	return counts;
 }
 

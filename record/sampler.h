@@ -8,19 +8,9 @@
 
 #include <sys/types.h>
 
-#include "record/events.h"
 #include "record/pmu.h"
 #include "record/ring.h"
-
-/* A prime, so that it does not beat against a program's timers. */
-#define FG_DEFAULT_FREQUENCY 997
-
-typedef struct fg_sampling {
-	fg_event event;
-	uint64_t frequency, period; /* One of them is 0. */
-	uint64_t stack_size;	    /* 0 for the most that the rings allow. */
-	bool wall;		    /* Time off the CPU counts too. */
-} fg_sampling;
+#include "record/source.h"
 
 typedef struct fg_cpu_rings {
 	fg_ring samples, changes;
@@ -39,11 +29,6 @@ typedef struct fg_sampler {
 	struct fg_followed *followed; /* Events that write to the rings of others. */
 	size_t followed_count, followed_capacity;
 } fg_sampler;
-
-typedef struct fg_sampler_counts {
-	uint64_t events, cpu_time;
-	uint64_t lost_samples, lost_changes; /* 0 before Linux 6.0. */
-} fg_sampler_counts;
 
 typedef enum fg_following {
 	FG_FOLLOW_FAMILY,  /* All about a thread, and about those that it starts from now on. */
@@ -68,7 +53,8 @@ void fg_sampler_start(fg_sampler *sampler);
 /* While paused, the kernel takes no samples at switches. It still reports the switches. */
 void fg_sampler_pause_switches(const fg_sampler *sampler, bool paused);
 
-fg_sampler_counts fg_sampler_stop(fg_sampler *sampler);
+/* The counts of losses are 0 before Linux 6.0. */
+fg_source_counts fg_sampler_stop(fg_sampler *sampler);
 void fg_sampler_close(fg_sampler *sampler);
 
 #endif

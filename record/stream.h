@@ -4,7 +4,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/native/perf_record.h"
-#include "record/sampler.h"
+#include "record/source.h"
 
 void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bool offsets);
 void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint64_t lost,

@@ -34,20 +34,20 @@ static uint64_t clock_period(const fg_sampling *sampling)
  * more of them were samples than the CPU time leaves room for. */
 static uint64_t samples_lost_in_rings(const fg_summary *summary)
 {
-	const fg_drain_losses *losses = &summary->losses;
+	const fg_source_counts *counts = &summary->counts;
 
 	if (!summary->sampling.wall)
-		return losses->in_rings;
+		return counts->lost_samples;
 	uint64_t period = clock_period(&summary->sampling);
-	uint64_t seen = summary->score.weight + summary->score.left_out + losses->in_queue * period;
-	uint64_t room = summary->cpu_time > seen ? (summary->cpu_time - seen) / period : 0;
+	uint64_t seen = summary->score.weight + summary->score.left_out + summary->dropped_samples * period;
+	uint64_t room = summary->counts.cpu_time > seen ? (summary->counts.cpu_time - seen) / period : 0;
 
-	return losses->in_rings < room ? losses->in_rings : room;
+	return counts->lost_samples < room ? counts->lost_samples : room;
 }
 
 uint64_t fg_summary_lost(const fg_summary *summary)
 {
-	return samples_lost_in_rings(summary) + summary->losses.in_queue;
+	return samples_lost_in_rings(summary) + summary->dropped_samples;
 }
 
 uint64_t fg_summary_unsampled(const fg_summary *summary)
@@ -59,7 +59,7 @@ uint64_t fg_summary_unsampled(const fg_summary *summary)
 	uint64_t covered = summary->score.weight + summary->score.left_out +
 			   fg_summary_lost(summary) * clock_period(sampling);
 
-	return summary->cpu_time > covered ? summary->cpu_time - covered : 0;
+	return summary->counts.cpu_time > covered ? summary->counts.cpu_time - covered : 0;
 }
 
 static void tell_figures(const fg_summary *summary, const fg_notes *notes)
@@ -76,50 +76,50 @@ static void tell_figures(const fg_summary *summary, const fg_notes *notes)
 	if (fg_event_is_clock(&summary->sampling.event))
 		snprintf(coverage, sizeof coverage, "%.0f of %.0f ms of CPU time unsampled",
 			 milliseconds(fg_summary_unsampled(summary)),
-			 milliseconds(summary->cpu_time));
+			 milliseconds(summary->counts.cpu_time));
 	else
 		snprintf(coverage, sizeof coverage,
 			 "they stand for %" PRIu64 " of %" PRIu64 " %s%s", score->weight,
-			 summary->events, summary->sampling.event.unit,
-			 summary->kernel_denied ? " outside the kernel" : "");
+			 summary->counts.events, summary->sampling.event.unit,
+			 summary->limits.kernel_denied ? " outside the kernel" : "");
 	fg_note(notes, "%" PRIu64 " samples, %" PRIu64 " lost; %s%s", score->samples,
 		fg_summary_lost(summary), shares, coverage);
 }
 
 static void advise_on_loss(const fg_summary *summary, const fg_notes *notes)
 {
-	const fg_drain_losses *losses = &summary->losses;
+	const fg_source_counts *counts = &summary->counts;
 	uint64_t lost = fg_summary_lost(summary);
 	double share = percent(lost, lost + summary->score.samples);
 
 	if (share >= 100 * FG_WARN_LOST)
 		fg_note(notes, "%.1f%% of the samples were lost: %s", share,
-			losses->in_queue > losses->in_rings
+			summary->dropped_samples > counts->lost_samples
 				? "they came faster than they could be written. Record to a file "
 				  "with -o, or lower the rate (-F, -c)"
 				: "the kernel's buffers overflowed. Lower the rate (-F, -c), "
 				  "copy less (--call-graph dwarf,16384), or raise `ulimit -l`");
-	else if (lost == 0 && losses->ring_was_full)
+	else if (lost == 0 && counts->buffer_was_full)
 		fg_note(notes, "a buffer was full at the end, so the last samples may be missing");
-	if (summary->sampling.wall && losses->in_rings > 0)
+	if (summary->sampling.wall && counts->lost_samples > 0)
 		fg_note(notes,
 			"%" PRIu64 " records were lost, of which at most %" PRIu64 " were samples. "
 			"The rest were switches, so some waits are missing or too long",
-			losses->in_rings, samples_lost_in_rings(summary));
-	if (losses->unqueued > 0)
+			counts->lost_samples, samples_lost_in_rings(summary));
+	if (summary->dropped_side_band > 0)
 		fg_note(notes,
 			"out of memory for %" PRIu64
 			" records of mappings, threads, waits or regions, "
 			"so some samples may be misnamed, misplaced or left out",
-			losses->unqueued);
-	if (losses->changes > losses->unqueued)
+			summary->dropped_side_band);
+	if (counts->lost_side_band > 0)
 		fg_note(notes,
 			"%" PRIu64 " records of mappings and threads were lost, so some names may "
 			"be missing or wrong. Allow larger buffers with `ulimit -l`",
-			losses->changes - losses->unqueued);
-	if (losses->throttles > 0)
+			counts->lost_side_band);
+	if (counts->throttles > 0)
 		fg_note(notes, "the kernel throttled sampling %" PRIu64 " times. Lower the rate",
-			losses->throttles);
+			counts->throttles);
 }
 
 static void advise_on_truncation(const fg_summary *summary, const fg_notes *notes)
@@ -137,8 +137,8 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 		fg_note(notes,
 			"%.1f%% of the stacks are truncated: they are deeper than the %" PRIu64
 			" bytes that a sample copies. %s",
-			share, summary->stack_copy_size,
-			summary->short_of_locked_memory ? "Raise `ulimit -l` to copy more"
+			share, summary->limits.stack_copy_size,
+			summary->limits.short_of_locked_memory ? "Raise `ulimit -l` to copy more"
 							: "Their inner frames are right: draw them "
 							  "with fg-render --reverse");
 	else if (worst == &ends[FG_STACK_MISSING_PAGE])
@@ -152,9 +152,9 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 			worst == &ends[FG_STACK_UNSEEN] ? "whose stacks were missed"
 							: "in code that needs a register which a "
 							  "blocked thread does not show",
-			summary->samples_switches
+			summary->limits.samples_switches
 				? "They began before the attach, or in a flood of switches"
-			: !summary->kernel_denied && summary->short_of_locked_memory
+			: !summary->limits.kernel_denied && summary->limits.short_of_locked_memory
 				? "For the kernel's own stack at each switch, raise `ulimit -l`"
 				: "For the kernel's own stack at each switch, " ALLOW_KERNEL);
 	else if (strcmp(worst->place, FG_PLACE_GENERATED) == 0)
@@ -192,7 +192,7 @@ static void advise_on_unsampled(const fg_summary *summary, const fg_notes *notes
 {
 	const fg_event *event = &summary->sampling.event;
 	uint64_t unsampled = fg_summary_unsampled(summary);
-	double share = percent(unsampled, summary->cpu_time);
+	double share = percent(unsampled, summary->counts.cpu_time);
 	const char *advice = "threads and processes that end within one period take no sample. "
 			     "Raise the rate with -F (set-user-ID programs are never sampled)";
 
@@ -200,9 +200,9 @@ static void advise_on_unsampled(const fg_summary *summary, const fg_notes *notes
 		return;
 	if (event->user_only || event->kernel_only)
 		advice = "the event's modifier leaves it out";
-	else if (summary->losses.throttles > 0)
+	else if (summary->counts.throttles > 0)
 		advice = "the kernel throttled sampling. Lower the rate";
-	else if (summary->kernel_denied && summary->system_time >= unsampled / 2)
+	else if (summary->limits.kernel_denied && summary->system_time >= unsampled / 2)
 		advice = "most of it was spent in the kernel. To see it, " ALLOW_KERNEL;
 	else if (clock_period(&summary->sampling) < SHORTEST_KEPT_PERIOD)
 		advice = "the kernel's timer cannot keep this rate. Lower it";
@@ -217,8 +217,8 @@ static void explain_no_samples(const fg_summary *summary, const fg_notes *notes)
 		fg_note(notes,
 			"no samples: the program used %.1f ms of CPU time, and waiting is not "
 			"sampled. Give it more work, or raise the rate, as in -F 10000",
-			milliseconds(summary->cpu_time));
-	else if (summary->events == 0 && summary->kernel_denied)
+			milliseconds(summary->counts.cpu_time));
+	else if (summary->counts.events == 0 && summary->limits.kernel_denied)
 		fg_note(notes, "no samples: no %s occurred outside the kernel. To see inside, %s",
 			event->unit, ALLOW_KERNEL);
 	else

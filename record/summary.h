@@ -2,17 +2,17 @@
 #ifndef FG_RECORD_SUMMARY_H
 #define FG_RECORD_SUMMARY_H
 
-#include "record/drain.h"
 #include "record/transcriber.h"
 
 typedef struct fg_summary {
 	fg_sampling sampling;
 	fg_score score;
-	fg_drain_losses losses;
-	uint64_t events, cpu_time, system_time; /* Counted apart from the samples. */
-	uint64_t stack_copy_size;
+	fg_source_limits limits;
+	fg_source_counts counts;
+	uint64_t dropped_samples, dropped_side_band; /* The queue had no room for them. */
+	uint64_t system_time;
 	size_t outliving; /* Processes that were still running when the command ended. */
-	bool kernel_denied, short_of_locked_memory, frame_pointers_only, samples_switches;
+	bool frame_pointers_only;
 } fg_summary;
 
 uint64_t fg_summary_lost(const fg_summary *summary);

@@ -7,6 +7,7 @@
 #include "lib/base/array.h"
 #include "lib/base/clock.h"
 #include "lib/base/str.h"
+#include "lib/cli/file_limit.h"
 
 /* In nanoseconds. The kernel visits every thread to answer. */
 #define LOOK_EVERY 20000000
@@ -46,18 +47,18 @@ const fg_option fg_target_option_table[] = {
 };
 
 /* A first thread that has returned stays a zombie for as long as the others run. */
-static bool is_alive(fg_target *target)
+static bool is_alive(fg_target_process *process)
 {
 	fg_task_state now;
 
-	if (!fg_procfs_read_state(target->stat, &now))
+	if (!fg_procfs_read_state(process->stat, &now))
 		return false;
-	target->system_time = now.system_time;
-	target->threads = now.threads;
-	return !now.has_ended || (!target->only_thread && now.threads > 1);
+	process->system_time = now.system_time;
+	process->threads = now.threads;
+	return !now.has_ended || (!process->only_thread && now.threads > 1);
 }
 
-static fg_status add(fg_targets *targets, pid_t id, bool is_thread, fg_error *error)
+static fg_status add(fg_target *target, pid_t id, bool is_thread, fg_error *error)
 {
 	const char *noun = is_thread ? "thread" : "process";
 	pid_t pid = fg_procfs_process_of(id);
@@ -68,65 +69,71 @@ static fg_status add(fg_targets *targets, pid_t id, bool is_thread, fg_error *er
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "%d is a thread of process %d: use -t %d or -p %d", id, pid, id,
 			       pid);
-	for (size_t i = 0; i < targets->count; i++)
-		if (targets->items[i].pid == pid &&
-		    (!targets->items[i].only_thread || targets->items[i].only_thread == id))
+	for (size_t i = 0; i < target->count; i++)
+		if (target->processes[i].pid == pid &&
+		    (!target->processes[i].only_thread || target->processes[i].only_thread == id))
 			return FG_OK;
-	if (!FG_RESERVE(targets->items, targets->capacity, targets->count + 1))
+	if (!FG_RESERVE(target->processes, target->capacity, target->count + 1))
 		return fg_fail_memory(error);
-	fg_target *target = &targets->items[targets->count++];
+	fg_target_process *process = &target->processes[target->count++];
 
-	*target = (fg_target){.pid = pid, .only_thread = is_thread ? id : 0};
-	target->stat = fg_procfs_open_state(pid, target->only_thread);
-	if (!is_alive(target))
+	*process = (fg_target_process){.pid = pid, .only_thread = is_thread ? id : 0};
+	process->stat = fg_procfs_open_state(pid, process->only_thread);
+	if (!is_alive(process))
 		return fg_fail(error, FG_BAD_ARGUMENT, "%s %d has already ended", noun, id);
-	target->first_system_time = target->system_time;
+	process->first_system_time = process->system_time;
 	return FG_OK;
 }
 
-fg_status fg_targets_find(fg_targets *targets, const fg_target_options *options, fg_error *error)
+fg_status fg_target_open(fg_target *target, const fg_target_options *options, char **command, bool output_to_stderr, fg_error *error)
 {
 	fg_status status = FG_OK;
 
+	if (target->kind == FG_TARGET_COMMAND)
+		status = fg_program_prepare(&target->program, command, output_to_stderr, error);
+	/* After the fork, so that the program keeps the limit that it was given. */
+	fg_file_limit_raise();
 	for (size_t i = 0; status == FG_OK && i < options->processes.count; i++)
-		status = add(targets, options->processes.items[i], false, error);
+		status = add(target, options->processes.items[i], false, error);
 	for (size_t i = 0; status == FG_OK && i < options->threads.count; i++)
-		status = add(targets, options->threads.items[i], true, error);
+		status = add(target, options->threads.items[i], true, error);
 	return status;
 }
 
-void fg_targets_close(fg_targets *targets)
+void fg_target_close(fg_target *target)
 {
-	for (size_t i = 0; i < targets->count; i++)
-		if (targets->items[i].stat >= 0)
-			close(targets->items[i].stat);
-	free(targets->items);
-	*targets = (fg_targets){0};
+	for (size_t i = 0; i < target->count; i++)
+		if (target->processes[i].stat >= 0)
+			close(target->processes[i].stat);
+	free(target->processes);
 }
 
-bool fg_targets_have_ended(fg_targets *targets)
+bool fg_target_has_ended(fg_target *target)
 {
 	uint64_t now = fg_clock_now(), threads = 0;
 	size_t alive = 0;
 
-	if (now < targets->next_look)
+	if (target->kind == FG_TARGET_COMMAND)
+		return target->program.ended;
+	if (now < target->next_look)
 		return false;
-	for (size_t i = 0; i < targets->count; i++) {
-		alive += is_alive(&targets->items[i]);
-		threads += targets->items[i].threads;
+	for (size_t i = 0; i < target->count; i++) {
+		alive += is_alive(&target->processes[i]);
+		threads += target->processes[i].threads;
 	}
 	if (alive > 0)
-		targets->next_look = now + LOOK_EVERY + threads * LONGER_PER_THREAD;
+		target->next_look = now + LOOK_EVERY + threads * LONGER_PER_THREAD;
 	return alive == 0;
 }
 
-uint64_t fg_targets_system_time(const fg_targets *targets)
+uint64_t fg_target_system_time(const fg_target *target, uint64_t cpu_time)
 {
 	uint64_t total = 0;
 
-	for (size_t i = 0; i < targets->count; i++)
-		if (targets->items[i].system_time > targets->items[i].first_system_time)
-			total +=
-				targets->items[i].system_time - targets->items[i].first_system_time;
+	if (target->kind == FG_TARGET_COMMAND)
+		return target->program.ended ? fg_program_system_time(&target->program) : cpu_time;
+	for (const fg_target_process *p = target->processes; p < target->processes + target->count; p++)
+		if (p->system_time > p->first_system_time)
+			total += p->system_time - p->first_system_time;
 	return total;
 }

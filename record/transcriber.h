@@ -4,7 +4,7 @@
 
 #include "lib/native/resolver.h"
 #include "record/regions.h"
-#include "record/sampler.h"
+#include "record/source.h"
 #include "record/waits.h"
 
 /* The weight of some fault, and where most of it lies if one place holds the majority. */

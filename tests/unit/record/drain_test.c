@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "record/perf_event_source.h"
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/unit.h"
 
@@ -16,16 +17,21 @@ typedef struct bench {
 	struct perf_event_mmap_page controls[CPUS][2];
 	uint64_t data[CPUS][2][RING_SIZE / sizeof(uint64_t)];
 	fg_cpu_rings cpus[CPUS];
-	fg_sampler sampler;
+	fg_perf_event_source perf;
 	fg_queue queue;
 	fg_runtimes runtimes;
 	fg_regions regions;
 	fg_drain drain;
 } bench;
 
+typedef struct outcome {
+	fg_source_counts counts;
+	uint64_t dropped_samples, dropped_side_band;
+} outcome;
+
 static fg_ring make_ring(bench *b, int cpu, int kind)
 {
-	return (fg_ring){.control = &b->controls[cpu][kind],
+	return (fg_ring){.fd = -1, .control = &b->controls[cpu][kind],
 			 .data = (const uint8_t *)b->data[cpu][kind],
 			 .size = RING_SIZE};
 }
@@ -38,10 +44,11 @@ static bench *make_bench(size_t budget)
 	for (int cpu = 0; cpu < CPUS; cpu++)
 		b->cpus[cpu] =
 			(fg_cpu_rings){make_ring(b, cpu, 0), make_ring(b, cpu, 1), .number = cpu};
-	b->sampler = (fg_sampler){attr, attr, b->cpus, .cpu_count = CPUS};
-	b->sampler.sample_attr.sample_type |= PERF_SAMPLE_PERIOD;
+	b->perf.sampler = (fg_sampler){attr, attr, b->cpus, .cpu_count = CPUS};
+	b->perf.sampler.sample_attr.sample_type |= PERF_SAMPLE_PERIOD;
 	b->queue = FG_QUEUE_WITH_BUDGET(budget);
-	b->drain.sampler = &b->sampler;
+	b->perf.source.ops = &fg_perf_event_source_ops;
+	b->drain.source = &b->perf.source;
 	b->drain.queue = &b->queue;
 	b->drain.runtimes = &b->runtimes;
 	b->regions.fd = -1;
@@ -73,11 +80,11 @@ static void put_exit(bench *b, int cpu, uint64_t time)
 }
 
 /* `expected` lists times, with an x for an exit. Frees the bench. */
-static fg_drain_losses finish(bench *b, const char *expected)
+static outcome finish(bench *b, const char *expected)
 {
 	fg_buffer order = {0};
+	const fg_source_counts counts = fg_drain_finish(&b->drain);
 
-	fg_drain_finish(&b->drain);
 	for (fg_queued *item = fg_queue_take(&b->queue), *next; item; item = next) {
 		const fg_record *record = &item->record;
 
@@ -90,7 +97,7 @@ static fg_drain_losses finish(bench *b, const char *expected)
 	}
 	assert_buffer(&order, expected);
 	assert_int_equal(b->queue.bytes, 0);
-	fg_drain_losses losses = b->drain.losses;
+	const outcome losses = {counts, b->drain.dropped_samples, b->drain.dropped_side_band};
 
 	free(b);
 	return losses;
@@ -135,10 +142,10 @@ TEST(losses_damage_and_throttling_are_counted)
 	put(b, 1, PERF_RECORD_THROTTLE, (uint64_t[]){3, 99, 99, 3}, 4);
 	put(b, 1, PERF_RECORD_UNTHROTTLE, (uint64_t[]){4, 99, 99, 4}, 4);
 	put_sample(b, 1, 5);
-	fg_drain_losses losses = finish(b, "5 ");
+	const outcome losses = finish(b, "5 ");
 
-	assert_int_equal(losses.in_rings, 41);
-	assert_int_equal(losses.throttles, 1);
+	assert_int_equal(losses.counts.lost_samples, 41);
+	assert_int_equal(losses.counts.throttles, 1);
 }
 
 TEST(a_full_queue_drops_and_counts_samples_but_keeps_changes)
@@ -149,10 +156,10 @@ TEST(a_full_queue_drops_and_counts_samples_but_keeps_changes)
 		put_sample(b, 0, time);
 	fg_drain_round(&b->drain);
 	put_exit(b, 0, 6);
-	fg_drain_losses losses = finish(b, "1 2 3 6x ");
+	const outcome losses = finish(b, "1 2 3 6x ");
 
-	assert_int_equal(losses.in_queue, 2);
-	assert_int_equal(losses.changes, 0);
+	assert_int_equal(losses.dropped_samples, 2);
+	assert_int_equal(losses.dropped_side_band, 0);
 }
 
 TEST(relief_empties_a_ring_while_the_drain_is_away_and_each_record_comes_once)
@@ -161,9 +168,9 @@ TEST(relief_empties_a_ring_while_the_drain_is_away_and_each_record_comes_once)
 	const fg_ring *ring = &b->cpus[0].samples;
 	fg_buffer expected = {0};
 
-	fg_relief_staff(&b->drain.relief, &b->sampler, 10);
-	assert_int_equal(b->drain.relief.count, 0);
-	fg_relief_staff(&b->drain.relief, &b->sampler, 100);
+	fg_relief_staff(&b->perf.relief, &b->perf.sampler, 10);
+	assert_int_equal(b->perf.relief.count, 0);
+	fg_relief_staff(&b->perf.relief, &b->perf.sampler, 100);
 	for (int time = 1; time <= 3000; time++) {
 		while (fg_ring_used(ring) > RING_SIZE / 2)
 			usleep(100);

@@ -12,12 +12,12 @@ static void collect(void *text, const char *message)
 /* A second of CPU time, all of it in whole stacks. */
 static fg_summary flawless(void)
 {
-	fg_summary summary = {.sampling = {.frequency = 1000}, .cpu_time = 1000 * MILLISECOND};
+	fg_summary summary = {.sampling = {.frequency = 1000}, .counts.cpu_time = 1000 * MILLISECOND};
 	fg_error error;
 
 	assert_int_equal(fg_event_parse("cpu-clock", &summary.sampling.event, &error), FG_OK);
 	summary.score.samples = 1000;
-	summary.score.weight = summary.score.ends[FG_STACK_WHOLE].weight = summary.cpu_time;
+	summary.score.weight = summary.score.ends[FG_STACK_WHOLE].weight = summary.counts.cpu_time;
 	return summary;
 }
 
@@ -65,8 +65,8 @@ TEST(lost_samples_are_not_also_unsampled_time)
 {
 	fg_summary summary = flawless();
 
-	summary.losses.in_queue = 4000;
-	summary.cpu_time = 5400 * MILLISECOND;
+	summary.dropped_samples = 4000;
+	summary.counts.cpu_time = 5400 * MILLISECOND;
 	assert_int_equal(fg_summary_unsampled(&summary), 400 * MILLISECOND);
 	expect(&summary, 2, "80.0% of the samples were lost: they came faster");
 }
@@ -75,14 +75,14 @@ TEST(unsampled_time_is_blamed_on_its_cause)
 {
 	fg_summary summary = flawless();
 
-	summary.cpu_time *= 2;
-	summary.kernel_denied = true;
+	summary.counts.cpu_time *= 2;
+	summary.limits.kernel_denied = true;
 	expect(&summary, 2, "50.0% of the CPU time is unsampled: threads and processes");
 	summary.sampling.frequency = 100000;
 	expect(&summary, 2, "cannot keep this rate");
 	summary.system_time = 900 * MILLISECOND;
 	expect(&summary, 2, "perf_event_paranoid=1");
-	summary.losses.throttles = 7;
+	summary.counts.throttles = 7;
 	expect(&summary, 3, "throttled sampling 7 times");
 }
 

@@ -1,0 +1,59 @@
+/* Where a recording's records come from.
+ *
+ * A source watches a target, and gives its samples and the side-band records that are needed to read
+ * them: mappings, names, forks, exits and, under --wall, context switches. What follows it knows only
+ * fg_record. To add one, put an fg_source first in a struct of your own, fill in an fg_source_ops,
+ * and open it in record/recording.c. Every call is made on the draining thread. */
+#ifndef FG_RECORD_SOURCE_H
+#define FG_RECORD_SOURCE_H
+
+#include "lib/native/perf_record.h"
+#include "record/events.h"
+
+/* A prime, so that it does not beat against a program's timers. */
+#define FG_DEFAULT_FREQUENCY 997
+
+typedef struct fg_sampling {
+	fg_event event;
+	uint64_t frequency, period; /* One of them is 0. */
+	uint64_t stack_size;	    /* 0 for the most that the rings allow. */
+	bool wall;		    /* Time off the CPU counts too. */
+} fg_sampling;
+
+/* What the machine allows a source. The summary's advice depends on it. */
+typedef struct fg_source_limits {
+	uint64_t stack_copy_size;
+	bool kernel_denied, short_of_locked_memory;
+	bool samples_switches; /* It gives an FG_RECORD_ASLEEP as a thread leaves the CPU. */
+} fg_source_limits;
+
+typedef struct fg_source_counts {
+	uint64_t stopped_at;
+	uint64_t events, cpu_time; /* Counted apart from the samples. */
+	uint64_t lost_samples, lost_side_band, throttles;
+	bool buffer_was_full; /* At the end, so there may be a loss that was not counted. */
+} fg_source_counts;
+
+typedef struct fg_source {
+	const struct fg_source_ops *ops;
+	fg_source_limits limits;
+	size_t descriptor_count;
+	uint64_t attached_at; /* If not 0, records can come twice: see record/overlap.h. */
+} fg_source;
+
+/* Records need not come in time order, and last only until the sink returns. An FG_RECORD_LOST says
+ * that side-band records from its time on may be missing. */
+typedef struct fg_source_ops {
+	/* Starts sampling, and describes what is already running. A command is let go after this.
+	 * False if memory ran out, and threads were left out. */
+	bool (*start)(fg_source *source, fg_record_sink *sink, void *context);
+	/* One of the descriptors that become readable when there is something to drain, or -1. */
+	int (*descriptor)(const fg_source *source, size_t index);
+	/* Never waits. False if a record from before the call may still be on its way. */
+	bool (*drain)(fg_source *source, fg_record_sink *sink, void *context);
+	/* Stops sampling, and drains what is left. */
+	fg_source_counts (*stop)(fg_source *source, fg_record_sink *sink, void *context);
+	void (*close)(fg_source *source);
+} fg_source_ops;
+
+#endif
