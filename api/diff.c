@@ -7,17 +7,13 @@
 #include "api/call.h"
 #include "api/deliver.h"
 #include "api/profile.h"
-#include "collapse/transforms/apply.h"
+#include "diff/compare.h"
 #include "diff/publish.h"
-#include "diff/runs.h"
-#include "render/render.h"
-#include "render/selection.h"
 
 struct fg_diff {
 	fg_options *options; /* The comparison points into them. */
 	fg_runs runs;
 	fg_comparison comparison;
-	const char *headline;
 };
 
 static fg_status add_run(fg_diff *diff, int side, size_t number, const fg_profile *run,
@@ -38,47 +34,20 @@ static fg_status add_run(fg_diff *diff, int side, size_t number, const fg_profil
 	return status;
 }
 
-static fg_status transform_run(void *transformer, fg_profile **run, const fg_notes *notes,
-			       fg_error *error)
+static fg_status compare(fg_diff *diff, fg_profile *const *const sides[2], const size_t counts[2], fg_notes notes, fg_error *error)
 {
-	return fg_transformer_apply(transformer, run, notes, error);
-}
+	const fg_options *options = diff->options;
+	fg_comparison *c = &diff->comparison;
+	fg_status status = fg_runs_start(&diff->runs, &options->diff, &options->read.transforms, counts[0] + counts[1], notes, error);
 
-static fg_status gather(fg_diff *diff, fg_profile *const *const sides[2], const size_t counts[2],
-			const fg_notes *notes, fg_error *error)
-{
-	fg_transformer *transformer;
-	fg_status status =
-		fg_transformer_new(&diff->options->read.transforms, false, &transformer, error);
-
-	diff->runs = (fg_runs){.options = &diff->options->diff,
-			       .transform = transform_run,
-			       .transform_context = transformer,
-			       .notes = notes,
-			       .refuses_weightless = counts[0] > 1 || counts[1] > 1};
 	for (int side = 0; side < 2; side++)
 		for (size_t i = 0; i < counts[side] && status == FG_OK; i++)
 			status = add_run(diff, side, i, sides[side][i], error);
 	if (status == FG_OK)
-		status = fg_transformer_finish(transformer, notes, error);
-	fg_transformer_free(transformer);
-	return status == FG_OK ? fg_runs_finish(&diff->runs, error) : status;
-}
-
-static fg_status judge(fg_diff *diff, const fg_notes *notes, fg_error *error)
-{
-	const fg_render_options *render = &diff->options->render;
-	fg_comparison *c = &diff->comparison;
-	const fg_status status =
-		fg_comparison_make(c, diff->runs.pair, &diff->options->diff, render->exact,
-				   fg_selection_recorded_unit(diff->runs.pair, render), error);
-
-	if (status != FG_OK)
-		return status;
-	diff->headline = fg_buffer_text(&c->headline);
-	for (size_t i = 0; i < c->warnings.count; i++)
-		fg_note(notes, "%s", c->warnings.items[i].data);
-	return FG_OK;
+		status = fg_compare(c, &diff->runs, &options->render, true, error);
+	for (size_t i = 0; i < c->warnings.count && status == FG_OK; i++)
+		fg_note(&notes, "%s", c->warnings.items[i].data);
+	return status;
 }
 
 static fg_status refuse_base(const fg_options *options, fg_error *error)
@@ -109,9 +78,7 @@ fg_status fg_diff_make(fg_profile *const *before, size_t before_count, fg_profil
 	if (status == FG_OK)
 		status = fg_options_copy(&o, &(*diff)->options, error);
 	if (status == FG_OK)
-		status = gather(*diff, sides, counts, &o.notes, error);
-	if (status == FG_OK)
-		status = judge(*diff, &o.notes, error);
+		status = compare(*diff, sides, counts, o.notes, error);
 	if (status != FG_OK) {
 		fg_diff_release(*diff);
 		*diff = NULL;
@@ -141,7 +108,7 @@ fg_verdict fg_diff_verdict(const fg_diff *diff)
 
 const char *fg_diff_headline(const fg_diff *diff)
 {
-	return diff->headline;
+	return diff->comparison.headline.data;
 }
 
 size_t fg_diff_exceeded_budgets(const fg_diff *diff)
@@ -153,32 +120,17 @@ static fg_status write_diff(const void *subject, int format, const fg_options *o
 			    fg_output *output, fg_error *error)
 {
 	const fg_diff *diff = subject;
-	fg_render_options render = options->render;
+	const fg_publisher publisher = {diff->runs.pair, &diff->comparison, options->header, options->render, &options->notes};
 
-	if (format > FG_DIFF_HTML) {
-		const fg_publisher publisher = {.pair = diff->runs.pair,
-						.comparison = &diff->comparison,
-						.header = options->header,
-						.top = (size_t)render.top};
-		const fg_status status = refuse_base(options, error);
-
-		return status == FG_OK
-			       ? fg_publish(&publisher, (fg_diff_format)format, output, error)
-			       : status;
-	}
-	if (render.flamechart)
+	if (format <= FG_DIFF_HTML && options->render.flamechart)
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "flamechart: two profiles have no common time order");
-	render.verdict = diff->headline;
-	render.verdict_subject = diff->comparison.subject;
-	render.matched = diff->comparison.profile;
-	render.matching_note = diff->comparison.matching_note;
-	return fg_render(diff->runs.pair, &render, (fg_format)format, output, &options->notes,
-			 error);
+	if (format > FG_DIFF_HTML && refuse_base(options, error) != FG_OK)
+		return FG_BAD_ARGUMENT;
+	return fg_publish(&publisher, (fg_diff_format)format, output, error);
 }
 
-static const char *const formats[] = {FG_FORMAT_NAMES, "folded", "junit", NULL};
-static const fg_writer writer = {formats, write_diff};
+static const fg_writer writer = {fg_diff_format_names, write_diff};
 
 fg_status fg_diff_write(const fg_diff *diff, const char *format, const fg_options *options,
 			const char *path, fg_error *error)

@@ -54,22 +54,25 @@ typedef struct fg_comparison {
 
 	fg_verdict verdict;
 	size_t runs_needed; /* A side, to settle an inconclusive comparison; 0 if unknown. */
-	fg_buffer headline; /* "Regression: ..." and so on, in a sentence or two. */
+	fg_buffer headline; /* "Regression: ..." and so on, in a sentence or two, with a NUL. */
 	fg_str subject;	    /* The function that the headline names, if any. */
 	fg_strings warnings, hints; /* Sentences. */
 	bool failed;		    /* Memory ran out for one of them. */
 } fg_comparison;
 
-/* `pair` comes from fg_runs. It, and the options, must outlive the comparison, which must be freed
- * even after a failure. With `exact`, names are not made stable. */
-fg_status fg_comparison_make(fg_comparison *comparison, const fg_profile *pair,
-			     const fg_diff_options *options, bool exact, fg_unit unit,
-			     fg_error *error);
-void fg_comparison_free(fg_comparison *comparison);
+static inline void fg_comparison_add_warning(void *context, const char *text)
+{
+	fg_comparison *c = context;
 
-/* Notes that add to the warnings, or to the hints. */
-fg_notes fg_comparison_warnings(fg_comparison *comparison);
-fg_notes fg_comparison_hints(fg_comparison *comparison);
+	c->failed |= fg_strings_intern(&c->warnings, fg_str_of(text)) == FG_NONE;
+}
+
+static inline void fg_comparison_add_hint(void *context, const char *text)
+{
+	fg_comparison *c = context;
+
+	c->failed |= fg_strings_intern(&c->hints, fg_str_of(text)) == FG_NONE;
+}
 
 static inline fg_judgement fg_finding_judgement(const fg_finding *finding)
 {

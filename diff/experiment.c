@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "collapse/read.h"
 #include "lib/cli/interrupt.h"
 #include "lib/io/temporary.h"
 #include "lib/profile/folded_writer.h"
@@ -22,8 +23,7 @@ static const char *const side_names[] = {"before", "after"};
 
 typedef struct experiment {
 	fg_runs *runs;
-	fg_recording_reader *read;
-	void *context;
+	const fg_read_options *read;
 	char recorder[PATH_MAX + sizeof RECORDER];
 } experiment;
 
@@ -73,9 +73,9 @@ static fg_status record(const experiment *e, const char *command, int output_fd,
 		*next++ = "-e";
 		*next++ = options->event;
 	}
-	if (options->lines)
+	if (e->read->lines)
 		*next++ = "--lines";
-	if (options->offsets)
+	if (e->read->offsets)
 		*next++ = "--offsets";
 	memcpy(next, (const char *[]){"--", "/bin/sh", "-c", command}, 4 * sizeof *next);
 
@@ -152,6 +152,7 @@ static fg_status run_once(const experiment *e, int side, fg_error *error)
 {
 	const int fd = fg_temporary_open();
 	fg_profile *profile = NULL;
+	fg_input input;
 	char path[64];
 
 	if (fd < 0)
@@ -161,8 +162,11 @@ static fg_status run_once(const experiment *e, int side, fg_error *error)
 
 	fg_status status = record(e, e->runs->options->commands[side], fd, error);
 
+	if (status == FG_OK)
+		status = fg_input_open(&input, path, error);
 	if (status == FG_OK) {
-		status = e->read(e->context, path, &profile, error);
+		status = fg_read_profile(&input, e->read, &e->runs->notes, &profile, error);
+		fg_input_close(&input);
 		if (status == FG_BAD_INPUT && closes_without_samples(fd))
 			explain_no_samples(e->runs->options, error);
 	}
@@ -200,11 +204,11 @@ static fg_status prepare_to_keep(const char *path, fg_error *error)
 	return status;
 }
 
-fg_status fg_experiment_run(fg_runs *runs, fg_recording_reader *read, void *context,
+fg_status fg_experiment_run(fg_runs *runs, const fg_read_options *read,
 			    fg_console *console, fg_error *error)
 {
-	const uint64_t repeat = runs->options->repeat ? runs->options->repeat : FG_ADVISED_RUNS;
-	experiment e = {runs, read, context, ""};
+	const uint64_t repeat = fg_diff_rounds(runs->options);
+	experiment e = {runs, read, ""};
 	fg_status status =
 		runs->options->keep ? prepare_to_keep(runs->options->keep, error) : FG_OK;
 

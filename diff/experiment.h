@@ -2,15 +2,12 @@
 #ifndef FG_DIFF_EXPERIMENT_H
 #define FG_DIFF_EXPERIMENT_H
 
+#include "collapse/read_options.h"
 #include "diff/runs.h"
-
-/* Reads a recording. The caller frees `*profile`, which is NULL on failure. */
-typedef fg_status fg_recording_reader(void *context, const char *path, fg_profile **profile,
-				      fg_error *error);
 
 /* The commands are in the runs' options, and go to the shell. They get no input, and what they
  * print goes to standard error. One that fails ends the experiment. */
-fg_status fg_experiment_run(fg_runs *runs, fg_recording_reader *read, void *context,
+fg_status fg_experiment_run(fg_runs *runs, const fg_read_options *read,
 			    fg_console *console, fg_error *error);
 
 /* A command that is not in quotes loses its flags to fg-diff. If that seems to have happened, adds

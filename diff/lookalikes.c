@@ -32,7 +32,7 @@ typedef struct census {
 
 static void hint(const census *s, uint32_t subject, const char *what, uint32_t object)
 {
-	const fg_notes hints = fg_comparison_hints(s->c);
+	const fg_notes hints = {fg_comparison_add_hint, s->c};
 	fg_buffer text = {0};
 
 	if (s->c->hints.count >= MOST_HINTS || (s->is_hinted[subject] && s->is_hinted[object]))

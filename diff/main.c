@@ -1,8 +1,7 @@
 #include <stdlib.h>
 
 #include "collapse/load.h"
-#include "collapse/read.h"
-#include "collapse/transforms/apply.h"
+#include "diff/compare.h"
 #include "diff/experiment.h"
 #include "diff/phrases.h"
 #include "diff/report_folder.h"
@@ -10,13 +9,6 @@
 #include "lib/cli/header_options.h"
 #include "lib/cli/startup.h"
 #include "lib/io/overwrite.h"
-#include "render/render.h"
-#include "render/selection.h"
-
-#define ALIKE(name) ((int)FG_DIFF_##name == (int)FG_FORMAT_##name)
-_Static_assert(ALIKE(SVG) && ALIKE(PNG) && ALIKE(HTML) && ALIKE(TEXT) && ALIKE(CSV) &&
-		       ALIKE(JSON) && ALIKE(MARKDOWN) && (int)FG_DIFF_FOLDED == (int)FG_FORMAT_NONE,
-	       "the format lists must start alike");
 
 typedef struct job {
 	fg_read_options read;
@@ -27,7 +19,6 @@ typedef struct job {
 	bool wall;
 
 	fg_console console;
-	fg_notes notes;
 	fg_read_options untransformed; /* For reading: the transforms are left to `runs`. */
 	fg_arguments arguments;
 	fg_text_list inputs;
@@ -35,11 +26,9 @@ typedef struct job {
 	fg_comparison comparison;
 } job;
 
-static const char *const format_names[] = {FG_FORMAT_NAMES, "folded", "junit", NULL};
-
 static fg_status set_format(void *field, const char *text, fg_error *error)
 {
-	return fg_value_choose(text, format_names, field, error);
+	return fg_value_choose(text, fg_diff_format_names, field, error);
 }
 
 static const fg_option output_table[] = {
@@ -112,21 +101,6 @@ static fg_status check_usage(const job *j, fg_diff_format format, fg_error *erro
 	return FG_OK;
 }
 
-static fg_status read_recording(void *context, const char *path, fg_profile **profile,
-				fg_error *error)
-{
-	job *j = context;
-	fg_input input;
-	fg_status status = fg_input_open(&input, path, error);
-
-	*profile = NULL;
-	if (status != FG_OK)
-		return status;
-	status = fg_read_profile(&input, &j->untransformed, &j->notes, profile, error);
-	fg_input_close(&input);
-	return status;
-}
-
 static fg_status add_file(job *j, int side, const char *path, fg_error *error)
 {
 	fg_profile *run;
@@ -174,24 +148,12 @@ static fg_status check_output(job *j, fg_diff_format format, fg_error *error)
 				   error);
 }
 
-static fg_status transform_run(void *transformer, fg_profile **run, const fg_notes *notes,
-			       fg_error *error)
-{
-	return fg_transformer_apply(transformer, run, notes, error);
-}
-
 static fg_status gather_runs(job *j, fg_error *error)
 {
 	char *const *operands = j->arguments.operands;
-	fg_transformer *transformer;
-	fg_status status = fg_transformer_new(&j->read.transforms, false, &transformer, error);
+	const size_t expected = j->diff.run ? 2 * fg_diff_rounds(&j->diff) : j->diff.files[0].count + j->diff.files[1].count + (size_t)j->arguments.operand_count;
+	fg_status status = fg_runs_start(&j->runs, &j->diff, &j->read.transforms, expected, fg_console_notes(&j->console), error);
 
-	j->runs.transform = transform_run;
-	j->runs.transform_context = transformer;
-	j->notes = fg_console_notes(&j->console);
-	j->runs.notes = &j->notes;
-	j->runs.options = &j->diff;
-	j->runs.refuses_weightless = j->diff.files[0].count > 0;
 	j->untransformed = j->read;
 	j->untransformed.transforms = (fg_transform_options){0};
 	j->untransformed.keep_order = fg_transform_options_need_times(&j->read.transforms);
@@ -199,9 +161,7 @@ static fg_status gather_runs(job *j, fg_error *error)
 		j->diff.commands[0] = operands[0];
 		j->diff.commands[1] = operands[1];
 		fg_program_names(j->diff.commands, j->diff.programs);
-		j->diff.lines = j->read.lines;
-		j->diff.offsets = j->read.offsets;
-		status = fg_experiment_run(&j->runs, read_recording, j, &j->console, error);
+		status = fg_experiment_run(&j->runs, &j->untransformed, &j->console, error);
 	}
 	for (int side = 0; side < 2 && !j->diff.run; side++) {
 		const fg_text_list *files = &j->diff.files[side];
@@ -211,38 +171,6 @@ static fg_status gather_runs(job *j, fg_error *error)
 		for (size_t i = 0; i < files->count && status == FG_OK; i++)
 			status = add_file(j, side, files->items[i], error);
 	}
-	if (status == FG_OK)
-		status = fg_transformer_finish(transformer, &j->notes, error);
-	fg_transformer_free(transformer);
-	return status == FG_OK ? fg_runs_finish(&j->runs, error) : status;
-}
-
-static fg_status draw(void *context, fg_diff_format format, bool only_change, fg_output *output,
-		      fg_error *error)
-{
-	job *j = context;
-	const fg_notes notes = fg_console_notes(&j->console);
-	fg_render_options options = j->render;
-	fg_buffer sides = {0};
-
-	options.verdict = fg_buffer_text(&j->comparison.headline);
-	options.verdict_subject = j->comparison.subject;
-	options.matched = j->comparison.profile;
-	options.matching_note = j->comparison.matching_note;
-	if (only_change) {
-		options.view = FG_VIEW_CHANGE;
-		options.no_data = true;
-	}
-	if (!options.subtitle && (j->diff.labels[0] || j->diff.labels[1])) {
-		fg_phrase_sides(&sides, &j->diff);
-		options.subtitle = fg_buffer_text(&sides);
-	}
-	const fg_status status = sides.failed
-					 ? fg_fail_memory(error)
-					 : fg_render(j->runs.pair, &options, (fg_format)format,
-						     output, only_change ? NULL : &notes, error);
-
-	fg_buffer_free(&sides);
 	return status;
 }
 
@@ -251,9 +179,8 @@ static fg_status publish(job *j, fg_diff_format format, fg_output *output, fg_er
 	const fg_publisher publisher = {.pair = j->runs.pair,
 					.comparison = &j->comparison,
 					.header = j->header,
-					.top = (size_t)j->render.top,
-					.draw = draw,
-					.context = j};
+					.render = j->render,
+ .notes = &j->runs.notes};
 
 	if (!j->diff.report)
 		return fg_publish(&publisher, format, output, error);
@@ -278,7 +205,7 @@ static void note_idle_top(job *j, fg_diff_format format)
 	if (j->render.top && !ranks && !j->diff.report)
 		fg_console_note(&j->console,
 				"--top has no effect on %s output; --format text gives the ranking",
-				format_names[format]);
+				fg_diff_format_names[format]);
 }
 
 /* A log must say why the build failed, or could not be judged, wherever the report went. */
@@ -340,10 +267,8 @@ static fg_status compare(job *j, fg_error *error)
 		status = gather_runs(j, error);
 	if (fg_overwrite_watch_end(&watch, error) != FG_OK)
 		status = FG_IO_FAILED;
-	if (status == FG_OK && judged)
-		status = fg_comparison_make(&j->comparison, j->runs.pair, &j->diff, j->render.exact,
-					    fg_selection_recorded_unit(j->runs.pair, &j->render),
-					    error);
+	if (status == FG_OK)
+		status = judged ? fg_compare(&j->comparison, &j->runs, &j->render, true, error) : fg_runs_finish(&j->runs, error);
 	if (status == FG_OK)
 		status = publish(j, format, &output, error);
 	if (status != FG_OK && replaces_report)

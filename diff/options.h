@@ -27,13 +27,18 @@ typedef struct fg_diff_options {
 	char programs[2][FG_PROGRAM_NAME_SIZE];
 	uint64_t repeat; /* 0 if not given. */
 	const char *keep, *frequency, *event;
-	bool lines, offsets; /* As the flags for reading have them. */
 
 	const char *report;
 } fg_diff_options;
 
 fg_diff_options fg_diff_options_default(void);
 void fg_diff_options_free(fg_diff_options *options);
+
+/* Under --run. */
+static inline uint64_t fg_diff_rounds(const fg_diff_options *options)
+{
+	return options->repeat ? options->repeat : FG_ADVISED_RUNS;
+}
 
 /* What a side is called, or "" if it is only before or after. */
 static inline const char *fg_diff_side_name(const fg_diff_options *options, int side)

@@ -3,6 +3,8 @@
 #include "diff/reports.h"
 #include "lib/io/overwrite.h"
 
+const char *const fg_diff_format_names[] = {FG_FORMAT_NAMES, "folded", "junit", NULL};
+
 const char *const fg_diff_signatures[FG_DIFF_UNSET] = {
 	[FG_DIFF_SVG] = FG_SVG_SIGNATURE,
 	[FG_DIFF_PNG] = FG_PNG_SIGNATURE,
@@ -15,10 +17,23 @@ const char *const fg_diff_signatures[FG_DIFF_UNSET] = {
 	[FG_DIFF_JUNIT] = "<?xml *<testsuites>\n<testsuite name=\"fg-diff\"*",
 };
 
+static fg_status draw(const fg_publisher *p, fg_format format, fg_output *output, fg_error *error)
+{
+	const fg_comparison *c = p->comparison;
+	fg_render_options options = p->render;
+
+	options.verdict = c->headline.data;
+	options.verdict_subject = c->subject;
+	options.matched = c->profile;
+	options.matching_note = c->matching_note;
+	return fg_render(p->pair, &options, format, output, p->notes, error);
+}
+
 fg_status fg_publish(const fg_publisher *p, fg_diff_format format, fg_output *output,
 		     fg_error *error)
 {
 	fg_buffer *out = &output->buffer;
+	const size_t top = (size_t)p->render.top;
 
 	switch (format) {
 	case FG_DIFF_FOLDED:
@@ -27,18 +42,18 @@ fg_status fg_publish(const fg_publisher *p, fg_diff_format format, fg_output *ou
 	case FG_DIFF_MARKDOWN:
 		fg_report_write_prose(out, p->comparison,
 				      format == FG_DIFF_TEXT ? FG_TABLE_TEXT : FG_TABLE_MARKDOWN,
-				      p->top);
+				      top);
 		return FG_OK;
 	case FG_DIFF_CSV:
-		fg_report_write_csv(out, p->comparison, p->top);
+		fg_report_write_csv(out, p->comparison, top);
 		return FG_OK;
 	case FG_DIFF_JSON:
-		fg_report_write_json(out, p->comparison, p->top);
+		fg_report_write_json(out, p->comparison, top);
 		return FG_OK;
 	case FG_DIFF_JUNIT:
 		fg_report_write_junit(out, p->comparison);
 		return FG_OK;
 	default:
-		return p->draw(p->context, format, false, output, error);
+		return draw(p, (fg_format)format, output, error);
 	}
 }

@@ -62,7 +62,7 @@ static void write_index(fg_buffer *out, const fg_publisher *p)
 		"<title>fg-diff: %s</title>\n<link rel=\"stylesheet\" "
 		"href=\"report.css\"/>\n</head>\n<body class=\"%s\">\n",
 		verdict, verdict);
-	fg_report_write_prose(out, p->comparison, FG_TABLE_HTML, p->top);
+	fg_report_write_prose(out, p->comparison, FG_TABLE_HTML, (size_t)p->render.top);
 	fg_buffer_add_text(out, "<h2>Both profiles</h2>\n"
 				"<a href=\"diff.html\"><img src=\"diff.svg\" alt=\"A differential "
 				"flame graph\"/></a>\n"
@@ -78,9 +78,14 @@ static void write_index(fg_buffer *out, const fg_publisher *p)
 
 static fg_status fill_file(const fg_publisher *p, size_t file, fg_output *output, fg_error *error)
 {
+	fg_publisher change = *p;
+
 	switch (file) {
 	case CHANGE_FILE:
-		return p->draw(p->context, files[file].format, true, output, error);
+		change.render.view = FG_VIEW_CHANGE;
+		change.render.no_data = true;
+		change.notes = NULL;
+		return fg_publish(&change, files[file].format, output, error);
 	case STYLE_FILE:
 		fg_buffer_add_text(&output->buffer, style_sheet);
 		return FG_OK;

@@ -3,11 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/base/array.h"
 #include "lib/profile/stable_names.h"
 #include "lib/profile/transform.h"
-
-/* Until all runs are in, this bit of a run's number marks the after side. */
-#define AFTER_SIDE 0x80000000u
 
 #define MOST_MISSING_SHARE 0.05
 
@@ -49,7 +47,8 @@ static fg_status check_comparable(const fg_runs *runs, int own_side, const fg_pr
 			return FG_BAD_INPUT;
 		}
 	}
-	if ((runs->options->normalize || runs->refuses_weightless) &&
+	/* Alone, such a run makes the verdict inconclusive. Among others it would go unnoticed. */
+	if ((runs->options->normalize || runs->is_repeated) &&
 	    fg_weight_is_zero(run->columns[0].total))
 		return fg_fail(error, FG_BAD_INPUT, "it weighs 0, so it is no measurement");
 	return FG_OK;
@@ -103,6 +102,12 @@ static fg_status note_repeats(fg_profile *pair, const fg_profile *run, const uin
 static fg_status merge_run(fg_runs *runs, int side, const fg_profile *run, fg_error *error)
 {
 	const fg_weight total = runs->pair->columns[side].total;
+	const uint32_t number = runs->counts[0] + runs->counts[1];
+
+	if (!FG_RESERVE(runs->table, runs->capacity, number + 1))
+		return fg_fail_memory(error);
+	runs->table[number] = (fg_run){side, runs->counts[side]};
+
 	uint32_t *nodes = calloc(run->node_count, sizeof *nodes);
 	fg_status status = nodes ? fg_profile_merge_nodes(runs->pair, (size_t)side, run,
 							  match_frame, runs->options, nodes, error)
@@ -110,7 +115,7 @@ static fg_status merge_run(fg_runs *runs, int side, const fg_profile *run, fg_er
 
 	if (status == FG_OK)
 		status = note_repeats(runs->pair, run, nodes,
-				      runs->counts[side] | (side ? AFTER_SIDE : 0), error);
+				      number, error);
 	free(nodes);
 	if (status != FG_OK)
 		return status;
@@ -148,23 +153,25 @@ static void note_mismatches(const fg_runs *runs, const char *name, const fg_prof
 	const char *before = runs->pair->measures[0].unit, *after = run->measures[0].unit;
 
 	if (!*before != !*after)
-		fg_note(runs->notes,
+		fg_note(&runs->notes,
 			"%s: only one side states its unit; both are taken to be in %s", name,
 			*after ? after : before);
 	if (run->frame_count > 0 && runs->pair->frame_count > 0 &&
 	    has_source_lines(runs->pair) != has_source_lines(run))
-		fg_note(runs->notes,
+		fg_note(&runs->notes,
 			"only one side's names have source lines, so those functions will "
 			"seem new or gone; record both sides with --lines, or neither");
 }
 
+fg_status fg_runs_start(fg_runs *runs, const fg_diff_options *options, const fg_transform_options *transforms, size_t expected, fg_notes notes, fg_error *error)
+{
+	*runs = (fg_runs){.options = options, .notes = notes, .is_repeated = expected > 2, .pair = fg_profile_new(2)};
+	return runs->pair ? fg_transformer_new(transforms, false, &runs->transformer, error) : fg_fail_memory(error);
+}
+
 fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **run, fg_error *error)
 {
-	if (!runs->pair)
-		runs->pair = fg_profile_new(2);
-
-	fg_status status =
-		runs->pair ? check_comparable(runs, side, *run, error) : fg_fail_memory(error);
+	fg_status status = check_comparable(runs, side, *run, error);
 
 	/* The whole run is judged, since the few stacks that a filter leaves hide their period. */
 	const double period = fg_period_of_column(*run, 0);
@@ -175,8 +182,7 @@ fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **ru
 		return status;
 	runs->pair->repeats.has_gap[side] |= has_gap(*run, period);
 	fg_period_clues_add(&runs->clues[side], *run, 0);
-	if (runs->transform)
-		status = runs->transform(runs->transform_context, run, runs->notes, error);
+	status = fg_transformer_apply(runs->transformer, run, &runs->notes, error);
 	if (status == FG_OK && side == 1 && runs->counts[0] > 0 && runs->counts[1] == 0)
 		note_mismatches(runs, name, *run);
 	return status == FG_OK ? merge_run(runs, side, *run, error) : status;
@@ -190,13 +196,15 @@ static fg_status order_repeats(fg_runs *runs, fg_error *error)
 
 	if (!ordered)
 		return fg_fail_memory(error);
-	for (uint32_t side = 0; side < 2; side++) {
+	for (int side = 0; side < 2; side++) {
 		for (const fg_repeat *repeat = repeats->items;
 		     repeat < repeats->items + repeats->count; repeat++) {
-			if ((repeat->run & AFTER_SIDE) != side * AFTER_SIDE)
+			const fg_run *run = &runs->table[repeat->run];
+
+			if (run->side != side)
 				continue;
 			*next = *repeat;
-			next++->run = (repeat->run & ~AFTER_SIDE) + side * runs->counts[0];
+			next++->run = run->round + (side ? runs->counts[0] : 0);
 		}
 	}
 	free(repeats->items);
@@ -265,7 +273,7 @@ static fg_status normalize(fg_runs *runs, fg_error *error)
 	return fg_profile_scale(pair, 0, precise_value(after) / precise_value(before), error);
 }
 
-fg_status fg_runs_finish(fg_runs *runs, fg_error *error)
+static fg_status average(fg_runs *runs, fg_error *error)
 {
 	fg_profile *pair = runs->pair;
 	const bool repeated = runs->counts[0] > 1 || runs->counts[1] > 1;
@@ -280,7 +288,31 @@ fg_status fg_runs_finish(fg_runs *runs, fg_error *error)
 	return status == FG_OK && runs->options->normalize ? normalize(runs, error) : status;
 }
 
+fg_status fg_runs_finish(fg_runs *runs, fg_error *error)
+{
+	const fg_status status = fg_transformer_finish(runs->transformer, &runs->notes, error);
+
+	return status == FG_OK ? average(runs, error) : status;
+}
+
+fg_status fg_runs_average_so_far(fg_runs *runs, fg_error *error)
+{
+	fg_runs copy = *runs;
+	fg_status status = fg_profile_rewrite(runs->pair, NULL, NULL, NULL, &copy.pair, error);
+
+	if (status == FG_OK) {
+		copy.pair->repeats.has_gap = runs->pair->repeats.has_gap;
+		status = average(&copy, error);
+	}
+	fg_profile_free(runs->so_far);
+	runs->so_far = copy.pair;
+	return status;
+}
+
 void fg_runs_free(fg_runs *runs)
 {
+	fg_transformer_free(runs->transformer);
+	free(runs->table);
+	fg_profile_free(runs->so_far);
 	fg_profile_free(runs->pair);
 }

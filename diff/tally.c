@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "diff/drift.h"
 #include "lib/profile/outline.h"
 #include "lib/profile/period.h"
 
@@ -113,7 +112,7 @@ fg_status fg_tally_make(fg_tally *tally, const fg_profile *pair, double stated_p
 		status = add_up(tally, error);
 	if (status == FG_OK && fg_period_is_wall_clock(pair) && !tally->raw_noise.has_waits)
 		status = add_up_unproven_waits(tally, error);
-	return status == FG_OK ? fg_drift_measure(tally, error) : status;
+	return status;
 }
 
 void fg_tally_free(fg_tally *tally)

@@ -28,7 +28,8 @@ typedef struct fg_tally {
 	fg_noise raw_noise, steady_noise; /* For weights as recorded, and with drift divided out. */
 } fg_tally;
 
-/* `stated_period` is that of --period, or 0. The tally must be freed even after a failure. */
+/* `stated_period` is that of --period, or 0. Call fg_drift_measure next. The tally must be freed
+ * even after a failure. */
 fg_status fg_tally_make(fg_tally *tally, const fg_profile *pair, double stated_period,
 			fg_error *error);
 void fg_tally_free(fg_tally *tally);

@@ -173,7 +173,7 @@ static void announce_no_regression(fg_comparison *c)
 
 static void warn_of_limits(fg_comparison *c)
 {
-	const fg_notes warnings = fg_comparison_warnings(c);
+	const fg_notes warnings = {fg_comparison_add_warning, c};
 	const double *periods = c->tally.raw_noise.periods;
 
 	if (periods[0] == 0 || periods[1] == 0)

@@ -8,12 +8,13 @@ includes() {
 		sed 's/:#include *["<]/ /; s/[">].*//'
 }
 
-# A main.c may join tool folders, and fg-diff transforms each run as it collects them.
+# The layers are lib < record, and lib < collapse < render < diff.
 wrong_way() {
 	awk '{ split($1, from, "/"); split($2, to, "/") }
 		to[1] !~ /^(lib|record|collapse|render|diff|api|tests)$/ || to[1] == from[1] { next }
 		to[1] == "lib" && from[1] != "include" { next }
-		from[2] == "main.c" && to[1] !~ /^(api|tests)$/ { next }
+		from[1] == "render" && to[1] == "collapse" { next }
+		from[1] == "diff" && to[1] ~ /^(collapse|render)$/ { next }
 		{ print }'
 }
 
@@ -33,7 +34,7 @@ away_from_home() {
 		}'
 }
 
-@test "includes point from the tools to lib, and only a main.c joins tools" {
+@test "includes point down the layers" {
 	includes "$ROOT" >all
 	equal "$(wrong_way <all)" ''
 	grep -qx 'render/main.c collapse/load.h' all
@@ -47,8 +48,8 @@ away_from_home() {
 
 @test "an include that breaks these rules is found" {
 	mkdir lib include record collapse render diff
-	echo '#include "render/tree.h"' | tee lib/a.c diff/b.h diff/main.c >render/c.c
+	echo '#include "render/tree.h"' | tee lib/a.c collapse/main.c diff/b.h >render/c.c
 	echo '#include <libxml/parser.h>' >render/d.c
-	equal "$(includes . | wrong_way)" $'lib/a.c render/tree.h\ndiff/b.h render/tree.h'
+	equal "$(includes . | wrong_way)" $'lib/a.c render/tree.h\ncollapse/main.c render/tree.h'
 	equal "$(includes . | away_from_home)" 'render/d.c libxml/parser.h'
 }

@@ -1,9 +1,16 @@
 /* A comparison keeps both sides, and finds nothing between equal ones. */
-#include "diff/runs.h"
+#include "diff/compare.h"
 #include "diff/verdict.h"
 #include "tests/unit/properties/support/invent.h"
 
-static const fg_notes unheard = {0};
+static fg_runs start_runs(const fg_diff_options *options, size_t expected)
+{
+	static const fg_transform_options none = {0};
+	fg_runs runs;
+
+	MUST(fg_runs_start(&runs, options, &none, expected, (fg_notes){0}, &error));
+	return runs;
+}
 
 static void add_run(fg_runs *runs, int side, const stacks *list)
 {
@@ -26,7 +33,7 @@ static void add_side(stacks *pair, size_t side, const stacks *list)
 PROPERTY(each_side_keeps_its_stacks)
 {
 	const fg_diff_options options = fg_diff_options_default();
-	fg_runs runs = {.options = &options, .notes = &unheard};
+	fg_runs runs = start_runs(&options, 2);
 	stacks expected = {.columns = 2};
 
 	for (int side = 0; side < 2; side++) {
@@ -58,7 +65,7 @@ PROPERTY(a_profile_diffed_with_itself_is_unchanged_and_passes_the_gate)
 	stacks list = invent_stacks(
 		d, (recipe){ANY_BYTES, UINT64_MAX / MOST_LINES / count, 18, true, false});
 	fg_diff_options options = fg_diff_options_default();
-	fg_runs runs = {.options = &options, .notes = &unheard};
+	fg_runs runs = start_runs(&options, 2 * count);
 	fg_comparison comparison = {0};
 
 	options.fail_on_regression = true;
@@ -68,9 +75,7 @@ PROPERTY(a_profile_diffed_with_itself_is_unchanged_and_passes_the_gate)
 		add_run(&runs, (int)(run % 2), &list);
 		shuffle(d, list.items, list.count, sizeof *list.items);
 	}
-	MUST(fg_runs_finish(&runs, &error));
-	MUST(fg_comparison_make(&comparison, runs.pair, &options, roll(d, 2), fg_unit_of(runs.pair),
-				&error));
+	MUST(fg_compare(&comparison, &runs, &(fg_render_options){.exact = roll(d, 2)}, true, &error));
 	assert_unchanged(runs.pair);
 	assert_unchanged(comparison.profile);
 	assert_int_equal(comparison.regression_count, 0);

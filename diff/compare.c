@@ -1,38 +1,16 @@
-#include "diff/comparison.h"
+#include "diff/compare.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "diff/blame.h"
+#include "diff/drift.h"
 #include "diff/judge.h"
 #include "diff/lookalikes.h"
 #include "diff/verdict.h"
 #include "lib/profile/matching.h"
 #include "lib/report/summary.h"
-
-static void add_warning(void *context, const char *text)
-{
-	fg_comparison *c = context;
-
-	c->failed |= fg_strings_intern(&c->warnings, fg_str_of(text)) == FG_NONE;
-}
-
-static void add_hint(void *context, const char *text)
-{
-	fg_comparison *c = context;
-
-	c->failed |= fg_strings_intern(&c->hints, fg_str_of(text)) == FG_NONE;
-}
-
-fg_notes fg_comparison_warnings(fg_comparison *comparison)
-{
-	return (fg_notes){add_warning, comparison};
-}
-
-fg_notes fg_comparison_hints(fg_comparison *comparison)
-{
-	return (fg_notes){add_hint, comparison};
-}
+#include "render/selection.h"
 
 static int precedence(const fg_finding *finding)
 {
@@ -76,7 +54,7 @@ static void rank_findings(fg_comparison *c)
 static fg_status check_budgets(fg_comparison *c, fg_error *error)
 {
 	const fg_text_list *texts = &c->options->budgets;
-	const fg_notes warnings = fg_comparison_warnings(c);
+	const fg_notes warnings = {fg_comparison_add_warning, c};
 	fg_status status = FG_OK;
 
 	for (size_t i = 0; i < texts->count && status == FG_OK; i++) {
@@ -99,6 +77,8 @@ static fg_status find_changes(fg_comparison *c, fg_error *error)
 {
 	fg_status status = fg_tally_make(&c->tally, c->profile, c->options->period, error);
 
+	if (status == FG_OK)
+		status = fg_drift_measure(&c->tally, error);
 	if (status == FG_OK) {
 		fg_judge_program(c);
 		status = fg_judge(c, error);
@@ -118,13 +98,13 @@ static fg_status find_changes(fg_comparison *c, fg_error *error)
 	return status;
 }
 
-fg_status fg_comparison_make(fg_comparison *c, const fg_profile *pair,
+static fg_status judge(fg_comparison *c, const fg_profile *pair,
 			     const fg_diff_options *options, bool exact, fg_unit unit,
 			     fg_error *error)
 {
 	*c = (fg_comparison){.options = options, .source = pair, .unit = unit};
 
-	const fg_notes warnings = fg_comparison_warnings(c), hints = fg_comparison_hints(c);
+	const fg_notes warnings = {fg_comparison_add_warning, c}, hints = {fg_comparison_add_hint, c};
 	fg_status status = exact ? FG_OK : fg_profile_stabilize(pair, &hints, &c->owned, error);
 
 	if (status != FG_OK)
@@ -142,8 +122,20 @@ fg_status fg_comparison_make(fg_comparison *c, const fg_profile *pair,
 		status = check_budgets(c, error);
 	if (status == FG_OK)
 		fg_verdict_reach(c);
+	fg_buffer_text(&c->headline);
 	return status == FG_OK && (c->failed || c->headline.failed) ? fg_fail_memory(error)
 								    : status;
+}
+
+fg_status fg_compare(fg_comparison *c, fg_runs *runs, const fg_render_options *render, bool is_last, fg_error *error)
+{
+	const fg_status status = is_last ? fg_runs_finish(runs, error) : fg_runs_average_so_far(runs, error);
+	const fg_profile *pair = is_last ? runs->pair : runs->so_far;
+
+	if (status != FG_OK)
+		return status;
+	fg_comparison_free(c);
+	return judge(c, pair, runs->options, render->exact, fg_selection_recorded_unit(pair, render), error);
 }
 
 void fg_comparison_free(fg_comparison *c)
