@@ -34,11 +34,13 @@ static fg_status add_run(fg_diff *diff, int side, size_t number, const fg_profil
 	return status;
 }
 
-static fg_status compare(fg_diff *diff, fg_profile *const *const sides[2], const size_t counts[2], fg_notes notes, fg_error *error)
+static fg_status compare(fg_diff *diff, fg_profile *const *const sides[2], const size_t counts[2],
+			 fg_notes notes, fg_error *error)
 {
 	const fg_options *options = diff->options;
 	fg_comparison *c = &diff->comparison;
-	fg_status status = fg_runs_start(&diff->runs, &options->diff, &options->read.transforms, counts[0] + counts[1], notes, error);
+	fg_status status = fg_runs_start(&diff->runs, &options->diff, &options->read.transforms,
+					 counts[0] + counts[1], notes, error);
 
 	for (int side = 0; side < 2; side++)
 		for (size_t i = 0; i < counts[side] && status == FG_OK; i++)
@@ -120,7 +122,8 @@ static fg_status write_diff(const void *subject, int format, const fg_options *o
 			    fg_output *output, fg_error *error)
 {
 	const fg_diff *diff = subject;
-	const fg_publisher publisher = {diff->runs.pair, &diff->comparison, options->header, options->render, &options->notes};
+	const fg_publisher publisher = {diff->runs.pair, &diff->comparison, options->header,
+					options->render, &options->notes};
 
 	if (format <= FG_DIFF_HTML && options->render.flamechart)
 		return fg_fail(error, FG_BAD_ARGUMENT,

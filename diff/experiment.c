@@ -204,8 +204,8 @@ static fg_status prepare_to_keep(const char *path, fg_error *error)
 	return status;
 }
 
-fg_status fg_experiment_run(fg_runs *runs, const fg_read_options *read,
-			    fg_console *console, fg_error *error)
+fg_status fg_experiment_run(fg_runs *runs, const fg_read_options *read, fg_console *console,
+			    fg_error *error)
 {
 	const uint64_t repeat = fg_diff_rounds(runs->options);
 	experiment e = {runs, read, ""};

@@ -7,8 +7,8 @@
 
 /* The commands are in the runs' options, and go to the shell. They get no input, and what they
  * print goes to standard error. One that fails ends the experiment. */
-fg_status fg_experiment_run(fg_runs *runs, const fg_read_options *read,
-			    fg_console *console, fg_error *error);
+fg_status fg_experiment_run(fg_runs *runs, const fg_read_options *read, fg_console *console,
+			    fg_error *error);
 
 /* A command that is not in quotes loses its flags to fg-diff. If that seems to have happened, adds
  * advice to `error` if `parsing` failed, and gives a note if it did not. */

@@ -151,8 +151,11 @@ static fg_status check_output(job *j, fg_diff_format format, fg_error *error)
 static fg_status gather_runs(job *j, fg_error *error)
 {
 	char *const *operands = j->arguments.operands;
-	const size_t expected = j->diff.run ? 2 * fg_diff_rounds(&j->diff) : j->diff.files[0].count + j->diff.files[1].count + (size_t)j->arguments.operand_count;
-	fg_status status = fg_runs_start(&j->runs, &j->diff, &j->read.transforms, expected, fg_console_notes(&j->console), error);
+	const size_t expected = j->diff.run ? 2 * fg_diff_rounds(&j->diff)
+					    : j->diff.files[0].count + j->diff.files[1].count +
+						      (size_t)j->arguments.operand_count;
+	fg_status status = fg_runs_start(&j->runs, &j->diff, &j->read.transforms, expected,
+					 fg_console_notes(&j->console), error);
 
 	j->untransformed = j->read;
 	j->untransformed.transforms = (fg_transform_options){0};
@@ -180,7 +183,7 @@ static fg_status publish(job *j, fg_diff_format format, fg_output *output, fg_er
 					.comparison = &j->comparison,
 					.header = j->header,
 					.render = j->render,
- .notes = &j->runs.notes};
+					.notes = &j->runs.notes};
 
 	if (!j->diff.report)
 		return fg_publish(&publisher, format, output, error);
@@ -268,7 +271,8 @@ static fg_status compare(job *j, fg_error *error)
 	if (fg_overwrite_watch_end(&watch, error) != FG_OK)
 		status = FG_IO_FAILED;
 	if (status == FG_OK)
-		status = judged ? fg_compare(&j->comparison, &j->runs, &j->render, true, error) : fg_runs_finish(&j->runs, error);
+		status = judged ? fg_compare(&j->comparison, &j->runs, &j->render, true, error)
+				: fg_runs_finish(&j->runs, error);
 	if (status == FG_OK)
 		status = publish(j, format, &output, error);
 	if (status != FG_OK && replaces_report)

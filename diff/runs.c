@@ -114,8 +114,7 @@ static fg_status merge_run(fg_runs *runs, int side, const fg_profile *run, fg_er
 				 : fg_fail_memory(error);
 
 	if (status == FG_OK)
-		status = note_repeats(runs->pair, run, nodes,
-				      number, error);
+		status = note_repeats(runs->pair, run, nodes, number, error);
 	free(nodes);
 	if (status != FG_OK)
 		return status;
@@ -163,10 +162,16 @@ static void note_mismatches(const fg_runs *runs, const char *name, const fg_prof
 			"seem new or gone; record both sides with --lines, or neither");
 }
 
-fg_status fg_runs_start(fg_runs *runs, const fg_diff_options *options, const fg_transform_options *transforms, size_t expected, fg_notes notes, fg_error *error)
+fg_status fg_runs_start(fg_runs *runs, const fg_diff_options *options,
+			const fg_transform_options *transforms, size_t expected, fg_notes notes,
+			fg_error *error)
 {
-	*runs = (fg_runs){.options = options, .notes = notes, .is_repeated = expected > 2, .pair = fg_profile_new(2)};
-	return runs->pair ? fg_transformer_new(transforms, false, &runs->transformer, error) : fg_fail_memory(error);
+	*runs = (fg_runs){.options = options,
+			  .notes = notes,
+			  .is_repeated = expected > 2,
+			  .pair = fg_profile_new(2)};
+	return runs->pair ? fg_transformer_new(transforms, false, &runs->transformer, error)
+			  : fg_fail_memory(error);
 }
 
 fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **run, fg_error *error)

@@ -8,7 +8,7 @@
 #include "lib/profile/period.h"
 
 typedef struct fg_run {
-	int side; /* 0 is before. */
+	int side;	/* 0 is before. */
 	uint32_t round; /* From 0. The two runs of a round were made together, if any were. */
 } fg_run;
 
@@ -27,11 +27,13 @@ typedef struct fg_runs {
 
 /* `expected` counts the runs of both sides. The options must outlive the table, which must be freed
  * even after a failure. */
-fg_status fg_runs_start(fg_runs *runs, const fg_diff_options *options, const fg_transform_options *transforms, size_t expected, fg_notes notes, fg_error *error);
+fg_status fg_runs_start(fg_runs *runs, const fg_diff_options *options,
+			const fg_transform_options *transforms, size_t expected, fg_notes notes,
+			fg_error *error);
 
-/* Adds the side's next round. The sides may come in any order. Frames match as their folded text does.
- * The transforms replace `*run`, and may leave nothing of it: that is a measurement of 0. `name`
- * is for notes. */
+/* Adds the side's next round. The sides may come in any order. Frames match as their folded text
+ * does. The transforms replace `*run`, and may leave nothing of it: that is a measurement of 0.
+ * `name` is for notes. */
 fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **run, fg_error *error);
 
 /* Turns the sums in `pair` into means, works out the sample counts and, if asked, normalises. */

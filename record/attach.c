@@ -29,7 +29,8 @@ static int by_id(const void *left, const void *right)
 	return *(const pid_t *)left - *(const pid_t *)right;
 }
 
-static fg_status explain(const attachment *a, const fg_target_process *process, int cause, fg_error *error)
+static fg_status explain(const attachment *a, const fg_target_process *process, int cause,
+			 fg_error *error)
 {
 	struct rlimit files = {0};
 
@@ -67,8 +68,8 @@ static bool has_descriptors(const attachment *a)
 		       files.rlim_cur;
 }
 
-static fg_status follow(attachment *a, const fg_target_process *process, pid_t tid, fg_following how,
-			fg_error *error)
+static fg_status follow(attachment *a, const fg_target_process *process, pid_t tid,
+			fg_following how, fg_error *error)
 {
 	int cause = has_descriptors(a) ? fg_sampler_follow(a->sampler, tid, how) : EMFILE;
 
@@ -76,7 +77,8 @@ static fg_status follow(attachment *a, const fg_target_process *process, pid_t t
 }
 
 /* One thread's samples need the code that any thread of its process maps. */
-static fg_status follow_new_threads(attachment *a, const fg_target_process *process, fg_error *error)
+static fg_status follow_new_threads(attachment *a, const fg_target_process *process,
+				    fg_error *error)
 {
 	fg_following how = process->only_thread ? FG_FOLLOW_CHANGES : FG_FOLLOW_FAMILY;
 	const int cause = fg_procfs_list_threads(process->pid, &a->listed);

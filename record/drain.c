@@ -165,13 +165,15 @@ void fg_drain_round(fg_drain *drain)
 	if (!source->ops->drain(source, take_from_source, drain))
 		return;
 	/* The source's own samples at switches serve the brief waits. */
-	fg_sleepers_look(&drain->sleepers, source->limits.samples_switches ? FG_SLEEPERS_TICK : 0, hold, drain);
+	fg_sleepers_look(&drain->sleepers, source->limits.samples_switches ? FG_SLEEPERS_TICK : 0,
+			 hold, drain);
 	pass_on_until(drain, settled);
 }
 
 fg_source_counts fg_drain_finish(fg_drain *drain)
 {
-	const fg_source_counts counts = drain->source->ops->stop(drain->source, take_from_source, drain);
+	const fg_source_counts counts =
+		drain->source->ops->stop(drain->source, take_from_source, drain);
 
 	fg_regions_collect(drain->regions, hold, drain);
 	pass_on_until(drain, UINT64_MAX);

@@ -1,6 +1,7 @@
 /* Moves a source's records into the queue, in time order. It never waits for the queue's reader,
  * and counts what does not fit. On the way it does what cannot be done later: it opens each binary
- * while that exists, and reads generated code and blocked threads' stacks while the process lives. */
+ * while that exists, and reads generated code and blocked threads' stacks while the process lives.
+ */
 #ifndef FG_RECORD_DRAIN_H
 #define FG_RECORD_DRAIN_H
 
@@ -30,7 +31,7 @@ typedef struct fg_drain {
 	uint64_t arrivals, latest;
 	bool side_band_missed;
 	uint64_t missed_from, missed_until; /* Between these, some were kept and some were not. */
-	struct fg_reread *reread; /* Processes looked up in /proc since then. */
+	struct fg_reread *reread;	    /* Processes looked up in /proc since then. */
 } fg_drain;
 
 /* Starts the source, with its result. */

@@ -81,11 +81,12 @@ static fg_status conclude(fg_recording *r, bool ended_by_itself, int *exit_code,
 	fg_transcriber_finish(&r->transcriber, summary->counts.stopped_at);
 	summary->score = r->transcriber.score;
 	/* A thread that was sampled twice was counted twice. */
-	uint64_t *counted =
-		fg_event_is_clock(&summary->sampling.event) ? &summary->counts.cpu_time : &summary->counts.events;
+	uint64_t *counted = fg_event_is_clock(&summary->sampling.event) ? &summary->counts.cpu_time
+									: &summary->counts.events;
 
 	*counted = MAX(*counted, r->overlap.dropped) - r->overlap.dropped;
-	if (ended_by_itself && !r->supervisor.interrupts && !summary->counts.lost_side_band && !summary->dropped_side_band)
+	if (ended_by_itself && !r->supervisor.interrupts && !summary->counts.lost_side_band &&
+	    !summary->dropped_side_band)
 		summary->outliving = fg_tasks_process_count(&r->transcriber.resolver.tasks);
 	fg_stream_end(&r->text, &summary->sampling.event,
 		      summary->score.samples + summary->score.waits, fg_summary_lost(summary),

@@ -7,7 +7,9 @@
 #include "lib/base/clock.h"
 #include "record/attach.h"
 
-enum { RINGS_PER_CPU = 3 };
+enum {
+	RINGS_PER_CPU = 3
+};
 
 /* One pass over the rings. */
 typedef struct pass {
@@ -61,7 +63,8 @@ static void empty_side_band_rings(pass *p)
 
 	/* The kernel tells of a loss only with the next record, which may never come. */
 	for (size_t i = 0; i < sampler->cpu_count; i++)
-		if (empty_ring(p, &sampler->cpus[i].changes, &sampler->change_attr, lost) < PATH_MAX)
+		if (empty_ring(p, &sampler->cpus[i].changes, &sampler->change_attr, lost) <
+		    PATH_MAX)
 			missed_from = MIN(missed_from, p->last_time);
 	if (*lost > lost_before)
 		missed_from = 0;
@@ -79,7 +82,8 @@ static bool empty_rings(fg_perf_event_source *perf, fg_record_sink *sink, void *
 	empty_side_band_rings(&p);
 	seen->buffer_was_full = false;
 	for (size_t i = 0; i < sampler->cpu_count; i++)
-		if (empty_ring(&p, &sampler->cpus[i].samples, attr, &seen->lost_samples) < attr->sample_stack_user)
+		if (empty_ring(&p, &sampler->cpus[i].samples, attr, &seen->lost_samples) <
+		    attr->sample_stack_user)
 			seen->buffer_was_full = true;
 	/* What is lost here shows as waits without a stack. */
 	for (size_t i = 0; sampler->switch_ring_size && i < sampler->cpu_count; i++)
@@ -87,7 +91,8 @@ static bool empty_rings(fg_perf_event_source *perf, fg_record_sink *sink, void *
 
 	const bool is_complete = fg_relief_begin(&perf->relief);
 
-	for (const struct perf_event_header *next; (next = fg_relief_next(&perf->relief, perf->scratch));)
+	for (const struct perf_event_header *next;
+	     (next = fg_relief_next(&perf->relief, perf->scratch));)
 		take_record(&p, next, attr, &seen->lost_samples);
 	return is_complete;
 }
@@ -148,7 +153,8 @@ static void release(fg_source *source)
 
 const fg_source_ops fg_perf_event_source_ops = {start, descriptor, drain, stop, release};
 
-fg_status fg_perf_event_source_open(const fg_sampling *sampling, const fg_target *target, fg_source **source, fg_error *error)
+fg_status fg_perf_event_source_open(const fg_sampling *sampling, const fg_target *target,
+				    fg_source **source, fg_error *error)
 {
 	fg_perf_event_source *perf = calloc(1, sizeof *perf);
 
@@ -156,8 +162,9 @@ fg_status fg_perf_event_source_open(const fg_sampling *sampling, const fg_target
 		return fg_fail_memory(error);
 	fg_sampler *sampler = &perf->sampler;
 	const bool launches = target->kind == FG_TARGET_COMMAND;
-	const fg_status status = launches ? fg_sampler_open(sampler, sampling, target->program.pid, error)
-					  : fg_attach(sampler, sampling, target, error);
+	const fg_status status =
+		launches ? fg_sampler_open(sampler, sampling, target->program.pid, error)
+			 : fg_attach(sampler, sampling, target, error);
 
 	if (status != FG_OK) {
 		release(&perf->source);

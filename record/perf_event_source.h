@@ -24,6 +24,7 @@ typedef struct fg_perf_event_source {
 extern const fg_source_ops fg_perf_event_source_ops;
 
 /* `target` must outlive the source. Sets `*source` only on success. */
-fg_status fg_perf_event_source_open(const fg_sampling *sampling, const fg_target *target, fg_source **source, fg_error *error);
+fg_status fg_perf_event_source_open(const fg_sampling *sampling, const fg_target *target,
+				    fg_source **source, fg_error *error);
 
 #endif

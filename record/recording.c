@@ -122,13 +122,15 @@ static fg_status prepare(fg_recording *r, fg_error *error)
 		status = fg_runtimes_open(&r->runtimes, &options->runtimes, options->lines,
 					  &command, error);
 	if (status == FG_OK)
-		status = fg_target_open(&r->target, &options->targets, command, r->destination.is_standard_output, error);
+		status = fg_target_open(&r->target, &options->targets, command,
+					r->destination.is_standard_output, error);
 	if (status != FG_OK)
 		return status;
 	r->program = command ? &r->target.program : NULL;
 	status = fg_supervisor_open(&r->supervisor, r->program, error);
 	if (status == FG_OK)
-		status = fg_perf_event_source_open(&options->sampling, &r->target, &r->source, error);
+		status = fg_perf_event_source_open(&options->sampling, &r->target, &r->source,
+						   error);
 	r->drain.source = r->source;
 	return status == FG_OK ? start_writer(r, error) : status;
 }
@@ -160,23 +162,24 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 	fg_recording r = {
 		.options = options,
 		.notes = notes,
-		.target.kind = fg_targets_are_given(&options->targets) ? FG_TARGET_PROCESSES : FG_TARGET_COMMAND,
+		.target.kind = fg_targets_are_given(&options->targets) ? FG_TARGET_PROCESSES
+								       : FG_TARGET_COMMAND,
 		.supervisor = {.fd = -1},
 		.binaries = {.options = {.debug_root = "/usr/lib/debug",
 					 .inlines = options->inlines,
 					 .lines = options->lines,
 					 .out_of_memory = fg_memory_guard_give_up}},
-		.drain = {			  .binaries = &r.binaries,
+		.drain = {.binaries = &r.binaries,
 			  .queue = &r.queue,
 			  .runtimes = &r.runtimes,
-			  .regions = &r.regions, .wall = options->sampling.wall},
+			  .regions = &r.regions,
+			  .wall = options->sampling.wall},
 		.regions = {.fd = -1},
 		.queue = FG_QUEUE_WITH_BUDGET(QUEUE_BUDGET),
 		.transcriber = {.sampling = &options->sampling,
 				.regions = &r.regions,
 				.out = &r.text,
-				.resolver = {.arch = fg_arch_of_host(),
-					     .lines = options->lines},
+				.resolver = {.arch = fg_arch_of_host(), .lines = options->lines},
 				.offsets = options->offsets},
 	};
 	fg_status status =

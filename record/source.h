@@ -1,9 +1,9 @@
 /* Where a recording's records come from.
  *
- * A source watches a target, and gives its samples and the side-band records that are needed to read
- * them: mappings, names, forks, exits and, under --wall, context switches. What follows it knows only
- * fg_record. To add one, put an fg_source first in a struct of your own, fill in an fg_source_ops,
- * and open it in record/recording.c. Every call is made on the draining thread. */
+ * A source watches a target, and gives its samples and the side-band records that are needed to
+ * read them: mappings, names, forks, exits and, under --wall, context switches. What follows it
+ * knows only fg_record. To add one, put an fg_source first in a struct of your own, fill in an
+ * fg_source_ops, and open it in record/recording.c. Every call is made on the draining thread. */
 #ifndef FG_RECORD_SOURCE_H
 #define FG_RECORD_SOURCE_H
 

@@ -39,8 +39,10 @@ static uint64_t samples_lost_in_rings(const fg_summary *summary)
 	if (!summary->sampling.wall)
 		return counts->lost_samples;
 	uint64_t period = clock_period(&summary->sampling);
-	uint64_t seen = summary->score.weight + summary->score.left_out + summary->dropped_samples * period;
-	uint64_t room = summary->counts.cpu_time > seen ? (summary->counts.cpu_time - seen) / period : 0;
+	uint64_t seen =
+		summary->score.weight + summary->score.left_out + summary->dropped_samples * period;
+	uint64_t room =
+		summary->counts.cpu_time > seen ? (summary->counts.cpu_time - seen) / period : 0;
 
 	return counts->lost_samples < room ? counts->lost_samples : room;
 }
@@ -138,9 +140,10 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 			"%.1f%% of the stacks are truncated: they are deeper than the %" PRIu64
 			" bytes that a sample copies. %s",
 			share, summary->limits.stack_copy_size,
-			summary->limits.short_of_locked_memory ? "Raise `ulimit -l` to copy more"
-							: "Their inner frames are right: draw them "
-							  "with fg-render --reverse");
+			summary->limits.short_of_locked_memory
+				? "Raise `ulimit -l` to copy more"
+				: "Their inner frames are right: draw them "
+				  "with fg-render --reverse");
 	else if (worst == &ends[FG_STACK_MISSING_PAGE])
 		fg_note(notes,
 			"%.1f%% of the stacks are truncated: the kernel's copy ends at an "

@@ -85,7 +85,8 @@ static fg_status add(fg_target *target, pid_t id, bool is_thread, fg_error *erro
 	return FG_OK;
 }
 
-fg_status fg_target_open(fg_target *target, const fg_target_options *options, char **command, bool output_to_stderr, fg_error *error)
+fg_status fg_target_open(fg_target *target, const fg_target_options *options, char **command,
+			 bool output_to_stderr, fg_error *error)
 {
 	fg_status status = FG_OK;
 
@@ -132,7 +133,8 @@ uint64_t fg_target_system_time(const fg_target *target, uint64_t cpu_time)
 
 	if (target->kind == FG_TARGET_COMMAND)
 		return target->program.ended ? fg_program_system_time(&target->program) : cpu_time;
-	for (const fg_target_process *p = target->processes; p < target->processes + target->count; p++)
+	for (const fg_target_process *p = target->processes; p < target->processes + target->count;
+	     p++)
 		if (p->system_time > p->first_system_time)
 			total += p->system_time - p->first_system_time;
 	return total;

@@ -33,7 +33,7 @@ typedef struct fg_target_process {
 /* Set `kind`, and the rest to zero. */
 typedef struct fg_target {
 	fg_target_kind kind;
-	fg_program program; /* The command. */
+	fg_program program;	      /* The command. */
 	fg_target_process *processes; /* None for a command. Whole processes come first. */
 	size_t count, capacity;
 	uint64_t next_look;
@@ -41,7 +41,8 @@ typedef struct fg_target {
 
 /* Finds the processes, or forks the command and holds it before exec. Close the target even after a
  * failure. */
-fg_status fg_target_open(fg_target *target, const fg_target_options *options, char **command, bool output_to_stderr, fg_error *error);
+fg_status fg_target_open(fg_target *target, const fg_target_options *options, char **command,
+			 bool output_to_stderr, fg_error *error);
 void fg_target_close(fg_target *target);
 
 /* Cheap enough to ask often, at the price of an answer that may be a little old. */

@@ -109,7 +109,8 @@ static void write_wait(void *context, const fg_wait *wait)
 static bool resolve(fg_transcriber *transcriber, const fg_record *record)
 {
 	fg_resolver *resolver = &transcriber->resolver;
-	const bool resolved = fg_resolver_unwind(resolver, record) && fg_resolver_name(resolver, record);
+	const bool resolved =
+		fg_resolver_unwind(resolver, record) && fg_resolver_name(resolver, record);
 
 	transcriber->out->failed |= !resolved;
 	return resolved;

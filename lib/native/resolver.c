@@ -45,7 +45,8 @@ static bool is_in_exec_or_exit(fg_resolver *resolver, fg_addresses kernel_chain)
 	const char *module;
 
 	for (size_t i = 0; i < kernel_chain.count; i++) {
-		const char *name = find_in_kernel(resolver, kernel_chain.items[i] - (i > 0), &module);
+		const char *name =
+			find_in_kernel(resolver, kernel_chain.items[i] - (i > 0), &module);
 
 		if (name && fg_kernel_is_in_transition(name))
 			return true;
@@ -116,13 +117,14 @@ bool fg_resolver_unwind(fg_resolver *resolver, const fg_record *record)
 	const fg_perf_sample *sample = &record->sample;
 	fg_user_stack *stack = &resolver->stack;
 
-	if (!fg_unwind(resolver->arch, fg_tasks_space(&resolver->tasks, record->pid), sample, stack))
+	if (!fg_unwind(resolver->arch, fg_tasks_space(&resolver->tasks, record->pid), sample,
+		       stack))
 		return false;
 	if (sample->kernel_chain_cut) {
 		stack->count = 0;
 		stack->end = FG_STACK_TOO_DEEP;
 	} else if (stack->end != FG_STACK_WHOLE && (sample->stack_size == 0 || stack->count <= 1) &&
-	    is_in_exec_or_exit(resolver, sample->kernel_chain)) {
+		   is_in_exec_or_exit(resolver, sample->kernel_chain)) {
 		stack->count = 0;
 		stack->end = FG_STACK_WHOLE;
 	}
@@ -142,12 +144,14 @@ bool fg_resolver_name(fg_resolver *resolver, const fg_record *record)
 	return whole;
 }
 
-bool fg_resolver_name_address(fg_resolver *resolver, const fg_record *record, uint64_t address, bool in_kernel)
+bool fg_resolver_name_address(fg_resolver *resolver, const fg_record *record, uint64_t address,
+			      bool in_kernel)
 {
 	resolver->count = 0;
 	if (in_kernel)
 		return push_kernel_frame(resolver, address, false);
-	const fg_native_frame frame = fg_frame_at(fg_tasks_space(&resolver->tasks, record->pid), address, true);
+	const fg_native_frame frame =
+		fg_frame_at(fg_tasks_space(&resolver->tasks, record->pid), address, true);
 
 	return push_user_frame(resolver, record, &frame);
 }

@@ -34,12 +34,12 @@ typedef const char *fg_kernel_lookup(void *kernel, uint64_t address, const char 
 /* Set the first group of fields, and the rest to zero. */
 typedef struct fg_resolver {
 	const fg_arch *arch; /* NULL to take the kernel's walk of the frame pointers. */
-	fg_jit *jit; /* Borrowed; may be NULL. */
+	fg_jit *jit;	     /* Borrowed; may be NULL. */
 	fg_kernel_lookup *find_in_kernel; /* NULL if the recorded kernel is the running one. */
 	void *kernel;
 	bool lines;
 
-	fg_user_stack stack; /* From the last unwinding. */
+	fg_user_stack stack;	/* From the last unwinding. */
 	fg_named_frame *frames; /* From the last naming, leaf first. */
 	size_t count, capacity;
 
@@ -59,7 +59,8 @@ bool fg_resolver_name(fg_resolver *resolver, const fg_record *record);
 
 /* The same for one instruction of the sample. For a caller, give the byte before the return
  * address. */
-bool fg_resolver_name_address(fg_resolver *resolver, const fg_record *record, uint64_t address, bool in_kernel);
+bool fg_resolver_name_address(fg_resolver *resolver, const fg_record *record, uint64_t address,
+			      bool in_kernel);
 void fg_resolver_free(fg_resolver *resolver);
 
 #endif

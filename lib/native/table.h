@@ -14,17 +14,17 @@
 
 /* Adds an item whose field `key` is `value`, and whose other fields are zero. Sets `item` to it, or
  * to NULL if memory ran out. */
-#define FG_TABLE_ADD_NEW(head, key, value, item) \
-	do { \
-		(item) = calloc(1, sizeof *(item)); \
-		if (!(item)) \
-			break; \
-		(item)->key = (value); \
-		HASH_ADD(hh, head, key, sizeof(item)->key, item); \
-		if (!FG_TABLE_HOLDS(item)) { \
-			free(item); \
-			(item) = NULL; \
-		} \
+#define FG_TABLE_ADD_NEW(head, key, value, item)                                                   \
+	do {                                                                                       \
+		(item) = calloc(1, sizeof *(item));                                                \
+		if (!(item))                                                                       \
+			break;                                                                     \
+		(item)->key = (value);                                                             \
+		HASH_ADD(hh, head, key, sizeof(item)->key, item);                                  \
+		if (!FG_TABLE_HOLDS(item)) {                                                       \
+			free(item);                                                                \
+			(item) = NULL;                                                             \
+		}                                                                                  \
 	} while (0)
 
 /* Empties the table, and passes each item to `release`. */

@@ -31,7 +31,9 @@ void fg_perf_names_start(fg_perf_names *names, fg_builder *builder, const fg_per
 
 	*names = (fg_perf_names){
 		.builder = builder,
-		.resolver = {.find_in_kernel = fg_perf_kernel_find, .kernel = &names->kernel, .lines = options->lines},
+		.resolver = {.find_in_kernel = fg_perf_kernel_find,
+			     .kernel = &names->kernel,
+			     .lines = options->lines},
 		.binaries = {.facts = facts,
 			     .symfs = options->symfs,
 			     .lines = options->lines,

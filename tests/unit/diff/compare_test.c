@@ -4,14 +4,18 @@
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/unit.h"
 
-enum { ROUNDS = 5 };
+enum {
+	ROUNDS = 5
+};
 
 static void start(fg_runs *runs, const fg_diff_options *options)
 {
 	static const fg_transform_options none = {0};
 	fg_error error;
 
-	assert_int_equal(fg_runs_start(runs, options, &none, (size_t)2 * ROUNDS, (fg_notes){0}, &error), FG_OK);
+	assert_int_equal(
+		fg_runs_start(runs, options, &none, (size_t)2 * ROUNDS, (fg_notes){0}, &error),
+		FG_OK);
 }
 
 /* `lex` takes twice as long after. The sides take turns to go first. */
@@ -35,7 +39,8 @@ static fg_buffer judge(fg_comparison *comparison, fg_runs *runs, bool is_last)
 	fg_buffer report = {0};
 	fg_error error;
 
-	assert_int_equal(fg_compare(comparison, runs, &(fg_render_options){0}, is_last, &error), FG_OK);
+	assert_int_equal(fg_compare(comparison, runs, &(fg_render_options){0}, is_last, &error),
+			 FG_OK);
 	fg_report_write_json(&report, comparison, 0);
 	return report;
 }

@@ -75,7 +75,8 @@ PROPERTY(a_profile_diffed_with_itself_is_unchanged_and_passes_the_gate)
 		add_run(&runs, (int)(run % 2), &list);
 		shuffle(d, list.items, list.count, sizeof *list.items);
 	}
-	MUST(fg_compare(&comparison, &runs, &(fg_render_options){.exact = roll(d, 2)}, true, &error));
+	MUST(fg_compare(&comparison, &runs, &(fg_render_options){.exact = roll(d, 2)}, true,
+			&error));
 	assert_unchanged(runs.pair);
 	assert_unchanged(comparison.profile);
 	assert_int_equal(comparison.regression_count, 0);

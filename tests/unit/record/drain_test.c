@@ -31,7 +31,8 @@ typedef struct outcome {
 
 static fg_ring make_ring(bench *b, int cpu, int kind)
 {
-	return (fg_ring){.fd = -1, .control = &b->controls[cpu][kind],
+	return (fg_ring){.fd = -1,
+			 .control = &b->controls[cpu][kind],
 			 .data = (const uint8_t *)b->data[cpu][kind],
 			 .size = RING_SIZE};
 }

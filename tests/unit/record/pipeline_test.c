@@ -15,7 +15,10 @@
 #define KERNEL_START UINT64_C(0xffff0000)
 
 /* Above the kernel's highest id, so that no real process is looked at. */
-enum { PARENT = 5000001, CHILD };
+enum {
+	PARENT = 5000001,
+	CHILD
+};
 
 static const char *find_in_kernel(void *kernel, uint64_t address, const char **module)
 {
@@ -77,16 +80,20 @@ static void add_exec(fg_replay *replay, uint32_t pid, uint64_t milliseconds, con
 
 	snprintf(exec.comm, sizeof exec.comm, "%s", strrchr(path, '/') + 1);
 	add(replay, pid, milliseconds, exec);
-	add(replay, pid, milliseconds, (fg_record){FG_RECORD_MAP, .map = {0x1000, 0x2000, .path = path}});
+	add(replay, pid, milliseconds,
+	    (fg_record){FG_RECORD_MAP, .map = {0x1000, 0x2000, .path = path}});
 }
 
 /* `in_kernel` is 0 for a sample in user code. */
-static void add_sample(fg_replay *replay, fg_record_kind kind, uint32_t pid, uint64_t milliseconds, uint64_t in_kernel)
+static void add_sample(fg_replay *replay, fg_record_kind kind, uint32_t pid, uint64_t milliseconds,
+		       uint64_t in_kernel)
 {
 	const uint64_t pc = 0x1234;
 
 	add(replay, pid, milliseconds,
-	    (fg_record){kind, .sample = {.period = kind == FG_RECORD_SAMPLE ? MILLISECOND : 1, .kernel_chain = {&in_kernel, in_kernel != 0}, .user_chain = {&pc, 1}}});
+	    (fg_record){kind, .sample = {.period = kind == FG_RECORD_SAMPLE ? MILLISECOND : 1,
+					 .kernel_chain = {&in_kernel, in_kernel != 0},
+					 .user_chain = {&pc, 1}}});
 }
 
 TEST(a_sample_is_read_with_the_mappings_of_its_time_whenever_they_arrive)
@@ -178,10 +185,16 @@ __attribute__((noinline)) static bool capture_own_stack(fg_replay *replay)
 	for (int i = 0; size > 0 && i < __builtin_popcountll(arch->sampled_mask); i++) {
 		const unsigned number = arch->dwarf_numbers[i];
 
-		registers[i] = number == arch->pc ? values[0] : number == arch->sp ? values[1] : number == arch->fp ? values[2] : 0;
+		registers[i] = number == arch->pc   ? values[0]
+			       : number == arch->sp ? values[1]
+			       : number == arch->fp ? values[2]
+						    : 0;
 	}
 	fg_replay_capture(replay, &(fg_record){FG_RECORD_SAMPLE, pid, pid, fg_clock_now(),
-		.sample = {.period = 1, .registers = registers, .stack = stack, .stack_size = size}});
+					       .sample = {.period = 1,
+							  .registers = registers,
+							  .stack = stack,
+							  .stack_size = size}});
 	return size > 0;
 }
 
@@ -190,13 +203,15 @@ __attribute__((noinline)) static void expect_own_stack(fg_replay *replay, const 
 {
 	const bool captured = capture_own_stack(replay);
 	fg_buffer text = play(replay, false);
-	const char *const expected[] = {"pipeline_test ", " capture_own_stack", " expect_own_stack", test, " _start"};
+	const char *const expected[] = {"pipeline_test ", " capture_own_stack", " expect_own_stack",
+					test, " _start"};
 	const char *rest = fg_buffer_text(&text);
 
 	for (size_t i = 0; captured && i < sizeof expected / sizeof *expected; i++) {
 		rest = strstr(rest, expected[i]);
 		if (!rest || strstr(rest, FG_TRUNCATED))
-			fail_msg("expected a whole stack with %s, but got: %s", expected[i], fg_buffer_text(&text));
+			fail_msg("expected a whole stack with %s, but got: %s", expected[i],
+				 fg_buffer_text(&text));
 	}
 	fg_buffer_free(&text);
 	if (!captured) {
@@ -226,7 +241,8 @@ TEST(after_side_band_records_are_lost_the_process_is_read_again)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_sample_is_read_with_the_mappings_of_its_time_whenever_they_arrive),
+		cmocka_unit_test(
+			a_sample_is_read_with_the_mappings_of_its_time_whenever_they_arrive),
 		cmocka_unit_test(a_thread_that_is_exiting_has_no_user_frames_and_is_not_truncated),
 		cmocka_unit_test(a_wait_has_the_stack_of_its_switch_and_its_exact_length),
 		cmocka_unit_test(a_captured_stack_is_unwound_to_its_root_and_named),

@@ -12,7 +12,8 @@ static void collect(void *text, const char *message)
 /* A second of CPU time, all of it in whole stacks. */
 static fg_summary flawless(void)
 {
-	fg_summary summary = {.sampling = {.frequency = 1000}, .counts.cpu_time = 1000 * MILLISECOND};
+	fg_summary summary = {.sampling = {.frequency = 1000},
+			      .counts.cpu_time = 1000 * MILLISECOND};
 	fg_error error;
 
 	assert_int_equal(fg_event_parse("cpu-clock", &summary.sampling.event, &error), FG_OK);

@@ -38,7 +38,8 @@ void fg_replay_capture(void *context, const fg_record *record)
 		sample->stack = keep(replay, sample->stack, sample->stack_size);
 	}
 	if (fg_record_has_stack(record) && sample->registers)
-		sample->registers = keep(replay, sample->registers, FG_REPLAY_REGISTERS * sizeof(uint64_t));
+		sample->registers =
+			keep(replay, sample->registers, FG_REPLAY_REGISTERS * sizeof(uint64_t));
 	assert_true(FG_RESERVE(replay->records, replay->capacity, replay->count + 1));
 	replay->records[replay->count++] = copy;
 }
@@ -90,7 +91,8 @@ static void release(fg_source *source)
 fg_replay *fg_replay_new(void)
 {
 	/* The first round is what was running at the start. There are no descriptors. */
-	static const fg_source_ops ops = {.start = drain, .drain = drain, .stop = stop, .close = release};
+	static const fg_source_ops ops = {
+		.start = drain, .drain = drain, .stop = stop, .close = release};
 	fg_replay *replay = test_calloc(1, sizeof *replay);
 
 	replay->source.ops = &ops;
