@@ -80,7 +80,7 @@ static fg_status follow(attachment *a, const fg_target_process *process, pid_t t
 static fg_status follow_new_threads(attachment *a, const fg_target_process *process,
 				    fg_error *error)
 {
-	fg_following how = process->only_thread ? FG_FOLLOW_CHANGES : FG_FOLLOW_FAMILY;
+	fg_following how = process->only_thread ? FG_FOLLOW_SIDE_BAND : FG_FOLLOW_FAMILY;
 	const int cause = fg_procfs_list_threads(process->pid, &a->listed);
 	fg_status status = FG_OK;
 

@@ -115,7 +115,7 @@ static uint64_t own_cpu_time(void)
 static bool has_sample(fg_sampler *sampler)
 {
 	for (size_t i = 0; i < sampler->cpu_count; i++)
-		if (fg_ring_begin(&sampler->cpus[i].samples) > 0)
+		if (fg_ring_begin(&sampler->cpus[i].rings[FG_RING_SAMPLES]) > 0)
 			return true;
 	return false;
 }
@@ -171,8 +171,8 @@ static void tell_sampler(fg_buffer *out, const fg_sampler *sampler)
 	else
 		say(out, "kernel frames", "yes");
 	say(out, "locked memory", "%zu KiB of buffer on each of %zu CPUs; %u bytes of each stack%s",
-	    sampler->cpus[0].samples.size / 1024, sampler->cpu_count,
-	    sampler->sample_attr.sample_stack_user,
+	    sampler->cpus[0].rings[FG_RING_SAMPLES].size / 1024, sampler->cpu_count,
+	    sampler->attrs[FG_RING_SAMPLES].sample_stack_user,
 	    sampler->short_of_locked_memory
 		    ? "\nAllow more with `ulimit -l 65536` (Docker: --ulimit memlock=-1)"
 		    : "");

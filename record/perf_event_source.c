@@ -7,10 +7,6 @@
 #include "lib/base/clock.h"
 #include "record/attach.h"
 
-enum {
-	RINGS_PER_CPU = 3
-};
-
 /* One pass over the rings. */
 typedef struct pass {
 	fg_perf_event_source *perf;
@@ -19,20 +15,19 @@ typedef struct pass {
 	uint64_t last_time; /* Of the last record that was passed on. */
 } pass;
 
-static void take_record(pass *p, const struct perf_event_header *header,
-			const struct perf_event_attr *attr, uint64_t *lost)
+static void take_record(pass *p, const struct perf_event_header *header, fg_ring_role role)
 {
 	fg_perf_event_source *perf = p->perf;
 	fg_record record;
 
-	if (!fg_record_decode(attr, header, &record)) {
-		++*lost;
+	if (!fg_record_decode(&perf->sampler.attrs[role], header, &record)) {
+		perf->lost[role]++;
 	} else if (record.kind == FG_RECORD_LOST) {
-		*lost += record.lost;
+		perf->lost[role] += record.lost;
 	} else if (record.kind == FG_RECORD_THROTTLE) {
-		perf->seen.throttles++;
+		perf->throttles++;
 	} else if (record.kind != FG_RECORD_OTHER) {
-		if (attr == &perf->sampler.switch_attr)
+		if (role == FG_RING_SWITCHES)
 			record.kind = FG_RECORD_ASLEEP;
 		perf->switch_budget.switches +=
 			record.kind == FG_RECORD_SWITCH && record.switched != FG_SWITCH_IN;
@@ -44,29 +39,28 @@ static void take_record(pass *p, const struct perf_event_header *header,
 }
 
 /* Returns how many bytes of the ring were free. */
-static size_t empty_ring(pass *p, fg_ring *ring, const struct perf_event_attr *attr, uint64_t *lost)
+static size_t empty_ring(pass *p, size_t cpu, fg_ring_role role)
 {
+	fg_ring *ring = &p->perf->sampler.cpus[cpu].rings[role];
 	const size_t room = ring->size - fg_ring_begin(ring);
+	const struct perf_event_header *next;
 
 	p->last_time = 0;
-	for (const struct perf_event_header *next; (next = fg_ring_next(ring, p->perf->scratch));)
-		take_record(p, next, attr, lost);
+	while ((next = fg_ring_next(ring, p->perf->scratch)))
+		take_record(p, next, role);
 	return room;
 }
 
 static void empty_side_band_rings(pass *p)
 {
-	fg_sampler *sampler = &p->perf->sampler;
-	uint64_t *lost = &p->perf->seen.lost_side_band;
-	const uint64_t lost_before = *lost;
+	const uint64_t lost_before = p->perf->lost[FG_RING_SIDE_BAND];
 	uint64_t missed_from = UINT64_MAX;
 
 	/* The kernel tells of a loss only with the next record, which may never come. */
-	for (size_t i = 0; i < sampler->cpu_count; i++)
-		if (empty_ring(p, &sampler->cpus[i].changes, &sampler->change_attr, lost) <
-		    PATH_MAX)
+	for (size_t cpu = 0; cpu < p->perf->sampler.cpu_count; cpu++)
+		if (empty_ring(p, cpu, FG_RING_SIDE_BAND) < PATH_MAX)
 			missed_from = MIN(missed_from, p->last_time);
-	if (*lost > lost_before)
+	if (p->perf->lost[FG_RING_SIDE_BAND] > lost_before)
 		missed_from = 0;
 	if (missed_from != UINT64_MAX)
 		p->sink(p->context, &(fg_record){.kind = FG_RECORD_LOST, .time = missed_from});
@@ -74,26 +68,23 @@ static void empty_side_band_rings(pass *p)
 
 static bool empty_rings(fg_perf_event_source *perf, fg_record_sink *sink, void *context)
 {
-	fg_sampler *sampler = &perf->sampler;
-	const struct perf_event_attr *attr = &sampler->sample_attr;
-	fg_source_counts *seen = &perf->seen;
+	const fg_source_limits *limits = &perf->source.limits;
+	const struct perf_event_header *next;
 	pass p = {perf, sink, context, 0};
 
 	empty_side_band_rings(&p);
-	seen->buffer_was_full = false;
-	for (size_t i = 0; i < sampler->cpu_count; i++)
-		if (empty_ring(&p, &sampler->cpus[i].samples, attr, &seen->lost_samples) <
-		    attr->sample_stack_user)
-			seen->buffer_was_full = true;
+	perf->ring_was_full = false;
+	for (size_t cpu = 0; cpu < perf->sampler.cpu_count; cpu++)
+		perf->ring_was_full |=
+			empty_ring(&p, cpu, FG_RING_SAMPLES) < limits->stack_copy_size;
 	/* What is lost here shows as waits without a stack. */
-	for (size_t i = 0; sampler->switch_ring_size && i < sampler->cpu_count; i++)
-		empty_ring(&p, &sampler->cpus[i].switches, &sampler->switch_attr, &(uint64_t){0});
+	for (size_t cpu = 0; limits->samples_switches && cpu < perf->sampler.cpu_count; cpu++)
+		empty_ring(&p, cpu, FG_RING_SWITCHES);
 
 	const bool is_complete = fg_relief_begin(&perf->relief);
 
-	for (const struct perf_event_header *next;
-	     (next = fg_relief_next(&perf->relief, perf->scratch));)
-		take_record(&p, next, attr, &seen->lost_samples);
+	while ((next = fg_relief_next(&perf->relief, perf->scratch)))
+		take_record(&p, next, FG_RING_SAMPLES);
 	return is_complete;
 }
 
@@ -107,17 +98,15 @@ static bool start(fg_source *source, fg_record_sink *sink, void *context)
 	fg_relief_staff(&perf->relief, &perf->sampler, perf->tasks);
 	fg_sampler_start(&perf->sampler);
 	return fg_attach_describe(perf->target, source->attached_at,
-				  perf->sampler.sample_attr.context_switch, sink, context);
+				  perf->sampler.attrs[FG_RING_SAMPLES].context_switch, sink,
+				  context);
 }
 
 static int descriptor(const fg_source *source, size_t index)
 {
 	const fg_sampler *sampler = &((const fg_perf_event_source *)source)->sampler;
-	const fg_cpu_rings *cpu = &sampler->cpus[index / RINGS_PER_CPU];
-	const int all[RINGS_PER_CPU] = {cpu->samples.fd, cpu->changes.fd,
-					sampler->switch_ring_size ? cpu->switches.fd : -1};
 
-	return all[index % RINGS_PER_CPU];
+	return sampler->cpus[index / FG_RING_ROLES].rings[index % FG_RING_ROLES].fd;
 }
 
 static bool drain(fg_source *source, fg_record_sink *sink, void *context)
@@ -138,10 +127,10 @@ static fg_source_counts stop(fg_source *source, fg_record_sink *sink, void *cont
 
 	fg_relief_stop(&perf->relief);
 	empty_rings(perf, sink, context);
-	counts.lost_samples = MAX(counts.lost_samples, perf->seen.lost_samples);
-	counts.lost_side_band = MAX(counts.lost_side_band, perf->seen.lost_side_band);
-	counts.throttles = perf->seen.throttles;
-	counts.buffer_was_full = perf->seen.buffer_was_full;
+	counts.lost_samples = MAX(counts.lost_samples, perf->lost[FG_RING_SAMPLES]);
+	counts.lost_side_band = MAX(counts.lost_side_band, perf->lost[FG_RING_SIDE_BAND]);
+	counts.throttles = perf->throttles;
+	counts.buffer_was_full = perf->ring_was_full;
 	return counts;
 }
 
@@ -173,11 +162,11 @@ fg_status fg_perf_event_source_open(const fg_sampling *sampling, const fg_target
 	perf->target = target;
 	perf->source = (fg_source){
 		.ops = &fg_perf_event_source_ops,
-		.limits = {.stack_copy_size = sampler->sample_attr.sample_stack_user,
+		.limits = {.stack_copy_size = sampler->attrs[FG_RING_SAMPLES].sample_stack_user,
 			   .kernel_denied = sampler->kernel_denied,
 			   .short_of_locked_memory = sampler->short_of_locked_memory,
 			   .samples_switches = sampler->switch_ring_size > 0},
-		.descriptor_count = RINGS_PER_CPU * sampler->cpu_count,
+		.descriptor_count = FG_RING_ROLES * sampler->cpu_count,
 		.attached_at = launches ? 0 : fg_clock_now(),
 	};
 	*source = &perf->source;

@@ -17,7 +17,8 @@ typedef struct fg_perf_event_source {
 	size_t tasks; /* About how many threads the program has. */
 	fg_relief relief;
 	fg_switch_budget switch_budget;
-	fg_source_counts seen; /* The losses that the rings have reported. */
+	uint64_t lost[FG_RING_ROLES], throttles; /* As the rings have reported them. */
+	bool ring_was_full;
 	uint64_t scratch[FG_LARGEST_RECORD / sizeof(uint64_t)];
 } fg_perf_event_source;
 

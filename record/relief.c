@@ -81,7 +81,7 @@ static void *relieve(void *context)
 	for (size_t turns = ++relief->started; poll(&stop, 1, (int)turns * TURN_MILLISECONDS) <= 0;
 	     turns = relief->count) {
 		for (size_t i = 0; i < sampler->cpu_count; i++) {
-			fg_ring *ring = &sampler->cpus[i].samples;
+			fg_ring *ring = &sampler->cpus[i].rings[FG_RING_SAMPLES];
 
 			/* The draining thread was woken at a quarter. */
 			if (fg_ring_used(ring) > ring->size / 3)

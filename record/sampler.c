@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,16 +24,9 @@
 #define DEEPEST_CHAIN 127
 #define READ_LOST (1U << 4) /* PERF_FORMAT_LOST, which older headers lack. */
 
-typedef enum event_role {
-	CHANGES,
-	SWITCHES,
-	SAMPLES,
-	ROLE_COUNT,
-} event_role;
-
 typedef struct fg_followed {
 	int fd;
-	event_role role;
+	fg_ring_role role;
 } followed;
 
 void fg_sampling_limit_rate(fg_sampling *sampling, uint64_t limit, const fg_notes *notes)
@@ -57,9 +51,10 @@ static void describe_events(fg_sampler *sampler, const fg_sampling *sampling, bo
 {
 	const fg_arch *arch = fg_arch_of_host();
 	long deepest = fg_kernel_setting("perf_event_max_stack", 0);
-	struct perf_event_attr *samples = &sampler->sample_attr, *changes = &sampler->change_attr;
+	struct perf_event_attr *samples = &sampler->attrs[FG_RING_SAMPLES];
+	struct perf_event_attr *side_band = &sampler->attrs[FG_RING_SIDE_BAND];
 
-	*samples = *changes = (struct perf_event_attr){
+	*samples = *side_band = (struct perf_event_attr){
 		.size = sizeof *samples,
 		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU,
 		.read_format = READ_LOST,
@@ -72,11 +67,12 @@ static void describe_events(fg_sampler *sampler, const fg_sampling *sampling, bo
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
 	};
-	changes->type = PERF_TYPE_SOFTWARE;
-	changes->config = PERF_COUNT_SW_TASK_CLOCK;
-	changes->exclude_kernel = 1; /* A clock counts the kernel's time all the same. */
-	changes->mmap = changes->mmap2 = changes->comm = changes->comm_exec = changes->task = 1;
-	changes->wakeup_watermark = 1; /* A binary must be opened before it can be deleted. */
+	side_band->type = PERF_TYPE_SOFTWARE;
+	side_band->config = PERF_COUNT_SW_TASK_CLOCK;
+	side_band->exclude_kernel = 1; /* A clock counts the kernel's time all the same. */
+	side_band->mmap = side_band->mmap2 = side_band->comm = side_band->comm_exec =
+		side_band->task = 1;
+	side_band->wakeup_watermark = 1; /* A binary must be opened before it can be deleted. */
 
 	samples->type = sampling->event.type;
 	samples->config = sampling->event.config;
@@ -101,12 +97,12 @@ static void describe_events(fg_sampler *sampler, const fg_sampling *sampling, bo
 	}
 }
 
-/* A wait's stack ends at the system call, whether it comes from here or from a look. */
+/* Kernel frames are left out, as they are when a blocked thread's stack is read from outside. */
 static void describe_switches(fg_sampler *sampler)
 {
-	struct perf_event_attr *switches = &sampler->switch_attr;
+	struct perf_event_attr *switches = &sampler->attrs[FG_RING_SWITCHES];
 
-	*switches = sampler->sample_attr;
+	*switches = sampler->attrs[FG_RING_SAMPLES];
 	switches->config = PERF_COUNT_SW_CONTEXT_SWITCHES;
 	switches->sample_period = 1;
 	switches->context_switch = switches->exclude_user = switches->exclude_kernel = 0;
@@ -114,68 +110,47 @@ static void describe_switches(fg_sampler *sampler)
 	switches->wakeup_watermark = sampler->switch_ring_size / 4;
 }
 
-static int open_event(const fg_sampler *sampler, const struct perf_event_attr *wanted, pid_t pid,
-		      int cpu)
+static int open_event(const fg_sampler *sampler, struct perf_event_attr attr, pid_t pid, int cpu)
 {
-	struct perf_event_attr attr = *wanted;
-
 	attr.config = fg_pmu_config(fg_pmus_of_cpu(&sampler->pmus, cpu), attr.type, attr.config);
 	return (int)syscall(SYS_perf_event_open, &attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-static int map_ring(fg_ring *ring, int fd, size_t size, bool *while_mapping)
-{
-	*ring = (fg_ring){.fd = fd};
-	*while_mapping = ring->fd >= 0;
-	if (ring->fd < 0)
-		return errno;
-	int failure = fg_ring_map(ring, size);
-
-	if (failure)
-		fg_ring_close(ring);
-	return failure;
-}
-
 static void close_rings(fg_sampler *sampler)
 {
-	for (size_t i = 0; sampler->cpus && i < sampler->cpu_count; i++) {
-		fg_ring_close(&sampler->cpus[i].samples);
-		fg_ring_close(&sampler->cpus[i].changes);
-		if (sampler->cpus[i].switches.control)
-			fg_ring_close(&sampler->cpus[i].switches);
-	}
+	for (size_t i = 0; sampler->cpus && i < sampler->cpu_count; i++)
+		for (fg_ring_role role = 0; role < FG_RING_ROLES; role++)
+			if (sampler->cpus[i].rings[role].fd >= 0)
+				fg_ring_close(&sampler->cpus[i].rings[role]);
 	sampler->cpu_count = 0;
 }
 
+/* Returns 0 or an errno. */
 static int open_rings(fg_sampler *sampler, pid_t pid, const fg_cpu_list *cpus, size_t size,
 		      bool *while_mapping)
 {
-	size_t changes_size = size / 8 < 256 * KIB ? size / 8 : 256 * KIB;
+	/* A refusal of the switches is met by doing without them, so they are tried last. */
+	static const fg_ring_role order[] = {FG_RING_SAMPLES, FG_RING_SIDE_BAND, FG_RING_SWITCHES};
+	const size_t sizes[] = {
+		[FG_RING_SAMPLES] = size,
+		[FG_RING_SIDE_BAND] = MAX(MIN(size / 8, 256 * KIB), (size_t)getpagesize()),
+		[FG_RING_SWITCHES] = sampler->switch_ring_size,
+	};
 	int failure = 0;
 
-	if (changes_size < (size_t)getpagesize())
-		changes_size = (size_t)getpagesize();
-	for (size_t i = 0; i < cpus->count && !failure; i++) {
-		fg_cpu_rings *rings = &sampler->cpus[sampler->cpu_count];
-		int cpu = cpus->numbers[i];
+	while (sampler->cpu_count < cpus->count && !failure) {
+		fg_cpu_rings *cpu = &sampler->cpus[sampler->cpu_count];
 
-		*rings = (fg_cpu_rings){.number = cpu};
-		failure = map_ring(&rings->samples,
-				   open_event(sampler, &sampler->sample_attr, pid, cpu), size,
-				   while_mapping);
-		if (failure)
-			break;
-		failure = map_ring(&rings->changes,
-				   open_event(sampler, &sampler->change_attr, pid, cpu),
-				   changes_size, while_mapping);
-		if (failure)
-			fg_ring_close(&rings->samples);
-		else
-			sampler->cpu_count++;
-		if (!failure && sampler->switch_ring_size)
-			failure = map_ring(&rings->switches,
-					   open_event(sampler, &sampler->switch_attr, pid, cpu),
-					   sampler->switch_ring_size, while_mapping);
+		*cpu = (fg_cpu_rings){{{.fd = -1}, {.fd = -1}, {.fd = -1}},
+				      cpus->numbers[sampler->cpu_count]};
+		sampler->cpu_count++;
+		for (size_t i = 0; i < FG_RING_ROLES && sizes[order[i]] && !failure; i++) {
+			fg_ring *ring = &cpu->rings[order[i]];
+
+			ring->fd = open_event(sampler, sampler->attrs[order[i]], pid, cpu->number);
+			*while_mapping = ring->fd >= 0;
+			failure = ring->fd < 0 ? errno : fg_ring_map(ring, sizes[order[i]]);
+		}
 	}
 	if (failure)
 		close_rings(sampler);
@@ -208,10 +183,10 @@ static uint32_t stack_copy_size(const fg_sampling *sampling, size_t ring_size)
 	return (uint32_t)size;
 }
 
-/* Asks for less, where that could turn this refusal around. */
+/* Asks for less, where the kernel might then agree. False if there is nothing left to give up. */
 static bool concede(fg_sampler *sampler, const fg_refusal *refusal, size_t *ring_size)
 {
-	struct perf_event_attr *samples = &sampler->sample_attr;
+	struct perf_event_attr *samples = &sampler->attrs[FG_RING_SAMPLES];
 	int cause = refusal->error_number;
 
 	if (refusal->while_mapping && sampler->switch_ring_size > *ring_size) {
@@ -235,7 +210,7 @@ static bool concede(fg_sampler *sampler, const fg_refusal *refusal, size_t *ring
 		return true;
 	}
 	if (cause == EINVAL && samples->read_format) {
-		samples->read_format = sampler->change_attr.read_format = 0;
+		samples->read_format = sampler->attrs[FG_RING_SIDE_BAND].read_format = 0;
 		return true;
 	}
 	if (sampler->switch_ring_size) {
@@ -266,8 +241,9 @@ static fg_status open_on(fg_sampler *sampler, const fg_sampling *sampling, pid_t
 		sampler->switch_ring_size =
 			cpus->count <= 8 && ring_size < 16 * MIB ? 16 * MIB : ring_size;
 	do {
-		sampler->sample_attr.sample_stack_user = stack_copy_size(sampling, ring_size);
-		sampler->sample_attr.wakeup_watermark = ring_size / 4;
+		sampler->attrs[FG_RING_SAMPLES].sample_stack_user =
+			stack_copy_size(sampling, ring_size);
+		sampler->attrs[FG_RING_SAMPLES].wakeup_watermark = ring_size / 4;
 		describe_switches(sampler);
 		sampler->short_of_locked_memory = ring_size < MIB;
 		refusal.error_number =
@@ -290,12 +266,18 @@ fg_status fg_sampler_open(fg_sampler *sampler, const fg_sampling *sampling, pid_
 	return status;
 }
 
-static int join_ring(fg_sampler *sampler, const fg_cpu_rings *cpu, pid_t tid,
-		     const struct perf_event_attr *attr, event_role role)
+static int join_ring(fg_sampler *sampler, const fg_cpu_rings *cpu, pid_t tid, fg_ring_role role,
+		     fg_following how)
 {
-	const fg_ring *rings[] = {
-		[CHANGES] = &cpu->changes, [SWITCHES] = &cpu->switches, [SAMPLES] = &cpu->samples};
+	struct perf_event_attr attr = sampler->attrs[role];
 
+	if (cpu->rings[role].fd < 0 || (how == FG_FOLLOW_SIDE_BAND && role != FG_RING_SIDE_BAND))
+		return 0;
+	attr.inherit = how != FG_FOLLOW_THREAD;
+	if (how == FG_FOLLOW_SIDE_BAND)
+		attr.config = PERF_COUNT_SW_DUMMY;
+	if (how == FG_FOLLOW_THREAD)
+		attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 0;
 	if (!FG_RESERVE(sampler->followed, sampler->followed_capacity, sampler->followed_count + 1))
 		return ENOMEM;
 	int fd = open_event(sampler, attr, tid, cpu->number);
@@ -303,31 +285,20 @@ static int join_ring(fg_sampler *sampler, const fg_cpu_rings *cpu, pid_t tid,
 	if (fd < 0)
 		return errno;
 	sampler->followed[sampler->followed_count++] = (followed){fd, role};
-	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings[role]->fd) == 0 ? 0 : errno;
+	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->rings[role].fd) == 0 ? 0 : errno;
 }
 
 int fg_sampler_follow(fg_sampler *sampler, pid_t tid, fg_following how)
 {
-	struct perf_event_attr samples = sampler->sample_attr, changes = sampler->change_attr;
-	struct perf_event_attr switches = sampler->switch_attr;
 	int failure = 0;
 
-	samples.inherit = changes.inherit = switches.inherit = how != FG_FOLLOW_THREAD;
-	if (how == FG_FOLLOW_CHANGES)
-		changes.config = PERF_COUNT_SW_DUMMY;
-	if (how == FG_FOLLOW_THREAD)
-		changes.mmap = changes.mmap2 = changes.comm = changes.comm_exec = changes.task = 0;
-	for (size_t i = 0; i < sampler->cpu_count && !failure; i++) {
-		failure = join_ring(sampler, &sampler->cpus[i], tid, &changes, CHANGES);
-		if (!failure && how != FG_FOLLOW_CHANGES)
-			failure = join_ring(sampler, &sampler->cpus[i], tid, &samples, SAMPLES);
-		if (!failure && how != FG_FOLLOW_CHANGES && sampler->switch_ring_size)
-			failure = join_ring(sampler, &sampler->cpus[i], tid, &switches, SWITCHES);
-	}
+	for (size_t i = 0; i < sampler->cpu_count; i++)
+		for (fg_ring_role role = 0; role < FG_RING_ROLES && !failure; role++)
+			failure = join_ring(sampler, &sampler->cpus[i], tid, role, how);
 	return failure;
 }
 
-static void enable(const fg_sampler *sampler, event_role role)
+static void enable(const fg_sampler *sampler, fg_ring_role role)
 {
 	for (size_t i = 0; i < sampler->followed_count; i++)
 		if (sampler->followed[i].role == role)
@@ -338,24 +309,24 @@ void fg_sampler_start(fg_sampler *sampler)
 {
 	/* Twice, since a thread in the middle of its birth can copy the state from before. */
 	for (int pass = 0; pass < 2; pass++)
-		for (event_role role = 0; role < ROLE_COUNT; role++)
+		for (fg_ring_role role = 0; role < FG_RING_ROLES; role++)
 			enable(sampler, role);
 }
 
 void fg_sampler_pause_switches(const fg_sampler *sampler, bool paused)
 {
 	for (size_t i = 0; i < sampler->cpu_count; i++)
-		ioctl(sampler->cpus[i].switches.fd, PERF_EVENT_IOC_PAUSE_OUTPUT,
+		ioctl(sampler->cpus[i].rings[FG_RING_SWITCHES].fd, PERF_EVENT_IOC_PAUSE_OUTPUT,
 		      (unsigned long)paused);
 }
 
-static void stop_and_count(int fd, event_role role, fg_source_counts *counts)
+static void stop_and_count(int fd, fg_ring_role role, fg_source_counts *counts)
 {
-	const bool takes_samples = role == SAMPLES;
+	const bool takes_samples = role == FG_RING_SAMPLES;
 	uint64_t values[2] = {0};
 
 	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
-	if (role != SWITCHES && read(fd, values, sizeof values) > 0) {
+	if (role != FG_RING_SWITCHES && read(fd, values, sizeof values) > 0) {
 		*(takes_samples ? &counts->events : &counts->cpu_time) += values[0];
 		*(takes_samples ? &counts->lost_samples : &counts->lost_side_band) += values[1];
 	}
@@ -365,12 +336,10 @@ fg_source_counts fg_sampler_stop(fg_sampler *sampler)
 {
 	fg_source_counts counts = {0};
 
-	for (size_t i = 0; i < sampler->cpu_count; i++)
-		stop_and_count(sampler->cpus[i].samples.fd, SAMPLES, &counts);
-	for (size_t i = 0; sampler->switch_ring_size && i < sampler->cpu_count; i++)
-		stop_and_count(sampler->cpus[i].switches.fd, SWITCHES, &counts);
-	for (size_t i = 0; i < sampler->cpu_count; i++)
-		stop_and_count(sampler->cpus[i].changes.fd, CHANGES, &counts);
+	for (fg_ring_role role = FG_RING_ROLES; role-- > 0;)
+		for (size_t i = 0; i < sampler->cpu_count; i++)
+			if (sampler->cpus[i].rings[role].fd >= 0)
+				stop_and_count(sampler->cpus[i].rings[role].fd, role, &counts);
 	for (size_t i = 0; i < sampler->followed_count; i++)
 		stop_and_count(sampler->followed[i].fd, sampler->followed[i].role, &counts);
 	counts.stopped_at = fg_clock_now();

@@ -12,17 +12,23 @@
 #include "record/ring.h"
 #include "record/source.h"
 
+/* In the order of starting. They stop in reverse. */
+typedef enum fg_ring_role {
+	FG_RING_SIDE_BAND,
+	FG_RING_SWITCHES, /* Only if the sampler has a `switch_ring_size`. */
+	FG_RING_SAMPLES,
+	FG_RING_ROLES,
+} fg_ring_role;
+
 typedef struct fg_cpu_rings {
-	fg_ring samples, changes;
+	fg_ring rings[FG_RING_ROLES]; /* One that is not open has the descriptor -1. */
 	int number;
-	fg_ring switches; /* If the sampler has a `switch_ring_size`. */
 } fg_cpu_rings;
 
 typedef struct fg_sampler {
-	struct perf_event_attr sample_attr, change_attr;
+	struct perf_event_attr attrs[FG_RING_ROLES];
 	fg_cpu_rings *cpus;
 	size_t cpu_count;
-	struct perf_event_attr switch_attr;
 	size_t switch_ring_size; /* 0 if switches are not sampled. */
 	bool kernel_denied, short_of_locked_memory;
 	fg_pmus pmus;
@@ -31,9 +37,9 @@ typedef struct fg_sampler {
 } fg_sampler;
 
 typedef enum fg_following {
-	FG_FOLLOW_FAMILY,  /* All about a thread, and about those that it starts from now on. */
-	FG_FOLLOW_CHANGES, /* Only their mappings and tasks. */
-	FG_FOLLOW_THREAD,  /* Only the samples and CPU time of the thread itself. */
+	FG_FOLLOW_FAMILY,    /* All about a thread, and about those that it starts from now on. */
+	FG_FOLLOW_SIDE_BAND, /* Only their mappings and tasks. */
+	FG_FOLLOW_THREAD,    /* Only the samples and CPU time of the thread itself. */
 } fg_following;
 
 /* In place of a pid. The rings then belong to the caller's thread, so no exit can hang them up. */

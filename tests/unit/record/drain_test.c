@@ -43,10 +43,10 @@ static bench *make_bench(size_t budget)
 	struct perf_event_attr attr = {.sample_type = PERF_SAMPLE_TIME, .sample_id_all = 1};
 
 	for (int cpu = 0; cpu < CPUS; cpu++)
-		b->cpus[cpu] =
-			(fg_cpu_rings){make_ring(b, cpu, 0), make_ring(b, cpu, 1), .number = cpu};
-	b->perf.sampler = (fg_sampler){attr, attr, b->cpus, .cpu_count = CPUS};
-	b->perf.sampler.sample_attr.sample_type |= PERF_SAMPLE_PERIOD;
+		b->cpus[cpu] = (fg_cpu_rings){
+			{make_ring(b, cpu, 1), {.fd = -1}, make_ring(b, cpu, 0)}, cpu};
+	b->perf.sampler = (fg_sampler){{attr, attr, attr}, b->cpus, .cpu_count = CPUS};
+	b->perf.sampler.attrs[FG_RING_SAMPLES].sample_type |= PERF_SAMPLE_PERIOD;
 	b->queue = FG_QUEUE_WITH_BUDGET(budget);
 	b->perf.source.ops = &fg_perf_event_source_ops;
 	b->drain.source = &b->perf.source;
@@ -166,7 +166,7 @@ TEST(a_full_queue_drops_and_counts_samples_but_keeps_changes)
 TEST(relief_empties_a_ring_while_the_drain_is_away_and_each_record_comes_once)
 {
 	bench *b = make_bench(SIZE_MAX);
-	const fg_ring *ring = &b->cpus[0].samples;
+	const fg_ring *ring = &b->cpus[0].rings[FG_RING_SAMPLES];
 	fg_buffer expected = {0};
 
 	fg_relief_staff(&b->perf.relief, &b->perf.sampler, 10);
