@@ -1,5 +1,6 @@
 #include "diff/publish.h"
 
+#include "diff/phrases.h"
 #include "diff/reports.h"
 #include "lib/io/overwrite.h"
 
@@ -21,12 +22,22 @@ static fg_status draw(const fg_publisher *p, fg_format format, fg_output *output
 {
 	const fg_comparison *c = p->comparison;
 	fg_render_options options = p->render;
+	fg_buffer sides = {0};
 
 	options.verdict = c->headline.data;
 	options.verdict_subject = c->subject;
 	options.matched = c->profile;
 	options.matching_note = c->matching_note;
-	return fg_render(p->pair, &options, format, output, p->notes, error);
+	if (!options.subtitle && (c->options->labels[0] || c->options->labels[1])) {
+		fg_phrase_sides(&sides, c->options);
+		options.subtitle = fg_buffer_text(&sides);
+	}
+	const fg_status status =
+		sides.failed ? fg_fail_memory(error)
+			     : fg_render(p->pair, &options, format, output, p->notes, error);
+
+	fg_buffer_free(&sides);
+	return status;
 }
 
 fg_status fg_publish(const fg_publisher *p, fg_diff_format format, fg_output *output,

@@ -306,7 +306,8 @@ fg_status fg_runs_average_so_far(fg_runs *runs, fg_error *error)
 	fg_status status = fg_profile_rewrite(runs->pair, NULL, NULL, NULL, &copy.pair, error);
 
 	if (status == FG_OK) {
-		copy.pair->repeats.has_gap = runs->pair->repeats.has_gap;
+		memcpy(copy.pair->repeats.has_gap, runs->pair->repeats.has_gap,
+		       sizeof copy.pair->repeats.has_gap);
 		status = average(&copy, error);
 	}
 	fg_profile_free(runs->so_far);
