@@ -98,22 +98,30 @@ static fg_status find_changes(fg_comparison *c, fg_error *error)
 	return status;
 }
 
-static fg_status judge(fg_comparison *c, const fg_profile *pair, const fg_diff_options *options,
-		       bool exact, fg_unit unit, fg_error *error)
+fg_status fg_compare(fg_comparison *c, fg_runs *runs, const fg_render_options *render, bool is_last,
+		     fg_error *error)
 {
-	*c = (fg_comparison){.options = options, .source = pair, .unit = unit};
-
 	const fg_notes warnings = {fg_comparison_add_warning, c},
 		       hints = {fg_comparison_add_hint, c};
-	fg_status status = exact ? FG_OK : fg_profile_stabilize(pair, &hints, &c->owned, error);
+	fg_status status =
+		is_last ? fg_runs_finish(runs, error) : fg_runs_average_so_far(runs, error);
+	const fg_profile *pair = is_last ? runs->pair : runs->so_far;
 
+	if (status != FG_OK)
+		return status;
+	fg_comparison_free(c);
+	*c = (fg_comparison){.options = runs->options,
+			     .source = pair,
+			     .unit = fg_selection_recorded_unit(pair, render)};
+	if (!render->exact)
+		status = fg_profile_stabilize(pair, &hints, &c->owned, error);
 	if (status != FG_OK)
 		return status;
 	c->profile = c->owned ? c->owned : pair;
 	c->matching_note = c->hints.count > 0 ? c->hints.items[0].data : NULL;
 	c->finding_count = c->profile->frame_count;
 	c->findings = calloc(c->finding_count + 1, sizeof *c->findings);
-	c->budgets = calloc(options->budgets.count + 1, sizeof *c->budgets);
+	c->budgets = calloc(c->options->budgets.count + 1, sizeof *c->budgets);
 	status = c->findings && c->budgets ? fg_summary_warn(pair, &warnings, error)
 					   : fg_fail_memory(error);
 	if (status == FG_OK)
@@ -125,20 +133,6 @@ static fg_status judge(fg_comparison *c, const fg_profile *pair, const fg_diff_o
 	fg_buffer_text(&c->headline);
 	return status == FG_OK && (c->failed || c->headline.failed) ? fg_fail_memory(error)
 								    : status;
-}
-
-fg_status fg_compare(fg_comparison *c, fg_runs *runs, const fg_render_options *render, bool is_last,
-		     fg_error *error)
-{
-	const fg_status status =
-		is_last ? fg_runs_finish(runs, error) : fg_runs_average_so_far(runs, error);
-	const fg_profile *pair = is_last ? runs->pair : runs->so_far;
-
-	if (status != FG_OK)
-		return status;
-	fg_comparison_free(c);
-	return judge(c, pair, runs->options, render->exact,
-		     fg_selection_recorded_unit(pair, render), error);
 }
 
 void fg_comparison_free(fg_comparison *c)
