@@ -2,6 +2,7 @@
 #include "diff/reports.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "diff/phrases.h"
 #include "lib/base/array.h"
@@ -174,11 +175,6 @@ static void explain(const report *r, const fg_finding *finding)
 	emit(r, PATH);
 }
 
-static size_t at_most(size_t count, size_t most)
-{
-	return count < most ? count : most;
-}
-
 /* `most` limits every list, so that a report can be made to fit. */
 static void write_prose(const report *r, size_t rows, size_t most)
 {
@@ -193,9 +189,9 @@ static void write_prose(const report *r, size_t rows, size_t most)
 	emit(r, PARAGRAPH);
 	emit_sentences(r, &c->warnings, WARNING, most);
 	emit_sentences(r, &c->hints, PARAGRAPH, most);
-	for (size_t i = 0; i < at_most(c->regression_count, at_most(MOST_EXPLAINED, most)); i++)
+	for (size_t i = 0; i < MIN(c->regression_count, most) && i < MOST_EXPLAINED; i++)
 		explain(r, &c->findings[i]);
-	rows = at_most(rows, most);
+	rows = MIN(rows, most);
 	if (rows == 0)
 		return;
 	emit(r, GAP);
@@ -212,10 +208,8 @@ static void write_prose(const report *r, size_t rows, size_t most)
 void fg_report_write_prose(fg_buffer *out, const fg_comparison *c, fg_table_style style, size_t top)
 {
 	const size_t start = out->len;
-	const size_t rows =
-		at_most(c->finding_count, top				       ? top
-					  : c->regression_count > DEFAULT_ROWS ? c->regression_count
-									       : DEFAULT_ROWS);
+	const size_t wanted = top ? top : MAX(c->regression_count, DEFAULT_ROWS);
+	const size_t rows = MIN(c->finding_count, wanted);
 	size_t most = rows + c->options->budgets.count + c->warnings.count + c->hints.count +
 		      MOST_EXPLAINED;
 	fg_buffer scratch = {0};

@@ -12,22 +12,24 @@ typedef struct pass {
 	fg_perf_event_source *perf;
 	fg_record_sink *sink;
 	void *context;
+	fg_ring_role role;  /* Of the ring in hand. */
 	uint64_t last_time; /* Of the last record that was passed on. */
 } pass;
 
-static void take_record(pass *p, const struct perf_event_header *header, fg_ring_role role)
+static void take_record(void *context, const struct perf_event_header *header)
 {
+	pass *p = context;
 	fg_perf_event_source *perf = p->perf;
 	fg_record record;
 
-	if (!fg_record_decode(&perf->sampler.attrs[role], header, &record)) {
-		perf->lost[role]++;
+	if (!fg_record_decode(&perf->sampler.attrs[p->role], header, &record)) {
+		perf->lost[p->role]++;
 	} else if (record.kind == FG_RECORD_LOST) {
-		perf->lost[role] += record.lost;
+		perf->lost[p->role] += record.lost;
 	} else if (record.kind == FG_RECORD_THROTTLE) {
 		perf->throttles++;
 	} else if (record.kind != FG_RECORD_OTHER) {
-		if (role == FG_RING_SWITCHES)
+		if (p->role == FG_RING_SWITCHES)
 			record.kind = FG_RECORD_ASLEEP;
 		perf->switch_budget.switches +=
 			record.kind == FG_RECORD_SWITCH && record.switched != FG_SWITCH_IN;
@@ -45,9 +47,10 @@ static size_t empty_ring(pass *p, size_t cpu, fg_ring_role role)
 	const size_t room = ring->size - fg_ring_begin(ring);
 	const struct perf_event_header *next;
 
+	p->role = role;
 	p->last_time = 0;
 	while ((next = fg_ring_next(ring, p->perf->scratch)))
-		take_record(p, next, role);
+		take_record(p, next);
 	return room;
 }
 
@@ -69,8 +72,7 @@ static void empty_side_band_rings(pass *p)
 static bool empty_rings(fg_perf_event_source *perf, fg_record_sink *sink, void *context)
 {
 	const fg_source_limits *limits = &perf->source.limits;
-	const struct perf_event_header *next;
-	pass p = {perf, sink, context, 0};
+	pass p = {.perf = perf, .sink = sink, .context = context};
 
 	empty_side_band_rings(&p);
 	perf->ring_was_full = false;
@@ -80,12 +82,8 @@ static bool empty_rings(fg_perf_event_source *perf, fg_record_sink *sink, void *
 	/* What is lost here shows as waits without a stack. */
 	for (size_t cpu = 0; limits->samples_switches && cpu < perf->sampler.cpu_count; cpu++)
 		empty_ring(&p, cpu, FG_RING_SWITCHES);
-
-	const bool is_complete = fg_relief_begin(&perf->relief);
-
-	while ((next = fg_relief_next(&perf->relief, perf->scratch)))
-		take_record(&p, next, FG_RING_SAMPLES);
-	return is_complete;
+	p.role = FG_RING_SAMPLES;
+	return fg_relief_take(&perf->relief, perf->scratch, take_record, &p);
 }
 
 /* A command's events start by themselves, at its exec. */

@@ -81,20 +81,11 @@ pid_t fg_procfs_outer_tid(pid_t pid, pid_t inner)
 
 bool fg_procfs_count_switches(pid_t tid, uint64_t *switches)
 {
-	fg_kernel_file status;
-	int found = 0;
+	const long voluntary = status_number(tid, "voluntary_ctxt_switches:", 0);
+	const long forced = status_number(tid, "nonvoluntary_ctxt_switches:", 0);
 
-	*switches = 0;
-	fg_kernel_file_open(&status, "/proc/%d/task/%d/status", tid, tid);
-	for (const char *line; (line = fg_kernel_file_next(&status, '\n'));) {
-		if (!fg_str_has_at(fg_str_of(line), 0, "voluntary_ctxt_switches:") &&
-		    !fg_str_has_at(fg_str_of(line), 0, "nonvoluntary_ctxt_switches:"))
-			continue;
-		*switches += strtoull(strchr(line, ':') + 1, NULL, 10);
-		found++;
-	}
-	fg_kernel_file_close(&status);
-	return found > 0;
+	*switches = (uint64_t)voluntary + (uint64_t)forced;
+	return voluntary >= 0 && forced >= 0;
 }
 
 int fg_procfs_open_state(pid_t pid, pid_t tid)

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include "lib/base/clock.h"
+#include "lib/base/scan.h"
 #include "lib/base/utf8.h"
 #include "record/procfs.h"
 
@@ -27,30 +28,17 @@ typedef struct reading {
 	void *context;
 } reading;
 
-static bool read_number(fg_str digits, uint64_t largest, uint64_t *number)
-{
-	*number = 0;
-	for (size_t i = 0; i < digits.len; i++) {
-		const uint64_t digit = (uint64_t)(digits.data[i] - '0');
-
-		if (!fg_is_digit(digits.data[i]) || *number > (largest - digit) / 10)
-			return false;
-		*number = *number * 10 + digit;
-	}
-	return digits.len > 0;
-}
-
 /* Unknown keys are for later versions. */
 static bool read_field(fg_str field, fg_region_event *event)
 {
-	const bool is_pid = fg_str_starts_with(field, FG_STR("pid="));
+	const bool is_pid = fg_scan_take(&field, "pid=");
 	uint64_t id;
 
-	if (fg_str_starts_with(field, FG_STR("time=")))
-		return read_number(fg_str_from(field, strlen("time=")), UINT64_MAX, &event->time);
-	if (!is_pid && !fg_str_starts_with(field, FG_STR("tid=")))
+	if (!is_pid && fg_scan_take(&field, "time="))
+		return fg_scan_number(field, &event->time);
+	if (!is_pid && !fg_scan_take(&field, "tid="))
 		return field.len == 0 || fg_str_contains(field, FG_STR("="));
-	if (!read_number(fg_str_from(field, strlen("tid=")), INT32_MAX, &id) || id == 0)
+	if (!fg_scan_number(field, &id) || id == 0 || id > INT32_MAX)
 		return false;
 	*(is_pid ? &event->pid : &event->tid) = (uint32_t)id;
 	return true;

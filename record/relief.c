@@ -125,32 +125,26 @@ void fg_relief_staff(fg_relief *relief, fg_sampler *sampler, size_t tasks)
 			!add_thread(relief) || relief->count == FG_RELIEF_MOST_THREADS;
 }
 
-bool fg_relief_begin(fg_relief *relief)
-{
-	const bool is_complete = relief->in_transit == 0;
-
-	for (rescued *record = atomic_exchange(&relief->newest, NULL), *older; record;
-	     record = older) {
-		older = record->next;
-		record->next = relief->collected;
-		relief->collected = record;
-	}
-	return is_complete;
-}
-
-const struct perf_event_header *fg_relief_next(fg_relief *relief, uint64_t *scratch)
+bool fg_relief_take(fg_relief *relief, uint64_t *scratch, fg_relief_sink *sink, void *context)
 {
 	const struct perf_event_header *header = (const void *)scratch;
-	rescued *record = relief->collected;
+	const bool is_complete = relief->in_transit == 0;
+	rescued *oldest = NULL, *next;
 
-	if (!record)
-		return NULL;
-	memcpy(scratch, record->words, record->size);
-	scratch[header->size / sizeof *scratch - 1] = record->last_word;
-	relief->collected = record->next;
-	relief->bytes -= record->size;
-	free(record);
-	return header;
+	for (rescued *record = atomic_exchange(&relief->newest, NULL); record; record = next) {
+		next = record->next;
+		record->next = oldest;
+		oldest = record;
+	}
+	for (rescued *record = oldest; record; record = next) {
+		next = record->next;
+		memcpy(scratch, record->words, record->size);
+		scratch[header->size / sizeof *scratch - 1] = record->last_word;
+		relief->bytes -= record->size;
+		free(record);
+		sink(context, header);
+	}
+	return is_complete;
 }
 
 void fg_relief_stop(fg_relief *relief)

@@ -25,17 +25,16 @@ typedef struct fg_relief {
 	_Atomic(struct fg_rescued *) newest;
 	_Atomic size_t bytes;
 	_Atomic unsigned in_transit; /* Records that may be in neither a ring nor the list. */
-	struct fg_rescued *collected;
 } fg_relief;
 
-/* Has enough threads for a program with so many `tasks`: none for most programs. */
+/* Starts enough threads for a program with so many `tasks`: none for most programs. */
 void fg_relief_staff(fg_relief *relief, fg_sampler *sampler, size_t tasks);
 
-/* Starts on the rescued records. False if one that has left its ring may not be among them. */
-bool fg_relief_begin(fg_relief *relief);
+typedef void fg_relief_sink(void *context, const struct perf_event_header *record);
 
-/* The next of those records, in `scratch` of FG_LARGEST_RECORD bytes, or NULL. */
-const struct perf_event_header *fg_relief_next(fg_relief *relief, uint64_t *scratch);
+/* Passes on what the threads have moved, oldest first, through `scratch` of FG_LARGEST_RECORD
+ * bytes. False if a record that has left its ring may not have been among them. */
+bool fg_relief_take(fg_relief *relief, uint64_t *scratch, fg_relief_sink *sink, void *context);
 
 /* Ends the threads. What they rescued can still be read, and must be. */
 void fg_relief_stop(fg_relief *relief);

@@ -2,7 +2,8 @@
 
 #include "record/stream.h"
 
-/* Boyer and Moore's majority vote. */
+/* Finds the module that holds most of the weight, if one does, by Boyer and Moore's majority vote.
+ */
 static void blame(fg_blame *fault, const char *place, uint64_t weight)
 {
 	fault->weight += weight;
@@ -25,7 +26,7 @@ static const char *outermost_place(const fg_resolver *resolver)
 	return outermost->kind == FG_KIND_JIT ? FG_PLACE_GENERATED : outermost->place;
 }
 
-/* The second test is the picture's, which also meets names that a runtime has put in brackets. */
+/* A runtime may also give a name in brackets, which the picture counts as unnamed. */
 static bool is_unnamed(const fg_named_frame *frame)
 {
 	return !frame->named || fg_frame_is_unnamed(&(fg_frame_text){.name = fg_str_of(frame->name),

@@ -1,4 +1,4 @@
-/* Turns records into the stream's text, and keeps the score of how well that went. */
+/* Turns records into the stream's text, and counts whole, truncated and unnamed stacks. */
 #ifndef FG_RECORD_TRANSCRIBER_H
 #define FG_RECORD_TRANSCRIBER_H
 
