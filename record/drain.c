@@ -22,21 +22,17 @@ static void note_missed_side_band(fg_drain *drain, uint64_t from)
 	FG_TABLE_FREE(drain->reread, free);
 }
 
-static void look_into_mapping(fg_drain *drain, fg_record *record)
-{
-	record->map.module = fg_binaries_find(drain->binaries, record);
-	record->map.omits_frame_pointers =
-		strstr(record->map.path, "/libjvm.so") &&
-		!fg_procfs_started_with(record->pid, "-XX:+PreserveFramePointer");
-}
-
 static void hold(void *context, const fg_record *arrived)
 {
 	fg_drain *drain = context;
 	fg_record completed = *arrived, *record = &completed;
 
-	if (record->kind == FG_RECORD_MAP)
-		look_into_mapping(drain, record);
+	if (record->kind == FG_RECORD_MAP) {
+		record->map.module = fg_binaries_find(drain->binaries, record);
+		record->map.omits_frame_pointers =
+			strstr(record->map.path, "/libjvm.so") &&
+			!fg_procfs_started_with(record->pid, "-XX:+PreserveFramePointer");
+	}
 	fg_generated_code_notice(&drain->generated, record);
 	fg_runtimes_notice(drain->runtimes, record);
 	fg_sleepers_notice(&drain->sleepers, record);
@@ -56,8 +52,9 @@ static void hold(void *context, const fg_record *arrived)
 		drain->latest = record->time;
 }
 
-/* Records that were kept can undo what is read for an earlier sample, so the first sample after
- * them has the process read again. */
+/* After side-band records were missed, a process's mappings are read from /proc at its next sample.
+ * Records that did arrive, up to `missed_until`, can undo that, so it is done once more after them.
+ */
 static void reread_if_stale(fg_drain *drain, const fg_record *sample)
 {
 	reread *done;

@@ -16,15 +16,10 @@
 #define WRITE_AT ((size_t)64 << 10)
 #define DRAIN_NICENESS (-10)
 
-static void transcribe(void *transcriber, const fg_record *record)
-{
-	fg_transcriber_add(transcriber, record);
-}
-
 static void write_record(fg_recording *r, const fg_record *record)
 {
 	if (r->overlap.attached_at)
-		fg_overlap_filter(&r->overlap, record, transcribe, &r->transcriber);
+		fg_overlap_filter(&r->overlap, record, fg_transcriber_add, &r->transcriber);
 	else
 		fg_transcriber_add(&r->transcriber, record);
 	r->text.failed |= r->overlap.failed;

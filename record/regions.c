@@ -114,15 +114,6 @@ static thread *find(const fg_regions *regions, uint32_t tid)
 	return found;
 }
 
-static thread *find_or_add(fg_regions *regions, uint32_t tid)
-{
-	thread *t = find(regions, tid);
-
-	if (!t)
-		FG_TABLE_ADD_NEW(regions->threads, tid, tid, t);
-	return t;
-}
-
 static void free_thread(thread *t)
 {
 	free((void *)t->names);
@@ -147,8 +138,10 @@ static size_t shown_depth(const thread *t)
 
 static thread *enter(fg_regions *regions, uint32_t tid, const char *name)
 {
-	thread *t = find_or_add(regions, tid);
+	thread *t = find(regions, tid);
 
+	if (!t)
+		FG_TABLE_ADD_NEW(regions->threads, tid, tid, t);
 	if (t && t->depth >= FG_DEEPEST_REGION) {
 		regions->too_deep++;
 		t->depth++;

@@ -298,19 +298,14 @@ int fg_sampler_follow(fg_sampler *sampler, pid_t tid, fg_following how)
 	return failure;
 }
 
-static void enable(const fg_sampler *sampler, fg_ring_role role)
-{
-	for (size_t i = 0; i < sampler->followed_count; i++)
-		if (sampler->followed[i].role == role)
-			ioctl(sampler->followed[i].fd, PERF_EVENT_IOC_ENABLE, 0);
-}
-
 void fg_sampler_start(fg_sampler *sampler)
 {
 	/* Twice, since a thread in the middle of its birth can copy the state from before. */
 	for (int pass = 0; pass < 2; pass++)
 		for (fg_ring_role role = 0; role < FG_RING_ROLES; role++)
-			enable(sampler, role);
+			for (size_t i = 0; i < sampler->followed_count; i++)
+				if (sampler->followed[i].role == role)
+					ioctl(sampler->followed[i].fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 
 void fg_sampler_pause_switches(const fg_sampler *sampler, bool paused)

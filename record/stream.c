@@ -49,7 +49,8 @@ void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *r
 			 record->sample.period, event_name(sampling));
 }
 
-static void begin_frame(fg_buffer *out, uint64_t address, const char *symbol)
+void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const uint64_t *offset,
+		     const char *module)
 {
 	char start[1 + ADDRESS_WIDTH + 1];
 	size_t at = sizeof start - 1;
@@ -62,27 +63,11 @@ static void begin_frame(fg_buffer *out, uint64_t address, const char *symbol)
 	start[--at] = '\t';
 	fg_buffer_add(out, (fg_str){start + at, sizeof start - at});
 	fg_utf8_add_printable(out, fg_str_of(symbol));
-}
-
-static void end_frame(fg_buffer *out, const char *module)
-{
+	if (offset)
+		fg_buffer_printf(out, "+0x%" PRIx64, *offset);
 	fg_buffer_add(out, FG_STR(" ("));
 	fg_utf8_add_printable(out, fg_str_of(module));
 	fg_buffer_add(out, FG_STR(")\n"));
-}
-
-void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const char *module)
-{
-	begin_frame(out, address, symbol);
-	end_frame(out, module);
-}
-
-void fg_stream_frame_at(fg_buffer *out, uint64_t address, const char *symbol, uint64_t offset,
-			const char *module)
-{
-	begin_frame(out, address, symbol);
-	fg_buffer_printf(out, "+0x%" PRIx64, offset);
-	end_frame(out, module);
 }
 
 /* As in perf, the folder is left out. Readers know the line by its two blanks. */
@@ -99,12 +84,12 @@ void fg_stream_source(fg_buffer *out, const char *path, uint32_t line)
 
 void fg_stream_remark(fg_buffer *out, const char *name)
 {
-	fg_stream_frame(out, 0, name, "[unknown]");
+	fg_stream_frame(out, 0, name, NULL, "[unknown]");
 }
 
 void fg_stream_region(fg_buffer *out, const char *name)
 {
-	fg_stream_frame(out, 0, name, FG_REGION_MODULE);
+	fg_stream_frame(out, 0, name, NULL, FG_REGION_MODULE);
 }
 
 void fg_stream_end_sample(fg_buffer *out)

@@ -10,12 +10,11 @@ void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bo
 void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint64_t lost,
 		   uint64_t unsampled);
 
-/* Names may hold any bytes. */
+/* Names may hold any bytes. An `offset` may be NULL. */
 void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *record,
 			    const fg_sampling *sampling);
-void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const char *module);
-void fg_stream_frame_at(fg_buffer *out, uint64_t address, const char *symbol, uint64_t offset,
-			const char *module);
+void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const uint64_t *offset,
+		     const char *module);
 void fg_stream_source(fg_buffer *out, const char *path, uint32_t line); /* Of the last frame. */
 void fg_stream_remark(fg_buffer *out, const char *name); /* A frame that is no code. */
 void fg_stream_region(fg_buffer *out, const char *name);

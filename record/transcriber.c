@@ -49,10 +49,8 @@ static void write_frame(const fg_named_frame *frame, bool with_offset, fg_buffer
 {
 	const char *module = frame->kind == FG_KIND_INLINED ? "inlined" : frame->place;
 
-	if (with_offset && frame->has_offset)
-		fg_stream_frame_at(out, frame->address, frame->name, frame->offset, module);
-	else
-		fg_stream_frame(out, frame->address, frame->name, module);
+	fg_stream_frame(out, frame->address, frame->name,
+			with_offset && frame->has_offset ? &frame->offset : NULL, module);
 	if (frame->file && frame->line > 0)
 		fg_stream_source(out, frame->file, frame->line);
 }
@@ -149,8 +147,9 @@ void fg_transcriber_start(fg_transcriber *transcriber)
 			transcriber->offsets);
 }
 
-void fg_transcriber_add(fg_transcriber *transcriber, const fg_record *record)
+void fg_transcriber_add(void *context, const fg_record *record)
 {
+	fg_transcriber *transcriber = context;
 	fg_region_path path;
 
 	if (transcriber->sampling->wall)

@@ -34,7 +34,7 @@ typedef struct fg_transcriber {
 } fg_transcriber;
 
 void fg_transcriber_start(fg_transcriber *transcriber);
-void fg_transcriber_add(fg_transcriber *transcriber, const fg_record *record);
+fg_record_sink fg_transcriber_add; /* Takes records in time order. */
 
 /* Writes the waits that were still going on when sampling stopped. */
 void fg_transcriber_finish(fg_transcriber *transcriber, uint64_t time);

@@ -48,14 +48,6 @@ typedef struct fg_waiter {
 
 static const fg_wait_stack unseen = {.end = FG_STACK_UNSEEN};
 
-static waiter *find(const fg_waits *waits, uint32_t tid)
-{
-	waiter *thread;
-
-	HASH_FIND(hh, waits->threads, &tid, sizeof tid, thread);
-	return thread;
-}
-
 static void free_waiter(waiter *thread)
 {
 	for (size_t i = 0; i < thread->share_count; i++)
@@ -311,8 +303,9 @@ static void take_look(fg_waits *waits, waiter *thread, fg_record asleep)
 
 void fg_waits_add(fg_waits *waits, const fg_record *record)
 {
-	waiter *thread = find(waits, record->tid);
+	waiter *thread;
 
+	HASH_FIND(hh, waits->threads, &record->tid, sizeof record->tid, thread);
 	cross_delay(waits, record->time);
 	if (record->kind == FG_RECORD_SWITCH_WEIGHT)
 		waits->switch_weight = record->switch_weight;

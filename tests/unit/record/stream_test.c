@@ -26,7 +26,7 @@ TEST(no_name_can_break_its_line)
 {
 	fg_buffer out = {0};
 
-	fg_stream_frame(&out, UINT64_MAX, "a\nb\x1b", "/c\r\n\xff");
+	fg_stream_frame(&out, UINT64_MAX, "a\nb\x1b", NULL, "/c\r\n\xff");
 	assert_int_equal(strcspn(fg_buffer_text(&out), "\n\r\x1b\xff"), out.len - 1);
 	assert_true(fg_str_starts_with(fg_buffer_str(&out), FG_STR("\tffffffffffffffff a")));
 	fg_buffer_free(&out);
