@@ -4,6 +4,7 @@
 
 #include "collapse/symbol_text.h"
 #include "lib/base/array.h"
+#include "lib/profile/spelling.h"
 #include "lib/profile/transform.h"
 
 fg_status fg_builder_start(fg_builder *builder, fg_reading *reading, fg_profile **profile,
@@ -29,16 +30,6 @@ void fg_builder_measure(fg_builder *builder, fg_str event, fg_str unit, bool sta
 	measure->stated = stated;
 }
 
-/* Profiles come from Windows too. */
-static fg_str file_name(fg_str path)
-{
-	size_t start = path.len;
-
-	while (start > 0 && !fg_is_one_of(path.data[start - 1], "/\\"))
-		start--;
-	return path.len > 0 ? fg_str_from(path, start) : FG_STR("");
-}
-
 static void add_name(fg_buffer *out, const fg_place *place, fg_str module)
 {
 	if (place->name.len > 0) {
@@ -50,27 +41,29 @@ static void add_name(fg_buffer *out, const fg_place *place, fg_str module)
 	fg_buffer_add_char(out, ']');
 }
 
-static void add_line(fg_buffer *out, const fg_place *place)
-{
-	if (place->file.len > 0) {
-		fg_buffer_add_char(out, ':');
-		fg_buffer_add(out, file_name(place->file));
-	}
-	fg_buffer_add_char(out, ':');
-	fg_buffer_add_number(out, place->line);
-}
-
 uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
 {
 	const fg_read_options *options = builder->reading->options;
-	fg_frame_text frame = {.module = file_name(fg_module_without_deleted(place->module)),
-			       .kind = place->kind};
+	const fg_str module_path = fg_module_without_deleted(place->module);
+	const bool shows_line = options->lines && place->line > 0;
+	fg_frame_text frame = {
+		.module = fg_path_file_name(module_path),
+		.kind = place->kind,
+		.by_file = place->file.len > 0 && (shows_line || options->keeps_files_apart),
+		.line = place->line <= UINT32_MAX ? (uint32_t)place->line : 0,
+		.file = place->file,
+		.module_path = module_path,
+		.build_id = place->build_id,
+	};
 	fg_buffer *name = &builder->scratch;
 
 	name->len = 0;
 	add_name(name, place, frame.module);
-	if (options->lines && place->line > 0)
-		add_line(name, place);
+
+	const size_t function_length = shows_line ? name->len : 0;
+
+	if (shows_line)
+		fg_name_add_line(name, place->file, place->line);
 	if (name->failed)
 		return FG_NONE;
 	fg_frame_clean_name(name);
@@ -78,6 +71,7 @@ uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
 	const fg_frame_text marked = fg_frame_from_folded(fg_buffer_str(name));
 
 	frame.name = marked.name;
+	frame.function = fg_str_slice(marked.name, 0, function_length);
 	frame.kind = marked.suffixed ? marked.kind : frame.kind;
 	frame.suffixed = marked.suffixed || fg_read_options_mark(options, frame.kind);
 	return fg_profile_frame(builder->profile, &frame);

@@ -8,6 +8,7 @@
 typedef struct fg_place {
 	fg_str name;
 	fg_str module, file; /* Paths or file names. */
+	fg_str build_id;     /* The module's, in hexadecimal. */
 	uint64_t line;	     /* 0 if unknown. */
 	fg_kind kind;
 } fg_place;

@@ -6,6 +6,7 @@
 #include "collapse/detect.h"
 #include "collapse/metrics.h"
 #include "lib/base/array.h"
+#include "lib/profile/namesakes.h"
 
 enum {
 	HARMLESS_LINES = 2, /* So few unreadable ones say nothing against the shortest profile. */
@@ -248,6 +249,8 @@ fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const
 		note_unused_flags(&reading);
 		status = fg_reading_settle_metric(&reading, *profile, error);
 	}
+	if (status == FG_OK && !options->keeps_files_apart)
+		status = fg_profile_name_namesakes(profile, error);
 	if (status != FG_OK) {
 		fg_profile_free(*profile);
 		*profile = NULL;

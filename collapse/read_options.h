@@ -32,10 +32,11 @@ typedef struct fg_read_options {
 	fg_transform_options transforms;
 
 	/* These are not flags. */
-	bool keep_order;     /* Fill the profile's timeline. */
-	bool accepts_empty;  /* A well-formed file without samples is no error. */
-	uint64_t part_bytes; /* The least that is worth a thread, or 0 for the usual. */
-	const char *output;  /* A tool's -o, or "-". A side file that is also this is refused. */
+	bool keep_order;	/* Fill the profile's timeline. */
+	bool keeps_files_apart; /* For a comparison: one name in two files is two frames. */
+	bool accepts_empty;	/* A well-formed file without samples is no error. */
+	uint64_t part_bytes;	/* The least that is worth a thread, or 0 for the usual. */
+	const char *output;	/* A tool's -o, or "-". A side file that is also this is refused. */
 	fg_metrics_listener *on_metrics;
 	void *context;
 

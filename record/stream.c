@@ -70,10 +70,10 @@ void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const
 	fg_buffer_add(out, FG_STR(")\n"));
 }
 
-/* As in perf, the folder is left out. Readers know the line by its two blanks. */
+/* As `perf script --full-source-path` prints it. Readers know the line by its two blanks. */
 void fg_stream_source(fg_buffer *out, const char *path, uint32_t line)
 {
-	fg_str file = fg_str_trim(fg_str_basename(fg_str_of(path)));
+	fg_str file = fg_str_trim(fg_str_of(path));
 
 	if (file.len == 0)
 		return;

@@ -7,11 +7,16 @@ void fg_label_forms(fg_buffer *forms, const fg_frame_text *frame, int truncate)
 {
 	fg_buffer name = {0};
 
-	fg_utf8_add_printable(&name, frame->name);
+	fg_utf8_add_printable(&name, frame->function);
+
+	const size_t function_length = name.len;
+
+	fg_utf8_add_printable(&name, fg_str_from(frame->name, frame->function.len));
 	fg_buffer_add(forms, fg_buffer_str(&name));
 	fg_buffer_add_char(forms, '\n');
 	if (truncate == FG_CUT_AUTO && frame->kind != FG_KIND_THREAD)
-		fg_name_shorten(forms, fg_buffer_str(&name));
+		fg_frame_shorten(forms, &(fg_frame_text){.name = fg_buffer_str(&name),
+							 .function = {name.data, function_length}});
 	forms->failed |= name.failed;
 	fg_buffer_free(&name);
 }

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "lib/profile/matching.h"
-#include "lib/profile/name_place.h"
 #include "lib/profile/sample_counts.h"
+#include "lib/profile/spelling.h"
 #include "lib/profile/transform.h"
 
 #define NO_BASE "--base '%s': no stack holds a function of exactly that name"

@@ -23,9 +23,8 @@ bool fg_expansion_renew(fg_expansion *expansion)
 
 uint32_t fg_expansion_frame(fg_expansion *expansion, fg_builder *builder, const fg_place *place)
 {
-	uint64_t bytes = FG_EXPANSION_STEP + place->name.len + fg_str_basename(place->module).len;
+	const uint64_t bytes = FG_EXPANSION_STEP + place->name.len + place->module.len +
+			       place->file.len + place->build_id.len;
 
-	if (expansion->reading->options->lines)
-		bytes += fg_str_basename(place->file).len;
 	return fg_expansion_spend(expansion, bytes) ? fg_builder_frame(builder, place) : FG_NONE;
 }

@@ -1,6 +1,7 @@
 #include "lib/profile/names.h"
 
 #include "lib/profile/name_parts.h"
+#include "lib/profile/spelling.h"
 
 /* "java.util" from "java.util.HashMap.get", and "net/http" from "net/http.(*conn).serve". */
 static fg_str dotted_package(fg_str name)
@@ -27,14 +28,11 @@ static fg_str dotted_package(fg_str name)
 
 fg_str fg_name_package(fg_str name)
 {
-	fg_str location = fg_name_take_location(&name), first = name;
+	const fg_name_parts parts = fg_name_parse(name);
+	fg_str first = name;
 
-	if (location.len > 0) {
-		while (location.len > 0 && (fg_is_digit(location.data[location.len - 1]) ||
-					    location.data[location.len - 1] == ':'))
-			location.len--;
-		return fg_str_basename(location);
-	}
+	if (parts.file.len > 0 && parts.spelling != FG_SPELLING_ANONYMOUS)
+		return fg_str_basename(parts.file);
 	if (fg_str_contains(name, FG_STR("`")) && fg_str_next_field(&name, '`', &first))
 		return first;
 	if (!fg_str_contains(name, FG_STR("::")))

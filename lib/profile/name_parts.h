@@ -10,10 +10,6 @@ static inline bool fg_name_is_word_character(char c)
 	       (unsigned char)c >= 0x80;
 }
 
-/* Scripting runtimes add the source: "parse (json/decoder.py:12)", "JS:*parse /app/main.js:3:9",
- * "Shop#buy - /app/shop.rb". Takes it off `*name` and returns it. */
-fg_str fg_name_take_location(fg_str *name);
-
 /* Closures, compilers' copies and file extensions mean nothing without the part before them. */
 bool fg_name_part_is_dependent(fg_str component);
 

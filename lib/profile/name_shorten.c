@@ -3,6 +3,7 @@
 #include "lib/base/array.h"
 #include "lib/profile/name_parts.h"
 #include "lib/profile/rust_names.h"
+#include "lib/profile/spelling.h"
 
 enum {
 	KEPT_COMPONENTS = 3,
@@ -180,14 +181,29 @@ static void add_form(fg_buffer *forms, fg_str form, size_t *shortest)
 	end_form(forms, start, shortest);
 }
 
-void fg_name_shorten(fg_buffer *forms, fg_str name)
+/* Leaves only the function in `*name`, and returns the file's name with the line. */
+static fg_str take_location(const fg_frame_text *frame, fg_str *name)
 {
+	const fg_name_parts parts = fg_frame_parse(frame);
+	const fg_str file = fg_str_basename(parts.file);
+
+	if (parts.file.len == 0 || parts.spelling == FG_SPELLING_ANONYMOUS)
+		return FG_STR("");
+	*name = fg_frame_with_source(frame).function;
+	if (fg_str_has_at(*name, 0, "py::") && parts.spelling == FG_SPELLING_SCRIPT)
+		*name = fg_str_from(*name, sizeof "py::" - 1);
+	return (fg_str){file.data, file.len + parts.position.len};
+}
+
+void fg_frame_shorten(fg_buffer *forms, const fg_frame_text *frame)
+{
+	fg_str name = frame->name;
 	size_t shortest = name.len, start = forms->len, starts[KEPT_COMPONENTS] = {0};
 	fg_buffer plain = {0};
 
 	if (name.len == 0 || (name.data[0] == '[' && name.data[name.len - 1] == ']'))
 		return;
-	fg_str file = fg_str_basename(fg_name_take_location(&name));
+	const fg_str file = take_location(frame, &name);
 
 	name = without_parameters(fg_rust_name_without_hash(without_tier(name)));
 	fg_str self_type = take_self_type(&name);
@@ -223,7 +239,7 @@ void fg_name_write_within(fg_buffer *out, fg_str name, size_t most)
 	fg_str rest, form = name;
 
 	if (name.len > most)
-		fg_name_shorten(&forms, name);
+		fg_frame_shorten(&forms, &(fg_frame_text){.name = name});
 	for (rest = fg_buffer_str(&forms);
 	     form.len > most && fg_str_next_field(&rest, '\n', &form);)
 		continue;

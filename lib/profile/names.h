@@ -4,10 +4,10 @@
 
 #include "lib/profile/profile.h"
 
-/* Appends ever shorter ways to write `name`, each followed by a newline. Template arguments go
+/* Appends ever shorter ways to write the name, each followed by a newline. Template arguments go
  * first, then namespaces and folders; the last form is the function's own name. There may be none.
  */
-void fg_name_shorten(fg_buffer *forms, fg_str name);
+void fg_frame_shorten(fg_buffer *forms, const fg_frame_text *frame);
 
 /* Appends the longest form that has at most `most` bytes, or else the shortest one, cut. */
 void fg_name_write_within(fg_buffer *out, fg_str name, size_t most);

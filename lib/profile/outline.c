@@ -5,7 +5,8 @@
 #include "lib/base/array.h"
 
 typedef struct named_frame {
-	fg_frame_text text;
+	fg_str name;
+	const fg_profile *profile;
 	uint32_t frame;
 } named_frame;
 
@@ -16,13 +17,19 @@ typedef struct ranked_node {
 
 static int compare_frames(const void *left, const void *right)
 {
-	const fg_frame_text *a = &((const named_frame *)left)->text;
-	const fg_frame_text *b = &((const named_frame *)right)->text;
-	int order = fg_str_compare(a->name, b->name);
+	const named_frame *first = left, *second = right;
+	int order = fg_str_compare(first->name, second->name);
 
+	if (order)
+		return order;
+
+	const fg_frame_text a = fg_profile_frame_text(first->profile, first->frame);
+	const fg_frame_text b = fg_profile_frame_text(second->profile, second->frame);
+
+	order = ((int)a.kind * 2 + a.suffixed) - ((int)b.kind * 2 + b.suffixed);
 	if (!order)
-		order = ((int)a->kind * 2 + a->suffixed) - ((int)b->kind * 2 + b->suffixed);
-	return order ? order : fg_str_compare(a->module, b->module);
+		order = fg_str_compare(a.module, b.module);
+	return order ? order : fg_str_compare(a.file, b.file);
 }
 
 static int compare_priorities(const void *left, const void *right)
@@ -43,7 +50,9 @@ static bool order_by_name(const fg_profile *profile, uint32_t *order)
 
 	if (made) {
 		for (uint32_t frame = 0; frame < profile->frame_count; frame++)
-			frames[frame] = (named_frame){fg_profile_frame_text(profile, frame), frame};
+			frames[frame] =
+				(named_frame){profile->strings.items[profile->frames[frame].name],
+					      profile, frame};
 		qsort(frames, profile->frame_count, sizeof *frames, compare_frames);
 		for (size_t node = FG_ROOT + 1; node < profile->node_count; node++)
 			next_place[profile->nodes[node].frame]++;

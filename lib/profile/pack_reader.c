@@ -86,9 +86,11 @@ static void read_frames(unpacker *u)
 		read_text(&u->in);
 	for (size_t i = 0; i < u->frame_count && !u->in.fault; i++) {
 		uint64_t kind = read_varint(&u->in);
-		fg_frame_text frame = {
-			read_text(&names), read_text(&u->in),
-			kind / 2 < FG_KIND_COUNT ? (fg_kind)(kind / 2) : FG_KIND_PLAIN, kind & 1};
+		fg_frame_text frame = {.name = read_text(&names),
+				       .module = read_text(&u->in),
+				       .kind = kind / 2 < FG_KIND_COUNT ? (fg_kind)(kind / 2)
+									: FG_KIND_PLAIN,
+				       .suffixed = kind & 1};
 
 		require(&u->in,
 			!fg_str_contains(frame.name, FG_STR(";")) &&

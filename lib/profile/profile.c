@@ -123,21 +123,49 @@ void fg_profile_free(fg_profile *profile)
 	free(profile);
 }
 
-static bool same_frame(fg_frame a, fg_frame b)
+static fg_str text_of(const fg_profile *profile, uint32_t string)
 {
-	return a.name == b.name && a.module == b.module && a.kind == b.kind &&
-	       a.suffixed == b.suffixed;
+	return string == FG_NONE ? FG_STR("") : profile->strings.items[string];
 }
 
-/* Frames come in runs from one module, and in folded text all have none. */
-static uint32_t intern_module(fg_profile *profile, fg_str module)
+/* Frames come in runs from one module, so the previous frame's string is tried first. */
+static uint32_t intern_like(fg_profile *profile, fg_str text, uint32_t previous)
 {
-	const uint32_t last =
-		profile->frame_count ? profile->frames[profile->frame_count - 1].module : FG_NONE;
+	return previous != FG_NONE && fg_str_equal(profile->strings.items[previous], text)
+		       ? previous
+		       : fg_strings_intern(&profile->strings, text);
+}
 
-	return last != FG_NONE && fg_str_equal(profile->strings.items[last], module)
-		       ? last
-		       : fg_strings_intern(&profile->strings, module);
+/* `*field` starts as the previous frame's. False if memory ran out. */
+static inline bool set_field(fg_profile *profile, uint32_t *field, fg_str text)
+{
+	*field = text.len > 0 ? intern_like(profile, text, *field) : FG_NONE;
+	return text.len == 0 || *field != FG_NONE;
+}
+
+static bool same_frame(const fg_frame *a, const fg_frame *b)
+{
+	return a->name == b->name && a->module == b->module && a->kind == b->kind &&
+	       a->suffixed == b->suffixed && a->by_file == b->by_file &&
+	       (!a->by_file || a->file == b->file);
+}
+
+/* A field that was once unknown stays so, and so the order of the input does not matter. */
+static uint32_t keep_agreed(fg_profile *profile, uint32_t number, const fg_frame *other)
+{
+	fg_frame *frame = &profile->frames[number];
+
+	if (frame->file != other->file)
+		frame->file = FG_NONE;
+	if (frame->module_path != other->module_path)
+		frame->module_path = FG_NONE;
+	if (frame->build_id != other->build_id)
+		frame->build_id = FG_NONE;
+	if (frame->function_length != other->function_length)
+		frame->function_length = 0;
+	if (frame->line != other->line)
+		frame->line = 0;
+	return number;
 }
 
 static uint32_t add_frame(fg_profile *profile, fg_frame frame)
@@ -159,16 +187,17 @@ static uint32_t add_frame(fg_profile *profile, fg_frame frame)
 /* Finds or adds a frame that is not the first of its name. */
 static uint32_t namesake(fg_profile *profile, fg_frame frame)
 {
+	const uint32_t home = frame.by_file ? frame.file : frame.module;
 	const uint32_t hash =
-		(uint32_t)fg_hash_number((uint64_t)frame.name << 32 | frame.module, profile->seed);
+		(uint32_t)fg_hash_number((uint64_t)frame.name << 32 | home, profile->seed);
 	fg_index *index = &profile->frame_index;
 	fg_index_slot *slot;
 
 	if (!fg_index_prepare(index))
 		return FG_NONE;
 	for (slot = fg_index_first(index, hash); slot->item; slot = fg_index_next(index, slot))
-		if (slot->hash == hash && same_frame(profile->frames[slot->item - 1], frame))
-			return slot->item - 1;
+		if (slot->hash == hash && same_frame(&profile->frames[slot->item - 1], &frame))
+			return keep_agreed(profile, slot->item - 1, &frame);
 	const uint32_t number = add_frame(profile, frame);
 
 	if (number != FG_NONE)
@@ -178,15 +207,27 @@ static uint32_t namesake(fg_profile *profile, fg_frame frame)
 
 uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text)
 {
+	static const fg_frame none = {FG_NONE, FG_NONE, FG_NONE, FG_NONE, .build_id = FG_NONE};
+	const fg_frame *previous =
+		profile->frame_count ? &profile->frames[profile->frame_count - 1] : &none;
 	const uint32_t name = fg_strings_intern(&profile->strings, text->name);
-	const fg_frame frame = {
+	fg_frame frame = {
 		.name = name,
-		.module = intern_module(profile, text->module),
+		.module = intern_like(profile, text->module, previous->module),
+		.file = previous->file,
+		.module_path = previous->module_path,
+		.build_id = previous->build_id,
+		.function_length = (uint32_t)text->function.len,
+		.line = text->line,
 		.kind = (uint8_t)text->kind,
 		.suffixed = text->suffixed && suffixes[text->kind],
+		.by_file = text->by_file,
 	};
 
 	if (frame.name == FG_NONE || frame.module == FG_NONE ||
+	    !set_field(profile, &frame.file, text->file) ||
+	    !set_field(profile, &frame.module_path, text->module_path) ||
+	    !set_field(profile, &frame.build_id, text->build_id) ||
 	    !FG_RESERVE(profile->first_named, profile->first_named_capacity, (size_t)name + 1))
 		return FG_NONE;
 	while (profile->first_named_count <= name)
@@ -194,9 +235,9 @@ uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text)
 	uint32_t *first = &profile->first_named[name];
 
 	if (*first == FG_NONE)
-		*first = add_frame(profile, frame);
-	if (*first == FG_NONE || same_frame(profile->frames[*first], frame))
-		return *first;
+		return *first = add_frame(profile, frame);
+	if (same_frame(&profile->frames[*first], &frame))
+		return keep_agreed(profile, *first, &frame);
 	return namesake(profile, frame);
 }
 
@@ -281,10 +322,20 @@ bool fg_profile_has_stacks(const fg_profile *profile)
 fg_frame_text fg_profile_frame_text(const fg_profile *profile, uint32_t frame)
 {
 	const fg_frame *stored = &profile->frames[frame];
+	const fg_str name = profile->strings.items[stored->name];
 
-	return (fg_frame_text){profile->strings.items[stored->name],
-			       profile->strings.items[stored->module], (fg_kind)stored->kind,
-			       stored->suffixed};
+	return (fg_frame_text){
+		.name = name,
+		.module = profile->strings.items[stored->module],
+		.kind = (fg_kind)stored->kind,
+		.suffixed = stored->suffixed,
+		.by_file = stored->by_file,
+		.line = stored->line,
+		.function = {name.data, stored->function_length},
+		.file = text_of(profile, stored->file),
+		.module_path = text_of(profile, stored->module_path),
+		.build_id = text_of(profile, stored->build_id),
+	};
 }
 
 fg_weight *fg_profile_totals(const fg_profile *profile, size_t column)

@@ -1,5 +1,11 @@
-/* The one model: a call tree in flat arrays. Read its fields freely; change it only through these
- * functions, except for the measures and the levels. */
+/* The one model: a call tree in flat arrays, which every reader fills and every writer reads. Read
+ * its fields freely; change it only through these functions, except for the measures and the
+ * levels. A profile belongs to one thread at a time.
+ *
+ * A frame is a function, a source file, a line, a module and a kind. Beside these it keeps its
+ * name: the spelling that folded text has, that patterns match and that pictures sort by. Frames
+ * are one if their names, modules and kinds are. Their other fields then hold what all of them
+ * agree on, and are unknown where they differ. */
 #ifndef FG_PROFILE_PROFILE_H
 #define FG_PROFILE_PROFILE_H
 
@@ -39,18 +45,29 @@ typedef enum fg_kind {
 	FG_KIND_COUNT,
 } fg_kind;
 
-typedef struct fg_frame {
-	uint32_t name, module; /* In `strings`. The module is a file name, or "" if unknown. */
-	uint8_t kind;
-	bool suffixed; /* Folded text writes the kind after the name, as _[k]. */
-} fg_frame;
-
-/* A frame before it has a number. The name holds no suffix, `;` or line break. */
+/* A frame before it has a number, or as it is read back. What is unknown is empty or 0. */
 typedef struct fg_frame_text {
-	fg_str name, module;
+	fg_str name;   /* It holds no suffix, `;` or line break. */
+	fg_str module; /* Without its folder. */
 	fg_kind kind;
-	bool suffixed;
+	bool suffixed; /* Folded text writes the kind after the name, as _[k]. */
+	bool by_file;  /* The file keeps it apart from frames of the same name. */
+	uint32_t line;
+	/* The start of the name, if the reader added a line to it. Otherwise it is empty, and
+	 * fg_frame_with_source finds the function, as it does a file that only the name gives. */
+	fg_str function;
+	fg_str file, module_path; /* With their folders, as far as the input has them. */
+	fg_str build_id;	  /* The module's, in hexadecimal. */
 } fg_frame_text;
+
+/* The same as it is stored. Texts are numbers in `strings`. */
+typedef struct fg_frame {
+	uint32_t name, module;
+	uint32_t file, module_path, build_id; /* FG_NONE if unknown. */
+	uint32_t function_length, line;
+	uint8_t kind;
+	bool suffixed, by_file;
+} fg_frame;
 
 /* A parent's number is below its children's. */
 typedef struct fg_node {

@@ -6,10 +6,16 @@ static uint32_t map_frame(fg_profile *into, const fg_profile *from, uint32_t fra
 			  fg_frame_rule *rule, const void *context)
 {
 	fg_frame_text text = fg_profile_frame_text(from, frame);
+	const fg_str added = fg_str_from(text.name, text.function.len);
 	fg_buffer scratch = {0};
 
 	if (rule)
 		rule(context, &text, &scratch);
+	/* The function goes as far as the file and line, if the rule left those in the name. */
+	if (text.function.len > 0)
+		text.function = fg_str_slice(
+			text.name, 0,
+			fg_str_ends_with(text.name, added) ? text.name.len - added.len : 0);
 
 	const uint32_t number = scratch.failed ? FG_NONE : fg_profile_frame(into, &text);
 
@@ -164,6 +170,21 @@ fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *root_rule, f
 	return keep_if_made(finish_mapping(&map, 0, error), made);
 }
 
+fg_status fg_profile_replace_frames(const fg_profile *from, const fg_frame_text *frames,
+				    fg_profile **made, fg_error *error)
+{
+	*made = fg_profile_new_like(from);
+	mapping map = {*made, from,
+		       *made ? calloc(from->frame_count + 1, sizeof *map.frames) : NULL,
+		       calloc(from->node_count, sizeof *map.nodes)};
+
+	for (size_t frame = 0; map.frames && frame < from->frame_count; frame++)
+		map.frames[frame] = fg_profile_frame(*made, &frames[frame]);
+	for (size_t node = FG_ROOT + 1; map.frames && map.nodes && node < from->node_count; node++)
+		map.nodes[node] = mapped_child(&map, map.nodes[from->nodes[node].parent], node);
+	return keep_if_made(finish_mapping(&map, 0, error), made);
+}
+
 fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error *error)
 {
 	mapping map;
@@ -301,7 +322,10 @@ void fg_frame_as_folded(const void *context, fg_frame_text *frame, fg_buffer *sc
 {
 	(void)context, (void)scratch;
 	if (frame->suffixed)
-		frame->module = FG_STR("");
+		*frame = (fg_frame_text){.name = frame->name,
+					 .module = FG_STR(""),
+					 .kind = frame->kind,
+					 .suffixed = true};
 	else
 		*frame = fg_frame_from_folded(frame->name);
 }

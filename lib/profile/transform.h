@@ -32,6 +32,10 @@ fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *root_rule, f
 			     const void *context, fg_profile **made, fg_error *error);
 fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error *error);
 
+/* The same, with each frame replaced by the one at its number in `frames`. */
+fg_status fg_profile_replace_frames(const fg_profile *from, const fg_frame_text *frames,
+				    fg_profile **made, fg_error *error);
+
 /* What becomes of a node. The bits combine, and 0 keeps it. */
 enum {
 	FG_PRUNE_STACK = 1,   /* The stack that ends here is left out. */

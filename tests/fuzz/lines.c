@@ -65,7 +65,7 @@ void fuzz_names(fg_str bytes)
 	REQUIRE(terminated && lies_within(package.data, package.len, name));
 	fg_name_write_within(&out, name, room);
 	REQUIRE(out.len <= room + strlen("…"));
-	fg_name_shorten(&out, name);
+	fg_frame_shorten(&out, &(fg_frame_text){.name = name});
 	fg_demangle_respell(&out, terminated);
 	fg_stable_name_write(&out, &(fg_frame_text){.name = name}, bytes.len & 1);
 	fg_name_write_without_addresses(&out, name);

@@ -61,6 +61,27 @@ static bool wants_suffix(const fg_perf_lines *lines, fg_kind kind)
 	return lines->suffix_all || fg_read_options_mark(lines->options, kind);
 }
 
+/* Adds FILE:LINE to the name. fg-record always prints the folder, and names leave it out. perf
+ * prints it only for a user who wants to see it. */
+static void add_source(fg_perf_lines *lines, fg_str source, fg_frame_text *frame)
+{
+	const char *colon = memrchr(source.data, ':', source.len);
+	const size_t file_length = colon ? (size_t)(colon - source.data) : 0;
+	fg_weight line;
+
+	if (colon && lines->name.len > 0 &&
+	    fg_weight_parse(fg_str_from(source, file_length + 1), &line) == FG_WEIGHT_VALID &&
+	    line.whole > 0) {
+		frame->function.len = lines->name.len;
+		frame->file = fg_str_slice(source, 0, file_length);
+		frame->line = (uint32_t)line.whole;
+		frame->by_file = lines->hides_folders;
+	}
+	fg_buffer_add_char(&lines->name, ':');
+	fg_symbol_write_foldable(&lines->name,
+				 lines->hides_folders ? fg_str_basename(source) : source, false);
+}
+
 /* Takes the outermost function off `*parsed`. `text` has all but the name. */
 static uint32_t next_frame(fg_perf_lines *lines, fg_perf_frame *parsed, uint32_t source,
 			   fg_frame_text text)
@@ -80,11 +101,10 @@ static uint32_t next_frame(fg_perf_lines *lines, fg_perf_frame *parsed, uint32_t
 	}
 	if (lines->offsets && parsed->symbol.len == 0)
 		fg_buffer_add(name, parsed->offset);
-	if (source != FG_NONE && parsed->symbol.len == 0) {
-		fg_buffer_add_char(name, ':');
-		fg_symbol_write_foldable(name, lines->items[source].text, false);
-	}
+	if (source != FG_NONE && parsed->symbol.len == 0)
+		add_source(lines, lines->items[source].text, &text);
 	text.name = fg_buffer_str(name);
+	text.function.data = text.name.data;
 	return name->failed ? FG_NONE : fg_profile_frame(lines->profile, &text);
 }
 
@@ -116,6 +136,9 @@ bool fg_perf_lines_name(fg_perf_lines *lines, uint32_t number, fg_perf_context a
 	const fg_perf_module *module = module_of(lines, &parsed);
 	fg_frame_text text = {
 		.module = module->name,
+		.module_path = module->name.len > 0 && module->kind != FG_KIND_JIT
+				       ? fg_module_without_deleted(module->printed)
+				       : module->name,
 		.kind = around.inlined ? FG_KIND_INLINED : module->kind,
 	};
 
@@ -151,5 +174,5 @@ void fg_perf_lines_free(fg_perf_lines *lines)
 	free(lines->items);
 	free(lines->inner_frames);
 	*lines = (fg_perf_lines){lines->profile, lines->options, .suffix_all = lines->suffix_all,
-				 .offsets = lines->offsets};
+				 .offsets = lines->offsets, .hides_folders = lines->hides_folders};
 }

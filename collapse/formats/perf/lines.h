@@ -31,7 +31,7 @@ typedef struct fg_perf_module {
 typedef struct fg_perf_lines {
 	fg_profile *profile;
 	const fg_read_options *options;
-	bool suffix_all, offsets;
+	bool suffix_all, offsets, hides_folders;
 
 	/* For text in which lines do not repeat: each gets a new number without being looked up,
 	 * and the owner drops them after each sample. Change it only while there are no lines. */

@@ -149,8 +149,8 @@ static void write_root_name(fg_perf_samples *samples, const fg_perf_header *head
 static bool find_root(fg_perf_samples *samples, const fg_perf_header *header)
 {
 	write_root_name(samples, header);
-	const fg_frame_text text = {fg_buffer_str(&samples->root_name), FG_STR(""), FG_KIND_THREAD,
-				    false};
+	const fg_frame_text text = {.name = fg_buffer_str(&samples->root_name),
+				    .kind = FG_KIND_THREAD};
 
 	if (text.name.len == 0)
 		samples->root = FG_NONE;

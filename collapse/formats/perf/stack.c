@@ -85,8 +85,9 @@ void fg_perf_stack_show(fg_perf_stack *stack, bool sources, bool offsets)
 
 	stack->shows_sources = sources || options->srcline || options->lines;
 	offsets |= options->offsets;
-	if (stack->lines.offsets != offsets)
+	if (stack->lines.offsets != offsets || stack->lines.hides_folders != sources)
 		forget(stack);
+	stack->lines.hides_folders = sources;
 	stack->lines.offsets = offsets;
 }
 

@@ -157,7 +157,10 @@ void fg_tally_mark(fg_tally *tally, size_t from, size_t to, fg_kind kind)
 			fg_profile_frame_text(builder->profile, builder->stack[i]);
 
 		builder->stack[i] = fg_builder_frame(
-			builder, &(fg_place){.name = old.name, .module = old.module, .kind = kind});
+			builder,
+			&(fg_place){.name = old.name,
+				    .module = old.module_path.len ? old.module_path : old.module,
+				    .kind = kind});
 	}
 }
 

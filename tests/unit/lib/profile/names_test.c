@@ -6,7 +6,7 @@ static void assert_forms(const char *name, const char *expected)
 {
 	fg_buffer forms = {0};
 
-	fg_name_shorten(&forms, fg_str_of(name));
+	fg_frame_shorten(&forms, &(fg_frame_text){.name = fg_str_of(name)});
 	assert_buffer(&forms, expected);
 }
 
@@ -62,6 +62,9 @@ TEST(scripts_lose_their_folders_and_then_their_file)
 	assert_forms("Shop#buy - /app/shop.rb", "Shop#buy shop.rb\nShop#buy\n");
 	assert_forms("load resource://tools/rate.js", "load rate.js\nload\n");
 	assert_forms("JS:~ /app/lib/tsc.js:12:3", "tsc.js:12:3\n");
+	assert_forms("py::Shop.buy:/srv/app/views.py", "Shop.buy views.py\nShop.buy\nbuy\n");
+	assert_forms("py::<module>:<frozen os>", "<module> <frozen os>\n<module>\n");
+	assert_forms("JS:*scan /app/tsc.js:12:3:tsc.js:14", "scan tsc.js:14\nscan\n");
 	assert_forms("dumps (json/encoder.py:238)", "dumps encoder.py:238\ndumps\n");
 }
 

@@ -1,5 +1,5 @@
 #include "lib/base/array.h"
-#include "lib/profile/name_place.h"
+#include "lib/profile/spelling.h"
 #include "tests/unit/support/unit.h"
 
 static void only_the_place_is_taken_off(void **state)
