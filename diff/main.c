@@ -158,6 +158,7 @@ static fg_status gather_runs(job *j, fg_error *error)
 					 fg_console_notes(&j->console), error);
 
 	j->untransformed = j->read;
+	j->untransformed.keeps_files_apart = !j->render.exact;
 	j->untransformed.transforms = (fg_transform_options){0};
 	j->untransformed.keep_order = fg_transform_options_need_times(&j->read.transforms);
 	if (status == FG_OK && j->diff.run) {

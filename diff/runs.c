@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/profile/spelling.h"
 #include "lib/profile/stable_names.h"
 #include "lib/profile/transform.h"
 
@@ -22,7 +23,8 @@ static void match_frame(const void *context, fg_frame_text *frame, fg_buffer *sc
 {
 	const fg_diff_options *options = context;
 
-	fg_frame_as_folded(NULL, frame, scratch);
+	frame->module = frame->module_path = frame->build_id = FG_STR("");
+	frame->kind = frame->suffixed ? frame->kind : FG_KIND_PLAIN;
 	if (options->strip_addresses) {
 		fg_name_write_without_addresses(scratch, frame->name);
 		frame->name = fg_buffer_str(scratch);
@@ -126,22 +128,14 @@ static fg_status merge_run(fg_runs *runs, int side, const fg_profile *run, fg_er
 	return FG_OK;
 }
 
-/* As in parse:lexer.c:40. */
-static bool ends_in_source_line(fg_str name)
-{
-	size_t end = name.len;
-
-	while (end > 0 && fg_is_digit(name.data[end - 1]))
-		end--;
-	return end < name.len && end > 1 && name.data[end - 1] == ':' &&
-	       memchr(name.data, ':', end - 1) && memchr(name.data, '.', end - 1);
-}
-
 static bool has_source_lines(const fg_profile *run)
 {
-	for (uint32_t frame = 0; frame < run->frame_count; frame++)
-		if (ends_in_source_line(fg_profile_frame_text(run, frame).name))
+	for (uint32_t frame = 0; frame < run->frame_count; frame++) {
+		const fg_frame_text text = fg_profile_frame_text(run, frame);
+
+		if (fg_frame_parse(&text).spelling == FG_SPELLING_LINES)
 			return true;
+	}
 	return false;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/profile/source_matching.h"
 #include "lib/profile/stable_names.h"
 #include "lib/profile/transform.h"
 
@@ -18,7 +19,9 @@ typedef struct renaming {
 static void rename_frame(fg_frame_text *frame, fg_buffer *scratch, bool is_root)
 {
 	fg_stable_name_write(scratch, frame, is_root);
-	*frame = (fg_frame_text){.name = fg_buffer_str(scratch), .module = FG_STR("")};
+	frame->name = fg_buffer_str(scratch);
+	frame->module = frame->module_path = frame->build_id = FG_STR("");
+	frame->kind = FG_KIND_PLAIN;
 }
 
 static void stable_callee(const void *context, fg_frame_text *frame, fg_buffer *scratch)
@@ -144,8 +147,9 @@ static bool reads_the_same(const fg_profile *a, const fg_profile *b)
 	for (size_t node = FG_ROOT + 1; same && node < a->node_count; node++) {
 		const fg_frame_text old = fg_profile_frame_text(a, a->nodes[node].frame);
 
-		same = !old.suffixed && old.module.len == 0 &&
-		       fg_str_equal(old.name, name_of(b, (uint32_t)node));
+		same = !old.suffixed && old.module.len == 0 && !old.by_file &&
+		       fg_str_equal(old.name, name_of(b, (uint32_t)node)) &&
+		       fg_weight_compare(a->columns[0].self[node], b->columns[0].self[node]) == 0;
 	}
 	return same;
 }
@@ -155,6 +159,8 @@ fg_status fg_profile_stabilize(const fg_profile *from, const fg_notes *notes, fg
 {
 	fg_status status = fg_profile_rewrite(from, stable_root, stable_callee, NULL, made, error);
 
+	if (status == FG_OK && from->column_count == 2)
+		status = fg_profile_match_sources(made, notes, error);
 	if (status == FG_OK && from->column_count == 2)
 		status = match_executable(made, notes, error);
 	if (status != FG_OK || reads_the_same(from, *made)) {

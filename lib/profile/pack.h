@@ -6,7 +6,7 @@
 #include "lib/profile/outline.h"
 
 enum {
-	FG_PACK_VERSION = 1
+	FG_PACK_VERSION = 2
 };
 
 /* Appends the outline, with the frames that it uses and its profile's measures. Packing numbers

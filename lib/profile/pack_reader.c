@@ -11,6 +11,7 @@ typedef struct cursor {
 
 typedef struct unpacker {
 	cursor in;
+	uint64_t version;
 	fg_profile *profile;
 	fg_outline_row *rows; /* `frame` holds packed numbers. */
 	size_t row_count, frame_count;
@@ -78,24 +79,49 @@ static void read_rows(unpacker *u)
 	}
 }
 
+static void read_source(cursor *in, fg_frame_text *frame)
+{
+	const uint64_t length = read_varint(in);
+
+	require(in, length == 0 || length < frame->name.len, "a function is longer than its name");
+	if (length == 0 || in->fault)
+		return;
+	frame->function = fg_str_slice(frame->name, 0, (size_t)length);
+	frame->file = read_text(in);
+	frame->line = (uint32_t)read_varint(in);
+	frame->module_path = read_text(in);
+	frame->build_id = read_text(in);
+}
+
+/* The names, the modules and the sources are three lists, which are read side by side. */
 static void read_frames(unpacker *u)
 {
 	cursor names = u->in;
 
 	for (size_t i = 0; i < u->frame_count; i++)
 		read_text(&u->in);
+
+	cursor modules = u->in;
+
+	for (size_t i = 0; i < u->frame_count; i++) {
+		read_varint(&u->in);
+		read_text(&u->in);
+	}
 	for (size_t i = 0; i < u->frame_count && !u->in.fault; i++) {
-		uint64_t kind = read_varint(&u->in);
-		fg_frame_text frame = {.name = read_text(&names),
-				       .module = read_text(&u->in),
-				       .kind = kind / 2 < FG_KIND_COUNT ? (fg_kind)(kind / 2)
-									: FG_KIND_PLAIN,
-				       .suffixed = kind & 1};
+		const uint64_t kind = read_varint(&modules);
+		fg_frame_text frame = {
+			.name = read_text(&names),
+			.module = read_text(&modules),
+			.kind = kind / 2 < FG_KIND_COUNT ? (fg_kind)(kind / 2) : FG_KIND_PLAIN,
+			.suffixed = kind & 1,
+		};
 
 		require(&u->in,
 			!fg_str_contains(frame.name, FG_STR(";")) &&
 				!fg_str_contains(frame.name, FG_STR("\n")),
 			"a name holds a separator");
+		if (u->version >= 2)
+			read_source(&u->in, &frame);
 		u->frames[i] = fg_profile_frame(u->profile, &frame);
 	}
 }
@@ -173,6 +199,7 @@ fg_status fg_pack_read(fg_str packed, fg_profile **profile, fg_error *error)
 	fg_status status = FG_OK;
 
 	*profile = NULL;
+	u.version = version;
 	if (version > FG_PACK_VERSION)
 		return fg_fail(error, FG_BAD_INPUT,
 			       "the embedded profile has version %" PRIu64

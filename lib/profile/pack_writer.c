@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/varint.h"
+#include "lib/profile/spelling.h"
 
 typedef struct frame_numbering {
 	uint32_t *used;	  /* By packed number: the profile's. */
@@ -58,6 +59,24 @@ static void add_frames(fg_buffer *out, const fg_profile *profile, const frame_nu
 	}
 }
 
+/* Pictures are passed around, and paths tell about their author's machine. So a frame has them only
+ * if its source line was asked for. */
+static void add_sources(fg_buffer *out, const fg_profile *profile, const frame_numbering *frames)
+{
+	for (uint32_t i = 0; i < frames->count; i++) {
+		const fg_frame_text frame = fg_profile_frame_text(profile, frames->used[i]);
+		const bool shows_line = frame.function.len > 0 && fg_frame_parse(&frame).line > 0;
+
+		fg_varint_write(out, shows_line ? frame.function.len : 0);
+		if (!shows_line)
+			continue;
+		add_text(out, frame.file);
+		fg_varint_write(out, frame.line);
+		add_text(out, frame.module_path);
+		add_text(out, frame.build_id);
+	}
+}
+
 static void add_weights(fg_buffer *out, const fg_outline *outline, const fg_weight *self)
 {
 	uint64_t divisor = 0;
@@ -94,6 +113,7 @@ fg_status fg_pack_write(fg_buffer *out, const fg_outline *outline, uint32_t **fr
 			add_measure(out, &profile->measures[i]);
 		add_rows(out, outline, &frames);
 		add_frames(out, profile, &frames);
+		add_sources(out, profile, &frames);
 		for (size_t i = 0; i < profile->column_count; i++)
 			add_weights(out, outline, outline->self[i]);
 	}

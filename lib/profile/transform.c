@@ -170,19 +170,115 @@ fg_status fg_profile_rewrite(const fg_profile *from, fg_frame_rule *root_rule, f
 	return keep_if_made(finish_mapping(&map, 0, error), made);
 }
 
+static uint32_t replaced_child(const mapping *map, const fg_frame_text *frames, size_t node)
+{
+	const fg_node *old = &map->from->nodes[node];
+
+	if (map->frames[old->frame] == FG_NONE)
+		map->frames[old->frame] = fg_profile_frame(map->into, &frames[old->frame]);
+	return mapped_child(map, map->nodes[old->parent], node);
+}
+
+/* A mapping whose frames are added when a node first needs them. */
+static bool start_lazy_mapping(mapping *map, fg_profile *into, const fg_profile *from)
+{
+	*map = (mapping){into, from,
+			 into ? calloc(from->frame_count + 1, sizeof *map->frames) : NULL,
+			 calloc(from->node_count, sizeof *map->nodes)};
+	if (map->frames)
+		memset(map->frames, 0xff, from->frame_count * sizeof *map->frames);
+	return map->frames && map->nodes;
+}
+
 fg_status fg_profile_replace_frames(const fg_profile *from, const fg_frame_text *frames,
 				    fg_profile **made, fg_error *error)
 {
-	*made = fg_profile_new_like(from);
-	mapping map = {*made, from,
-		       *made ? calloc(from->frame_count + 1, sizeof *map.frames) : NULL,
-		       calloc(from->node_count, sizeof *map.nodes)};
+	mapping map;
 
-	for (size_t frame = 0; map.frames && frame < from->frame_count; frame++)
-		map.frames[frame] = fg_profile_frame(*made, &frames[frame]);
-	for (size_t node = FG_ROOT + 1; map.frames && map.nodes && node < from->node_count; node++)
-		map.nodes[node] = mapped_child(&map, map.nodes[from->nodes[node].parent], node);
+	*made = fg_profile_new_like(from);
+	if (start_lazy_mapping(&map, *made, from))
+		for (size_t node = FG_ROOT + 1; node < from->node_count; node++)
+			map.nodes[node] = replaced_child(&map, frames, node);
 	return keep_if_made(finish_mapping(&map, 0, error), made);
+}
+
+/* As finish_mapping, where each side of a comparison has a mapping of its own. */
+static fg_status move_sides(const mapping maps[2], fg_error *error)
+{
+	const fg_profile *from = maps->from;
+	fg_profile *into = maps->into;
+	fg_status status = FG_OK;
+
+	for (size_t side = 0; side < 2; side++) {
+		const fg_column *column = &from->columns[side];
+
+		for (size_t node = FG_ROOT; node < from->node_count && status == FG_OK; node++) {
+			const uint32_t copy = maps[side].nodes[node];
+
+			if (from->ends_stack[node])
+				status =
+					fg_profile_add(into, copy, side, column->self[node], error);
+			if (from->ends_stack[node] && column->samples && status == FG_OK)
+				status = fg_profile_count_samples(into, copy, side,
+								  column->samples[node], error);
+		}
+	}
+	for (size_t i = 0; i < from->timeline.count && status == FG_OK; i++) {
+		fg_sample sample = from->timeline.samples[i];
+		const uint32_t before = maps[0].nodes[sample.node],
+			       after = maps[1].nodes[sample.node];
+
+		if (before != after) {
+			status = fg_profile_log(
+				into,
+				&(fg_sample){
+					before, sample.thread, sample.time, {sample.weights[0]}},
+				error);
+			sample.weights[0] = (fg_weight){0};
+		}
+		sample.node = after;
+		if (status == FG_OK)
+			status = fg_profile_log(into, &sample, error);
+	}
+	for (size_t i = 0; i < from->repeats.count && status == FG_OK; i++) {
+		fg_repeat repeat = from->repeats.items[i];
+
+		repeat.node =
+			maps[repeat.run >= fg_measure_runs(&from->measures[0])].nodes[repeat.node];
+		status = fg_profile_log_repeat(into, repeat, error);
+	}
+	return status;
+}
+
+fg_status fg_profile_replace_sides(const fg_profile *pair, fg_frame_text *const frames[2],
+				   fg_profile **made, fg_error *error)
+{
+	fg_weight *const totals[2] = {fg_profile_totals(pair, 0), fg_profile_totals(pair, 1)};
+	bool ready = totals[0] && totals[1];
+	mapping maps[2];
+
+	*made = fg_profile_new_like(pair);
+	for (int side = 0; side < 2; side++)
+		ready &= start_lazy_mapping(&maps[side], *made, pair);
+	/* A side without weight here follows the other, so that no empty stack is made up. */
+	for (size_t node = FG_ROOT + 1; ready && node < pair->node_count; node++) {
+		const int first = fg_weight_is_zero(totals[0][node]), second = !first;
+
+		maps[first].nodes[node] = replaced_child(&maps[first], frames[first], node);
+		maps[second].nodes[node] =
+			fg_weight_is_zero(totals[second][node])
+				? maps[first].nodes[node]
+				: replaced_child(&maps[second], frames[second], node);
+	}
+
+	const fg_status status = ready ? move_sides(maps, error) : fg_fail_memory(error);
+
+	for (int side = 0; side < 2; side++) {
+		free(totals[side]);
+		free(maps[side].frames);
+		free(maps[side].nodes);
+	}
+	return keep_if_made(status, made);
 }
 
 fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error *error)
@@ -230,14 +326,10 @@ fg_status fg_profile_prune(const fg_profile *from, const uint8_t *fates, fg_prof
 			   fg_error *error)
 {
 	const fg_frame_text unknown = fg_frame_from_folded(FG_STR("[unknown]"));
+	mapping map;
 
 	*made = fg_profile_new_like(from);
-	mapping map = {*made, from,
-		       *made ? calloc(from->frame_count + 1, sizeof *map.frames) : NULL,
-		       calloc(from->node_count, sizeof *map.nodes)};
-
-	if (map.frames && map.nodes) {
-		memset(map.frames, 0xff, from->frame_count * sizeof *map.frames);
+	if (start_lazy_mapping(&map, *made, from)) {
 		mark_needed(&map, fates);
 		for (size_t node = FG_ROOT + 1; node < from->node_count; node++)
 			map.nodes[node] =

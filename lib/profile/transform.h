@@ -36,6 +36,10 @@ fg_status fg_profile_reverse(const fg_profile *from, fg_profile **made, fg_error
 fg_status fg_profile_replace_frames(const fg_profile *from, const fg_frame_text *frames,
 				    fg_profile **made, fg_error *error);
 
+/* The same for a comparison, with one list of frames for each side. */
+fg_status fg_profile_replace_sides(const fg_profile *pair, fg_frame_text *const frames[2],
+				   fg_profile **made, fg_error *error);
+
 /* What becomes of a node. The bits combine, and 0 keeps it. */
 enum {
 	FG_PRUNE_STACK = 1,   /* The stack that ends here is left out. */

@@ -61,11 +61,23 @@ function readWeights(cursor, endsStack) {
 }
 
 /**
+ * The viewer shows a frame's file and line only as its name has them.
+ * @param {Cursor} cursor
+ */
+function skipSource(cursor) {
+	if (cursor.number() === 0) return;
+	cursor.text(); // The file.
+	cursor.number(); // The line.
+	cursor.text(); // The module's path.
+	cursor.text(); // Its build id.
+}
+
+/**
  * @param {Cursor} cursor
  * @returns {{frames: Frames, packed: Draft}}
  */
 function unpack(cursor) {
-	cursor.number();
+	const version = cursor.number();
 	const columns = Array.from({ length: cursor.number() }, () => [cursor.text(), cursor.number()]);
 	const count = cursor.number();
 	const endsStack = new Uint8Array(count);
@@ -89,6 +101,7 @@ function unpack(cursor) {
 		frames.kinds.push(cursor.number() >>> 1);
 		frames.modules.push(cursor.text());
 	}
+	for (let i = 0; version >= 2 && i < frameCount; i++) skipSource(cursor);
 	const self = columns.map(() => readWeights(cursor, endsStack));
 	return { frames, packed: { count, frame, parent, self } };
 }
