@@ -65,3 +65,8 @@ naïve (20 samples'
 	contains "$(tooltips out.svg)" 'wait (9,223,372,036,854,775,811, 91.10%'
 	contains "$(tooltips out.svg)" 'sleep (900,719,925,474,099,301, 8.90%'
 }
+
+@test "a Python label keeps its function and drops its path" {
+	fg-render "$CASES/render-python-label/input.folded" >out.svg
+	contains "$(labels out.svg)" $'\nhandle_request'
+}
