@@ -66,10 +66,11 @@ static size_t shared_length(fg_str a, fg_str b)
 
 static uint32_t frame_named(fg_profile *profile, fg_str name)
 {
-	fg_frame_text text = {.name = name, .module = FG_STR("")};
+	if (name.len == 0 || name.data[name.len - 1] != ']')
+		return fg_profile_plain_frame(profile, name);
 
-	if (name.len > 0 && name.data[name.len - 1] == ']')
-		text = fg_frame_from_folded(name);
+	const fg_frame_text text = fg_frame_from_folded(name);
+
 	return fg_profile_frame(profile, &text);
 }
 

@@ -168,7 +168,7 @@ const fg_inlined_call *fg_inlines_find(fg_inlines *inlines, uint64_t address)
 	for (call *at = &holder->calls[range->item]; !at->shown.name;) {
 		at->shown.name = name_of(inlines, &at->die);
 		if (inlines->with_lines)
-			at->shown.called_at = fg_die_call_source(&at->die);
+			at->shown.called_at = fg_units_call_source(inlines->units, &at->die);
 		if (at->caller == FG_NONE)
 			break;
 		at->shown.caller = &holder->calls[at->caller].shown;

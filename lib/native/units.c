@@ -28,6 +28,8 @@ struct fg_units {
 	size_t count, capacity;
 	fg_ranges code; /* Items are roots. */
 	unit *indexed;
+	fg_strings paths; /* Of the source files that the tables give as relative. */
+	fg_buffer path;
 };
 
 bool fg_die_add_ranges(Dwarf_Die *die, fg_ranges *ranges, uint32_t item)
@@ -76,6 +78,8 @@ void fg_units_free(fg_units *units)
 		return;
 	FG_TABLE_FREE(units->indexed, free_unit);
 	fg_ranges_free(&units->code);
+	fg_strings_free(&units->paths);
+	fg_buffer_free(&units->path);
 	free(units->roots);
 	free(units);
 }
@@ -168,20 +172,48 @@ bool fg_units_find_function(fg_units *units, uint64_t address, Dwarf_Die *functi
 	return false;
 }
 
+/* A build that enters each folder gives the same relative path to different files. */
+static const char *full_path(fg_units *units, Dwarf_Die *root, const char *file)
+{
+	Dwarf_Attribute attribute;
+	const char *built_in =
+		dwarf_formstring(dwarf_attr_integrate(root, DW_AT_comp_dir, &attribute));
+
+	if (!file || *file == '/' || !built_in || *built_in != '/')
+		return file;
+
+	fg_str folder = fg_str_of(built_in);
+	const char *rest = file;
+
+	for (; folder.len > 0 && strncmp(rest, "../", 3) == 0; rest += 3)
+		folder.len -= fg_str_basename(folder).len + 1;
+	units->path.len = 0;
+	fg_buffer_add(&units->path, folder);
+	fg_buffer_add_char(&units->path, '/');
+	fg_buffer_add_text(&units->path, rest);
+
+	const uint32_t number = fg_strings_intern(&units->paths, fg_buffer_str(&units->path));
+
+	return number == FG_NONE || units->path.failed ? file : units->paths.items[number].data;
+}
+
 fg_source_line fg_units_find_source(fg_units *units, uint64_t address)
 {
 	for (const fg_range *code = fg_ranges_find(&units->code, address); code;
 	     code = fg_ranges_outer(&units->code, code, address)) {
-		Dwarf_Line *row = dwarf_getsrc_die(&units->roots[code->item], address);
+		Dwarf_Die *root = &units->roots[code->item];
+		Dwarf_Line *row = dwarf_getsrc_die(root, address);
 		int line;
 
 		if (row && dwarf_lineno(row, &line) == 0)
-			return fg_source_line_at(dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
+			return fg_source_line_at(
+				full_path(units, root, dwarf_linesrc(row, NULL, NULL)),
+				(uint64_t)line);
 	}
 	return (fg_source_line){0};
 }
 
-fg_source_line fg_die_call_source(Dwarf_Die *call)
+fg_source_line fg_units_call_source(fg_units *units, Dwarf_Die *call)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word file, line;
@@ -192,7 +224,8 @@ fg_source_line fg_die_call_source(Dwarf_Die *call)
 	    dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) != 0 ||
 	    !dwarf_diecu(call, &root, NULL, NULL) || dwarf_getsrcfiles(&root, &files, NULL) != 0)
 		return (fg_source_line){0};
-	return fg_source_line_at(dwarf_filesrc(files, file, NULL, NULL), line);
+	return fg_source_line_at(full_path(units, &root, dwarf_filesrc(files, file, NULL, NULL)),
+				 line);
 }
 
 static int compare_position(const void *wanted, const void *candidate)

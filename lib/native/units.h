@@ -26,7 +26,7 @@ bool fg_units_find_function(fg_units *units, uint64_t address, Dwarf_Die *functi
 fg_source_line fg_units_find_source(fg_units *units, uint64_t address);
 
 /* Where an inlined call stands in its caller. */
-fg_source_line fg_die_call_source(Dwarf_Die *call);
+fg_source_line fg_units_call_source(fg_units *units, Dwarf_Die *call);
 
 /* Appends the qualified name of a function or of an inlined call, spelt as its symbol would be
  * wherever the compiler has recorded that. */

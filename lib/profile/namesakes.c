@@ -75,15 +75,16 @@ static bool respell(fg_frame_text *frame, fg_str end, fg_strings *names, fg_buff
 {
 	const fg_name_parts parts = fg_frame_parse(frame);
 	const fg_str name = frame->name;
-	const size_t at = parts.file.len ? (size_t)(parts.file.data - name.data) : name.len;
+	const size_t shown = fg_str_ends_with(end, parts.file) ? parts.file.len : 0;
+	const size_t at = shown ? (size_t)(parts.file.data - name.data) : name.len;
 
-	if (end.len <= parts.file.len)
+	if (fg_str_ends_with(parts.file, end))
 		return true;
 	scratch->len = 0;
 	fg_buffer_add(scratch, fg_str_slice(name, 0, at));
-	fg_buffer_add_text(scratch, parts.file.len ? "" : ":");
+	fg_buffer_add_text(scratch, shown ? "" : ":");
 	fg_buffer_add(scratch, end);
-	fg_buffer_add(scratch, fg_str_from(name, at + parts.file.len));
+	fg_buffer_add(scratch, fg_str_from(name, at + shown));
 	fg_frame_clean_name(scratch);
 
 	const uint32_t number = fg_strings_intern(names, fg_buffer_str(scratch));
@@ -91,7 +92,7 @@ static bool respell(fg_frame_text *frame, fg_str end, fg_strings *names, fg_buff
 	if (number == FG_NONE || scratch->failed)
 		return false;
 	frame->name = names->items[number];
-	if (parts.file.len == 0)
+	if (shown == 0)
 		frame->function = name;
 	return true;
 }

@@ -123,11 +123,6 @@ void fg_profile_free(fg_profile *profile)
 	free(profile);
 }
 
-static fg_str text_of(const fg_profile *profile, uint32_t string)
-{
-	return string == FG_NONE ? FG_STR("") : profile->strings.items[string];
-}
-
 /* Frames come in runs from one module, so the previous frame's string is tried first. */
 static uint32_t intern_like(fg_profile *profile, fg_str text, uint32_t previous)
 {
@@ -205,12 +200,11 @@ static uint32_t namesake(fg_profile *profile, fg_frame frame)
 	return number;
 }
 
-uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text)
+static uint32_t frame_named(fg_profile *profile, uint32_t name, const fg_frame_text *text)
 {
 	static const fg_frame none = {FG_NONE, FG_NONE, FG_NONE, FG_NONE, .build_id = FG_NONE};
 	const fg_frame *previous =
 		profile->frame_count ? &profile->frames[profile->frame_count - 1] : &none;
-	const uint32_t name = fg_strings_intern(&profile->strings, text->name);
 	fg_frame frame = {
 		.name = name,
 		.module = intern_like(profile, text->module, previous->module),
@@ -239,6 +233,25 @@ uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text)
 	if (same_frame(&profile->frames[*first], &frame))
 		return keep_agreed(profile, *first, &frame);
 	return namesake(profile, frame);
+}
+
+uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text)
+{
+	return frame_named(profile, fg_strings_intern(&profile->strings, text->name), text);
+}
+
+uint32_t fg_profile_plain_frame(fg_profile *profile, fg_str name)
+{
+	static const fg_frame_text plain = {.module = {"", 0}};
+	const uint32_t number = fg_strings_intern(&profile->strings, name);
+	const uint32_t first =
+		number < profile->first_named_count ? profile->first_named[number] : FG_NONE;
+	const fg_frame *known = first != FG_NONE ? &profile->frames[first] : NULL;
+
+	if (known && known->kind == FG_KIND_PLAIN && known->file == FG_NONE && known->line == 0 &&
+	    profile->strings.items[known->module].len == 0)
+		return first;
+	return frame_named(profile, number, &plain);
 }
 
 uint32_t fg_profile_other_child(fg_profile *profile, uint32_t parent, uint32_t frame)
@@ -317,25 +330,6 @@ fg_status fg_profile_log_repeat(fg_profile *profile, fg_repeat repeat, fg_error 
 bool fg_profile_has_stacks(const fg_profile *profile)
 {
 	return memchr(profile->ends_stack, true, profile->node_count) != NULL;
-}
-
-fg_frame_text fg_profile_frame_text(const fg_profile *profile, uint32_t frame)
-{
-	const fg_frame *stored = &profile->frames[frame];
-	const fg_str name = profile->strings.items[stored->name];
-
-	return (fg_frame_text){
-		.name = name,
-		.module = profile->strings.items[stored->module],
-		.kind = (fg_kind)stored->kind,
-		.suffixed = stored->suffixed,
-		.by_file = stored->by_file,
-		.line = stored->line,
-		.function = {name.data, stored->function_length},
-		.file = text_of(profile, stored->file),
-		.module_path = text_of(profile, stored->module_path),
-		.build_id = text_of(profile, stored->build_id),
-	};
 }
 
 fg_weight *fg_profile_totals(const fg_profile *profile, size_t column)

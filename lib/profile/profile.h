@@ -154,6 +154,9 @@ void fg_profile_drop_guard(fg_profile *profile); /* Accepts NULL. */
 uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text);
 static inline uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, uint32_t frame);
 
+/* As fg_profile_frame, but quicker, for a frame that has nothing but its name. */
+uint32_t fg_profile_plain_frame(fg_profile *profile, fg_str name);
+
 /* Adds to the self weight of `node`. Fails if `node` is FG_NONE or the total would overflow. */
 fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_weight weight,
 			 fg_error *error);
@@ -177,8 +180,30 @@ static inline bool fg_profile_has_repeats(const fg_profile *profile)
 	return profile->repeats.count > 0 && profile->measures[0].runs > 0;
 }
 
-/* Its views last as long as the profile. */
-fg_frame_text fg_profile_frame_text(const fg_profile *profile, uint32_t frame);
+static inline fg_str fg_profile_string(const fg_profile *profile, uint32_t string)
+{
+	return string == FG_NONE ? FG_STR("") : profile->strings.items[string];
+}
+
+/* Its views last as long as the profile. It is inline since most callers want only one field. */
+static inline fg_frame_text fg_profile_frame_text(const fg_profile *profile, uint32_t frame)
+{
+	const fg_frame *stored = &profile->frames[frame];
+	const fg_str name = profile->strings.items[stored->name];
+
+	return (fg_frame_text){
+		.name = name,
+		.module = profile->strings.items[stored->module],
+		.kind = (fg_kind)stored->kind,
+		.suffixed = stored->suffixed,
+		.by_file = stored->by_file,
+		.line = stored->line,
+		.function = {name.data, stored->function_length},
+		.file = fg_profile_string(profile, stored->file),
+		.module_path = fg_profile_string(profile, stored->module_path),
+		.build_id = fg_profile_string(profile, stored->build_id),
+	};
+}
 
 /* Each node's weight with its descendants'. The caller frees it. NULL if memory ran out. */
 fg_weight *fg_profile_totals(const fg_profile *profile, size_t column);

@@ -36,8 +36,7 @@ typedef struct use {
 	int side;
 	uint32_t file_number;
 	bool shows_folder, is_gone;
-	fg_frame_text text; /* As it was read. */
-	fg_frame_text *matched;
+	fg_frame_text *frame; /* It starts as it was read, and is given the matched name. */
 } use;
 
 typedef enum level {
@@ -77,7 +76,7 @@ static int compare_uses(const void *left, const void *right)
 	const use *a = left, *b = right;
 	const int order = compare_at(a, b, BY_LINE);
 
-	return order ? order : fg_str_compare(a->text.name, b->text.name);
+	return order ? order : fg_str_compare(a->frame->name, b->frame->name);
 }
 
 static use *group_end(use *first, const use *end, level depth)
@@ -115,11 +114,11 @@ static bool is_anonymous(fg_str function)
 static bool describe(use *u, const fg_frame_text *frame)
 {
 	const fg_name_parts outer = fg_frame_parse(frame);
-	const fg_name_parts inner = fg_name_parse(outer.function);
 	const bool has_line = outer.spelling == FG_SPELLING_LINES;
+	const fg_name_parts inner = has_line ? fg_name_parse(outer.function) : outer;
 	const fg_name_parts *own = has_line && has_source_file(&inner) ? &inner : &outer;
 
-	*u = (use){.function = frame->name, .file = frame->file, .text = *frame};
+	*u = (use){.function = frame->name, .file = frame->file};
 	if (frame->function.len == 0 && !has_source_file(own))
 		return frame->file.len > 0;
 	u->function = own->function;
@@ -185,7 +184,7 @@ static bool weigh_uses(matcher *m)
 	}
 	free(runs);
 	for (size_t i = 0; made && i < 2 * pair->frame_count; i++)
-		if (m->uses[i].matched && m->uses[i].weight > 0)
+		if (m->uses[i].frame && m->uses[i].weight > 0)
 			m->uses[m->count++] = m->uses[i];
 	return made;
 }
@@ -309,7 +308,8 @@ static void name_alike(matcher *m, const use *first, const use *end, bool keeps_
 	for (const use *u = first; u < end; u++)
 		latest = u->runs > latest->runs ? u : latest;
 
-	const fg_str name = latest->text.name;
+	const fg_frame_text model = *latest->frame;
+	const fg_str name = model.name;
 	const bool cuts = !keeps_line && latest->line.len > 0;
 	const size_t cut = cuts ? (size_t)(latest->line.data - name.data) : name.len;
 
@@ -326,14 +326,14 @@ static void name_alike(matcher *m, const use *first, const use *end, bool keeps_
 
 	m->failed |= number == FG_NONE || m->scratch.failed;
 	for (const use *u = first; u < end && !m->failed; u++) {
-		fg_frame_text *frame = u->matched;
+		fg_frame_text *frame = u->frame;
 
 		frame->name = m->texts.items[number];
 		frame->function =
 			fg_str_slice(frame->name, 0, has_file_suffix ? latest->function.len : 0);
 		frame->by_file = u->file.len > 0;
-		frame->file = frame->by_file ? u->file : latest->text.file;
-		frame->line = cuts ? 0 : latest->text.line;
+		frame->file = frame->by_file ? u->file : model.file;
+		frame->line = cuts ? 0 : model.line;
 	}
 }
 
@@ -384,14 +384,19 @@ static bool has_sources(const fg_profile *pair)
 static void describe_all(matcher *m)
 {
 	for (uint32_t frame = 0; frame < m->pair->frame_count; frame++) {
-		for (int side = 0; side < 2; side++) {
-			fg_frame_text *text = &m->frames[side][frame];
-			use *u = &m->uses[(size_t)frame * 2 + (size_t)side];
+		fg_frame_text text = fg_profile_frame_text(m->pair, frame);
+		use both;
 
-			*text = fg_profile_frame_text(m->pair, frame);
-			text->by_file = false;
-			u->matched = describe(u, text) ? text : NULL;
-			u->side = side;
+		text.by_file = false;
+
+		const bool has_source = describe(&both, &text);
+
+		for (int side = 0; side < 2; side++) {
+			m->frames[side][frame] = text;
+			both.frame = &m->frames[side][frame];
+			both.side = side;
+			if (has_source)
+				m->uses[(size_t)frame * 2 + (size_t)side] = both;
 		}
 	}
 }

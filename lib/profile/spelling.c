@@ -70,9 +70,8 @@ static size_t find_location_after_space(fg_str name, bool has_line)
 	const bool may_be_bracketed = has_line || fg_str_ends_with(name, FG_STR(".py"));
 	size_t last = 0;
 
-	for (size_t at = 1; at + 2 < name.len; at++) {
-		if (name.data[at - 1] != ' ')
-			continue;
+	for (fg_str rest = name, word; fg_str_next_field(&rest, ' ', &word) && rest.len > 2;) {
+		const size_t at = name.len - rest.len;
 		const bool bracketed = name.data[at] == '(';
 
 		if (name.data[at] == '/' || fg_str_has_at(name, at, "- ") ||

@@ -2,7 +2,6 @@
 # Source files and lines: which frames are one function, in a profile and between two.
 load helpers
 load diff_helpers
-load record_helpers
 
 # sides BEFORE AFTER: five runs of each, given as lines of folded text with | between them.
 sides() {
@@ -92,29 +91,31 @@ PY
 	contains "$(embedded lines.svg)" file:///old/a/index.js
 }
 
-# Two static functions `spin`, on the same line of a/util.c and b/util.c.
+# Two static functions `spin`, on the same line of two files that the compiler knew as src/util.c.
 build_namesakes() {
-	mkdir a b
+	mkdir -p a/src b/src
 	for part in a b; do
-		cat >$part/util.c <<-C
+		cat >$part/src/util.c <<-C
 			static __attribute__((noinline)) void spin(long n) { for (volatile long i = 0; i < n; i++); }
 			void run_$part(long n) { spin(n); }
 		C
+		(cd $part && cc -g -O0 -c src/util.c)
 	done
 	cat >main.c <<-C
 		#include <stdlib.h>
 		void run_a(long), run_b(long);
 		int main(int argc, char **argv) { run_a(atol(argv[argc - 1])); run_b(atol(argv[1])); }
 	C
-	cc -g -O0 main.c a/util.c b/util.c -o app
+	cc -g -O0 main.c a/util.o b/util.o -o app
 }
 
 has_two_rows() {
 	equal "$(fg-render --format text "$@" | grep -o 'spin:[^ ]*' | sort)" \
-		$'spin:a/util.c:1\nspin:b/util.c:1'
+		$'spin:a/src/util.c:1\nspin:b/src/util.c:1'
 }
 
 @test "static functions of one name are two rows under --lines: fg-record" {
+	need_sampling
 	build_namesakes
 	fg-record --lines -o recording ./app 50000000
 	has_two_rows recording
@@ -122,13 +123,37 @@ has_two_rows() {
 	fg-render recording | has_two_rows
 }
 
+@test "static functions of one name are two rows under --lines: perf.data" {
+	need_sampling
+	need perf
+	build_namesakes
+	perf record -q -N -e cpu-clock -o perf.data ./app 50000000 || skip 'perf cannot record here'
+	has_two_rows --lines perf.data
+}
+
+@test "static functions of one name are two rows under --lines: pprof" {
+	python3 - >profile.pb <<'PY'
+import sys
+def numbers(*values): return b"".join(bytes([8 * i + 8, value]) for i, value in enumerate(values))
+def field(number, body): return bytes([8 * number + 2, len(body)]) + body
+out = field(1, numbers(1, 2))
+for n in 1, 2:
+    out += field(2, numbers(n, 30 * n)) + field(4, numbers(n) + field(4, numbers(n, 1)))
+    out += field(5, numbers(n, 3, 3, 3 + n))
+for text in "", "samples", "count", "spin", "/app/a/src/util.c", "/app/b/src/util.c":
+    out += field(6, text.encode())
+sys.stdout.buffer.write(out)
+PY
+	has_two_rows --lines --from pprof profile.pb
+}
+
 @test "static functions of one name are two rows under --lines: callgrind" {
 	cat >callgrind.out <<-E
 		events: Ir
-		fl=/src/a/util.c
+		fl=/app/a/src/util.c
 		fn=spin
 		1 30
-		fl=/src/b/util.c
+		fl=/app/b/src/util.c
 		fn=spin
 		1 70
 	E
