@@ -45,11 +45,13 @@ uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
 {
 	const fg_read_options *options = builder->reading->options;
 	const fg_str module_path = fg_module_without_deleted(place->module);
-	const bool shows_line = options->lines && place->line > 0;
+	const bool shows_line = options->lines && place->line > 0 && !place->is_spelled;
 	fg_frame_text frame = {
 		.module = fg_path_file_name(module_path),
 		.kind = place->kind,
 		.by_file = place->file.len > 0 && (shows_line || options->keeps_files_apart),
+		.by_line = options->keeps_lines_apart && place->line > 0 && !shows_line &&
+			   !place->is_spelled,
 		.line = place->line <= UINT32_MAX ? (uint32_t)place->line : 0,
 		.file = place->file,
 		.module_path = module_path,
@@ -60,7 +62,7 @@ uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
 	name->len = 0;
 	add_name(name, place, frame.module);
 
-	const size_t function_length = shows_line ? name->len : 0;
+	const size_t function_length = shows_line ? name->len : place->function_length;
 
 	if (shows_line)
 		fg_name_add_line(name, place->file, place->line);
@@ -71,7 +73,8 @@ uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
 	const fg_frame_text marked = fg_frame_from_folded(fg_buffer_str(name));
 
 	frame.name = marked.name;
-	frame.function = fg_str_slice(marked.name, 0, function_length);
+	frame.function = fg_str_slice(marked.name, 0,
+				      function_length < marked.name.len ? function_length : 0);
 	frame.kind = marked.suffixed ? marked.kind : frame.kind;
 	frame.suffixed = marked.suffixed || fg_read_options_mark(options, frame.kind);
 	return fg_profile_frame(builder->profile, &frame);

@@ -11,6 +11,10 @@ typedef struct fg_place {
 	fg_str build_id;     /* The module's, in hexadecimal. */
 	uint64_t line;	     /* 0 if unknown. */
 	fg_kind kind;
+	/* In fg's own exports: the name already shows the file or the line, so --lines adds
+	 * nothing. The length is that of the frame's `function`. */
+	bool is_spelled;
+	size_t function_length;
 } fg_place;
 
 /* When a sample was taken, and on which thread. */

@@ -124,6 +124,7 @@ int main(int argc, char **argv)
 		status = fg_load_list_inputs(&arguments, &s.inputs, &error);
 	if (status == FG_OK && !arguments.answered)
 		status = fg_write_options_settle(&s.write, arguments.output, &error);
+	s.read.keeps_lines_apart = s.write.format == FG_WRITE_PPROF;
 	if (status == FG_OK && !arguments.answered)
 		status = (s.list_formats || s.list_metrics ? list : collapse)(&s, &arguments,
 									      &console, &error);

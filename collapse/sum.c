@@ -1,55 +1,28 @@
 #include "collapse/sum.h"
 
 #include "lib/profile/period.h"
-#include "lib/profile/transform.h"
-
-enum {
-	HAS_MODULES = 1,
-	HAS_KINDS = 2,
-};
-
-/* Where there are modules, the kinds follow from them. */
-static unsigned detail_of(const fg_profile *profile)
-{
-	unsigned detail = 0;
-
-	for (uint32_t frame = 0; frame < profile->frame_count; frame++) {
-		const fg_frame_text text = fg_profile_frame_text(profile, frame);
-
-		if (text.module.len > 0)
-			return HAS_MODULES;
-		if (text.kind != FG_KIND_PLAIN && !text.suffixed)
-			detail = HAS_KINDS;
-	}
-	return detail;
-}
 
 /* A function with a module or a kind and the same function without would be drawn as two. */
 static fg_status add_stacks(fg_sum *sum, const fg_profile *more, fg_error *error)
 {
-	const unsigned detail = detail_of(more);
+	const fg_detail detail = fg_profile_detail(more);
 
 	if (more->node_count == 1)
 		return FG_OK;
 	if (sum->profile->node_count == 1)
 		sum->detail = detail;
-	if (sum->detail != 0 && sum->detail != detail) {
-		fg_profile *detailed = sum->profile;
-		const fg_status status =
-			fg_profile_rewrite(detailed, fg_frame_as_folded, fg_frame_as_folded, NULL,
-					   &sum->profile, error);
+	if (sum->detail != FG_DETAIL_NAMES && sum->detail != detail) {
+		const fg_status status = fg_profile_drop_detail(&sum->profile, error);
 
-		if (status == FG_OK)
-			memcpy(sum->profile->levels, detailed->levels, sizeof detailed->levels);
-		fg_profile_free(detailed);
-		sum->detail = 0;
+		sum->detail = FG_DETAIL_NAMES;
 		if (status != FG_OK)
 			return status;
 	}
 	if (strcmp(sum->profile->levels, more->levels) != 0)
 		*sum->profile->levels = '\0';
-	return fg_profile_merge(sum->profile, 0, more, sum->detail ? NULL : fg_frame_as_folded,
-				NULL, error);
+	return fg_profile_merge(sum->profile, 0, more,
+				sum->detail == detail ? NULL : fg_frame_without_module, NULL,
+				error);
 }
 
 /* Counts of samples would vanish among nanoseconds, though they state no unit to show it. */
@@ -108,7 +81,7 @@ static fg_status add_measures(fg_sum *sum, const fg_profile *more, const fg_note
 fg_status fg_sum_add(fg_sum *sum, fg_profile *more, const fg_notes *notes, fg_error *error)
 {
 	if (!sum->profile) {
-		*sum = (fg_sum){.profile = more, .detail = detail_of(more)};
+		*sum = (fg_sum){.profile = more, .detail = fg_profile_detail(more)};
 		return FG_OK;
 	}
 	fg_status status = add_measures(sum, more, notes, error);

@@ -2,12 +2,12 @@
 #ifndef FG_COLLAPSE_SUM_H
 #define FG_COLLAPSE_SUM_H
 
-#include "lib/profile/profile.h"
+#include "lib/profile/transform.h"
 
 /* Start from {0}. The caller frees the profile. */
 typedef struct fg_sum {
 	fg_profile *profile;
-	unsigned detail; /* What its frames tell beyond folded text. */
+	fg_detail detail;
 	bool noted_units;
 } fg_sum;
 

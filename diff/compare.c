@@ -9,6 +9,7 @@
 #include "diff/lookalikes.h"
 #include "diff/verdict.h"
 #include "lib/profile/matching.h"
+#include "lib/profile/transform.h"
 #include "lib/report/summary.h"
 #include "render/selection.h"
 
@@ -115,9 +116,13 @@ fg_status fg_compare(fg_comparison *c, fg_runs *runs, const fg_render_options *r
 			     .unit = fg_selection_recorded_unit(pair, render)};
 	if (!render->exact)
 		status = fg_profile_stabilize(pair, &hints, &c->owned, error);
+	c->matched = c->owned ? c->owned : pair;
+	if (status == FG_OK && fg_profile_detail(c->matched) != FG_DETAIL_NAMES)
+		status = fg_profile_rewrite(c->matched, fg_frame_without_module,
+					    fg_frame_without_module, NULL, &c->by_name, error);
 	if (status != FG_OK)
 		return status;
-	c->profile = c->owned ? c->owned : pair;
+	c->profile = c->by_name ? c->by_name : c->matched;
 	c->matching_note = c->hints.count > 0 ? c->hints.items[0].data : NULL;
 	c->finding_count = c->profile->frame_count;
 	c->findings = calloc(c->finding_count + 1, sizeof *c->findings);
@@ -139,6 +144,7 @@ void fg_comparison_free(fg_comparison *c)
 {
 	fg_tally_free(&c->tally);
 	fg_profile_free(c->owned);
+	fg_profile_free(c->by_name);
 	fg_buffer_free(&c->headline);
 	fg_strings_free(&c->warnings);
 	fg_strings_free(&c->hints);

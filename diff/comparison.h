@@ -38,8 +38,10 @@ typedef struct fg_finding {
 typedef struct fg_comparison {
 	const fg_diff_options *options;
 	const fg_profile *source;  /* With the names as they came. */
-	const fg_profile *profile; /* Matched. */
-	fg_profile *owned;
+	const fg_profile *matched; /* With stable names, for pictures. */
+	const fg_profile
+		*profile; /* The same without modules, so that a function is judged once. */
+	fg_profile *owned, *by_name;
 	const char *matching_note; /* What the matching assumed, or NULL. It is also a hint. */
 	fg_unit unit;
 	fg_tally tally;

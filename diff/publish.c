@@ -26,7 +26,7 @@ static fg_status draw(const fg_publisher *p, fg_format format, fg_output *output
 
 	options.verdict = c->headline.data;
 	options.verdict_subject = c->subject;
-	options.matched = c->profile;
+	options.matched = c->matched;
 	options.matching_note = c->matching_note;
 	if (!options.subtitle && (c->options->labels[0] || c->options->labels[1])) {
 		fg_phrase_sides(&sides, c->options);

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/profile/module_matching.h"
 #include "lib/profile/spelling.h"
 #include "lib/profile/stable_names.h"
-#include "lib/profile/transform.h"
 
 #define MOST_MISSING_SHARE 0.05
 
@@ -23,8 +23,6 @@ static void match_frame(const void *context, fg_frame_text *frame, fg_buffer *sc
 {
 	const fg_diff_options *options = context;
 
-	frame->module = frame->module_path = frame->build_id = FG_STR("");
-	frame->kind = frame->suffixed ? frame->kind : FG_KIND_PLAIN;
 	if (options->strip_addresses) {
 		fg_name_write_without_addresses(scratch, frame->name);
 		frame->name = fg_buffer_str(scratch);
@@ -120,6 +118,8 @@ static fg_status merge_run(fg_runs *runs, int side, const fg_profile *run, fg_er
 	free(nodes);
 	if (status != FG_OK)
 		return status;
+	if (run->node_count > 1)
+		runs->details |= 1u << fg_profile_detail(run);
 	if (runs->counts[side]++ == 0)
 		runs->pair->measures[side] = run->measures[0];
 	else
@@ -272,12 +272,25 @@ static fg_status normalize(fg_runs *runs, fg_error *error)
 	return fg_profile_scale(pair, 0, precise_value(after) / precise_value(before), error);
 }
 
+/* A function with a module or a kind would not match the same function without. */
+static fg_status match_modules(fg_runs *runs, fg_error *error)
+{
+	const bool details_differ = runs->details & (runs->details - 1);
+
+	return details_differ ? fg_profile_drop_detail(&runs->pair, error)
+			      : fg_profile_match_modules(&runs->pair, error);
+}
+
 static fg_status average(fg_runs *runs, fg_error *error)
 {
-	fg_profile *pair = runs->pair;
 	const bool repeated = runs->counts[0] > 1 || runs->counts[1] > 1;
-	fg_status status = order_repeats(runs, error);
+	fg_status status = match_modules(runs, error);
 
+	if (status != FG_OK)
+		return status;
+	fg_profile *pair = runs->pair;
+
+	status = order_repeats(runs, error);
 	count_samples(runs);
 	for (size_t side = 0; side < 2 && repeated && status == FG_OK; side++) {
 		pair->measures[side].runs = runs->counts[side];
@@ -299,11 +312,8 @@ fg_status fg_runs_average_so_far(fg_runs *runs, fg_error *error)
 	fg_runs copy = *runs;
 	fg_status status = fg_profile_rewrite(runs->pair, NULL, NULL, NULL, &copy.pair, error);
 
-	if (status == FG_OK) {
-		memcpy(copy.pair->repeats.has_gap, runs->pair->repeats.has_gap,
-		       sizeof copy.pair->repeats.has_gap);
+	if (status == FG_OK)
 		status = average(&copy, error);
-	}
 	fg_profile_free(runs->so_far);
 	runs->so_far = copy.pair;
 	return status;

@@ -6,6 +6,7 @@
 #include "collapse/transforms/apply.h"
 #include "diff/options.h"
 #include "lib/profile/period.h"
+#include "lib/profile/transform.h"
 
 typedef struct fg_run {
 	int side;	/* 0 is before. */
@@ -23,6 +24,7 @@ typedef struct fg_runs {
 	uint32_t counts[2];
 	fg_period_clues clues[2];
 	bool has_counts[2], has_periods[2];
+	unsigned details; /* A bit for each fg_detail that a run has. */
 } fg_runs;
 
 /* `expected` counts the runs of both sides. The options must outlive the table, which must be freed

@@ -19,6 +19,7 @@
 #include "lib/native/table.h"
 #include "lib/native/vdso.h"
 #include "record/remote_memory.h"
+#include "record/stream.h"
 
 #define DELETED FG_STR(" (deleted)")
 
@@ -178,6 +179,13 @@ fg_module *fg_binaries_find(fg_binaries *binaries, const fg_record *mapping)
 	if (!module)
 		module = find(binaries, path);
 	return module ? module : add(binaries, path, path, -1);
+}
+
+void fg_binaries_write_build_ids(const fg_binaries *binaries, fg_buffer *out)
+{
+	for (const binary *known = binaries->known; known; known = known->hh.next)
+		fg_stream_build_id(out, fg_module_path(known->module),
+				   fg_module_build_id(known->module));
 }
 
 void fg_binaries_tell(const fg_binaries *binaries, const fg_notes *notes)

@@ -88,6 +88,7 @@ static fg_status conclude(fg_recording *r, bool ended_by_itself, int *exit_code,
 	if (ended_by_itself && !r->supervisor.interrupts && !summary->counts.lost_side_band &&
 	    !summary->dropped_side_band)
 		summary->outliving = fg_tasks_process_count(&r->transcriber.resolver.tasks);
+	fg_binaries_write_build_ids(&r->binaries, &r->text);
 	fg_stream_end(&r->text, &summary->sampling.event,
 		      summary->score.samples + summary->score.waits, fg_summary_lost(summary),
 		      fg_summary_unsampled(summary));

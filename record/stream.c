@@ -22,6 +22,17 @@ void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bo
 			 offsets ? " offsets=yes" : "");
 }
 
+void fg_stream_build_id(fg_buffer *out, const char *path, fg_str build_id)
+{
+	if (build_id.len == 0)
+		return;
+	fg_buffer_add_text(out, "# fg: build_id=");
+	fg_buffer_add_hex(out, build_id);
+	fg_buffer_add_text(out, " module=");
+	fg_utf8_add_printable(out, fg_str_of(path));
+	fg_buffer_add_char(out, '\n');
+}
+
 void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint64_t lost,
 		   uint64_t unsampled)
 {

@@ -1,4 +1,4 @@
-/* The text of a recording: that of `perf script`, between two comments. */
+/* The text of a recording: that of `perf script`, between comments. */
 #ifndef FG_RECORD_STREAM_H
 #define FG_RECORD_STREAM_H
 
@@ -7,6 +7,9 @@
 #include "record/source.h"
 
 void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bool offsets);
+
+/* These come after the last sample, since a comment keeps readers from sharing out the text. */
+void fg_stream_build_id(fg_buffer *out, const char *path, fg_str build_id);
 void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint64_t lost,
 		   uint64_t unsampled);
 

@@ -7,6 +7,7 @@
 #include "collapse/formats/folded_line.h"
 #include "collapse/formats/table.h"
 #include "lib/base/array.h"
+#include "lib/profile/folded_modules.h"
 #include "lib/profile/folded_writer.h"
 
 enum {
@@ -45,6 +46,11 @@ typedef struct folded_reader {
 
 	fg_measure measures[FG_MOST_COLUMNS];
 	bool uncommented; /* Stacks came before any `# fg:` comment. */
+
+	fg_folded_modules modules; /* For the stacks in `profile`. */
+	fg_profile *resolved; /* Earlier stacks, which have been given their modules; or NULL. */
+	fg_detail detail;     /* What the last comment gave. */
+	unsigned details;     /* A bit for each that had stacks below it. */
 } folded_reader;
 
 static size_t shared_length(fg_str a, fg_str b)
@@ -204,6 +210,15 @@ static fg_status copy_as_pairs(const folded_reader *r, uint32_t *copies, uint32_
 	return status;
 }
 
+static void replace_profile(folded_reader *r, fg_profile *profile)
+{
+	fg_profile_free(r->profile);
+	r->profile = profile;
+	r->step_count = 0;
+	if (r->recent)
+		memset(r->recent, 0, sizeof *r->recent << RECENT_BITS);
+}
+
 static fg_status settle_on_two_counts(folded_reader *r, fg_error *error)
 {
 	if (*r->objection.message)
@@ -217,12 +232,8 @@ static fg_status settle_on_two_counts(folded_reader *r, fg_error *error)
 
 	free(copies);
 	free(leaves);
-	fg_profile_free(r->profile);
-	r->profile = pairs;
+	replace_profile(r, pairs);
 	r->counts = 2;
-	r->step_count = 0;
-	if (r->recent)
-		memset(r->recent, 0, sizeof *r->recent << RECENT_BITS);
 	return status;
 }
 
@@ -259,6 +270,7 @@ static fg_status read_stack(folded_reader *r, fg_str line, fg_error *error)
 	r->stack_lines++;
 	r->paired_lines += syntax != FG_WEIGHT_NOT_A_NUMBER;
 	r->uncommented |= !r->measures[0].stated;
+	r->details |= (unsigned)r->measures[0].stated << r->detail;
 	if (r->counts == 2) {
 		if (syntax == FG_WEIGHT_NOT_A_NUMBER)
 			return fg_input_fail(
@@ -289,9 +301,45 @@ static fg_status read_stack(folded_reader *r, fg_str line, fg_error *error)
 						 : status;
 }
 
+/* Moves the stacks so far to `resolved`. */
+static fg_status resolve_modules(folded_reader *r, fg_error *error)
+{
+	const size_t columns = r->profile->column_count;
+
+	if (!r->resolved)
+		r->resolved = fg_reading_new_profile(r->reading, columns);
+
+	const fg_status status =
+		r->resolved ? fg_folded_modules_apply(&r->modules, r->profile, r->resolved, error)
+			    : fg_fail_memory(error);
+
+	fg_folded_modules_free(&r->modules);
+	replace_profile(r, fg_reading_new_profile(r->reading, columns));
+	return status == FG_OK && !r->profile ? fg_fail_memory(error) : status;
+}
+
+/* In concatenated files, each comment is for the stacks below it. Where the stacks do not fit that,
+ * as after sorting, the comments are pooled and hold for all of them. */
+static fg_status read_modules(folded_reader *r, fg_str field, fg_error *error)
+{
+	fg_status status = FG_OK;
+
+	if (r->counts != 0 && r->profile->node_count > 1 &&
+	    fg_folded_modules_cover(&r->modules, r->profile))
+		status = resolve_modules(r, error);
+	if (status != FG_OK)
+		return status;
+	status = fg_folded_modules_parse(&r->modules, field, &r->detail, error);
+	if (status != FG_BAD_INPUT)
+		return status;
+	fg_note(r->reading->notes, "line %" PRIu64 ": %s, so the modules that it gave are unknown",
+		r->reading->input->line, error->message);
+	return FG_OK;
+}
+
 static fg_status read_comment(folded_reader *r, fg_str line, fg_error *error)
 {
-	fg_str counts;
+	fg_str counts, modules;
 
 	for (size_t column = 0; column < FG_MOST_COLUMNS; column++) {
 		fg_measure more = {0}, *sum = &r->measures[column];
@@ -312,7 +360,10 @@ static fg_status read_comment(folded_reader *r, fg_str line, fg_error *error)
 					     "stacks with one count follow stacks with two");
 		r->counts = 1;
 	}
-	return FG_OK;
+	r->detail = FG_DETAIL_NAMES;
+	return fg_measure_find_field(line, FG_STR(FG_FOLDED_MODULES_KEY), &modules)
+		       ? read_modules(r, modules, error)
+		       : FG_OK;
 }
 
 static fg_status finish(folded_reader *r, fg_error *error)
@@ -321,6 +372,14 @@ static fg_status finish(folded_reader *r, fg_error *error)
 	const fg_notes *notes = r->reading->notes;
 	fg_status status = r->counts == 0 ? settle_on_two_counts(r, error) : FG_OK;
 
+	if (status == FG_OK && (r->resolved || r->modules.field_count > 0)) {
+		status = resolve_modules(r, error);
+		replace_profile(r, r->resolved);
+		r->resolved = NULL;
+	}
+	/* Files that are concatenated add up as they do when they are read one by one. */
+	if (status == FG_OK && r->details & (r->details - 1))
+		status = fg_profile_drop_detail(&r->profile, error);
 	if (status != FG_OK)
 		return status;
 	for (size_t column = 0; column < r->profile->column_count; column++) {
@@ -372,6 +431,8 @@ static fg_status read_folded(fg_reading *reading, fg_profile **profile, fg_error
 	if (status == FG_OK)
 		status = finish(&r, error);
 	*profile = r.profile;
+	fg_profile_free(r.resolved);
+	fg_folded_modules_free(&r.modules);
 	fg_buffer_free(&r.previous);
 	free(r.steps);
 	free(r.recent);

@@ -27,6 +27,17 @@ void fg_buffer_add_number(fg_buffer *buffer, uint64_t number)
 	fg_buffer_add(buffer, (fg_str){digits + start, sizeof digits - start});
 }
 
+void fg_buffer_add_hex(fg_buffer *buffer, fg_str bytes)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	for (size_t i = 0; i < bytes.len; i++) {
+		const unsigned char byte = (unsigned char)bytes.data[i];
+
+		fg_buffer_add(buffer, (fg_str){(char[]){digits[byte / 16], digits[byte % 16]}, 2});
+	}
+}
+
 void fg_buffer_add_estimate(fg_buffer *buffer, double number)
 {
 	const int decimals =

@@ -39,6 +39,9 @@ static inline void fg_buffer_add_text(fg_buffer *buffer, const char *text)
 
 void fg_buffer_add_number(fg_buffer *buffer, uint64_t number);
 
+/* Two lowercase digits for each byte. */
+void fg_buffer_add_hex(fg_buffer *buffer, fg_str bytes);
+
 /* In plain decimal, with six significant digits or all its whole ones. */
 void fg_buffer_add_estimate(fg_buffer *buffer, double number);
 

@@ -34,7 +34,10 @@ enum {
 	FG_PPROF_ID = 1, /* Of a mapping, a location or a function. */
 
 	FG_PPROF_MAPPING_FILE = 5,
+	FG_PPROF_MAPPING_BUILD_ID = 6,
 	FG_PPROF_MAPPING_HAS_FUNCTIONS = 7,
+	FG_PPROF_MAPPING_HAS_FILES = 8,
+	FG_PPROF_MAPPING_HAS_LINES = 9,
 
 	FG_PPROF_LOCATION_MAPPING = 2,
 	FG_PPROF_LOCATION_LINE = 4,
@@ -50,6 +53,10 @@ enum {
 	 * so unlike a comment they never describe data that has changed. */
 	FG_PPROF_MEASURE = 2047,       /* In the profile: the `# fg:` comment. */
 	FG_PPROF_LOCATION_KIND = 2047, /* An fg_kind. */
+	/* In a line whose frame's name spells out its file or line: that name, and the length of
+	 * the frame's `function`. */
+	FG_PPROF_LINE_SPELLING = 2047,
+	FG_PPROF_LINE_FUNCTION_LENGTH = 2046,
 };
 
 /* The label of the negated samples that `pprof -diff_base` takes from its base. */

@@ -2,6 +2,7 @@
 #include "lib/export/stacks.h"
 #include "lib/io/json.h"
 #include "lib/profile/amount.h"
+#include "lib/profile/spelling.h"
 
 /* Each list has one item a line. The comma goes before the line break, since the JSON writer
  * cannot see what has been drained. */
@@ -10,6 +11,23 @@ static void start_item(fg_output *output, bool *first)
 	fg_output_drain(output);
 	fg_buffer_add_text(&output->buffer, *first ? "\n" : ",\n");
 	*first = false;
+}
+
+/* speedscope shows "file" and "line", and passes over the other keys, which fg reads back. */
+static void write_place(fg_buffer *out, const fg_frame_text *frame)
+{
+	const fg_frame_text source = fg_frame_with_source(frame);
+
+	if (source.file.len > 0 || frame->module.len > 0) {
+		fg_json_put_text(out, "file", source.file.len > 0 ? source.file : frame->module);
+		fg_json_put_text(out, "module", frame->module);
+	}
+	if (source.line > 0)
+		fg_json_put_number(out, "line", source.line);
+	if (frame->kind != FG_KIND_PLAIN && !frame->suffixed)
+		fg_json_put_number(out, "kind", frame->kind);
+	if (fg_frame_parse(frame).spelling != FG_SPELLING_NONE)
+		fg_json_put_number(out, "functionLength", frame->function.len);
 }
 
 static void write_frames(const fg_stacks *stacks, fg_output *output)
@@ -25,8 +43,7 @@ static void write_frames(const fg_stacks *stacks, fg_output *output)
 		start_item(output, &first);
 		fg_json_put_open(out, NULL, '{');
 		fg_json_put_text(out, "name", fg_buffer_str(&name));
-		if (frame.module.len > 0)
-			fg_json_put_text(out, "file", frame.module);
+		write_place(out, &frame);
 		fg_buffer_add_char(out, '}');
 	}
 	fg_buffer_add_text(out, "]}");

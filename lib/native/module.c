@@ -27,6 +27,7 @@ struct fg_module {
 
 	bool loaded, has_inlines;
 	fg_binary binary;
+	fg_str build_id;
 	fg_naming naming;
 	fg_inlines *inlines;
 
@@ -96,12 +97,18 @@ static void load(fg_module *module)
 	fg_binary_open(&module->binary, file, module->path, &places,
 		       options->inlines || options->lines);
 	fg_naming_load(&module->naming, &module->binary);
+	module->build_id = fg_elf_build_id(&module->binary.file);
 	module->loaded = true;
 }
 
 const char *fg_module_path(const fg_module *module)
 {
 	return module->path;
+}
+
+fg_str fg_module_build_id(const fg_module *module)
+{
+	return module->build_id;
 }
 
 static bool is_readable(fg_module *module)

@@ -34,6 +34,9 @@ fg_module *fg_module_new(const char *path, int fd, const fg_module_options *opti
 void fg_module_free(fg_module *module); /* Accepts NULL. */
 
 const char *fg_module_path(const fg_module *module);
+
+/* The raw bytes. Empty if there is none, or if no sample has needed the file yet. */
+fg_str fg_module_build_id(const fg_module *module);
 bool fg_module_is_go(fg_module *module);
 
 /* The site at an offset into the file, or NULL if the file is unreadable or has no such code. It

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/profile/folded_modules.h"
 
 /* What is still to be written below one prefix: a line, or all the lines through one frame. No
  * name holds a `;`, so those lines are neighbours in sorted order, and sorting the entries of each
@@ -287,24 +288,18 @@ static bool has_nameless_leaf(const writer *w)
 static void write_header(const writer *w, fg_header_choice header, fg_buffer *out)
 {
 	const fg_profile *profile = w->profile;
-	const fg_str opening = FG_STR("# fg:");
 	bool ambiguous = profile->column_count == 1 && resembles_two_counts(w);
 	bool stated = has_nameless_leaf(w);
-	fg_buffer comment = {0};
 
 	for (size_t column = 0; column < profile->column_count; column++)
 		stated |= profile->measures[column].stated ||
 			  fg_measure_is_incomplete(&profile->measures[column]);
 	if (header == FG_HEADER_NEVER || (header == FG_HEADER_IF_STATED && !stated && !ambiguous))
 		return;
-	fg_measure_write(&comment, profile->measures, profile->column_count);
-	out->failed |= comment.failed;
-	if (!comment.failed) {
-		fg_buffer_add(out, opening);
-		fg_buffer_add_text(out, ambiguous ? " counts=1" : "");
-		fg_buffer_add(out, fg_str_slice(fg_buffer_str(&comment), opening.len, comment.len));
-	}
-	fg_buffer_free(&comment);
+	fg_buffer_add_text(out, ambiguous ? FG_COMMENT_PREFIX " counts=1" : FG_COMMENT_PREFIX);
+	fg_measure_write_fields(out, profile->measures, profile->column_count);
+	fg_folded_modules_write(out, profile);
+	fg_measure_write_end(out, profile->measures, profile->column_count);
 }
 
 fg_status fg_folded_write(const fg_profile *profile, fg_header_choice header, fg_output *output,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/profile/module_matching.h"
 #include "lib/profile/source_matching.h"
 #include "lib/profile/stable_names.h"
 #include "lib/profile/transform.h"
@@ -16,24 +17,28 @@ typedef struct renaming {
 	fg_str from, to;
 } renaming;
 
-static void rename_frame(fg_frame_text *frame, fg_buffer *scratch, bool is_root)
+/* A comparison keeps its modules and kinds, but they must not change a
+ * name, since runs that lack them are to match alike. */
+static void rename_frame(const fg_profile *from, fg_frame_text *frame, fg_buffer *scratch,
+			 bool is_root)
 {
-	fg_stable_name_write(scratch, frame, is_root);
+	const fg_frame_text bare = {.name = frame->name};
+
+	fg_stable_name_write(scratch, from->column_count == 2 ? &bare : frame, is_root);
 	frame->name = fg_buffer_str(scratch);
-	frame->module = frame->module_path = frame->build_id = FG_STR("");
-	frame->kind = FG_KIND_PLAIN;
+	frame->suffixed = false;
+	if (from->column_count == 1)
+		fg_frame_without_module(NULL, frame, scratch);
 }
 
 static void stable_callee(const void *context, fg_frame_text *frame, fg_buffer *scratch)
 {
-	(void)context;
-	rename_frame(frame, scratch, false);
+	rename_frame(context, frame, scratch, false);
 }
 
 static void stable_root(const void *context, fg_frame_text *frame, fg_buffer *scratch)
 {
-	(void)context;
-	rename_frame(frame, scratch, true);
+	rename_frame(context, frame, scratch, true);
 }
 
 static void renamed_root(const void *context, fg_frame_text *frame, fg_buffer *scratch)
@@ -147,8 +152,8 @@ static bool reads_the_same(const fg_profile *a, const fg_profile *b)
 	for (size_t node = FG_ROOT + 1; same && node < a->node_count; node++) {
 		const fg_frame_text old = fg_profile_frame_text(a, a->nodes[node].frame);
 
-		same = !old.suffixed && old.module.len == 0 && !old.by_file &&
-		       fg_str_equal(old.name, name_of(b, (uint32_t)node)) &&
+		same = !old.suffixed && (old.module.len == 0 || a->column_count == 2) &&
+		       !old.by_file && fg_str_equal(old.name, name_of(b, (uint32_t)node)) &&
 		       fg_weight_compare(a->columns[0].self[node], b->columns[0].self[node]) == 0;
 	}
 	return same;
@@ -157,12 +162,14 @@ static bool reads_the_same(const fg_profile *a, const fg_profile *b)
 fg_status fg_profile_stabilize(const fg_profile *from, const fg_notes *notes, fg_profile **made,
 			       fg_error *error)
 {
-	fg_status status = fg_profile_rewrite(from, stable_root, stable_callee, NULL, made, error);
+	fg_status status = fg_profile_rewrite(from, stable_root, stable_callee, from, made, error);
 
 	if (status == FG_OK && from->column_count == 2)
 		status = fg_profile_match_sources(made, notes, error);
 	if (status == FG_OK && from->column_count == 2)
 		status = match_executable(made, notes, error);
+	if (status == FG_OK && from->column_count == 2)
+		status = fg_profile_match_modules(made, error);
 	if (status != FG_OK || reads_the_same(from, *made)) {
 		fg_profile_free(*made);
 		*made = NULL;

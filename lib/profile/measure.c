@@ -6,8 +6,6 @@
 #include "lib/profile/event_name.h"
 #include "lib/profile/weight.h"
 
-#define PREFIX "# fg:"
-
 static const struct counter {
 	const char *key;
 	size_t offset;
@@ -153,7 +151,7 @@ void fg_measure_shrink(fg_measure *measure, fg_weight total, fg_weight kept, uin
 
 bool fg_measure_is_comment(fg_str line)
 {
-	return fg_str_starts_with(line, FG_STR(PREFIX));
+	return fg_str_starts_with(line, FG_STR(FG_COMMENT_PREFIX));
 }
 
 bool fg_measure_find_field(fg_str comment, fg_str key, fg_str *value)
@@ -254,11 +252,10 @@ void fg_measure_write_missing(fg_buffer *out, const fg_measure *measures, size_t
 	write_cut(out, &measures[0], &measures[count - 1]);
 }
 
-void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count)
+void fg_measure_write_fields(fg_buffer *out, const fg_measure *measures, size_t count)
 {
 	const fg_measure *first = &measures[0], *last = &measures[count - 1];
 
-	fg_buffer_add_text(out, PREFIX);
 	if (*first->event || *last->event)
 		write_names(out, "event", first->event, last->event);
 	write_counts(out, "samples", first->samples, last->samples);
@@ -269,9 +266,21 @@ void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count)
 	write_numbers(out, "left_out", first->left_out, last->left_out);
 	write_numbers(out, "scaled_from", first->scaled_from, last->scaled_from);
 	write_cut(out, first, last);
-	/* Always there and always last: other tools take a line that ends in a number for a stack.
-	 */
-	write_names(out, "unit", *first->unit ? first->unit : "unknown",
-		    *last->unit ? last->unit : "unknown");
+}
+
+/* The unit is always there and always last, since other tools take a line that ends in a number for
+ * a stack. */
+void fg_measure_write_end(fg_buffer *out, const fg_measure *measures, size_t count)
+{
+	const char *first = measures[0].unit, *last = measures[count - 1].unit;
+
+	write_names(out, "unit", *first ? first : "unknown", *last ? last : "unknown");
 	fg_buffer_add_char(out, '\n');
+}
+
+void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count)
+{
+	fg_buffer_add_text(out, FG_COMMENT_PREFIX);
+	fg_measure_write_fields(out, measures, count);
+	fg_measure_write_end(out, measures, count);
 }

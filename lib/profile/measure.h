@@ -5,6 +5,8 @@
 
 #include "lib/profile/weight.h"
 
+#define FG_COMMENT_PREFIX "# fg:"
+
 enum {
 	FG_MEASURE_NAME_SIZE = 128
 };
@@ -96,6 +98,10 @@ void fg_measure_parse(fg_measure *measure, fg_str comment, size_t column);
 
 /* Appends the comment for one or two columns, with its newline. */
 void fg_measure_write(fg_buffer *out, const fg_measure *measures, size_t count);
+
+/* What follows the prefix, in two parts between which a writer may put fields of its own. */
+void fg_measure_write_fields(fg_buffer *out, const fg_measure *measures, size_t count);
+void fg_measure_write_end(fg_buffer *out, const fg_measure *measures, size_t count);
 
 /* Appends only the fields that say what is missing, each after a space. */
 void fg_measure_write_missing(fg_buffer *out, const fg_measure *measures, size_t count);

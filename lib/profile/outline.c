@@ -29,7 +29,9 @@ static int compare_frames(const void *left, const void *right)
 	order = ((int)a.kind * 2 + a.suffixed) - ((int)b.kind * 2 + b.suffixed);
 	if (!order)
 		order = fg_str_compare(a.module, b.module);
-	return order ? order : fg_str_compare(a.file, b.file);
+	if (!order)
+		order = fg_str_compare(a.file, b.file);
+	return order ? order : (a.line > b.line) - (a.line < b.line);
 }
 
 static int compare_priorities(const void *left, const void *right)

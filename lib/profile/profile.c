@@ -141,8 +141,9 @@ static inline bool set_field(fg_profile *profile, uint32_t *field, fg_str text)
 static bool same_frame(const fg_frame *a, const fg_frame *b)
 {
 	return a->name == b->name && a->module == b->module && a->kind == b->kind &&
-	       a->suffixed == b->suffixed && a->by_file == b->by_file &&
-	       (!a->by_file || a->file == b->file);
+	       a->suffixed == b->suffixed && a->by_file == b->by_file && a->by_line == b->by_line &&
+	       (!(a->by_file || a->by_line) || a->file == b->file) &&
+	       (!a->by_line || a->line == b->line);
 }
 
 /* A field that was once unknown stays so, and so the order of the input does not matter. */
@@ -182,7 +183,9 @@ static uint32_t add_frame(fg_profile *profile, fg_frame frame)
 /* Finds or adds a frame that is not the first of its name. */
 static uint32_t namesake(fg_profile *profile, fg_frame frame)
 {
-	const uint32_t home = frame.by_file ? frame.file : frame.module;
+	const uint32_t home = frame.by_line   ? frame.file * 65599 + frame.line
+			      : frame.by_file ? frame.file
+					      : frame.module;
 	const uint32_t hash =
 		(uint32_t)fg_hash_number((uint64_t)frame.name << 32 | home, profile->seed);
 	fg_index *index = &profile->frame_index;
@@ -216,6 +219,7 @@ static uint32_t frame_named(fg_profile *profile, uint32_t name, const fg_frame_t
 		.kind = (uint8_t)text->kind,
 		.suffixed = text->suffixed && suffixes[text->kind],
 		.by_file = text->by_file,
+		.by_line = text->by_line,
 	};
 
 	if (frame.name == FG_NONE || frame.module == FG_NONE ||
@@ -252,6 +256,20 @@ uint32_t fg_profile_plain_frame(fg_profile *profile, fg_str name)
 	    profile->strings.items[known->module].len == 0)
 		return first;
 	return frame_named(profile, number, &plain);
+}
+
+bool fg_profile_set_build_id(fg_profile *profile, fg_str module_path, fg_str build_id)
+{
+	const uint32_t path = fg_strings_find(&profile->strings, module_path);
+
+	if (path == FG_NONE)
+		return true;
+	const uint32_t id = fg_strings_intern(&profile->strings, build_id);
+
+	for (size_t i = 0; i < profile->frame_count; i++)
+		if (profile->frames[i].module_path == path)
+			profile->frames[i].build_id = id;
+	return id != FG_NONE;
 }
 
 uint32_t fg_profile_other_child(fg_profile *profile, uint32_t parent, uint32_t frame)

@@ -52,6 +52,7 @@ typedef struct fg_frame_text {
 	fg_kind kind;
 	bool suffixed; /* Folded text writes the kind after the name, as _[k]. */
 	bool by_file;  /* The file keeps it apart from frames of the same name. */
+	bool by_line;  /* So do the file and the line together. */
 	uint32_t line;
 	/* The start of the name, if the reader added a line to it. Otherwise it is empty, and
 	 * fg_frame_with_source finds the function, as it does a file that only the name gives. */
@@ -66,7 +67,7 @@ typedef struct fg_frame {
 	uint32_t file, module_path, build_id; /* FG_NONE if unknown. */
 	uint32_t function_length, line;
 	uint8_t kind;
-	bool suffixed, by_file;
+	bool suffixed, by_file, by_line;
 } fg_frame;
 
 /* A parent's number is below its children's. */
@@ -157,6 +158,9 @@ static inline uint32_t fg_profile_child(fg_profile *profile, uint32_t parent, ui
 /* As fg_profile_frame, but quicker, for a frame that has nothing but its name. */
 uint32_t fg_profile_plain_frame(fg_profile *profile, fg_str name);
 
+/* For input that gives a build id only after the frames. False if memory ran out. */
+bool fg_profile_set_build_id(fg_profile *profile, fg_str module_path, fg_str build_id);
+
 /* Adds to the self weight of `node`. Fails if `node` is FG_NONE or the total would overflow. */
 fg_status fg_profile_add(fg_profile *profile, uint32_t node, size_t column, fg_weight weight,
 			 fg_error *error);
@@ -197,6 +201,7 @@ static inline fg_frame_text fg_profile_frame_text(const fg_profile *profile, uin
 		.kind = (fg_kind)stored->kind,
 		.suffixed = stored->suffixed,
 		.by_file = stored->by_file,
+		.by_line = stored->by_line,
 		.line = stored->line,
 		.function = {name.data, stored->function_length},
 		.file = fg_profile_string(profile, stored->file),

@@ -133,6 +133,8 @@ fg_profile *fg_profile_new_like(const fg_profile *from)
 	if (profile) {
 		memcpy(profile->measures, from->measures, sizeof profile->measures);
 		memcpy(profile->levels, from->levels, sizeof profile->levels);
+		memcpy(profile->repeats.has_gap, from->repeats.has_gap,
+		       sizeof from->repeats.has_gap);
 	}
 	return profile;
 }
@@ -420,4 +422,36 @@ void fg_frame_as_folded(const void *context, fg_frame_text *frame, fg_buffer *sc
 					 .suffixed = true};
 	else
 		*frame = fg_frame_from_folded(frame->name);
+}
+
+void fg_frame_without_module(const void *context, fg_frame_text *frame, fg_buffer *scratch)
+{
+	(void)context, (void)scratch;
+	frame->module = frame->module_path = frame->build_id = FG_STR("");
+	frame->kind = frame->suffixed ? frame->kind : FG_KIND_PLAIN;
+}
+
+fg_detail fg_profile_detail(const fg_profile *profile)
+{
+	fg_detail detail = FG_DETAIL_NAMES;
+
+	for (size_t i = 0; i < profile->frame_count; i++) {
+		const fg_frame *frame = &profile->frames[i];
+
+		if (profile->strings.items[frame->module].len > 0)
+			return FG_DETAIL_MODULES;
+		if (frame->kind != FG_KIND_PLAIN && !frame->suffixed)
+			detail = FG_DETAIL_KINDS;
+	}
+	return detail;
+}
+
+fg_status fg_profile_drop_detail(fg_profile **profile, fg_error *error)
+{
+	fg_profile *detailed = *profile;
+	const fg_status status = fg_profile_rewrite(detailed, fg_frame_without_module,
+						    fg_frame_without_module, NULL, profile, error);
+
+	fg_profile_free(detailed);
+	return status;
 }

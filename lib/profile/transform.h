@@ -84,4 +84,19 @@ void fg_frame_clean_name(fg_buffer *name);
 /* A rule that keeps only what folded text would: the name, and the kind if it is suffixed. */
 fg_frame_rule fg_frame_as_folded;
 
+/* The same, but it keeps the source file and line. */
+fg_frame_rule fg_frame_without_module;
+
+/* What a profile's frames tell. Where there are modules, the kinds follow from them. */
+typedef enum fg_detail {
+	FG_DETAIL_NAMES, /* With their suffixes. */
+	FG_DETAIL_KINDS,
+	FG_DETAIL_MODULES,
+} fg_detail;
+
+fg_detail fg_profile_detail(const fg_profile *profile);
+
+/* Replaces `*profile` with one of FG_DETAIL_NAMES, or with NULL on failure. */
+fg_status fg_profile_drop_detail(fg_profile **profile, fg_error *error);
+
 #endif

@@ -12,7 +12,7 @@ SHOP=$ROOT/samples/formats/perf-script/shop.txt
 
 @test "--header gives the event, the samples and the unit, and --no-header takes them away" {
 	fg-collapse --header "$SHOP" -o with
-	equal "$(head -1 with)" "# fg: event=cpu-clock samples=12 unit=nanoseconds"
+	equal "$(head -1 with | without_dso)" "# fg: event=cpu-clock samples=12 unit=nanoseconds"
 	fg-collapse with | cmp - with
 	fg-collapse --no-header with | cmp - "$SHOP.folded"
 }

@@ -7,7 +7,7 @@ each_case() {
 	local expected failed=0 count=0
 	for expected in "$ROOT"/tests/cases/*/expected.folded; do
 		count=$((count + 1))
-		if ! "$@" "${expected%/*}"/input.* >actual || ! diff "$expected" actual; then
+		if ! "$@" "${expected%/*}"/input.* | without_dso >actual || ! diff "$expected" actual; then
 			echo "failed: ${expected%/*}"
 			cat "${expected%/*}/about.txt"
 			failed=$((failed + 1))

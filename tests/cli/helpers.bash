@@ -52,6 +52,11 @@ skip_under_coverage() {
 	! grep -q '\.gcda' "$FG_BIN/fg-collapse" || skip "gcov's runtime $1"
 }
 
+# Takes the modules and kinds out of the `# fg:` comment on standard input.
+without_dso() {
+	sed -E '/^# fg:/s/ dso=[0-9^]+//'
+}
+
 # contains TEXT PART
 contains() {
 	[[ $1 == *"$2"* ]] || {

@@ -7,7 +7,7 @@ JFR=$ROOT/samples/formats/jfr
 
 # measure [FLAG...] FILE: prints the `# fg:` comment.
 measure() {
-	fg-collapse -q "$@" | sed -n 1p
+	fg-collapse -q "$@" | sed -n 1p | without_dso
 }
 
 @test "CPU and wall-clock samples of one recording are told apart" {

@@ -72,7 +72,7 @@ FILTERS=(--focus=kept --ignore=secret --hide=secret --root=kept --rename=secret=
 		fg-render -q --base kept "$flag" in -o out.svg
 		fg-render -q --base kept "$flag" in -o out.html
 		keeps_secret out.*
-		equal "$(fg-collapse --header out.svg)" \
+		equal "$(fg-collapse --header out.svg | without_dso)" \
 			$'# fg: event=cpu-clock samples=2 unit=nanoseconds\nkept 40000\nkept;leaf 60000'
 	done
 	keeps_secret palette.map

@@ -298,3 +298,13 @@ calls_on_aarch64() {
 	run -2 fg-collapse perf.data
 	contains "$output" "perf script -i"
 }
+
+@test "a pprof export has the source lines and the build id, without --lines" {
+	need go
+	build
+	record -g -- ./app
+	fg-collapse -q perf.data -o app.pb.gz
+	go tool pprof -list '^spin$' app.pb.gz | finds -E 's +3:.*void spin'
+	contains "$(go tool pprof -raw app.pb.gz)" "$PWD/app $(readelf -n app | awk '/Build ID/ { print $3 }')"
+	equal "$(fg-collapse app.pb.gz)" "$(fg-collapse -q perf.data)"
+}

@@ -92,3 +92,45 @@ go_folded() {
 		--label 'bytes=^1048576$' "$SAMPLES/heap.pb.gz"
 	equal "$(cut -d';' -f1 <<<"$output" | uniq)" 1048576
 }
+
+# What go tool pprof says of each line of source, and of each mapping that has a file.
+go_lines() {
+	go tool pprof -symbolize=none -top -lines -nodefraction=0 -unit=ns "$1" | sed -n '/flat%/,$p' | sort
+	go tool pprof -symbolize=none -raw "$1" | awk '$NF ~ /^\[FN/ && NF > 3 { print $3, $4 }' | sed -n 1p
+}
+
+@test "pprof to pprof keeps functions, files, lines, inlined calls and the mapping" {
+	need go
+	fg-collapse "$SAMPLES/cpu.pb.gz" -o out.pb.gz
+	equal "$(go_lines out.pb.gz)" "$(go_lines "$SAMPLES/cpu.pb.gz")"
+	fg-collapse out.pb.gz | cmp - "$SAMPLES/cpu.pb.gz.folded"
+	equal "$(fg-collapse --lines out.pb.gz)" "$(fg-collapse --lines "$SAMPLES/cpu.pb.gz")"
+	fg-collapse --format pprof out.pb.gz | cmp - out.pb.gz
+}
+
+@test "a name's file and line become fields of both exports, and read back as the name" {
+	need go
+	printf '%s\n' 'def parse():' '    first()' '    second()' >lexer.py
+	printf '%s\n' 'main:m.c:9;parse (lexer.py:2) 5' 'main:m.c:9;parse (lexer.py:3) 7' >in
+	fg-collapse in -o out.pb.gz
+	go tool pprof -list '^parse$' out.pb.gz | finds -E '^ +7 +7 +3: +second'
+	fg-collapse in -o out.json
+	contains "$(<out.json)" '"name":"parse (lexer.py:3)","file":"lexer.py","module":"","line":3'
+	for file in out.pb.gz out.json; do
+		fg-collapse --lines "$file" | cmp - in
+	done
+}
+
+@test "a build id is unknown where two builds had one path" {
+	need go
+	stream() {
+		printf '# fg: recording=1 event=cpu-clock unit=nanoseconds\n'
+		printf 'app 1/1 1.000000: 5 cpu-clock:\n\t1 main (/my opt/app)\n\n'
+		printf '# fg: build_id=%s module=/my opt/app\n' "$1"
+		printf '# fg: end=recording samples=1 unit=nanoseconds\n'
+	}
+	stream abc123 | fg-collapse -o one.pb.gz
+	contains "$(go tool pprof -raw one.pb.gz)" '/my opt/app abc123'
+	(stream abc123 && stream def456) | fg-collapse -o two.pb.gz
+	contains "$(go tool pprof -raw two.pb.gz)" '/my opt/app  ['
+}

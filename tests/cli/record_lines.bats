@@ -47,6 +47,19 @@ serve() {
 	share_is ";$(at main);$(at outer) " 85 100
 }
 
+@test "lines: go tool pprof lists the source of an export, from any folder" {
+	need go
+	mkdir src elsewhere
+	cp "$ROOT/$HOT" src
+	cc -O2 -g -Wl,--build-id src/hot_lines.c -o app
+	record --lines ./app
+	fg-collapse stream -o app.pb.gz
+	run -0 go tool pprof -source_path elsewhere -list '^inner$' app.pb.gz
+	finds -E 's +[0-9]+:.*/\* in inner' <<<"$output"
+	contains "$(go tool pprof -raw app.pb.gz)" "$PWD/app $(readelf -n app | awk '/Build ID/ { print $3 }')"
+	fg-collapse app.pb.gz | cmp - folded
+}
+
 @test "lines: a program without debug information keeps its names" {
 	build $HOT
 	record --lines ./app

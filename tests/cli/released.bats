@@ -36,7 +36,7 @@ interface() {
 	local file count=0
 	cd "$STORED"
 	for file in *.perf *.svg *.pb.gz *.json; do
-		fg-collapse --strict "$file" | cmp - "${file%%.*}.folded"
+		fg-collapse --strict "$file" | without_dso | cmp - "${file%%.*}.folded"
 		count=$((count + 1))
 	done
 	equal "$count" "$(find "$STORED" -maxdepth 1 -name '*.folded' | wc -l)"

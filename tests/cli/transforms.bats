@@ -16,7 +16,7 @@ sample() {
 
 @test "a filter says what it left out, and the count of samples follows" {
 	run -0 --separate-stderr fg-collapse --header --focus flush_log "$SHOP"
-	equal "${lines[0]}" "# fg: event=cpu-clock samples=3 unit=nanoseconds"
+	equal "$(without_dso <<<"${lines[0]}")" "# fg: event=cpu-clock samples=3 unit=nanoseconds"
 	contains "$stderr" "--focus left out 90 ms (75.0%)"
 }
 

@@ -41,7 +41,7 @@ typedef struct fg_speedscope {
 	bool lists_each_sample; /* Most writers merge samples, so their number says nothing. */
 	bool is_ours;		/* Its samples are sums, in the order of their names. */
 	fg_buffer comment;	/* The `# fg:` comment of one of ours. */
-	fg_buffer name, file;
+	fg_buffer name, file, module;
 } fg_speedscope;
 
 /* Fills `self`, which starts from {0}, and makes `*profile`. Free `self` even after a failure. */

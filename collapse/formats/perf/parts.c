@@ -73,6 +73,7 @@ static void free_part(part *p)
 {
 	atomic_store(&p->unwanted, true);
 	fg_reading_part_close(&p->base);
+	fg_perf_build_ids_free(&p->reader.build_ids);
 	fg_perf_samples_free(&p->reader.samples);
 	fg_profile_free(p->reader.samples.profile);
 }

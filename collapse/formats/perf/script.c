@@ -123,7 +123,9 @@ static fg_status read_own_comment(fg_perf_reader *r, fg_str line, fg_error *erro
 
 	if (status != FG_OK)
 		return status;
-	status = fg_perf_recording_read(&r->recording, line, r->reading, error);
+	status = fg_perf_is_build_id(line)
+			 ? fg_perf_build_ids_read(&r->build_ids, line, error)
+			 : fg_perf_recording_read(&r->recording, line, r->reading, error);
 	r->saw_own_comment = true;
 	fg_perf_reader_follow_recording(r);
 	return fg_input_locate(r->reading->input, status, error);
@@ -271,6 +273,8 @@ static fg_status finish(fg_perf_reader *r, fg_error *error)
 		status = end_input(r, error);
 	if (status == FG_OK)
 		status = fg_perf_samples_finish(&r->samples, error);
+	if (status == FG_OK)
+		status = fg_perf_build_ids_apply(&r->build_ids, r->samples.profile, error);
 	if (status != FG_OK)
 		return status;
 	if (!r->saw_source && r->samples.profile->measures[0].samples > 0)
@@ -302,6 +306,7 @@ static fg_status read_perf_script(fg_reading *reading, fg_profile **profile, fg_
 		status = fg_perf_reader_read_line(&r, line, error);
 	if (status == FG_OK)
 		status = finish(&r, error);
+	fg_perf_build_ids_free(&r.build_ids);
 	fg_perf_samples_free(&r.samples);
 	return status;
 }

@@ -2,6 +2,7 @@
 #ifndef FG_COLLAPSE_FORMATS_PERF_SCRIPT_H
 #define FG_COLLAPSE_FORMATS_PERF_SCRIPT_H
 
+#include "collapse/formats/perf/build_ids.h"
 #include "collapse/formats/perf/header_memory.h"
 #include "collapse/formats/perf/layout.h"
 #include "collapse/formats/perf/recording.h"
@@ -20,6 +21,7 @@ typedef struct fg_perf_reader {
 	fg_perf_layout layout;
 	fg_perf_samples samples;
 	fg_perf_recording recording;
+	fg_perf_build_ids build_ids;
 	fg_perf_header_memory last_header;
 	fg_perf_appearance sample;
 	bool saw_event, saw_module, saw_source, saw_own_comment;

@@ -38,6 +38,7 @@ typedef enum trouble {
 
 typedef struct fg_perf_binary {
 	fg_module *module;
+	fg_build_id id;
 	trouble trouble;
 	bool used;
 	double arrived; /* If during the recording, when the file got its content or its path. */
@@ -289,6 +290,7 @@ static binary *add(fg_perf_binaries *binaries, const fg_mapped_file *map, const 
 		return NULL;
 	int fd = -1;
 
+	made->id = *id;
 	made->trouble = known;
 	if (is_vdso) {
 		fd = open_vdso(binaries, map, id, &made->trouble);
@@ -358,6 +360,16 @@ void fg_perf_binaries_use(fg_perf_binaries *binaries, const fg_module *module)
 	HASH_FIND(module_handle, binaries->by_module, &module, sizeof(void *), found);
 	if (found)
 		found->used = true;
+}
+
+fg_str fg_perf_binaries_build_id(const fg_perf_binaries *binaries, const fg_module *module)
+{
+	const binary *found;
+
+	HASH_FIND(module_handle, binaries->by_module, &module, sizeof(void *), found);
+	if (found && found->id.size > 0 && (found->trouble == MISSING || found->trouble == CHANGED))
+		return (fg_str){(const char *)found->id.bytes, found->id.size};
+	return fg_module_build_id(module);
 }
 
 void fg_perf_binaries_tell(const fg_perf_binaries *binaries, const fg_notes *notes)

@@ -26,6 +26,9 @@ bool fg_perf_binaries_open(fg_perf_binaries *binaries, fg_mapped_file *map, uint
 
 /* Says that a stack has a frame there. Only such files are worth a note. */
 void fg_perf_binaries_use(fg_perf_binaries *binaries, const fg_module *module);
+
+/* The raw bytes of the file's build id or, if the file is not to be had, of the recorded one. */
+fg_str fg_perf_binaries_build_id(const fg_perf_binaries *binaries, const fg_module *module);
 void fg_perf_binaries_tell(const fg_perf_binaries *binaries, const fg_notes *notes);
 void fg_perf_binaries_free(fg_perf_binaries *binaries);
 

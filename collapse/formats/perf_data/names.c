@@ -28,15 +28,16 @@ typedef struct fg_perf_known {
 void fg_perf_names_start(fg_perf_names *names, fg_builder *builder, const fg_perf_facts *facts)
 {
 	const fg_read_options *options = builder->reading->options;
+	const bool lines = options->lines || options->keeps_lines_apart;
 
 	*names = (fg_perf_names){
 		.builder = builder,
 		.resolver = {.find_in_kernel = fg_perf_kernel_find,
 			     .kernel = &names->kernel,
-			     .lines = options->lines},
+			     .lines = lines},
 		.binaries = {.facts = facts,
 			     .symfs = options->symfs,
-			     .lines = options->lines,
+			     .lines = lines,
 			     .input_fd = builder->reading->input->fd},
 		.kernel = {.facts = facts, .symfs = options->symfs},
 		.seed = fg_hash_random_seed(),
@@ -94,14 +95,30 @@ bool fg_perf_names_apply(fg_perf_names *names, fg_record *record, uint16_t misc)
 
 static bool add_frame(fg_perf_names *names, const fg_place *place)
 {
-	const uint32_t frame =
-		names->text.failed ? FG_NONE : fg_builder_frame(names->builder, place);
+	const uint32_t frame = names->text.failed || names->build_id.failed
+				       ? FG_NONE
+				       : fg_builder_frame(names->builder, place);
 
 	if (frame == FG_NONE ||
 	    !FG_RESERVE(names->frames, names->frame_capacity, names->frame_count + 1))
 		return false;
 	names->frames[names->frame_count++] = frame;
 	return true;
+}
+
+/* In hexadecimal. It lasts until the next call. */
+static fg_str build_id_of(fg_perf_names *names, const fg_named_frame *named)
+{
+	const fg_build_id *kernel = &names->kernel.id;
+
+	names->build_id.len = 0;
+	if (strcmp(named->place, FG_PLACE_KERNEL) == 0)
+		fg_buffer_add_hex(&names->build_id,
+				  (fg_str){(const char *)kernel->bytes, kernel->size});
+	else if (names->module)
+		fg_buffer_add_hex(&names->build_id,
+				  fg_perf_binaries_build_id(&names->binaries, names->module));
+	return fg_buffer_str(&names->build_id);
 }
 
 /* One name from a JIT's map may list several functions, which are inlined in the first. */
@@ -120,6 +137,7 @@ static bool add_named(fg_perf_names *names, const fg_named_frame *named)
 		.module = named->kind == FG_KIND_JIT ? FG_STR("[jit]")
 			  : is_nowhere		     ? FG_STR("")
 						     : frame.module,
+		.build_id = build_id_of(names, named),
 		.kind = is_nowhere ? FG_KIND_PLAIN : named->kind,
 	};
 	bool is_inner = false;
@@ -190,6 +208,7 @@ uint32_t fg_perf_names_descend(fg_perf_names *names, uint32_t node, const fg_rec
 	code_key key = {mapping ? names : NULL, call.address, sample->pid};
 	fg_index_slot *slot;
 
+	names->module = module;
 	if (call.in_kernel)
 		key = (code_key){&names->kernel, call.address, 0};
 	else if (module)
@@ -244,6 +263,7 @@ void fg_perf_names_free(fg_perf_names *names)
 	fg_perf_kernel_free(&names->kernel);
 	fg_index_free(&names->index);
 	fg_buffer_free(&names->text);
+	fg_buffer_free(&names->build_id);
 	free(names->known);
 	free(names->frames);
 }

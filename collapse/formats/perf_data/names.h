@@ -26,7 +26,8 @@ typedef struct fg_perf_names {
 	uint64_t seed;
 	uint32_t *frames; /* The runs of frames that the known addresses stand for. */
 	size_t frame_count, frame_capacity;
-	fg_buffer text;
+	const fg_module *module; /* Of the address that is being named, or NULL. */
+	fg_buffer text, build_id;
 } fg_perf_names;
 
 void fg_perf_names_start(fg_perf_names *names, fg_builder *builder, const fg_perf_facts *facts);

@@ -91,6 +91,23 @@ static fg_status add_frame(fg_pprof_locations *locations, struct fg_pprof_span *
 	return status;
 }
 
+static fg_status read_spelling(const fg_pprof_tables *tables, fg_str line, fg_place *place,
+			       fg_error *error)
+{
+	fg_protobuf cursor = {.rest = line};
+	fg_protobuf_field field;
+	uint64_t spelling = 0;
+
+	while (fg_protobuf_next(&cursor, &field)) {
+		if (field.number == FG_PPROF_LINE_SPELLING)
+			spelling = field.value;
+		if (field.number == FG_PPROF_LINE_FUNCTION_LENGTH)
+			place->function_length = field.value;
+	}
+	place->is_spelled = spelling != 0;
+	return spelling ? fg_pprof_string(tables, spelling, &place->name, error) : FG_OK;
+}
+
 static fg_status read_line(const fg_pprof_locations *locations, fg_str bytes, fg_place *place,
 			   fg_error *error)
 {
@@ -116,6 +133,8 @@ static fg_status read_line(const fg_pprof_locations *locations, fg_str bytes, fg
 	if (status == FG_OK && place->name.len == 0)
 		status = fg_pprof_string(tables, function[FG_PPROF_FUNCTION_SYSTEM_NAME],
 					 &place->name, error);
+	if (status == FG_OK && tables->measure.data)
+		status = read_spelling(tables, bytes, place, error);
 	if (status != FG_OK)
 		return status;
 	return fg_pprof_string(tables, function[FG_PPROF_FUNCTION_FILE], &place->file, error);
@@ -127,16 +146,19 @@ static fg_status read_module(const fg_pprof_locations *locations, uint64_t id, f
 {
 	const fg_pprof_tables *tables = locations->tables;
 	const fg_pprof_entry *entry = fg_pprof_find(&tables->mappings, id);
-	uint64_t mapping[FG_PPROF_MAPPING_FILE + 1] = {0};
+	uint64_t mapping[FG_PPROF_MAPPING_BUILD_ID + 1] = {0};
 
 	if (entry && !fg_expansion_spend(locations->expansion, entry->bytes.len))
 		return fg_fail_memory(error);
 	if (entry)
 		fg_protobuf_numbers(entry->bytes, mapping, FG_COUNT_OF(mapping));
 
-	const fg_status status =
+	fg_status status =
 		fg_pprof_string(tables, mapping[FG_PPROF_MAPPING_FILE], &place->module, error);
 
+	if (status == FG_OK)
+		status = fg_pprof_string(tables, mapping[FG_PPROF_MAPPING_BUILD_ID],
+					 &place->build_id, error);
 	if (!tables->measure.data && fg_str_has_at(place->module, 0, "[kernel"))
 		place->kind = FG_KIND_KERNEL;
 	return status;

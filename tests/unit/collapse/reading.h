@@ -18,6 +18,18 @@ static inline void collect_note(void *notes, const char *message)
 	fg_buffer_printf(notes, "%s\n", message);
 }
 
+/* tests/cli/modules.bats checks that field. */
+static inline void drop_modules_field(fg_buffer *folded)
+{
+	const char *text = fg_buffer_text(folded), *field = strstr(text, " dso=");
+	const char *end = field ? strstr(field, " unit=") : NULL;
+
+	if (!end)
+		return;
+	memmove(folded->data + (field - text), end, folded->len - (size_t)(end - text));
+	folded->len -= (size_t)(end - field);
+}
+
 static inline outcome read_bytes(fg_str bytes, fg_read_options options)
 {
 	fg_output output = FG_OUTPUT_IN_MEMORY;
@@ -31,6 +43,7 @@ static inline outcome read_bytes(fg_str bytes, fg_read_options options)
 	if (got.status == FG_OK)
 		got.status = fg_folded_write(got.profile, FG_HEADER_IF_STATED, &output, &got.error);
 	got.folded = output.buffer;
+	drop_modules_field(&got.folded);
 	return got;
 }
 
