@@ -180,3 +180,12 @@ browserTest('a name that is no useful pattern is found as plain text', async (pa
 		);
 	}
 });
+
+browserTest('frames that carry their source files keep their weights', async (page) => {
+	const profile = 'events: Ir\nfl=/a/util.c\nfn=f\n2 100\nfl=/b/util.c\nfn=f\n2 300\n';
+	await open(page, profile, '--lines');
+	await clickFrame(page, 'f');
+	const width = (frames, name) => frames[namesOf(frames).indexOf(name)].width;
+	const frames = await readFrames(page);
+	assert.equal(Math.round(width(frames, 'f:b/util.c:2') / width(frames, 'f:a/util.c:2')), 3);
+});
