@@ -50,8 +50,6 @@ uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
 		.module = fg_path_file_name(module_path),
 		.kind = place->kind,
 		.by_file = place->file.len > 0 && (shows_line || options->keeps_files_apart),
-		.by_line = options->keeps_lines_apart && place->line > 0 && !shows_line &&
-			   !place->is_spelled,
 		.line = place->line <= UINT32_MAX ? (uint32_t)place->line : 0,
 		.file = place->file,
 		.module_path = module_path,
@@ -75,6 +73,9 @@ uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
 	frame.name = marked.name;
 	frame.function = fg_str_slice(marked.name, 0,
 				      function_length < marked.name.len ? function_length : 0);
+	/* A line that the name shows keeps frames apart already. */
+	frame.by_line = options->keeps_lines_apart && frame.line > 0 &&
+			fg_frame_parse(&frame).line != frame.line;
 	frame.kind = marked.suffixed ? marked.kind : frame.kind;
 	frame.suffixed = marked.suffixed || fg_read_options_mark(options, frame.kind);
 	return fg_profile_frame(builder->profile, &frame);

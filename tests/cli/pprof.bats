@@ -134,3 +134,16 @@ go_lines() {
 	(stream abc123 && stream def456) | fg-collapse -o two.pb.gz
 	contains "$(go tool pprof -raw two.pb.gz)" '/my opt/app  ['
 }
+
+@test "an export keeps the lines of a function whose name gives another" {
+	cat >in.json <<-'END'
+		{"shared": {"frames": [{"name": "f (a.js:3)"}, {"name": "f (a.js:3)", "line": 3},
+		  {"name": "f (a.js:3)", "line": 4}, {"name": "f (a.js:3)", "line": 5}]},
+		 "profiles": [{"samples": [[0], [1], [2], [3]], "weights": [1, 2, 4, 8]}]}
+	END
+	fg-collapse in.json -o out.pb.gz
+	fg-collapse --format pprof out.pb.gz | cmp - out.pb.gz
+	need go
+	equal "$(go tool pprof -top -lines out.pb.gz | awk '/a.js/ { print $1, $NF }' | xargs)" \
+		'8 a.js:5 4 a.js:4 3 a.js:3'
+}
