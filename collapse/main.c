@@ -5,7 +5,7 @@
 #include "collapse/load.h"
 #include "collapse/write.h"
 #include "lib/cli/header_options.h"
-#include "lib/cli/picture_name.h"
+#include "lib/cli/output_format.h"
 #include "lib/cli/startup.h"
 #include "lib/io/overwrite.h"
 

@@ -5,8 +5,8 @@ STATIC := $(BUILD)/static
 STATIC_TOOLS := $(addprefix $(STATIC)/,$(notdir $(TOOLS)))
 STAND_INS := $(call objects_of,$(call sources_in,make/static))
 
-# What would load a library of the machine that the tools are copied to: see no_loading.c.
-WRAPPED := dlopen iconv_open getaddrinfo gethostbyname
+# What would load a library of the machine that the tools are copied to: see no_loading.c and no_iconv.c.
+WRAPPED := dlopen iconv_open iconv iconv_close getaddrinfo gethostbyname
 
 static_libs = $$($(PKG_CONFIG) --static --libs $(filter-out pangocairo,$(1)) | \
 	sed 's/-licu[a-z0-9]*//g')
@@ -15,7 +15,7 @@ static_libs = $$($(PKG_CONFIG) --static --libs $(filter-out pangocairo,$(1)) | \
 
 static: $(STATIC_TOOLS) $(STATIC)/NOTICE
 
-$(BUILD)/make/static/no_icu.o: PACKAGES := libxml-2.0
+$(BUILD)/make/static/no_icu.o $(BUILD)/make/static/no_iconv.o: PACKAGES := libxml-2.0
 
 $(STATIC_TOOLS): $(STATIC)/fg-%: $(BUILD)/%/main.o $(STAND_INS) $$(call archives,$$($$*_PARTS))
 	@mkdir -p $(@D)

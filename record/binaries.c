@@ -13,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/io/output.h"
 #include "lib/io/path.h"
 #include "lib/native/kernel_names.h"
@@ -91,22 +92,13 @@ static fg_module *find_vdso(fg_binaries *binaries, const fg_record *mapping)
 	return fd < 0 ? NULL : add(binaries, key, mapping->map.path, fd);
 }
 
-static int64_t nanoseconds(struct timespec time)
-{
-	return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
-}
-
 /* The inode proves nothing: cp keeps it, and file systems reuse it at once. A time in the future
  * comes from another machine's clock. */
 static bool was_written_since(const struct stat *file, uint64_t steady_time)
 {
-	struct timespec steady, calendar;
+	const uint64_t age = fg_clock_read(CLOCK_REALTIME) - fg_nanoseconds_of(file->st_mtim);
 
-	clock_gettime(CLOCK_MONOTONIC, &steady);
-	clock_gettime(CLOCK_REALTIME, &calendar);
-	int64_t now = nanoseconds(calendar), written = nanoseconds(file->st_mtim);
-
-	return written <= now && written > now - (nanoseconds(steady) - (int64_t)steady_time);
+	return (int64_t)age >= 0 && (int64_t)age < (int64_t)(fg_clock_now() - steady_time);
 }
 
 static fg_module *try_file(fg_binaries *binaries, const char *place, const char *path,

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "lib/base/clock.h"
 #include "lib/io/kernel_file.h"
 #include "record/refusal.h"
 #include "record/remote_memory.h"
@@ -104,14 +105,6 @@ static void tell_permissions(fg_buffer *out)
 				    : "a filter lets perf_event_open through");
 }
 
-static uint64_t own_cpu_time(void)
-{
-	struct timespec used;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
-}
-
 static bool has_sample(fg_sampler *sampler)
 {
 	for (size_t i = 0; i < sampler->cpu_count; i++)
@@ -131,7 +124,8 @@ static bool try_sampling(fg_sampler *sampler, const char *event, fg_error *error
 	int cause = fg_sampler_follow(sampler, getpid(), FG_FOLLOW_THREAD);
 
 	fg_sampler_start(sampler);
-	for (uint64_t end = own_cpu_time() + PATIENCE; !cause && own_cpu_time() < end;)
+	for (uint64_t end = fg_clock_read(CLOCK_THREAD_CPUTIME_ID) + PATIENCE;
+	     !cause && fg_clock_read(CLOCK_THREAD_CPUTIME_ID) < end;)
 		for (int i = 0; i < 100000; i++)
 			if (has_sample(sampler)) {
 				fg_sampler_stop(sampler);

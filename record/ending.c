@@ -36,14 +36,15 @@ static void stop_sampling(fg_recording *r)
 static void await_writer(fg_recording *r)
 {
 	fg_supervisor *supervisor = &r->supervisor;
-	double last_progress = fg_now();
+	double last_progress = fg_clock_seconds();
 	size_t queued = r->queue.bytes;
 
 	for (int seen = supervisor->interrupts; !fg_supervisor_wait(supervisor, r->written);
 	     seen = supervisor->interrupts) {
 		if (queued != r->queue.bytes || (r->program && !r->program->ended))
-			last_progress = fg_now();
-		else if (supervisor->interrupts > seen && fg_now() > last_progress + STUCK_AFTER)
+			last_progress = fg_clock_seconds();
+		else if (supervisor->interrupts > seen &&
+			 fg_clock_seconds() > last_progress + STUCK_AFTER)
 			fg_interrupt_die_of(supervisor->last_interrupt);
 		queued = r->queue.bytes;
 	}
@@ -102,7 +103,7 @@ static fg_status conclude(fg_recording *r, bool ended_by_itself, int *exit_code,
 	if (r->program)
 		tell_how_program_ended(r);
 	fg_summary_tell(summary, r->notes);
-	if (r->memory.ran_short)
+	if (r->ran_short)
 		r->binaries.shortage = ENOMEM;
 	fg_binaries_tell(&r->binaries, r->notes);
 	if (r->options->sampling.wall)

@@ -3,7 +3,6 @@
 #ifndef FG_RECORD_ENDING_H
 #define FG_RECORD_ENDING_H
 
-#include "lib/base/memory_guard.h"
 #include "record/destination.h"
 #include "record/drain.h"
 #include "record/overlap.h"
@@ -24,11 +23,11 @@ typedef struct fg_recording {
 	fg_drain drain;
 	fg_queue queue;
 	fg_summary summary;
-	double deadline; /* Of -d, on the clock of fg_now; or 0. */
+	double deadline; /* Of -d, on the clock of fg_clock_seconds; or 0. */
 	bool timed_out;
 
 	/* The writing thread has these until it signals `written`. */
-	fg_memory_guard memory;
+	bool ran_short; /* Of memory, in libdw or libelf, whose state must then be left alone. */
 	fg_overlap overlap;
 	fg_transcriber transcriber;
 	fg_destination destination;

@@ -89,5 +89,5 @@ uint64_t fg_pmu_config(const fg_pmu *pmu, uint32_t event_type, uint64_t config)
 {
 	if (!pmu || (event_type != PERF_TYPE_HARDWARE && event_type != PERF_TYPE_HW_CACHE))
 		return config;
-	return (uint64_t)pmu->type << FG_PMU_TYPE_SHIFT | config;
+	return (uint64_t)pmu->type << PERF_PMU_TYPE_SHIFT | config;
 }

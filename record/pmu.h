@@ -9,7 +9,6 @@
 #include "record/cpu_list.h"
 
 #define FG_SYSFS "/sys"
-#define FG_PMU_TYPE_SHIFT 32 /* PERF_PMU_TYPE_SHIFT, which older headers lack. */
 
 typedef struct fg_pmu {
 	uint32_t type;

@@ -39,31 +39,17 @@ int fg_procfs_list_threads(pid_t pid, fg_id_list *threads)
 	return has_memory ? 0 : ENOMEM;
 }
 
-/* The number in a column of a line of `status`, counted from 0, or else in its last; or -1. */
-static long status_number(pid_t tid, const char *key, int column)
-{
-	fg_kernel_file status;
-	long number = -1;
-
-	fg_kernel_file_open(&status, "/proc/%d/status", tid);
-	for (char *next = fg_kernel_file_find(&status, key); next && *next == '\t' && column >= 0;
-	     column--)
-		number = strtol(next, &next, 10);
-	fg_kernel_file_close(&status);
-	return number;
-}
-
 pid_t fg_procfs_process_of(pid_t tid)
 {
-	long pid = status_number(tid, "Tgid:", 0);
+	const int64_t pid = fg_kernel_status_number(tid, "Tgid:", 0);
 
 	return pid > 0 ? (pid_t)pid : 0;
 }
 
 bool fg_procfs_is_ours(pid_t pid)
 {
-	return status_number(pid, "Uid:", 1) == (long)geteuid() &&
-	       status_number(pid, "Gid:", 1) == (long)getegid();
+	return fg_kernel_status_number(pid, "Uid:", 1) == (int64_t)geteuid() &&
+	       fg_kernel_status_number(pid, "Gid:", 1) == (int64_t)getegid();
 }
 
 pid_t fg_procfs_outer_tid(pid_t pid, pid_t inner)
@@ -73,7 +59,7 @@ pid_t fg_procfs_outer_tid(pid_t pid, pid_t inner)
 
 	fg_procfs_list_threads(pid, &threads);
 	for (size_t i = 0; !found && i < threads.count; i++)
-		if (status_number(threads.items[i], "NSpid:", INT_MAX) == inner)
+		if (fg_kernel_status_number(threads.items[i], "NSpid:", FG_LAST_COLUMN) == inner)
 			found = threads.items[i];
 	free(threads.items);
 	return found;

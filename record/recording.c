@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "lib/base/clock.h"
-#include "lib/cli/crash_guard.h"
 #include "lib/cli/interrupt.h"
+#include "lib/cli/startup.h"
 #include "record/ending.h"
 #include "record/perf_event_source.h"
 
@@ -25,7 +25,7 @@ static void write_record(fg_recording *r, const fg_record *record)
 	r->text.failed |= r->overlap.failed;
 }
 
-static void write_queued(void *context)
+static void *write_samples(void *context)
 {
 	fg_recording *r = context;
 
@@ -34,23 +34,11 @@ static void write_queued(void *context)
 			next = item->next;
 			if (!r->destination.failure)
 				write_record(r, &item->record);
-			fg_memory_guard_look(&r->memory);
+			r->ran_short |= errno == ENOMEM;
 			fg_queue_release(&r->queue, item);
 			if (r->text.len >= WRITE_AT || !next)
 				fg_destination_write(&r->destination, &r->text);
 		}
-	}
-}
-
-static void *write_samples(void *context)
-{
-	fg_recording *r = context;
-
-	/* Not earlier, or the program would not inherit these signals as they were. */
-	fg_crash_guard_start();
-	if (!fg_memory_guard_run(&r->memory, write_queued, r)) {
-		fg_destination_write(&r->destination, &r->text);
-		r->destination.failure = ENOMEM;
 	}
 	eventfd_write(r->written, 1);
 	return NULL;
@@ -59,9 +47,10 @@ static void *write_samples(void *context)
 static void drain_until_the_end(fg_recording *r)
 {
 	if (r->options->duration > 0)
-		r->deadline = fg_now() + r->options->duration;
+		r->deadline = fg_clock_seconds() + r->options->duration;
 	while (!fg_supervisor_wants_end(&r->supervisor) && !r->destination.failure) {
-		const double left = r->deadline > 0 ? (r->deadline - fg_now()) * 1000 : INFINITY;
+		const double left =
+			r->deadline > 0 ? (r->deadline - fg_clock_seconds()) * 1000 : INFINITY;
 
 		r->timed_out = left <= 0;
 		if (r->timed_out)
@@ -162,8 +151,7 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 		.supervisor = {.fd = -1},
 		.binaries = {.options = {.debug_root = "/usr/lib/debug",
 					 .inlines = options->inlines,
-					 .lines = options->lines,
-					 .out_of_memory = fg_memory_guard_give_up}},
+					 .lines = options->lines}},
 		.drain = {.binaries = &r.binaries,
 			  .queue = &r.queue,
 			  .runtimes = &r.runtimes,
@@ -198,7 +186,7 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 	close(r.written);
 	fg_buffer_free(&r.text);
 	fg_transcriber_free(&r.transcriber);
-	if (!r.memory.ran_short)
+	if (!r.ran_short)
 		fg_binaries_free(&r.binaries);
 	fg_runtimes_close(&r.runtimes);
 	fg_regions_close(&r.regions);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <linux/capability.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +13,7 @@
 
 #include "lib/io/kernel_file.h"
 
-/* CAP_SYS_ADMIN and CAP_PERFMON, which older headers lack. */
-#define PROFILING_CAPABILITIES (UINT64_C(1) << 21 | UINT64_C(1) << 38)
+#define PROFILING_CAPABILITIES (UINT64_C(1) << CAP_SYS_ADMIN | UINT64_C(1) << CAP_PERFMON)
 
 static uint64_t status_field(const char *key)
 {

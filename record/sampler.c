@@ -22,7 +22,7 @@
 #define FASTEST_CLOCK_RATE 100000 /* The kernel's timer goes no faster, whatever is asked. */
 #define LARGEST_STACK_COPY 65528
 #define DEEPEST_CHAIN 127
-#define READ_LOST (1U << 4) /* PERF_FORMAT_LOST, which older headers lack. */
+#define READ_LOST (1U << 4) /* PERF_FORMAT_LOST, from Linux 6.0. */
 
 typedef struct fg_followed {
 	int fd;

@@ -20,11 +20,6 @@
 #define TIME_TO_EXIT 3.0
 #define LONGEST_UNATTENDED 0.05
 
-double fg_now(void)
-{
-	return (double)fg_clock_now() / 1e9;
-}
-
 static bool is_stop(int number)
 {
 	return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
@@ -100,7 +95,7 @@ static void hold(fg_supervisor *supervisor, const struct signalfd_siginfo *arriv
 		drop_held(supervisor, SIGTTOU);
 	}
 	supervisor->held[supervisor->held_count++] = (fg_held_signal){
-		.due = fg_now() + TIME_TO_HOLD,
+		.due = fg_clock_seconds() + TIME_TO_HOLD,
 		.number = number,
 		.is_internal =
 			sender == supervisor->program->pid || sender == supervisor->probe.pid,
@@ -216,12 +211,12 @@ static void stop_with_program(fg_supervisor *supervisor)
 
 static void signal_family_if_due(fg_supervisor *supervisor, double *time, int number)
 {
-	if (*time == 0 || fg_now() < *time)
+	if (*time == 0 || fg_clock_seconds() < *time)
 		return;
 	*time = 0;
 	supervisor->missed_descendants |=
 		!fg_procfs_signal_family(supervisor->program->pid, number);
-	supervisor->kill_at = number == SIGTERM ? fg_now() + TIME_TO_EXIT : 0;
+	supervisor->kill_at = number == SIGTERM ? fg_clock_seconds() + TIME_TO_EXIT : 0;
 }
 
 void fg_supervisor_attend(fg_supervisor *supervisor)
@@ -235,7 +230,7 @@ void fg_supervisor_attend(fg_supervisor *supervisor)
 		fg_job_move_foreground(program->pid, getpgrp());
 	if (!program->ended)
 		pass_terminal_on(supervisor);
-	while (supervisor->held_count > 0 && supervisor->held[0].due <= fg_now())
+	while (supervisor->held_count > 0 && supervisor->held[0].due <= fg_clock_seconds())
 		relay_oldest(supervisor);
 	if (program->ended)
 		return;
@@ -247,7 +242,7 @@ void fg_supervisor_attend(fg_supervisor *supervisor)
 
 int fg_supervisor_timeout(const fg_supervisor *supervisor)
 {
-	const double now = fg_now();
+	const double now = fg_clock_seconds();
 	double left = LONGEST_UNATTENDED;
 
 	if (supervisor->held_count > 0)

@@ -32,9 +32,6 @@ typedef struct fg_supervisor {
 	bool missed_descendants;
 } fg_supervisor;
 
-/* Seconds on a steady clock. */
-double fg_now(void);
-
 /* Blocks the signals that it handles for good, in this thread and those made later. `program` may
  * be prepared again for another run. */
 fg_status fg_supervisor_open(fg_supervisor *supervisor, fg_program *program, fg_error *error);
@@ -51,8 +48,8 @@ bool fg_supervisor_wait(fg_supervisor *supervisor, int fd);
 /* True once the program has ended. Without a program, true at the first interrupt. */
 bool fg_supervisor_wants_end(const fg_supervisor *supervisor);
 
-/* When fg_now reaches `time`, the program and its descendants get SIGTERM, with SIGKILL to follow.
- * `terminate_at` is 0 from then on. A `time` of 0 is never. */
+/* When fg_clock_seconds reaches `time`, the program and its descendants get SIGTERM, with SIGKILL
+ * to follow. `terminate_at` is 0 from then on. A `time` of 0 is never. */
 void fg_supervisor_terminate_at(fg_supervisor *supervisor, double time);
 
 /* Of what went wrong in ending the program. */

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <pango/pangocairo.h>
 
-#include "render/headroom.h"
-
 #define CAIRO_LARGEST_SIDE 32767.0
 
 typedef struct canvas {
@@ -181,7 +179,7 @@ fg_status fg_png_write(const fg_scene *scene, fg_output *output, const fg_notes 
 {
 	const double scale = scene->figure->options->scale;
 	const double width = ceil(scene->width * scale), height = ceil(scene->height * scale);
-	fg_status status = check_size(scene, width, height, error);
+	const fg_status status = check_size(scene, width, height, error);
 
 	if (status != FG_OK)
 		return status;
@@ -190,9 +188,7 @@ fg_status fg_png_write(const fg_scene *scene, fg_output *output, const fg_notes 
 	canvas c = {.cairo = cairo_create(surface)};
 
 	cairo_scale(c.cairo, scale, scale);
-	/* After the pixels, which are most of the memory, have been allocated. */
-	status = fg_headroom_check_for_fonts(error);
-	if (status == FG_OK && cairo_status(c.cairo) == CAIRO_STATUS_SUCCESS) {
+	if (cairo_status(c.cairo) == CAIRO_STATUS_SUCCESS) {
 		c.text = new_text_layout(c.cairo);
 		draw_surroundings(&c, scene);
 		draw_frames(&c, scene);
@@ -200,7 +196,7 @@ fg_status fg_png_write(const fg_scene *scene, fg_output *output, const fg_notes 
 	}
 	cairo_status_t result = cairo_status(c.cairo);
 
-	if (status == FG_OK && result == CAIRO_STATUS_SUCCESS)
+	if (result == CAIRO_STATUS_SUCCESS)
 		result = cairo_surface_write_to_png_stream(surface, take_bytes, output);
 	cairo_destroy(c.cairo);
 	cairo_surface_destroy(surface);
@@ -212,5 +208,5 @@ fg_status fg_png_write(const fg_scene *scene, fg_output *output, const fg_notes 
 			"no installed font has %d of the characters, so they are drawn as boxes; "
 			"the Noto fonts cover nearly all",
 			c.missing_glyphs);
-	return status;
+	return FG_OK;
 }

@@ -20,17 +20,15 @@ enum {
 	PPROF = FG_FORMAT_NONE
 };
 
-static const struct {
-	const char *extension, *signature;
-} kinds[] = {
-	[FG_FORMAT_SVG] = {"svg", FG_SVG_SIGNATURE},
-	[FG_FORMAT_PNG] = {"png", FG_PNG_SIGNATURE},
-	[FG_FORMAT_HTML] = {"html", FG_HTML_SIGNATURE},
-	[FG_FORMAT_TEXT] = {"txt", "*Self*  Total*"},
-	[FG_FORMAT_CSV] = {"csv", "name,self*"},
-	[FG_FORMAT_JSON] = {"json", "{\"version\":*,\"row_count\":*"},
-	[FG_FORMAT_MARKDOWN] = {"md", "*\n| Self*| Total*"},
-	[PPROF] = {"pb.gz", "\n\4\b\1\x10\2\xfa\x7f*"},
+static const char *const signatures[] = {
+	[FG_FORMAT_SVG] = FG_SVG_SIGNATURE,
+	[FG_FORMAT_PNG] = FG_PNG_SIGNATURE,
+	[FG_FORMAT_HTML] = FG_HTML_SIGNATURE,
+	[FG_FORMAT_TEXT] = "*Self*  Total*",
+	[FG_FORMAT_CSV] = "name,self*",
+	[FG_FORMAT_JSON] = "{\"version\":*,\"row_count\":*",
+	[FG_FORMAT_MARKDOWN] = "*\n| Self*| Total*",
+	[PPROF] = "\n\4\b\1\x10\2\xfa\x7f*",
 };
 
 typedef struct named_part {
@@ -50,6 +48,11 @@ typedef struct splitter {
 	size_t written;
 	fg_buffer title, stem, scratch;
 } splitter;
+
+static const char *extension_of(size_t kind)
+{
+	return kind == PPROF ? "pb.gz" : fg_format_extension((fg_format)kind);
+}
 
 static bool suits_a_file_name(uint32_t c, bool is_first)
 {
@@ -97,7 +100,7 @@ static const char *path_of(splitter *s, size_t kind)
 {
 	s->scratch.len = 0;
 	fg_buffer_printf(&s->scratch, "%s/%s.%s", s->folder, fg_buffer_text(&s->stem),
-			 kinds[kind].extension);
+			 extension_of(kind));
 	return s->scratch.failed ? NULL : fg_buffer_text(&s->scratch);
 }
 
@@ -112,16 +115,16 @@ static fg_status open_file(splitter *s, size_t kind, fg_output *output, fg_error
  * is something that the user has saved. */
 static fg_status check_part(splitter *s, fg_error *error)
 {
-	fg_file_kind found[FG_COUNT_OF(kinds)];
+	fg_file_kind found[FG_COUNT_OF(signatures)];
 	fg_status status = FG_OK;
 	bool has_graph = false;
 
-	for (size_t kind = 0; kind < FG_COUNT_OF(kinds) && status == FG_OK; kind++) {
+	for (size_t kind = 0; kind < FG_COUNT_OF(signatures) && status == FG_OK; kind++) {
 		const char *path = path_of(s, kind);
 
 		if (!path)
 			return fg_fail_memory(error);
-		status = fg_file_identify(path, FG_SIGNATURES(kinds[kind].signature), &found[kind],
+		status = fg_file_identify(path, FG_SIGNATURES(signatures[kind]), &found[kind],
 					  error);
 		has_graph |= kind != PPROF && found[kind] == FG_FILE_MATCHING;
 		if (status == FG_OK && (kind == PPROF || kind == s->format))
@@ -142,7 +145,7 @@ static fg_status check_part(splitter *s, fg_error *error)
 				error, FG_BAD_ARGUMENT,
 				"--split would overwrite %s/%s.%s, which is not from an earlier "
 				"split; remove it, or choose another folder",
-				s->folder, fg_buffer_text(&s->stem), kinds[kind].extension);
+				s->folder, fg_buffer_text(&s->stem), extension_of(kind));
 	}
 	return FG_OK;
 }
@@ -238,7 +241,6 @@ static fg_status each_part(splitter *s, bool only_check, fg_error *error)
 			status = only_check ? check_part(s, error) : write_part(s, order[i], error);
 	}
 	fg_strings_free(&s->taken);
-	s->taken = (fg_strings){0};
 	s->clashes = 0;
 	free(order);
 	return status;

@@ -4,13 +4,29 @@
 #include <stdint.h>
 #include <time.h>
 
+static inline uint64_t fg_nanoseconds_of(struct timespec time)
+{
+	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+/* In nanoseconds. */
+static inline uint64_t fg_clock_read(clockid_t clock)
+{
+	struct timespec now = {0};
+
+	clock_gettime(clock, &now);
+	return fg_nanoseconds_of(now);
+}
+
 /* Nanoseconds on a steady clock: the one that the times of live records are on. */
 static inline uint64_t fg_clock_now(void)
 {
-	struct timespec now;
+	return fg_clock_read(CLOCK_MONOTONIC);
+}
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+static inline double fg_clock_seconds(void)
+{
+	return (double)fg_clock_now() / 1e9;
 }
 
 #endif

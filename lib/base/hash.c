@@ -2,9 +2,9 @@
 
 #include <sys/auxv.h>
 #include <sys/random.h>
-#include <time.h>
 
 #include "lib/base/array.h"
+#include "lib/base/clock.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -17,12 +17,10 @@ uint64_t fg_hash_bytes(fg_str bytes, uint64_t seed)
 uint64_t fg_hash_random_seed(void)
 {
 	uint64_t seed;
-	struct timespec now;
 
 	if (getrandom(&seed, sizeof seed, GRND_NONBLOCK) == (ssize_t)sizeof seed)
 		return seed;
-	clock_gettime(CLOCK_REALTIME, &now);
-	return fg_hash_number((uint64_t)now.tv_nsec, (uintptr_t)&now);
+	return fg_hash_number(fg_clock_read(CLOCK_REALTIME), (uintptr_t)&seed);
 }
 
 void fg_hash_key_make(fg_hash_key *key)

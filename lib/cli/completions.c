@@ -1,4 +1,4 @@
-#include "lib/cli/completions.h"
+#include "lib/cli/help.h"
 
 #include "lib/cli/values.h"
 

@@ -1,4 +1,4 @@
-#include "lib/cli/man_page.h"
+#include "lib/cli/help.h"
 
 #include <stdlib.h>
 #include <time.h>

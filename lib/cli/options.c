@@ -3,9 +3,9 @@
 #include <fg/version.h>
 
 #include "lib/base/array.h"
-#include "lib/cli/completions.h"
 #include "lib/cli/help.h"
-#include "lib/cli/man_page.h"
+#include "lib/cli/help.h"
+#include "lib/cli/help.h"
 #include "lib/cli/values.h"
 #include "lib/io/output.h"
 

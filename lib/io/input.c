@@ -15,7 +15,8 @@
 #include "lib/io/input_utf16.h"
 
 enum {
-	PIPE_SIZE = 1024 * 1024
+	PIPE_SIZE = 1024 * 1024,
+	MAGIC_SIZE = 4, /* Enough to tell gzip, zstd and a byte-order mark. */
 };
 
 #define BYTE_ORDER_MARK FG_STR("\xef\xbb\xbf")
@@ -202,7 +203,7 @@ static void add_layer(fg_input *input, fg_byte_source *source, void *layer)
 	input->ended = !layer;
 	if (!layer)
 		input->status = fg_fail_memory(&input->failure);
-	gather(input, FG_UTF16_SNIFF_SIZE);
+	gather(input, MAGIC_SIZE);
 }
 
 static void begin(fg_input *input)

@@ -5,13 +5,9 @@
 
 #include "lib/io/input_decompressor.h"
 
-enum {
-	FG_UTF16_SNIFF_SIZE = 16
-};
-
 typedef struct fg_transcoder fg_transcoder;
 
-/* By its byte-order mark, or by starting with eight ASCII characters. */
+/* By its byte-order mark. */
 bool fg_is_utf16(fg_str start);
 
 /* As fg_decompressor_new. */

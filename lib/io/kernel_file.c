@@ -73,6 +73,19 @@ char *fg_kernel_file_find(fg_kernel_file *file, const char *key)
 	return NULL;
 }
 
+int64_t fg_kernel_status_number(pid_t tid, const char *key, int column)
+{
+	fg_kernel_file status;
+	int64_t number = -1;
+
+	fg_kernel_file_open(&status, "/proc/%d/status", tid);
+	for (char *next = fg_kernel_file_find(&status, key); next && *next == '\t' && column >= 0;
+	     column--)
+		number = strtoll(next, &next, 10);
+	fg_kernel_file_close(&status);
+	return number;
+}
+
 long fg_kernel_setting(const char *name, long otherwise)
 {
 	fg_kernel_file file;

@@ -6,6 +6,8 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
 
 #include "lib/base/fail.h"
 
@@ -25,6 +27,12 @@ char *fg_kernel_file_next(fg_kernel_file *file, char separator);
 
 /* What follows `key` in the next line that starts with it, or NULL. */
 char *fg_kernel_file_find(fg_kernel_file *file, const char *key);
+
+#define FG_LAST_COLUMN INT_MAX
+
+/* The number in a column, counted from 0, of the line of /proc/TID/status that starts with `key`.
+ * It is the last one if the line has fewer columns, and -1 if there is no such line. */
+int64_t fg_kernel_status_number(pid_t tid, const char *key, int column);
 
 /* The number in /proc/sys/kernel/NAME, or `otherwise`. */
 long fg_kernel_setting(const char *name, long otherwise);

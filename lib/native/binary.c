@@ -97,8 +97,7 @@ uint64_t fg_binary_function_start(fg_binary *binary, uint64_t address)
 }
 
 /* libdw looks for the common file on this machine by itself. */
-static void fetch_common_dwarf(fg_binary *binary, fg_debuginfod *servers, bool with_lines,
-			       Dwarf_OOM out_of_memory)
+static void fetch_common_dwarf(fg_binary *binary, fg_debuginfod *servers, bool with_lines)
 {
 	const char *name;
 	const void *id;
@@ -107,18 +106,17 @@ static void fetch_common_dwarf(fg_binary *binary, fg_debuginfod *servers, bool w
 	if (length <= 0 || dwarf_getalt(binary->dwarf) ||
 	    !fg_debug_file_fetch(&binary->common, servers, (fg_str){id, (size_t)length}))
 		return;
-	binary->common_dwarf = fg_elf_begin_dwarf(&binary->common, with_lines, out_of_memory);
+	binary->common_dwarf = fg_elf_begin_dwarf(&binary->common, with_lines);
 	dwarf_setalt(binary->dwarf, binary->common_dwarf);
 }
 
-Dwarf *fg_binary_begin_dwarf(fg_binary *binary, fg_debuginfod *servers, bool with_lines,
-			     Dwarf_OOM out_of_memory)
+Dwarf *fg_binary_begin_dwarf(fg_binary *binary, fg_debuginfod *servers, bool with_lines)
 {
 	const bool is_separate = fg_elf_has_section(&binary->debug, ".debug_info");
 
-	binary->dwarf = fg_elf_begin_dwarf(is_separate ? &binary->debug : &binary->file, with_lines,
-					   out_of_memory);
+	binary->dwarf =
+		fg_elf_begin_dwarf(is_separate ? &binary->debug : &binary->file, with_lines);
 	if (binary->dwarf)
-		fetch_common_dwarf(binary, servers, with_lines, out_of_memory);
+		fetch_common_dwarf(binary, servers, with_lines);
 	return binary->dwarf;
 }

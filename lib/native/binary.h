@@ -33,7 +33,6 @@ uint64_t fg_binary_function_start(fg_binary *binary, uint64_t address);
 
 /* Call it once at most. NULL if there is no debug information. It lasts until the binary is
  * closed. */
-Dwarf *fg_binary_begin_dwarf(fg_binary *binary, fg_debuginfod *servers, bool with_lines,
-			     Dwarf_OOM out_of_memory);
+Dwarf *fg_binary_begin_dwarf(fg_binary *binary, fg_debuginfod *servers, bool with_lines);
 
 #endif

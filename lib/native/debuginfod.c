@@ -26,11 +26,6 @@ typedef struct fg_debuginfod_client {
 	bool gave_up;
 } client;
 
-static double seconds_now(void)
-{
-	return (double)fg_clock_now() / 1e9;
-}
-
 /* ISO C has no cast from an object's pointer to a function's. */
 static bool bind_function(void *library, const char *name, void *function)
 {
@@ -52,7 +47,7 @@ static int is_time_up(void *session, long done, long all)
 	client *asking = get_context(session);
 
 	dlclose(library);
-	asking->gave_up = seconds_now() >= asking->deadline;
+	asking->gave_up = fg_clock_seconds() >= asking->deadline;
 	return asking->gave_up;
 }
 
@@ -111,11 +106,11 @@ int fg_debuginfod_fetch(fg_debuginfod *servers, fg_str build_id)
 	if (!asking)
 		return -1;
 	asking->gave_up = false;
-	asking->deadline = seconds_now() + asking->seconds_left;
+	asking->deadline = fg_clock_seconds() + asking->seconds_left;
 	int result = asking->find(asking->session, (const unsigned char *)build_id.data,
 				  (int)build_id.len, NULL);
 
-	asking->seconds_left = asking->deadline - seconds_now();
+	asking->seconds_left = asking->deadline - fg_clock_seconds();
 	if (result >= 0)
 		return result;
 	if (asking->gave_up || result == -ETIME) {

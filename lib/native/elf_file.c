@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <libdeflate.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -231,7 +232,15 @@ static void *terminate_section(fg_elf_file *file, const char *name)
 	return bytes;
 }
 
-Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines, Dwarf_OOM out_of_memory)
+/* This must not return. libdw's own exits with 1, which would pass for the verdict of fg-diff or
+ * the exit code of a recorded program. */
+__attribute__((noreturn)) static void out_of_memory(void)
+{
+	fputs("libdw: out of memory\n", stderr);
+	abort();
+}
+
+Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines)
 {
 	/* libdw reads and inflates every section that it knows, and these are half of the bytes. */
 	static const char *const unused[] = {".debug_loc",     ".debug_loclists", ".debug_macro",
@@ -266,7 +275,7 @@ Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines, Dwarf_OOM out_of_m
 	Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 
 	fg_elf_keep_shortage(before);
-	if (dwarf && out_of_memory)
+	if (dwarf)
 		dwarf_new_oom_handler(dwarf, out_of_memory);
 	return dwarf;
 }

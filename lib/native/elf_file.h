@@ -47,9 +47,8 @@ bool fg_elf_address_of(const fg_elf_file *file, uint64_t offset, uint64_t *addre
 /* Bytes that the file does not hold read as zero. */
 void fg_elf_read_code(const fg_elf_file *file, uint64_t address, uint8_t *code, size_t size);
 
-/* NULL if there is no debug information. The caller ends it before closing the file.
- * `out_of_memory` may be NULL. */
-Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines, Dwarf_OOM out_of_memory);
+/* NULL if there is no debug information. The caller ends it before closing the file. */
+Dwarf *fg_elf_begin_dwarf(fg_elf_file *file, bool with_lines);
 
 /* errno is the only trace of many a failed allocation in libelf and libdw, so a look for a file
  * that need not exist must not wipe it. */

@@ -5,37 +5,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/io/kernel_file.h"
 
 #define SECOND 1000000000
 #define STATE_FIELD 3
 #define START_TIME_FIELD 22
 
-/* The last number in the next line with this key. */
-static uint32_t last_column(fg_kernel_file *status, const char *key, uint32_t otherwise)
-{
-	const char *columns = fg_kernel_file_find(status, key);
-	const char *last = columns ? strrchr(columns, '\t') : NULL;
-
-	return last ? (uint32_t)strtoul(last, NULL, 10) : otherwise;
-}
-
 void fg_jit_identify(uint32_t pid, fg_jit_identity *identity)
 {
-	fg_kernel_file status;
-
-	if (!fg_kernel_file_open(&status, "/proc/%u/status", pid))
-		return;
 	/* The uid for files, and the pid in the innermost namespace, which is 0 as it ends. */
-	identity->uid = last_column(&status, "Uid:", identity->uid);
-	const uint32_t inner_pid = last_column(&status, "NSpid:", 0);
+	const int64_t uid = fg_kernel_status_number((pid_t)pid, "Uid:", FG_LAST_COLUMN);
+	const int64_t inner_pid = fg_kernel_status_number((pid_t)pid, "NSpid:", FG_LAST_COLUMN);
 
-	if (inner_pid)
-		identity->inner_pid = inner_pid;
-	fg_kernel_file_close(&status);
+	if (uid >= 0)
+		identity->uid = (uint32_t)uid;
+	if (inner_pid > 0)
+		identity->inner_pid = (uint32_t)inner_pid;
 }
 
 /* False if the process is gone. */
@@ -68,14 +56,12 @@ bool fg_jit_is_running(uint32_t pid)
 
 uint64_t fg_jit_age(uint32_t pid)
 {
-	struct timespec up;
 	uint64_t ticks;
 	char state;
 
-	if (!read_stat(pid, &state, &ticks) || clock_gettime(CLOCK_BOOTTIME, &up) != 0)
+	if (!read_stat(pid, &state, &ticks))
 		return 0;
-	return (uint64_t)up.tv_sec * SECOND + (uint64_t)up.tv_nsec -
-	       ticks * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+	return fg_clock_read(CLOCK_BOOTTIME) - ticks * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 
 int fg_jit_open_tmp(uint32_t pid)

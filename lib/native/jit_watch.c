@@ -124,11 +124,9 @@ static watched *find_or_add(fg_jit_watch *watch, uint32_t pid)
 
 static bool is_older_than(const struct stat *file, uint64_t age)
 {
-	struct timespec now;
+	const uint64_t file_age = fg_clock_read(CLOCK_REALTIME) - fg_nanoseconds_of(file->st_mtim);
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	return (double)now.tv_sec - (double)file->st_mtim.tv_sec +
-		       (double)(now.tv_nsec - file->st_mtim.tv_nsec) / 1e9 >
+	return (double)(int64_t)file_age / 1e9 >
 	       (double)age / 1e9 + (file->st_mtim.tv_nsec ? CLOCK_SLACK : ROUNDED_CLOCK_SLACK);
 }
 

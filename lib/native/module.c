@@ -129,8 +129,7 @@ static fg_inlines *inlines_of(fg_module *module)
 
 	if (!module->has_inlines)
 		module->inlines = fg_inlines_new(
-			fg_binary_begin_dwarf(&module->binary, options->debuginfod, options->lines,
-					      options->out_of_memory),
+			fg_binary_begin_dwarf(&module->binary, options->debuginfod, options->lines),
 			&module->naming.names, options->lines);
 	module->has_inlines = true;
 	return module->inlines;

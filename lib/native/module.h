@@ -16,8 +16,6 @@ typedef struct fg_module_options {
 	bool perf_names;  /* Of a function's several symbols, take the one that perf takes. */
 	bool names_only;  /* No stack will be unwound, so a site's rule and role may be left out. */
 	bool keeps_rules; /* Even with `names_only`. */
-	/* For libdw, which otherwise prints and exits. It must not return; may be NULL. */
-	Dwarf_OOM out_of_memory;
 } fg_module_options;
 
 /* What the instructions around an address show, for walking code that has no CFI. */

@@ -4,9 +4,7 @@
 
 /* Newer than the oldest headers that this builds with. */
 #define FORMAT_LOST (UINT64_C(1) << 4)
-#define BRANCH_HW_INDEX (UINT64_C(1) << 17)
 #define BRANCH_COUNTERS (UINT64_C(1) << 19)
-#define MISC_MMAP_BUILD_ID (1 << 14)
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 #define RECORD_CALLCHAIN_DEFERRED 22
 
@@ -165,7 +163,7 @@ static void take_branches(cursor *in, uint64_t type, fg_perf_sample *sample)
 {
 	const uint64_t count = take_count(in);
 
-	take_words(in, (type & BRANCH_HW_INDEX) != 0);
+	take_words(in, (type & PERF_SAMPLE_BRANCH_HW_INDEX) != 0);
 	sample->branches = (fg_addresses){take_words(in, 3 * count), 3 * count};
 	take_words(in, type & BRANCH_COUNTERS ? count : 0);
 }
@@ -215,7 +213,7 @@ static void take_file_identity(cursor *in, uint16_t misc, fg_mapped_file *map)
 	const uint64_t *words = take_words(in, 4); /* The last has the protection and flags. */
 	const uint8_t *bytes = (const uint8_t *)words;
 
-	if (words && misc & MISC_MMAP_BUILD_ID) {
+	if (words && misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		map->build_id_size = bytes[0] < FG_BUILD_ID_SIZE ? bytes[0] : FG_BUILD_ID_SIZE;
 		map->build_id = bytes + 4;
 	} else if (words) {

@@ -1,13 +1,10 @@
 /* Even in a static program, these calls load libraries, and crash if those belong to another
  * version of glibc. libdw and libxml2 refer to them, and cope with their failure. The linker's
  * --wrap sends the calls here. */
-#include <errno.h>
-#include <iconv.h>
 #include <netdb.h>
 #include <stddef.h>
 
 void *__wrap_dlopen(const char *path, int flags);
-iconv_t __wrap_iconv_open(const char *to, const char *from);
 int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
 		       struct addrinfo **found);
 struct hostent *__wrap_gethostbyname(const char *host);
@@ -16,13 +13,6 @@ void *__wrap_dlopen(const char *path, int flags)
 {
 	(void)path, (void)flags;
 	return NULL;
-}
-
-iconv_t __wrap_iconv_open(const char *to, const char *from)
-{
-	(void)to, (void)from;
-	errno = EINVAL;
-	return (iconv_t)-1;
 }
 
 int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,

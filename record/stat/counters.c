@@ -22,7 +22,7 @@ struct perf_event_attr fg_counter_attr(const fg_event *event, uint32_t pmu)
 		.size = sizeof(struct perf_event_attr),
 		.type = event->type,
 		.config = event->config |
-			  (event->type == PERF_TYPE_HARDWARE ? (uint64_t)pmu << FG_PMU_TYPE_SHIFT
+			  (event->type == PERF_TYPE_HARDWARE ? (uint64_t)pmu << PERF_PMU_TYPE_SHIFT
 							     : 0),
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.disabled = true,

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "lib/base/clock.h"
-#include "lib/cli/file_limit.h"
+#include "lib/cli/startup.h"
 #include "record/stat/visits.h"
 #include "record/supervisor.h"
 
@@ -29,7 +29,7 @@ typedef struct run {
 
 static void await_end(run *r, double duration)
 {
-	fg_supervisor_terminate_at(r->supervisor, duration > 0 ? fg_now() + duration : 0);
+	fg_supervisor_terminate_at(r->supervisor, duration > 0 ? fg_clock_seconds() + duration : 0);
 	while (!r->program->ended) {
 		fg_supervisor_wait(r->supervisor, r->channel.is_open ? r->channel.fd : -1);
 		fg_region_channel_read(&r->channel, fg_visits_mark, &r->visits);

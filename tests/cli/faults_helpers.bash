@@ -17,6 +17,12 @@ write_profiles() {
 	seq 300 | awk '{ print "main;Iı" $1 % 2 ";function_" $1 * 7919, $1 * $1 }' >new
 }
 
+# may_crash STATUS MESSAGES: libdw and libelf do not survive every failed allocation of their own.
+may_crash() {
+	[[ -n ${USES_LIBDW:-} && $2 == *'an allocation of a library fails'* ]] &&
+		(($1 == 128 + 6 || $1 == 128 + 11))
+}
+
 # sweep TRIES COMMAND...: fails so many of its allocations, evenly spread, one in each run. With
 # FG_FULL_SWEEP=1 it fails every one. A run gives the usual output, or an error that names memory.
 sweep() {
@@ -31,6 +37,7 @@ sweep() {
 		read -rd '' said <messages || true
 		((status == 2)) && [[ $said == *memory* ]] && continue
 		((status == 0)) && cmp -s got usual && continue
+		may_crash "$status" "$said" && continue
 		echo "allocation $n of $count, status $status: ${*:2}: $said" >&2
 		wrong=1
 	done

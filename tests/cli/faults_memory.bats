@@ -34,7 +34,7 @@ load faults_helpers
 	c++ -O2 -g "$ROOT/samples/workloads/inline.cpp" -o app
 	perf record -q -N --no-bpf-event -e cpu-clock -F 99 --call-graph dwarf -o perf.data ./app \
 		>/dev/null || skip 'perf cannot record here'
-	sweep 60 fg-collapse perf.data
+	USES_LIBDW=1 sweep 60 fg-collapse perf.data
 	contains "$(<usual)" hot_mix
-	sweep 60 fg-collapse --lines perf.data
+	USES_LIBDW=1 sweep 60 fg-collapse --lines perf.data
 }

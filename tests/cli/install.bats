@@ -125,6 +125,15 @@ dist_in() {
 	done
 }
 
+@test "the static tools read UTF-16 of either order" {
+	need_static_tools
+	seq -f 'main;é😀%.0f 1' 30000 | sort >plain
+	for order in LE BE; do
+		{ printf '\xef\xbb\xbf' && cat plain; } | iconv -f UTF-8 -t "UTF-16$order" |
+			"$STATIC/fg-collapse" | sort | cmp - plain
+	done
+}
+
 @test "the static tools say that they leave out PNG, and write no file" {
 	need_static_tools
 	echo 'a;b 2' >in.folded

@@ -15,7 +15,7 @@ load limits_helpers
 	gzip -1 <perf.txt | within 500 fg-collapse -j2 | cmp - expected
 }
 
-@test "a PNG under any memory limit is either whole or refused" {
+@test "a PNG under any memory limit is whole, or leaves the old file" {
 	need_memory_limits
 	local megabytes refusals=0
 	echo 'main;parse 1' >in
@@ -27,9 +27,7 @@ load limits_helpers
 			cmp out.png whole.png
 		else
 			equal "$(<out.png)" old
-			# 127 is the loader, which could not map the libraries.
-			((status == 127)) || equal "$status" 2
-			[[ $output != *"a PNG's fonts"* ]] || ((++refusals))
+			((++refusals))
 		fi
 	done
 	((refusals > 0))

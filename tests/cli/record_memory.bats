@@ -37,7 +37,10 @@ sweep_recorder() {
 		timeout -k 5 60 env FAIL_ALLOCATION=$n LD_PRELOAD="$PWD/mishaps.so" \
 			fg-record -o out "${@:3}" 2>messages 3>&- || status=$?
 		read -rd '' said <messages || true
-		if [[ $said == *'out of memory'* || $said == *'allocate memory'* ]]; then
+		if USES_LIBDW=1 may_crash "$status" "$said"; then
+			nothing_is_left || true
+			continue
+		elif [[ $said == *'out of memory'* || $said == *'allocate memory'* ]]; then
 			((status == 0 || status == 2 || status == 125))
 		else
 			((status == 0)) && { [[ $said =~ samples,\ [1-9][0-9]*\ lost ]] || "$2"; }

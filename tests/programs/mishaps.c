@@ -1,12 +1,14 @@
 /* An LD_PRELOAD library that makes the C library let a program down, as the environment says.
  *
- *	FAIL_ALLOCATION=N	the Nth malloc, calloc or realloc fails
+ *	FAIL_ALLOCATION=N	the Nth malloc, calloc or realloc fails, and standard error says if
+ *				the caller was a shared library
  *	COUNT_ALLOCATIONS=FILE	their number is written there at the end
  *	STUTTER=1		reads and writes are interrupted, or move only a few bytes
  *	KILL_AT_WRITE=N		SIGKILL comes halfway through the Nth write to a file
  *	BEFORE_RENAME=COMMAND	the shell runs it just before a file is renamed
  *
  * Programs that it starts are left alone. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -15,6 +17,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -55,10 +58,17 @@ __attribute__((destructor)) static void finish(void)
 	}
 }
 
-static bool allocation_fails(void)
+static bool allocation_fails(const void *caller)
 {
+	static const char notice[] = "an allocation of a library fails\n";
+	Dl_info program, owner;
+
 	if (++allocations != failing_allocation)
 		return false;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	if (dladdr((void *)getauxval(AT_ENTRY), &program) && dladdr(caller, &owner) &&
+	    owner.dli_fbase != program.dli_fbase)
+		syscall(SYS_write, STDERR_FILENO, notice, sizeof notice - 1);
 	errno = ENOMEM;
 	return true;
 }
@@ -66,17 +76,17 @@ static bool allocation_fails(void)
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
 void *malloc(size_t size)
 {
-	return allocation_fails() ? NULL : real_malloc(size);
+	return allocation_fails(__builtin_return_address(0)) ? NULL : real_malloc(size);
 }
 
 void *calloc(size_t count, size_t size)
 {
-	return allocation_fails() ? NULL : real_calloc(count, size);
+	return allocation_fails(__builtin_return_address(0)) ? NULL : real_calloc(count, size);
 }
 
 void *realloc(void *old, size_t size)
 {
-	return allocation_fails() ? NULL : real_realloc(old, size);
+	return allocation_fails(__builtin_return_address(0)) ? NULL : real_realloc(old, size);
 }
 
 /* Counters, events and the like move whole values or nothing, so only streams stutter. */

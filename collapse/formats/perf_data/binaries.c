@@ -11,7 +11,6 @@
 #include "collapse/formats/perf_data/bytes.h"
 #include "collapse/reader.h"
 #include "lib/base/array.h"
-#include "lib/base/memory_guard.h"
 #include "lib/native/elf_file.h"
 #include "lib/native/kernel_names.h"
 #include "lib/native/table.h"
@@ -93,7 +92,7 @@ static int open_regular(fg_perf_binaries *binaries, const char *path)
 }
 
 /* Returns `fd`, or closes it and returns -1. */
-static int keep_if_matching(int fd, const fg_build_id *id)
+static int keep_if_matching(fg_perf_binaries *binaries, int fd, const fg_build_id *id)
 {
 	uint8_t found[FG_BUILD_ID_SIZE] = {0};
 	fg_elf_file file;
@@ -111,7 +110,7 @@ static int keep_if_matching(int fd, const fg_build_id *id)
 		return fd;
 	close(fd);
 	/* A build-id that could not be read is not one that differs. */
-	fg_memory_guard_give_up_if_short();
+	binaries->ran_short |= errno == ENOMEM;
 	return -1;
 }
 
@@ -121,9 +120,9 @@ static int open_cached(fg_perf_binaries *binaries, const fg_build_id *id, const 
 	int fd = -1;
 
 	if (binaries->symfs && fg_perf_cache_path(&path, binaries->symfs, id, file))
-		fd = keep_if_matching(open_regular(binaries, fg_buffer_text(&path)), id);
+		fd = keep_if_matching(binaries, open_regular(binaries, fg_buffer_text(&path)), id);
 	if (fd < 0 && fg_perf_cache_path(&path, NULL, id, file))
-		fd = keep_if_matching(open_regular(binaries, fg_buffer_text(&path)), id);
+		fd = keep_if_matching(binaries, open_regular(binaries, fg_buffer_text(&path)), id);
 	fg_buffer_free(&path);
 	return fd;
 }
@@ -135,7 +134,7 @@ static int open_vdso(fg_perf_binaries *binaries, const fg_mapped_file *map, cons
 
 	if (id->size > 0 ||
 	    (map->start > UINT32_MAX && fg_perf_is_running_release(binaries->facts)))
-		fd = keep_if_matching(fg_vdso_copy_own(), id);
+		fd = keep_if_matching(binaries, fg_vdso_copy_own(), id);
 	if (fd < 0)
 		fd = open_cached(binaries, id, "vdso");
 	*why = fd < 0 ? OTHER_VDSO : NO_TROUBLE;
@@ -161,14 +160,12 @@ static double end_of_recording(const fg_perf_binaries *binaries)
  * was copied along with it is not taken for one that changed during the recording. */
 static bool is_during_recording(const fg_perf_binaries *binaries, double time)
 {
-#ifdef STATX_BTIME
 	struct statx file;
 
 	if (statx(binaries->input_fd, "", AT_EMPTY_PATH, STATX_BTIME, &file) == 0 &&
 	    file.stx_mask & STATX_BTIME &&
 	    time <= seconds_of((struct timespec){file.stx_btime.tv_sec, file.stx_btime.tv_nsec}))
 		return false;
-#endif
 	return time <= end_of_recording(binaries);
 }
 
@@ -246,7 +243,7 @@ static bool open_file(fg_perf_binaries *binaries, const fg_mapped_file *map, con
 			close(found);
 		return checked;
 	}
-	*fd = keep_if_matching(found, id);
+	*fd = keep_if_matching(binaries, found, id);
 	if (*fd < 0)
 		*fd = open_cached(binaries, id, "elf");
 	if (*fd < 0)
@@ -281,7 +278,6 @@ static binary *add(fg_perf_binaries *binaries, const fg_mapped_file *map, const 
 					   .inlines = binaries->facts->has_stack_copies,
 					   .lines = binaries->lines,
 					   .perf_names = true,
-					   .out_of_memory = fg_memory_guard_give_up,
 					   .keeps_rules = samples_link_register(binaries->facts),
 					   .names_only = !binaries->facts->has_stack_copies};
 	binary *made = binaries->path.failed ? NULL : calloc(1, sizeof *made + key.len);

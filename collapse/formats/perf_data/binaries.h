@@ -16,6 +16,7 @@ typedef struct fg_perf_binaries {
 	struct fg_perf_binary *by_key, *by_module;
 	fg_perf_shared_paths shared_paths;
 	bool met_file_limit;
+	bool ran_short; /* Of memory, in libdw or libelf, whose state must then be left alone. */
 	fg_buffer key, path;
 	fg_debuginfod debuginfod;
 } fg_perf_binaries;

@@ -1,4 +1,5 @@
 /* perf.data, as `perf record` writes it. This file decides what each sample weighs. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -10,7 +11,6 @@
 #include "collapse/formats/perf_data/stacks.h"
 #include "collapse/formats/table.h"
 #include "lib/base/array.h"
-#include "lib/base/memory_guard.h"
 
 enum {
 	MISC_DROPPED_BY_FILTER = 1 << 15
@@ -25,7 +25,6 @@ typedef struct data_reader {
 	fg_buffer scratch; /* For one record at a time. */
 	uint64_t lost_on_the_way, lost_at_the_end, throttles;
 	uint64_t mappings; /* Of all processes together. */
-	fg_memory_guard memory;
 
 	fg_strings counters; /* By id, and by thread if each has its own. */
 	uint64_t *last_values;
@@ -273,32 +272,20 @@ static fg_status apply_record(data_reader *r, fg_record *record, uint32_t event,
 	}
 }
 
-typedef struct turn {
-	data_reader *reader;
-	fg_record *record; /* NULL at the end of the input. */
-	uint32_t event;
-	uint16_t misc;
-	fg_error *error;
-	fg_status status;
-} turn;
-
-static void take_turn(void *context)
-{
-	turn *t = context;
-
-	t->status = t->record ? apply_record(t->reader, t->record, t->event, t->misc, t->error)
-			      : fg_perf_deferred_flush(&t->reader->deferred, t->error);
-}
-
-/* Any record may be the first to need something from a binary. */
+/* `record` is NULL at the end of the input. Any record may be the first to need something from a
+ * binary, and errno is all that shows of a failed allocation in libdw or libelf. */
 static fg_status take_record(void *context, fg_record *record, uint32_t event, uint16_t misc,
 			     fg_error *error)
 {
 	data_reader *r = context;
-	turn t = {r, record, event, misc, error, FG_OK};
+	fg_perf_binaries *binaries = &r->stacks.names.binaries;
 
-	fg_memory_guard_run(&r->memory, take_turn, &t);
-	return r->memory.ran_short ? fg_fail_memory(error) : t.status;
+	errno = 0;
+	const fg_status status = record ? apply_record(r, record, event, misc, error)
+					: fg_perf_deferred_flush(&r->deferred, error);
+
+	binaries->ran_short |= errno == ENOMEM;
+	return binaries->ran_short ? fg_fail_memory(error) : status;
 }
 
 static fg_status finish(data_reader *r, fg_reading *reading, fg_error *error)
@@ -351,7 +338,7 @@ static fg_status read_perf_data(fg_reading *reading, fg_profile **profile, fg_er
 	if (status == FG_OK)
 		status = finish(&r, reading, error);
 	reading->options = given;
-	if (!r.memory.ran_short)
+	if (!r.stacks.names.binaries.ran_short)
 		fg_perf_stacks_free(&r.stacks);
 	fg_perf_events_free(&r.events);
 	fg_perf_deferred_free(&r.deferred);

@@ -148,11 +148,8 @@ TEST(utf16_of_either_order_becomes_utf8)
 	assert_lines(FG_STR("\xff\xfe"
 			    "a\0\xe9\0\r\0\n\0\x3d\xd8\x00\xde"),
 		     "a\xc3\xa9|\xf0\x9f\x98\x80|");
-	assert_lines(FG_STR("\xfe\xff\0a\xd8\x3d\0b"), "a\xef\xbf\xbd"
-						       "b|");
-	assert_lines(FG_STR("m\0a\0i\0n\0;\0f\0 \0"
-			    "1\0"),
-		     "main;f 1|");
+	assert_lines(FG_STR("\xfe\xff\0a\0b"), "ab|");
+	assert_fails(FG_STR("\xfe\xff\0a\xd8\x3d\0b"), "UTF-16");
 }
 
 TEST(a_surrogate_pair_may_span_two_reads)
