@@ -68,4 +68,26 @@ fg_status fg_builder_add(fg_builder *builder, uint32_t node, fg_weight weight, f
 fg_status fg_builder_add_samples(fg_builder *builder, uint32_t node, fg_weight weight,
 				 uint64_t samples, fg_moment moment, fg_error *error);
 
+/* The frame that has only a name, such as FG_TRUNCATED. */
+static inline uint32_t fg_builder_named(fg_builder *builder, const char *name)
+{
+	return fg_builder_frame(builder, &(fg_place){.name = fg_str_of(name)});
+}
+
+/* Ends the stack at the root, and adds a weight that has no time. */
+static inline fg_status fg_builder_add_stack(fg_builder *builder, fg_stack_order order,
+					     uint64_t weight, fg_error *error)
+{
+	return fg_builder_add(builder, fg_builder_end_stack(builder, FG_ROOT, order),
+			      fg_weight_of(weight), FG_UNTIMED, error);
+}
+
+/* Adds weight that belongs to unknown callees of `node`. */
+static inline fg_status fg_builder_add_not_shown(fg_builder *builder, uint32_t node,
+						 fg_weight weight, fg_error *error)
+{
+	node = fg_profile_child(builder->profile, node, fg_builder_named(builder, FG_NOT_SHOWN));
+	return fg_builder_add(builder, node, weight, FG_UNTIMED, error);
+}
+
 #endif

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "collapse/builder.h"
 #include "collapse/detect.h"
 #include "collapse/metrics.h"
 #include "lib/base/array.h"
@@ -182,10 +183,23 @@ static fg_status check_unguarded(const fg_reading *reading, const fg_profile *pr
 	return fg_input_locate_roughly(reading->input, status, error);
 }
 
+static fg_status build_profile(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	fg_builder builder;
+	fg_status status = fg_builder_start(&builder, reading, profile, error);
+
+	if (status == FG_OK)
+		status = reading->reader->build(&builder, error);
+	*profile = builder.profile;
+	fg_builder_free(&builder);
+	return status;
+}
+
 static fg_status run_reader(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	const fg_input *input = reading->input;
-	fg_status status = reading->reader->read(reading, profile, error);
+	fg_status status = reading->reader->build ? build_profile(reading, profile, error)
+						  : reading->reader->read(reading, profile, error);
 
 	if (status == FG_OK && !reading->guard.passed && !(*profile)->guard)
 		status = check_unguarded(reading, *profile, error);

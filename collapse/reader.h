@@ -55,6 +55,8 @@ typedef enum fg_reader_trait {
 	FG_UNFRAMED = 64,
 } fg_reader_trait;
 
+struct fg_builder;
+
 typedef struct fg_reader {
 	const char *name;	 /* For --from. */
 	const char *description; /* What writes it, for --list-formats and "expected ...". */
@@ -64,8 +66,10 @@ typedef struct fg_reader {
 	 * asked again with a longer head, and without the first lines, which may be a prompt. */
 	bool (*probe)(fg_head head);
 
-	/* Sets `*profile`, which the caller frees even after a failure. The caller also reports a
-	 * failed input, skipped lines and a profile without stacks. */
+	/* A reader has one of these two. The first feeds a builder that is started and freed for
+	 * it. The second sets `*profile`, which the caller frees even after a failure. Either way
+	 * the caller reports a failed input, skipped lines and a profile without stacks. */
+	fg_status (*build)(struct fg_builder *builder, fg_error *error);
 	fg_status (*read)(fg_reading *reading, fg_profile **profile, fg_error *error);
 } fg_reader;
 

@@ -3,8 +3,10 @@
 #include <stdint.h>
 
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
-size_t fg_symbol_find_opening(fg_str text, size_t end)
+/* The place of the bracket that the one before `end` closes, or SIZE_MAX. */
+static size_t find_opening(fg_str text, size_t end)
 {
 	const char *last = memrchr(text.data, '(', end);
 	size_t depth = 0;
@@ -20,26 +22,19 @@ size_t fg_symbol_find_opening(fg_str text, size_t end)
 	return SIZE_MAX;
 }
 
-size_t fg_symbol_find_last(fg_str text, fg_str part)
-{
-	for (size_t end = text.len; end >= part.len; end--)
-		if (text.data[end - part.len] == part.data[0] &&
-		    fg_str_ends_with(fg_str_slice(text, 0, end), part))
-			return end - part.len;
-	return SIZE_MAX;
-}
-
 bool fg_symbol_cut_module(fg_str *frame, fg_str *module)
 {
 	if (!fg_str_ends_with(*frame, FG_STR(")")))
 		return false;
-	size_t opening = fg_symbol_find_opening(*frame, frame->len);
+	size_t opening = find_opening(*frame, frame->len);
 
 	/* The brackets in a path need not balance. */
 	if (opening == SIZE_MAX || opening == 0 || !fg_is_blank(frame->data[opening - 1])) {
-		opening = fg_symbol_find_last(*frame, FG_STR(" (/"));
-		if (opening++ == SIZE_MAX)
+		fg_str symbol = *frame, path;
+
+		if (!fg_scan_cut_last(&symbol, " (/", &path))
 			return false;
+		opening = symbol.len + 1;
 	}
 	*module = fg_str_slice(*frame, opening + 1, frame->len - 1);
 	frame->len = opening - 1;
@@ -54,13 +49,9 @@ static fg_str without_qualifiers(fg_str symbol)
 	for (size_t before = SIZE_MAX; symbol.len < before;) {
 		before = symbol.len;
 		for (size_t i = 0; i < FG_COUNT_OF(qualifiers); i++)
-			if (fg_str_ends_with(symbol, fg_str_of(qualifiers[i])))
-				symbol.len -= strlen(qualifiers[i]);
-		if (fg_str_ends_with(symbol, FG_STR("]"))) {
-			size_t clone = fg_symbol_find_last(symbol, FG_STR(" [clone "));
-
-			symbol.len = clone == SIZE_MAX ? symbol.len : clone;
-		}
+			fg_scan_cut(&symbol, qualifiers[i]);
+		if (fg_str_ends_with(symbol, FG_STR("]")))
+			fg_scan_cut_last(&symbol, " [clone ", &(fg_str){0});
 	}
 	return symbol;
 }
@@ -73,7 +64,7 @@ fg_str fg_symbol_without_arguments(fg_str symbol)
 
 	if (!fg_str_ends_with(bare, FG_STR(")")))
 		return symbol;
-	size_t opening = fg_symbol_find_opening(bare, bare.len);
+	size_t opening = find_opening(bare, bare.len);
 
 	/* What follows one of these is a name, as in a::(anonymous namespace) or main.(*T). */
 	if (opening == SIZE_MAX || opening == 0 || fg_is_one_of(bare.data[opening - 1], " :."))

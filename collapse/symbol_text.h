@@ -21,12 +21,6 @@ static inline fg_str fg_module_without_deleted(fg_str path)
 /* Cuts a final " (MODULE)" off a frame. The module may hold brackets of its own. */
 bool fg_symbol_cut_module(fg_str *frame, fg_str *module);
 
-/* The place of the bracket that the one before `end` closes, or SIZE_MAX. */
-size_t fg_symbol_find_opening(fg_str text, size_t end);
-
-/* Where `part`, which is not empty, last occurs, or SIZE_MAX. */
-size_t fg_symbol_find_last(fg_str text, fg_str part);
-
 /* Removes a final argument list, with its qualifiers. */
 fg_str fg_symbol_without_arguments(fg_str symbol);
 

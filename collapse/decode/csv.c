@@ -4,6 +4,7 @@
 
 #include "lib/base/any_case.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 bool fg_csv_probe(fg_head head, fg_csv_header_test *is_header)
 {
@@ -11,9 +12,8 @@ bool fg_csv_probe(fg_head head, fg_csv_header_test *is_header)
 
 	/* VTune reports its progress above the table. */
 	while (fg_head_next_line(&head, &line))
-		if (fg_str_trim(line).len > 0 && !fg_str_has_at(line, 0, "sep=") &&
-		    !fg_str_has_at(line, 0, "vtune: ") && !fg_str_has_at(line, 0, "amplxe: ") &&
-		    !fg_str_has_at(line, 0, "war:"))
+		if (fg_str_trim(line).len > 0 &&
+		    !fg_scan_starts_with_any(line, FG_LIST("sep=", "vtune: ", "amplxe: ", "war:")))
 			return is_header(line);
 	return false;
 }
@@ -85,25 +85,16 @@ static fg_status add_row(fg_csv *table, fg_str line, const fg_input *input, fg_e
 
 	for (size_t at = 0; at <= line.len; at++) {
 		row.count += take_cell(table, line, &at);
-		if (!FG_RESERVE(table->ends, table->cell_capacity, table->cell_count + 1))
+		if (!FG_APPEND(table->ends, table->cell_count, table->cell_capacity,
+			       table->text.len))
 			return fg_fail_memory(error);
-		table->ends[table->cell_count++] = table->text.len;
 		if (bytes_held(table) > most)
 			return fg_limits_refuse(&input->limits, FG_LIMIT_HELD, "the table", error);
 	}
 	if (table->text.failed ||
-	    !FG_RESERVE(table->rows, table->row_capacity, table->row_count + 1))
+	    !FG_APPEND(table->rows, table->row_count, table->row_capacity, row))
 		return fg_fail_memory(error);
-	table->rows[table->row_count++] = row;
 	return FG_OK;
-}
-
-static bool is_empty_row(fg_str line)
-{
-	for (size_t at = 0; at < line.len; at++)
-		if (!fg_is_one_of(line.data[at], " \t,;\""))
-			return false;
-	return true;
 }
 
 fg_status fg_csv_read(fg_reading *reading, fg_csv_header_test *is_header, fg_csv *table,
@@ -115,7 +106,7 @@ fg_status fg_csv_read(fg_reading *reading, fg_csv_header_test *is_header, fg_csv
 	while (fg_input_next_line(input, &line)) {
 		const bool first = table->row_count == 0;
 
-		if (is_empty_row(line) || (first && !is_header(line)))
+		if (fg_scan_span(line, " \t,;\"") == line.len || (first && !is_header(line)))
 			continue;
 		if (first)
 			table->separator = separator_of(line);

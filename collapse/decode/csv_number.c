@@ -4,6 +4,7 @@
 
 #include "collapse/decode/csv.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 enum {
 	MOST_DIGITS = 60,
@@ -13,22 +14,14 @@ enum {
 	UNSURE_COMMA = 8,
 };
 
-static size_t digits_at(fg_str text, size_t at)
-{
-	size_t end = at;
-
-	while (end < text.len && fg_is_digit(text.data[end]))
-		end++;
-	return end - at;
-}
-
 /* The length of the space or apostrophe at `at`, if it sets off thousands. */
 static size_t gap_at(fg_str text, size_t at)
 {
 	static const char *const gaps[] = {" ", "'", "\u00a0", "\u202f", "\u2019"};
 
 	for (size_t i = 0; at > 0 && i < FG_COUNT_OF(gaps); i++)
-		if (fg_str_has_at(text, at, gaps[i]) && digits_at(text, at + strlen(gaps[i])) == 3)
+		if (fg_str_has_at(text, at, gaps[i]) &&
+		    fg_scan_digits_at(text, at + strlen(gaps[i])) == 3)
 			return strlen(gaps[i]);
 	return 0;
 }
@@ -108,7 +101,7 @@ static int take_exponent(fg_str *rest)
 	if (rest->len < 2 || !fg_is_one_of(rest->data[0], "eE"))
 		return 0;
 	const size_t start = 1 + (size_t)fg_is_one_of(rest->data[1], "+-");
-	const size_t count = digits_at(*rest, start);
+	const size_t count = fg_scan_digits_at(*rest, start);
 	int exponent = 0;
 
 	if (count == 0 || count > 3)

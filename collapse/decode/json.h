@@ -86,9 +86,29 @@ fg_weight fg_json_weight(fg_json *json); /* Exact. Fails if it is negative. */
 fg_str fg_json_string(fg_json *json);
 void fg_json_skip(fg_json *json);
 
+/* Enter the next value if it is of that type, for fields that anyone may fill with anything. */
+static inline bool fg_json_if_object(fg_json *json)
+{
+	return fg_json_peek(json) == FG_JSON_OBJECT && fg_json_object(json);
+}
+
+static inline bool fg_json_if_array(fg_json *json)
+{
+	return fg_json_peek(json) == FG_JSON_ARRAY && fg_json_array(json);
+}
+
 /* False at the container's end. The key lasts until the next key, at any depth. */
 bool fg_json_next_key(fg_json *json, fg_str *key);
 bool fg_json_next_item(fg_json *json);
+
+/* Moves to the next key of that name. */
+static inline bool fg_json_find_key(fg_json *json, fg_str wanted)
+{
+	for (fg_str key; fg_json_next_key(json, &key);)
+		if (fg_str_equal(key, wanted))
+			return true;
+	return false;
+}
 
 /* For probes: whether the head is JSON with `path` in it. "profile.nodes" names a key of a key of
  * the outermost object, "[].ph" a key of an item of the outermost array. */

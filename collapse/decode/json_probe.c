@@ -1,4 +1,5 @@
 #include "collapse/decode/json.h"
+#include "lib/base/scan.h"
 
 enum {
 	MOST_STEPS = 8
@@ -6,21 +7,12 @@ enum {
 
 static bool enter(fg_json *json, fg_str step)
 {
-	if (fg_str_equal(step, FG_STR("[]")))
-		return fg_json_peek(json) == FG_JSON_ARRAY && fg_json_array(json);
-	return fg_json_peek(json) == FG_JSON_OBJECT && fg_json_object(json);
+	return FG_JSON_IS(step, "[]") ? fg_json_if_array(json) : fg_json_if_object(json);
 }
 
 static bool find_next(fg_json *json, fg_str step)
 {
-	fg_str key;
-
-	if (fg_str_equal(step, FG_STR("[]")))
-		return fg_json_next_item(json);
-	while (fg_json_next_key(json, &key))
-		if (fg_str_equal(key, step))
-			return true;
-	return false;
+	return FG_JSON_IS(step, "[]") ? fg_json_next_item(json) : fg_json_find_key(json, step);
 }
 
 static bool search(fg_json *json, fg_str path)
@@ -43,12 +35,10 @@ static bool search(fg_json *json, fg_str path)
 
 bool fg_json_head_has(fg_head head, const char *path)
 {
-	size_t start = 0;
+	const size_t start = fg_scan_span(head.bytes, " \t\r\n");
 	fg_input input;
 	fg_json json;
 
-	while (start < head.bytes.len && fg_is_one_of(head.bytes.data[start], " \t\r\n"))
-		start++;
 	if (start == head.bytes.len || !fg_is_one_of(head.bytes.data[start], "{["))
 		return false;
 	fg_input_open_memory(&input, head.bytes);

@@ -158,8 +158,9 @@ static void start_libxml(void)
 	pthread_once(&once, xmlInitParser);
 }
 
-static fg_status read_document(fg_input *input, const fg_xml_handlers *handlers,
-			       void (*feed_line)(parser *, fg_str), bool *cut, fg_error *error)
+/* `reading` is NULL if the document must be whole and well-formed. */
+static fg_status read_document(fg_input *input, fg_reading *reading,
+			       const fg_xml_handlers *handlers, fg_error *error)
 {
 	xmlSAXHandler callbacks = {.initialized = XML_SAX2_MAGIC,
 				   .startElementNs = on_open,
@@ -176,7 +177,7 @@ static fg_status read_document(fg_input *input, const fg_xml_handlers *handlers,
 		return fg_fail_memory(error);
 	xmlCtxtUseOptions(p.xml, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
 	while (is_going(&p) && fg_input_next_line(input, &line)) {
-		feed_line(&p, line);
+		(reading ? feed_mended : feed)(&p, line);
 		if (!input->unterminated)
 			feed(&p, FG_STR("\n"));
 	}
@@ -191,14 +192,22 @@ static fg_status read_document(fg_input *input, const fg_xml_handlers *handlers,
 		status = fg_input_locate(
 			input, fg_limits_refuse(&input->limits, FG_LIMIT_NESTING, "the XML", error),
 			error);
-	*cut = ran_out && !p.stopped && !p.xml->wellFormed;
-	if (status == FG_OK && !*cut && !p.stopped && !p.xml->wellFormed) {
+	const bool broken = !p.stopped && !p.xml->wellFormed;
+
+	if (broken && ran_out && reading) {
+		fg_reading_cut(reading, "in the middle of its XML");
+	} else if (broken && status == FG_OK) {
 		const xmlError *fault = xmlCtxtGetLastError(p.xml);
-		const char *cause = fault && fault->message ? fault->message : "";
+		const char *cause = ran_out		      ? "it ends early"
+				    : fault && fault->message ? fault->message
+							      : "";
 
 		status = fg_input_fail(input, error, "not well-formed XML: %.*s",
 				       (int)strcspn(cause, "\n"), cause);
 	}
+	while (status == FG_OK && reading && p.depth == 0 && fg_input_next_line(input, &line))
+		if (fg_str_trim(line).len > 0)
+			fg_reading_skip(reading, line, "text after the end of the XML");
 	/* libxml2 makes a document to hold declared entities, and leaves it to its caller. */
 	xmlFreeDoc(p.xml->myDoc);
 	xmlFreeParserCtxt(p.xml);
@@ -206,18 +215,12 @@ static fg_status read_document(fg_input *input, const fg_xml_handlers *handlers,
 	return status;
 }
 
-fg_status fg_xml_read_part(fg_input *input, const fg_xml_handlers *handlers, bool *cut,
-			   fg_error *error)
+fg_status fg_xml_read_part(fg_reading *reading, const fg_xml_handlers *handlers, fg_error *error)
 {
-	return read_document(input, handlers, feed_mended, cut, error);
+	return read_document(reading->input, reading, handlers, error);
 }
 
 fg_status fg_xml_read(fg_input *input, const fg_xml_handlers *handlers, fg_error *error)
 {
-	bool cut = false;
-	const fg_status status = read_document(input, handlers, feed, &cut, error);
-
-	if (status == FG_OK && cut)
-		return fg_input_fail(input, error, "not well-formed XML: it ends early");
-	return status;
+	return read_document(input, NULL, handlers, error);
 }

@@ -2,8 +2,8 @@
 #ifndef FG_COLLAPSE_DECODE_XML_H
 #define FG_COLLAPSE_DECODE_XML_H
 
+#include "collapse/reader.h"
 #include "lib/base/buffer.h"
-#include "lib/io/input.h"
 
 /* Its views last only as long as the call that it is passed to. */
 typedef struct fg_xml_element {
@@ -29,9 +29,8 @@ fg_str fg_xml_attribute_text(const fg_xml_element *element, const char *name, fg
 /* Reads to the end, or to the end of the line in which a handler stops it. */
 fg_status fg_xml_read(fg_input *input, const fg_xml_handlers *handlers, fg_error *error);
 
-/* The same for what other tools wrote. A document that ends early sets `*cut` and is no failure,
- * and bytes that XML forbids are made printable as by fg_utf8_add_printable. */
-fg_status fg_xml_read_part(fg_input *input, const fg_xml_handlers *handlers, bool *cut,
-			   fg_error *error);
+/* The same for what other tools wrote. A document that ends early is reported as cut, and text
+ * after it as skipped. Bytes that XML forbids are made printable as by fg_utf8_add_printable. */
+fg_status fg_xml_read_part(fg_reading *reading, const fg_xml_handlers *handlers, fg_error *error);
 
 #endif

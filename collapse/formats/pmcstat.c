@@ -54,10 +54,8 @@ static bool parse_entry(fg_str line, entry *e)
 	if (!take_count(&text, "]", &e->samples) || text.len == 0)
 		return false;
 
-	const char *at = memmem(text.data, text.len, " @ ", 3);
-
-	e->name = at ? fg_str_slice(text, 0, (size_t)(at - text.data)) : text;
-	e->image = fg_str_from(text, at ? e->name.len + 3 : text.len);
+	e->name = fg_str_slice(text, 0, fg_str_find(text, " @ "));
+	e->image = fg_str_from(text, e->name.len < text.len ? e->name.len + 3 : text.len);
 	return true;
 }
 
@@ -67,11 +65,8 @@ static bool probe(fg_head head)
 	fg_str line;
 	entry e;
 
-	while (fg_head_next_line(&head, &line))
-		if (fg_str_trim(line).len > 0)
-			return parse_heading(line, &event) ||
-			       (parse_entry(line, &e) && e.image.len > 0);
-	return false;
+	return fg_head_next_text(&head, &line) &&
+	       (parse_heading(line, &event) || (parse_entry(line, &e) && e.image.len > 0));
 }
 
 static bool keep(graphs *g, fg_str *text)
@@ -86,16 +81,11 @@ static bool keep(graphs *g, fg_str *text)
 /* An event has a second heading where two files were joined. */
 static fg_status add_heading(graphs *g, fg_metric event, fg_error *error)
 {
-	const size_t known = g->event_names.count;
-
-	if (!FG_RESERVE(g->events, g->event_capacity, known + 1))
-		return fg_fail_memory(error);
-	g->event = fg_strings_intern(&g->event_names, event.name);
+	g->event = FG_INTERN_WITH(&g->event_names, event.name, g->events, g->event_capacity,
+				  (fg_metric){.unit = event.unit});
 	if (g->event == FG_NONE)
 		return fg_fail_memory(error);
-	if (g->event == known)
-		g->events[known] =
-			(fg_metric){.name = g->event_names.items[known], .unit = event.unit};
+	g->events[g->event].name = g->event_names.items[g->event];
 	if (!fg_weight_add(&g->events[g->event].total, event.total))
 		return fg_fail(error, FG_BAD_INPUT, "the total weight" FG_WEIGHT_OVERFLOWS);
 	return FG_OK;
@@ -142,9 +132,7 @@ static fg_status add_stacks(const graphs *g, size_t event, fg_builder *builder, 
 
 			fg_builder_push(builder, fg_builder_frame(builder, &place));
 		}
-		status = fg_builder_add(builder,
-					fg_builder_end_stack(builder, FG_ROOT, FG_ROOT_FIRST),
-					fg_weight_of(g->entries[i].samples), FG_UNTIMED, error);
+		status = fg_builder_add_stack(builder, FG_ROOT_FIRST, g->entries[i].samples, error);
 	}
 	const uint64_t shown = profile->columns[0].total.whole;
 
@@ -154,10 +142,8 @@ static fg_status add_stacks(const graphs *g, size_t event, fg_builder *builder, 
 		return status;
 	fg_note(builder->reading->notes, "the graphs hold fewer samples than their heading says; "
 					 "the rest count as " FG_NOT_SHOWN);
-	fg_builder_push(builder,
-			fg_builder_frame(builder, &(fg_place){.name = FG_STR(FG_NOT_SHOWN)}));
-	return fg_builder_add(builder, fg_builder_end_stack(builder, FG_ROOT, FG_ROOT_FIRST),
-			      fg_weight_of(stated.whole - shown), FG_UNTIMED, error);
+	return fg_builder_add_not_shown(builder, FG_ROOT, fg_weight_of(stated.whole - shown),
+					error);
 }
 
 /* Whether a last line needs no line break: it ends in a text that is known to be whole. */
@@ -169,15 +155,15 @@ static bool is_whole(const graphs *g, fg_str line)
 		return false;
 	const fg_str end = e.image.len > 0 ? e.image : e.name;
 
-	return fg_strings_find(&g->texts, end) != FG_NONE || fg_str_equal(end, FG_STR("main")) ||
-	       fg_str_equal(end, FG_STR("_start"));
+	return fg_strings_find(&g->texts, end) != FG_NONE ||
+	       fg_scan_is_any(end, FG_LIST("main", "_start"));
 }
 
-static fg_status read_pmcstat(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_pmcstat(fg_builder *builder, fg_error *error)
 {
 	graphs g = {.image = FG_STR("")};
-	fg_builder builder;
-	fg_status status = fg_builder_start(&builder, reading, profile, error);
+	fg_reading *reading = builder->reading;
+	fg_status status = FG_OK;
 	size_t chosen = 0;
 	fg_metric event;
 	fg_str line;
@@ -201,12 +187,11 @@ static fg_status read_pmcstat(fg_reading *reading, fg_profile **profile, fg_erro
 		status = fg_reading_choose_metric(reading, g.events, g.event_names.count,
 						  g.entries[0].event, &chosen, error);
 	if (status == FG_OK && g.count > 0)
-		status = add_stacks(&g, chosen, &builder, error);
+		status = add_stacks(&g, chosen, builder, error);
 	fg_strings_free(&g.texts);
 	fg_strings_free(&g.event_names);
 	free(g.entries);
 	free(g.events);
-	fg_builder_free(&builder);
 	return status;
 }
 
@@ -215,5 +200,5 @@ const fg_reader fg_reader_pmcstat = {
 	.traits = FG_SUMMED,
 	.description = "FreeBSD's pmcstat -G",
 	.probe = probe,
-	.read = read_pmcstat,
+	.build = read_pmcstat,
 };

@@ -6,6 +6,7 @@
 #include "collapse/formats/table.h"
 #include "collapse/metrics.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 #include "lib/profile/rust_names.h"
 
 typedef enum tag {
@@ -52,7 +53,7 @@ typedef struct element {
 } element;
 
 typedef struct trace {
-	fg_builder builder;
+	fg_builder *builder;
 	fg_error *error;
 	fg_status status;
 	fg_strings ids, texts;
@@ -78,7 +79,7 @@ static bool probe_xctrace(fg_head head)
 
 static bool refuse(trace *x, const char *cause)
 {
-	x->status = fg_input_fail(x->builder.reading->input, x->error, "%s", cause);
+	x->status = fg_input_fail(x->builder->reading->input, x->error, "%s", cause);
 	return false;
 }
 
@@ -188,12 +189,12 @@ static fg_status choose_metric(trace *x)
 		 .same_samples = true},
 	};
 	size_t chosen = 0;
-	const fg_status status = fg_reading_choose_metric(x->builder.reading, metrics,
+	const fg_status status = fg_reading_choose_metric(x->builder->reading, metrics,
 							  cycles || x->seen[WEIGHT] ? 2 : 1, cycles,
 							  &chosen, x->error);
 
 	x->weighed_by = chosen == 0 ? ROW : cycles ? CYCLES : WEIGHT;
-	fg_builder_measure(&x->builder, chosen ? metrics[chosen].name : FG_STR(""),
+	fg_builder_measure(x->builder, chosen ? metrics[chosen].name : FG_STR(""),
 			   metrics[chosen].unit, chosen > 0);
 	return status;
 }
@@ -217,14 +218,14 @@ static bool end_row(trace *x)
 		return refuse(x, "a row has no readable weight");
 	x->has_rows = true;
 	x->has_stacks |= x->seen[BACKTRACE] || x->seen[TAGGED];
-	if (latest_or(x, STATE, false) && !x->builder.reading->options->idle)
+	if (latest_or(x, STATE, false) && !x->builder->reading->options->idle)
 		return fg_weight_add(&x->idle, fg_weight_of(weight)) ||
 		       refuse(x, "the weights add up to more than can be held");
 	if (x->samples++ == 0)
 		x->first_duration = latest_or(x, WEIGHT, 0);
 	x->uneven |= x->weighed_by == ROW && latest_or(x, WEIGHT, 0) != x->first_duration;
 	x->status = fg_builder_add_samples(
-		&x->builder, (uint32_t)latest_or(x, TAGGED, latest_or(x, BACKTRACE, FG_ROOT)),
+		x->builder, (uint32_t)latest_or(x, TAGGED, latest_or(x, BACKTRACE, FG_ROOT)),
 		fg_weight_of(weight), 1, moment, x->error);
 	return x->status == FG_OK;
 }
@@ -248,21 +249,20 @@ static uint64_t evaluate(trace *x, value v)
 	case CYCLES:
 		return number_of(text);
 	case STATE: /* Whether it waits. */
-		return fg_str_equal(text, FG_STR("Blocked")) ||
-		       fg_str_equal(text, FG_STR("Idle")) || fg_str_equal(text, FG_STR("Waiting"));
+		return fg_scan_is_any(text, FG_LIST("Blocked", "Idle", "Waiting"));
 	case PATH:
 		return fg_strings_intern(&x->texts, text);
 	case FRAME:
-		return fg_builder_frame(&x->builder,
+		return fg_builder_frame(x->builder,
 					&(fg_place){.name = fg_buffer_str(&x->name),
 						    .module = latest_text(x, BINARY),
 						    .file = latest_text(x, PATH),
 						    .line = line == UINT64_MAX ? 0 : line});
 	case BACKTRACE:
-		return fg_builder_end_stack(&x->builder, FG_ROOT, FG_LEAF_FIRST);
+		return fg_builder_end_stack(x->builder, FG_ROOT, FG_LEAF_FIRST);
 	case TAGGED: /* It holds a backtrace, or the frames themselves. */
 		return latest_or(x, BACKTRACE,
-				 fg_builder_end_stack(&x->builder, FG_ROOT, FG_LEAF_FIRST));
+				 fg_builder_end_stack(x->builder, FG_ROOT, FG_LEAF_FIRST));
 	default:
 		return v.number;
 	}
@@ -284,29 +284,20 @@ static bool on_close(void *context)
 	if (e->id != FG_NONE)
 		x->values[e->id] = e->value;
 	if (e->value.tag == FRAME)
-		fg_builder_push(&x->builder, (uint32_t)e->value.number);
+		fg_builder_push(x->builder, (uint32_t)e->value.number);
 	x->latest[e->value.tag] = e->value.number;
 	x->seen[e->value.tag] = true;
 	return x->depth > 0;
 }
 
-static fg_status read_xctrace(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_xctrace(fg_builder *builder, fg_error *error)
 {
-	trace x = {.error = error};
-	fg_status status = fg_builder_start(&x.builder, reading, profile, error);
-	bool cut = false;
-	fg_str line;
+	fg_reading *reading = builder->reading;
+	trace x = {builder, .error = error};
+	fg_status status = fg_xml_read_part(
+		reading, &(fg_xml_handlers){on_open, on_text, on_close, &x}, error);
 
-	if (status == FG_OK)
-		status = fg_xml_read_part(reading->input,
-					  &(fg_xml_handlers){on_open, on_text, on_close, &x}, &cut,
-					  error);
 	status = x.status != FG_OK ? x.status : status;
-	if (cut)
-		fg_reading_cut(reading, "in the middle of the table");
-	while (status == FG_OK && fg_input_next_line(reading->input, &line))
-		if (fg_str_trim(line).len > 0)
-			fg_reading_skip(reading, line, "it follows the end of the export");
 	if (status == FG_OK && x.has_rows && !x.has_stacks)
 		status = fg_fail(error, FG_BAD_INPUT,
 				 "this table has no stacks; export them " WITH_XPATH);
@@ -314,9 +305,8 @@ static fg_status read_xctrace(fg_reading *reading, fg_profile **profile, fg_erro
 		fg_note(reading->notes, "counted each row as one sample, but they differ in "
 					"length; --metric time weighs them");
 	if (status == FG_OK)
-		fg_reading_note_left_out(reading, *profile, x.idle, "waiting threads",
+		fg_reading_note_left_out(reading, builder->profile, x.idle, "waiting threads",
 					 "--idle keeps them");
-	fg_builder_free(&x.builder);
 	fg_strings_free(&x.ids);
 	fg_strings_free(&x.texts);
 	fg_buffer_free(&x.schema);
@@ -331,5 +321,5 @@ const fg_reader fg_reader_xctrace = {
 	.name = "xctrace",
 	.description = "XML from xctrace export",
 	.probe = probe_xctrace,
-	.read = read_xctrace,
+	.build = read_xctrace,
 };

@@ -1,4 +1,4 @@
-/* Growth for arrays kept as a pointer and a capacity. */
+/* Arrays kept as a pointer and a capacity. */
 #ifndef FG_BASE_ARRAY_H
 #define FG_BASE_ARRAY_H
 
@@ -16,5 +16,13 @@ void *fg_array_grow(void *items, size_t *capacity, size_t needed, size_t item_si
 	((needed) <= (capacity) ||                                                                 \
 	 ((items) = fg_array_grow((items), &(capacity), (needed), sizeof *(items)),                \
 	  (needed) <= (capacity)))
+
+/* Adds one item at the end, with the same result. */
+#define FG_APPEND(items, count, capacity, ...)                                                     \
+	(FG_RESERVE(items, capacity, (count) + 1) &&                                               \
+	 ((items)[count] = (__VA_ARGS__), ++(count), true))
+
+/* The order of two numbers, for qsort. */
+#define FG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 #endif

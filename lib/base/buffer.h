@@ -56,6 +56,12 @@ static inline fg_str fg_buffer_str(const fg_buffer *buffer)
 
 const char *fg_buffer_text(fg_buffer *buffer);
 
+static inline void fg_buffer_set(fg_buffer *buffer, fg_str text)
+{
+	buffer->len = 0;
+	fg_buffer_add(buffer, text);
+}
+
 void fg_buffer_free(fg_buffer *buffer);
 
 #endif

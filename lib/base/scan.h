@@ -15,6 +15,26 @@ static inline size_t fg_scan_indent(fg_str line)
 	return count;
 }
 
+/* How many of the bytes at the start of `text` are among `choices`. */
+static inline size_t fg_scan_span(fg_str text, const char *choices)
+{
+	size_t count = 0;
+
+	while (count < text.len && fg_is_one_of(text.data[count], choices))
+		count++;
+	return count;
+}
+
+/* How many decimal digits stand at `at`. */
+static inline size_t fg_scan_digits_at(fg_str text, size_t at)
+{
+	size_t end = at;
+
+	while (end < text.len && fg_is_digit(text.data[end]))
+		end++;
+	return end - at;
+}
+
 /* The columns that `text` fills on a terminal, at a byte each, with tab stops every 8. */
 static inline size_t fg_scan_width(fg_str text)
 {
@@ -49,6 +69,15 @@ static inline bool fg_scan_take(fg_str *text, const char *start)
 	return true;
 }
 
+/* Takes `end` off the end. */
+static inline bool fg_scan_cut(fg_str *text, const char *end)
+{
+	if (!fg_str_ends_with(*text, fg_str_of(end)))
+		return false;
+	text->len -= strlen(end);
+	return true;
+}
+
 /* Empty once `*text`, which is trimmed, has no more. */
 static inline fg_str fg_scan_take_word(fg_str *text)
 {
@@ -77,11 +106,9 @@ static inline bool fg_scan_number(fg_str word, uint64_t *number)
 /* Takes decimal digits off the front, with the blanks after them. */
 static inline bool fg_scan_take_number(fg_str *text, uint64_t *number)
 {
+	const size_t end = fg_scan_digits_at(*text, 0);
 	uint64_t value;
-	size_t end = 0;
 
-	while (end < text->len && fg_is_digit(text->data[end]))
-		end++;
 	if (!fg_scan_number(fg_str_slice(*text, 0, end), &value))
 		return false;
 	*number = value;
@@ -105,10 +132,7 @@ static inline bool fg_scan_take_address(fg_str *text, size_t least)
 
 static inline bool fg_scan_is_digits(fg_str text)
 {
-	for (size_t i = 0; i < text.len; i++)
-		if (!fg_is_digit(text.data[i]))
-			return false;
-	return text.len > 0;
+	return text.len > 0 && fg_scan_digits_at(text, 0) == text.len;
 }
 
 /* Cuts `*text` before the last `separator`, and gives what follows that. */
@@ -152,13 +176,36 @@ static inline fg_str fg_scan_without_offset(fg_str symbol)
 	return name;
 }
 
-/* `starts` ends in NULL. */
-static inline bool fg_scan_starts_with_any(fg_str text, const char *const *starts)
+/* Removes final digits, with the `mark` before them, as from pool-7. Something must be left. */
+static inline fg_str fg_scan_without_number(fg_str name, char mark)
 {
-	for (; *starts; starts++)
-		if (fg_str_has_at(text, 0, *starts))
+	size_t end = name.len;
+
+	while (end > 0 && fg_is_digit(name.data[end - 1]))
+		end--;
+	return end > 1 && end < name.len && name.data[end - 1] == mark
+		       ? fg_str_slice(name, 0, end - 1)
+		       : name;
+}
+
+/* `matches` is such as fg_str_equal, and `list` ends in NULL. */
+static inline bool fg_scan_matches_any(fg_str text, bool (*matches)(fg_str, fg_str),
+				       const char *const *list)
+{
+	for (; *list; list++)
+		if (matches(text, fg_str_of(*list)))
 			return true;
 	return false;
+}
+
+static inline bool fg_scan_starts_with_any(fg_str text, const char *const *starts)
+{
+	return fg_scan_matches_any(text, fg_str_starts_with, starts);
+}
+
+static inline bool fg_scan_is_any(fg_str text, const char *const *choices)
+{
+	return fg_scan_matches_any(text, fg_str_equal, choices);
 }
 
 #endif

@@ -13,6 +13,12 @@ typedef struct fg_str {
 
 #define FG_STR(literal) ((fg_str){"" literal, sizeof(literal) - 1})
 
+/* The bytes of a variable, to serve as a key. */
+#define FG_BYTES_OF(variable) ((fg_str){(const char *)&(variable), sizeof(variable)})
+
+/* A list of texts that ends in NULL. */
+#define FG_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 static inline fg_str fg_str_of(const char *text)
 {
 	return (fg_str){text, strlen(text)};
@@ -62,6 +68,14 @@ static inline bool fg_str_ends_with(fg_str text, fg_str end)
 static inline bool fg_str_contains(fg_str text, fg_str part)
 {
 	return text.len > 0 && memmem(text.data, text.len, part.data, part.len) != NULL;
+}
+
+/* Where `part` first occurs, or the length of `text`. */
+static inline size_t fg_str_find(fg_str text, const char *part)
+{
+	const char *at = text.len > 0 ? memmem(text.data, text.len, part, strlen(part)) : NULL;
+
+	return at ? (size_t)(at - text.data) : text.len;
 }
 
 /* What follows the last slash. */

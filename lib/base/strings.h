@@ -2,6 +2,7 @@
 #ifndef FG_BASE_STRINGS_H
 #define FG_BASE_STRINGS_H
 
+#include "lib/base/array.h"
 #include "lib/base/hash.h"
 #include "lib/base/index.h"
 #include "lib/base/str.h"
@@ -20,6 +21,13 @@ typedef struct fg_strings {
 
 /* Returns the number of `text`, which is copied if it is new, or FG_NONE. */
 uint32_t fg_strings_intern(fg_strings *strings, fg_str text);
+
+/* The same for strings that number the items of an array. A new string's item gets the value. */
+#define FG_INTERN_WITH(strings, text, items, capacity, ...)                                        \
+	(FG_RESERVE(items, capacity, (strings)->count + 1)                                         \
+		 ? ((items)[(strings)->count] = (__VA_ARGS__),                                     \
+		    fg_strings_intern((strings), (text)))                                          \
+		 : FG_NONE)
 
 /* The number of `text`, or FG_NONE if it is not there. */
 uint32_t fg_strings_find(const fg_strings *strings, fg_str text);

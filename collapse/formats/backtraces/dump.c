@@ -12,17 +12,16 @@ static void push_waiting(fg_dump *dump, fg_str file, uint64_t line)
 	if (!dump->waiting)
 		return;
 	dump->waiting = false;
-	fg_builder_push(&dump->builder, dump->name.failed || dump->module.failed
-						? FG_NONE
-						: fg_builder_frame(&dump->builder, &place));
+	fg_builder_push(dump->builder, dump->name.failed || dump->module.failed
+					       ? FG_NONE
+					       : fg_builder_frame(dump->builder, &place));
 }
 
 void fg_dump_frame(fg_dump *dump, fg_str name, fg_str module)
 {
 	push_waiting(dump, FG_STR(""), 0);
-	dump->name.len = dump->module.len = 0;
-	fg_buffer_add(&dump->name, name);
-	fg_buffer_add(&dump->module, module);
+	fg_buffer_set(&dump->name, name);
+	fg_buffer_set(&dump->module, module);
 	dump->waiting = true;
 	dump->weight += dump->weight == 0;
 }
@@ -47,9 +46,7 @@ fg_status fg_dump_begin(fg_dump *dump, uint64_t weight, fg_error *error)
 	dump->weight = weight;
 	if (ended == 0)
 		return FG_OK;
-	return fg_builder_add(&dump->builder,
-			      fg_builder_end_stack(&dump->builder, FG_ROOT, FG_LEAF_FIRST),
-			      fg_weight_of(ended), FG_UNTIMED, error);
+	return fg_builder_add_stack(dump->builder, FG_LEAF_FIRST, ended, error);
 }
 
 fg_status fg_dump_end_truncated(fg_dump *dump, fg_error *error)
@@ -61,14 +58,14 @@ fg_status fg_dump_end_truncated(fg_dump *dump, fg_error *error)
 
 void fg_dump_drop(fg_dump *dump)
 {
-	dump->builder.depth = 0;
+	dump->builder->depth = 0;
 	dump->waiting = false;
 	dump->weight = 0;
 }
 
 void fg_dump_refuse_line(fg_dump *dump, fg_str line)
 {
-	fg_reading *reading = dump->builder.reading;
+	fg_reading *reading = dump->builder->reading;
 
 	if (reading->input->unterminated && dump->weight > 0) {
 		fg_reading_cut(reading, "in the middle of a backtrace");
@@ -81,16 +78,15 @@ void fg_dump_refuse_line(fg_dump *dump, fg_str line)
 /* Whether threads start in the latest frame: all threads, or one that was read before. */
 static bool is_outermost(const fg_dump *dump)
 {
-	static const char *const outermost[] = {
-		"_start",    "start_thread", "clone",
-		"clone3",    "main",	     "runtime.goexit",
-		":<module>", ":_bootstrap",  ":_run_module_as_main"};
-	const fg_profile *profile = dump->builder.profile;
+	static const char *const outermost[] = {"_start",    "start_thread", "clone",
+						"clone3",    "main",	     "runtime.goexit",
+						":<module>", ":_bootstrap",  ":_run_module_as_main",
+						NULL};
+	const fg_profile *profile = dump->builder->profile;
 	const fg_str name = fg_buffer_str(&dump->name);
 
-	for (size_t i = 0; i < FG_COUNT_OF(outermost); i++)
-		if (fg_str_ends_with(name, fg_str_of(outermost[i])))
-			return true;
+	if (fg_scan_matches_any(name, fg_str_ends_with, outermost))
+		return true;
 	for (uint32_t node = FG_ROOT + 1; node < profile->node_count; node++)
 		if (profile->nodes[node].parent == FG_ROOT &&
 		    fg_str_equal(name,
@@ -101,19 +97,20 @@ static bool is_outermost(const fg_dump *dump)
 
 void fg_dump_refuse_open_end(fg_dump *dump)
 {
-	if (dump->builder.reading->input->unterminated && dump->weight > 0 &&
+	if (dump->builder->reading->input->unterminated && dump->weight > 0 &&
 	    !dump->line_is_whole && (fg_dump_depth(dump) == 0 || !is_outermost(dump)))
 		fg_dump_refuse_line(dump, FG_STR(""));
 }
 
-fg_status fg_dump_read(fg_dump *dump, fg_reading *reading, fg_profile **profile,
-		       fg_dump_line_reader *read_line, void *context, fg_error *error)
+fg_status fg_dump_read(fg_dump *dump, fg_dump_line_reader *read_line, void *context,
+		       fg_error *error)
 {
-	fg_status status = fg_builder_start(&dump->builder, reading, profile, error);
+	fg_reading *reading = dump->builder->reading;
+	fg_status status = FG_OK;
 	fg_str line;
 
 	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
-		if ((*profile)->frame_count == 0 && !dump->waiting)
+		if (dump->builder->profile->frame_count == 0 && !dump->waiting)
 			fg_reading_excuse_skipped(reading);
 		dump->line_is_whole &= fg_str_trim(line).len == 0;
 		status = read_line(context, line, error);
@@ -125,8 +122,7 @@ fg_status fg_dump_read(fg_dump *dump, fg_reading *reading, fg_profile **profile,
 	if (status == FG_OK)
 		status = fg_dump_begin(dump, 0, error);
 	if (status == FG_OK)
-		fg_builder_measure(&dump->builder, FG_STR(""), FG_STR("samples"), false);
-	fg_builder_free(&dump->builder);
+		fg_builder_measure(dump->builder, FG_STR(""), FG_STR("samples"), false);
 	fg_buffer_free(&dump->name);
 	fg_buffer_free(&dump->module);
 	return status;

@@ -6,8 +6,9 @@
 #include "collapse/formats/listing.h"
 #include "lib/base/scan.h"
 
+/* Set `builder`, and leave the rest 0. */
 typedef struct fg_dump {
-	fg_builder builder;
+	fg_builder *builder;
 	uint64_t weight;    /* Of the open backtrace, or 0 if there is none. */
 	bool line_is_whole; /* Its own form shows that, so the latest line needs no line break. */
 
@@ -19,8 +20,8 @@ typedef struct fg_dump {
 typedef fg_status fg_dump_line_reader(void *context, fg_str line, fg_error *error);
 
 /* Gives each line to `read_line`, then an empty one, ends the last backtrace and frees `dump`. */
-fg_status fg_dump_read(fg_dump *dump, fg_reading *reading, fg_profile **profile,
-		       fg_dump_line_reader *read_line, void *context, fg_error *error);
+fg_status fg_dump_read(fg_dump *dump, fg_dump_line_reader *read_line, void *context,
+		       fg_error *error);
 
 /* Ends the open backtrace, if any, and opens one for `weight` threads, or none for 0. */
 fg_status fg_dump_begin(fg_dump *dump, uint64_t weight, fg_error *error);
@@ -44,7 +45,7 @@ void fg_dump_refuse_open_end(fg_dump *dump);
 
 static inline size_t fg_dump_depth(const fg_dump *dump)
 {
-	return dump->builder.depth + dump->waiting;
+	return dump->builder->depth + dump->waiting;
 }
 
 #endif

@@ -95,14 +95,14 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 	return FG_OK;
 }
 
-static fg_status read_eu_stack(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_eu_stack(fg_builder *builder, fg_error *error)
 {
-	fg_dump dump = {0};
+	fg_dump dump = {.builder = builder};
 
-	return fg_dump_read(&dump, reading, profile, read_line, &dump, error);
+	return fg_dump_read(&dump, read_line, &dump, error);
 }
 
 const fg_reader fg_reader_eu_stack = {.name = "eu-stack",
 				      .description = "backtraces from eu-stack",
 				      .probe = probe,
-				      .read = read_eu_stack};
+				      .build = read_eu_stack};

@@ -44,13 +44,12 @@ static void name_frame(faulthandler *reader, fg_str file, fg_str line, fg_str fu
 {
 	fg_buffer *name = &reader->name;
 
-	name->len = 0;
-	fg_buffer_add(name, file);
+	fg_buffer_set(name, file);
 	fg_buffer_add_char(name, ':');
 	fg_buffer_add(name, line);
 	fg_buffer_add_char(name, ':');
 	fg_buffer_add(name, function);
-	reader->dump.builder.failed |= name->failed;
+	reader->dump.builder->failed |= name->failed;
 	fg_dump_frame(&reader->dump, fg_buffer_str(name), FG_STR(""));
 }
 
@@ -137,11 +136,10 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 	return FG_OK;
 }
 
-static fg_status read_faulthandler(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_faulthandler(fg_builder *builder, fg_error *error)
 {
-	faulthandler reader = {0};
-	const fg_status status =
-		fg_dump_read(&reader.dump, reading, profile, read_line, &reader, error);
+	faulthandler reader = {.dump = {.builder = builder}};
+	const fg_status status = fg_dump_read(&reader.dump, read_line, &reader, error);
 
 	fg_buffer_free(&reader.name);
 	return status;
@@ -150,4 +148,4 @@ static fg_status read_faulthandler(fg_reading *reading, fg_profile **profile, fg
 const fg_reader fg_reader_faulthandler = {.name = "faulthandler",
 					  .description = "Python's faulthandler tracebacks",
 					  .probe = probe,
-					  .read = read_faulthandler};
+					  .build = read_faulthandler};

@@ -105,7 +105,7 @@ static void end_frame(gdb *reader)
 	if (text.len == 0)
 		return;
 	reader->frame.len = 0;
-	dump->builder.failed |= reader->frame.failed;
+	dump->builder->failed |= reader->frame.failed;
 
 	text = fg_module_without_deleted(text);
 	const bool named = take_function(&text, &name);
@@ -127,7 +127,7 @@ static void end_frame(gdb *reader)
 						       : fg_symbol_without_arguments(name),
 		      module);
 	if ((source.len > 0 ? !fg_dump_source(dump, source) : !whole) &&
-	    dump->builder.reading->input->unterminated)
+	    dump->builder->reading->input->unterminated)
 		fg_dump_refuse_line(dump, text);
 }
 
@@ -153,7 +153,7 @@ static fg_status start_frame(gdb *reader, fg_str line, fg_error *error)
 		reader->loading_core = reader->loading_core && !reader->seen_frame;
 		status = end_backtrace(reader, error);
 	} else if (reader->next_number == 0 || number < reader->next_number) {
-		fg_reading_skip(reader->dump.builder.reading, line,
+		fg_reading_skip(reader->dump.builder->reading, line,
 				"this frame is in no backtrace");
 		return FG_OK;
 	} else if (number > reader->next_number) {
@@ -254,7 +254,8 @@ static fg_status read_plain_line(gdb *reader, fg_str line, fg_error *error)
 		reader->seen_frame = false;
 		return end_backtrace(reader, error);
 	} else if (text.len > 0 && !reader->in_banner && !is_chatter(text)) {
-		fg_reading_skip(reader->dump.builder.reading, line, "expected a thread or a frame");
+		fg_reading_skip(reader->dump.builder->reading, line,
+				"expected a thread or a frame");
 	}
 	return FG_OK;
 }
@@ -274,11 +275,10 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 	return status;
 }
 
-static fg_status read_gdb(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_gdb(fg_builder *builder, fg_error *error)
 {
-	gdb reader = {0};
-	const fg_status status =
-		fg_dump_read(&reader.dump, reading, profile, read_line, &reader, error);
+	gdb reader = {.dump = {.builder = builder}};
+	const fg_status status = fg_dump_read(&reader.dump, read_line, &reader, error);
 
 	fg_buffer_free(&reader.frame);
 	fg_buffer_free(&reader.plain);
@@ -288,4 +288,4 @@ static fg_status read_gdb(fg_reading *reading, fg_profile **profile, fg_error *e
 const fg_reader fg_reader_gdb = {.name = "gdb",
 				 .description = "backtraces from gdb, gstack or pstack",
 				 .probe = probe,
-				 .read = read_gdb};
+				 .build = read_gdb};

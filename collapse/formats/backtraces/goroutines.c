@@ -50,7 +50,7 @@ static bool add_grouped_frame(fg_dump *dump, fg_str text)
 
 	if (!fg_scan_take(&text, "#") || !fg_scan_take_address(&text, 8))
 		return false;
-	if (text.len == 0 && !dump->builder.reading->input->unterminated) {
+	if (text.len == 0 && !dump->builder->reading->input->unterminated) {
 		fg_dump_frame(dump, text, text);
 		return true;
 	}
@@ -90,8 +90,9 @@ static bool add_source(fg_dump *dump, fg_str text)
 static void check_total(goroutines *reader)
 {
 	if (reader->promised > 0)
-		fg_reading_cut(reader->dump.builder.reading, "with %" PRIu64 " goroutine%s to come",
-			       reader->promised, fg_plural(reader->promised));
+		fg_reading_cut(reader->dump.builder->reading,
+			       "with %" PRIu64 " goroutine%s to come", reader->promised,
+			       fg_plural(reader->promised));
 }
 
 static fg_status read_in_stack(goroutines *reader, fg_str line, fg_error *error)
@@ -140,11 +141,12 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 	uint64_t count;
 
 	reader->begun = reader->begun || fg_scan_starts_with_any(text, starts);
-	if (dump->builder.reading->input->unterminated && text.len > 0 && is_stump(reader, text))
-		fg_reading_cut(dump->builder.reading, "in the middle of a line");
+	if (dump->builder->reading->input->unterminated && text.len > 0 && is_stump(reader, text))
+		fg_reading_cut(dump->builder->reading, "in the middle of a line");
 	if (text.len == 0) {
 		reader->in_creator = false;
-		if (dump->weight > 0 && dump->builder.reading->input->unterminated && dump->waiting)
+		if (dump->weight > 0 && dump->builder->reading->input->unterminated &&
+		    dump->waiting)
 			fg_dump_refuse_line(dump, line);
 		fg_dump_refuse_open_end(dump);
 		return fg_dump_begin(dump, 0, error);
@@ -164,23 +166,21 @@ static fg_status read_line(void *context, fg_str line, fg_error *error)
 		return read_in_stack(reader, line, error);
 	/* A crash's message and registers stand between the stacks, but frames should not. */
 	if (!reader->in_creator && fg_str_contains(text, FG_STR(".go:")))
-		fg_reading_skip(dump->builder.reading, line, "this frame is in no goroutine");
+		fg_reading_skip(dump->builder->reading, line, "this frame is in no goroutine");
 	else if (!reader->begun)
-		fg_reading_skip(dump->builder.reading, line, "text above the dump");
+		fg_reading_skip(dump->builder->reading, line, "text above the dump");
 	else if (!reader->in_creator)
-		dump->builder.reading->foreign_lines++;
+		dump->builder->reading->foreign_lines++;
 	return FG_OK;
 }
 
-static fg_status read_goroutines(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_goroutines(fg_builder *builder, fg_error *error)
 {
-	goroutines reader = {0};
-	const fg_status status =
-		fg_dump_read(&reader.dump, reading, profile, read_line, &reader, error);
+	goroutines reader = {.dump = {.builder = builder}};
+	const fg_status status = fg_dump_read(&reader.dump, read_line, &reader, error);
 
 	/* As in the binary goroutine profile, so that the two can be summed. */
-	if (status == FG_OK)
-		fg_measure_set_name((*profile)->measures[0].unit, FG_STR("goroutines"));
+	fg_builder_measure(builder, FG_STR(""), FG_STR("goroutines"), false);
 	check_total(&reader);
 	return status;
 }
@@ -188,4 +188,4 @@ static fg_status read_goroutines(fg_reading *reading, fg_profile **profile, fg_e
 const fg_reader fg_reader_goroutines = {.name = "goroutines",
 					.description = "a Go goroutine dump or panic",
 					.probe = probe,
-					.read = read_goroutines};
+					.build = read_goroutines};

@@ -169,19 +169,15 @@ static uint32_t find_constant(const fg_jfr_chunk *chunk, uint32_t type, uint64_t
 {
 	const uint64_t both[] = {type, key};
 
-	return fg_strings_find(&chunk->keys, (fg_str){(const char *)both, sizeof both});
+	return fg_strings_find(&chunk->keys, FG_BYTES_OF(both));
 }
 
 static bool add_constant(fg_jfr_chunk *chunk, uint32_t type, uint64_t key, fg_jfr_cursor value)
 {
 	const uint64_t both[] = {type, key};
-	const size_t count = chunk->keys.count;
 
-	if (!FG_RESERVE(chunk->constants, chunk->constant_capacity, count + 1))
-		return false;
-	chunk->constants[count] = (fg_jfr_constant){type, value};
-	return fg_strings_intern(&chunk->keys, (fg_str){(const char *)both, sizeof both}) !=
-	       FG_NONE;
+	return FG_INTERN_WITH(&chunk->keys, FG_BYTES_OF(both), chunk->constants,
+			      chunk->constant_capacity, (fg_jfr_constant){type, value}) != FG_NONE;
 }
 
 fg_status fg_jfr_read_constants(fg_jfr_chunk *chunk, fg_jfr_cursor body, fg_error *error)

@@ -61,18 +61,14 @@ typedef struct element {
 
 uint32_t fg_jfr_find_type(const fg_jfr_chunk *chunk, uint64_t id)
 {
-	return fg_strings_find(&chunk->type_ids, (fg_str){(const char *)&id, sizeof id});
+	return fg_strings_find(&chunk->type_ids, FG_BYTES_OF(id));
 }
 
 /* A field may name a type before its class comes. */
 static uint32_t declare_type(fg_jfr_chunk *chunk, uint64_t id)
 {
-	const size_t count = chunk->type_ids.count;
-
-	if (!FG_RESERVE(chunk->types, chunk->type_capacity, count + 1))
-		return FG_NONE;
-	chunk->types[count] = (fg_jfr_type){.name = FG_STR("")};
-	return fg_strings_intern(&chunk->type_ids, (fg_str){(const char *)&id, sizeof id});
+	return FG_INTERN_WITH(&chunk->type_ids, FG_BYTES_OF(id), chunk->types, chunk->type_capacity,
+			      (fg_jfr_type){.name = FG_STR("")});
 }
 
 static bool take_words(metadata *m)
@@ -86,9 +82,8 @@ static bool take_words(metadata *m)
 		const uint32_t word = fg_strings_intern(&m->chunk->words, fg_buffer_str(&text));
 
 		ok = !text.failed && word != FG_NONE &&
-		     FG_RESERVE(m->words, m->word_capacity, m->word_count + 1);
-		if (ok)
-			m->words[m->word_count++] = m->chunk->words.items[word];
+		     FG_APPEND(m->words, m->word_count, m->word_capacity,
+			       m->chunk->words.items[word]);
 	}
 	fg_buffer_free(&text);
 	return ok;

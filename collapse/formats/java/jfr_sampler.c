@@ -49,11 +49,8 @@ bool fg_jfr_sampler_start_chunk(fg_jfr_sampler *sampler, const fg_jfr_chunk *chu
 
 static fg_jfr_trigger trigger_of(fg_str event)
 {
-	static const char *const cpu_clocks[] = {"cpu", "cpu-clock", "itimer", "ctimer"};
-
-	for (size_t i = 0; i < FG_COUNT_OF(cpu_clocks); i++)
-		if (fg_str_equal(event, fg_str_of(cpu_clocks[i])))
-			return FG_JFR_BY_CPU;
+	if (fg_scan_is_any(event, FG_LIST("cpu", "cpu-clock", "itimer", "ctimer")))
+		return FG_JFR_BY_CPU;
 	return fg_str_equal(event, FG_STR("wall")) ? FG_JFR_BY_WALL_CLOCK : FG_JFR_BY_EVENT;
 }
 

@@ -122,9 +122,7 @@ uint32_t fg_jfr_stacks_node(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk, ui
 		fg_builder_push(builder, named);
 	}
 	if (fg_jfr_number_of(chunk, &trace, FG_JFR_TRUNCATED))
-		fg_builder_push(
-			builder,
-			fg_builder_frame(builder, &(fg_place){.name = FG_STR(FG_TRUNCATED)}));
+		fg_builder_push(builder, fg_builder_named(builder, FG_TRUNCATED));
 	stacks->memos[constant].node = fg_builder_end_stack(builder, FG_ROOT, FG_LEAF_FIRST);
 	return stacks->memos[constant].node;
 }

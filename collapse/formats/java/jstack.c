@@ -77,7 +77,7 @@ static const char *const chatter[] = {
 };
 
 typedef struct dumps {
-	fg_builder builder;
+	fg_builder *builder;
 	uint64_t waiting, frameless;
 
 	/* What tells a cut dump from a whole one. */
@@ -98,14 +98,6 @@ typedef struct dumps {
 	size_t carrier_depth; /* The frames of a mounted virtual thread follow its carrier's. */
 } dumps;
 
-static bool matches_any(fg_str text, bool (*matches)(fg_str, fg_str), const char *const *list)
-{
-	for (; *list; list++)
-		if (matches(text, fg_str_of(*list)))
-			return true;
-	return false;
-}
-
 /* Whether this is what follows a thread's name in quotes. */
 static bool starts_fields(fg_str rest)
 {
@@ -123,8 +115,7 @@ static bool parse_quoted_header(fg_str line, fg_str *name, fg_str *rest)
 	size_t open = 0;
 
 	if (line.len > 1 && line.data[0] == '#' && fg_is_digit(line.data[1]))
-		for (open = 1; open < line.len && fg_is_one_of(line.data[open], "0123456789 ");)
-			open++;
+		open = 1 + fg_scan_span(fg_str_from(line, 1), "0123456789 ");
 	if (!fg_str_has_at(line, open, "\""))
 		return false;
 	*name = fg_str_from(line, open + 1);
@@ -240,7 +231,7 @@ static state state_in(fg_str text)
 
 		if (equal(word, FG_STR("RUNNABLE")))
 			return RUNNABLE;
-		if (matches_any(word, equal, waiting))
+		if (fg_scan_matches_any(word, equal, waiting))
 			return WAITING;
 		if (fg_any_case_equal(word, FG_STR("state")))
 			equal = fg_any_case_equal;
@@ -251,15 +242,10 @@ static state state_in(fg_str text)
 /* The threads of a pool share a root: a final -N goes. */
 static void open_thread(dumps *d, fg_str name, fg_str rest)
 {
-	size_t end = name.len;
-
-	while (end > 0 && fg_is_digit(name.data[end - 1]))
-		end--;
-	if (end > 1 && end < name.len && name.data[end - 1] == '-')
-		name.len = end - 1;
+	name = fg_scan_without_number(name, '-');
 	if (name.len == 0 && fg_str_contains(rest, FG_STR("virtual")))
 		name = FG_STR("[virtual thread]");
-	d->root = fg_builder_frame(&d->builder, &(fg_place){.name = name, .kind = FG_KIND_THREAD});
+	d->root = fg_builder_frame(d->builder, &(fg_place){.name = name, .kind = FG_KIND_THREAD});
 	d->state = state_in(rest);
 	/* Spring Boot's dumps have HotSpot's title, but not its trailer. */
 	d->needs_trailer &= !fg_str_has_at(rest, 0, " - Thread t@");
@@ -270,7 +256,7 @@ static void open_thread(dumps *d, fg_str name, fg_str rest)
 
 static fg_status close_thread(dumps *d, bool truncated, fg_error *error)
 {
-	fg_builder *builder = &d->builder;
+	fg_builder *builder = d->builder;
 
 	if (!d->open)
 		return FG_OK;
@@ -289,9 +275,7 @@ static fg_status close_thread(dumps *d, bool truncated, fg_error *error)
 	for (size_t i = 0; i < d->depth; i++)
 		fg_builder_push(builder, d->frames[(i + d->carrier_depth) % d->depth]);
 	if (truncated)
-		fg_builder_push(
-			builder,
-			fg_builder_frame(builder, &(fg_place){.name = FG_STR(FG_TRUNCATED)}));
+		fg_builder_push(builder, fg_builder_named(builder, FG_TRUNCATED));
 	fg_builder_push(builder, d->root);
 	return fg_builder_add_samples(builder,
 				      fg_builder_end_stack(builder, FG_ROOT, FG_LEAF_FIRST),
@@ -303,14 +287,14 @@ static fg_status add_frame(dumps *d, const fg_place *place, fg_error *error)
 	static const char *const entries[] = {".run", ".main", ".<clinit>", "Continuation.enter",
 					      NULL};
 
-	d->at_entry = matches_any(place->name, fg_str_ends_with, entries);
+	d->at_entry = fg_scan_matches_any(place->name, fg_str_ends_with, entries);
 	if (d->depth == d->carrier_depth) {
-		d->leaf_waits = matches_any(place->name, fg_str_ends_with, waiting_leaves);
-		d->leaf_parks = matches_any(place->name, fg_str_ends_with, parking_leaves);
+		d->leaf_waits = fg_scan_matches_any(place->name, fg_str_ends_with, waiting_leaves);
+		d->leaf_parks = fg_scan_matches_any(place->name, fg_str_ends_with, parking_leaves);
 	}
 	if (!FG_RESERVE(d->frames, d->capacity, d->depth + 1))
 		return fg_fail_memory(error);
-	d->frames[d->depth++] = fg_builder_frame(&d->builder, place);
+	d->frames[d->depth++] = fg_builder_frame(d->builder, place);
 	return FG_OK;
 }
 
@@ -341,7 +325,7 @@ static bool is_cut(const dumps *d)
 
 static fg_status read_line(dumps *d, fg_str indented, fg_error *error)
 {
-	fg_reading *reading = d->builder.reading;
+	fg_reading *reading = d->builder->reading;
 	const bool may_be_stump = d->open && reading->input->unterminated;
 	const fg_str line = fg_str_trim(indented);
 	fg_str name, rest;
@@ -390,17 +374,17 @@ static fg_status read_line(dumps *d, fg_str indented, fg_error *error)
 		return close_thread(d, false, error);
 	} else if (may_be_stump && !fg_str_has_at(line, 0, "- ")) {
 		d->has_stump = true;
-	} else if (!d->in_report && !is_stamp(line) &&
-		   !matches_any(line, fg_str_starts_with, chatter)) {
+	} else if (!d->in_report && !is_stamp(line) && !fg_scan_starts_with_any(line, chatter)) {
 		fg_reading_skip(reading, line, "it is no part of a thread dump");
 	}
 	return FG_OK;
 }
 
-static fg_status read_jstack(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_jstack(fg_builder *builder, fg_error *error)
 {
-	dumps d = {0};
-	fg_status status = fg_builder_start(&d.builder, reading, profile, error);
+	fg_reading *reading = builder->reading;
+	dumps d = {.builder = builder};
+	fg_status status = FG_OK;
 	fg_str line;
 
 	while (status == FG_OK && fg_input_next_line(reading->input, &line))
@@ -412,14 +396,14 @@ static fg_status read_jstack(fg_reading *reading, fg_profile **profile, fg_error
 	if (status == FG_OK)
 		status = close_thread(&d, cut, error);
 	if (status == FG_OK) {
-		fg_builder_measure(&d.builder, FG_STR(""), FG_STR("samples"), false);
-		fg_reading_note_left_out(reading, *profile, fg_weight_of(d.waiting + d.frameless),
+		fg_builder_measure(builder, FG_STR(""), FG_STR("samples"), false);
+		fg_reading_note_left_out(reading, builder->profile,
+					 fg_weight_of(d.waiting + d.frameless),
 					 d.frameless ? "threads that wait or have no Java frames"
 						     : "waiting threads",
 					 "--idle keeps them");
 	}
 	free(d.frames);
-	fg_builder_free(&d.builder);
 	return status;
 }
 
@@ -427,5 +411,5 @@ const fg_reader fg_reader_jstack = {
 	.name = "jstack",
 	.description = "Java thread dumps from jstack or jcmd",
 	.probe = probe_jstack,
-	.read = read_jstack,
+	.build = read_jstack,
 };

@@ -31,7 +31,7 @@ typedef struct stacks {
 
 typedef struct firefox {
 	fg_firefox file;
-	fg_builder builder;
+	fg_builder *builder;
 	fg_expansion expansion;
 	stacks stacks;
 	fg_samply_symbols symbols;
@@ -179,7 +179,7 @@ static bool name_frames(firefox *self, size_t count)
 		if (saved.len > 0)
 			place.name = saved;
 		self->stacks.frames[frame] =
-			fg_expansion_frame(&self->expansion, &self->builder, &place);
+			fg_expansion_frame(&self->expansion, self->builder, &place);
 		if (self->stacks.frames[frame] == FG_NONE || self->symbols.key.failed ||
 		    !fg_expansion_spend(&self->expansion, self->symbols.key.len))
 			return false;
@@ -233,7 +233,7 @@ static bool use_stacks_of(firefox *self, uint32_t thread)
 static fg_status add_sample(firefox *self, const fg_firefox_track *track, const fg_series_row *row,
 			    uint32_t root, fg_error *error)
 {
-	fg_builder *builder = &self->builder;
+	fg_builder *builder = self->builder;
 	const fg_firefox_scope *scopes = self->file.scopes;
 	const double start = scopes[scopes[track->thread].parent].start;
 	const fg_moment moment = {row->has_time ? fg_value_time(start * 1e6) +
@@ -264,7 +264,7 @@ static fg_status add_track(firefox *self, fg_firefox_track *track, bool wanted, 
 {
 	const fg_place thread = {.name = text(self, self->file.scopes[track->thread].name),
 				 .kind = FG_KIND_THREAD};
-	const uint32_t root = fg_expansion_frame(&self->expansion, &self->builder, &thread);
+	const uint32_t root = fg_expansion_frame(&self->expansion, self->builder, &thread);
 	fg_status status = FG_OK;
 	fg_series_row row;
 
@@ -308,10 +308,10 @@ static fg_status choose_metric(firefox *self, size_t *chosen, fg_error *error)
 			offered[count++] = all[i];
 		}
 	if (count > 0)
-		status = fg_reading_choose_metric(self->builder.reading, offered, count, 0, &index,
+		status = fg_reading_choose_metric(self->builder->reading, offered, count, 0, &index,
 						  error);
 	*chosen = numbers[index];
-	fg_builder_measure(&self->builder,
+	fg_builder_measure(self->builder,
 			   *chosen >= FG_FIREFOX_JS_ALLOCATIONS ? all[*chosen].name : FG_STR(""),
 			   all[*chosen].unit, true);
 	return status;
@@ -319,7 +319,7 @@ static fg_status choose_metric(firefox *self, size_t *chosen, fg_error *error)
 
 static fg_status build(firefox *self, fg_error *error)
 {
-	const fg_reading *reading = self->builder.reading;
+	const fg_reading *reading = self->builder->reading;
 	size_t metric = 0;
 	fg_status status = choose_metric(self, &metric, error);
 
@@ -332,10 +332,10 @@ static fg_status build(firefox *self, fg_error *error)
 				   self->file.tracks[i].metric == metric, error);
 	if (status != FG_OK)
 		return status;
-	if (reading->cut && fg_weight_is_zero(self->builder.profile->columns[0].total))
+	if (reading->cut && fg_weight_is_zero(self->builder->profile->columns[0].total))
 		return fg_fail(error, FG_BAD_INPUT,
 			       "the input is cut short before the first thread is whole");
-	fg_reading_note_left_out(reading, self->builder.profile, self->idle, "idle samples",
+	fg_reading_note_left_out(reading, self->builder->profile, self->idle, "idle samples",
 				 "--idle keeps them");
 	if (self->addresses > self->functions / 2)
 		fg_note(reading->notes, "most frames are addresses, since the file was saved "
@@ -345,12 +345,13 @@ static fg_status build(firefox *self, fg_error *error)
 	return FG_OK;
 }
 
-static fg_status read_firefox(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_firefox(fg_builder *builder, fg_error *error)
 {
-	firefox self = {.expansion.reading = reading};
+	fg_reading *reading = builder->reading;
+	firefox self = {.builder = builder, .expansion.reading = reading};
 	fg_firefox *file = &self.file;
 
-	fg_value_start(&file->json, &self.builder, reading, profile);
+	fg_json_open(&file->json, reading->input);
 	fg_series_open(&file->store, &file->json);
 	fg_firefox_parse(file);
 
@@ -367,7 +368,6 @@ static fg_status read_firefox(fg_reading *reading, fg_profile **profile, fg_erro
 	fg_series_close(&file->store);
 	free_stacks(&self.stacks);
 	fg_samply_symbols_free(&self.symbols);
-	fg_builder_free(&self.builder);
 	return status;
 }
 
@@ -375,15 +375,14 @@ static bool probe_firefox(fg_head head)
 {
 	return fg_value_in_head(
 		head,
-		(const char *const[]){
-			"meta.preprocessedProfileVersion", "meta.stackwalk", "meta.processType",
+		FG_LIST("meta.preprocessedProfileVersion", "meta.stackwalk", "meta.processType",
 			"libs.[].breakpadId", "shared.stringArray", "shared.stackTable",
 			"shared.frameTable", "threads.[].frameTable", "threads.[].stackTable",
 			"threads.[].samples.stack", "threads.[].samples.schema", "profile.libs",
-			"profile.meta.interval", "profile.threads", "allocations.sites", NULL});
+			"profile.meta.interval", "profile.threads", "allocations.sites"));
 }
 
 const fg_reader fg_reader_firefox = {.name = "firefox",
 				     .description = "the Firefox Profiler's JSON, also from samply",
 				     .probe = probe_firefox,
-				     .read = read_firefox};
+				     .build = read_firefox};

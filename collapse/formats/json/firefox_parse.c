@@ -73,11 +73,10 @@ static int find_use(const table *in, fg_str name)
 
 void fg_firefox_add_cell(fg_json *json, fg_firefox_cells *cells, uint32_t cell)
 {
-	if (fg_json_ok(json) &&
-	    fg_json_check_memory(
-		    json, cells->count < FG_NONE - 1 &&
-				  FG_RESERVE(cells->items, cells->capacity, cells->count + 1)))
-		cells->items[cells->count++] = cell;
+	if (fg_json_ok(json))
+		fg_json_check_memory(
+			json, cells->count < FG_NONE - 1 &&
+				      FG_APPEND(cells->items, cells->count, cells->capacity, cell));
 }
 
 static void add_weight(table *in, fg_weight weight, bool negative)
@@ -269,7 +268,7 @@ static void read_names(fg_firefox *file, fg_firefox_cells *columns, size_t count
 	while (fg_json_next_item(json)) {
 		uint32_t texts[] = {FG_NONE, FG_NONE, FG_NONE};
 
-		if (fg_json_peek(json) == FG_JSON_OBJECT && fg_json_object(json))
+		if (fg_json_if_object(json))
 			while (fg_json_next_key(json, &key))
 				for (size_t i = 0; i < count && i < FG_COUNT_OF(keys); i++)
 					if (fg_str_equal(key, fg_str_of(keys[i])))
@@ -294,7 +293,7 @@ static void read_tables_key(fg_firefox *file, fg_firefox_scope *scope, fg_str ke
 		return;
 	}
 	if ((FG_JSON_IS(key, "stringArray") || FG_JSON_IS(key, "stringTable")) &&
-	    fg_json_peek(json) == FG_JSON_ARRAY && fg_json_array(json))
+	    fg_json_if_array(json))
 		while (fg_json_next_item(json))
 			fg_firefox_add_cell(json, &scope->columns[FG_FIREFOX_STRINGS],
 					    read_text(file));
@@ -353,8 +352,7 @@ static void read_process_key(fg_firefox *file, uint32_t process, fg_str key)
 				scope->start = fg_json_number(json);
 			else if (FG_JSON_IS(key, "categories") && fg_json_array(json))
 				read_names(file, &scope->columns[FG_FIREFOX_CATEGORY_NAMES], 1);
-	} else if (FG_JSON_IS(key, "libs") && fg_json_peek(json) == FG_JSON_ARRAY &&
-		   fg_json_array(json)) {
+	} else if (FG_JSON_IS(key, "libs") && fg_json_if_array(json)) {
 		read_names(file, &scope->columns[FG_FIREFOX_LIB_NAMES], 3);
 	}
 }

@@ -21,7 +21,7 @@ typedef struct costs {
 
 typedef struct ghc {
 	fg_json json;
-	fg_builder builder;
+	fg_builder *builder;
 	fg_frame_ids ids;
 	fg_node *stacks;
 	costs *costs;
@@ -70,7 +70,7 @@ static void read_cost_centre(ghc *self)
 
 	locate(fg_buffer_str(&self->source), &place);
 
-	const uint32_t frame = fg_builder_frame(&self->builder, &place);
+	const uint32_t frame = fg_builder_frame(self->builder, &place);
 
 	fg_frame_ids_define(&self->ids, json, id, frame);
 	if (FG_JSON_IS(place.name, "IDLE.IDLE"))
@@ -170,16 +170,16 @@ static fg_status choose_metric(ghc *self, size_t *chosen, fg_error *error)
 
 	/* A run shorter than a tick has only allocations to show. */
 	const size_t usual = fg_weight_is_zero(metrics[TIME].total) ? ALLOC : TIME;
-	const fg_status status = fg_reading_choose_metric(self->builder.reading, metrics,
+	const fg_status status = fg_reading_choose_metric(self->builder->reading, metrics,
 							  METRIC_COUNT, usual, chosen, error);
 
-	fg_builder_measure(&self->builder, metrics[*chosen].name, metrics[*chosen].unit, true);
+	fg_builder_measure(self->builder, metrics[*chosen].name, metrics[*chosen].unit, true);
 	return status;
 }
 
 static fg_status build(ghc *self, fg_error *error)
 {
-	fg_builder *builder = &self->builder;
+	fg_builder *builder = self->builder;
 	fg_graft graft = {.stacks = self->stacks,
 			  .stack_count = self->count,
 			  .frames = self->ids.frames,
@@ -213,18 +213,19 @@ static fg_status build(ghc *self, fg_error *error)
 	return status;
 }
 
-static fg_status read_ghc(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_ghc(fg_builder *builder, fg_error *error)
 {
-	ghc self = {.tick_microseconds = USUAL_TICK_MICROSECONDS, .idle_frame = FG_NONE};
+	ghc self = {.builder = builder,
+		    .tick_microseconds = USUAL_TICK_MICROSECONDS,
+		    .idle_frame = FG_NONE};
 
-	fg_value_start(&self.json, &self.builder, reading, profile);
+	fg_json_open(&self.json, builder->reading->input);
 	read_document(&self);
 
-	fg_status status = fg_json_finish(&self.json, reading, error);
+	fg_status status = fg_json_finish(&self.json, builder->reading, error);
 
 	if (status == FG_OK)
 		status = build(&self, error);
-	fg_builder_free(&self.builder);
 	fg_frame_ids_free(&self.ids);
 	free(self.stacks);
 	free(self.costs);
@@ -237,8 +238,7 @@ static fg_status read_ghc(fg_reading *reading, fg_profile **profile, fg_error *e
 
 static bool probe_ghc(fg_head head)
 {
-	return fg_value_in_head(head, (const char *const[]){"rts_arguments", "cost_centres",
-							    "profile.ticks", NULL});
+	return fg_value_in_head(head, FG_LIST("rts_arguments", "cost_centres", "profile.ticks"));
 }
 
 const fg_reader fg_reader_ghc_json = {
@@ -246,5 +246,5 @@ const fg_reader fg_reader_ghc_json = {
 	.traits = FG_SUMMED,
 	.description = "GHC's JSON profile (+RTS -pj)",
 	.probe = probe_ghc,
-	.read = read_ghc,
+	.build = read_ghc,
 };

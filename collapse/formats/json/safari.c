@@ -9,7 +9,7 @@
 
 typedef struct safari {
 	fg_json json;
-	fg_builder builder;
+	fg_builder *builder;
 	fg_series_store store;
 	fg_series *targets; /* The page and its workers. Their stacks are the profile's nodes. */
 	size_t count, capacity;
@@ -42,7 +42,7 @@ static void read_frame(safari *self)
 	}
 	place.name = fg_buffer_str(&self->name);
 	if (fg_json_check_memory(json, !self->name.failed))
-		fg_builder_push(&self->builder, fg_builder_frame(&self->builder, &place));
+		fg_builder_push(self->builder, fg_builder_frame(self->builder, &place));
 }
 
 static void read_trace(safari *self, fg_series *target)
@@ -60,7 +60,7 @@ static void read_trace(safari *self, fg_series *target)
 	if (!fg_json_ok(json))
 		return;
 
-	const uint32_t node = fg_builder_end_stack(&self->builder, FG_ROOT, FG_LEAF_FIRST);
+	const uint32_t node = fg_builder_end_stack(self->builder, FG_ROOT, FG_LEAF_FIRST);
 
 	fg_json_check_memory(json, node != FG_NONE);
 	fg_series_add_stack(&self->store, target, node);
@@ -97,11 +97,8 @@ static void read_target_key(safari *self, fg_str key)
 
 static bool add_target(safari *self)
 {
-	if (!fg_json_check_memory(&self->json,
-				  FG_RESERVE(self->targets, self->capacity, self->count + 1)))
-		return false;
-	self->targets[self->count++] = (fg_series){0};
-	return true;
+	return fg_json_check_memory(
+		&self->json, FG_APPEND(self->targets, self->count, self->capacity, (fg_series){0}));
 }
 
 /* Older versions keep the arrays in the recording itself, newer ones by target in "samples". */
@@ -125,7 +122,7 @@ static fg_status add_samples(safari *self, uint32_t thread, fg_error *error)
 	fg_status status = FG_OK;
 	fg_series_row row;
 
-	if (target->stacks != target->weights && !self->builder.reading->cut)
+	if (target->stacks != target->weights && !self->builder->reading->cut)
 		return fg_fail(error, FG_BAD_INPUT,
 			       "the recording has %" PRIu64 " stack traces but %" PRIu64
 			       " durations",
@@ -135,38 +132,37 @@ static fg_status add_samples(safari *self, uint32_t thread, fg_error *error)
 		if (status != FG_OK || !row.has_stack || !row.has_weight)
 			continue;
 
-		status = fg_builder_add_samples(&self->builder, row.stack, row.weight, 1,
+		status = fg_builder_add_samples(self->builder, row.stack, row.weight, 1,
 						(fg_moment){fg_value_time(row.time * 1e9), thread},
 						error);
 	}
 	return status;
 }
 
-static fg_status read_safari(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_safari(fg_builder *builder, fg_error *error)
 {
-	safari self = {0};
-	fg_str key;
+	const fg_profile *profile = builder->profile;
+	safari self = {.builder = builder};
 
-	fg_value_start(&self.json, &self.builder, reading, profile);
+	fg_json_open(&self.json, builder->reading->input);
 	fg_series_open(&self.store, &self.json);
 	if (add_target(&self) && fg_json_object(&self.json))
-		while (fg_json_next_key(&self.json, &key))
-			if (FG_JSON_IS(key, "recording") && fg_json_object(&self.json))
+		while (fg_json_find_key(&self.json, FG_STR("recording")))
+			if (fg_json_object(&self.json))
 				read_recording(&self);
 
-	fg_status status = fg_json_finish(&self.json, reading, error);
+	fg_status status = fg_json_finish(&self.json, builder->reading, error);
 
 	if (status == FG_OK) {
-		fg_builder_measure(&self.builder, FG_STR(""), FG_STR("seconds"), true);
+		fg_builder_measure(builder, FG_STR(""), FG_STR("seconds"), true);
 		status = fg_series_rewind(&self.store, error);
 	}
 	for (uint32_t i = 0; status == FG_OK && i < self.count; i++)
 		status = add_samples(&self, i, error);
-	if (status == FG_OK && (*profile)->node_count > 1 && (*profile)->measures[0].samples == 0)
+	if (status == FG_OK && profile->node_count > 1 && profile->measures[0].samples == 0)
 		status = fg_fail(error, FG_BAD_INPUT,
 				 "the input is cut short before the durations of its samples");
 	fg_series_close(&self.store);
-	fg_builder_free(&self.builder);
 	free(self.targets);
 	fg_buffer_free(&self.name);
 	fg_buffer_free(&self.url);
@@ -175,13 +171,12 @@ static fg_status read_safari(fg_reading *reading, fg_profile **profile, fg_error
 
 static bool probe_safari(fg_head head)
 {
-	return fg_value_in_head(head, (const char *const[]){"recording.instrumentTypes",
-							    "recording.discontinuities",
-							    "recording.sampleStackTraces",
-							    "recording.sampleDurations", NULL});
+	return fg_value_in_head(
+		head, FG_LIST("recording.instrumentTypes", "recording.discontinuities",
+			      "recording.sampleStackTraces", "recording.sampleDurations"));
 }
 
 const fg_reader fg_reader_safari = {.name = "safari",
 				    .description = "a timeline recording from Safari",
 				    .probe = probe_safari,
-				    .read = read_safari};
+				    .build = read_safari};

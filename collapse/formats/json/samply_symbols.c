@@ -40,9 +40,8 @@ static int by_place(const void *left, const void *right)
 {
 	const known_address *a = left, *b = right;
 
-	if (a->library != b->library)
-		return a->library < b->library ? -1 : 1;
-	return (a->address > b->address) - (a->address < b->address);
+	return a->library != b->library ? FG_COMPARE(a->library, b->library)
+					: FG_COMPARE(a->address, b->address);
 }
 
 static uint32_t read_index(fg_json *json)
@@ -56,15 +55,12 @@ static uint32_t read_index(fg_json *json)
 
 static void read_symbols(fg_samply_symbols *symbols, fg_json *json)
 {
-	fg_str key;
-
 	while (fg_json_next_item(json)) {
 		uint32_t name = FG_NONE;
 
 		if (fg_json_object(json))
-			while (fg_json_next_key(json, &key))
-				if (FG_JSON_IS(key, "symbol"))
-					name = read_index(json);
+			while (fg_json_find_key(json, FG_STR("symbol")))
+				name = read_index(json);
 		fg_firefox_add_cell(json, &symbols->names, name);
 	}
 }
@@ -78,11 +74,10 @@ static void read_addresses(fg_samply_symbols *symbols, fg_json *json)
 		for (size_t i = 0; fg_json_next_item(json); i++)
 			if (i < FG_COUNT_OF(pair))
 				pair[i] = read_index(json);
-		if (fg_json_check_memory(json,
-					 FG_RESERVE(symbols->addresses, symbols->address_capacity,
-						    symbols->address_count + 1)))
-			symbols->addresses[symbols->address_count++] =
-				(known_address){.address = pair[0], .symbol = pair[1]};
+		const known_address known = {.address = pair[0], .symbol = pair[1]};
+
+		fg_json_check_memory(json, FG_APPEND(symbols->addresses, symbols->address_count,
+						     symbols->address_capacity, known));
 	}
 }
 

@@ -53,19 +53,19 @@ static fg_status choose_unit(fg_speedscope *self, const fg_speedscope_unit **cho
 
 	const fg_status status = count == 0
 					 ? FG_OK
-					 : fg_reading_choose_metric(self->builder.reading, metrics,
+					 : fg_reading_choose_metric(self->builder->reading, metrics,
 								    count, 0, &index, error);
 
 	*chosen = offered[index];
 	if (*chosen && (*chosen)->metric != FG_SPEEDSCOPE_COUNT)
-		fg_builder_measure(&self->builder, FG_STR(""), fg_str_of((*chosen)->name), true);
+		fg_builder_measure(self->builder, FG_STR(""), fg_str_of((*chosen)->name), true);
 	return status;
 }
 
 static fg_status add_sample(filling *with, const fg_series_row *row, fg_moment moment,
 			    fg_error *error)
 {
-	fg_builder *builder = &with->file->builder;
+	fg_builder *builder = with->file->builder;
 	uint32_t node;
 
 	if (row->stack == FG_ROOT && !builder->reading->options->idle) {
@@ -91,7 +91,7 @@ static fg_status add_part(filling *with, uint32_t index, fg_error *error)
 	fg_status status = FG_OK;
 	fg_series_row row;
 
-	self->builder.column = self->builder.profile->column_count > 1 ? index : 0;
+	self->builder->column = self->builder->profile->column_count > 1 ? index : 0;
 	while (status == FG_OK && fg_series_has_rows(&from->series)) {
 		fg_moment moment = {FG_NO_TIME, index};
 
@@ -118,26 +118,27 @@ static fg_status add_part(filling *with, uint32_t index, fg_error *error)
 static bool is_comparison(const fg_speedscope *self)
 {
 	return self->is_ours && self->part_count > 0 && self->parts[0].is_named_before &&
-	       (self->part_count == 2 || (self->part_count == 1 && self->builder.reading->cut));
+	       (self->part_count == 2 || (self->part_count == 1 && self->builder->reading->cut));
 }
 
 /* The profile has only frames so far, and they keep their numbers. */
-static fg_status add_second_column(fg_speedscope *self, fg_profile **profile, fg_error *error)
+static fg_status add_second_column(fg_speedscope *self, fg_error *error)
 {
-	fg_profile *pair = fg_reading_new_profile(self->builder.reading, 2);
+	fg_profile *pair = fg_reading_new_profile(self->builder->reading, 2);
 
 	if (!pair)
 		return fg_fail_memory(error);
-	const fg_status status = fg_profile_merge(pair, 0, *profile, NULL, NULL, error);
+	const fg_status status =
+		fg_profile_merge(pair, 0, self->builder->profile, NULL, NULL, error);
 
-	fg_profile_free(*profile);
-	*profile = self->builder.profile = pair;
+	fg_profile_free(self->builder->profile);
+	self->builder->profile = pair;
 	return status;
 }
 
 static void fill_measures(const fg_speedscope *self)
 {
-	fg_profile *profile = self->builder.profile;
+	fg_profile *profile = self->builder->profile;
 	const fg_str comment = fg_buffer_str(&self->comment);
 
 	for (size_t column = profile->column_count; column-- > 0;) {
@@ -160,20 +161,20 @@ static fg_status build(fg_speedscope *self, fg_error *error)
 	for (uint32_t i = 0; status == FG_OK && with.unit && i < self->part_count; i++)
 		status = add_part(&with, i, error);
 	if (status == FG_OK)
-		fg_reading_note_left_out(self->builder.reading, self->builder.profile, with.idle,
+		fg_reading_note_left_out(self->builder->reading, self->builder->profile, with.idle,
 					 "samples with an empty stack", "--idle keeps them");
 	fill_measures(self);
 	fg_graft_free(&with.graft);
 	return status;
 }
 
-static fg_status read_speedscope(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_speedscope(fg_builder *builder, fg_error *error)
 {
-	fg_speedscope self = {0};
-	fg_status status = fg_speedscope_parse(&self, reading, profile, error);
+	fg_speedscope self = {.builder = builder};
+	fg_status status = fg_speedscope_parse(&self, error);
 
 	if (status == FG_OK && is_comparison(&self))
-		status = add_second_column(&self, profile, error);
+		status = add_second_column(&self, error);
 	if (status == FG_OK)
 		status = build(&self, error);
 	fg_speedscope_free(&self);
@@ -185,13 +186,12 @@ static bool probe_speedscope(fg_head head)
 	if (fg_str_contains(head.bytes, FG_STR("speedscope.app/file-format-schema")) &&
 	    fg_json_head_has(head, "$schema"))
 		return true;
-	return fg_value_in_head(head,
-				(const char *const[]){"shared.frames", "profiles.[].events",
-						      "profiles.[].samples", "profiles.[].weights",
-						      "activeProfileIndex", NULL});
+	return fg_value_in_head(head, FG_LIST("shared.frames", "profiles.[].events",
+					      "profiles.[].samples", "profiles.[].weights",
+					      "activeProfileIndex"));
 }
 
 const fg_reader fg_reader_speedscope = {.name = "speedscope",
 					.description = "speedscope's JSON, as from py-spy or rbspy",
 					.probe = probe_speedscope,
-					.read = read_speedscope};
+					.build = read_speedscope};

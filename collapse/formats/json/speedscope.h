@@ -31,7 +31,7 @@ typedef struct fg_speedscope_part {
 
 typedef struct fg_speedscope {
 	fg_json json;
-	fg_builder builder;
+	fg_builder *builder;
 	fg_profile *shape; /* Only its nodes are used. Their frames are indices into `frames`. */
 	uint32_t *frames;
 	size_t frame_count, frame_capacity;
@@ -44,9 +44,8 @@ typedef struct fg_speedscope {
 	fg_buffer name, file, module;
 } fg_speedscope;
 
-/* Fills `self`, which starts from {0}, and makes `*profile`. Free `self` even after a failure. */
-fg_status fg_speedscope_parse(fg_speedscope *self, fg_reading *reading, fg_profile **profile,
-			      fg_error *error);
+/* Fills `self`, which starts with only its builder. Free it even after a failure. */
+fg_status fg_speedscope_parse(fg_speedscope *self, fg_error *error);
 void fg_speedscope_free(fg_speedscope *self);
 
 #endif

@@ -56,13 +56,12 @@ static void read_frame(fg_speedscope *self)
 	    (place.module.data && !fg_str_equal(fg_buffer_str(&self->file), place.module)))
 		place.file = fg_buffer_str(&self->file);
 
-	const uint32_t frame = fg_builder_frame(&self->builder, &place);
+	const uint32_t frame = fg_builder_frame(self->builder, &place);
 
-	if (fg_json_ok(json) &&
-	    fg_json_check_memory(json,
-				 frame != FG_NONE && FG_RESERVE(self->frames, self->frame_capacity,
-								self->frame_count + 1)))
-		self->frames[self->frame_count++] = frame;
+	if (fg_json_ok(json))
+		fg_json_check_memory(json,
+				     frame != FG_NONE && FG_APPEND(self->frames, self->frame_count,
+								   self->frame_capacity, frame));
 }
 
 static uint32_t read_frame_index(fg_json *json)
@@ -212,11 +211,9 @@ static void read_parts(fg_speedscope *self)
 	fg_json *json = &self->json;
 
 	while (fg_json_next_item(json) && fg_json_object(json) &&
-	       fg_json_check_memory(
-		       json, FG_RESERVE(self->parts, self->part_capacity, self->part_count + 1))) {
-		self->parts[self->part_count] = (fg_speedscope_part){0};
-		read_part(self, &self->parts[self->part_count++]);
-	}
+	       fg_json_check_memory(json, FG_APPEND(self->parts, self->part_count,
+						    self->part_capacity, (fg_speedscope_part){0})))
+		read_part(self, &self->parts[self->part_count - 1]);
 }
 
 static void read_document(fg_speedscope *self)
@@ -242,10 +239,11 @@ static void read_document(fg_speedscope *self)
 		}
 }
 
-fg_status fg_speedscope_parse(fg_speedscope *self, fg_reading *reading, fg_profile **profile,
-			      fg_error *error)
+fg_status fg_speedscope_parse(fg_speedscope *self, fg_error *error)
 {
-	fg_value_start(&self->json, &self->builder, reading, profile);
+	fg_reading *reading = self->builder->reading;
+
+	fg_json_open(&self->json, reading->input);
 	fg_series_open(&self->store, &self->json);
 	self->shape = fg_reading_new_profile(reading, 1);
 	if (fg_json_check_memory(&self->json, self->shape != NULL) && fg_json_object(&self->json))
@@ -256,7 +254,6 @@ fg_status fg_speedscope_parse(fg_speedscope *self, fg_reading *reading, fg_profi
 void fg_speedscope_free(fg_speedscope *self)
 {
 	fg_series_close(&self->store);
-	fg_builder_free(&self->builder);
 	fg_profile_free(self->shape);
 	free(self->frames);
 	free(self->parts);

@@ -14,7 +14,7 @@ typedef struct self_count {
 
 typedef struct stackprof {
 	fg_json json;
-	fg_builder builder;
+	fg_builder *builder;
 	fg_frame_ids ids;
 	fg_profile *shape; /* Only its nodes are used. Their frames are the numbers of ids. */
 	fg_series_store store;
@@ -50,13 +50,13 @@ static void read_frame(stackprof *self, uint32_t id)
 	place.name = fg_buffer_str(&self->name);
 	place.file = fg_buffer_str(&self->file);
 
-	const uint32_t frame = fg_builder_frame(&self->builder, &place);
+	const uint32_t frame = fg_builder_frame(self->builder, &place);
 
 	fg_frame_ids_define(&self->ids, json, id, frame);
-	if (fg_json_ok(json) && samples > 0 &&
-	    fg_json_check_memory(json,
-				 FG_RESERVE(self->flat, self->flat_capacity, self->flat_count + 1)))
-		self->flat[self->flat_count++] = (self_count){frame, samples};
+	if (fg_json_ok(json) && samples > 0)
+		fg_json_check_memory(json,
+				     FG_APPEND(self->flat, self->flat_count, self->flat_capacity,
+					       (self_count){frame, samples}));
 }
 
 static bool next_in_run(fg_json *json)
@@ -131,11 +131,11 @@ static void choose_unit(stackprof *self)
 		unit = FG_STR("objects");
 	else
 		self->interval = 1;
-	fg_builder_measure(&self->builder, mode, unit, true);
+	fg_builder_measure(self->builder, mode, unit, true);
 	/* The deltas span missed samples too. Objects that the interval passes over count as
 	 * missed, but nothing is lost. */
 	if (!self->weighs_deltas && !FG_JSON_IS(mode, "object"))
-		self->builder.profile->measures[0].lost = self->missed;
+		self->builder->profile->measures[0].lost = self->missed;
 }
 
 static fg_status add_untimed(stackprof *self, uint32_t node, uint64_t count, fg_error *error)
@@ -144,7 +144,7 @@ static fg_status add_untimed(stackprof *self, uint32_t node, uint64_t count, fg_
 
 	if (__builtin_mul_overflow(count, self->interval, &weight))
 		return fg_fail(error, FG_BAD_INPUT, "the total weight" FG_WEIGHT_OVERFLOWS);
-	return fg_builder_add_samples(&self->builder, node, fg_weight_of(weight), count, FG_UNTIMED,
+	return fg_builder_add_samples(self->builder, node, fg_weight_of(weight), count, FG_UNTIMED,
 				      error);
 }
 
@@ -159,7 +159,7 @@ static fg_status add_timed(stackprof *self, uint32_t node, uint64_t count, fg_er
 			break;
 		self->clock += delta.time;
 		status = fg_builder_add_samples(
-			&self->builder, node,
+			self->builder, node,
 			fg_weight_of(self->weighs_deltas ? (uint64_t)delta.time : self->interval),
 			1, (fg_moment){fg_value_time(self->clock * 1e3), 0}, error);
 	}
@@ -181,7 +181,7 @@ static fg_status add_runs(stackprof *self, fg_error *error)
 
 		status = fg_series_take(&self->store, &self->runs, &run, error);
 		if (status == FG_OK)
-			status = fg_graft_stack(&graft, &self->builder, run.stack, FG_ROOT, &node,
+			status = fg_graft_stack(&graft, self->builder, run.stack, FG_ROOT, &node,
 						error);
 		if (node != FG_NONE)
 			status = timed ? add_timed(self, node, run.weight.whole, error)
@@ -194,8 +194,8 @@ static fg_status add_runs(stackprof *self, fg_error *error)
 /* The file's edges say who called whom, but not on which path, so no stacks are made of them. */
 static fg_status add_flat(stackprof *self, fg_error *error)
 {
-	fg_builder *builder = &self->builder;
-	const uint32_t top = fg_builder_frame(builder, &(fg_place){.name = FG_STR(FG_TRUNCATED)});
+	fg_builder *builder = self->builder;
+	const uint32_t top = fg_builder_named(builder, FG_TRUNCATED);
 	fg_status status = FG_OK;
 
 	if (self->flat_count > 0)
@@ -211,11 +211,12 @@ static fg_status add_flat(stackprof *self, fg_error *error)
 	return status;
 }
 
-static fg_status read_stackprof(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_stackprof(fg_builder *builder, fg_error *error)
 {
-	stackprof self = {.shape = fg_reading_new_profile(reading, 1)};
+	fg_reading *reading = builder->reading;
+	stackprof self = {.builder = builder, .shape = fg_reading_new_profile(reading, 1)};
 
-	fg_value_start(&self.json, &self.builder, reading, profile);
+	fg_json_open(&self.json, reading->input);
 	fg_series_open(&self.store, &self.json);
 	if (fg_json_check_memory(&self.json, self.shape != NULL) && fg_json_object(&self.json))
 		read_document(&self);
@@ -227,7 +228,6 @@ static fg_status read_stackprof(fg_reading *reading, fg_profile **profile, fg_er
 		status = self.runs.stacks > 0 ? add_runs(&self, error) : add_flat(&self, error);
 	}
 	fg_series_close(&self.store);
-	fg_builder_free(&self.builder);
 	fg_frame_ids_free(&self.ids);
 	fg_profile_free(self.shape);
 	free(self.flat);
@@ -239,13 +239,12 @@ static fg_status read_stackprof(fg_reading *reading, fg_profile **profile, fg_er
 
 static bool probe_stackprof(fg_head head)
 {
-	return fg_value_in_head(head, (const char *const[]){"gc_samples", "missed_samples",
-							    "raw_timestamp_deltas", NULL}) ||
-	       (fg_value_in_head(head, (const char *const[]){"mode", NULL}) &&
-		fg_json_head_has(head, "frames"));
+	return fg_value_in_head(head,
+				FG_LIST("gc_samples", "missed_samples", "raw_timestamp_deltas")) ||
+	       (fg_value_in_head(head, FG_LIST("mode")) && fg_json_head_has(head, "frames"));
 }
 
 const fg_reader fg_reader_stackprof = {.name = "stackprof",
 				       .description = "Ruby's stackprof, as JSON",
 				       .probe = probe_stackprof,
-				       .read = read_stackprof};
+				       .build = read_stackprof};

@@ -4,14 +4,6 @@
 
 #include "lib/base/array.h"
 
-void fg_value_start(fg_json *json, fg_builder *builder, fg_reading *reading, fg_profile **profile)
-{
-	fg_error error;
-
-	fg_json_open(json, reading->input);
-	fg_json_adopt(json, fg_builder_start(builder, reading, profile, &error), &error);
-}
-
 uint32_t fg_value_intern(fg_json *json, fg_strings *texts, fg_str text)
 {
 	const uint32_t number = fg_strings_intern(texts, text);
@@ -22,8 +14,7 @@ uint32_t fg_value_intern(fg_json *json, fg_strings *texts, fg_str text)
 
 void fg_value_text(fg_json *json, fg_buffer *text)
 {
-	text->len = 0;
-	fg_buffer_add(text, fg_json_string(json));
+	fg_buffer_set(text, fg_json_string(json));
 	fg_json_check_memory(json, !text->failed);
 }
 
@@ -84,16 +75,11 @@ uint64_t fg_value_time(double nanoseconds)
 
 uint32_t fg_frame_ids_number(fg_frame_ids *ids, fg_json *json, fg_str id)
 {
-	const size_t known = ids->ids.count;
-
-	if (!fg_json_ok(json) ||
-	    !fg_json_check_memory(json, FG_RESERVE(ids->frames, ids->capacity, known + 1)))
+	if (!fg_json_ok(json))
 		return FG_NONE;
+	const uint32_t number = FG_INTERN_WITH(&ids->ids, id, ids->frames, ids->capacity, FG_NONE);
 
-	const uint32_t number = fg_value_intern(json, &ids->ids, id);
-
-	if (number == known)
-		ids->frames[number] = FG_NONE;
+	fg_json_check_memory(json, number != FG_NONE);
 	return number;
 }
 

@@ -12,9 +12,6 @@ typedef struct fg_frame_ids {
 	size_t capacity;
 } fg_frame_ids;
 
-/* Opens the decoder and starts the builder. Both need their usual ends, even after a failure. */
-void fg_value_start(fg_json *json, fg_builder *builder, fg_reading *reading, fg_profile **profile);
-
 /* The number of `text` in `texts`, or FG_NONE after a failure. */
 uint32_t fg_value_intern(fg_json *json, fg_strings *texts, fg_str text);
 

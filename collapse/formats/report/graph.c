@@ -8,6 +8,7 @@
 
 #include "collapse/formats/report/report.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 enum {
 	FREE_FRAMES = 16 * 1024 * 1024 /* Up to here, the limit on the ratio does not apply. */
@@ -82,13 +83,10 @@ static long double share_with_children(const fg_report_view *view, const fg_repo
 static bool starts_threads(fg_str name)
 {
 	static const char *const starts[] = {
-		"_start",  "__libc_start",  "start_thread",	 "clone",
-		"__clone", "ret_from_fork", "secondary_startup", "runtime.goexit"};
+		"_start",	 "__libc_start",      "start_thread",	"clone", "__clone",
+		"ret_from_fork", "secondary_startup", "runtime.goexit", NULL};
 
-	for (size_t i = 0; i < FG_COUNT_OF(starts); i++)
-		if (fg_str_has_at(name, 0, starts[i]))
-			return true;
-	return false;
+	return fg_scan_starts_with_any(name, starts);
 }
 
 /* With the symbol first, tops say nothing. In caller order a row's own samples end in its function.
@@ -301,9 +299,7 @@ static uint32_t stack_of(const graph *g, uint32_t end, uint32_t base)
 	for (uint32_t at = end; at != FG_NONE; at = parent_of(g, at))
 		fg_builder_push(builder, link_frame(g, at));
 	if (view->callers_first && lacks_top)
-		fg_builder_push(
-			builder,
-			fg_builder_frame(builder, &(fg_place){.name = FG_STR(FG_TRUNCATED)}));
+		fg_builder_push(builder, fg_builder_named(builder, FG_TRUNCATED));
 	else if (!view->callers_first && sorts_by_symbol_first(view) && g->symbol != FG_NONE &&
 		 (lacks_top || !g->branches[b->top].at_symbol))
 		fg_builder_push(builder, fg_report_function(view, g->symbol));

@@ -91,10 +91,9 @@ static void start_table(parser *p, const fg_report_columns *columns)
 	/* Headings without rows say nothing, and are not worth a table's room. */
 	if (report->table_count > 0 && last_table(p)->first_row == report->row_count)
 		report->table_count--;
-	p->in_table = FG_RESERVE(report->tables, report->table_capacity, report->table_count + 1);
+	p->in_table =
+		FG_APPEND(report->tables, report->table_count, report->table_capacity, p->next);
 	p->failed |= !p->in_table;
-	if (p->in_table)
-		report->tables[report->table_count++] = p->next;
 	p->next = (fg_report_table){.events = {FG_STR("")}};
 	p->members = 1;
 	p->depth = 0;
@@ -112,10 +111,8 @@ static void read_event_names(parser *p, fg_str text)
 		fg_str_next_field(&names, '{', &before);
 	}
 	for (p->members = 0; p->members < FG_REPORT_MOST_MEMBERS;) {
-		size_t end = 0;
+		const size_t end = fg_str_find(names, ", ");
 
-		while (end < names.len && !fg_str_has_at(names, end, ", "))
-			end++;
 		p->next.events[p->members++] = keep(p, fg_str_trim(fg_str_slice(names, 0, end)));
 		if (end == names.len)
 			break;
@@ -158,11 +155,9 @@ static void read_comment(parser *p, fg_str line)
 static const fg_report_row *nest(parser *p, fg_str line, const fg_report_cells *cells)
 {
 	const fg_report_columns *columns = &last_table(p)->columns;
-	size_t end = (size_t)(fg_str_trim(line).data - line.data);
-
-	while (end < line.len && fg_is_digit(line.data[end]))
-		end++;
-	const size_t indent = fg_scan_width(fg_str_slice(line, 0, end));
+	const size_t start = (size_t)(fg_str_trim(line).data - line.data);
+	const size_t indent =
+		fg_scan_width(fg_str_slice(line, 0, start + fg_scan_digits_at(line, start)));
 
 	while (p->depth > 0 &&
 	       (p->depth == columns->key_count || p->outer_indents[p->depth - 1] + 1 >= indent))
@@ -213,7 +208,6 @@ static void add_row(parser *p, fg_str line, const fg_report_cells *cells)
 	p->link = FG_NONE;
 	p->in_chain = false;
 	fg_strings_free(&p->flat_links);
-	p->flat_links = (fg_strings){0};
 }
 
 /* Adds a link below the last one. A negative value is none. */
@@ -238,8 +232,7 @@ static void add_flat_link(parser *p, fg_str name)
 {
 	const uint32_t key[] = {p->link, intern(p, name)};
 	const size_t known = p->flat_links.count;
-	const uint32_t number =
-		fg_strings_intern(&p->flat_links, (fg_str){(const char *)key, sizeof key});
+	const uint32_t number = fg_strings_intern(&p->flat_links, FG_BYTES_OF(key));
 
 	if (number == FG_NONE)
 		p->failed = true;
@@ -306,12 +299,9 @@ static bool read_branch(parser *p, fg_str text, size_t indent)
 
 static bool read_graph_line(parser *p, fg_str line)
 {
-	size_t at = 0;
+	const size_t at = fg_scan_span(line, " \t|");
 	long double value;
 	bool is_percent;
-
-	while (at < line.len && fg_is_one_of(line.data[at], " \t|"))
-		at++;
 	fg_str text = fg_str_trim(fg_str_from(line, at));
 	const size_t indent = fg_scan_width(fg_str_slice(line, 0, at));
 	const bool flat = last_table(p)->style == FG_REPORT_FLAT;

@@ -244,18 +244,14 @@ static fg_status add_report(const fg_report *report, fg_builder *builder, fg_err
 	return status;
 }
 
-static fg_status read_report(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_report(fg_builder *builder, fg_error *error)
 {
 	fg_report report = {0};
-	fg_builder builder;
-	fg_status status = fg_builder_start(&builder, reading, profile, error);
+	fg_status status = fg_report_parse(&report, builder->reading, error);
 
 	if (status == FG_OK)
-		status = fg_report_parse(&report, reading, error);
-	if (status == FG_OK)
-		status = add_report(&report, &builder, error);
+		status = add_report(&report, builder, error);
 	fg_report_free(&report);
-	fg_builder_free(&builder);
 	return status;
 }
 
@@ -263,4 +259,4 @@ const fg_reader fg_reader_perf_report = {.name = "perf-report",
 					 .description = "perf report --stdio",
 					 .traits = FG_SUMMED | FG_TAKES_EVENTS,
 					 .probe = fg_report_probe,
-					 .read = read_report};
+					 .build = read_report};

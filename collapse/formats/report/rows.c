@@ -3,6 +3,7 @@
 
 #include "collapse/formats/report/report.h"
 #include "collapse/symbol_text.h"
+#include "lib/base/scan.h"
 
 uint32_t fg_report_key(const fg_report_view *view, const fg_report_row *row, fg_report_role role)
 {
@@ -18,25 +19,22 @@ uint32_t fg_report_key(const fg_report_view *view, const fg_report_row *row, fg_
 
 uint32_t fg_report_function(const fg_report_view *view, uint32_t text)
 {
-	const fg_str inlined = FG_STR(" (inlined)");
 	fg_report_name *known = &view->names[text];
 	fg_place place = {.name = known->name};
 
 	if (known->frame != FG_NONE)
 		return known->frame;
-	if (fg_str_ends_with(place.name, inlined)) {
-		place.name.len -= inlined.len;
+	if (fg_scan_cut(&place.name, " (inlined)"))
 		place.kind = FG_KIND_INLINED;
-	} else if (known->in_kernel) {
+	else if (known->in_kernel)
 		place.kind = FG_KIND_KERNEL;
-	}
 	known->frame = fg_builder_frame(view->builder, &place);
 	return known->frame;
 }
 
 uint32_t fg_report_not_shown(const fg_report_view *view)
 {
-	return fg_builder_frame(view->builder, &(fg_place){.name = FG_STR(FG_NOT_SHOWN)});
+	return fg_builder_named(view->builder, FG_NOT_SHOWN);
 }
 
 fg_status fg_report_add(const fg_report_view *view, uint32_t node, long double weight,

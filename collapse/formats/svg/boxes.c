@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/base/array.h"
+
 #define NO_PARENT SIZE_MAX
 #define LEFT_OUT (SIZE_MAX - 1) /* Its weight stays in the box that covers it. */
 #define HAIR 1e-6
@@ -12,18 +14,13 @@ enum {
 
 typedef fg_drawn_box box;
 
-static int order_of(double a, double b)
-{
-	return (a > b) - (a < b);
-}
-
 static int by_row(const void *left, const void *right)
 {
 	const box *a = left, *b = right;
 
 	if (a->y != b->y)
-		return order_of(a->y, b->y);
-	return a->x != b->x ? order_of(a->x, b->x) : order_of(a->width, b->width);
+		return FG_COMPARE(a->y, b->y);
+	return a->x != b->x ? FG_COMPARE(a->x, b->x) : FG_COMPARE(a->width, b->width);
 }
 
 /* The box of the row [from, to) that lies under the middle of `child`. */
@@ -85,7 +82,7 @@ static int by_start(const void *left, const void *right)
 {
 	const orphan *a = left, *b = right;
 
-	return a->x != b->x ? order_of(a->x, b->x) : (a->box > b->box) - (a->box < b->box);
+	return a->x != b->x ? FG_COMPARE(a->x, b->x) : FG_COMPARE(a->box, b->box);
 }
 
 /* A box without a parent is already counted if a more distant caller covers it. */
@@ -133,15 +130,10 @@ static size_t weigh_by_width(box *boxes, size_t count)
 	return estimated;
 }
 
-static uint32_t child_named(fg_builder *builder, uint32_t node, fg_str name)
-{
-	return fg_profile_child(builder->profile, node,
-				fg_builder_frame(builder, &(fg_place){.name = name}));
-}
-
 /* Returns how many boxes are left out. */
 static size_t make_nodes(box *boxes, size_t count, fg_builder *builder)
 {
+	fg_profile *profile = builder->profile;
 	size_t left_out = 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -152,14 +144,15 @@ static size_t make_nodes(box *boxes, size_t count, fg_builder *builder)
 		if (b->parent == LEFT_OUT)
 			left_out++;
 		else if (b->parent < count)
-			b->node =
-				fg_profile_child(builder->profile, boxes[b->parent].node, b->frame);
+			b->node = fg_profile_child(profile, boxes[b->parent].node, b->frame);
 		else if (b->is_root)
 			b->node = FG_ROOT;
 		else
 			b->node = fg_profile_child(
-				builder->profile,
-				child_named(builder, FG_ROOT, FG_STR(FG_TRUNCATED)), b->frame);
+				profile,
+				fg_profile_child(profile, FG_ROOT,
+						 fg_builder_named(builder, FG_TRUNCATED)),
+				b->frame);
 	}
 	return left_out;
 }
@@ -190,12 +183,10 @@ static fg_status add_weights(box *boxes, size_t count, fg_builder *builder, fg_e
 		if (b->parent == LEFT_OUT || fg_weight_is_zero(self))
 			continue;
 		/* In a cut picture, what looks like self weight may be a missing callee's. */
-		const bool unknown = b->node == FG_ROOT || builder->reading->cut;
-
-		status = fg_builder_add(
-			builder,
-			unknown ? child_named(builder, b->node, FG_STR(FG_NOT_SHOWN)) : b->node,
-			self, FG_UNTIMED, error);
+		if (b->node == FG_ROOT || builder->reading->cut)
+			status = fg_builder_add_not_shown(builder, b->node, self, error);
+		else
+			status = fg_builder_add(builder, b->node, self, FG_UNTIMED, error);
 	}
 	return status;
 }

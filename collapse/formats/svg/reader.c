@@ -8,7 +8,7 @@
 #include "lib/base/array.h"
 
 typedef struct drawing {
-	fg_builder builder;
+	fg_builder *builder;
 	fg_drawn_box *boxes;
 	size_t count, capacity, depth;
 	fg_buffer title;
@@ -75,7 +75,7 @@ static fg_str read_title(drawing *d, fg_str title, fg_drawn_box *box)
 	const fg_str share = fg_str_from(title, comma), unit = unit_of(fg_str_trim(count.rest));
 
 	if (!d->weighed)
-		fg_builder_measure(&d->builder, FG_STR(""), unit,
+		fg_builder_measure(d->builder, FG_STR(""), unit,
 				   !fg_str_equal(unit, FG_STR("samples")));
 	d->weighed = box->weighed = true;
 	d->differential |= fg_str_contains(share, FG_STR(";"));
@@ -92,15 +92,13 @@ static bool add_box(drawing *d, const fg_xml_element *rect, fg_str title)
 	if (!(read_length(rect, "fg:x", &box.x) || read_length(rect, "x", &box.x)) ||
 	    !(read_length(rect, "fg:w", &box.width) || read_length(rect, "width", &box.width)) ||
 	    !read_length(rect, "y", &box.y) || !read_length(rect, "height", &box.height)) {
-		fg_reading_skip(d->builder.reading, title, "the frame has no place or size");
+		fg_reading_skip(d->builder->reading, title, "the frame has no place or size");
 		return true;
 	}
 	const fg_place place = {.name = read_title(d, fg_str_trim(title), &box)};
 
-	box.frame = fg_builder_frame(&d->builder, &place);
-	d->failed = d->title.failed || !FG_RESERVE(d->boxes, d->capacity, d->count + 1);
-	if (!d->failed)
-		d->boxes[d->count++] = box;
+	box.frame = fg_builder_frame(d->builder, &place);
+	d->failed = d->title.failed || !FG_APPEND(d->boxes, d->count, d->capacity, box);
 	return !d->failed && !holds_too_much(d);
 }
 
@@ -153,39 +151,29 @@ static bool on_close(void *context)
 	return --d->depth > 0;
 }
 
-static fg_status read_svg(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_svg(fg_builder *builder, fg_error *error)
 {
+	fg_reading *reading = builder->reading;
 	const fg_limits *limits = &reading->options->limits;
-	drawing d = {.most_held = fg_limits_most(limits, FG_LIMIT_HELD)};
-	fg_status status = fg_builder_start(&d.builder, reading, profile, error);
-	bool cut = false;
-	fg_str line;
+	drawing d = {builder, .most_held = fg_limits_most(limits, FG_LIMIT_HELD)};
+	fg_status status = fg_xml_read_part(
+		reading, &(fg_xml_handlers){on_open, on_text, on_close, &d}, error);
 
-	if (status == FG_OK)
-		status = fg_xml_read_part(reading->input,
-					  &(fg_xml_handlers){on_open, on_text, on_close, &d}, &cut,
-					  error);
 	if (d.failed)
 		status = fg_fail_memory(error);
 	if (holds_too_much(&d))
 		status = fg_input_locate_roughly(
 			reading->input,
 			fg_limits_refuse(limits, FG_LIMIT_HELD, "the picture", error), error);
-	if (cut)
-		fg_reading_cut(reading, "in the middle of the picture");
-	while (status == FG_OK && fg_input_next_line(reading->input, &line))
-		if (fg_str_trim(line).len > 0)
-			fg_reading_skip(reading, line, "it follows the end of the picture");
 	if (status == FG_OK && !d.weighed)
-		status = fg_fail(error, FG_BAD_INPUT,
-				 "%s no frame titled like \"main (12 samples, 3.4%%)\"",
-				 cut ? "this picture ends early, with" : "this picture has");
+		status = fg_fail(
+			error, FG_BAD_INPUT, "%s no frame titled like \"main (12 samples, 3.4%%)\"",
+			reading->cut ? "this picture ends early, with" : "this picture has");
 	if (status == FG_OK && d.differential)
 		fg_note(reading->notes, "this is a differential graph; read the profile that its "
 					"widths show, and left out the changes");
 	if (status == FG_OK)
-		status = fg_drawn_boxes_stack(d.boxes, d.count, &d.builder, error);
-	fg_builder_free(&d.builder);
+		status = fg_drawn_boxes_stack(d.boxes, d.count, builder, error);
 	fg_buffer_free(&d.title);
 	free(d.boxes);
 	return status;
@@ -195,5 +183,5 @@ const fg_reader fg_reader_flamegraph_svg = {
 	.name = "flamegraph-svg",
 	.description = "an SVG from flamegraph.pl or inferno",
 	.probe = probe_svg,
-	.read = read_svg,
+	.build = read_svg,
 };

@@ -65,19 +65,15 @@ static bool probe(fg_head head)
 static fg_status open_entry(bpftrace *reader, fg_str name, fg_error *error)
 {
 	const char *wanted = reader->tally.builder.reading->options->metric;
-	const size_t count = reader->names.count;
 
 	/* --metric may leave out the @. */
 	if (wanted && *wanted != '@' && name.len > 1)
 		name = fg_str_from(name, 1);
-	if (!FG_RESERVE(reader->maps, reader->map_capacity, count + 1))
-		return fg_fail_memory(error);
-	reader->map = fg_strings_intern(&reader->names, name);
+	reader->map = FG_INTERN_WITH(&reader->names, name, reader->maps, reader->map_capacity,
+				     (fg_metric){.unit = FG_STR("counts")});
 	if (reader->map == FG_NONE)
 		return fg_fail_memory(error);
-	if (reader->map == count)
-		reader->maps[count] =
-			(fg_metric){.name = reader->names.items[count], .unit = FG_STR("counts")};
+	reader->maps[reader->map].name = reader->names.items[reader->map];
 	if (wanted && fg_str_equal(name, fg_str_of(wanted)))
 		reader->counted = reader->map;
 	reader->has_stack = false;
@@ -227,7 +223,7 @@ static void read_json_map(bpftrace *reader, fg_json *json, fg_str name)
 	fg_error error;
 	fg_str key;
 
-	if (fg_json_peek(json) != FG_JSON_OBJECT || !fg_json_object(json))
+	if (!fg_json_if_object(json))
 		return;
 	while (fg_json_next_key(json, &key)) {
 		fg_json_adopt(json, open_entry(reader, name, &error), &error);
@@ -256,11 +252,10 @@ static fg_status read_json_record(bpftrace *reader, fg_str text, fg_error *error
 	input.line = reading->input->line - 1;
 	fg_json_open(&json, &input);
 	for (bool open = fg_json_object(&json); open && fg_json_next_key(&json, &key);) {
-		if (fg_json_peek(&json) != FG_JSON_OBJECT || !fg_json_object(&json))
+		if (!fg_json_if_object(&json))
 			continue;
 		while (fg_json_next_key(&json, &key)) {
-			name.len = 0;
-			fg_buffer_add(&name, key);
+			fg_buffer_set(&name, key);
 			reader->tally.builder.failed |= name.failed;
 			if (fg_str_equal(key, FG_STR("events")))
 				fg_tally_lose(&reader->tally, fg_json_weight(&json).whole);

@@ -95,8 +95,7 @@ static void push_helper_frames(fg_tally *tally, fg_str line, fg_str symbol)
 		return;
 	}
 	for (fg_str inlined; (inlined = take_inlined(&symbol)).len > 0;) {
-		tally->name.len = 0;
-		fg_buffer_add(&tally->name, without_class_mark(inlined));
+		fg_buffer_set(&tally->name, without_class_mark(inlined));
 		fg_buffer_add_text(&tally->name, "_[i]");
 		fg_tally_push(tally, &(fg_place){.name = fg_buffer_str(&tally->name)});
 	}
@@ -116,8 +115,7 @@ static void push_frame(fg_tally *tally, fg_str line)
 	}
 	(void)fg_str_next_field(&function, '`', &module);
 	(void)fg_scan_cut_group(&function, " (.llvm.", ')', &clone);
-	tally->name.len = 0;
-	fg_buffer_add(&tally->name, module);
+	fg_buffer_set(&tally->name, module);
 	fg_buffer_add_char(&tally->name, '`');
 	if (!fg_rust_name_tidy(&tally->name, function))
 		fg_buffer_add(&tally->name, fg_str_contains(function, FG_STR("::"))
@@ -132,8 +130,7 @@ static void push_frame(fg_tally *tally, fg_str line)
 static void add_keys(fg_tally *tally, fg_str text)
 {
 	while (text.len > 0) {
-		const char *gap = memmem(text.data, text.len, "  ", 2);
-		const size_t end = gap ? (size_t)(gap - text.data) : text.len;
+		const size_t end = fg_str_find(text, "  ");
 
 		fg_tally_add_key(tally, fg_str_slice(text, 0, end));
 		text = fg_str_trim(fg_str_from(text, end));
@@ -159,8 +156,7 @@ static fg_status read_keys(fg_tally *tally, fg_str line, fg_error *error)
 /* A number without frames above it is a key if frames follow, else an empty stack's count. */
 static fg_status read_lone_number(fg_tally *tally, fg_str number, fg_error *error)
 {
-	tally->name.len = 0;
-	fg_buffer_add(&tally->name, number);
+	fg_buffer_set(&tally->name, number);
 	if (tally->name.failed)
 		return fg_fail_memory(error);
 	fg_str next = fg_input_peek(tally->builder.reading->input, LOOKAHEAD);

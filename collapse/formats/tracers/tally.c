@@ -122,22 +122,18 @@ void fg_tally_note_symbol(fg_tally *tally, fg_str symbol)
 {
 	const fg_builder *builder = &tally->builder;
 
-	if (builder->failed || tally->symbols.count >= MOST_KNOWN_LINES ||
-	    !FG_RESERVE(tally->symbol_frames, tally->symbol_capacity, tally->symbols.count + 1))
-		return;
-	const uint32_t known = fg_strings_intern(&tally->symbols, symbol);
-
-	if (known != FG_NONE)
-		tally->symbol_frames[known] = builder->stack[builder->depth - 1];
+	if (!builder->failed && tally->symbols.count < MOST_KNOWN_LINES)
+		(void)FG_INTERN_WITH(&tally->symbols, symbol, tally->symbol_frames,
+				     tally->symbol_capacity, builder->stack[builder->depth - 1]);
 }
 
 void fg_tally_add_key(fg_tally *tally, fg_str key)
 {
-	if (FG_RESERVE(tally->keys, tally->key_capacity, tally->key_count + 1))
-		tally->keys[tally->key_count++] = fg_builder_frame(
-			&tally->builder, &(fg_place){.name = key, .kind = FG_KIND_THREAD});
-	else
-		tally->builder.failed = true;
+	const uint32_t frame =
+		fg_builder_frame(&tally->builder, &(fg_place){.name = key, .kind = FG_KIND_THREAD});
+
+	tally->builder.failed |=
+		!FG_APPEND(tally->keys, tally->key_count, tally->key_capacity, frame);
 }
 
 fg_str fg_tally_name(fg_tally *tally, fg_str symbol)

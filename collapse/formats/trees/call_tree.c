@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 #include "lib/profile/rust_names.h"
 
 typedef struct fg_open_row {
@@ -11,15 +12,6 @@ typedef struct fg_open_row {
 	fg_weight callees;
 	double rounding; /* Of `callees`. */
 } open_row;
-
-size_t fg_indent_of(fg_str text, const char *marks)
-{
-	size_t indent = 0;
-
-	while (indent < text.len && fg_is_one_of(text.data[indent], marks))
-		indent++;
-	return indent;
-}
 
 static fg_weight excess(fg_weight over, fg_weight under)
 {
@@ -34,16 +26,12 @@ static fg_status refuse_sum(fg_error *error)
 
 static fg_status add_unlisted(fg_call_tree *tree, uint32_t node, fg_weight weight, fg_error *error)
 {
-	fg_builder *builder = &tree->builder;
 
 	if (fg_weight_is_zero(weight))
 		return FG_OK;
 	if (!fg_weight_add(&tree->unlisted, weight))
 		return refuse_sum(error);
-	fg_builder_push(builder,
-			fg_builder_frame(builder, &(fg_place){.name = FG_STR(FG_NOT_SHOWN)}));
-	return fg_builder_add(builder, fg_builder_end_stack(builder, node, FG_ROOT_FIRST), weight,
-			      FG_UNTIMED, error);
+	return fg_builder_add_not_shown(tree->builder, node, weight, error);
 }
 
 /* A caller is charged what its callees came to, not what they claimed, so that rounding does not
@@ -52,6 +40,7 @@ static fg_status close_row(fg_call_tree *tree, bool cut, fg_error *error)
 {
 	const open_row *open = &tree->path[--tree->depth];
 	const fg_tree_row *row = &open->row;
+	const fg_profile *profile = tree->builder->profile;
 	fg_weight self = row->self, sum = open->callees;
 	double rounding = open->rounding + row->rounding;
 
@@ -65,9 +54,8 @@ static fg_status close_row(fg_call_tree *tree, bool cut, fg_error *error)
 		return fg_fail(error, FG_BAD_INPUT,
 			       "%s and the rows under it weigh more than its total; if the call "
 			       "tree is inverted, copy it again without that",
-			       fg_excerpt_of(fg_profile_frame_text(
-						     tree->builder.profile,
-						     tree->builder.profile->nodes[open->node].frame)
+			       fg_excerpt_of(fg_profile_frame_text(profile,
+								   profile->nodes[open->node].frame)
 						     .name)
 				       .text);
 	fg_weight unlisted = excess(row->total, sum);
@@ -89,7 +77,7 @@ static fg_status close_row(fg_call_tree *tree, bool cut, fg_error *error)
 		return status;
 	if (row->idle)
 		return fg_weight_add(&tree->idle, self) ? FG_OK : refuse_sum(error);
-	return fg_builder_add(&tree->builder, open->node, self, FG_UNTIMED, error);
+	return fg_builder_add(tree->builder, open->node, self, FG_UNTIMED, error);
 }
 
 static uint32_t frame_of(fg_call_tree *tree, fg_place place)
@@ -99,15 +87,14 @@ static uint32_t frame_of(fg_call_tree *tree, fg_place place)
 
 	name->len = 0;
 	if (tree->qualify && module.len > 0) {
-		if (fg_str_ends_with(module, FG_STR(".dylib")))
-			module.len -= strlen(".dylib");
+		fg_scan_cut(&module, ".dylib");
 		fg_buffer_add(name, module);
 		fg_buffer_add_char(name, '`');
 	}
 	if (!fg_rust_name_tidy(name, place.name))
 		fg_buffer_add(name, place.name);
 	place.name = fg_buffer_str(name);
-	return name->failed ? FG_NONE : fg_builder_frame(&tree->builder, &place);
+	return name->failed ? FG_NONE : fg_builder_frame(tree->builder, &place);
 }
 
 fg_status fg_call_tree_add(fg_call_tree *tree, const fg_tree_row *row, fg_error *error)
@@ -119,31 +106,29 @@ fg_status fg_call_tree_add(fg_call_tree *tree, const fg_tree_row *row, fg_error 
 		status = close_row(tree, false, error);
 	if (status != FG_OK)
 		return status;
-	fg_builder_push(&tree->builder, frame_of(tree, row->place));
-	const uint32_t node = fg_builder_end_stack(
-		&tree->builder, tree->depth ? tree->path[tree->depth - 1].node : FG_ROOT,
-		FG_ROOT_FIRST);
+	const uint32_t caller = tree->depth ? tree->path[tree->depth - 1].node : FG_ROOT;
+	const uint32_t node =
+		fg_profile_child(tree->builder->profile, caller, frame_of(tree, row->place));
 
-	if (node == FG_NONE || !FG_RESERVE(tree->path, tree->capacity, tree->depth + 1))
+	if (node == FG_NONE ||
+	    !FG_APPEND(tree->path, tree->depth, tree->capacity, (open_row){*row, .node = node}))
 		return fg_fail_memory(error);
-	tree->path[tree->depth++] = (open_row){.row = *row, .node = node};
 	return FG_OK;
 }
 
 fg_status fg_call_tree_finish(fg_call_tree *tree, fg_status status, fg_error *error)
 {
-	const fg_reading *reading = tree->builder.reading;
+	const fg_reading *reading = tree->builder->reading;
 
 	while (status == FG_OK && tree->depth > 0)
 		status = close_row(tree, reading->cut, error);
 	if (status == FG_OK) {
-		fg_reading_note_left_out(reading, tree->builder.profile, tree->idle,
+		fg_reading_note_left_out(reading, tree->builder->profile, tree->idle,
 					 "waiting threads", "--idle keeps them");
 		if (!fg_weight_is_zero(tree->unlisted))
 			fg_note(reading->notes, "some rows weigh more than they and their listed "
 						"callees explain; the rest is under " FG_NOT_SHOWN);
 	}
-	fg_builder_free(&tree->builder);
 	fg_buffer_free(&tree->name);
 	free(tree->path);
 	return status;

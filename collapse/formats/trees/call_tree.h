@@ -15,7 +15,7 @@ typedef struct fg_tree_row {
 } fg_tree_row;
 
 typedef struct fg_call_tree {
-	fg_builder builder;
+	fg_builder *builder;
 	struct fg_open_row *path;
 	size_t depth, capacity;
 	fg_buffer name;
@@ -24,13 +24,10 @@ typedef struct fg_call_tree {
 	bool keep_zeros; /* A row without weight is still a stack. */
 } fg_call_tree;
 
-/* Call fg_builder_start on the builder first. Half-mangled Rust names are tidied. */
+/* Half-mangled Rust names are tidied. */
 fg_status fg_call_tree_add(fg_call_tree *tree, const fg_tree_row *row, fg_error *error);
 
 /* Unless `status` is a failure, which is passed on, settles the last rows. Frees the tree. */
 fg_status fg_call_tree_finish(fg_call_tree *tree, fg_status status, fg_error *error);
-
-/* How many of the bytes at the start of `text` are among `marks`. */
-size_t fg_indent_of(fg_str text, const char *marks);
 
 #endif

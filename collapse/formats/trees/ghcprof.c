@@ -4,6 +4,7 @@
 #include "collapse/formats/table.h"
 #include "collapse/formats/trees/call_tree.h"
 #include "collapse/metrics.h"
+#include "lib/base/scan.h"
 
 enum {
 	USUAL_NUMBERS = 6,    /* no., entries, then %time and %alloc, individual and inherited. */
@@ -44,13 +45,13 @@ static fg_status start_tree(report *r, fg_str header, fg_error *error)
 		{.name = FG_STR("bytes"), .unit = FG_STR("bytes")},
 	};
 	size_t chosen = 0;
-	const fg_status status = fg_reading_choose_metric(r->tree.builder.reading, metrics,
+	const fg_status status = fg_reading_choose_metric(r->tree.builder->reading, metrics,
 							  detailed ? 4 : 2, 0, &chosen, error);
 
 	r->numbers = detailed ? DETAILED_NUMBERS : USUAL_NUMBERS;
 	r->column = chosen < 2 ? 2 + chosen : 4 + chosen;
 	r->has_source = fg_str_contains(header, FG_STR("SRC"));
-	fg_builder_measure(&r->tree.builder, metrics[chosen].name, metrics[chosen].unit, true);
+	fg_builder_measure(r->tree.builder, metrics[chosen].name, metrics[chosen].unit, true);
 	return status;
 }
 
@@ -86,8 +87,8 @@ static bool split_names(const report *r, fg_str text, fg_place *place)
 		place->module = word;
 		/* File.hs:12:1-9 or File.hs:(12,1)-(14,9) */
 		if (fg_str_next_field(&rest, ':', &word)) {
-			rest = fg_str_from(rest, fg_indent_of(rest, "("));
-			rest.len = fg_indent_of(rest, "0123456789");
+			rest = fg_str_from(rest, fg_scan_span(rest, "("));
+			rest.len = fg_scan_span(rest, "0123456789");
 			if (fg_csv_parse_number(rest, '.', 0, &line)) {
 				place->file = fg_str_trim(word);
 				place->line = line.value.whole;
@@ -107,7 +108,7 @@ static bool parse_row(const report *r, fg_str line, fg_tree_row *row)
 		fg_csv_number number;
 
 		if (!fg_csv_parse_number(word, mark, percent, &number) || number.rest.len > 0 ||
-		    percent != (fg_indent_of(word, "0123456789") < word.len))
+		    percent != (fg_scan_span(word, "0123456789") < word.len))
 			return false;
 		if (column == r->column)
 			row->self = number.value;
@@ -122,8 +123,8 @@ static bool parse_row(const report *r, fg_str line, fg_tree_row *row)
 
 static fg_status add_line(report *r, fg_str line, fg_error *error)
 {
-	fg_reading *reading = r->tree.builder.reading;
-	fg_tree_row row = {.indent = fg_indent_of(line, " \t"), .has_self = true};
+	fg_reading *reading = r->tree.builder->reading;
+	fg_tree_row row = {.indent = fg_scan_span(line, " \t"), .has_self = true};
 
 	if (!parse_row(r, line, &row)) {
 		if (reading->input->unterminated)
@@ -132,18 +133,18 @@ static fg_status add_line(report *r, fg_str line, fg_error *error)
 			fg_reading_skip(reading, line, "expected a cost centre and its numbers");
 		return FG_OK;
 	}
-	r->name.len = 0;
-	fg_buffer_add(&r->name, row.place.module);
+	fg_buffer_set(&r->name, row.place.module);
 	fg_buffer_add_char(&r->name, '.');
 	fg_buffer_add(&r->name, row.place.name);
 	row.place.name = fg_buffer_str(&r->name);
 	return r->name.failed ? fg_fail_memory(error) : fg_call_tree_add(&r->tree, &row, error);
 }
 
-static fg_status read_ghcprof(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_ghcprof(fg_builder *builder, fg_error *error)
 {
-	report r = {.tree.keep_zeros = true};
-	fg_status status = fg_builder_start(&r.tree.builder, reading, profile, error);
+	fg_reading *reading = builder->reading;
+	report r = {.tree = {builder, .keep_zeros = true}};
+	fg_status status = FG_OK;
 	fg_str line;
 
 	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
@@ -166,5 +167,5 @@ const fg_reader fg_reader_ghcprof = {
 	.traits = FG_SUMMED,
 	.description = "a .prof report from GHC's +RTS -p",
 	.probe = probe_ghcprof,
-	.read = read_ghcprof,
+	.build = read_ghcprof,
 };

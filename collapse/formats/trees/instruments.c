@@ -50,9 +50,9 @@ static bool probe_instruments(fg_head head)
 	return fg_csv_probe(head, is_header);
 }
 
-static fg_status read_instruments(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_instruments(fg_builder *builder, fg_error *error)
 {
-	return fg_tree_table_read(reading, &format, profile, error);
+	return fg_tree_table_read(builder, &format, error);
 }
 
 const fg_reader fg_reader_instruments = {
@@ -60,5 +60,5 @@ const fg_reader fg_reader_instruments = {
 	.traits = FG_SUMMED,
 	.description = "a deep copy from Instruments",
 	.probe = probe_instruments,
-	.read = read_instruments,
+	.build = read_instruments,
 };

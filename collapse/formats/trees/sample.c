@@ -46,6 +46,7 @@ static bool is_waiting(const fg_place *place)
 		"__sigsuspend",
 		"__sigwait",
 		"__accept",
+		NULL,
 	};
 	fg_str name = place->name;
 
@@ -53,21 +54,16 @@ static bool is_waiting(const fg_place *place)
 	    !fg_str_has_at(place->module, 0, "libSystem"))
 		return false;
 	(void)fg_str_next_field(&(fg_str){name.data, name.len}, '$', &name);
-	if (fg_str_ends_with(name, FG_STR("_nocancel")))
-		name.len -= strlen("_nocancel");
-	for (size_t i = 0; i < FG_COUNT_OF(calls); i++)
-		if (fg_str_equal(name, fg_str_of(calls[i])))
-			return true;
-	return false;
+	fg_scan_cut(&name, "_nocancel");
+	return fg_scan_is_any(name, calls);
 }
 
 /* Drops the last parentheses, such as arguments or `(serial)`, and a suffix like `(.cold.1)`. */
 static fg_str without_arguments(fg_str name)
 {
-	const char *suffix = memmem(name.data, name.len, " (.", 3);
 	size_t depth = 0;
 
-	name = fg_str_trim(fg_str_slice(name, 0, suffix ? (size_t)(suffix - name.data) : name.len));
+	name = fg_str_trim(fg_str_slice(name, 0, fg_str_find(name, " (.")));
 	size_t end = name.len - (fg_str_ends_with(name, FG_STR(") const")) ? strlen(" const") : 0);
 
 	if (end == 0 || name.data[end - 1] != ')')
@@ -83,17 +79,15 @@ static fg_str without_arguments(fg_str name)
 /* `main  (in app) + 41  [0x10384b549]  main.c:12` */
 static fg_place place_of(fg_str text)
 {
-	const char *in = memmem(text.data, text.len, " (in ", 5);
+	const size_t in = fg_str_find(text, " (in ");
 	fg_place place = {0};
 	fg_weight line;
 
-	if (!in) {
-		const char *address = memmem(text.data, text.len, " [0x", 4);
-
-		text.len = address ? (size_t)(address - text.data) : text.len;
+	if (in == text.len) {
+		text.len = fg_str_find(text, " [0x");
 		return (fg_place){.name = without_arguments(text)};
 	}
-	fg_str rest = fg_str_from(text, (size_t)(in - text.data) + 5);
+	fg_str rest = fg_str_from(text, in + 5);
 	size_t end = 0;
 
 	for (size_t depth = 1; end < rest.len; end++) {
@@ -101,7 +95,7 @@ static fg_place place_of(fg_str text)
 		if (rest.data[end] == ')' && --depth == 0)
 			break;
 	}
-	place.name = without_arguments(fg_str_slice(text, 0, (size_t)(in - text.data)));
+	place.name = without_arguments(fg_str_slice(text, 0, in));
 	place.module = fg_str_slice(rest, 0, end);
 	rest = fg_str_from(rest, end);
 	if (fg_str_next_field(&rest, ']', &text) && fg_str_next_field(&rest, ':', &text) &&
@@ -114,8 +108,8 @@ static fg_place place_of(fg_str text)
 
 static fg_status add_line(fg_call_tree *tree, fg_str line, fg_error *error)
 {
-	fg_reading *reading = tree->builder.reading;
-	fg_tree_row row = {.indent = fg_indent_of(line, TREE_MARKS)};
+	fg_reading *reading = tree->builder->reading;
+	fg_tree_row row = {.indent = fg_scan_span(line, TREE_MARKS)};
 	fg_str rest = fg_str_trim(fg_str_from(line, row.indent)), count;
 
 	if (!fg_str_next_field(&rest, ' ', &count))
@@ -132,10 +126,11 @@ static fg_status add_line(fg_call_tree *tree, fg_str line, fg_error *error)
 	return fg_input_locate(reading->input, fg_call_tree_add(tree, &row, error), error);
 }
 
-static fg_status read_sample(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_sample(fg_builder *builder, fg_error *error)
 {
-	fg_call_tree tree = {.qualify = true};
-	fg_status status = fg_builder_start(&tree.builder, reading, profile, error);
+	fg_reading *reading = builder->reading;
+	fg_call_tree tree = {builder, .qualify = true};
+	fg_status status = FG_OK;
 	bool in_graph = false;
 	fg_str line;
 
@@ -144,9 +139,9 @@ static fg_status read_sample(fg_reading *reading, fg_profile **profile, fg_error
 
 		if (fg_str_equal(text, FG_STR("Call graph:")))
 			in_graph = true;
-		else if (fg_str_has_at(text, 0, "Total number in stack") ||
-			 fg_str_has_at(text, 0, "Sort by top of stack") ||
-			 fg_str_has_at(text, 0, "Binary Images:"))
+		else if (fg_scan_starts_with_any(text,
+						 FG_LIST("Total number in stack",
+							 "Sort by top of stack", "Binary Images:")))
 			in_graph = false;
 		else if (in_graph &&
 			 (!reading->input->unterminated || fg_str_ends_with(text, FG_STR("]"))))
@@ -154,8 +149,7 @@ static fg_status read_sample(fg_reading *reading, fg_profile **profile, fg_error
 	}
 	if (in_graph)
 		fg_reading_cut(reading, "in the middle of the call graph");
-	if (status == FG_OK)
-		fg_builder_measure(&tree.builder, FG_STR(""), FG_STR("samples"), false);
+	fg_builder_measure(builder, FG_STR(""), FG_STR("samples"), false);
 	return fg_call_tree_finish(&tree, status, error);
 }
 
@@ -164,5 +158,5 @@ const fg_reader fg_reader_sample = {
 	.traits = FG_SUMMED,
 	.description = "a report from macOS's sample",
 	.probe = probe_sample,
-	.read = read_sample,
+	.build = read_sample,
 };

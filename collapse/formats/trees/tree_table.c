@@ -2,6 +2,7 @@
 
 #include "collapse/metrics.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 
 typedef struct symbol {
 	const char *text, *unit;
@@ -116,7 +117,7 @@ static bool parse_amount(const sheet *s, fg_str cell, char mark, fg_weight *valu
 /* Unless the tree is drawn, bars and signs belong to the name, as in Swift's `|| infix(_:_:)`. */
 static size_t indent_of(fg_str name, bool drawn, size_t *length)
 {
-	const size_t indent = fg_indent_of(name, drawn ? " |" : " ");
+	const size_t indent = fg_scan_span(name, drawn ? " |" : " ");
 
 	*length = indent;
 	if (drawn && (fg_str_has_at(name, indent, "+ ") || fg_str_has_at(name, indent, "- ")))
@@ -182,7 +183,7 @@ static fg_status choose_metric(sheet *s, fg_reading *reading, fg_error *error)
 						    &chosen, error);
 
 	s->metric = &s->layout.metrics[chosen];
-	fg_builder_measure(&s->tree.builder, s->metric->name, s->metric->unit, true);
+	fg_builder_measure(s->tree.builder, s->metric->name, s->metric->unit, true);
 	if (status == FG_OK)
 		status = fg_csv_decimal_mark(&s->table, s->metric->self, s->metric->counts,
 					     &s->self_mark, error);
@@ -192,15 +193,13 @@ static fg_status choose_metric(sheet *s, fg_reading *reading, fg_error *error)
 	return status;
 }
 
-fg_status fg_tree_table_read(fg_reading *reading, const fg_tree_format *format,
-			     fg_profile **profile, fg_error *error)
+fg_status fg_tree_table_read(fg_builder *builder, const fg_tree_format *format, fg_error *error)
 {
-	sheet s = {.tree.qualify = format->qualify, .draws_tree = format->draws_tree};
-	fg_status status = fg_builder_start(&s.tree.builder, reading, profile, error);
+	fg_reading *reading = builder->reading;
+	sheet s = {.tree = {builder, .qualify = format->qualify}, .draws_tree = format->draws_tree};
+	fg_status status = fg_csv_read(reading, format->is_header, &s.table, error);
 
 	s.layout.level = s.layout.module = s.layout.file = s.layout.line = FG_NO_COLUMN;
-	if (status == FG_OK)
-		status = fg_csv_read(reading, format->is_header, &s.table, error);
 	if (status == FG_OK) {
 		format->lay_out(&s.table, &s.layout);
 		status = choose_metric(&s, reading, error);

@@ -38,7 +38,6 @@ void fg_tree_layout_offer(fg_tree_layout *layout, fg_tree_metric metric);
 /* The unit that a cell such as `4.93 s` or `12 KB` is converted to, or empty. */
 fg_str fg_tree_table_unit(fg_str cell);
 
-fg_status fg_tree_table_read(fg_reading *reading, const fg_tree_format *format,
-			     fg_profile **profile, fg_error *error);
+fg_status fg_tree_table_read(fg_builder *builder, const fg_tree_format *format, fg_error *error);
 
 #endif

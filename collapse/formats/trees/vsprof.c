@@ -60,9 +60,9 @@ static bool probe_vsprof(fg_head head)
 	return fg_csv_probe(head, is_header);
 }
 
-static fg_status read_vsprof(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_vsprof(fg_builder *builder, fg_error *error)
 {
-	return fg_tree_table_read(reading, &format, profile, error);
+	return fg_tree_table_read(builder, &format, error);
 }
 
 const fg_reader fg_reader_vsprof = {
@@ -70,5 +70,5 @@ const fg_reader fg_reader_vsprof = {
 	.traits = FG_SUMMED,
 	.description = "a call tree exported by Visual Studio",
 	.probe = probe_vsprof,
-	.read = read_vsprof,
+	.build = read_vsprof,
 };

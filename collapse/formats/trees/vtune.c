@@ -1,6 +1,7 @@
 /* vtune -R top-down -format csv */
 #include "collapse/formats/table.h"
 #include "collapse/formats/trees/tree_table.h"
+#include "lib/base/scan.h"
 
 static bool is_header(fg_str line)
 {
@@ -14,9 +15,8 @@ static void offer(const fg_csv *table, size_t column, fg_tree_layout *layout)
 {
 	fg_str name = fg_str_trim(fg_csv_cell(table, 0, column));
 
-	if (!fg_str_ends_with(name, FG_STR(":Self")))
+	if (!fg_scan_cut(&name, ":Self"))
 		return;
-	name.len -= strlen(":Self");
 	const bool time = fg_str_contains(name, FG_STR("Time"));
 
 	/* Ratios do not add up. */
@@ -53,9 +53,9 @@ static bool probe_vtune(fg_head head)
 	return fg_csv_probe(head, is_header);
 }
 
-static fg_status read_vtune(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_vtune(fg_builder *builder, fg_error *error)
 {
-	return fg_tree_table_read(reading, &format, profile, error);
+	return fg_tree_table_read(builder, &format, error);
 }
 
 const fg_reader fg_reader_vtune = {
@@ -63,5 +63,5 @@ const fg_reader fg_reader_vtune = {
 	.traits = FG_SUMMED,
 	.description = "a top-down CSV report from VTune",
 	.probe = probe_vtune,
-	.read = read_vtune,
+	.build = read_vtune,
 };

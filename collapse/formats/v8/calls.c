@@ -11,13 +11,11 @@ enum {
 
 static uint32_t add_call(fg_v8_calls *calls, uint32_t scope, int64_t id)
 {
-	if (!fg_json_check_memory(calls->json, calls->count < FG_NONE - 1 &&
-						       FG_RESERVE(calls->items, calls->capacity,
-								  calls->count + 1)))
-		return FG_NONE;
-	calls->items[calls->count] =
-		(fg_v8_call){.id = id, .scope = scope, .parent = FG_NONE, .node = FG_NONE};
-	return (uint32_t)calls->count++;
+	const fg_v8_call call = {.id = id, .scope = scope, .parent = FG_NONE, .node = FG_NONE};
+	const bool added = calls->count < FG_NONE - 1 &&
+			   FG_APPEND(calls->items, calls->count, calls->capacity, call);
+
+	return fg_json_check_memory(calls->json, added) ? (uint32_t)calls->count - 1 : FG_NONE;
 }
 
 uint32_t fg_v8_calls_find(fg_v8_calls *calls, uint32_t scope, int64_t id)
@@ -100,9 +98,8 @@ static uint32_t node_under(fg_v8_calls *calls, const fg_v8_call *call, uint32_t 
 	if (call->role == FG_V8_ROOT)
 		return parent;
 	if (call->role == FG_V8_UNDESCRIBED) {
-		const fg_str name = call->parent == FG_NONE ? FG_STR(FG_TRUNCATED) : FG_STR("");
-
-		frame = fg_builder_frame(calls->builder, &(fg_place){.name = name});
+		frame = fg_builder_named(calls->builder,
+					 call->parent == FG_NONE ? FG_TRUNCATED : "");
 		calls->undescribed++;
 	}
 	return fg_profile_child(calls->builder->profile, parent, frame);

@@ -61,9 +61,11 @@ typedef struct fg_v8_calls {
 /* Drafts the node that comes next, with those nested in it. */
 void fg_v8_calls_read_node(fg_v8_calls *calls);
 
-/* Reads a trace's `stackFrames`, and takes one of their ids. */
+/* Reads a trace's `stackFrames`. */
 void fg_v8_calls_read_stack_frames(fg_v8_calls *calls);
-int64_t fg_v8_calls_read_frame_id(fg_v8_calls *calls);
+
+/* Takes a string, such as the id of a stack frame, and returns its number in `texts`. */
+uint32_t fg_v8_calls_read_text(fg_v8_calls *calls);
 
 void fg_v8_calls_commit(fg_v8_calls *calls, uint32_t scope);
 

@@ -1,4 +1,5 @@
 /* Turns nodes into drafts: flat or nested, with a `callFrame` or with its fields inline. */
+#include "collapse/formats/json/values.h"
 #include "collapse/formats/v8/calls.h"
 #include "lib/base/array.h"
 
@@ -11,21 +12,17 @@ struct fg_v8_open_node {
 
 static uint32_t add_draft(fg_v8_calls *calls, fg_v8_draft draft)
 {
-	if (!fg_json_check_memory(calls->json,
-				  calls->draft_count < FG_NONE &&
-					  FG_RESERVE(calls->drafts, calls->draft_capacity,
-						     calls->draft_count + 1)))
-		return FG_NONE;
-	calls->drafts[calls->draft_count] = draft;
-	return (uint32_t)calls->draft_count++;
+	const bool added =
+		calls->draft_count < FG_NONE &&
+		FG_APPEND(calls->drafts, calls->draft_count, calls->draft_capacity, draft);
+
+	return fg_json_check_memory(calls->json, added) ? (uint32_t)calls->draft_count - 1
+							: FG_NONE;
 }
 
-static uint32_t read_interned(fg_v8_calls *calls)
+uint32_t fg_v8_calls_read_text(fg_v8_calls *calls)
 {
-	const uint32_t text = fg_strings_intern(&calls->texts, fg_json_string(calls->json));
-
-	fg_json_check_memory(calls->json, text != FG_NONE);
-	return text;
+	return fg_value_intern(calls->json, &calls->texts, fg_json_string(calls->json));
 }
 
 static fg_str text_of(const fg_v8_calls *calls, uint32_t text)
@@ -38,9 +35,9 @@ static void read_frame_field(fg_v8_calls *calls, struct fg_v8_open_node *node, f
 			     int first_line)
 {
 	if (FG_JSON_IS(key, "functionName")) {
-		node->name = read_interned(calls);
+		node->name = fg_v8_calls_read_text(calls);
 	} else if (FG_JSON_IS(key, "url")) {
-		node->url = read_interned(calls);
+		node->url = fg_v8_calls_read_text(calls);
 	} else if (FG_JSON_IS(key, "lineNumber")) {
 		const int64_t line = fg_json_integer(calls->json);
 
@@ -96,8 +93,7 @@ static void describe(fg_v8_calls *calls, const struct fg_v8_open_node *node)
 	    (place.file.len == 0 || calls->builder->reading->options->lines)) {
 		place.name = FG_STR("(anonymous)");
 	} else if (place.name.len == 0) {
-		name->len = 0;
-		fg_buffer_add_text(name, "(anonymous ");
+		fg_buffer_set(name, FG_STR("(anonymous "));
 		fg_buffer_add(name, fg_str_basename(place.file));
 		fg_buffer_add_char(name, ':');
 		fg_buffer_add_number(name, place.line);
@@ -150,17 +146,12 @@ void fg_v8_calls_read_node(fg_v8_calls *calls)
 	}
 }
 
-int64_t fg_v8_calls_read_frame_id(fg_v8_calls *calls)
-{
-	return read_interned(calls);
-}
-
 void fg_v8_calls_read_stack_frames(fg_v8_calls *calls)
 {
 	fg_json *json = calls->json;
 	fg_str key;
 
-	if (!fg_v8_enter_object(json))
+	if (!fg_json_if_object(json))
 		return;
 	while (fg_json_next_key(json, &key)) {
 		fg_v8_draft draft = {.id = fg_strings_intern(&calls->texts, key),
@@ -176,7 +167,7 @@ void fg_v8_calls_read_stack_frames(fg_v8_calls *calls)
 				fg_v8_read_text(json, &calls->name);
 			} else if (FG_JSON_IS(key, "parent") &&
 				   fg_json_peek(json) != FG_JSON_NULL) {
-				draft.parent_id = fg_v8_calls_read_frame_id(calls);
+				draft.parent_id = fg_v8_calls_read_text(calls);
 				draft.has_parent_id = true;
 			}
 		}

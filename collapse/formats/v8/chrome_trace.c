@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "collapse/formats/json/values.h"
 #include "collapse/formats/table.h"
 #include "collapse/formats/v8/slices.h"
 #include "collapse/formats/v8/trace_event.h"
@@ -9,7 +10,7 @@
 
 typedef struct trace {
 	fg_json json;
-	fg_builder builder;
+	fg_builder *builder;
 	fg_v8_samples samples;
 	fg_v8_slices slices;
 	fg_v8_event event; /* The latest. */
@@ -23,8 +24,8 @@ typedef struct trace {
 
 static bool probe(fg_head head)
 {
-	return fg_json_head_has(head, "traceEvents") || fg_json_head_has(head, "[].ph") ||
-	       fg_json_head_has(head, "stackFrames") || fg_json_head_has(head, "samples.[].sf");
+	return fg_value_in_head(head,
+				FG_LIST("traceEvents", "[].ph", "stackFrames", "samples.[].sf"));
 }
 
 static fg_str text(const trace *state, fg_v8_text field)
@@ -35,8 +36,7 @@ static fg_str text(const trace *state, fg_v8_text field)
 /* The event's process, `separator` and `rest`. It lasts until the next call. */
 static fg_str key_in_process(trace *state, char separator, fg_str rest)
 {
-	state->key.len = 0;
-	fg_buffer_add(&state->key, text(state, FG_V8_PID));
+	fg_buffer_set(&state->key, text(state, FG_V8_PID));
 	fg_buffer_add_char(&state->key, separator);
 	fg_buffer_add(&state->key, rest);
 	fg_json_check_memory(&state->json, !state->key.failed);
@@ -45,23 +45,17 @@ static fg_str key_in_process(trace *state, char separator, fg_str rest)
 
 static uint32_t find_thread(trace *state, fg_str tid)
 {
-	const size_t known = state->thread_keys.count;
-	uint32_t thread = FG_NONE;
+	const fg_v8_thread fresh = {FG_ROOT, INT64_MIN, FG_NONE, text(state, FG_V8_PID).len};
+	const uint32_t thread = FG_INTERN_WITH(&state->thread_keys, key_in_process(state, '/', tid),
+					       state->threads, state->thread_capacity, fresh);
 
-	if (FG_RESERVE(state->threads, state->thread_capacity, known + 1))
-		thread = fg_strings_intern(&state->thread_keys, key_in_process(state, '/', tid));
-	if (fg_json_check_memory(&state->json, thread != FG_NONE) && thread == known)
-		state->threads[thread] =
-			(fg_v8_thread){FG_ROOT, INT64_MIN, FG_NONE, text(state, FG_V8_PID).len};
+	fg_json_check_memory(&state->json, thread != FG_NONE);
 	return thread;
 }
 
 static uint32_t intern(trace *state, fg_v8_text field)
 {
-	const uint32_t name = fg_strings_intern(&state->names, text(state, field));
-
-	fg_json_check_memory(&state->json, name != FG_NONE);
-	return name;
+	return fg_value_intern(&state->json, &state->names, text(state, field));
 }
 
 static void add_slice(trace *state, const fg_v8_event *found, fg_v8_phase phase)
@@ -79,7 +73,7 @@ static void add_slice(trace *state, const fg_v8_event *found, fg_v8_phase phase)
 	if (phase == FG_V8_BEGIN || (phase == FG_V8_END && text(state, FG_V8_NAME).len > 0))
 		slice.name = intern(state, FG_V8_NAME);
 	if (phase != FG_V8_END)
-		slice.frame = fg_builder_frame(&state->builder,
+		slice.frame = fg_builder_frame(state->builder,
 					       &(fg_place){.name = text(state, FG_V8_NAME),
 							   .file = text(state, FG_V8_FILE_NAME),
 							   .line = found->line});
@@ -172,7 +166,7 @@ static void use_event(trace *state, const fg_v8_event *found)
 	else if (FG_JSON_IS(phase, "M") && FG_JSON_IS(name, "process_name"))
 		name_thread(state, FG_STR(""));
 	else if (FG_JSON_IS(phase, "M") && FG_JSON_IS(name, "trace_buffer_overflowed"))
-		state->builder.profile->measures[0].cut = true;
+		state->builder->profile->measures[0].cut = true;
 }
 
 static void read_events(trace *state, bool may_stay_open)
@@ -218,21 +212,20 @@ static uint32_t add_root(trace *state, uint32_t parent, fg_str key, fg_str id, f
 	const uint32_t thread = fg_strings_find(&state->thread_keys, key);
 	const uint32_t name = thread == FG_NONE ? FG_NONE : state->threads[thread].name;
 
-	state->key.len = 0;
-	fg_buffer_add(&state->key, name == FG_NONE ? unnamed : state->names.items[name]);
+	fg_buffer_set(&state->key, name == FG_NONE ? unnamed : state->names.items[name]);
 	fg_buffer_add_char(&state->key, '-');
 	fg_buffer_add(&state->key, id);
 	if (state->key.failed)
 		return FG_NONE;
-	return fg_profile_child(state->builder.profile, parent,
-				fg_expansion_frame(&state->samples.calls.expansion, &state->builder,
+	return fg_profile_child(state->builder->profile, parent,
+				fg_expansion_frame(&state->samples.calls.expansion, state->builder,
 						   &(fg_place){.name = fg_buffer_str(&state->key),
 							       .kind = FG_KIND_THREAD}));
 }
 
 static fg_status add_roots(trace *state, fg_error *error)
 {
-	const fg_read_options *options = state->builder.reading->options;
+	const fg_read_options *options = state->builder->reading->options;
 
 	for (size_t i = 0; (options->pid || options->tid) && i < state->thread_keys.count; i++) {
 		const fg_str key = state->thread_keys.items[i];
@@ -257,7 +250,7 @@ static fg_status add_roots(trace *state, fg_error *error)
 static void note_left_out(const trace *state, uint64_t count, const char *kind, const char *reason)
 {
 	if (count > 0)
-		fg_note(state->builder.reading->notes, "left out %" PRIu64 " %sevent%s: %s", count,
+		fg_note(state->builder->reading->notes, "left out %" PRIu64 " %sevent%s: %s", count,
 			kind, fg_plural(count), reason);
 }
 
@@ -272,7 +265,7 @@ static fg_status build(trace *state, fg_error *error)
 		metrics[count++] =
 			(fg_metric){.name = FG_STR("events"), .unit = FG_STR("microseconds")};
 	if (status == FG_OK && count > 0)
-		status = fg_reading_choose_metric(state->builder.reading, metrics, count, 0,
+		status = fg_reading_choose_metric(state->builder->reading, metrics, count, 0,
 						  &chosen, error);
 	if (status != FG_OK)
 		return status;
@@ -283,21 +276,19 @@ static fg_status build(trace *state, fg_error *error)
 	note_left_out(state, state->backward_events, "", "the duration is negative");
 	if (count == 0)
 		return FG_OK;
-	return fg_v8_slices_build(&state->slices, &state->builder, state->threads,
+	return fg_v8_slices_build(&state->slices, state->builder, state->threads,
 				  state->thread_keys.count, error);
 }
 
-static fg_status read_trace(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_trace(fg_builder *builder, fg_error *error)
 {
-	trace state = {.slices = FG_V8_NO_SLICES};
-	fg_status status = fg_builder_start(&state.builder, reading, profile, error);
+	trace state = {.builder = builder, .slices = FG_V8_NO_SLICES};
 
-	fg_v8_samples_start(&state.samples, &state.json, &state.builder);
-	if (status == FG_OK) {
-		fg_json_open(&state.json, reading->input);
-		read_document(&state);
-		status = fg_json_finish(&state.json, reading, error);
-	}
+	fg_json_open(&state.json, builder->reading->input);
+	fg_v8_samples_start(&state.samples, &state.json, builder);
+	read_document(&state);
+	fg_status status = fg_json_finish(&state.json, builder->reading, error);
+
 	if (status == FG_OK)
 		status = fg_spool_status(&state.slices.marks, error);
 	if (status == FG_OK)
@@ -311,7 +302,6 @@ static fg_status read_trace(fg_reading *reading, fg_profile **profile, fg_error 
 	free(state.threads);
 	fg_v8_slices_free(&state.slices);
 	fg_v8_samples_free(&state.samples);
-	fg_builder_free(&state.builder);
 	return status;
 }
 
@@ -320,5 +310,5 @@ const fg_reader fg_reader_chrome_trace = {
 	.traits = FG_TAKES_IDS,
 	.description = "trace events (Chrome DevTools, clang -ftime-trace, Hermes, py-spy)",
 	.probe = probe,
-	.read = read_trace,
+	.build = read_trace,
 };

@@ -1,13 +1,12 @@
 /* V8's CPU profile, bare or as the `profile` of the inspector's reply. */
+#include "collapse/formats/json/values.h"
 #include "collapse/formats/table.h"
 #include "collapse/formats/v8/samples.h"
 
 static bool probe(fg_head head)
 {
-	return fg_json_head_has(head, "nodes.[].callFrame") ||
-	       fg_json_head_has(head, "timeDeltas") || fg_json_head_has(head, "head.hitCount") ||
-	       fg_json_head_has(head, "profile.nodes") ||
-	       fg_json_head_has(head, "profile.head.hitCount");
+	return fg_value_in_head(head, FG_LIST("nodes.[].callFrame", "timeDeltas", "head.hitCount",
+					      "profile.nodes", "profile.head.hitCount"));
 }
 
 static void read_document(fg_json *json, fg_v8_samples *samples)
@@ -26,28 +25,25 @@ static void read_document(fg_json *json, fg_v8_samples *samples)
 	fg_v8_samples_commit(samples, fg_v8_samples_track(samples, FG_STR(""), 0));
 }
 
-static fg_status read_cpuprofile(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_cpuprofile(fg_builder *builder, fg_error *error)
 {
 	fg_metric metrics[FG_V8_MOST_SAMPLE_METRICS];
+	fg_reading *reading = builder->reading;
 	fg_v8_samples samples;
-	fg_builder builder;
 	fg_json json;
-	size_t count = 0, chosen = 0;
-	fg_status status = fg_builder_start(&builder, reading, profile, error);
+	size_t chosen = 0;
 
-	fg_v8_samples_start(&samples, &json, &builder);
-	if (status == FG_OK) {
-		fg_json_open(&json, reading->input);
-		read_document(&json, &samples);
-		count = fg_v8_samples_close(&samples, metrics);
-		status = fg_json_finish(&json, reading, error);
-	}
+	fg_json_open(&json, reading->input);
+	fg_v8_samples_start(&samples, &json, builder);
+	read_document(&json, &samples);
+	const size_t count = fg_v8_samples_close(&samples, metrics);
+	fg_status status = fg_json_finish(&json, reading, error);
+
 	if (status == FG_OK && count > 0)
 		status = fg_reading_choose_metric(reading, metrics, count, 0, &chosen, error);
 	if (status == FG_OK && count > 0)
 		status = fg_v8_samples_build(&samples, &metrics[chosen], error);
 	fg_v8_samples_free(&samples);
-	fg_builder_free(&builder);
 	return status;
 }
 
@@ -55,5 +51,5 @@ const fg_reader fg_reader_cpuprofile = {
 	.name = "cpuprofile",
 	.description = "a V8 CPU profile (node --cpu-prof, Chrome, Deno)",
 	.probe = probe,
-	.read = read_cpuprofile,
+	.build = read_cpuprofile,
 };

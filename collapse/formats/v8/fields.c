@@ -32,8 +32,3 @@ void fg_v8_read_text(fg_json *json, fg_buffer *text)
 		fg_buffer_add(text, fg_json_string(json));
 	fg_json_check_memory(json, !text->failed);
 }
-
-bool fg_v8_enter_object(fg_json *json)
-{
-	return fg_json_peek(json) == FG_JSON_OBJECT && fg_json_object(json);
-}

@@ -14,9 +14,6 @@ int64_t fg_v8_read_time(fg_json *json);
 /* Takes a string or a number into `text`. A value of another type leaves it empty. */
 void fg_v8_read_text(fg_json *json, fg_buffer *text);
 
-/* Enters the next value if it is an object, for fields that anyone may fill with anything. */
-bool fg_v8_enter_object(fg_json *json);
-
 static inline fg_weight fg_v8_microseconds(uint64_t nanoseconds)
 {
 	return (fg_weight){nanoseconds / 1000, nanoseconds % 1000 * (FG_WEIGHT_ONE / 1000)};

@@ -44,13 +44,11 @@ void fg_v8_samples_free(fg_v8_samples *samples)
 
 uint32_t fg_v8_samples_track(fg_v8_samples *samples, fg_str key, uint32_t thread)
 {
-	const size_t known = samples->track_keys.count;
-	uint32_t track = FG_NONE;
+	const uint32_t track =
+		FG_INTERN_WITH(&samples->track_keys, key, samples->tracks, samples->track_capacity,
+			       (fg_v8_track){.thread = thread, .base = FG_ROOT});
 
-	if (FG_RESERVE(samples->tracks, samples->track_capacity, known + 1))
-		track = fg_strings_intern(&samples->track_keys, key);
-	if (fg_json_check_memory(samples->calls.json, track != FG_NONE) && track == known)
-		samples->tracks[track] = (fg_v8_track){.thread = thread, .base = FG_ROOT};
+	fg_json_check_memory(samples->calls.json, track != FG_NONE);
 	return track;
 }
 

@@ -32,20 +32,19 @@ typedef struct sweep {
 	uint64_t unbegun, unended, overlapping;
 } sweep;
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int by_time(const void *left, const void *right)
 {
 	const fg_v8_slice *a = left, *b = right;
 
-	return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->order, b->order);
+	return a->start != b->start ? FG_COMPARE(a->start, b->start)
+				    : FG_COMPARE(a->order, b->order);
 }
 
 static int by_extent(const fg_v8_slice *a, const fg_v8_slice *b)
 {
 	if (a->start != b->start)
-		return COMPARE(a->start, b->start);
-	return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE(a->phase, b->phase);
+		return FG_COMPARE(a->start, b->start);
+	return a->end != b->end ? FG_COMPARE(b->end, a->end) : FG_COMPARE(a->phase, b->phase);
 }
 
 static int earlier_outside(const void *left, const void *right)
@@ -92,10 +91,7 @@ void fg_v8_slices_add(fg_v8_slices *slices, fg_v8_slice slice)
 
 static bool push(lane *on, open_slice slice)
 {
-	if (!FG_RESERVE(on->stack, on->capacity, on->depth + 1))
-		return false;
-	on->stack[on->depth++] = slice;
-	return true;
+	return FG_APPEND(on->stack, on->depth, on->capacity, slice);
 }
 
 /* Gives an open event the end that it has if its own never comes. */

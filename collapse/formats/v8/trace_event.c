@@ -10,7 +10,7 @@ static void read_data(fg_v8_samples *samples)
 	while (fg_json_next_key(json, &key)) {
 		if (FG_JSON_IS(key, "timeDeltas"))
 			fg_v8_samples_read_field(samples, key);
-		else if (FG_JSON_IS(key, "cpuProfile") && fg_v8_enter_object(json))
+		else if (FG_JSON_IS(key, "cpuProfile") && fg_json_if_object(json))
 			while (fg_json_next_key(json, &key))
 				fg_v8_samples_read_field(samples, key);
 	}
@@ -32,7 +32,7 @@ static void read_arguments(fg_v8_event *event, fg_v8_samples *samples)
 			event->line = line > 0 && line < UINT32_MAX ? (uint64_t)line : 0;
 		} else if (FG_JSON_IS(key, "avg ms")) {
 			event->has_average = true;
-		} else if (FG_JSON_IS(key, "data") && fg_v8_enter_object(json)) {
+		} else if (FG_JSON_IS(key, "data") && fg_json_if_object(json)) {
 			event->has_data = true;
 			read_data(samples);
 		}
@@ -69,9 +69,9 @@ void fg_v8_event_read(fg_v8_event *event, fg_v8_samples *samples)
 			event->duration = fg_v8_read_time(json);
 			event->has_thread_duration = true;
 		} else if (FG_JSON_IS(key, "sf")) {
-			event->frame_id = fg_v8_calls_read_frame_id(&samples->calls);
+			event->frame_id = fg_v8_calls_read_text(&samples->calls);
 			event->has_frame_id = true;
-		} else if (FG_JSON_IS(key, "args") && fg_v8_enter_object(json)) {
+		} else if (FG_JSON_IS(key, "args") && fg_json_if_object(json)) {
 			read_arguments(event, samples);
 		}
 	}

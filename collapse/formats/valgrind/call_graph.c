@@ -41,24 +41,19 @@ typedef struct unfolding {
 	size_t path_count;
 } unfolding;
 
-static int compare(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int by_ends(const void *left, const void *right)
 {
 	const fg_graph_call *a = left, *b = right;
 
-	return a->caller != b->caller ? compare(a->caller, b->caller)
-				      : compare(a->callee, b->callee);
+	return a->caller != b->caller ? FG_COMPARE(a->caller, b->caller)
+				      : FG_COMPARE(a->callee, b->callee);
 }
 
 static int by_caller_then_cost(const void *left, const void *right)
 {
 	const fg_graph_call *a = left, *b = right;
 
-	return a->caller == b->caller && a->cost != b->cost ? compare(b->cost, a->cost)
+	return a->caller == b->caller && a->cost != b->cost ? FG_COMPARE(b->cost, a->cost)
 							    : by_ends(a, b);
 }
 
@@ -66,7 +61,8 @@ static int heaviest_first(const void *left, const void *right)
 {
 	const path *a = left, *b = right;
 
-	return a->weight != b->weight ? compare(b->weight, a->weight) : compare(a->node, b->node);
+	return a->weight != b->weight ? FG_COMPARE(b->weight, a->weight)
+				      : FG_COMPARE(a->node, b->node);
 }
 
 /* Takes `part` of `*whole` off `*amount`. The last part gets all that is left, so none is lost. */
@@ -179,9 +175,9 @@ static bool add_path(unfolding *u, uint32_t parent, uint32_t function, uint64_t 
 	const uint32_t node =
 		fg_profile_child(u->builder->profile, parent, u->graph->functions[function].frame);
 
-	if (node == FG_NONE || !FG_RESERVE(v->paths, v->path_capacity, v->path_count + 1))
+	if (node == FG_NONE ||
+	    !FG_APPEND(v->paths, v->path_count, v->path_capacity, (path){node, weight}))
 		return false;
-	v->paths[v->path_count++] = (path){node, weight};
 	u->path_count++;
 	return true;
 }

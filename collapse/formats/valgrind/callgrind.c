@@ -34,7 +34,7 @@ static const struct {
 };
 
 typedef struct parser {
-	fg_builder builder;
+	fg_builder *builder;
 	fg_callgrind_names names;
 
 	fg_strings event_names; /* Numbered as `events`. */
@@ -89,7 +89,7 @@ static fg_str unit_of(const parser *p, fg_str event)
 
 static fg_status read_events(parser *p, fg_str words, fg_error *error)
 {
-	const char *wanted = p->builder.reading->options->metric;
+	const char *wanted = p->builder->reading->options->metric;
 
 	for (p->column_count = 0; words.len > 0;) {
 		const fg_str word = fg_scan_take_word(&words);
@@ -167,10 +167,9 @@ static fg_status add_call(parser *p, uint32_t callee, uint64_t cost, fg_error *e
 {
 	fg_call_graph *graph = &p->names.graph;
 
-	if (callee == FG_NONE ||
-	    !FG_RESERVE(graph->calls, graph->call_capacity, graph->call_count + 1))
+	if (callee == FG_NONE || !FG_APPEND(graph->calls, graph->call_count, graph->call_capacity,
+					    (fg_graph_call){p->function, callee, cost}))
 		return fg_fail_memory(error);
-	graph->calls[graph->call_count++] = (fg_graph_call){p->function, callee, cost};
 	return FG_OK;
 }
 
@@ -188,17 +187,17 @@ static fg_status read_costs(parser *p, fg_str line, fg_error *error)
 	}
 	if (p->column_count == 0 || !take_positions(p, &words) ||
 	    !parse_costs(p, words, costs, &cost)) {
-		fg_reading_skip(p->builder.reading, line, "expected a position and whole costs");
+		fg_reading_skip(p->builder->reading, line, "expected a position and whole costs");
 		return FG_OK;
 	}
 	if (p->function == FG_NONE)
-		p->function = fg_callgrind_function(&p->names, &p->builder, p->current, true);
+		p->function = fg_callgrind_function(&p->names, p->builder, p->current, true);
 	if (p->function == FG_NONE)
 		return fg_fail_memory(error);
 	if (is_call) {
 		site.object = site.object ? site.object : p->current.object;
 		site.file = site.file ? site.file : p->file;
-		return add_call(p, fg_callgrind_function(&p->names, &p->builder, site, false), cost,
+		return add_call(p, fg_callgrind_function(&p->names, p->builder, site, false), cost,
 				error);
 	}
 	for (size_t i = 0; i < p->column_count; i++)
@@ -207,9 +206,9 @@ static fg_status read_costs(parser *p, fg_str line, fg_error *error)
 	uint32_t owner = p->function;
 
 	/* A line is a leaf under its function. */
-	if (p->builder.reading->options->lines && p->line > 0 && cost > 0) {
+	if (p->builder->reading->options->lines && p->line > 0 && cost > 0) {
 		site = (fg_callgrind_site){p->current.object, p->file, p->current.name, p->line};
-		owner = fg_callgrind_function(&p->names, &p->builder, site, true);
+		owner = fg_callgrind_function(&p->names, p->builder, site, true);
 		if (add_call(p, owner, cost, error) != FG_OK)
 			return FG_NO_MEMORY;
 	}
@@ -237,7 +236,7 @@ static void read_header(parser *p, fg_str line)
 		p->has_totals = true;
 		p->awaits_totals = false;
 	} else if (!fg_scan_starts_with_any(line, ignored)) {
-		fg_reading_skip(p->builder.reading, line, "it is no part of the callgrind format");
+		fg_reading_skip(p->builder->reading, line, "it is no part of the callgrind format");
 	}
 }
 
@@ -282,7 +281,7 @@ static fg_status read_line(parser *p, fg_str line, fg_error *error)
 
 static fg_status finish(parser *p, fg_error *error)
 {
-	fg_reading *reading = p->builder.reading;
+	fg_reading *reading = p->builder->reading;
 	size_t chosen;
 
 	if (p->event_names.count == 0)
@@ -299,24 +298,23 @@ static fg_status finish(parser *p, fg_error *error)
 		fg_note(reading->notes,
 			"the costs add up to %" PRIu64 ", but totals: says %" PRIu64,
 			event->total.whole, p->stated);
-	p->builder.profile->measures[0].cut = p->has_totals && p->stated > event->total.whole;
+	p->builder->profile->measures[0].cut = p->has_totals && p->stated > event->total.whole;
 	if (p->has_calls)
 		fg_note(reading->notes,
 			"stacks are inferred from calls between pairs of functions; "
 			"each function's own cost is exact");
-	fg_builder_measure(&p->builder, event->name, event->unit, true);
+	fg_builder_measure(p->builder, event->name, event->unit, true);
 	if (!fg_callgrind_resolve_calls(&p->names))
 		return fg_fail_memory(error);
-	return fg_call_graph_unfold(&p->names.graph, &p->builder, error);
+	return fg_call_graph_unfold(&p->names.graph, p->builder, error);
 }
 
-static fg_status read_callgrind(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_callgrind(fg_builder *builder, fg_error *error)
 {
-	parser p = {.names.expansion.reading = reading,
-		    .position_count = 1,
-		    .chosen = FG_NONE,
-		    .function = FG_NONE};
-	fg_status status = fg_builder_start(&p.builder, reading, profile, error);
+	fg_reading *reading = builder->reading;
+	parser p = {builder, .names.expansion.reading = reading, .position_count = 1,
+		    .chosen = FG_NONE, .function = FG_NONE};
+	fg_status status = FG_OK;
 	fg_input *input = reading->input;
 	fg_str line;
 
@@ -327,15 +325,12 @@ static fg_status read_callgrind(fg_reading *reading, fg_profile **profile, fg_er
 		    !fg_str_has_at(line, 0, "totals:") && !fg_str_has_at(line, 0, "summary:"))
 			fg_reading_cut(reading, "in the middle of a line");
 		else if (line.len > 0)
-			status = read_line(&p, line, error);
-		if (status != FG_OK)
-			status = fg_input_locate(input, status, error);
+			status = fg_input_locate(input, read_line(&p, line, error), error);
 	}
 	if (status == FG_OK)
 		status = finish(&p, error);
 	fg_strings_free(&p.event_names);
 	fg_callgrind_names_free(&p.names);
-	fg_builder_free(&p.builder);
 	return status;
 }
 
@@ -344,5 +339,5 @@ const fg_reader fg_reader_callgrind = {
 	.traits = FG_SUMMED,
 	.description = "a call graph from Callgrind, Cachegrind or Xdebug",
 	.probe = probe_callgrind,
-	.read = read_callgrind,
+	.build = read_callgrind,
 };

@@ -39,7 +39,7 @@ typedef struct snapshot {
 } snapshot;
 
 typedef struct heap {
-	fg_builder builder;
+	fg_builder *builder;
 	fg_strings texts;
 	entry *entries;
 	snapshot *snapshots, current; /* Only those with a tree are listed. */
@@ -119,7 +119,7 @@ static bool take_value(fg_str line, const char *key, uint64_t *value)
 
 static fg_status read_line(heap *h, fg_str line, fg_error *error)
 {
-	fg_reading *reading = h->builder.reading;
+	fg_reading *reading = h->builder->reading;
 	snapshot *s = &h->current;
 	fg_str rest = line;
 	entry e = {0};
@@ -182,30 +182,18 @@ static fg_place place_of(fg_str text)
 
 static bool lacks_callers(const heap *h, const entry *e, fg_str name)
 {
-	static const char *const starts[] = {"main",   "(below main)", "clone",
-					     "clone3", "_start",       "[below threshold]"};
+	static const char *const starts[] = {"main",   "(below main)",	    "clone", "clone3",
+					     "_start", "[below threshold]", NULL};
 
-	for (size_t i = 0; e->ends && i < FG_COUNT_OF(starts); i++)
-		if (fg_str_equal(name, fg_str_of(starts[i])))
-			return false;
+	if (e->ends && fg_scan_is_any(name, starts))
+		return false;
 	return e->unread > 0 || (e->ends && e->depth >= h->depth_limit);
-}
-
-static void push_name(fg_builder *builder, fg_str name)
-{
-	fg_builder_push(builder, fg_builder_frame(builder, &(fg_place){.name = name}));
-}
-
-static fg_status add_pushed(fg_builder *builder, uint64_t bytes, fg_error *error)
-{
-	return fg_builder_add(builder, fg_builder_end_stack(builder, FG_ROOT, FG_ROOT_FIRST),
-			      fg_weight_of(bytes), FG_UNTIMED, error);
 }
 
 static fg_status add_snapshot(heap *h, const snapshot *s, bool with_extras, fg_error *error)
 {
 	const uint64_t extras[] = {s->admin, s->stacks};
-	fg_builder *builder = &h->builder;
+	fg_builder *builder = h->builder;
 	fg_status status = FG_OK;
 
 	fg_builder_measure(builder, FG_STR("heap"), FG_STR("bytes"), true);
@@ -217,10 +205,10 @@ static fg_status add_snapshot(heap *h, const snapshot *s, bool with_extras, fg_e
 		if (h->entries[i].self == 0)
 			continue;
 		if (lacks_callers(h, &h->entries[i], place.name))
-			push_name(builder, FG_STR(FG_TRUNCATED));
+			fg_builder_push(builder, fg_builder_named(builder, FG_TRUNCATED));
 		for (const entry *e = &h->entries[i]; e->depth > 0; e = &h->entries[e->parent])
 			fg_builder_push(builder, e->frame);
-		status = add_pushed(builder, h->entries[i].self, error);
+		status = fg_builder_add_stack(builder, FG_ROOT_FIRST, h->entries[i].self, error);
 	}
 	for (size_t i = 0; status == FG_OK && i < FG_COUNT_OF(extras); i++) {
 		if (!with_extras) {
@@ -229,8 +217,9 @@ static fg_status add_snapshot(heap *h, const snapshot *s, bool with_extras, fg_e
 						 i ? "the stacks" : "the allocator's overhead",
 						 "--metric peak-total has the peak's");
 		} else if (extras[i] > 0) {
-			push_name(builder, i ? FG_STR("[stacks]") : FG_STR("[heap admin]"));
-			status = add_pushed(builder, extras[i], error);
+			fg_builder_push(builder,
+					fg_builder_named(builder, i ? "[stacks]" : "[heap admin]"));
+			status = fg_builder_add_stack(builder, FG_ROOT_FIRST, extras[i], error);
 		}
 	}
 	return status;
@@ -244,7 +233,7 @@ static fg_metric metric_of(const char *name, uint64_t bytes)
 static fg_status choose_snapshot(heap *h, fg_error *error)
 {
 	const size_t count = FIRST_SNAPSHOT + h->snapshot_count;
-	fg_reading *reading = h->builder.reading;
+	fg_reading *reading = h->builder->reading;
 	const snapshot *peak = h->snapshots;
 	size_t chosen;
 
@@ -286,21 +275,20 @@ static fg_status choose_snapshot(heap *h, fg_error *error)
 			    chosen == PEAK_TOTAL, error);
 }
 
-static fg_status read_massif(fg_reading *reading, fg_profile **profile, fg_error *error)
+static fg_status read_massif(fg_builder *builder, fg_error *error)
 {
-	heap h = {.depth_limit = USUAL_DEPTH};
-	fg_status status = fg_builder_start(&h.builder, reading, profile, error);
+	fg_reading *reading = builder->reading;
+	heap h = {builder, .depth_limit = USUAL_DEPTH};
+	fg_status status = FG_OK;
 	fg_str line;
 
 	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
 		line = fg_str_trim(line);
 		if (reading->input->unterminated && line.len > 0 &&
-		    !fg_str_ends_with(line, FG_STR(")")) &&
-		    !fg_str_ends_with(line, FG_STR("???")) &&
-		    !fg_str_ends_with(line, FG_STR("=empty")))
+		    !fg_scan_matches_any(line, fg_str_ends_with, FG_LIST(")", "???", "=empty")))
 			fg_reading_cut(reading, "in the middle of a line");
-		else if ((status = read_line(&h, line, error)) != FG_OK)
-			status = fg_input_locate(reading->input, status, error);
+		else
+			status = fg_input_locate(reading->input, read_line(&h, line, error), error);
 	}
 	if (h.in_tree)
 		fg_reading_cut(reading, "in the middle of a tree");
@@ -309,7 +297,6 @@ static fg_status read_massif(fg_reading *reading, fg_profile **profile, fg_error
 	free(h.entries);
 	free(h.snapshots);
 	fg_strings_free(&h.texts);
-	fg_builder_free(&h.builder);
 	return status;
 }
 
@@ -318,5 +305,5 @@ const fg_reader fg_reader_massif = {
 	.traits = FG_SUMMED,
 	.description = "heap snapshots from Valgrind's Massif",
 	.probe = probe_massif,
-	.read = read_massif,
+	.build = read_massif,
 };
