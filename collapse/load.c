@@ -204,7 +204,7 @@ fg_status fg_load_check_pipes(const fg_text_list *inputs, const char *output, co
 	fg_status status = FG_OK;
 
 	if (any_is_pipe(inputs->items, inputs->count))
-		status = fg_file_identify(output, FG_SIGNATURES(NULL), &kind, error);
+		status = fg_file_identify(output, FG_LIST(NULL), &kind, error);
 	if (kind == FG_FILE_VACANT || status != FG_OK ||
 	    (status = fg_input_open(&file, output, error)) != FG_OK)
 		return status;

@@ -18,12 +18,7 @@ static fg_status set_format(void *field, const char *text, fg_error *error)
 	return fg_reader_named(text, &reader, error);
 }
 
-static fg_status set_counts(void *field, const char *text, fg_error *error)
-{
-	static const char *const choices[] = {"auto", "1", "2", NULL};
-
-	return fg_value_choose(text, choices, field, error);
-}
+FG_CHOICE_SETTER(set_counts, "auto", "1", "2")
 
 static fg_status set_limit(void *field, const char *text, fg_error *error)
 {

@@ -7,9 +7,9 @@
 
 static fg_status set_format(void *field, const char *text, fg_error *error)
 {
-	static const char *const names[] = {"folded", "pprof", "speedscope", NULL};
 	int chosen;
-	const fg_status status = fg_value_choose(text, names, &chosen, error);
+	const fg_status status =
+		fg_value_choose(text, FG_LIST("folded", "pprof", "speedscope"), &chosen, error);
 
 	if (status == FG_OK)
 		*(fg_write_format *)field = (fg_write_format)(FG_WRITE_FOLDED + chosen);

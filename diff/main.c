@@ -129,7 +129,7 @@ static fg_status check_output(job *j, fg_diff_format format, fg_error *error)
 
 	if (status == FG_OK && j->diff.run)
 		status = fg_overwrite_check_command(output, j->arguments.operands,
-						    FG_SIGNATURES(signature_of(format)), error);
+						    FG_LIST(signature_of(format)), error);
 	else if (status == FG_OK && j->arguments.operand_count > 0)
 		status = fg_load_list_inputs(&j->arguments, &j->inputs, error);
 	for (int side = 0; side < 2; side++)
@@ -140,8 +140,8 @@ static fg_status check_output(job *j, fg_diff_format format, fg_error *error)
 		status = fg_overwrite_check(output, j->inputs.items, j->inputs.count, error);
 	/* Folded text with one count a line is not from an earlier comparison. */
 	if (status == FG_OK && format == FG_DIFF_FOLDED)
-		status = fg_file_identify(output, FG_SIGNATURES(fg_diff_signatures[format]), &kind,
-					  error);
+		status =
+			fg_file_identify(output, FG_LIST(fg_diff_signatures[format]), &kind, error);
 	if (status != FG_OK)
 		return status;
 	return fg_load_check_pipes(&j->inputs, output, kind == FG_FILE_MATCHING ? "folded" : NULL,
@@ -266,7 +266,7 @@ static fg_status compare(job *j, fg_error *error)
 	if (status == FG_OK && j->diff.run)
 		status =
 			fg_overwrite_watch_start(&watch, j->arguments.output, j->arguments.operands,
-						 FG_SIGNATURES(signature_of(format)), error);
+						 FG_LIST(signature_of(format)), error);
 	if (status == FG_OK)
 		status = gather_runs(j, error);
 	if (fg_overwrite_watch_end(&watch, error) != FG_OK)

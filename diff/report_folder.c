@@ -131,10 +131,9 @@ static fg_status identify(const char *folder, size_t file, const char *suffix,
 	/* The counts of a very deep stack lie beyond the start of the file. */
 	const char *deep_stack = files[file].format == FG_DIFF_FOLDED ? "*;*;*;*;*" : NULL;
 
-	return status == FG_OK
-		       ? fg_file_identify(path, FG_SIGNATURES(signature_of(file), deep_stack), kind,
-					  error)
-		       : status;
+	return status == FG_OK ? fg_file_identify(path, FG_LIST(signature_of(file), deep_stack),
+						  kind, error)
+			       : status;
 }
 
 /* A file is from a report if it starts as ours does, and stands beside our index or style sheet.

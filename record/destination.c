@@ -25,7 +25,7 @@ static fg_status check_file(const char *path, char *const *command, fg_error *er
 static fg_status check_partial(const char *path, char *const *command, fg_error *error)
 {
 	fg_file_kind kind;
-	const fg_status status = fg_file_identify(path, FG_SIGNATURES(RECORDING), &kind, error);
+	const fg_status status = fg_file_identify(path, FG_LIST(RECORDING), &kind, error);
 
 	if (status == FG_OK && (kind == FG_FILE_FOREIGN || fg_command_mentions(command, path)))
 		return fg_fail(

@@ -34,8 +34,8 @@ static fg_status add(reader *r, fg_str name, fg_str value, fg_error *error)
 {
 	fg_attributes *all = r->attributes;
 
-	if (fg_str_starts_with(name, FG_STR("xlink:")))
-		name = fg_str_slice(name, 6, name.len);
+	if (fg_str_has_at(name, 0, "xlink:"))
+		name = fg_str_from(name, strlen("xlink:"));
 	if (!is_attribute_name(name))
 		return fg_fail(error, FG_BAD_INPUT, "\"%.*s\" cannot name an attribute",
 			       (int)name.len, name.data);
@@ -116,19 +116,12 @@ size_t fg_attributes_find(const fg_attributes *attributes, fg_str function,
 			  const fg_attribute **first)
 {
 	const uint32_t wanted = fg_strings_find(&attributes->strings, function);
-	size_t low = 0, high = attributes->count, count = 0;
+	size_t low, count = 0;
 
 	*first = NULL;
 	if (wanted == FG_NONE)
 		return 0;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (attributes->items[middle].function < wanted)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	FG_BISECT(low, attributes->count, attributes->items[low].function < wanted);
 	while (low + count < attributes->count && attributes->items[low + count].function == wanted)
 		count++;
 	if (count > 0)

@@ -5,13 +5,12 @@
 #include "lib/io/output.h"
 #include "render/scene.h"
 
-fg_status fg_svg_write(const fg_scene *scene, fg_output *output, fg_error *error);
 fg_status fg_png_write(const fg_scene *scene, fg_output *output, const fg_notes *notes,
 		       fg_error *error);
 fg_status fg_html_write(const fg_scene *scene, fg_output *output, fg_error *error);
 
-/* The still <svg> element with its data, for a page that brings its own styles and script. */
-fg_status fg_svg_write_for_page(const fg_scene *scene, fg_output *output, fg_error *error);
+/* Without the viewer, it is the still picture and its data, with no styles and no script. */
+fg_status fg_svg_write(const fg_scene *scene, bool with_viewer, fg_output *output, fg_error *error);
 
 /* The style rules that turn a still picture dark for readers who prefer that. */
 void fg_svg_write_dark_rules(fg_buffer *out);

@@ -14,8 +14,7 @@ static bool parse_hex(fg_str digits, fg_colour *colour)
 
 		if (!fg_is_hex_digit(c))
 			return false;
-		*colour = *colour << 4 |
-			  (fg_colour)(fg_is_digit(c) ? c - '0' : (c | 0x20) - 'a' + 10);
+		*colour = *colour << 4 | fg_hex_digit_value(c);
 	}
 	return true;
 }

@@ -43,7 +43,7 @@ fg_status fg_html_write(const fg_scene *scene, fg_output *output, fg_error *erro
 	add_head(out, figure);
 	fg_buffer_add_text(out, "<body>\n");
 
-	fg_status status = fg_svg_write_for_page(scene, output, error);
+	fg_status status = fg_svg_write(scene, false, output, error);
 
 	fg_buffer_add_text(out, "<div class=\"fg-listing\">\n");
 	if (status == FG_OK)

@@ -37,11 +37,8 @@ static bool add_place(fg_layout *layout, const fg_figure *figure, fg_place place
 			return true;
 		place.width = NARROWEST_TRACE;
 	}
-	if (!FG_RESERVE(layout->places, layout->capacity, layout->count + 1))
-		return false;
-	layout->places[layout->count++] = place;
 	layout->has_traces |= place.is_trace;
-	return true;
+	return FG_APPEND(layout->places, layout->count, layout->capacity, place);
 }
 
 static bool continues_trace(const fg_tree *tree, const fg_place *trace, const fg_place *next)

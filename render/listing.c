@@ -45,8 +45,7 @@ static bool assign_rows(tally *t, const fg_profile *profile, int group)
 		const fg_frame_text text = fg_profile_frame_text(profile, frame);
 		const fg_listing_row row = describe(&text, group);
 
-		key.len = 0;
-		fg_buffer_add(&key, row.name);
+		fg_buffer_set(&key, row.name);
 		fg_buffer_add_char(&key, '\n');
 		fg_buffer_add(&key, row.module);
 		t->row_of[frame] = fg_strings_intern(&keys, fg_buffer_str(&key));

@@ -15,10 +15,7 @@ typedef struct settings {
 	fg_text_list inputs;
 } settings;
 
-static fg_status set_format(void *field, const char *text, fg_error *error)
-{
-	return fg_value_choose(text, (const char *[]){FG_FORMAT_NAMES, NULL}, field, error);
-}
+FG_CHOICE_SETTER(set_format, FG_FORMAT_NAMES)
 
 static const fg_option output_table[] = {
 	{"format", 0, "FORMAT", set_format, offsetof(settings, format),

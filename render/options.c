@@ -37,33 +37,16 @@ fg_status fg_render_options_list_inputs(const fg_render_options *options, fg_tex
 		       : status;
 }
 
-static fg_status set_theme(void *field, const char *text, fg_error *error)
-{
-	return fg_value_choose(text, (const char *[]){"auto", "light", "dark", NULL}, field, error);
-}
-
-static fg_status set_sort(void *field, const char *text, fg_error *error)
-{
-	return fg_value_choose(text, (const char *[]){"name", "weight", NULL}, field, error);
-}
-
-static fg_status set_view(void *field, const char *text, fg_error *error)
-{
-	return fg_value_choose(text, (const char *[]){FG_VIEW_NAMES, NULL}, field, error);
-}
+FG_CHOICE_SETTER(set_theme, "auto", "light", "dark")
+FG_CHOICE_SETTER(set_sort, "name", "weight")
+FG_CHOICE_SETTER(set_view, FG_VIEW_NAMES)
+FG_CHOICE_SETTER(set_group, "function", "module", "thread")
 
 static fg_status set_truncate(void *field, const char *text, fg_error *error)
 {
 	static const char *const ends[] = {"auto", "left", "right", "middle", NULL};
 
 	return fg_value_choose(text ? text : "right", ends, field, error);
-}
-
-static fg_status set_group(void *field, const char *text, fg_error *error)
-{
-	static const char *const groups[] = {"function", "module", "thread", NULL};
-
-	return fg_value_choose(text, groups, field, error);
 }
 
 static fg_status set_palette(void *field, const char *text, fg_error *error)

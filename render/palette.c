@@ -1,6 +1,7 @@
 #include "render/palette.h"
 
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 #include "lib/cli/values.h"
 #include "lib/profile/names.h"
 
@@ -47,14 +48,6 @@ static size_t classify_kind(const fg_frame_text *frame)
 	return families[frame->kind];
 }
 
-static bool starts_with_any(fg_str name, const char *const *starts)
-{
-	for (; *starts; starts++)
-		if (fg_str_starts_with(name, fg_str_of(*starts)))
-			return true;
-	return false;
-}
-
 static size_t classify_java(const fg_frame_text *frame)
 {
 	static const char *const packages[] = {"java/", "javax/", "jdk/", "net/", "org/",
@@ -65,7 +58,8 @@ static size_t classify_java(const fg_frame_text *frame)
 		name = fg_str_slice(name, 1, name.len);
 	if (frame->kind == FG_KIND_INLINED)
 		return 1;
-	if (frame->kind == FG_KIND_JIT || starts_with_any(name, packages) || HAS(frame, ":::"))
+	if (frame->kind == FG_KIND_JIT || fg_scan_starts_with_any(name, packages) ||
+	    HAS(frame, ":::"))
 		return 0;
 	return HAS(frame, "::") ? 2 : frame->kind == FG_KIND_KERNEL ? 3 : 4;
 }
@@ -95,7 +89,7 @@ static size_t classify_python(const fg_frame_text *frame)
 	if (HAS(frame, "site-packages"))
 		return 1;
 	if (HAS(frame, "/python") || HAS(frame, "\\Python") ||
-	    starts_with_any(frame->name, built_in))
+	    fg_scan_starts_with_any(frame->name, built_in))
 		return 2;
 	return 0;
 }
@@ -108,7 +102,7 @@ static size_t classify_rust(const fg_frame_text *frame)
 
 	if (HAS(frame, "`"))
 		fg_str_next_field(&name, '`', &module);
-	return starts_with_any(name, standard) ? 1 : HAS(frame, "::") ? 0 : 2;
+	return fg_scan_starts_with_any(name, standard) ? 1 : HAS(frame, "::") ? 0 : 2;
 }
 
 static size_t classify_chain(const fg_frame_text *frame)

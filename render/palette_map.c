@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 #include "lib/io/output.h"
 #include "lib/io/small_file.h"
 
@@ -21,30 +22,23 @@ typedef struct palette_map {
 /* Gives a new name `colour`. NULL if memory ran out. */
 static const entry *find_or_add(palette_map *map, fg_str name, fg_colour colour)
 {
-	const size_t known = map->names.count;
-
-	if (!FG_RESERVE(map->entries, map->capacity, known + 1))
-		return NULL;
-	uint32_t number = fg_strings_intern(&map->names, name);
+	const uint32_t number = FG_INTERN_WITH(&map->names, name, map->entries, map->capacity,
+					       (entry){.colour = colour});
 
 	if (number == FG_NONE)
 		return NULL;
-	if (number == known)
-		map->entries[number] = (entry){map->names.items[number], colour};
+	map->entries[number].name = map->names.items[number];
 	return &map->entries[number];
 }
 
 static fg_status read_line(void *map, fg_str line, fg_error *error)
 {
-	size_t end = line.len;
 	fg_colour colour;
+	fg_str text;
 
-	while (end > 0 && !fg_str_ends_with(fg_str_slice(line, 0, end), FG_STR("->")))
-		end--;
-	if (end == 0 || !fg_colour_parse(fg_str_trim(fg_str_slice(line, end, line.len)), &colour))
+	if (!fg_scan_cut_last(&line, "->", &text) || !fg_colour_parse(fg_str_trim(text), &colour))
 		return fg_fail(error, FG_BAD_INPUT, "expected NAME->rgb(R,G,B)");
-	return find_or_add(map, fg_str_slice(line, 0, end - 2), colour) ? FG_OK
-									: fg_fail_memory(error);
+	return find_or_add(map, line, colour) ? FG_OK : fg_fail_memory(error);
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -86,8 +80,7 @@ fg_status fg_palette_map_apply(const char *path, const fg_profile *profile, cons
 
 		if (listed && !listed[frame])
 			continue;
-		name.len = 0;
-		fg_buffer_add(&name, text.name);
+		fg_buffer_set(&name, text.name);
 		fg_buffer_add(&name, fg_frame_suffix(&text));
 
 		const entry *kept = find_or_add(&map, fg_buffer_str(&name), colours[frame]);

@@ -11,10 +11,12 @@ static fg_status draw(const fg_figure *figure, fg_format format, fg_output *outp
 	fg_scene scene;
 	fg_status status = fg_scene_make(&scene, figure, error);
 
-	if (status == FG_OK)
-		status = format == FG_FORMAT_PNG    ? fg_png_write(&scene, output, notes, error)
-			 : format == FG_FORMAT_HTML ? fg_html_write(&scene, output, error)
-						    : fg_svg_write(&scene, output, error);
+	if (status == FG_OK && format == FG_FORMAT_PNG)
+		status = fg_png_write(&scene, output, notes, error);
+	else if (status == FG_OK && format == FG_FORMAT_HTML)
+		status = fg_html_write(&scene, output, error);
+	else if (status == FG_OK)
+		status = fg_svg_write(&scene, !figure->options->is_static, output, error);
 	fg_scene_free(&scene);
 	return status;
 }

@@ -27,18 +27,14 @@ static fg_str keep(fg_scene *scene, fg_str text)
 static void add_caption(fg_scene *scene, fg_caption caption)
 {
 	caption.text = keep(scene, caption.text);
-	if (FG_RESERVE(scene->captions, scene->caption_capacity, scene->caption_count + 1))
-		scene->captions[scene->caption_count++] = caption;
-	else
-		scene->failed = true;
+	scene->failed |=
+		!FG_APPEND(scene->captions, scene->caption_count, scene->caption_capacity, caption);
 }
 
 static void add_mark(fg_scene *scene, fg_rect rect, fg_colour colour)
 {
-	if (FG_RESERVE(scene->marks, scene->mark_capacity, scene->mark_count + 1))
-		scene->marks[scene->mark_count++] = (fg_mark){rect, colour};
-	else
-		scene->failed = true;
+	scene->failed |= !FG_APPEND(scene->marks, scene->mark_count, scene->mark_capacity,
+				    (fg_mark){rect, colour});
 }
 
 static double inner_width(const fg_scene *scene)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/base/array.h"
 #include "lib/base/median.h"
 #include "lib/profile/amount.h"
 
@@ -22,19 +23,16 @@ static int compare_slots(const void *left, const void *right)
 	const fg_sample *a = ((const fg_slot *)left)->sample, *b = ((const fg_slot *)right)->sample;
 
 	if (a->thread != b->thread)
-		return a->thread < b->thread ? -1 : 1;
-	if (a->time != b->time)
-		return a->time < b->time ? -1 : 1;
-	return (a > b) - (a < b);
+		return FG_COMPARE(a->thread, b->thread);
+	return a->time != b->time ? FG_COMPARE(a->time, b->time) : FG_COMPARE(a, b);
 }
 
 static int compare_runs(const void *left, const void *right)
 {
 	const fg_slot *a = ((const thread_run *)left)->first,
 		      *b = ((const thread_run *)right)->first;
-	int order = (a->start > b->start) - (a->start < b->start);
 
-	return order ? order : (a > b) - (a < b);
+	return a->start != b->start ? FG_COMPARE(a->start, b->start) : FG_COMPARE(a, b);
 }
 
 static bool has_times(const fg_timeline *timeline)

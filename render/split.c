@@ -124,8 +124,7 @@ static fg_status check_part(splitter *s, fg_error *error)
 
 		if (!path)
 			return fg_fail_memory(error);
-		status = fg_file_identify(path, FG_SIGNATURES(signatures[kind]), &found[kind],
-					  error);
+		status = fg_file_identify(path, FG_LIST(signatures[kind]), &found[kind], error);
 		has_graph |= kind != PPROF && found[kind] == FG_FILE_MATCHING;
 		if (status == FG_OK && (kind == PPROF || kind == s->format))
 			status =

@@ -249,8 +249,7 @@ void fg_svg_write_dark_rules(fg_buffer *out)
 			 fg_theme_dark.colours[FG_ROLE_PAPER]);
 }
 
-static fg_status write_picture(const fg_scene *scene, bool with_viewer, fg_output *output,
-			       fg_error *error)
+fg_status fg_svg_write(const fg_scene *scene, bool with_viewer, fg_output *output, fg_error *error)
 {
 	fg_buffer *out = &output->buffer;
 
@@ -276,14 +275,4 @@ static fg_status write_picture(const fg_scene *scene, bool with_viewer, fg_outpu
 		fg_buffer_printf(out, "<script><![CDATA[\n%s]]></script>\n", fg_asset_svg_script);
 	fg_buffer_add_text(out, "</svg>\n");
 	return FG_OK;
-}
-
-fg_status fg_svg_write(const fg_scene *scene, fg_output *output, fg_error *error)
-{
-	return write_picture(scene, !scene->figure->options->is_static, output, error);
-}
-
-fg_status fg_svg_write_for_page(const fg_scene *scene, fg_output *output, fg_error *error)
-{
-	return write_picture(scene, false, output, error);
 }

@@ -49,21 +49,22 @@ fg_status fg_transformer_new(const fg_transform_options *options, bool keep_orde
 	(*transformer)->keep_order = keep_order;
 	state->options = options;
 	state->found.skipped_after = calloc(options->skip_after.count + 1, sizeof(bool));
+	const struct {
+		fg_patterns *patterns;
+		const char *flag;
+		const fg_text_list *texts;
+	} flags[] = {
+		{&state->focus, "--focus", &options->focus},
+		{&state->ignore, "--ignore", &options->ignore},
+		{&state->root, "--root", &options->root},
+		{&state->hide, "--hide", &options->hide},
+		{&state->rename, "--rename", &options->rename},
+	};
 	fg_status status = state->found.skipped_after ? FG_OK : fg_fail_memory(error);
 
-	if (status == FG_OK)
-		status = fg_patterns_compile(&state->focus, "--focus", &options->focus, false,
-					     error);
-	if (status == FG_OK)
-		status = fg_patterns_compile(&state->ignore, "--ignore", &options->ignore, false,
-					     error);
-	if (status == FG_OK)
-		status = fg_patterns_compile(&state->root, "--root", &options->root, false, error);
-	if (status == FG_OK)
-		status = fg_patterns_compile(&state->hide, "--hide", &options->hide, false, error);
-	if (status == FG_OK)
-		status = fg_patterns_compile(&state->rename, "--rename", &options->rename, true,
-					     error);
+	for (size_t i = 0; i < FG_COUNT_OF(flags) && status == FG_OK; i++)
+		status = fg_patterns_compile(flags[i].patterns, flags[i].flag, flags[i].texts,
+					     flags[i].patterns == &state->rename, error);
 	return status;
 }
 

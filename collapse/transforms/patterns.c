@@ -78,10 +78,8 @@ void fg_patterns_free(fg_patterns *patterns)
 static uint32_t *find_answer(fg_patterns *patterns, fg_str name, bool *is_new)
 {
 	const size_t known = patterns->seen.count;
-
-	if (!FG_RESERVE(patterns->answers, patterns->answer_capacity, known + 1))
-		return NULL;
-	const uint32_t number = fg_strings_intern(&patterns->seen, name);
+	const uint32_t number = FG_INTERN_WITH(&patterns->seen, name, patterns->answers,
+					       patterns->answer_capacity, 0);
 
 	*is_new = number == known;
 	return number == FG_NONE ? NULL : &patterns->answers[number];
@@ -94,8 +92,6 @@ fg_status fg_patterns_match(fg_patterns *patterns, fg_str name, bool *found, fg_
 
 	if (!answer)
 		return fg_fail_memory(error);
-	if (is_new)
-		*answer = false;
 	for (size_t i = 0; is_new && i < patterns->count; i++) {
 		flag_pattern *item = &patterns->items[i];
 		const fg_status status = fg_pattern_search(item->code, name, &matches, error);

@@ -3,6 +3,7 @@
 
 #include "collapse/symbol_text.h"
 #include "collapse/transforms/steps.h"
+#include "lib/base/scan.h"
 #include "lib/profile/transform.h"
 
 typedef struct filter {
@@ -122,21 +123,10 @@ fg_status fg_step_skip_after(fg_step_state *state, const fg_profile *from, fg_pr
 }
 
 /* callgrind calls the deeper levels of a recursion f'2, f'3... */
-static fg_str without_level(fg_str name)
-{
-	size_t end = name.len;
-
-	while (end > 0 && fg_is_digit(name.data[end - 1]))
-		end--;
-	return end > 1 && end < name.len && name.data[end - 1] == '\''
-		       ? fg_str_slice(name, 0, end - 1)
-		       : name;
-}
-
 static bool read_alike(const fg_str *names, const fg_frame *a, const fg_frame *b)
 {
-	return (a->name == b->name ||
-		fg_str_equal(without_level(names[a->name]), without_level(names[b->name]))) &&
+	return (a->name == b->name || fg_str_equal(fg_scan_without_number(names[a->name], '\''),
+						   fg_scan_without_number(names[b->name], '\''))) &&
 	       a->suffixed == b->suffixed && (!a->suffixed || a->kind == b->kind);
 }
 

@@ -4,6 +4,7 @@
 
 #include "collapse/transforms/steps.h"
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 #include "lib/profile/transform.h"
 
 static const char *thread_shapes[] = {
@@ -22,15 +23,17 @@ static fg_str name_of(const fg_profile *profile, size_t node)
 /* No function calls these. */
 static bool is_entry(fg_str name)
 {
-	static const char *const entries[] = {
-		"_start",	"clone3",	 "__clone",	      "__clone3",
-		"__GI___clone", "__GI___clone3", "ret_from_fork_asm", "runtime.goexit.abi0",
-	};
+	static const char *const entries[] = {"_start",
+					      "clone3",
+					      "__clone",
+					      "__clone3",
+					      "__GI___clone",
+					      "__GI___clone3",
+					      "ret_from_fork_asm",
+					      "runtime.goexit.abi0",
+					      NULL};
 
-	for (size_t i = 0; i < FG_COUNT_OF(entries); i++)
-		if (fg_str_equal(name, fg_str_of(entries[i])))
-			return true;
-	return false;
+	return fg_scan_is_any(name, entries);
 }
 
 static void mark_above_entries(const fg_profile *from, uint8_t *fates)

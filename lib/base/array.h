@@ -22,6 +22,18 @@ void *fg_array_grow(void *items, size_t *capacity, size_t needed, size_t item_si
 	(FG_RESERVE(items, capacity, (count) + 1) &&                                               \
 	 ((items)[count] = (__VA_ARGS__), ++(count), true))
 
+/* Binary search. Leaves `at` at the first index below `count` for which `is_before`, an expression
+ * in `at`, is false, or else at `count`. */
+#define FG_BISECT(at, count, is_before)                                                            \
+	do {                                                                                       \
+		size_t low_ = 0, high_ = (count);                                                  \
+		while ((at) = low_ + (high_ - low_) / 2, low_ < high_)                             \
+			if (is_before)                                                             \
+				low_ = (at) + 1;                                                   \
+			else                                                                       \
+				high_ = (at);                                                      \
+	} while (0)
+
 /* The order of two numbers, for qsort. */
 #define FG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

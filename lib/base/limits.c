@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "lib/base/scan.h"
 #include "lib/base/str.h"
 
 #define MEGA (UINT64_C(1) << 20)
@@ -30,15 +31,13 @@ uint64_t fg_limits_most(const fg_limits *limits, fg_limit limit)
 /* 0 if it is no amount, or does not fit. */
 static uint64_t parse_amount(fg_str text)
 {
-	uint64_t amount = 0;
-	size_t at = 0;
+	const size_t at = fg_scan_digits_at(text, 0);
+	uint64_t amount;
 
 	if (fg_str_equal(text, FG_STR("none")))
 		return UINT64_MAX;
-	for (; at < text.len && fg_is_digit(text.data[at]); at++)
-		if (__builtin_mul_overflow(amount, 10, &amount) ||
-		    __builtin_add_overflow(amount, text.data[at] - '0', &amount))
-			return 0;
+	if (!fg_scan_number(fg_str_slice(text, 0, at), &amount))
+		return 0;
 	if (at == text.len)
 		return amount;
 	for (size_t i = 0; SUFFIXES[i] && at + 1 == text.len && amount <= UINT64_MAX / 1024; i++) {

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
+#include "lib/base/array.h"
+
 static int compare_doubles(const void *left, const void *right)
 {
-	const double a = *(const double *)left, b = *(const double *)right;
-
-	return (a > b) - (a < b);
+	return FG_COMPARE(*(const double *)left, *(const double *)right);
 }
 
 double fg_median(double *values, size_t count)

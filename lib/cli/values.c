@@ -67,10 +67,8 @@ fg_status fg_add_text(void *field, const char *text, fg_error *error)
 {
 	fg_text_list *list = field;
 
-	if (!FG_RESERVE(list->items, list->capacity, list->count + 1))
-		return fg_fail_memory(error);
-	list->items[list->count++] = text;
-	return FG_OK;
+	return FG_APPEND(list->items, list->count, list->capacity, text) ? FG_OK
+									 : fg_fail_memory(error);
 }
 
 /* Known by its address, so that no user can type it. fg_value_choose answers in its message. */

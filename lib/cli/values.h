@@ -20,6 +20,13 @@ fg_option_setter fg_add_text;	  /* fg_text_list, for an option that may be repea
 fg_status fg_value_choose(const char *text, const char *const *choices, int *chosen,
 			  fg_error *error);
 
+/* Defines the setter of an int, which gets the place of the text among the choices. */
+#define FG_CHOICE_SETTER(name, ...)                                                                \
+	static fg_status name(void *field, const char *text, fg_error *error)                      \
+	{                                                                                          \
+		return fg_value_choose(text, FG_LIST(__VA_ARGS__), field, error);                  \
+	}
+
 typedef struct fg_choices {
 	char words[sizeof(fg_error)]; /* With spaces between them. */
 } fg_choices;

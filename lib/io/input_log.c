@@ -121,13 +121,9 @@ static fg_status match_prefix(fg_log *log, fg_str line, prefix *found, fg_error 
 /* A time is data if only numbers follow it, as in a folded line, or if it starts a range. */
 static bool is_data(fg_str rest)
 {
-	size_t at = 0;
-
 	if (fg_scan_take(&rest, "- ") || fg_scan_take(&rest, "to "))
 		return fg_str_has_at(rest, 2, ":") || fg_str_has_at(rest, 4, "-");
-	while (at < rest.len && fg_is_one_of(rest.data[at], "0123456789. "))
-		at++;
-	return at == rest.len;
+	return fg_scan_span(rest, "0123456789. ") == rest.len;
 }
 
 fg_status fg_log_find_prefix(fg_log *log, fg_str line, size_t *length, fg_error *error)

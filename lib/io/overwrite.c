@@ -86,7 +86,7 @@ fg_status fg_overwrite_check(const char *output, const char *const *inputs, size
 				       named ? "the input " : "standard input",
 				       named ? inputs[i] : "");
 	}
-	const fg_status status = fg_file_identify(output, FG_SIGNATURES("\177ELF*"), &kind, error);
+	const fg_status status = fg_file_identify(output, FG_LIST("\177ELF*"), &kind, error);
 
 	if (kind == FG_FILE_MATCHING)
 		return fg_fail(error, FG_BAD_ARGUMENT,

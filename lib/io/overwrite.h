@@ -11,9 +11,9 @@
 #include <sys/stat.h>
 
 #include "lib/base/fail.h"
+#include "lib/base/str.h"
 #include "lib/io/path.h"
 
-#define FG_SIGNATURES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define FG_SVG_SIGNATURE "<svg xmlns=\"http://www.w3.org/2000/svg\" data-fg=*"
 #define FG_HTML_SIGNATURE "<!DOCTYPE html>\n<html lang=\"en\" data-fg=*"
 #define FG_PNG_SIGNATURE "\x89PNG*bKGD*"

@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "lib/base/array.h"
+
 enum {
 	FORMAT_BITS = 0x0f,
 	HEADER_VERSION = 1,
@@ -237,18 +239,11 @@ static uint64_t sorted_field(const fg_cfi_table *table, size_t row, size_t field
 static uint64_t find_candidate(const fg_cfi_table *table, uint64_t address)
 {
 	const fg_range *function = fg_ranges_find(&table->functions, address);
-	size_t low = 0, high = table->sorted.len / SORTED_ROW_SIZE;
+	size_t low;
 
 	if (function)
 		return function->item;
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (sorted_field(table, middle, 0) <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	FG_BISECT(low, table->sorted.len / SORTED_ROW_SIZE, sorted_field(table, low, 0) <= address);
 	return low > 0 ? sorted_field(table, low - 1, 1) - table->section.address : UINT64_MAX;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "lib/base/array.h"
+
 #define MAGIC_1_18 0xfffffff0
 #define MAGIC_1_20 0xfffffff1
 
@@ -124,16 +126,9 @@ static uint32_t take_varint(const fg_go_table *table, uint64_t *at)
 
 static bool find_function(const fg_go_table *table, uint64_t address, size_t *number)
 {
-	size_t low = 0, high = table->count;
+	size_t low;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (start_of(table, middle) <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	FG_BISECT(low, table->count, start_of(table, low) <= address);
 	*number = low - 1;
 	return low > 0;
 }

@@ -118,16 +118,10 @@ const fg_jit_code *fg_jit_log_foresee(const fg_jit_log *log, uint64_t address, u
 
 const fg_jit_row *fg_jit_log_row(const fg_jit_log *log, const fg_jit_code *code, uint64_t address)
 {
-	size_t low = 0, high = code->row_count;
+	size_t low;
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (log->rows[code->first_row + middle].offset <= address - code->start)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	FG_BISECT(low, code->row_count,
+		  log->rows[code->first_row + low].offset <= address - code->start);
 	return low ? &log->rows[code->first_row + low - 1] : NULL;
 }
 

@@ -122,17 +122,10 @@ static const char *best_alias(const fg_kernel_symbols *symbols, size_t last)
 const char *fg_kernel_symbols_find(const fg_kernel_symbols *symbols, uint64_t address,
 				   const char **module)
 {
-	size_t low = 0, high = symbols->count;
+	size_t low;
 
 	*module = FG_PLACE_KERNEL;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols->items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	FG_BISECT(low, symbols->count, symbols->items[low].start <= address);
 	if (low == 0 || address - symbols->items[low - 1].start > LARGEST_FUNCTION)
 		return NULL;
 	const char *name = best_alias(symbols, low - 1);

@@ -98,16 +98,9 @@ void fg_ranges_seal(fg_ranges *ranges)
 
 const fg_range *fg_ranges_find(const fg_ranges *ranges, uint64_t address)
 {
-	size_t low = 0, high = ranges->count;
+	size_t low;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (ranges->items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	FG_BISECT(low, ranges->count, ranges->items[low].start <= address);
 	low = first_open_at(ranges, low, address);
 	return low ? &ranges->items[low - 1] : NULL;
 }

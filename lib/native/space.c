@@ -7,16 +7,9 @@
 
 static size_t first_ending_after(const fg_space *space, uint64_t address)
 {
-	size_t low = 0, high = space->count;
+	size_t low;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (space->mappings[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	FG_BISECT(low, space->count, space->mappings[low].end <= address);
 	return low;
 }
 

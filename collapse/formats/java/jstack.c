@@ -127,8 +127,8 @@ static bool parse_quoted_header(fg_str line, fg_str *name, fg_str *rest)
 		}
 	}
 	return fg_scan_cut_last(name, "\"", rest) &&
-	       (open > 0 || fg_str_contains(*rest, FG_STR("prio=")) ||
-		fg_str_contains(*rest, FG_STR("id=")) || fg_str_contains(*rest, FG_STR("Id=")));
+	       (open > 0 ||
+		fg_scan_matches_any(*rest, fg_str_contains, FG_LIST("prio=", "id=", "Id=")));
 }
 
 static bool parse_header(fg_str line, fg_str *name, fg_str *rest)
@@ -173,13 +173,11 @@ static bool parse_frame(fg_str line, fg_place *place)
 	if (fg_str_has_at(line, 0, "- "))
 		return parse_debugger_frame(line, place);
 	const bool marked = fg_str_starts_with(line, FG_STR("at "));
-	const char *open = line.len > 0 ? memrchr(line.data, '(', line.len) : NULL;
-
-	if (!open || !fg_str_ends_with(line, FG_STR(")")))
-		return false;
-	fg_str name = fg_str_slice(line, marked ? 3 : 0, (size_t)(open - line.data));
-	fg_str source = fg_str_slice(line, (size_t)(open - line.data) + 1, line.len - 1);
+	fg_str name = fg_str_from(line, marked ? 3 : 0), source;
 	fg_weight number;
+
+	if (!fg_scan_cut(&name, ")") || !fg_scan_cut_last(&name, "(", &source))
+		return false;
 
 	if (!marked && (fg_str_contains(name, FG_STR(" ")) || !fg_str_contains(name, FG_STR("."))))
 		return false;

@@ -51,7 +51,7 @@ static void read_cost_centre(ghc *self)
 	uint32_t id = FG_NONE;
 	fg_str key;
 
-	self->label.len = self->module.len = self->source.len = self->name.len = 0;
+	self->label.len = self->module.len = self->source.len = 0;
 	while (fg_json_next_key(json, &key))
 		if (FG_JSON_IS(key, "id"))
 			id = fg_frame_ids_number(&self->ids, json, fg_json_string(json));
@@ -61,7 +61,7 @@ static void read_cost_centre(ghc *self)
 			fg_value_text(json, &self->module);
 		else if (FG_JSON_IS(key, "src_loc"))
 			fg_value_text(json, &self->source);
-	fg_buffer_add(&self->name, fg_buffer_str(&self->module));
+	fg_buffer_set(&self->name, fg_buffer_str(&self->module));
 	fg_buffer_add_char(&self->name, '.');
 	fg_buffer_add(&self->name, fg_buffer_str(&self->label));
 	fg_json_check_memory(json, !self->name.failed);

@@ -2,7 +2,7 @@
 
 #include "lib/base/scan.h"
 
-#define OPENING FG_STR("DEFERRED CALLCHAIN [cookie: ")
+#define OPENING "DEFERRED CALLCHAIN [cookie: "
 
 static bool take_cookie(fg_str *text, uint64_t *cookie)
 {
@@ -23,12 +23,11 @@ bool fg_perf_cookie_of_frame(fg_str line, uint64_t *cookie)
 
 bool fg_perf_cookie_of_header(fg_str line, fg_perf_header *header, uint64_t *cookie)
 {
-	const char *opening = memmem(line.data, line.len, OPENING.data, OPENING.len);
+	const size_t at = fg_str_find(line, OPENING);
 
-	if (!opening)
+	if (at == line.len)
 		return false;
-	const size_t at = (size_t)(opening - line.data);
-	fg_str rest = fg_str_from(line, at + OPENING.len);
+	fg_str rest = fg_str_from(line, at + strlen(OPENING));
 
 	*header = fg_perf_header_parse(fg_str_slice(line, 0, at));
 	/* After an event, it would be a tracepoint's payload. */

@@ -19,15 +19,9 @@ static size_t padding_of(uint64_t length)
 /* NULL if memory ran out. */
 static thread *find_thread(fg_perf_deferred *deferred, uint32_t tid)
 {
-	const size_t known = deferred->tids.count;
+	const uint32_t number = FG_INTERN_WITH(&deferred->tids, FG_BYTES_OF(tid), deferred->threads,
+					       deferred->capacity, (thread){0});
 
-	if (!FG_RESERVE(deferred->threads, deferred->capacity, known + 1))
-		return NULL;
-	const uint32_t number =
-		fg_strings_intern(&deferred->tids, (fg_str){(const char *)&tid, sizeof tid});
-
-	if (number == known)
-		deferred->threads[number] = (thread){0};
 	return number == FG_NONE ? NULL : &deferred->threads[number];
 }
 
@@ -46,7 +40,6 @@ static fg_status release(fg_perf_deferred *deferred, thread *t, const fg_str *ch
 	}
 	deferred->bytes_held -= t->samples.len;
 	fg_buffer_free(&t->samples);
-	t->samples = (fg_buffer){0};
 	return status;
 }
 
@@ -64,9 +57,8 @@ fg_status fg_perf_deferred_add_sample(fg_perf_deferred *deferred, uint32_t tid, 
 				      fg_str sample, fg_error *error)
 {
 	const uint64_t length = sample.len, zeros = 0;
-	const fg_str parts[] = {{(const char *)&length, sizeof length},
-				sample,
-				{(const char *)&zeros, padding_of(length)}};
+	const fg_str parts[] = {
+		FG_BYTES_OF(length), sample, {(const char *)&zeros, padding_of(length)}};
 	thread *t = find_thread(deferred, tid);
 
 	if (!t)
@@ -102,8 +94,7 @@ fg_status fg_perf_deferred_add_chain(fg_perf_deferred *deferred, uint32_t tid, u
 
 fg_status fg_perf_deferred_flush_thread(fg_perf_deferred *deferred, uint32_t tid, fg_error *error)
 {
-	const uint32_t number =
-		fg_strings_find(&deferred->tids, (fg_str){(const char *)&tid, sizeof tid});
+	const uint32_t number = fg_strings_find(&deferred->tids, FG_BYTES_OF(tid));
 
 	return number == FG_NONE ? FG_OK
 				 : release(deferred, &deferred->threads[number], NULL, error);

@@ -48,15 +48,6 @@ static word word_at(fg_str line, size_t from)
 	return (word){fg_str_slice(line, start, end), start - from + (from == 0)};
 }
 
-static size_t count_digits(fg_str text)
-{
-	size_t count = 0;
-
-	while (count < text.len && fg_is_digit(text.data[count]))
-		count++;
-	return count;
-}
-
 /* A negative period is read as a period, so that it is refused and does not count as 1. */
 static bool is_signed_number(fg_str text)
 {
@@ -66,10 +57,7 @@ static bool is_signed_number(fg_str text)
 
 static bool is_made_of(fg_str text, const char *allowed)
 {
-	for (size_t i = 0; i < text.len; i++)
-		if (!fg_is_one_of(text.data[i], allowed))
-			return false;
-	return text.len > 0;
+	return text.len > 0 && fg_scan_span(text, allowed) == text.len;
 }
 
 static bool is_hex(fg_str text)
@@ -87,7 +75,7 @@ static bool ends_in_colon(fg_str text)
 
 static bool is_time(fg_str text)
 {
-	size_t seconds = count_digits(text);
+	size_t seconds = fg_scan_digits_at(text, 0);
 
 	return ends_in_colon(text) && seconds > 0 && text.data[seconds] == '.' &&
 	       fg_scan_is_digits(fg_str_slice(text, seconds + 1, text.len - 1));
@@ -194,7 +182,7 @@ static bool is_lookalike(const words *w, word candidate)
 	const fg_str text = candidate.text;
 	const bool may_be_real =
 		is_time(text) && ((w->count > 0 && is_id_or_cpu(w->items[w->count - 1].text)) ||
-				  text.len - count_digits(text) > sizeof ".123");
+				  text.len - fg_scan_digits_at(text, 0) > sizeof ".123");
 	bool has_id = false;
 	word next = candidate;
 
@@ -305,12 +293,8 @@ static fg_str without_trailer(fg_str frame)
 {
 	static const char *const openings[] = {" => ", " ABI:", " ilen:", " insn:", " 0x"};
 
-	for (size_t i = 0; i < FG_COUNT_OF(openings); i++) {
-		const char *at = memmem(frame.data, frame.len, openings[i], strlen(openings[i]));
-
-		if (at)
-			frame.len = (size_t)(at - frame.data);
-	}
+	for (size_t i = 0; i < FG_COUNT_OF(openings); i++)
+		frame.len = fg_str_find(frame, openings[i]);
 	return frame;
 }
 
@@ -350,8 +334,9 @@ fg_perf_header fg_perf_header_parse(fg_str line)
 
 		header.time = fg_str_slice(time.text, 0, time.text.len - 1);
 		next = word_at(line, end_of(line, time));
-		bool time_padded = time.gap + count_digits(time.text) > SECONDS_WIDTH &&
-				   time.text.len - count_digits(time.text) > sizeof ".12345";
+		bool time_padded =
+			time.gap + fg_scan_digits_at(time.text, 0) > SECONDS_WIDTH &&
+			time.text.len - fg_scan_digits_at(time.text, 0) > sizeof ".12345";
 		bool period_padded = true;
 
 		if (is_signed_number(next.text) &&

@@ -52,15 +52,10 @@ bool fg_perf_is_record(const fg_perf_header *header, fg_str line)
 
 bool fg_perf_is_trailer(fg_str line)
 {
-	static const char *const openings[] = {"ABI:", "0x", "ilen:", "insn:", "IPC:"};
+	static const char *const openings[] = {" ABI:", " 0x", " ilen:", " insn:", " IPC:", NULL};
 
-	if (line.len > 1 && line.data[0] == '|' && fg_is_digit(line.data[1]))
-		return true;
-	for (size_t i = 0; i < FG_COUNT_OF(openings); i++)
-		if (fg_str_starts_with(line, FG_STR(" ")) &&
-		    fg_str_starts_with(fg_str_slice(line, 1, line.len), fg_str_of(openings[i])))
-			return true;
-	return false;
+	return (line.len > 1 && line.data[0] == '|' && fg_is_digit(line.data[1])) ||
+	       fg_scan_starts_with_any(line, openings);
 }
 
 static bool starts_right_aligned(fg_str line)

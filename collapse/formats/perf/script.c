@@ -6,6 +6,7 @@
 #include "collapse/formats/perf/parts.h"
 #include "collapse/formats/perf/symbol.h"
 #include "collapse/formats/table.h"
+#include "lib/base/scan.h"
 
 static bool in_chain(const fg_perf_reader *r)
 {
@@ -134,12 +135,12 @@ static fg_status read_own_comment(fg_perf_reader *r, fg_str line, fg_error *erro
 static fg_status read_record(fg_perf_reader *r, fg_str line, fg_error *error)
 {
 	fg_status status = fg_perf_samples_end(&r->samples, false, error);
-	const char *space = memrchr(line.data, ' ', line.len);
 	fg_weight lost;
+	fg_str count;
 
-	if (fg_str_contains(line, FG_STR("PERF_RECORD_LOST")) && space &&
-	    fg_weight_parse(fg_str_slice(line, (size_t)(space - line.data) + 1, line.len), &lost) ==
-		    FG_WEIGHT_VALID)
+	if (fg_str_contains(line, FG_STR("PERF_RECORD_LOST")) &&
+	    fg_scan_cut_last(&line, " ", &count) &&
+	    fg_weight_parse(count, &lost) == FG_WEIGHT_VALID)
 		r->samples.profile->measures[0].lost += lost.whole;
 	r->samples.place = FG_PERF_IN_UNCOUNTED;
 	return status;

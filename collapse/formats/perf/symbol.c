@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 #include "lib/native/jit_place.h"
 
 #define UNKNOWN FG_STR("[unknown]")
@@ -69,21 +70,18 @@ static bool is_jit(fg_str module)
 
 static bool is_kernel(fg_str module)
 {
-	static const char *const user_areas[] = {"[vdso",  "[vsyscall]", "[vectors]", "[sigpage]",
-						 "[heap]", "[stack",	 "[anon",     "[uprobes]"};
-	fg_str file = fg_str_basename(module);
+	static const char *const user_areas[] = {"[vdso",     "[vsyscall]", "[vectors]",
+						 "[sigpage]", "[heap]",	    "[stack",
+						 "[anon",     "[uprobes]",  NULL};
+	static const char *const endings[] = {"vmlinux", ".ko",	    ".ko.xz",
+					      ".ko.gz",	 ".ko.zst", NULL};
+	const fg_str file = fg_str_basename(module);
 
-	for (size_t i = 0; i < FG_COUNT_OF(user_areas); i++)
-		if (fg_str_starts_with(module, fg_str_of(user_areas[i])))
-			return false;
-	return fg_str_starts_with(module, FG_STR("[")) ||
+	if (fg_scan_starts_with_any(module, user_areas))
+		return false;
+	return fg_scan_starts_with_any(module, FG_LIST("[", "bpf_prog_", "bpf_trampoline_")) ||
 	       fg_str_starts_with(file, FG_STR("vmlinux")) ||
-	       fg_str_ends_with(file, FG_STR("vmlinux")) || fg_str_ends_with(file, FG_STR(".ko")) ||
-	       fg_str_ends_with(file, FG_STR(".ko.xz")) ||
-	       fg_str_ends_with(file, FG_STR(".ko.gz")) ||
-	       fg_str_ends_with(file, FG_STR(".ko.zst")) ||
-	       fg_str_starts_with(module, FG_STR("bpf_prog_")) ||
-	       fg_str_starts_with(module, FG_STR("bpf_trampoline_"));
+	       fg_scan_matches_any(file, fg_str_ends_with, endings);
 }
 
 fg_kind fg_perf_frame_kind(const fg_perf_frame *frame)

@@ -27,18 +27,11 @@ static int by_row(const void *left, const void *right)
 static size_t find_parent(const box *boxes, size_t from, size_t to, const box *child)
 {
 	const double middle = child->x + child->width / 2;
-	size_t low = from, found = NO_PARENT;
+	size_t low, found = NO_PARENT;
 
 	if (from == to || child->y - boxes[from].y >= 2 * child->height + 1)
 		return NO_PARENT;
-	while (low < to) {
-		const size_t half = low + (to - low) / 2;
-
-		if (boxes[half].x <= middle + HAIR)
-			low = half + 1;
-		else
-			to = half;
-	}
+	FG_BISECT(low, to, low < from || boxes[low].x <= middle + HAIR);
 	for (size_t i = low; i-- > from && boxes[i].x + boxes[i].width >= middle - HAIR;) {
 		if (low - i > MOST_CANDIDATES)
 			return LEFT_OUT;

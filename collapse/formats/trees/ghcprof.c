@@ -81,18 +81,13 @@ static bool split_names(const report *r, fg_str text, fg_place *place)
 		if (word.len == 0 ||
 		    !((word.data[0] >= 'A' && word.data[0] <= 'Z') || word.data[0] & 0x80))
 			continue;
-		fg_csv_number line;
-
 		place->name = fg_str_trim(fg_str_slice(text, 0, (size_t)(word.data - text.data)));
 		place->module = word;
 		/* File.hs:12:1-9 or File.hs:(12,1)-(14,9) */
 		if (fg_str_next_field(&rest, ':', &word)) {
 			rest = fg_str_from(rest, fg_scan_span(rest, "("));
-			rest.len = fg_scan_span(rest, "0123456789");
-			if (fg_csv_parse_number(rest, '.', 0, &line)) {
+			if (fg_scan_take_number(&rest, &place->line))
 				place->file = fg_str_trim(word);
-				place->line = line.value.whole;
-			}
 		}
 		return true;
 	}

@@ -10,7 +10,7 @@ fg_status fg_callgrind_name(fg_callgrind_names *names, fg_callgrind_space space,
 			    uint32_t *text, fg_error *error)
 {
 	uint64_t id[2] = {space, 0};
-	const fg_str key = {(const char *)id, sizeof id};
+	const fg_str key = FG_BYTES_OF(id);
 	fg_str name = value, digits;
 	const bool compressed = fg_scan_take(&name, "(") &&
 				fg_str_next_field(&name, ')', &digits) &&
@@ -33,9 +33,10 @@ fg_status fg_callgrind_name(fg_callgrind_names *names, fg_callgrind_space space,
 		return fg_fail_memory(error);
 	if (!compressed)
 		return FG_OK;
-	const uint32_t slot = fg_strings_intern(&names->ids, key);
+	const uint32_t slot =
+		FG_INTERN_WITH(&names->ids, key, names->meanings, names->meaning_capacity, 0);
 
-	if (slot == FG_NONE || !FG_RESERVE(names->meanings, names->meaning_capacity, slot + 1U))
+	if (slot == FG_NONE)
 		return fg_fail_memory(error);
 	names->meanings[slot] = *text;
 	return FG_OK;
@@ -67,8 +68,7 @@ uint32_t fg_callgrind_function(fg_callgrind_names *names, fg_builder *builder,
 	if (!FG_RESERVE(graph->functions, graph->function_capacity, count + 1) ||
 	    !FG_RESERVE(names->defined, names->defined_capacity, count + 1))
 		return FG_NONE;
-	const uint32_t function =
-		fg_strings_intern(&names->sites, (fg_str){(const char *)&site, sizeof site});
+	const uint32_t function = fg_strings_intern(&names->sites, FG_BYTES_OF(site));
 
 	if (function == count) {
 		const fg_str name = text_of(names, site.name);

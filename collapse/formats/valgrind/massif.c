@@ -153,27 +153,18 @@ static fg_status read_line(heap *h, fg_str line, fg_error *error)
 static fg_place place_of(fg_str text)
 {
 	fg_place place = {.name = text};
+	fg_str where, line;
 
 	if (fg_str_has_at(text, 0, "in ") && fg_str_contains(text, FG_STR("threshold")))
 		return (fg_place){.name = FG_STR("[below threshold]")};
 	if (fg_str_has_at(text, 0, "0x"))
 		fg_scan_take_word(&place.name);
 	text = place.name;
-	for (size_t i = text.len; i > 0 && fg_str_ends_with(text, FG_STR(")")); i--) {
-		if (!fg_str_has_at(text, i - 1, " ("))
-			continue;
-		fg_str where = fg_str_slice(text, i + 1, text.len - 1);
-		const char *colon = memrchr(where.data, ':', where.len);
-		const size_t file_length = colon ? (size_t)(colon - where.data) : 0;
-
+	if (fg_scan_cut(&text, ")") && fg_scan_cut_last(&text, " (", &where)) {
 		if (fg_scan_take(&where, "in "))
-			place.module = where;
-		else if (colon && fg_scan_number(fg_str_from(where, file_length + 1), &place.line))
-			place.file = fg_str_slice(where, 0, file_length);
-		else
-			break;
-		place.name.len = i - 1;
-		break;
+			place = (fg_place){.name = text, .module = where};
+		else if (fg_scan_cut_last(&where, ":", &line) && fg_scan_number(line, &place.line))
+			place = (fg_place){.name = text, .file = where, .line = place.line};
 	}
 	if (fg_str_equal(place.name, FG_STR("???")))
 		place.name.len = 0;
