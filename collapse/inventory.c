@@ -1,7 +1,5 @@
 #include "collapse/inventory.h"
 
-#include <stdlib.h>
-
 #include "collapse/formats/table.h"
 #include "collapse/load.h"
 #include "lib/base/utf8.h"

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/base/array.h"
 #include "lib/base/scan.h"
 #include "lib/io/output.h"
 #include "lib/io/small_file.h"

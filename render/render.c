@@ -1,7 +1,5 @@
 #include "render/render.h"
 
-#include "lib/base/any_case.h"
-#include "lib/base/array.h"
 #include "render/backends.h"
 #include "render/listing_writer.h"
 

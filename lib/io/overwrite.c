@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
-#include <stdio.h>
 #include <sys/inotify.h>
 #include <unistd.h>
 

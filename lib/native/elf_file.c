@@ -22,9 +22,8 @@ static bool read_segments(fg_elf_file *file)
 	for (size_t i = 0; i < count && gelf_getphdr(file->elf, (int)i, &segment); i++) {
 		if (segment.p_type != PT_LOAD)
 			continue;
-		if (!FG_RESERVE(file->segments, capacity, file->segment_count + 1))
+		if (!FG_APPEND(file->segments, file->segment_count, capacity, segment))
 			return false;
-		file->segments[file->segment_count++] = segment;
 	}
 	return true;
 }

@@ -40,9 +40,9 @@ static bool add_line(fg_kernel_symbols *symbols, const char *line)
 	fg_str name = {rest + 3, strcspn(rest + 3, "\t\n")};
 	const char *module = name.data + name.len + (name.data[name.len] == '\t');
 
-	if (!FG_RESERVE(symbols->items, symbols->capacity, symbols->count + 1))
+	if (!FG_APPEND(symbols->items, symbols->count, symbols->capacity,
+		       (struct fg_kernel_symbol){start, symbols->names.len}))
 		return false;
-	symbols->items[symbols->count++] = (struct fg_kernel_symbol){start, symbols->names.len};
 	fg_buffer_add(&symbols->names, name);
 	fg_buffer_add_char(&symbols->names, '\0');
 	fg_buffer_add(&symbols->names, (fg_str){module, strcspn(module, "\n")});
@@ -55,9 +55,7 @@ static int by_address(const void *left, const void *right)
 {
 	const struct fg_kernel_symbol *a = left, *b = right;
 
-	if (a->start != b->start)
-		return a->start < b->start ? -1 : 1;
-	return (a->name > b->name) - (a->name < b->name);
+	return a->start != b->start ? FG_COMPARE(a->start, b->start) : FG_COMPARE(a->name, b->name);
 }
 
 /* The kernel lists its own symbols in order, and then those of modules in no order. So sorting can

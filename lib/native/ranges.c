@@ -14,10 +14,8 @@ bool fg_ranges_add(fg_ranges *ranges, uint64_t start, uint64_t end, uint32_t ite
 {
 	if (end <= start)
 		return true;
-	if (!FG_RESERVE(ranges->items, ranges->capacity, ranges->count + 1))
-		return false;
-	ranges->items[ranges->count++] = (fg_range){start, end, item, 0};
-	return true;
+	return FG_APPEND(ranges->items, ranges->count, ranges->capacity,
+			 (fg_range){start, end, item, 0});
 }
 
 static int outer_first(const void *left, const void *right)

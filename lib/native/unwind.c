@@ -10,10 +10,7 @@
 
 static bool push(fg_user_stack *stack, fg_native_frame frame)
 {
-	if (!FG_RESERVE(stack->frames, stack->capacity, stack->count + 1))
-		return false;
-	stack->frames[stack->count++] = frame;
-	return true;
+	return FG_APPEND(stack->frames, stack->count, stack->capacity, frame);
 }
 
 static fg_site_role role_of(const fg_native_frame *frame)

@@ -1,7 +1,5 @@
 #include "collapse/formats/backtraces/dump.h"
 
-#include "lib/base/array.h"
-
 static void push_waiting(fg_dump *dump, fg_str file, uint64_t line)
 {
 	const fg_place place = {.name = fg_buffer_str(&dump->name),

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/base/array.h"
 #include "lib/base/utf8.h"
 
 enum {

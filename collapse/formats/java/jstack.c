@@ -290,9 +290,8 @@ static fg_status add_frame(dumps *d, const fg_place *place, fg_error *error)
 		d->leaf_waits = fg_scan_matches_any(place->name, fg_str_ends_with, waiting_leaves);
 		d->leaf_parks = fg_scan_matches_any(place->name, fg_str_ends_with, parking_leaves);
 	}
-	if (!FG_RESERVE(d->frames, d->capacity, d->depth + 1))
+	if (!FG_APPEND(d->frames, d->depth, d->capacity, fg_builder_frame(d->builder, place)))
 		return fg_fail_memory(error);
-	d->frames[d->depth++] = fg_builder_frame(d->builder, place);
 	return FG_OK;
 }
 

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/base/array.h"
-
 uint32_t fg_value_intern(fg_json *json, fg_strings *texts, fg_str text)
 {
 	const uint32_t number = fg_strings_intern(texts, text);

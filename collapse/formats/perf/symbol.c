@@ -2,7 +2,6 @@
 
 #include <limits.h>
 
-#include "lib/base/array.h"
 #include "lib/base/scan.h"
 #include "lib/native/jit_place.h"
 

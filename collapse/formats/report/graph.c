@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 #include "collapse/formats/report/report.h"
-#include "lib/base/array.h"
 #include "lib/base/scan.h"
 
 enum {

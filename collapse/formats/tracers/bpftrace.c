@@ -7,7 +7,6 @@
 #include "collapse/formats/tracers/tally.h"
 #include "collapse/metrics.h"
 #include "collapse/symbol_text.h"
-#include "lib/base/array.h"
 
 typedef struct bpftrace {
 	fg_tally tally;

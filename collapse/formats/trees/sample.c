@@ -1,7 +1,6 @@
 /* The call graph of macOS's sample(1), which Activity Monitor also shows. */
 #include "collapse/formats/table.h"
 #include "collapse/formats/trees/call_tree.h"
-#include "lib/base/array.h"
 #include "lib/base/scan.h"
 
 #define TREE_MARKS " \t+!:|"

@@ -6,7 +6,6 @@
 #include "collapse/formats/table.h"
 #include "collapse/formats/v8/slices.h"
 #include "collapse/formats/v8/trace_event.h"
-#include "lib/base/array.h"
 
 typedef struct trace {
 	fg_json json;
