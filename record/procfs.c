@@ -67,8 +67,8 @@ pid_t fg_procfs_outer_tid(pid_t pid, pid_t inner)
 
 bool fg_procfs_count_switches(pid_t tid, uint64_t *switches)
 {
-	const long voluntary = status_number(tid, "voluntary_ctxt_switches:", 0);
-	const long forced = status_number(tid, "nonvoluntary_ctxt_switches:", 0);
+	const long voluntary = fg_kernel_status_number(tid, "voluntary_ctxt_switches:", 0);
+	const long forced = fg_kernel_status_number(tid, "nonvoluntary_ctxt_switches:", 0);
 
 	*switches = (uint64_t)voluntary + (uint64_t)forced;
 	return voluntary >= 0 && forced >= 0;

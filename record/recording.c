@@ -8,7 +8,6 @@
 
 #include "lib/base/clock.h"
 #include "lib/cli/interrupt.h"
-#include "lib/cli/startup.h"
 #include "record/ending.h"
 #include "record/perf_event_source.h"
 

@@ -7,7 +7,7 @@
 #include "lib/base/array.h"
 #include "lib/base/clock.h"
 #include "lib/base/str.h"
-#include "lib/cli/file_limit.h"
+#include "lib/cli/startup.h"
 
 /* In nanoseconds. The kernel visits every thread to answer. */
 #define LOOK_EVERY 20000000
