@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/cli/startup.h"
 #include "lib/cli/interrupt.h"
 #include "lib/cli/output_format.h"
+#include "lib/cli/startup.h"
 #include "lib/cli/values.h"
 #include "lib/io/kernel_file.h"
 #include "lib/io/output.h"

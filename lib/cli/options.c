@@ -4,8 +4,6 @@
 
 #include "lib/base/array.h"
 #include "lib/cli/help.h"
-#include "lib/cli/help.h"
-#include "lib/cli/help.h"
 #include "lib/cli/values.h"
 #include "lib/io/output.h"
 
