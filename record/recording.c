@@ -4,18 +4,52 @@
 #include <math.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/base/clock.h"
 #include "lib/cli/interrupt.h"
-#include "record/ending.h"
+#include "record/destination.h"
+#include "record/drain.h"
+#include "record/overlap.h"
 #include "record/perf_event_source.h"
+#include "record/stream.h"
+#include "record/summary.h"
+#include "record/supervisor.h"
 
 #define QUEUE_BUDGET ((size_t)384 << 20)
 #define WRITE_AT ((size_t)64 << 10)
 #define DRAIN_NICENESS (-10)
+#define STUCK_AFTER 2.0 /* Seconds without progress. */
 
-static void write_record(fg_recording *r, const fg_record *record)
+typedef struct recording {
+	const fg_recording_options *options;
+	const fg_notes *notes;
+	fg_target target;
+	fg_program *program; /* The target's, if that is a command; else NULL. */
+	fg_supervisor supervisor;
+	fg_source *source;
+	fg_binaries binaries;
+	fg_runtimes runtimes;
+	fg_regions regions;
+	fg_drain drain;
+	fg_queue queue;
+	fg_summary summary;
+	double deadline; /* Of -d, on the clock of fg_clock_seconds; or 0. */
+	bool timed_out;
+
+	/* The writing thread has these until it signals `written`. */
+	bool ran_short; /* Of memory, in libdw or libelf, whose state must then be left alone. */
+	fg_overlap overlap;
+	fg_transcriber transcriber;
+	fg_destination destination;
+	fg_buffer text;
+	int written;
+	pthread_t writer;
+} recording;
+
+static void write_record(recording *r, const fg_record *record)
 {
 	if (r->overlap.attached_at)
 		fg_overlap_filter(&r->overlap, record, fg_transcriber_add, &r->transcriber);
@@ -26,7 +60,7 @@ static void write_record(fg_recording *r, const fg_record *record)
 
 static void *write_samples(void *context)
 {
-	fg_recording *r = context;
+	recording *r = context;
 
 	for (fg_queued *item, *next; (item = fg_queue_take(&r->queue));) {
 		for (; item; item = next) {
@@ -43,7 +77,7 @@ static void *write_samples(void *context)
 	return NULL;
 }
 
-static void drain_until_the_end(fg_recording *r)
+static void drain_until_the_end(recording *r)
 {
 	if (r->options->duration > 0)
 		r->deadline = fg_clock_seconds() + r->options->duration;
@@ -66,7 +100,7 @@ static void drain_until_the_end(fg_recording *r)
 }
 
 /* The first samples can come before the kernel has announced the program's name. */
-static void name_program(fg_recording *r)
+static void name_program(recording *r)
 {
 	fg_record name = {.kind = FG_RECORD_RENAME, .pid = r->program->pid, .tid = r->program->pid};
 
@@ -75,7 +109,7 @@ static void name_program(fg_recording *r)
 	fg_transcriber_add(&r->transcriber, &name);
 }
 
-static fg_status start_writer(fg_recording *r, fg_error *error)
+static fg_status start_writer(recording *r, fg_error *error)
 {
 	fg_regions_start(&r->regions);
 	r->overlap.attached_at = r->source->attached_at;
@@ -95,7 +129,7 @@ static fg_status start_writer(fg_recording *r, fg_error *error)
 	return FG_OK;
 }
 
-static fg_status prepare(fg_recording *r, fg_error *error)
+static fg_status prepare(recording *r, fg_error *error)
 {
 	const fg_recording_options *options = r->options;
 	char **command = r->target.kind == FG_TARGET_COMMAND ? options->command : NULL;
@@ -118,7 +152,112 @@ static fg_status prepare(fg_recording *r, fg_error *error)
 	return status == FG_OK ? start_writer(r, error) : status;
 }
 
-static fg_status record(fg_recording *r, int *exit_code, fg_error *error)
+static void stop_sampling(recording *r)
+{
+	fg_runtimes_stop(&r->runtimes);
+
+	fg_source_counts counts = fg_drain_finish(&r->drain);
+	const uint64_t system_time = fg_target_system_time(&r->target, counts.cpu_time);
+
+	fg_regions_stop(&r->regions);
+	/* The counter misses set-user-ID programs, and the usage misses orphans. */
+	counts.cpu_time = MAX(counts.cpu_time, fg_program_cpu_time(&r->target.program));
+	r->summary = (fg_summary){
+		.sampling = r->options->sampling,
+		.limits = r->source->limits,
+		.counts = counts,
+		.dropped_samples = r->drain.dropped_samples,
+		.dropped_side_band = r->drain.dropped_side_band,
+		.system_time = system_time,
+		.frame_pointers_only = !fg_arch_of_host(),
+	};
+}
+
+/* The reader may never read again, so an interrupt must get through. It does not while the program
+ * is there to take it, or while the writer makes progress. */
+static void await_writer(recording *r)
+{
+	fg_supervisor *supervisor = &r->supervisor;
+	double last_progress = fg_clock_seconds();
+	size_t queued = r->queue.bytes;
+
+	for (int seen = supervisor->interrupts; !fg_supervisor_wait(supervisor, r->written);
+	     seen = supervisor->interrupts) {
+		if (queued != r->queue.bytes || (r->program && !r->program->ended))
+			last_progress = fg_clock_seconds();
+		else if (supervisor->interrupts > seen &&
+			 fg_clock_seconds() > last_progress + STUCK_AFTER)
+			fg_interrupt_die_of(supervisor->last_interrupt);
+		queued = r->queue.bytes;
+	}
+	pthread_join(r->writer, NULL);
+}
+
+static void await_program(recording *r)
+{
+	if (!r->program->ended)
+		fg_supervisor_wait(&r->supervisor, -1);
+	if (!r->program->ended && r->destination.failure)
+		fg_note(r->notes, "the recording has failed (%s); waiting for %s to end",
+			strerror(r->destination.failure), r->program->name);
+	while (!r->program->ended)
+		fg_supervisor_wait(&r->supervisor, -1);
+	fg_supervisor_tell(&r->supervisor, r->notes);
+}
+
+static void tell_how_program_ended(const recording *r)
+{
+	if (r->timed_out)
+		fg_note(r->notes, "%s was stopped after %g s", r->program->name,
+			r->options->duration);
+	else if (WIFSIGNALED(r->program->wait_status))
+		fg_program_tell_signal(r->program, r->notes);
+	else if (WEXITSTATUS(r->program->wait_status) != 0)
+		fg_note(r->notes, "%s exited with status %d", r->program->name,
+			WEXITSTATUS(r->program->wait_status));
+}
+
+static fg_status conclude(recording *r, bool ended_by_itself, int *exit_code, fg_error *error)
+{
+	fg_summary *summary = &r->summary;
+
+	fg_transcriber_finish(&r->transcriber, summary->counts.stopped_at);
+	summary->score = r->transcriber.score;
+	/* A thread that was sampled twice was counted twice. */
+	uint64_t *counted = fg_event_is_clock(&summary->sampling.event) ? &summary->counts.cpu_time
+									: &summary->counts.events;
+
+	*counted = MAX(*counted, r->overlap.dropped) - r->overlap.dropped;
+	if (ended_by_itself && !r->supervisor.interrupts && !summary->counts.lost_side_band &&
+	    !summary->dropped_side_band)
+		summary->outliving = fg_tasks_process_count(&r->transcriber.resolver.tasks);
+	fg_binaries_write_build_ids(&r->binaries, &r->text);
+	fg_stream_end(&r->text, &summary->sampling.event,
+		      summary->score.samples + summary->score.waits, fg_summary_lost(summary),
+		      fg_summary_unsampled(summary));
+	fg_destination_write(&r->destination, &r->text);
+	fg_status status = fg_destination_finish(&r->destination, error);
+
+	if (r->program)
+		await_program(r);
+	if (status != FG_OK)
+		return status;
+	if (r->program)
+		tell_how_program_ended(r);
+	fg_summary_tell(summary, r->notes);
+	if (r->ran_short)
+		r->binaries.shortage = ENOMEM;
+	fg_binaries_tell(&r->binaries, r->notes);
+	if (r->options->sampling.wall)
+		fg_waits_tell(&r->transcriber.waits, r->drain.sleepers.refusals, r->notes);
+	fg_regions_tell(&r->regions, r->notes);
+	fg_runtimes_tell(&r->runtimes, r->notes);
+	*exit_code = r->program && !r->timed_out ? fg_program_exit_code(r->program) : 0;
+	return FG_OK;
+}
+
+/* Joins the writer, and releases the destination. */
+static fg_status record(recording *r, int *exit_code, fg_error *error)
 {
 	/* On Linux this is for the calling thread alone, and it works only with privilege. */
 	setpriority(PRIO_PROCESS, 0, DRAIN_NICENESS);
@@ -136,13 +275,20 @@ static fg_status record(fg_recording *r, int *exit_code, fg_error *error)
 	if (!r->program && r->options->duration == 0)
 		fg_note(r->notes, "attached; Ctrl-C ends the recording");
 	drain_until_the_end(r);
-	return fg_recording_end(r, exit_code, error);
+
+	const bool ended_by_itself = r->target.program.ended;
+
+	stop_sampling(r);
+	if (r->program)
+		fg_supervisor_terminate_at(&r->supervisor, r->deadline);
+	await_writer(r);
+	return conclude(r, ended_by_itself, exit_code, error);
 }
 
 fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *notes,
 			   int *exit_code, fg_error *error)
 {
-	fg_recording r = {
+	recording r = {
 		.options = options,
 		.notes = notes,
 		.target.kind = fg_targets_are_given(&options->targets) ? FG_TARGET_PROCESSES

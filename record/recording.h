@@ -1,7 +1,7 @@
 /* One recording, from the program's start to its end.
  *
- * The calling thread only empties the rings and attends to signals. A second one unwinds, names
- * and writes, so that neither a large binary nor a slow reader can overflow a ring. */
+ * The calling thread only empties the source and attends to signals. A second one unwinds, names
+ * and writes, so that neither a large binary nor a slow reader can make the source lose samples. */
 #ifndef FG_RECORD_RECORDING_H
 #define FG_RECORD_RECORDING_H
 
