@@ -36,10 +36,14 @@ static bool search(fg_json *json, fg_str path)
 bool fg_json_head_has(fg_head head, const char *path)
 {
 	const size_t start = fg_scan_span(head.bytes, " \t\r\n");
+	const char *dot = strrchr(path, '.');
 	fg_input input;
 	fg_json json;
 
 	if (start == head.bytes.len || !fg_is_one_of(head.bytes.data[start], "{["))
+		return false;
+	/* Looking for the bare word is far quicker than parsing a long head. */
+	if (!fg_str_contains(head.bytes, fg_str_of(dot ? dot + 1 : path)))
 		return false;
 	fg_input_open_memory(&input, head.bytes);
 	fg_json_open(&json, &input);

@@ -43,14 +43,9 @@ fg_weight fg_value_signed(fg_json *json, bool *negative)
 
 bool fg_value_in_head(fg_head head, const char *const *paths)
 {
-	for (; *paths; paths++) {
-		const char *dot = strrchr(*paths, '.');
-
-		/* Looking for the bare word is far quicker than parsing a long head. */
-		if (fg_str_contains(head.bytes, fg_str_of(dot ? dot + 1 : *paths)) &&
-		    fg_json_head_has(head, *paths))
+	for (; *paths; paths++)
+		if (fg_json_head_has(head, *paths))
 			return true;
-	}
 	return false;
 }
 

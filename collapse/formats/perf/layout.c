@@ -52,10 +52,11 @@ bool fg_perf_is_record(const fg_perf_header *header, fg_str line)
 
 bool fg_perf_is_trailer(fg_str line)
 {
-	static const char *const openings[] = {" ABI:", " 0x", " ilen:", " insn:", " IPC:", NULL};
+	static const char *const openings[] = {"ABI:", "0x", "ilen:", "insn:", "IPC:", NULL};
 
 	return (line.len > 1 && line.data[0] == '|' && fg_is_digit(line.data[1])) ||
-	       fg_scan_starts_with_any(line, openings);
+	       (fg_str_has_at(line, 0, " ") &&
+		fg_scan_starts_with_any(fg_str_from(line, 1), openings));
 }
 
 static bool starts_right_aligned(fg_str line)
