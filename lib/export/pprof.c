@@ -240,9 +240,10 @@ static frame_ids number_frame(writer *w, size_t number)
 			 .line = source.line,
 			 .kind = (uint8_t)frame.kind};
 
-	if (parts.spelling != FG_SPELLING_NONE)
+	if (parts.is_source)
 		ids.spelling = intern(w, &w->strings, fg_buffer_str(&w->part));
-	if (parts.spelling == FG_SPELLING_LINES || parts.spelling == FG_SPELLING_SCRIPT) {
+	if (parts.is_source &&
+	    (parts.spelling == FG_SPELLING_LINES || parts.spelling == FG_SPELLING_SCRIPT)) {
 		w->part.len = 0;
 		fg_buffer_add(&w->part, parts.function);
 	}

@@ -26,7 +26,7 @@ static void write_place(fg_buffer *out, const fg_frame_text *frame)
 		fg_json_put_number(out, "line", source.line);
 	if (frame->kind != FG_KIND_PLAIN && !frame->suffixed)
 		fg_json_put_number(out, "kind", frame->kind);
-	if (fg_frame_parse(frame).spelling != FG_SPELLING_NONE)
+	if (fg_frame_parse(frame).is_source)
 		fg_json_put_number(out, "functionLength", frame->function.len);
 }
 

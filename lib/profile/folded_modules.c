@@ -693,7 +693,8 @@ fg_status fg_folded_modules_apply(fg_folded_modules *modules, const fg_profile *
 	uint32_t *ends = calloc(text->node_count, sizeof *ends);
 	bool *is_foreign = calloc(text->node_count, sizeof *is_foreign);
 	origin_walk w;
-	const fg_status status = start_walk(&w, modules, text) && copies && ends && is_foreign
+	const fg_status status = start_walk(&w, modules, text) && copies && ends && is_foreign &&
+						 fg_profile_reserve(into, text->node_count)
 					 ? copy_profile(&w, copies, ends, is_foreign, into, error)
 					 : fg_fail_memory(error);
 

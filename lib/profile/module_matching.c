@@ -12,7 +12,7 @@ enum {
 /* What a set of modules holds: nothing, the number of its only module plus one, or this. */
 #define SEVERAL UINT32_MAX
 
-/* What is known of a function, or of a function in one module. */
+/* The sets are those of a function, and the rest is that of a function in one module. */
 typedef struct frame_group {
 	uint32_t only_before, only_after; /* Sets of modules. */
 	uint16_t kinds;			  /* A bit for each. */
@@ -23,7 +23,6 @@ typedef struct module_matcher {
 	const fg_profile *pair;
 	fg_frame *frames;		  /* By frame: what it becomes. */
 	uint8_t *frame_sides;		  /* By frame. */
-	fg_profile *keys;		  /* Its frames number the groups. */
 	uint32_t *function_of, *group_of; /* By frame. */
 	frame_group *groups;
 	uint32_t no_module;
@@ -56,21 +55,38 @@ static bool find_sides(module_matcher *m)
 	return true;
 }
 
-/* Numbers the frames by their function and, if asked, the module that they have so far. */
+typedef struct group_key {
+	uint32_t name, suffix, module;
+} group_key;
+
+static group_key key_of(const fg_frame *frame, bool by_module)
+{
+	return (group_key){frame->name, frame->suffixed ? frame->kind : 0,
+			   by_module ? frame->module : 0};
+}
+
+/* Numbers the frames by their function and, if asked, the module that they have so far. Most are
+ * like the first frame of their name, and take its number. The others' numbers follow. */
 static bool number_groups(module_matcher *m, bool by_module, uint32_t *numbers)
 {
-	for (uint32_t frame = 0; frame < m->pair->frame_count; frame++) {
-		fg_frame_text text = fg_profile_frame_text(m->pair, frame);
+	const size_t count = m->pair->frame_count;
+	fg_strings others = {0};
+	uint32_t other = 0;
 
-		fg_frame_as_folded(NULL, &text, NULL);
-		if (by_module)
-			text.module = m->pair->strings.items[m->frames[frame].module];
-		numbers[frame] = fg_profile_frame(m->keys, &text);
-		if (numbers[frame] == FG_NONE)
-			return false;
+	for (uint32_t frame = 0; frame < count && other != FG_NONE; frame++) {
+		const uint32_t first = m->pair->first_named[m->frames[frame].name];
+		const group_key key = key_of(&m->frames[frame], by_module);
+		const group_key usual = key_of(&m->frames[first], by_module);
+
+		numbers[frame] = first;
+		if (memcmp(&key, &usual, sizeof key) == 0)
+			continue;
+		other = fg_strings_intern(&others, (fg_str){(const char *)&key, sizeof key});
+		numbers[frame] = (uint32_t)count + other;
 	}
-	memset(m->groups, 0, m->keys->frame_count * sizeof *m->groups);
-	return true;
+	memset(m->groups, 0, 2 * count * sizeof *m->groups);
+	fg_strings_free(&others);
+	return other != FG_NONE;
 }
 
 static void note_if_one_sided(module_matcher *m, uint32_t frame, uint8_t sides)
@@ -96,7 +112,7 @@ static bool follow_renamed_modules(module_matcher *m)
 	for (uint32_t frame = 0; frame < count; frame++)
 		if (m->frames[frame].module != m->no_module)
 			note_if_one_sided(m, frame, modules[m->frames[frame].module].sides);
-	for (const frame_group *g = m->groups; g < m->groups + m->keys->frame_count; g++)
+	for (const frame_group *g = m->groups; g < m->groups + 2 * count; g++)
 		if (has_one(g->only_before) && has_one(g->only_after))
 			add_to_set(&modules[g->only_before - 1].only_after, g->only_after - 1);
 	for (fg_frame *frame = m->frames; frame < m->frames + count; frame++)
@@ -166,15 +182,13 @@ fg_status fg_profile_match_modules(fg_profile **pair, fg_error *error)
 		.pair = old,
 		.frames = calloc(count, sizeof *m.frames),
 		.frame_sides = calloc(count, sizeof *m.frame_sides),
-		.keys = fg_profile_new(1),
 		.function_of = calloc(count, sizeof *m.function_of),
 		.group_of = calloc(count, sizeof *m.group_of),
-		.groups =
-			calloc(count, 3 * sizeof *m.groups), /* Frames are numbered three times. */
+		.groups = calloc(count, 2 * sizeof *m.groups),
 		.no_module = fg_strings_intern(&old->strings, FG_STR("")),
 	};
-	fg_status status = m.frames && m.frame_sides && m.keys && m.function_of && m.group_of &&
-					   m.groups && m.no_module != FG_NONE && decide(&m)
+	fg_status status = m.frames && m.frame_sides && m.function_of && m.group_of && m.groups &&
+					   m.no_module != FG_NONE && decide(&m)
 				   ? FG_OK
 				   : fg_fail_memory(error);
 	bool changed = false;
@@ -194,7 +208,6 @@ fg_status fg_profile_match_modules(fg_profile **pair, fg_error *error)
 		status = fg_profile_rewrite(&relabelled, NULL, NULL, NULL, pair, error);
 		fg_profile_free(old);
 	}
-	fg_profile_free(m.keys);
 	free(m.frames);
 	free(m.frame_sides);
 	free(m.function_of);

@@ -13,9 +13,9 @@ static const char *const suffixes[FG_KIND_COUNT] = {
 };
 
 /* The arrays by node share one capacity, which rises only once all have grown. */
-static bool grow_nodes(fg_profile *profile)
+bool fg_profile_reserve(fg_profile *profile, size_t needed)
 {
-	const size_t old = profile->node_capacity, needed = old + 1;
+	const size_t old = profile->node_capacity;
 	size_t capacity = old;
 
 	if (old > INT32_MAX || !FG_RESERVE(profile->nodes, capacity, needed))
@@ -57,7 +57,7 @@ static inline uint32_t add_node(fg_profile *profile, fg_node node)
 {
 	size_t number = profile->node_count;
 
-	if (number == profile->node_capacity && !grow_nodes(profile))
+	if (number == profile->node_capacity && !fg_profile_reserve(profile, number + 1))
 		return FG_NONE;
 	if (profile->guard && !guard_admits(profile, number, node.parent))
 		return FG_NONE;

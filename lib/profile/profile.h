@@ -150,6 +150,9 @@ void fg_profile_free(fg_profile *profile); /* Accepts NULL. */
 fg_profile *fg_profile_new_guarded(size_t column_count, fg_tree_guard *guard);
 void fg_profile_drop_guard(fg_profile *profile); /* Accepts NULL. */
 
+/* Makes room for `needed` nodes in all, so that a copy need not grow. False if memory ran out. */
+bool fg_profile_reserve(fg_profile *profile, size_t needed);
+
 /* Each returns the number of the frame or node, which is added if it is new, or FG_NONE if memory
  * ran out. fg_profile_child passes FG_NONE on, so a whole stack needs one check. */
 uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text);

@@ -88,17 +88,6 @@ static use *group_end(use *first, const use *end, level depth)
 	return next;
 }
 
-/* Other text follows a space or a colon too, as in "GET /users" and "connect 10.0.0.1:80". */
-static bool has_source_file(const fg_name_parts *parts)
-{
-	const fg_str name = fg_path_file_name(parts->file);
-	const char *dot = memrchr(name.data, '.', name.len);
-
-	return (dot && dot + 1 < name.data + name.len && fg_is_letter(dot[1])) ||
-	       (parts->line > 0 &&
-		(name.len < parts->file.len || parts->column > 0 || fg_str_has_at(name, 0, "<")));
-}
-
 static bool is_anonymous(fg_str function)
 {
 	static const char *const names[] = {"(anonymous)", "<anonymous>", "<lambda>", "<genexpr>",
@@ -116,10 +105,10 @@ static bool describe(use *u, const fg_frame_text *frame)
 	const fg_name_parts outer = fg_frame_parse(frame);
 	const bool has_line = outer.spelling == FG_SPELLING_LINES;
 	const fg_name_parts inner = has_line ? fg_name_parse(outer.function) : outer;
-	const fg_name_parts *own = has_line && has_source_file(&inner) ? &inner : &outer;
+	const fg_name_parts *own = has_line && inner.is_source ? &inner : &outer;
 
 	*u = (use){.function = frame->name, .file = frame->file};
-	if (frame->function.len == 0 && !has_source_file(own))
+	if (!own->is_source)
 		return frame->file.len > 0;
 	u->function = own->function;
 	u->shows_folder = own->spelling == FG_SPELLING_SCRIPT || own->spelling == FG_SPELLING_V8;

@@ -28,6 +28,17 @@ static bool take_number(fg_str *text, uint32_t *number)
 	return true;
 }
 
+static bool looks_like_source(const fg_name_parts *parts)
+{
+	const fg_str name = fg_path_file_name(parts->file);
+	const char *dot = memrchr(name.data, '.', name.len);
+
+	return (dot && dot + 1 < name.data + name.len && fg_is_letter(dot[1])) ||
+	       fg_str_has_at(parts->function, 0, "py::") ||
+	       (parts->line > 0 &&
+		(name.len < parts->file.len || parts->column > 0 || fg_str_has_at(name, 0, "<")));
+}
+
 /* `location` is FILE, FILE:LINE or FILE:LINE:COLUMN. */
 static fg_name_parts parts_of(fg_spelling spelling, fg_str function, fg_str location)
 {
@@ -40,6 +51,7 @@ static fg_name_parts parts_of(fg_spelling spelling, fg_str function, fg_str loca
 			parts.column = last;
 	}
 	parts.position = fg_str_from(location, parts.file.len);
+	parts.is_source = looks_like_source(&parts);
 	return parts;
 }
 
@@ -65,9 +77,9 @@ static bool is_url_at(fg_str name, size_t at)
 
 /* Where the location starts in "parse /app/lexer.js" and its like, or 0. Both the function and the
  * path may hold spaces, so a space that is clearly followed by a path beats the last one. */
-static size_t find_location_after_space(fg_str name, bool has_line)
+static size_t find_location_after_space(fg_str name, bool has_line, bool closed)
 {
-	const bool may_be_bracketed = has_line || fg_str_ends_with(name, FG_STR(".py"));
+	const bool may_be_bracketed = closed && (has_line || fg_str_ends_with(name, FG_STR(".py")));
 	size_t last = 0;
 
 	for (fg_str rest = name, word; fg_str_next_field(&rest, ' ', &word) && rest.len > 2;) {
@@ -112,7 +124,7 @@ fg_name_parts fg_name_parse(fg_str name)
 	if ((at = find_python_file(name)))
 		return parts_of(FG_SPELLING_SCRIPT, fg_str_slice(name, 0, at - 1),
 				fg_str_from(name, at));
-	if (!(at = find_location_after_space(open, has_line)))
+	if (!(at = find_location_after_space(open, has_line, closed)))
 		return (fg_name_parts){.function = name};
 
 	const fg_str function = fg_str_slice(name, 0, at - 1);
@@ -135,7 +147,8 @@ fg_name_parts fg_frame_parse(const fg_frame_text *frame)
 	if (frame->function.len == 0)
 		return fg_name_parse(frame->name);
 
-	fg_name_parts parts = {.spelling = FG_SPELLING_LINES, .function = frame->function};
+	fg_name_parts parts = {
+		.spelling = FG_SPELLING_LINES, .function = frame->function, .is_source = true};
 	fg_str rest = frame->name;
 
 	take_number(&rest, &parts.line);
@@ -153,9 +166,9 @@ fg_frame_text fg_frame_with_source(const fg_frame_text *frame)
 	fg_frame_text filled = *frame;
 
 	filled.function = inner.function;
-	if (filled.file.len == 0)
+	if (filled.file.len == 0 && outer.is_source)
 		filled.file = outer.file;
-	if (filled.line == 0)
+	if (filled.line == 0 && outer.is_source)
 		filled.line = outer.line;
 	return filled;
 }

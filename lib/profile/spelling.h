@@ -24,6 +24,9 @@ typedef struct fg_name_parts {
 	fg_str function;
 	fg_str file, position; /* Neighbours in the name: "/app/lexer.js" and ":40:9". */
 	uint32_t line, column; /* 0 if the name has none. */
+	/* The file is a source file. Other text follows a space or a colon too, as in "GET /users"
+	 * and "connect 10.0.0.1:80". A label may shorten that, but nothing may be merged by it. */
+	bool is_source;
 } fg_name_parts;
 
 /* Takes the outermost spelling apart. Under --lines the function may have one of its own. */

@@ -204,6 +204,17 @@ static bool apply(fg_buffer *out, const rule *rules, size_t count, fg_str name, 
 	return false;
 }
 
+/* The same for `anywhere`, whose shapes start with `initials`. Most bytes start none of them. */
+static bool apply_anywhere(fg_buffer *out, const char *initials, fg_str name, size_t *at)
+{
+	const char *end = initials + FG_COUNT_OF(anywhere), *next = initials;
+
+	for (; (next = memchr(next, name.data[*at], (size_t)(end - next))); next++)
+		if (apply(out, &anywhere[next - initials], 1, name, at))
+			return true;
+	return false;
+}
+
 void fg_name_write_without_addresses(fg_buffer *out, fg_str name)
 {
 	for (size_t at = 0; at < name.len;)
@@ -253,8 +264,11 @@ void fg_stable_name_write(fg_buffer *out, const fg_frame_text *frame, bool is_ro
 					     has(name, "$$InjectedInvoker"));
 	const bool is_cglib = generated && has(name, "CGLIB$");
 	const size_t start = out->len;
+	char initials[FG_COUNT_OF(anywhere)];
 	size_t at = 0;
 
+	for (size_t i = 0; i < sizeof initials; i++)
+		initials[i] = anywhere[i].shape[0];
 	/* Some versions of V8 give the tier mark alone. A source line tells it from other uses. */
 	if (!apply(out, at_start, FG_COUNT_OF(at_start), name, &at) &&
 	    (has(name, "js:") || has(name, ".ts:") || has(name, " node:")))
@@ -270,7 +284,7 @@ void fg_stable_name_write(fg_buffer *out, const fg_frame_text *frame, bool is_ro
 
 		const bool starts_word = at == 0 || !is_alphanumeric(name.data[at - 1]);
 
-		if (apply(out, anywhere, FG_COUNT_OF(anywhere), name, &at) ||
+		if (apply_anywhere(out, initials, name, &at) ||
 		    (is_lambda && apply(out, in_lambda, FG_COUNT_OF(in_lambda), name, &at)) ||
 		    (is_cglib && apply(out, in_cglib, FG_COUNT_OF(in_cglib), name, &at)) ||
 		    (starts_word && apply(out, &address, 1, name, &at)))

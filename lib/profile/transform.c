@@ -47,7 +47,9 @@ typedef struct mapping {
 static bool start_mapping(mapping *map, fg_profile *into, const fg_profile *from,
 			  fg_frame_rule *rule, const void *context)
 {
-	*map = (mapping){into, from, into ? map_frames(into, from, rule, context) : NULL,
+	const bool has_room = into && fg_profile_reserve(into, from->node_count);
+
+	*map = (mapping){into, from, has_room ? map_frames(into, from, rule, context) : NULL,
 			 calloc(from->node_count, sizeof *map->nodes)};
 	return map->frames && map->nodes;
 }
@@ -184,8 +186,10 @@ static uint32_t replaced_child(const mapping *map, const fg_frame_text *frames, 
 /* A mapping whose frames are added when a node first needs them. */
 static bool start_lazy_mapping(mapping *map, fg_profile *into, const fg_profile *from)
 {
+	const bool has_room = into && fg_profile_reserve(into, from->node_count);
+
 	*map = (mapping){into, from,
-			 into ? calloc(from->frame_count + 1, sizeof *map->frames) : NULL,
+			 has_room ? calloc(from->frame_count + 1, sizeof *map->frames) : NULL,
 			 calloc(from->node_count, sizeof *map->nodes)};
 	if (map->frames)
 		memset(map->frames, 0xff, from->frame_count * sizeof *map->frames);

@@ -121,6 +121,14 @@ go_lines() {
 	done
 }
 
+@test "a name that only looks as if it had a file stays whole in both exports" {
+	printf '%s 1\n' 'GET /users' 'dial:10.0.0.1:80' 'f<N - 1>' 'load - config' 'load - data' >in
+	[[ $(fg-collapse --format speedscope in) != *'"file"'* ]]
+	need go
+	fg-collapse in -o out.pb.gz
+	equal "$(go tool pprof -top out.pb.gz | sed -n 's/^ *1 .*% *\(.*\)/\1 1/p' | LC_ALL=C sort)" "$(<in)"
+}
+
 @test "a build id is unknown where two builds had one path" {
 	need go
 	stream() {

@@ -31,6 +31,13 @@ script() {
 	contains "$(fg-diff --exact old-1 new-1 | fg-render --exact --format text)" 'JS:*f /old/a/'
 }
 
+@test "a Python script without an extension, and a nested Ruby block, match in another folder" {
+	for name in 'py::f:/DIR/bin/tool' 'block~(2~levels)~in~f~-~/DIR/x.rb:3'; do
+		sides "a;${name/DIR/old} 500|a;g 500" "a;${name/DIR/new} 500|a;g 500"
+		equal "$(ask slower)" '[]'
+	done
+}
+
 @test "each run may have a folder of its own" {
 	sides "$(script old 2)" "$(script new 2 200 1200)"
 	for run in old-* new-*; do sed -i "s,/${run%-*}/,/job/$run/,g" "$run"; done

@@ -39,6 +39,7 @@ static void each_spelling_is_taken_apart(void **state)
 		{"f (pkg/x.py:3)", "f|pkg/x.py|3|0"},
 		{"f (C:\\app\\x.py:3)", "f|C:\\app\\x.py|3|0"},
 		{"block in f - /app/x.rb:4", "block in f|/app/x.rb|4|0"},
+		{"block (2 levels) in f - /app/x.rb:4", "block (2 levels) in f|/app/x.rb|4|0"},
 		{"(anonymous app.js:12)", "(anonymous)|app.js|12|0"},
 		{"pair<int, int>::swap:a/pair.h:2", "pair<int, int>::swap|a/pair.h|2|0"},
 		{"py::detail::cast", "py::detail::cast||0|0"},
