@@ -96,7 +96,7 @@ $(BUILD)/flags: FORCE | $(filter deps,$(MAKECMDGOALS))
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(BUILD)/collapse/decode/xml.o: PACKAGES := libxml-2.0
-$(BUILD)/render/png.o: PACKAGES := pangocairo
+$(BUILD)/render/backends/png.o: PACKAGES := pangocairo
 $(BUILD)/lib/native/%.o $(BUILD)/collapse/formats/perf_data/%.o: PACKAGES := libdw libdeflate
 $(BUILD)/tests/%.o: PACKAGES := cmocka libcjson
 # At -Og, gcc fails on the inlining that xxHash demands.
@@ -115,7 +115,7 @@ HTML_VIEWER := $(VIEWER) $(patsubst %,render/viewer/%.js,canvas_painter function
 
 $(BUILD)/render/assets.c: scripts/embed Makefile $(wildcard render/viewer/*)
 	@mkdir -p $(@D)
-	@{ echo '#include "render/assets.h"' && \
+	@{ echo '#include "render/backends/assets.h"' && \
 		scripts/embed fg_asset_svg_script $(SVG_VIEWER) && \
 		scripts/embed fg_asset_html_script $(HTML_VIEWER) && \
 		scripts/embed fg_asset_svg_style render/viewer/shell.css && \

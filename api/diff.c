@@ -8,7 +8,7 @@
 #include "api/deliver.h"
 #include "api/profile.h"
 #include "diff/compare.h"
-#include "diff/publish.h"
+#include "diff/report/publish.h"
 
 struct fg_diff {
 	fg_options *options; /* The comparison points into them. */

@@ -4,8 +4,8 @@
 
 #include "api/call.h"
 #include "lib/base/array.h"
-#include "lib/cli/header_options.h"
 #include "lib/cli/help.h"
+#include "lib/export/header_options.h"
 
 /* These choose files, programs or exit codes, which the caller does itself. */
 static const char *const only_for_tools[] = {

@@ -6,7 +6,7 @@
 
 #include "collapse/read_options.h"
 #include "diff/options.h"
-#include "lib/profile/folded_writer.h"
+#include "lib/export/folded.h"
 #include "render/options.h"
 
 typedef struct fg_setting {

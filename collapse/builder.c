@@ -4,7 +4,7 @@
 
 #include "collapse/symbol_text.h"
 #include "lib/base/array.h"
-#include "lib/profile/spelling.h"
+#include "lib/names/spelling.h"
 #include "lib/profile/transform.h"
 
 fg_status fg_builder_start(fg_builder *builder, fg_reading *reading, fg_profile **profile,

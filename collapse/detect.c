@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "collapse/formats/folded_line.h"
+#include "collapse/formats/folded/line.h"
 #include "collapse/formats/table.h"
 #include "collapse/formats/unsupported.h"
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "collapse/formats/folded_line.h"
+#include "collapse/formats/folded/line.h"
 #include "collapse/formats/table.h"
 #include "collapse/read.h"
 #include "lib/io/overwrite.h"

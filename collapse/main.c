@@ -4,9 +4,9 @@
 #include "collapse/inventory.h"
 #include "collapse/load.h"
 #include "collapse/write.h"
-#include "lib/cli/header_options.h"
 #include "lib/cli/output_format.h"
 #include "lib/cli/startup.h"
+#include "lib/export/header_options.h"
 #include "lib/io/overwrite.h"
 
 typedef struct settings {

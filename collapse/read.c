@@ -7,7 +7,7 @@
 #include "collapse/detect.h"
 #include "collapse/metrics.h"
 #include "lib/base/array.h"
-#include "lib/profile/namesakes.h"
+#include "lib/names/namesakes.h"
 
 enum {
 	HARMLESS_LINES = 2, /* So few unreadable ones say nothing against the shortest profile. */

@@ -1,6 +1,6 @@
 #include "collapse/sum.h"
 
-#include "lib/profile/period.h"
+#include "lib/stats/period.h"
 
 /* A function with a module or a kind and the same function without would be drawn as two. */
 static fg_status add_stacks(fg_sum *sum, const fg_profile *more, fg_error *error)

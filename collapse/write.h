@@ -3,7 +3,7 @@
 #define FG_COLLAPSE_WRITE_H
 
 #include "lib/cli/options.h"
-#include "lib/profile/folded_writer.h"
+#include "lib/export/folded.h"
 
 typedef enum fg_write_format {
 	FG_WRITE_UNCHOSEN,

@@ -3,12 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "diff/blame.h"
-#include "diff/drift.h"
-#include "diff/judge.h"
-#include "diff/lookalikes.h"
-#include "diff/verdict.h"
-#include "lib/profile/matching.h"
+#include "diff/analysis/blame.h"
+#include "diff/analysis/drift.h"
+#include "diff/analysis/renames.h"
+#include "diff/analysis/test_functions.h"
+#include "diff/analysis/verdict.h"
+#include "lib/matching/matching.h"
 #include "lib/profile/transform.h"
 #include "lib/report/summary.h"
 #include "render/selection.h"

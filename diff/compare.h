@@ -7,8 +7,8 @@
 #ifndef FG_DIFF_COMPARE_H
 #define FG_DIFF_COMPARE_H
 
-#include "diff/comparison.h"
-#include "diff/runs.h"
+#include "diff/analysis/comparison.h"
+#include "diff/runs/runs.h"
 #include "render/options.h"
 
 /* Judges the runs so far, which must include both sides. Unless `is_last`, more rounds may be added

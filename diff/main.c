@@ -1,13 +1,13 @@
 #include <stdlib.h>
 
 #include "collapse/load.h"
+#include "diff/analysis/phrases.h"
+#include "diff/analysis/verdict.h"
 #include "diff/compare.h"
-#include "diff/experiment.h"
-#include "diff/phrases.h"
-#include "diff/report_folder.h"
-#include "diff/verdict.h"
-#include "lib/cli/header_options.h"
+#include "diff/report/folder.h"
+#include "diff/runs/experiment.h"
 #include "lib/cli/startup.h"
+#include "lib/export/header_options.h"
 #include "lib/io/overwrite.h"
 
 typedef struct job {

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "diff/program_name.h"
+#include "diff/runs/program_name.h"
 #include "lib/cli/values.h"
 
 enum {

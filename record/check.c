@@ -13,9 +13,9 @@
 #include "lib/base/array.h"
 #include "lib/base/clock.h"
 #include "lib/io/kernel_file.h"
-#include "record/refusal.h"
-#include "record/remote_memory.h"
-#include "record/sampler.h"
+#include "record/perf/open_failure.h"
+#include "record/perf/sampler.h"
+#include "record/proc/remote_memory.h"
 
 #define PATIENCE 300000000 /* Nanoseconds of CPU time in which a sample must come. */
 #define NAME_WIDTH 19

@@ -8,11 +8,11 @@
 #include "lib/io/kernel_file.h"
 #include "lib/io/output.h"
 #include "record/check.h"
-#include "record/destination.h"
-#include "record/program.h"
+#include "record/output/destination.h"
+#include "record/perf/sampler.h"
 #include "record/recording.h"
-#include "record/sampler.h"
 #include "record/stat.h"
+#include "record/target/program.h"
 
 #define DEFAULT_FILE "fg-record.perf"
 

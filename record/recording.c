@@ -10,13 +10,13 @@
 
 #include "lib/base/clock.h"
 #include "lib/cli/interrupt.h"
-#include "record/destination.h"
-#include "record/drain.h"
-#include "record/overlap.h"
-#include "record/perf_event_source.h"
-#include "record/stream.h"
+#include "record/output/destination.h"
+#include "record/output/perf_script.h"
+#include "record/perf/attach_duplicates.h"
+#include "record/perf/perf_event_source.h"
+#include "record/pipeline/drain.h"
 #include "record/summary.h"
-#include "record/supervisor.h"
+#include "record/target/supervisor.h"
 
 #define QUEUE_BUDGET ((size_t)384 << 20)
 #define WRITE_AT ((size_t)64 << 10)

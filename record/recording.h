@@ -5,10 +5,10 @@
 #ifndef FG_RECORD_RECORDING_H
 #define FG_RECORD_RECORDING_H
 
-#include "record/regions.h"
-#include "record/runtimes.h"
+#include "record/regions/regions.h"
+#include "record/runtimes/runtimes.h"
 #include "record/source.h"
-#include "record/targets.h"
+#include "record/target/target.h"
 
 typedef struct fg_recording_options {
 	fg_sampling sampling;

@@ -7,8 +7,8 @@
 #ifndef FG_RECORD_SOURCE_H
 #define FG_RECORD_SOURCE_H
 
-#include "lib/native/perf_record.h"
-#include "record/events.h"
+#include "lib/native/process/perf_record.h"
+#include "record/perf/events.h"
 
 /* A prime, so that it does not beat against a program's timers. */
 #define FG_DEFAULT_FREQUENCY 997
@@ -38,7 +38,8 @@ typedef struct fg_source {
 	const struct fg_source_ops *ops;
 	fg_source_limits limits;
 	size_t descriptor_count;
-	uint64_t attached_at; /* If not 0, records can come twice: see record/overlap.h. */
+	uint64_t attached_at; /* If not 0, records can come twice: see
+				 record/perf/attach_duplicates.h. */
 } fg_source;
 
 /* Records need not come in time order, and last only until the sink returns. An FG_RECORD_LOST says

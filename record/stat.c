@@ -1,10 +1,10 @@
 #include "record/stat.h"
 
 #include "lib/base/array.h"
-#include "record/destination.h"
-#include "record/pmu.h"
-#include "record/program.h"
+#include "record/output/destination.h"
+#include "record/perf/pmu.h"
 #include "record/stat/series.h"
+#include "record/target/program.h"
 
 static const char *const format_names[] = {
 	[FG_COUNT_TEXT] = "text", [FG_COUNT_CSV] = "csv", [FG_COUNT_JSON] = "json", NULL};

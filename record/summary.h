@@ -2,7 +2,7 @@
 #ifndef FG_RECORD_SUMMARY_H
 #define FG_RECORD_SUMMARY_H
 
-#include "record/transcriber.h"
+#include "record/pipeline/sample_writer.h"
 
 typedef struct fg_summary {
 	fg_sampling sampling;

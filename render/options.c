@@ -4,7 +4,7 @@
 
 #include "lib/base/array.h"
 #include "lib/base/pattern.h"
-#include "render/palette.h"
+#include "render/colour/palette.h"
 
 #define AT(field) offsetof(fg_render_options, field)
 

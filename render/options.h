@@ -3,7 +3,7 @@
 #define FG_RENDER_OPTIONS_H
 
 #include "lib/cli/values.h"
-#include "render/colour.h"
+#include "render/colour/colour.h"
 
 /* The choices are ints, which is what fg_value_choose fills in. */
 enum fg_theme_choice {

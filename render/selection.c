@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/matching.h"
+#include "lib/matching/matching.h"
+#include "lib/names/spelling.h"
 #include "lib/profile/sample_counts.h"
-#include "lib/profile/spelling.h"
 #include "lib/profile/transform.h"
 
 #define NO_BASE "--base '%s': no stack holds a function of exactly that name"

@@ -6,7 +6,7 @@
 #include "lib/base/utf8.h"
 #include "lib/export/export.h"
 #include "lib/io/overwrite.h"
-#include "lib/profile/parts.h"
+#include "lib/profile/regions.h"
 #include "render/selection.h"
 
 enum {

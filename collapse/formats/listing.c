@@ -1,7 +1,7 @@
 #include "collapse/formats/listing.h"
 
-#include "collapse/formats/folded_line.h"
-#include "collapse/formats/perf/header.h"
+#include "collapse/formats/folded/line.h"
+#include "collapse/formats/perf_script/header.h"
 
 static bool is_folded_stack(fg_str line)
 {

@@ -1,8 +1,8 @@
 /* The transforms that change names. */
 #include "collapse/transforms/steps.h"
-#include "lib/profile/demangle.h"
-#include "lib/profile/matching.h"
-#include "lib/profile/rust_names.h"
+#include "lib/matching/matching.h"
+#include "lib/names/demangle.h"
+#include "lib/names/rust.h"
 #include "lib/profile/transform.h"
 
 /* What a rule may change besides its frame. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
-#include "lib/profile/spelling.h"
+#include "lib/names/spelling.h"
 #include "lib/profile/transform.h"
 
 typedef struct fg_flag_pattern {

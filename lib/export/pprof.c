@@ -9,9 +9,9 @@
 #include "lib/export/pprof_fields.h"
 #include "lib/export/protobuf_writer.h"
 #include "lib/export/stacks.h"
+#include "lib/names/names.h"
+#include "lib/names/spelling.h"
 #include "lib/profile/amount.h"
-#include "lib/profile/names.h"
-#include "lib/profile/spelling.h"
 
 enum {
 	CHUNK_SIZE = 64 * 1024,

@@ -1,8 +1,8 @@
 #include "lib/export/export.h"
 #include "lib/export/stacks.h"
 #include "lib/io/json.h"
+#include "lib/names/spelling.h"
 #include "lib/profile/amount.h"
-#include "lib/profile/spelling.h"
 
 /* Each list has one item a line. The comma goes before the line break, since the JSON writer
  * cannot see what has been drained. */

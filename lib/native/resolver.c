@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
-#include "lib/native/kernel_names.h"
+#include "lib/native/kernel/names.h"
 
 #define NO_NAME "[unknown]"
 

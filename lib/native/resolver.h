@@ -7,10 +7,10 @@
 #ifndef FG_NATIVE_RESOLVER_H
 #define FG_NATIVE_RESOLVER_H
 
-#include "lib/native/jit.h"
-#include "lib/native/kernel_symbols.h"
-#include "lib/native/tasks.h"
-#include "lib/native/unwind.h"
+#include "lib/native/jit/jit.h"
+#include "lib/native/kernel/kallsyms.h"
+#include "lib/native/process/tasks.h"
+#include "lib/native/unwind/unwind.h"
 #include "lib/profile/profile.h"
 
 #define FG_PLACE_GENERATED "[anon]"

@@ -1,7 +1,7 @@
-/* Stands in for lib/native/debuginfod.c, whose library a static program cannot load. */
+/* Stands in for lib/native/elf/debuginfod.c, whose library a static program cannot load. */
 #include <stdlib.h>
 
-#include "lib/native/debuginfod.h"
+#include "lib/native/elf/debuginfod.h"
 
 int fg_debuginfod_fetch(fg_debuginfod *servers, fg_str build_id)
 {

@@ -1,5 +1,6 @@
-/* Stands in for render/png.c: pango is not packaged for static linking, and needs fonts. */
-#include "render/backends.h"
+/* Stands in for render/backends/png.c: pango is not packaged for static linking, and needs fonts.
+ */
+#include "render/backends/backends.h"
 
 fg_status fg_png_write(const fg_scene *scene, fg_output *output, const fg_notes *notes,
 		       fg_error *error)

@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "record/pmu.h"
-#include "record/procfs.h"
+#include "record/perf/pmu.h"
+#include "record/proc/procfs.h"
 
 int fg_counter_open(const struct perf_event_attr *attr, pid_t task, int leader)
 {

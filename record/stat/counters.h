@@ -5,7 +5,7 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
-#include "record/events.h"
+#include "record/perf/events.h"
 #include "record/stat/tally.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "record/refusal.h"
+#include "record/perf/open_failure.h"
 
 #define DEFAULT_EVENTS "instructions,cycles,task-clock,page-faults,context-switches"
 

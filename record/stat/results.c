@@ -8,7 +8,7 @@
 #include "lib/base/utf8.h"
 #include "lib/io/json.h"
 #include "lib/report/table.h"
-#include "record/program.h"
+#include "record/target/program.h"
 
 #define JSON_VERSION 1
 #define VALUE_WIDTH 20

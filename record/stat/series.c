@@ -5,7 +5,7 @@
 #include "lib/base/clock.h"
 #include "lib/cli/startup.h"
 #include "record/stat/visits.h"
-#include "record/supervisor.h"
+#include "record/target/supervisor.h"
 
 typedef struct series {
 	const fg_series_options *options;

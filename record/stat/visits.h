@@ -5,7 +5,7 @@
 #ifndef FG_RECORD_STAT_VISITS_H
 #define FG_RECORD_STAT_VISITS_H
 
-#include "record/region_channel.h"
+#include "record/regions/channel.h"
 #include "record/stat/counters.h"
 #include "record/stat/results.h"
 

@@ -1,4 +1,4 @@
-// Weights and tooltips as people read them. Mirrors lib/profile/amount.c and render/details.c.
+// Weights and tooltips as people read them. Mirrors lib/profile/amount.c and render/figure/details.c.
 
 /** @param {string} number */
 function groupDigits(number) {

@@ -49,7 +49,7 @@ export function cssColour(colour) {
 }
 
 /**
- * Black or white, as in render/colour.c.
+ * Black or white, as in render/colour/colour.c.
  * @param {number} fill
  */
 export function inkOn(fill) {

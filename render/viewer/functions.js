@@ -1,4 +1,4 @@
-// Weights by function, as in render/listing.c, and each function's callers and callees.
+// Weights by function, as in render/table/table.c, and each function's callers and callees.
 import { KIND_KERNEL, KIND_THREAD } from './unpack.js';
 
 /**

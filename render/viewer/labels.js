@@ -1,4 +1,4 @@
-// Fits a name into a frame. Mirrors render/label.c, and takes its widths and short forms from it.
+// Fits a name into a frame. Mirrors render/figure/label.c, and takes its widths and short forms from it.
 
 const CUT_MARK = '\u2026';
 

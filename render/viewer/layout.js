@@ -1,4 +1,4 @@
-// Which rows are wide enough to draw at the current zoom, and where. Mirrors render/layout.c.
+// Which rows are wide enough to draw at the current zoom, and where. Mirrors render/figure/layout.c.
 
 const NARROWEST_TRACE = 0.5;
 

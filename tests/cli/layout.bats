@@ -48,8 +48,8 @@ away_from_home() {
 
 @test "an include that breaks these rules is found" {
 	mkdir lib include record collapse render diff
-	echo '#include "render/tree.h"' | tee lib/a.c collapse/main.c diff/b.h >render/c.c
+	echo '#include "render/tree/tree.h"' | tee lib/a.c collapse/main.c diff/b.h >render/c.c
 	echo '#include <libxml/parser.h>' >render/d.c
-	equal "$(includes . | wrong_way)" $'lib/a.c render/tree.h\ncollapse/main.c render/tree.h'
+	equal "$(includes . | wrong_way)" $'lib/a.c render/tree/tree.h\ncollapse/main.c render/tree/tree.h'
 	equal "$(includes . | away_from_home)" 'render/d.c libxml/parser.h'
 }

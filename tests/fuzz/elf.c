@@ -1,5 +1,5 @@
 /* A whole executable or library, as the resolver reads it. */
-#include "lib/native/module.h"
+#include "lib/native/module/module.h"
 #include "tests/fuzz/elf_image.h"
 #include "tests/fuzz/seal.h"
 #include "tests/fuzz/target.h"

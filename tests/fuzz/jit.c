@@ -1,5 +1,5 @@
 /* The files in which runtimes name their generated code. */
-#include "lib/native/jit_log.h"
+#include "lib/native/jit/log.h"
 #include "tests/fuzz/bytes.h"
 
 typedef size_t log_reader(fg_jit_log *log, fg_str bytes);

@@ -1,13 +1,13 @@
 /* Parsers of short texts. */
 #include <fg/region.h>
 
-#include "lib/native/kernel_symbols.h"
-#include "lib/profile/demangle.h"
+#include "lib/names/demangle.h"
+#include "lib/names/names.h"
+#include "lib/names/rust.h"
+#include "lib/names/stable.h"
+#include "lib/native/kernel/kallsyms.h"
 #include "lib/profile/measure.h"
-#include "lib/profile/names.h"
-#include "lib/profile/rust_names.h"
-#include "lib/profile/stable_names.h"
-#include "record/region_channel.h"
+#include "record/regions/channel.h"
 #include "tests/fuzz/bytes.h"
 
 static fg_str first_line(fg_str bytes)

@@ -1,9 +1,9 @@
 /* The binary forms that come from the kernel and from executables. */
 #include "lib/base/array.h"
-#include "lib/native/cfi.h"
-#include "lib/native/expression.h"
-#include "lib/native/go_table.h"
-#include "lib/native/perf_record.h"
+#include "lib/native/dwarf/cfi.h"
+#include "lib/native/dwarf/expression.h"
+#include "lib/native/elf/go_table.h"
+#include "lib/native/process/perf_record.h"
 #include "tests/fuzz/bytes.h"
 #include "tests/fuzz/elf_image.h"
 

@@ -1,8 +1,8 @@
 /* What makes a whole profile out of bytes. */
 #include "collapse/formats/table.h"
 #include "collapse/read.h"
-#include "lib/profile/folded_writer.h"
-#include "lib/profile/pack.h"
+#include "lib/export/folded.h"
+#include "lib/export/pack.h"
 #include "tests/fuzz/seal.h"
 #include "tests/fuzz/target.h"
 

@@ -8,7 +8,7 @@
  */
 #include "lib/base/array.h"
 #include "lib/base/buffer.h"
-#include "lib/native/unwind.h"
+#include "lib/native/unwind/unwind.h"
 #include "tests/fuzz/bytes.h"
 #include "tests/fuzz/elf_image.h"
 

@@ -1,6 +1,6 @@
 /* What a profile's bytes may be wrapped in. */
-#include "lib/io/armour.h"
 #include "lib/io/input.h"
+#include "lib/io/zlib_base64.h"
 #include "tests/fuzz/target.h"
 
 /* gzip, zstd and UTF-16. */

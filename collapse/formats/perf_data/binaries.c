@@ -11,10 +11,10 @@
 #include "collapse/formats/perf_data/bytes.h"
 #include "collapse/reader.h"
 #include "lib/base/array.h"
-#include "lib/native/elf_file.h"
-#include "lib/native/kernel_names.h"
-#include "lib/native/table.h"
-#include "lib/native/vdso.h"
+#include "lib/base/hash_table.h"
+#include "lib/native/elf/elf_file.h"
+#include "lib/native/elf/vdso.h"
+#include "lib/native/kernel/names.h"
 
 #define DELETED FG_STR(" (deleted)")
 /* This is FS_IOC_GETVERSION, whose header clashes with libc's. */

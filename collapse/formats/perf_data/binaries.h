@@ -4,7 +4,7 @@
 
 #include "collapse/formats/perf_data/shared_paths.h"
 #include "lib/base/buffer.h"
-#include "lib/native/module.h"
+#include "lib/native/module/module.h"
 
 /* Set the first group of fields, and the rest to zero. */
 typedef struct fg_perf_binaries {

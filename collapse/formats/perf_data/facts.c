@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "collapse/formats/perf/events.h"
 #include "collapse/formats/perf_data/bytes.h"
 #include "collapse/formats/perf_data/leaf_caller.h"
+#include "collapse/formats/perf_events/events.h"
 #include "lib/base/array.h"
 #include "lib/profile/event_name.h"
 

@@ -4,8 +4,8 @@
 #define FG_COLLAPSE_FORMATS_PERF_DATA_FACTS_H
 
 #include "lib/base/strings.h"
-#include "lib/native/arch.h"
-#include "lib/native/perf_record.h"
+#include "lib/native/arch/arch.h"
+#include "lib/native/process/perf_record.h"
 
 enum {
 	FG_PERF_FEATURE_BUILD_ID = 2,

@@ -1,6 +1,6 @@
 #include "collapse/formats/perf_data/leaf_caller.h"
 
-#include "lib/native/frame.h"
+#include "lib/native/unwind/frame.h"
 
 static bool keeps_return_address_in_link(const fg_site *site)
 {

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "collapse/formats/perf/symbol.h"
+#include "collapse/formats/perf_script/symbol.h"
 #include "lib/base/array.h"
 #include "lib/base/hash.h"
 

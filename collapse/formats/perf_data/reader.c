@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "collapse/formats/perf/deferred.h"
-#include "collapse/formats/perf/events.h"
 #include "collapse/formats/perf_data/container.h"
 #include "collapse/formats/perf_data/records.h"
 #include "collapse/formats/perf_data/stacks.h"
+#include "collapse/formats/perf_events/deferred.h"
+#include "collapse/formats/perf_events/events.h"
 #include "collapse/formats/table.h"
 #include "lib/base/array.h"
 

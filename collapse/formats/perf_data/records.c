@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "collapse/formats/perf/events.h"
 #include "collapse/formats/perf_data/bytes.h"
 #include "collapse/formats/perf_data/container.h"
+#include "collapse/formats/perf_events/events.h"
 #include "lib/base/array.h"
 #include "lib/io/input_decompressor.h"
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "collapse/formats/perf/symbol.h"
 #include "collapse/formats/perf_data/leaf_caller.h"
+#include "collapse/formats/perf_script/symbol.h"
 #include "lib/base/array.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include "collapse/formats/table.h"
 #include "collapse/formats/tracers/parts.h"
 #include "collapse/symbol_text.h"
-#include "lib/profile/rust_names.h"
+#include "lib/names/rust.h"
 
 enum {
 	LEAST_FRAME_INDENT = 8, /* DTrace indents frames by 14 and keys by 2. */

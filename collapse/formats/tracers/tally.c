@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/array.h"
-#include "lib/profile/rust_names.h"
+#include "lib/names/rust.h"
 
 enum {
 	MOST_KNOWN_LINES = 1 << 20 /* Bounds the memory when every line has a new address. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "capture.h"
-#include "lib/native/unwind.h"
+#include "lib/native/unwind/unwind.h"
 
 static bool read_mappings(fg_space *space)
 {

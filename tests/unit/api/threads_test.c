@@ -1,6 +1,6 @@
 /* Threads share const objects. A race seldom changes a result, so after a change to what they
  * share, also build this with -fsanitize=thread. That cannot see the locks of GLib and fontconfig,
- * so its reports from under render/png.c mean nothing. */
+ * so its reports from under render/backends/png.c mean nothing. */
 #include <pthread.h>
 
 #include "lib/base/array.h"

@@ -3,7 +3,7 @@
 #define FG_TESTS_COLLAPSE_READING_H
 
 #include "collapse/read.h"
-#include "lib/profile/folded_writer.h"
+#include "lib/export/folded.h"
 #include "tests/unit/support/unit.h"
 
 typedef struct outcome {

@@ -1,6 +1,6 @@
 #include "diff/compare.h"
 
-#include "diff/reports.h"
+#include "diff/report/reports.h"
 #include "tests/unit/support/profiles.h"
 #include "tests/unit/support/unit.h"
 

@@ -1,6 +1,6 @@
 /* A comparison keeps both sides, and finds nothing between equal ones. */
+#include "diff/analysis/verdict.h"
 #include "diff/compare.h"
-#include "diff/verdict.h"
 #include "tests/unit/properties/support/invent.h"
 
 static fg_runs start_runs(const fg_diff_options *options, size_t expected)

@@ -1,6 +1,6 @@
 /* What fg writes, it reads back. */
 #include "lib/base/utf8.h"
-#include "lib/profile/folded_writer.h"
+#include "lib/export/folded.h"
 #include "tests/unit/properties/support/files.h"
 #include "tests/unit/properties/support/invent.h"
 

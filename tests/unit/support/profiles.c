@@ -1,6 +1,6 @@
 #include "tests/unit/support/profiles.h"
 
-#include "lib/profile/folded_writer.h"
+#include "lib/export/folded.h"
 #include "tests/unit/support/unit.h"
 
 uint32_t add_stack(fg_profile *profile, const char *stack, size_t column, uint64_t weight)

@@ -7,7 +7,7 @@
 
 #include "collapse/read.h"
 #include "lib/export/export.h"
-#include "lib/profile/folded_writer.h"
+#include "lib/export/folded.h"
 #include "tests/unit/properties/support/property.h"
 
 enum {

@@ -1,0 +1,449 @@
+/* Folded text. A line that ends in two numbers has two counts only if every line does, and a pipe
+ * cannot be read twice. So such lines are first stored with one count, the other number staying in
+ * the leaf's name, and the profile is converted once the matter is settled. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "collapse/formats/folded/line.h"
+#include "collapse/formats/table.h"
+#include "lib/base/array.h"
+#include "lib/export/folded.h"
+#include "lib/export/folded_modules.h"
+
+enum {
+	/* So many different leaves, each ending in a number, settle it. This bounds the memory. */
+	MOST_UNSETTLED_LEAVES = 100000,
+	RECENT_BITS = 14,
+	LINES_BEFORE_CACHING = 200,
+};
+
+#define ONE_COUNT_HINT "if the names end in numbers, use --counts 1"
+
+typedef struct step {
+	size_t end; /* Of the frame in the previous stack's text. */
+	uint32_t node;
+} step;
+
+typedef struct recent_frame {
+	const char *name; /* The profile's copy. NULL in a free slot. */
+	uint32_t length, frame;
+} recent_frame;
+
+typedef struct folded_reader {
+	fg_reading *reading;
+	fg_profile *profile;
+
+	fg_buffer previous;
+	step *steps;
+	size_t step_count, step_capacity;
+	recent_frame *recent; /* NULL until the input proves long enough to pay for it. */
+
+	int counts;	   /* 0 while unsettled. */
+	fg_weight *firsts; /* While unsettled, by node: the sum of the first numbers. */
+	size_t first_count, first_capacity, unsettled_leaves;
+	fg_error objection; /* What is wrong with the first numbers, if they are counts. */
+	uint64_t stack_lines, paired_lines, first_single_line;
+
+	fg_measure measures[FG_MOST_COLUMNS];
+	bool uncommented; /* Stacks came before any `# fg:` comment. */
+
+	fg_folded_modules modules; /* For the stacks in `profile`. */
+	fg_profile *resolved; /* Earlier stacks, which have been given their modules; or NULL. */
+	fg_detail detail;     /* What the last comment gave. */
+	unsigned details;     /* A bit for each that had stacks below it. */
+} folded_reader;
+
+static size_t shared_length(fg_str a, fg_str b)
+{
+	enum {
+		LEAP = 256,
+		STRIDE = 16
+	};
+	size_t most = a.len < b.len ? a.len : b.len, at = 0;
+
+	while (at + LEAP <= most && memcmp(a.data + at, b.data + at, LEAP) == 0)
+		at += LEAP;
+	while (at + STRIDE <= most && memcmp(a.data + at, b.data + at, STRIDE) == 0)
+		at += STRIDE;
+	while (at < most && a.data[at] == b.data[at])
+		at++;
+	return at;
+}
+
+static uint32_t frame_named(fg_profile *profile, fg_str name)
+{
+	if (name.len == 0 || name.data[name.len - 1] != ']')
+		return fg_profile_plain_frame(profile, name);
+
+	const fg_frame_text text = fg_frame_from_folded(name);
+
+	return fg_profile_frame(profile, &text);
+}
+
+/* Samples the name's start, middle and end. A collision only costs the ordinary look-up. */
+static size_t recent_slot(fg_str name)
+{
+	uint64_t words[3], hash = name.len;
+
+	memcpy(&words[0], name.data, sizeof *words);
+	memcpy(&words[1], name.data + (name.len - sizeof *words) / 2, sizeof *words);
+	memcpy(&words[2], name.data + name.len - sizeof *words, sizeof *words);
+	for (size_t i = 0; i < FG_COUNT_OF(words); i++)
+		hash = (hash ^ hash >> 32 ^ words[i]) * 0x9e3779b97f4a7c15;
+	return (size_t)(hash >> (64 - RECENT_BITS));
+}
+
+/* As frame_named, through a cache. */
+static uint32_t find_frame(folded_reader *r, fg_str name)
+{
+	if (!r->recent || name.len < sizeof(uint64_t) || name.len > UINT32_MAX)
+		return frame_named(r->profile, name);
+
+	recent_frame *recent = &r->recent[recent_slot(name)];
+
+	if (recent->length == name.len && memcmp(recent->name, name.data, name.len) == 0)
+		return recent->frame;
+
+	const uint32_t frame = frame_named(r->profile, name);
+
+	if (frame == FG_NONE)
+		return frame;
+
+	const fg_str kept = fg_profile_frame_text(r->profile, frame).name;
+
+	if (kept.len == name.len)
+		*recent = (recent_frame){kept.data, (uint32_t)kept.len, frame};
+	return frame;
+}
+
+/* heaptrack ends every frame with a semicolon, so a final one starts no frame. Only fg means a
+ * nameless leaf by it, and then writes its comment. */
+static bool keeps_nameless_leaves(const folded_reader *r)
+{
+	return r->measures[0].stated;
+}
+
+/* Looks up only the frames that the previous stack did not start with. */
+static uint32_t find_stack(folded_reader *r, fg_str stack)
+{
+	stack.len -= !keeps_nameless_leaves(r) && fg_str_ends_with(stack, FG_STR(";"));
+	size_t shared = shared_length(stack, fg_buffer_str(&r->previous));
+
+	if (r->stack_lines == LINES_BEFORE_CACHING && !r->recent)
+		r->recent = calloc((size_t)1 << RECENT_BITS, sizeof *r->recent);
+	while (r->step_count > 0 && r->steps[r->step_count - 1].end >= shared)
+		r->step_count--;
+	uint32_t node = r->step_count ? r->steps[r->step_count - 1].node : FG_ROOT;
+	size_t at = r->step_count ? r->steps[r->step_count - 1].end + 1 : 0;
+
+	while (at <= stack.len) {
+		const char *semicolon = memchr(stack.data + at, ';', stack.len - at);
+		size_t end = semicolon ? (size_t)(semicolon - stack.data) : stack.len;
+
+		node = fg_profile_child(r->profile, node,
+					find_frame(r, fg_str_slice(stack, at, end)));
+		if (!FG_RESERVE(r->steps, r->step_capacity, r->step_count + 1))
+			return FG_NONE;
+		r->steps[r->step_count++] = (step){end, node};
+		at = end + 1;
+	}
+	r->previous.len = shared;
+	fg_buffer_add(&r->previous, fg_str_slice(stack, shared, stack.len));
+	return r->previous.failed ? FG_NONE : node;
+}
+
+static fg_status add_pair(fg_profile *profile, uint32_t node, fg_weight first, fg_weight second,
+			  fg_error *error)
+{
+	fg_status status = fg_profile_add(profile, node, 0, first, error);
+
+	return status == FG_OK ? fg_profile_add(profile, node, 1, second, error) : status;
+}
+
+static fg_status log_line(const folded_reader *r, uint32_t node, fg_weight first, fg_weight second,
+			  fg_error *error)
+{
+	if (!r->reading->options->keep_order)
+		return FG_OK;
+	return fg_profile_log(r->profile, &(fg_sample){node, 0, FG_NO_TIME, {first, second}},
+			      error);
+}
+
+/* `copies` and `leaves` are by node, and start as zeros. */
+static fg_status copy_as_pairs(const folded_reader *r, uint32_t *copies, uint32_t *leaves,
+			       fg_profile *into, fg_error *error)
+{
+	const fg_profile *from = r->profile;
+	fg_status status = FG_OK;
+	fg_weight ignored;
+
+	for (size_t node = 1; node < from->node_count; node++)
+		copies[from->nodes[node].parent] = FG_NONE;
+	copies[FG_ROOT] = FG_ROOT;
+	for (size_t node = 1; node < from->node_count && status == FG_OK; node++) {
+		fg_frame_text text = fg_profile_frame_text(from, from->nodes[node].frame);
+		uint32_t parent = copies[from->nodes[node].parent];
+
+		if (copies[node] == FG_NONE)
+			copies[node] =
+				fg_profile_child(into, parent, fg_profile_frame(into, &text));
+		if (node >= r->first_count || !from->ends_stack[node])
+			continue;
+		fg_folded_take_count(&text.name, &ignored);
+		leaves[node] =
+			text.name.len == 0 && parent != FG_ROOT && !keeps_nameless_leaves(r)
+				? parent
+				: fg_profile_child(into, parent, frame_named(into, text.name));
+		status = add_pair(into, leaves[node], r->firsts[node], from->columns[0].self[node],
+				  error);
+	}
+	for (size_t i = 0; i < from->timeline.count && status == FG_OK; i++) {
+		const fg_sample *line = &from->timeline.samples[i];
+
+		status = fg_profile_log(into,
+					&(fg_sample){leaves[line->node],
+						     0,
+						     FG_NO_TIME,
+						     {line->weights[1], line->weights[0]}},
+					error);
+	}
+	return status;
+}
+
+static void replace_profile(folded_reader *r, fg_profile *profile)
+{
+	fg_profile_free(r->profile);
+	r->profile = profile;
+	r->step_count = 0;
+	if (r->recent)
+		memset(r->recent, 0, sizeof *r->recent << RECENT_BITS);
+}
+
+static fg_status settle_on_two_counts(folded_reader *r, fg_error *error)
+{
+	if (*r->objection.message)
+		return fg_fail(error, FG_BAD_INPUT, "%s; " ONE_COUNT_HINT, r->objection.message);
+	fg_profile *pairs = fg_reading_new_profile(r->reading, 2);
+	uint32_t *copies = calloc(r->profile->node_count, sizeof *copies);
+	uint32_t *leaves = calloc(r->profile->node_count, sizeof *leaves);
+	fg_status status = pairs && copies && leaves
+				   ? copy_as_pairs(r, copies, leaves, pairs, error)
+				   : fg_fail_memory(error);
+
+	free(copies);
+	free(leaves);
+	replace_profile(r, pairs);
+	r->counts = 2;
+	return status;
+}
+
+static fg_status remember_first(folded_reader *r, uint32_t node, fg_weight_syntax syntax,
+				fg_weight first, fg_error *error)
+{
+	if (!FG_RESERVE(r->firsts, r->first_capacity, r->profile->node_count))
+		return fg_fail_memory(error);
+	while (r->first_count < r->profile->node_count)
+		r->firsts[r->first_count++] = (fg_weight){0};
+	if (syntax == FG_WEIGHT_VALID && !fg_weight_add(&r->firsts[node], first))
+		syntax = FG_WEIGHT_TOO_LARGE;
+	if (syntax != FG_WEIGHT_VALID && !*r->objection.message)
+		fg_reading_refuse_weight(r->reading, syntax, &r->objection);
+	return r->unsettled_leaves > MOST_UNSETTLED_LEAVES ? settle_on_two_counts(r, error) : FG_OK;
+}
+
+static fg_status read_stack(folded_reader *r, fg_str line, fg_error *error)
+{
+	const fg_input *input = r->reading->input;
+	fg_str stack = fg_str_slice(line, fg_folded_resembles_comment(line), line.len);
+	fg_weight first = {0}, last;
+	fg_weight_syntax syntax = fg_folded_take_count(&stack, &last);
+
+	if (syntax == FG_WEIGHT_NOT_A_NUMBER) {
+		fg_reading_skip(r->reading, line, "expected a count after the stack");
+		return FG_OK;
+	}
+	if (syntax != FG_WEIGHT_VALID)
+		return fg_reading_refuse_weight(r->reading, syntax, error);
+	fg_str shorter = stack;
+
+	syntax = fg_folded_take_count(&shorter, &first);
+	r->stack_lines++;
+	r->paired_lines += syntax != FG_WEIGHT_NOT_A_NUMBER;
+	r->uncommented |= !r->measures[0].stated;
+	r->details |= (unsigned)r->measures[0].stated << r->detail;
+	if (r->counts == 2) {
+		if (syntax == FG_WEIGHT_NOT_A_NUMBER)
+			return fg_input_fail(
+				input, error,
+				"expected two counts after the stack; " ONE_COUNT_HINT);
+		if (syntax != FG_WEIGHT_VALID)
+			return fg_reading_refuse_weight(r->reading, syntax, error);
+		uint32_t node = find_stack(r, shorter);
+		fg_status status = add_pair(r->profile, node, first, last, error);
+
+		return status == FG_OK ? log_line(r, node, first, last, error)
+				       : fg_input_locate(input, status, error);
+	}
+	if (r->counts == 0 && syntax == FG_WEIGHT_NOT_A_NUMBER) {
+		r->counts = 1;
+		r->first_single_line = input->line;
+	}
+	uint32_t node = find_stack(r, stack);
+
+	r->unsettled_leaves += node != FG_NONE && !r->profile->ends_stack[node];
+	fg_status status =
+		fg_input_locate(input, fg_profile_add(r->profile, node, 0, last, error), error);
+
+	/* The first number rides in the spare column, in case it turns out to be a count. */
+	if (status == FG_OK)
+		status = log_line(r, node, last, first, error);
+	return status == FG_OK && r->counts == 0 ? remember_first(r, node, syntax, first, error)
+						 : status;
+}
+
+/* Moves the stacks so far to `resolved`. */
+static fg_status resolve_modules(folded_reader *r, fg_error *error)
+{
+	const size_t columns = r->profile->column_count;
+
+	if (!r->resolved)
+		r->resolved = fg_reading_new_profile(r->reading, columns);
+
+	const fg_status status =
+		r->resolved ? fg_folded_modules_apply(&r->modules, r->profile, r->resolved, error)
+			    : fg_fail_memory(error);
+
+	fg_folded_modules_free(&r->modules);
+	replace_profile(r, fg_reading_new_profile(r->reading, columns));
+	return status == FG_OK && !r->profile ? fg_fail_memory(error) : status;
+}
+
+/* In concatenated files, each comment is for the stacks below it. Where the stacks do not fit that,
+ * as after sorting, the comments are pooled and hold for all of them. */
+static fg_status read_modules(folded_reader *r, fg_str field, fg_error *error)
+{
+	fg_status status = FG_OK;
+
+	if (r->counts != 0 && r->profile->node_count > 1 &&
+	    fg_folded_modules_cover(&r->modules, r->profile))
+		status = resolve_modules(r, error);
+	if (status != FG_OK)
+		return status;
+	status = fg_folded_modules_parse(&r->modules, field, &r->detail, error);
+	if (status != FG_BAD_INPUT)
+		return status;
+	fg_note(r->reading->notes, "line %" PRIu64 ": %s, so the modules that it gave are unknown",
+		r->reading->input->line, error->message);
+	return FG_OK;
+}
+
+static fg_status read_comment(folded_reader *r, fg_str line, fg_error *error)
+{
+	fg_str counts, modules;
+
+	for (size_t column = 0; column < FG_MOST_COLUMNS; column++) {
+		fg_measure more = {0}, *sum = &r->measures[column];
+
+		fg_measure_parse(&more, line, column);
+		if (!fg_measure_comparable(sum, &more, error))
+			return fg_input_locate(r->reading->input, FG_BAD_INPUT, error);
+		if (sum->stated)
+			fg_measure_add(sum, &more);
+		else
+			*sum = more;
+	}
+	if (r->reading->options->counts == 0 &&
+	    fg_measure_find_field(line, FG_STR("counts"), &counts) &&
+	    fg_str_equal(counts, FG_STR("1"))) {
+		if (r->counts == 2)
+			return fg_input_fail(r->reading->input, error,
+					     "stacks with one count follow stacks with two");
+		r->counts = 1;
+	}
+	r->detail = FG_DETAIL_NAMES;
+	return fg_measure_find_field(line, FG_STR(FG_FOLDED_MODULES_KEY), &modules)
+		       ? read_modules(r, modules, error)
+		       : FG_OK;
+}
+
+static fg_status finish(folded_reader *r, fg_error *error)
+{
+	const fg_read_options *options = r->reading->options;
+	const fg_notes *notes = r->reading->notes;
+	fg_status status = r->counts == 0 ? settle_on_two_counts(r, error) : FG_OK;
+
+	if (status == FG_OK && (r->resolved || r->modules.field_count > 0)) {
+		status = resolve_modules(r, error);
+		replace_profile(r, r->resolved);
+		r->resolved = NULL;
+	}
+	/* Files that are concatenated add up as they do when they are read one by one. */
+	if (status == FG_OK && r->details & (r->details - 1))
+		status = fg_profile_drop_detail(&r->profile, error);
+	if (status != FG_OK)
+		return status;
+	for (size_t column = 0; column < r->profile->column_count; column++) {
+		r->profile->measures[column] = r->measures[column];
+		if (r->uncommented)
+			r->profile->measures[column].samples = 0;
+	}
+	if (r->first_single_line && r->paired_lines * 10 >= r->stack_lines * 8)
+		fg_note(notes,
+			"%" PRIu64 " of %" PRIu64 " lines end in two numbers, but line %" PRIu64
+			" does not, so the first number of each is read as part of a name",
+			r->paired_lines, r->stack_lines, r->first_single_line);
+	if (r->uncommented && *r->measures[0].unit)
+		fg_note(notes,
+			"the stacks before the first `# fg:` comment state no unit; they are taken "
+			"to be in %s",
+			r->measures[0].unit);
+	if (!options->from && !r->measures[0].stated)
+		return fg_folded_check_prose(r->reading, r->profile, error);
+	return FG_OK;
+}
+
+/* Lines from a log may have been appended to clean text. */
+static bool starts_with_year(fg_str line)
+{
+	const size_t at = fg_str_starts_with(line, FG_STR("["));
+
+	return fg_str_has_at(line, at + 4, "-") && fg_is_digit(line.data[at]);
+}
+
+static fg_status read_folded(fg_reading *reading, fg_profile **profile, fg_error *error)
+{
+	const int counts = reading->options->counts;
+	folded_reader r = {reading, fg_reading_new_profile(reading, counts == 2 ? 2 : 1),
+			   .counts = counts};
+	fg_status status = r.profile ? FG_OK : fg_fail_memory(error);
+	fg_str line;
+
+	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
+		if (starts_with_year(line) && !r.measures[0].stated)
+			status = fg_input_drop_log_prefix(reading->input, &line, error);
+		if (status != FG_OK)
+			break;
+		if (fg_measure_is_comment(line))
+			status = read_comment(&r, line, error);
+		else if (!fg_folded_is_remark(line))
+			status = read_stack(&r, line, error);
+	}
+	if (status == FG_OK)
+		status = finish(&r, error);
+	*profile = r.profile;
+	fg_profile_free(r.resolved);
+	fg_folded_modules_free(&r.modules);
+	fg_buffer_free(&r.previous);
+	free(r.steps);
+	free(r.recent);
+	free(r.firsts);
+	return status;
+}
+
+const fg_reader fg_reader_folded = {
+	.name = "folded",
+	.traits = FG_UNFRAMED,
+	.description = "folded stacks (`main;parse 12`)",
+	.probe = fg_folded_probe,
+	.read = read_folded,
+};

@@ -1,0 +1,84 @@
+/* All that is concluded from the runs. Every report is written from this. */
+#ifndef FG_DIFF_ANALYSIS_COMPARISON_H
+#define FG_DIFF_ANALYSIS_COMPARISON_H
+
+#include <fg/diff.h>
+
+#include "diff/analysis/tally.h"
+#include "diff/budget.h"
+#include "diff/options.h"
+
+typedef enum fg_judgement {
+	FG_UNCLEAR, /* Within the noise, or too small to matter. */
+	FG_SLOWER,
+	FG_FASTER,
+	FG_MOVED,	 /* It seems only to have been renamed or inlined. */
+	FG_WITH_PROGRAM, /* It changed about as much as everything else. */
+} fg_judgement;
+
+typedef struct fg_estimate {
+	double before, after;
+	double low, high; /* The interval of after minus before; NAN if there is none. */
+} fg_estimate;
+
+typedef struct fg_finding {
+	uint32_t function;
+	fg_str name;
+	fg_judgement judgements[2]; /* By basis. */
+	double scores[2];	    /* By basis: standard errors, with the drift divided out. */
+
+	/* What is reported: the basis that tells most, and the weights as recorded. */
+	fg_basis basis;
+	fg_estimate estimate;
+	double rank;
+	uint32_t path;	   /* The node that carries most of the change. */
+	double path_share; /* How much of it; NAN if there is no change. */
+} fg_finding;
+
+typedef struct fg_comparison {
+	const fg_diff_options *options;
+	const fg_profile *source;  /* With the names as they came. */
+	const fg_profile *matched; /* With stable names, for pictures. */
+	const fg_profile
+		*profile; /* The same without modules, so that a function is judged once. */
+	fg_profile *owned, *by_name;
+	const char *matching_note; /* What the matching assumed, or NULL. It is also a hint. */
+	fg_unit unit;
+	fg_tally tally;
+
+	/* By function until they are ranked. Then regressions come first, and only changes stay. */
+	fg_finding *findings;
+	size_t finding_count, regression_count, test_count;
+	fg_estimate program;
+	fg_judgement program_judgement;
+	fg_budget *budgets; /* As many as the options have. */
+	size_t exceeded_count;
+
+	fg_verdict verdict;
+	size_t runs_needed; /* A side, to settle an inconclusive comparison; 0 if unknown. */
+	fg_buffer headline; /* "Regression: ..." and so on, in a sentence or two, with a NUL. */
+	fg_str subject;	    /* The function that the headline names, if any. */
+	fg_strings warnings, hints; /* Sentences. */
+	bool failed;		    /* Memory ran out for one of them. */
+} fg_comparison;
+
+static inline void fg_comparison_add_warning(void *context, const char *text)
+{
+	fg_comparison *c = context;
+
+	c->failed |= fg_strings_intern(&c->warnings, fg_str_of(text)) == FG_NONE;
+}
+
+static inline void fg_comparison_add_hint(void *context, const char *text)
+{
+	fg_comparison *c = context;
+
+	c->failed |= fg_strings_intern(&c->hints, fg_str_of(text)) == FG_NONE;
+}
+
+static inline fg_judgement fg_finding_judgement(const fg_finding *finding)
+{
+	return finding->judgements[finding->basis];
+}
+
+#endif

@@ -1,0 +1,241 @@
+#include "diff/analysis/test_functions.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/stats/period.h"
+#include "lib/stats/student.h"
+
+/* The part of alpha for the second look, at the weights as recorded. */
+#define RECORDED_ALPHA_SHARE 0.1
+#define LEAST_TESTED_SAMPLES 5
+/* A function must change by this share of the run, at the default --min-change or above. */
+#define LEAST_RUN_SHARE 0.005
+/* A function that holds nearly everything is the whole program under another name. */
+#define MOST_TESTED_SHARE 0.9
+/* Waits have long tails, which the t test underrates, so their tests get this part of alpha. */
+#define WAITS_ALPHA_SHARE 0.5
+/* Until the runs show how waits vary, a weight is tested only if they are no more of it than this.
+ */
+#define MOST_UNPROVEN_WAIT_SHARE 0.1
+#define MOST_RUNS 100
+
+typedef struct test {
+	fg_finding *finding;
+	fg_basis basis;
+	fg_change raw; /* In the weights as recorded. */
+	double stake;  /* Its part of alpha, relative to the others. */
+	double chance; /* Of so large a change in this direction, if there were none. */
+} test;
+
+static bool is_worth_testing(const fg_comparison *c, const fg_finding *finding, fg_basis basis,
+			     fg_change raw)
+{
+	const fg_tally *tally = &c->tally;
+	const double period = fg_tally_period(tally);
+	const double least = period > 0 ? LEAST_TESTED_SAMPLES * period
+					: LEAST_RUN_SHARE / 2 * c->program.before;
+
+	if (raw.freedom == 0 || raw.before + raw.after == 0 || (raw.before + raw.after) / 2 < least)
+		return false;
+	if ((basis == FG_TOTAL || fg_period_is_wait(c->profile, finding->function)) &&
+	    tally->unproven_waits[finding->function] >
+		    MOST_UNPROVEN_WAIT_SHARE * (raw.before + raw.after))
+		return false;
+	if (basis == FG_SELF)
+		return true;
+	return !fg_str_equal(finding->name, FG_STR(FG_TRUNCATED)) &&
+	       fmin(raw.before / c->program.before, raw.after / c->program.after) <
+		       MOST_TESTED_SHARE &&
+	       memcmp(fg_tally_row(tally, finding->function, FG_SELF),
+		      fg_tally_row(tally, finding->function, FG_TOTAL),
+		      tally->run_count * sizeof(double)) != 0;
+}
+
+/* A heavy function matters more, so it gets more of the allowance for false alarms. Both sides
+ * count alike, so that the stake says nothing about the change. */
+static double stake_of(fg_change raw)
+{
+	return sqrt(raw.before + raw.after);
+}
+
+static bool is_large_enough(const fg_comparison *c, const fg_change *change, int direction)
+{
+	const double size = direction * (change->after - change->before),
+		     least = c->options->min_change;
+
+	return size > 0 && size >= least * fmin(change->before, change->after) * (1 - 1e-9) &&
+	       size >= fmin(LEAST_RUN_SHARE, least / 20) * c->program.before;
+}
+
+/* Dividing out the drift assumes that most functions did not change. If most got faster, the rest
+ * would look slower, so the weights as recorded must show the change too. */
+static bool shows_as_recorded(const fg_comparison *c, const test *t, int direction)
+{
+	const fg_change raw = t->raw;
+	const double unscaled = fg_weight_value(fg_measure_recorded_total(
+					&c->source->measures[0], c->source->columns[0].total)) /
+				c->program.before;
+
+	/* With too few functions to measure runs by, a share also grows when another one shrinks.
+	 */
+	if (!c->tally.has_drifts && c->options->normalize &&
+	    !is_large_enough(c, &(fg_change){.before = raw.before * unscaled, .after = raw.after},
+			     direction))
+		return false;
+	return is_large_enough(c, &raw, direction) &&
+	       fg_student_tail(direction * fg_change_score(&raw), raw.freedom) <=
+		       c->options->alpha / 2;
+}
+
+static int compare_tests(const void *left, const void *right)
+{
+	const test *a = left, *b = right;
+
+	const double first = a->chance / a->stake, second = b->chance / b->stake;
+
+	return (first > second) - (first < second);
+}
+
+/* Holm's method, with weights: the chance of any false alarm among all the tests stays under alpha.
+ */
+static void judge_in_direction(const fg_comparison *c, test *tests, size_t count, double freedom,
+			       int direction)
+{
+	const double alpha =
+		c->options->alpha * (c->tally.raw_noise.has_waits ? WAITS_ALPHA_SHARE : 1);
+	double stakes = 0;
+
+	for (test *t = tests; t < tests + count; t++) {
+		t->chance = fg_student_tail(direction * t->finding->scores[t->basis], freedom);
+		stakes += t->stake;
+	}
+	qsort(tests, count, sizeof *tests, compare_tests);
+	for (size_t i = 0; i < count && tests[i].chance * stakes <= alpha * tests[i].stake;
+	     stakes -= tests[i++].stake) {
+		const test *t = &tests[i];
+		const fg_change steady =
+			fg_tally_change(&c->tally, t->finding->function, t->basis, true);
+
+		if (is_large_enough(c, &steady, direction) && shows_as_recorded(c, t, direction))
+			t->finding->judgements[t->basis] = direction > 0 ? FG_SLOWER : FG_FASTER;
+	}
+}
+
+/* If most functions got slower, that is taken for drift. They still show as recorded, and as a
+ * growing share of the run, which drift cannot cause. */
+static void take_second_look(const fg_comparison *c, const test *tests, size_t count, int direction)
+{
+	const double ratio = c->program.after / c->program.before;
+	double stakes = 0;
+
+	for (const test *t = tests; t < tests + count; t++)
+		stakes += t->stake;
+	for (const test *t = tests; t < tests + count && !c->options->normalize; t++) {
+		const fg_change raw = t->raw;
+		const double chance =
+			fg_student_tail(direction * fg_change_score(&raw), raw.freedom);
+
+		if (chance * stakes <= c->options->alpha * RECORDED_ALPHA_SHARE * t->stake &&
+		    is_large_enough(c, &raw, direction) &&
+		    is_large_enough(c,
+				    &(fg_change){.before = raw.before * ratio, .after = raw.after},
+				    direction))
+			t->finding->judgements[t->basis] = direction > 0 ? FG_SLOWER : FG_FASTER;
+	}
+}
+
+fg_status fg_judge(fg_comparison *c, fg_error *error)
+{
+	test *tests = calloc(c->finding_count + 1, 2 * sizeof *tests);
+	const double freedom = fg_tally_change(&c->tally, 0, FG_SELF, true).freedom;
+	size_t count = 0;
+
+	if (!tests)
+		return fg_fail_memory(error);
+	for (uint32_t function = 0; function < c->finding_count; function++) {
+		fg_finding *finding = &c->findings[function];
+
+		finding->function = function;
+		finding->name = fg_profile_frame_text(c->profile, function).name;
+		for (fg_basis basis = FG_SELF; basis <= FG_TOTAL; basis++) {
+			const fg_change raw = fg_tally_change(&c->tally, function, basis, false);
+
+			finding->scores[basis] = fg_tally_score(&c->tally, function, basis);
+			if (is_worth_testing(c, finding, basis, raw))
+				tests[count++] = (test){finding, basis, raw, stake_of(raw), 1};
+		}
+	}
+	for (int direction = -1; direction <= 1; direction += 2) {
+		judge_in_direction(c, tests, count, freedom, direction);
+		take_second_look(c, tests, count, direction);
+	}
+	c->test_count = count;
+	free(tests);
+	return FG_OK;
+}
+
+static bool moves_with_program(const fg_comparison *c, const fg_estimate *estimate)
+{
+	return (c->program_judgement == FG_SLOWER && estimate->low > 0) ||
+	       (c->program_judgement == FG_FASTER && estimate->high < 0);
+}
+
+void fg_judge_describe(fg_comparison *c)
+{
+	const double freedom = fg_tally_change(&c->tally, 0, FG_SELF, false).freedom;
+	const double reach =
+		freedom > 0 ? fg_student_quantile(c->options->alpha / 2, freedom) : NAN;
+
+	for (fg_finding *f = c->findings; f < c->findings + c->finding_count; f++) {
+		/* A total that is still judged has outlasted the search for a callee to blame. */
+		const bool by_total = f->judgements[FG_TOTAL] == FG_SLOWER ||
+				      (f->judgements[FG_TOTAL] == FG_FASTER &&
+				       f->judgements[FG_SELF] != FG_SLOWER);
+
+		f->basis = by_total ? FG_TOTAL : FG_SELF;
+
+		const fg_change raw = fg_tally_change(&c->tally, f->function, f->basis, false);
+		const double change = raw.after - raw.before;
+
+		f->estimate = (fg_estimate){raw.before, raw.after, change - reach * raw.error,
+					    change + reach * raw.error};
+		if (f->estimate.low < -raw.before)
+			f->estimate.low = -raw.before;
+		if (fg_finding_judgement(f) == FG_UNCLEAR && moves_with_program(c, &f->estimate))
+			f->judgements[f->basis] = FG_WITH_PROGRAM;
+		/* Of the changes that are certain, the largest matters most. Of the rest, the one
+		 * that is least like noise is most likely to be real. The tiny ones come last. */
+		if (fg_finding_judgement(f) != FG_UNCLEAR || freedom == 0)
+			f->rank = fabs(change);
+		else if (fabs(change) >= LEAST_RUN_SHARE * c->program.before)
+			f->rank = -1 / (1 + fmin(fabs(f->scores[f->basis]),
+						 2 * fabs(fg_change_score(&raw))));
+		else
+			f->rank =
+				-1 - c->program.before / (fabs(change) + 1e-9 * c->program.before);
+	}
+}
+
+size_t fg_judge_runs_needed(const fg_comparison *c, const fg_finding *finding)
+{
+	/* With this much to spare, four comparisons in five pass. */
+	const double spare = 0.84;
+	const double have = (double)c->tally.before_runs *
+			    (double)(c->tally.run_count - c->tally.before_runs) /
+			    (double)c->tally.run_count;
+	const fg_change raw = fg_tally_change(&c->tally, finding->function, finding->basis, false);
+
+	for (size_t runs = FG_ADVISED_RUNS; runs <= MOST_RUNS; runs++) {
+		const double gain = sqrt((double)runs / 2 / have), freedom = 2 * (double)runs + 3;
+
+		if (finding->scores[finding->basis] * gain >=
+			    spare + fg_student_quantile(c->options->alpha /
+								fmax((double)c->test_count, 1),
+							freedom) &&
+		    fg_change_score(&raw) * gain >=
+			    spare + fg_student_quantile(c->options->alpha / 2, freedom))
+			return runs;
+	}
+	return 0;
+}

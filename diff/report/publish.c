@@ -1,0 +1,70 @@
+#include "diff/report/publish.h"
+
+#include "diff/analysis/phrases.h"
+#include "diff/report/reports.h"
+#include "lib/io/overwrite.h"
+
+const char *const fg_diff_format_names[] = {FG_FORMAT_NAMES, "folded", "junit", NULL};
+
+const char *const fg_diff_signatures[FG_DIFF_UNSET] = {
+	[FG_DIFF_SVG] = FG_SVG_SIGNATURE,
+	[FG_DIFF_PNG] = FG_PNG_SIGNATURE,
+	[FG_DIFF_HTML] = FG_HTML_SIGNATURE,
+	[FG_DIFF_TEXT] = "* before and * after · *",
+	[FG_DIFF_CSV] = "name,status,basis,*",
+	[FG_DIFF_JSON] = "{\"version\":*,\"verdict\":*,\"normalized\":*",
+	[FG_DIFF_MARKDOWN] = "### * before and * after · *",
+	[FG_DIFF_FOLDED] = "*[0-9] [0-9]*",
+	[FG_DIFF_JUNIT] = "<?xml *<testsuites>\n<testsuite name=\"fg-diff\"*",
+};
+
+static fg_status draw(const fg_publisher *p, fg_format format, fg_output *output, fg_error *error)
+{
+	const fg_comparison *c = p->comparison;
+	fg_render_options options = p->render;
+	fg_buffer sides = {0};
+
+	options.verdict = c->headline.data;
+	options.verdict_subject = c->subject;
+	options.matched = c->matched;
+	options.matching_note = c->matching_note;
+	if (!options.subtitle && (c->options->labels[0] || c->options->labels[1])) {
+		fg_phrase_sides(&sides, c->options);
+		options.subtitle = fg_buffer_text(&sides);
+	}
+	const fg_status status =
+		sides.failed ? fg_fail_memory(error)
+			     : fg_render(p->pair, &options, format, output, p->notes, error);
+
+	fg_buffer_free(&sides);
+	return status;
+}
+
+fg_status fg_publish(const fg_publisher *p, fg_diff_format format, fg_output *output,
+		     fg_error *error)
+{
+	fg_buffer *out = &output->buffer;
+	const size_t top = (size_t)p->render.top;
+
+	switch (format) {
+	case FG_DIFF_FOLDED:
+		return fg_folded_write(p->pair, p->header, output, error);
+	case FG_DIFF_TEXT:
+	case FG_DIFF_MARKDOWN:
+		fg_report_write_prose(out, p->comparison,
+				      format == FG_DIFF_TEXT ? FG_TABLE_TEXT : FG_TABLE_MARKDOWN,
+				      top);
+		return FG_OK;
+	case FG_DIFF_CSV:
+		fg_report_write_csv(out, p->comparison, top);
+		return FG_OK;
+	case FG_DIFF_JSON:
+		fg_report_write_json(out, p->comparison, top);
+		return FG_OK;
+	case FG_DIFF_JUNIT:
+		fg_report_write_junit(out, p->comparison);
+		return FG_OK;
+	default:
+		return draw(p, (fg_format)format, output, error);
+	}
+}

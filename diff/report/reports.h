@@ -1,0 +1,16 @@
+/* The written forms of a comparison. `top` limits the list of changes; 0 is the form's default. */
+#ifndef FG_DIFF_REPORT_REPORTS_H
+#define FG_DIFF_REPORT_REPORTS_H
+
+#include "diff/analysis/comparison.h"
+#include "lib/report/table.h"
+
+/* For people: as text, Markdown, or the body of a page. The size is bounded whatever the names. */
+void fg_report_write_prose(fg_buffer *out, const fg_comparison *comparison, fg_table_style style,
+			   size_t top);
+
+void fg_report_write_csv(fg_buffer *out, const fg_comparison *comparison, size_t top);
+void fg_report_write_json(fg_buffer *out, const fg_comparison *comparison, size_t top);
+void fg_report_write_junit(fg_buffer *out, const fg_comparison *comparison);
+
+#endif

@@ -1,9 +1,0 @@
-#ifndef FG_BASE_MEDIAN_H
-#define FG_BASE_MEDIAN_H
-
-#include <stddef.h>
-
-/* Sorts `values`, of which there must be some. */
-double fg_median(double *values, size_t count);
-
-#endif

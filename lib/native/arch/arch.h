@@ -1,0 +1,119 @@
+/* What unwinding needs to know about a CPU. Each family has a file, and all build on every host. */
+#ifndef FG_NATIVE_ARCH_ARCH_H
+#define FG_NATIVE_ARCH_ARCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+	FG_MOST_REGISTERS = 33,
+	FG_CODE_BEFORE = 8, /* The sizes of the windows of code that the decoders look at. */
+	FG_CODE_AFTER = 128,
+};
+
+/* By DWARF number. */
+typedef struct fg_registers {
+	uint64_t values[FG_MOST_REGISTERS];
+	uint64_t known; /* A bit for each. */
+} fg_registers;
+
+typedef enum fg_call_kind {
+	FG_CALL_NONE,
+	FG_CALL_DIRECT,
+	FG_CALL_INDIRECT,
+} fg_call_kind;
+
+/* Where a function without CFI keeps its return address. With a link register, BARE and PUSHED say
+ * that there is no frame record, and PUSHED that the stack pointer may have moved. */
+typedef enum fg_frame_shape {
+	FG_SHAPE_UNKNOWN,
+	FG_SHAPE_BARE,	   /* On top of the stack. */
+	FG_SHAPE_PUSHED,   /* Under the caller's frame pointer, which is on top. */
+	FG_SHAPE_LINKED,   /* In the record that the frame pointer points to. */
+	FG_SHAPE_UNLINKED, /* Not there, and the code does not show where else. */
+} fg_frame_shape;
+
+/* A frame that is half built or half taken down. */
+typedef struct fg_frame_layout {
+	int64_t size;		    /* From the stack pointer up to the caller's. */
+	int64_t fp_slot, link_slot; /* From the caller's stack pointer; 0 if in the register. */
+} fg_frame_layout;
+
+/* The frame pointer lies `least` bytes above the stack pointer, or up to `slack` more in a function
+ * that aligns its stack. */
+typedef struct fg_frame_size {
+	bool is_known;
+	uint64_t least, slack;
+} fg_frame_size;
+
+/* Returns how many of the `size` bytes at `address` it could read. */
+typedef size_t fg_code_reader(void *context, uint64_t address, uint8_t *code, size_t size);
+
+typedef struct fg_arch {
+	unsigned elf_machine, word_size;
+	const struct fg_arch *narrow; /* The 32-bit mode, whose registers come first; or NULL. */
+	uint64_t sampled_mask;	      /* For perf_event_attr.sample_regs_user. */
+	const uint8_t *dwarf_numbers; /* For each bit of that mask, from the lowest. */
+	unsigned register_count, pc, sp, fp, result;
+	uint64_t preserved; /* The registers that survive a call. */
+	unsigned link;	    /* Where a call leaves its return address; 0 if that is the stack. */
+	bool signs_return_addresses; /* In the bits above the address space. */
+	unsigned signal_registers; /* How far above `sp` a signal frame has them, in DWARF's order.
+				    */
+
+	/* Is there a call that ends with `before`, at `address`? */
+	fg_call_kind (*call_ending)(const uint8_t *before, uint64_t address, uint64_t *target);
+	/* The shape at `offset` into a function that begins with `entry`. `current` is the code
+	 * there, or NULL if the function is waiting for a call to return. */
+	fg_frame_shape (*frame_shape)(const uint8_t *entry, uint64_t offset,
+				      const uint8_t *current);
+	/* Has a system call just returned, whose result is about to be tested? */
+	bool (*follows_system_call)(const uint8_t *before, const uint8_t *current);
+	/* The GOT slot that the PLT entry at `address` jumps through, or 0. */
+	uint64_t (*plt_slot)(const uint8_t *entry, size_t size, uint64_t address);
+	/* Where `code`, at `address`, jumps before it does anything else, or 0. */
+	uint64_t (*jump_target)(const uint8_t *code, uint64_t address);
+
+	/* These two may be NULL. The first takes all the code of a function that keeps a frame
+	 * pointer, and gives its frame's size at `offset` if that is the same in every call. */
+	fg_frame_size (*frame_size)(const uint8_t *function, size_t size, size_t offset);
+	/* The shape at `address`, by the code that runs next. A call counts as a sign of a frame,
+	 * unless it looks `past_calls`. */
+	fg_frame_shape (*shape_ahead)(fg_code_reader *read, void *context, uint64_t address,
+				      bool past_calls);
+
+	/* The rest are only for CPUs with a link register. */
+	size_t (*plt_entry_size)(const uint8_t *entry, size_t size);
+	/* Is `code`, at `address`, in the trampoline that ends a signal handler, or the byte before
+	 * it? Both windows around `code` can be read. */
+	bool (*is_signal_return)(const uint8_t *code, uint64_t address);
+	/* False unless `code` is plainly in an epilogue, or in a prologue that CFI which
+	 * `shows_no_frame` has missed. FG_CODE_AFTER bytes on either side can be read. */
+	bool (*measure_frame)(const uint8_t *code, bool shows_no_frame, fg_frame_layout *layout);
+} fg_arch;
+
+extern const fg_arch fg_arch_x86_64, fg_arch_i386, fg_arch_arm64;
+
+/* Both give NULL for a CPU whose stacks only the kernel can walk. */
+const fg_arch *fg_arch_of_machine(unsigned elf_machine);
+const fg_arch *fg_arch_of_host(void);
+
+/* `sampled` holds a value for each bit of `sampled_mask`. */
+void fg_arch_load_registers(const fg_arch *arch, const uint64_t *sampled, fg_registers *registers);
+
+static inline bool fg_registers_get(const fg_registers *registers, uint64_t number, uint64_t *value)
+{
+	if (number >= FG_MOST_REGISTERS || !(registers->known >> number & 1))
+		return false;
+	*value = registers->values[number];
+	return true;
+}
+
+static inline void fg_registers_set(fg_registers *registers, unsigned number, uint64_t value)
+{
+	registers->values[number] = value;
+	registers->known |= UINT64_C(1) << number;
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* Decodes x86-64 instructions as far as unwinding needs: their length, and what they do to the
+ * stack pointer and to the flow of control. */
+#ifndef FG_NATIVE_ARCH_X86_INSTRUCTION_H
+#define FG_NATIVE_ARCH_X86_INSTRUCTION_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum fg_x86_effect {
+	FG_X86_NONE,
+	FG_X86_GROW,	/* Lowers the stack pointer by `amount`, which may be negative. */
+	FG_X86_ALIGN,	/* Rounds it down to a multiple of `amount`. */
+	FG_X86_SET_SP,	/* Changes it in any other way. */
+	FG_X86_PUSH_FP, /* push %rbp */
+	FG_X86_LINK,	/* mov %rsp,%rbp */
+	FG_X86_POP_FP,	/* pop %rbp, or leave */
+	FG_X86_CALL,
+	FG_X86_BRANCH, /* May go on `amount` bytes after its end. */
+	FG_X86_JUMP,   /* Does so always. */
+	FG_X86_RETURN,
+	FG_X86_DEPART, /* An indirect jump, or a trap. */
+} fg_x86_effect;
+
+typedef struct fg_x86_instruction {
+	size_t length;
+	fg_x86_effect effect;
+	int64_t amount;
+} fg_x86_instruction;
+
+/* False if `code` begins with no instruction that lies within `size` bytes. */
+bool fg_x86_decode(const uint8_t *code, size_t size, fg_x86_instruction *instruction);
+
+#endif

@@ -1,0 +1,122 @@
+#include "lib/native/module/binary.h"
+
+#include <elfutils/libdwelf.h>
+#include <stdlib.h>
+
+#include "lib/base/array.h"
+
+static void find_debug_file(fg_binary *binary, const fg_debug_places *places, bool wants_dwarf)
+{
+	const fg_elf_file *file = &binary->file;
+	const bool has_symbols = fg_elf_has_section(file, ".symtab");
+
+	if ((has_symbols && fg_elf_has_section(file, ".debug_info")) ||
+	    fg_debug_file_find(&binary->debug, file, binary->path, places))
+		return;
+	if (!has_symbols || wants_dwarf)
+		fg_debug_file_fetch(&binary->debug, places->servers, fg_elf_build_id(file));
+}
+
+void fg_binary_open(fg_binary *binary, fg_elf_file file, const char *path,
+		    const fg_debug_places *places, bool wants_dwarf)
+{
+	*binary = (fg_binary){
+		.path = path,
+		.file = file,
+		.arch = fg_arch_of_machine(file.header.e_machine),
+		.is_go = fg_elf_has_section(&file, ".go.buildinfo"),
+		.is_vdso = strcmp(path, "[vdso]") == 0,
+		.eh_frame = {.file = &binary->file},
+		.own_debug_frame = {.file = &binary->file, .is_debug_frame = true},
+		.separate_debug_frame = {.file = &binary->debug, .is_debug_frame = true},
+	};
+	find_debug_file(binary, places, wants_dwarf);
+	if (binary->is_go && !fg_elf_has_section(&binary->file, ".debug_frame"))
+		fg_go_table_open(&binary->go_table, &binary->file);
+}
+
+void fg_binary_close(fg_binary *binary)
+{
+	fg_cfi_table_free(&binary->eh_frame);
+	fg_cfi_table_free(&binary->own_debug_frame);
+	fg_cfi_table_free(&binary->separate_debug_frame);
+	dwarf_end(binary->dwarf);
+	dwarf_end(binary->common_dwarf);
+	fg_elf_close(&binary->file);
+	fg_elf_close(&binary->debug);
+	fg_elf_close(&binary->common);
+}
+
+static fg_cfi_rule *stated_rule(fg_binary *binary, uint64_t address)
+{
+	fg_cfi_rule *rule = fg_cfi_rule_at(&binary->eh_frame, binary->arch, address);
+	uint32_t size;
+
+	if (!rule)
+		rule = fg_cfi_rule_at(&binary->own_debug_frame, binary->arch, address);
+	if (!rule)
+		rule = fg_cfi_rule_at(&binary->separate_debug_frame, binary->arch, address);
+	if (!rule && binary->arch && fg_go_table_frame_size(&binary->go_table, address, &size))
+		rule = fg_cfi_rule_of_size(binary->arch, size);
+	return rule;
+}
+
+/* A handler returns to a trampoline's first byte, and not every CFI covers the byte before it. */
+static fg_cfi_rule *rule_of_trampoline_after(fg_binary *binary, uint64_t address)
+{
+	fg_cfi_rule *rule = fg_cfi_rule_at(&binary->eh_frame, binary->arch, address + 1);
+
+	if (rule && rule->signal_frame)
+		return rule;
+	free(rule);
+	return NULL;
+}
+
+fg_cfi_rule *fg_binary_rule_at(fg_binary *binary, uint64_t address)
+{
+	fg_cfi_rule *rule = fg_cfi_rule_amend(stated_rule(binary, address), &binary->file,
+					      binary->arch, address);
+
+	return rule ? rule : rule_of_trampoline_after(binary, address);
+}
+
+uint64_t fg_binary_function_start(fg_binary *binary, uint64_t address)
+{
+	/* Each of these is one function, which has no CFI. */
+	static const char *const sections[] = {".init", ".fini"};
+	fg_cfi_entry entry;
+	GElf_Shdr header;
+
+	if (fg_cfi_table_find(&binary->eh_frame, address, &entry))
+		return entry.start;
+	for (size_t i = 0; i < FG_COUNT_OF(sections); i++)
+		if (fg_elf_section(&binary->file, sections[i], &header) &&
+		    address - header.sh_addr < header.sh_size)
+			return header.sh_addr;
+	return 0;
+}
+
+/* libdw looks for the common file on this machine by itself. */
+static void fetch_common_dwarf(fg_binary *binary, fg_debuginfod *servers, bool with_lines)
+{
+	const char *name;
+	const void *id;
+	const ssize_t length = dwelf_dwarf_gnu_debugaltlink(binary->dwarf, &name, &id);
+
+	if (length <= 0 || dwarf_getalt(binary->dwarf) ||
+	    !fg_debug_file_fetch(&binary->common, servers, (fg_str){id, (size_t)length}))
+		return;
+	binary->common_dwarf = fg_elf_begin_dwarf(&binary->common, with_lines);
+	dwarf_setalt(binary->dwarf, binary->common_dwarf);
+}
+
+Dwarf *fg_binary_begin_dwarf(fg_binary *binary, fg_debuginfod *servers, bool with_lines)
+{
+	const bool is_separate = fg_elf_has_section(&binary->debug, ".debug_info");
+
+	binary->dwarf =
+		fg_elf_begin_dwarf(is_separate ? &binary->debug : &binary->file, with_lines);
+	if (binary->dwarf)
+		fetch_common_dwarf(binary, servers, with_lines);
+	return binary->dwarf;
+}

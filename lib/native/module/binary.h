@@ -1,0 +1,38 @@
+/* An executable or library together with its debug files, and the tables that they hold. */
+#ifndef FG_NATIVE_MODULE_BINARY_H
+#define FG_NATIVE_MODULE_BINARY_H
+
+#include "lib/native/dwarf/cfi.h"
+#include "lib/native/elf/debug_file.h"
+#include "lib/native/elf/go_table.h"
+
+/* Start from {0}. Once open it must not move. */
+typedef struct fg_binary {
+	const char *path;
+	fg_elf_file file, debug;
+	fg_elf_file common;  /* What dwz has moved out of `debug`, if a server had to send it. */
+	const fg_arch *arch; /* May be NULL. */
+	bool is_go, is_vdso;
+	fg_go_table go_table;
+	fg_cfi_table eh_frame, own_debug_frame, separate_debug_frame;
+	Dwarf *dwarf, *common_dwarf;
+} fg_binary;
+
+/* Takes over `file`. `path` must outlive the binary. Servers are asked for a debug file only if
+ * the symbols are missing, or if the caller `wants_dwarf`. */
+void fg_binary_open(fg_binary *binary, fg_elf_file file, const char *path,
+		    const fg_debug_places *places, bool wants_dwarf);
+void fg_binary_close(fg_binary *binary);
+
+/* How to find the caller of the code at `address`, or NULL. The caller frees the rule, which
+ * points into the binary. */
+fg_cfi_rule *fg_binary_rule_at(fg_binary *binary, uint64_t address);
+
+/* Where the function around `address` starts, as far as that shows without symbols; or 0. */
+uint64_t fg_binary_function_start(fg_binary *binary, uint64_t address);
+
+/* Call it once at most. NULL if there is no debug information. It lasts until the binary is
+ * closed. */
+Dwarf *fg_binary_begin_dwarf(fg_binary *binary, fg_debuginfod *servers, bool with_lines);
+
+#endif

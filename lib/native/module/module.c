@@ -1,0 +1,314 @@
+#include "lib/native/module/module.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/array.h"
+#include "lib/base/hash.h"
+#include "lib/native/module/naming.h"
+#include "lib/native/module/stack_roots.h"
+
+#define LARGEST_FUNCTION (1 << 20)
+
+typedef struct entry {
+	uint64_t offset;
+	fg_site site;
+	fg_code_facts facts;
+	fg_frame_size frame_size;
+	bool has_facts, has_frame_size;
+} entry;
+
+struct fg_module {
+	char *path;
+	fg_module_options options;
+	int unread_fd;
+	struct stat opened;
+
+	bool loaded, has_inlines;
+	fg_binary binary;
+	fg_str build_id;
+	fg_naming naming;
+	fg_inlines *inlines;
+
+	entry **entries;
+	size_t count, capacity;
+	fg_index index;
+};
+
+fg_module *fg_module_new(const char *path, int fd, const fg_module_options *options)
+{
+	fg_module *module = malloc(sizeof *module);
+	char *copy = strdup(path);
+
+	if (module && copy) {
+		*module = (fg_module){.path = copy, .options = *options, .unread_fd = fd};
+		if (fd < 0 || fstat(fd, &module->opened) == 0)
+			return module;
+	}
+	if (fd >= 0)
+		close(fd);
+	free(copy);
+	free(module);
+	return NULL;
+}
+
+void fg_module_free(fg_module *module)
+{
+	if (!module)
+		return;
+	for (size_t i = 0; i < module->count; i++) {
+		free(module->entries[i]->site.rule);
+		free(module->entries[i]);
+	}
+	free(module->entries);
+	fg_index_free(&module->index);
+	fg_inlines_free(module->inlines);
+	fg_naming_free(&module->naming);
+	fg_binary_close(&module->binary);
+	if (module->unread_fd >= 0)
+		close(module->unread_fd);
+	free(module->path);
+	free(module);
+}
+
+static bool was_overwritten(const fg_module *module, int fd)
+{
+	struct stat now;
+
+	return fstat(fd, &now) != 0 || now.st_size != module->opened.st_size ||
+	       now.st_mtim.tv_sec != module->opened.st_mtim.tv_sec ||
+	       now.st_mtim.tv_nsec != module->opened.st_mtim.tv_nsec;
+}
+
+static void load(fg_module *module)
+{
+	const fg_module_options *options = &module->options;
+	const fg_debug_places places = {options->debug_root, options->symfs, options->debuginfod};
+	const int fd = module->unread_fd;
+	fg_elf_file file;
+
+	module->unread_fd = -1;
+	/* Another program's names are worse than none. */
+	if (!fg_elf_open(&file, fd) || was_overwritten(module, fd)) {
+		fg_elf_close(&file);
+		return;
+	}
+	fg_binary_open(&module->binary, file, module->path, &places,
+		       options->inlines || options->lines);
+	fg_naming_load(&module->naming, &module->binary);
+	module->build_id = fg_elf_build_id(&module->binary.file);
+	module->loaded = true;
+}
+
+const char *fg_module_path(const fg_module *module)
+{
+	return module->path;
+}
+
+fg_str fg_module_build_id(const fg_module *module)
+{
+	return module->build_id;
+}
+
+static bool is_readable(fg_module *module)
+{
+	if (module->unread_fd >= 0)
+		load(module);
+	return module->loaded;
+}
+
+bool fg_module_is_go(fg_module *module)
+{
+	return is_readable(module) && module->binary.is_go;
+}
+
+static fg_inlines *inlines_of(fg_module *module)
+{
+	const fg_module_options *options = &module->options;
+
+	if (!module->has_inlines)
+		module->inlines = fg_inlines_new(
+			fg_binary_begin_dwarf(&module->binary, options->debuginfod, options->lines),
+			&module->naming.names, options->lines);
+	module->has_inlines = true;
+	return module->inlines;
+}
+
+static void place_in_source(fg_module *module, fg_site *site)
+{
+	const fg_module_options *options = &module->options;
+	/* Every stack has these frames, and they are not worth inflating the C library's DWARF. */
+	bool wanted = options->lines || (options->inlines && !fg_role_is_launcher(site->name));
+	fg_inlines *inlines = wanted ? inlines_of(module) : NULL;
+
+	if (inlines)
+		site->inlined = fg_inlines_find(inlines, site->address);
+	if (inlines && options->lines)
+		site->source = fg_inlines_find_source(inlines, site->address);
+	if (options->lines && !site->source.file && !site->inlined)
+		site->source = fg_go_table_source(&module->binary.go_table, site->address);
+	/* Without inlined frames, the line to show is the function's own. */
+	for (; !options->inlines && site->inlined; site->inlined = site->inlined->caller)
+		site->source = site->inlined->called_at;
+}
+
+static void describe(fg_module *module, fg_site *site)
+{
+	const fg_module_options *options = &module->options;
+	fg_binary *binary = &module->binary;
+	fg_naming *naming = &module->naming;
+
+	if (!options->names_only || options->keeps_rules ||
+	    fg_naming_needs_rule(naming, site->address))
+		site->rule = fg_binary_rule_at(binary, site->address);
+	const fg_symbol *symbol =
+		fg_naming_name_site(naming, site, options->perf_names && options->names_only);
+
+	site->role = binary->is_vdso ? FG_SITE_ORDINARY
+				     : fg_role_of(site, &binary->file.header, binary->is_go);
+	place_in_source(module, site);
+	/* This comes last, since roles are told by the plain names. */
+	const char *perf_name =
+		symbol && options->perf_names ? fg_naming_spell(naming, symbol, true) : NULL;
+
+	if (perf_name)
+		site->name = perf_name;
+}
+
+static entry *new_entry(fg_module *module, uint64_t offset)
+{
+	uint64_t address;
+
+	if (!fg_elf_address_of(&module->binary.file, offset, &address))
+		return NULL;
+	entry *made = malloc(sizeof *made);
+
+	if (made) {
+		*made = (entry){.offset = offset, .site.address = address};
+		describe(module, &made->site);
+	}
+	return made;
+}
+
+static entry *find_entry(fg_module *module, uint64_t offset)
+{
+	uint32_t hash = (uint32_t)fg_hash_in_process(&offset, sizeof offset);
+	fg_index *index = &module->index;
+	fg_index_slot *slot;
+
+	if (!is_readable(module) || !fg_index_prepare(index))
+		return NULL;
+	for (slot = fg_index_first(index, hash); slot->item; slot = fg_index_next(index, slot))
+		if (slot->hash == hash && module->entries[slot->item - 1]->offset == offset)
+			return module->entries[slot->item - 1];
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
+	if (!FG_RESERVE(module->entries, module->capacity, module->count + 1))
+		return NULL;
+	entry *made = new_entry(module, offset);
+
+	if (made) {
+		fg_index_fill(index, slot, hash, (uint32_t)module->count);
+		module->entries[module->count++] = made;
+	}
+	return made;
+}
+
+const fg_site *fg_module_site(fg_module *module, uint64_t offset)
+{
+	entry *found = find_entry(module, offset);
+
+	return found ? &found->site : NULL;
+}
+
+static size_t read_code(void *file, uint64_t address, uint8_t *code, size_t size)
+{
+	fg_elf_read_code(file, address, code, size);
+	return size;
+}
+
+/* A function's start does not show an epilogue or a path that makes no frame, and in stripped code
+ * it is not even known. */
+static void look_ahead(fg_binary *binary, uint64_t address, fg_code_facts *facts)
+{
+	const fg_arch *arch = binary->arch;
+	const bool is_unknown = facts->shape_if_calling == FG_SHAPE_UNKNOWN;
+	const fg_frame_shape ahead =
+		arch->shape_ahead(read_code, &binary->file, address, is_unknown);
+
+	if (facts->shape_if_running != FG_SHAPE_BARE && ahead != FG_SHAPE_UNKNOWN &&
+	    ahead != FG_SHAPE_LINKED)
+		facts->shape_if_running = ahead;
+	if (!is_unknown || facts->call == FG_CALL_NONE)
+		return;
+	/* A return one word up is that of a function which only aligns the stack for its calls. */
+	const fg_frame_shape after = arch->shape_ahead(read_code, &binary->file, address + 1, true);
+
+	if (after == FG_SHAPE_UNLINKED || after == FG_SHAPE_PUSHED)
+		facts->shape_if_calling = FG_SHAPE_UNLINKED;
+}
+
+static fg_code_facts read_facts(fg_module *module, const fg_site *site)
+{
+	uint8_t around[FG_CODE_BEFORE + FG_CODE_AFTER], start[FG_CODE_AFTER] = {0};
+	const uint8_t *current = around + FG_CODE_BEFORE;
+	uint64_t into = site->function ? site->address - site->function : UINT64_MAX;
+	const fg_arch *arch = module->binary.arch;
+	fg_code_facts facts = {0};
+
+	fg_elf_read_code(&module->binary.file, site->address - FG_CODE_BEFORE, around,
+			 sizeof around);
+	if (site->function)
+		fg_elf_read_code(&module->binary.file, site->function, start, sizeof start);
+	facts.call = arch->call_ending(around + 1, site->address + 1, &facts.call_target);
+	facts.shape_if_running =
+		site->in_plt ? FG_SHAPE_BARE : arch->frame_shape(start, into, current);
+	facts.shape_if_calling = arch->frame_shape(start, into, NULL);
+	if (!site->rule && !site->in_plt && arch->shape_ahead)
+		look_ahead(&module->binary, site->address, &facts);
+	facts.follows_system_call = arch->follows_system_call(around, current);
+	return facts;
+}
+
+const fg_code_facts *fg_module_code_facts(fg_module *module, uint64_t offset)
+{
+	entry *found = find_entry(module, offset);
+
+	if (!found || !module->binary.arch)
+		return NULL;
+	if (!found->has_facts)
+		found->facts = read_facts(module, &found->site);
+	found->has_facts = true;
+	return &found->facts;
+}
+
+static fg_frame_size read_frame_size(fg_binary *binary, uint64_t address)
+{
+	fg_frame_size size = {0};
+	fg_cfi_entry function;
+
+	if (!fg_cfi_table_find(&binary->eh_frame, address, &function) ||
+	    function.end - function.start > LARGEST_FUNCTION)
+		return size;
+	const size_t length = function.end - function.start;
+	uint8_t *code = malloc(length);
+
+	if (code) {
+		fg_elf_read_code(&binary->file, function.start, code, length);
+		size = binary->arch->frame_size(code, length, address - function.start);
+	}
+	free(code);
+	return size;
+}
+
+fg_frame_size fg_module_frame_size(fg_module *module, uint64_t offset)
+{
+	entry *found = find_entry(module, offset);
+
+	if (!found || !module->binary.arch || !module->binary.arch->frame_size)
+		return (fg_frame_size){0};
+	if (!found->has_frame_size)
+		found->frame_size = read_frame_size(&module->binary, found->site.address);
+	found->has_frame_size = true;
+	return found->frame_size;
+}

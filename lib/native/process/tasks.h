@@ -1,0 +1,22 @@
+/* The living processes and threads, followed through records in time order. Start from {0}. */
+#ifndef FG_NATIVE_PROCESS_TASKS_H
+#define FG_NATIVE_PROCESS_TASKS_H
+
+#include "lib/native/process/address_space.h"
+#include "lib/native/process/perf_record.h"
+
+typedef struct fg_tasks {
+	struct fg_process *processes;
+} fg_tasks;
+
+/* Ignores records that change nothing. False if memory ran out. */
+bool fg_tasks_apply(fg_tasks *tasks, const fg_record *record);
+
+/* Both last until the next record. An unknown process has no mappings and an empty name. */
+const fg_space *fg_tasks_space(const fg_tasks *tasks, uint32_t pid);
+const char *fg_tasks_name(const fg_tasks *tasks, uint32_t pid, uint32_t tid);
+
+size_t fg_tasks_process_count(const fg_tasks *tasks);
+void fg_tasks_free(fg_tasks *tasks);
+
+#endif

@@ -1,0 +1,154 @@
+#include "lib/native/unwind/unwind.h"
+
+#include <stdlib.h>
+
+#include "lib/base/array.h"
+#include "lib/native/unwind/without_cfi.h"
+
+/* Only a loop through signal frames gives more frames than the stack has room for. */
+#define MOST_FRAMES(memory) ((memory).size / (memory).word_size + 16)
+
+static bool push(fg_user_stack *stack, fg_native_frame frame)
+{
+	return FG_APPEND(stack->frames, stack->count, stack->capacity, frame);
+}
+
+static fg_site_role role_of(const fg_native_frame *frame)
+{
+	return frame->site ? frame->site->role : FG_SITE_ORDINARY;
+}
+
+static bool follow_chain(const fg_space *space, fg_addresses chain, size_t from,
+			 fg_user_stack *stack)
+{
+	for (size_t i = from; i < chain.count; i++) {
+		fg_native_frame frame = fg_frame_at(space, chain.items[i], i == 0);
+
+		if (i > 0 && !frame.mapped)
+			break;
+		if (!push(stack, frame))
+			return false;
+		if (role_of(&frame) == FG_SITE_OUTERMOST) {
+			stack->end = FG_STACK_WHOLE;
+			break;
+		}
+	}
+	return true;
+}
+
+/* The other stack was not copied, but the kernel has followed its frame pointers. */
+static bool cross_stack_switch(const fg_space *space, const fg_perf_sample *sample, uint64_t pc,
+			       fg_user_stack *stack)
+{
+	stack->end = FG_STACK_MISSING_PAGE;
+	for (size_t i = 0; i < sample->user_chain.count; i++)
+		if (sample->user_chain.items[i] == pc)
+			return follow_chain(space, sample->user_chain, i + 1, stack);
+	return true;
+}
+
+static bool step_by_rule(const fg_arch *arch, const fg_space *space, const fg_native_frame *frame,
+			 fg_registers *registers, fg_memory *memory)
+{
+	const fg_cfi_rule *rule = frame->site ? frame->site->rule : NULL;
+
+	if (rule && !(registers->known >> arch->sp & 1))
+		fg_fallback_find_stack_pointer(arch, frame, registers, memory);
+	return rule ? fg_cfi_rule_apply(rule, arch, registers, memory)
+		    : fg_fallback_step(arch, space, frame, registers, memory);
+}
+
+static bool step(const fg_arch *arch, const fg_space *space, fg_native_frame *frame,
+		 fg_registers *registers, fg_memory *memory)
+{
+	const fg_cfi_rule *rule = frame->site ? frame->site->rule : NULL;
+	const bool preempted = role_of(frame) == FG_SITE_PREEMPTION;
+	const bool interrupted = preempted || (rule && rule->signal_frame);
+	uint64_t sp = registers->values[arch->sp];
+
+	memory->overrun = false;
+	/* With a link register, Go has also moved the stack pointer, and no table says so. */
+	if (preempted && arch->link)
+		return false;
+	if (!step_by_rule(arch, space, frame, registers, memory) &&
+	    !(fg_fallback_derive_frame_pointer(arch, space, frame, registers, memory) &&
+	      step_by_rule(arch, space, frame, registers, memory)))
+		return false;
+	/* Callers lie further up. Only a running function may have nothing on the stack. */
+	if (!interrupted && registers->values[arch->sp] < sp + !frame->running)
+		return false;
+	*frame = fg_frame_at(space, registers->values[arch->pc], interrupted);
+	return frame->mapped;
+}
+
+static bool is_outermost(const fg_arch *arch, const fg_native_frame *frame,
+			 const fg_registers *registers)
+{
+	return role_of(frame) == FG_SITE_OUTERMOST ||
+	       (frame->site && !frame->site->rule &&
+		fg_fallback_is_outermost(arch, frame, registers));
+}
+
+/* The address space's width varies between kernels, but no code lies above the last mapping. */
+static uint64_t signature_bits(const fg_arch *arch, const fg_space *space, uint64_t sp)
+{
+	if (!arch->signs_return_addresses || space->count == 0)
+		return 0;
+	return ~(UINT64_MAX >>
+		 __builtin_clzll((space->mappings[space->count - 1].end - 1) | sp | 1));
+}
+
+static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sample *sample,
+		 fg_user_stack *stack)
+{
+	fg_registers registers = {0};
+
+	if (sample->registers) {
+		fg_arch_load_registers(arch, sample->registers, &registers);
+	} else {
+		fg_registers_set(&registers, arch->sp, sample->resting_sp);
+		fg_registers_set(&registers, arch->pc, sample->resting_pc);
+	}
+	fg_memory memory = {registers.values[arch->sp], sample->stack, sample->stack_size,
+			    .word_size = arch->word_size,
+			    .signature = signature_bits(arch, space, registers.values[arch->sp])};
+	fg_native_frame frame = fg_frame_at(space, registers.values[arch->pc], true);
+
+	frame.shape = sample->leaf_shape;
+	do {
+		if (!push(stack, frame))
+			return false;
+		if (is_outermost(arch, &frame, &registers)) {
+			stack->end = FG_STACK_WHOLE;
+			return true;
+		}
+		if (role_of(&frame) == FG_SITE_STACK_SWITCH)
+			return cross_stack_switch(space, sample, frame.pc, stack);
+	} while (stack->count < MOST_FRAMES(memory) &&
+		 step(arch, space, &frame, &registers, &memory));
+	if (memory.overrun)
+		stack->end = sample->stack_is_full ? FG_STACK_TOO_DEEP : FG_STACK_MISSING_PAGE;
+	else if (!sample->registers && !(registers.known >> arch->fp & 1))
+		stack->end = FG_STACK_NO_REGISTER;
+	return true;
+}
+
+bool fg_unwind(const fg_arch *arch, const fg_space *space, const fg_perf_sample *sample,
+	       fg_user_stack *stack)
+{
+	stack->count = 0;
+	stack->end = FG_STACK_NO_RULE;
+	if (arch && sample->is_narrow)
+		arch = arch->narrow;
+	if (arch && (sample->registers || sample->resting_pc))
+		return walk(arch, space, sample, stack);
+	if (sample->user_chain.count == 0 && sample->kernel_chain.count > 0)
+		stack->end = FG_STACK_WHOLE;
+	return follow_chain(space, sample->user_chain, 0, stack);
+}
+
+void fg_user_stack_free(fg_user_stack *stack)
+{
+	free(stack->frames);
+	*stack = (fg_user_stack){0};
+}

@@ -1,0 +1,183 @@
+#include "lib/stats/noise.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/stats/period.h"
+#include "lib/stats/student.h"
+
+/* The expectation counts for as much as this many further runs. A few runs can agree by luck. */
+#define EXPECTATION_WEIGHT 5.0
+/* Where the spread between runs is all there is to go by: what is believed, and what is needed. */
+#define LEAST_SPREAD 0.005
+#define LEAST_FREEDOM_ALONE 4
+#define TAIL 0.025
+#define NORMAL_QUANTILE 1.96
+
+void fg_moments_add(fg_moments *moments, double value)
+{
+	const double distance = value - moments->mean;
+
+	moments->mean += distance / ++moments->count;
+	moments->squares += distance * (value - moments->mean);
+}
+
+double fg_moments_variance(const fg_moments sides[2])
+{
+	const double freedom = sides[0].count + sides[1].count - 2;
+
+	return freedom > 0 ? (sides[0].squares + sides[1].squares) / freedom : 0;
+}
+
+static double overall_mean(const fg_moments sides[2])
+{
+	return (sides[0].mean * sides[0].count + sides[1].mean * sides[1].count) /
+	       (sides[0].count + sides[1].count);
+}
+
+double fg_noise_counting_variance(const fg_noise *noise, const fg_moments sides[2])
+{
+	if (noise->periods[0] == 0 || noise->periods[1] == 0)
+		return 0;
+	/* The side with fewer runs has more say in the error of the difference. */
+	return overall_mean(sides) *
+	       (noise->periods[0] * sides[1].count + noise->periods[1] * sides[0].count) /
+	       (sides[0].count + sides[1].count);
+}
+
+/* `seen` are the moments of a function of the quantity, whose squared slope is `stretch`. */
+static fg_change measure(const fg_moments sides[2], const fg_moments seen[2], double stretch,
+			 const fg_noise *noise)
+{
+	const double freedom = sides[0].count + sides[1].count - 2;
+	const double counting = fg_noise_counting_variance(noise, sides) * stretch;
+	double variance = fg_moments_variance(seen);
+	fg_change change = {seen[0].mean, seen[1].mean, 0, freedom};
+
+	if (noise->periods[0] > 0 && noise->periods[1] > 0 && !noise->has_waits) {
+		const double expected =
+			counting + pow(noise->spread * overall_mean(sides), 2) * stretch;
+
+		variance = fmax(counting, (EXPECTATION_WEIGHT * expected + freedom * variance) /
+						  (EXPECTATION_WEIGHT + freedom));
+		change.freedom =
+			EXPECTATION_WEIGHT + 2 * (fmin(sides[0].count, sides[1].count) - 1);
+	} else {
+		variance = fmax(variance, counting);
+		variance = fmax(variance, pow(LEAST_SPREAD * overall_mean(sides), 2) * stretch);
+		change.freedom = freedom >= LEAST_FREEDOM_ALONE ? freedom : 0;
+	}
+	change.error = sqrt(variance * (1 / sides[0].count + 1 / sides[1].count));
+	return change;
+}
+
+fg_change fg_change_measure(const fg_moments sides[2], const fg_noise *noise)
+{
+	return measure(sides, sides, 1, noise);
+}
+
+fg_change fg_change_measure_roots(const fg_moments sides[2], const fg_moments roots[2],
+				  const fg_noise *noise)
+{
+	const double mean = overall_mean(sides);
+
+	return measure(sides, roots, mean > 0 ? 1 / (4 * mean) : 0, noise);
+}
+
+double fg_change_score(const fg_change *change)
+{
+	const double difference = change->after - change->before;
+
+	if (change->freedom == 0 || fabs(difference) <= 1e-12 * change->before)
+		return 0;
+	return difference / fmax(change->error, 1e-9 * fmax(change->before, change->after));
+}
+
+void fg_noise_load_run(const fg_profile *pair, uint32_t run, double *self, double *total)
+{
+	const fg_repeat *items = pair->repeats.items;
+	size_t low = 0, high = pair->repeats.count;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		*(items[middle].run < run ? &low : &high) = middle + (items[middle].run < run);
+	}
+	memset(self, 0, pair->node_count * sizeof *self);
+	for (; low < pair->repeats.count && items[low].run == run; low++)
+		self[items[low].node] += items[low].weight;
+	memcpy(total, self, pair->node_count * sizeof *total);
+	for (size_t node = pair->node_count - 1; node > FG_ROOT; node--)
+		total[pair->nodes[node].parent] += total[node];
+}
+
+static bool judge_by_runs(const fg_profile *pair, fg_noise noise, bool *is_noise)
+{
+	const size_t count = pair->node_count;
+	const uint64_t before_runs = fg_measure_runs(&pair->measures[0]);
+	fg_moments(*moments)[2] = calloc(count, sizeof *moments);
+	double *self = calloc(count, sizeof *self), *total = calloc(count, sizeof *total);
+	const bool made = moments && self && total;
+
+	for (uint32_t run = 0; made && run < before_runs + fg_measure_runs(&pair->measures[1]);
+	     run++) {
+		fg_noise_load_run(pair, run, self, total);
+		for (size_t node = 0; node < count; node++)
+			fg_moments_add(&moments[node][run >= before_runs], total[node]);
+	}
+	if (made) {
+		const fg_moments *whole = moments[FG_ROOT];
+		const double limit =
+			fg_student_quantile(TAIL, fg_change_measure(whole, &noise).freedom);
+		const double extra =
+			fg_moments_variance(whole) - fg_noise_counting_variance(&noise, whole);
+
+		noise.spread = extra > 0 ? sqrt(extra) / overall_mean(whole) : 0;
+		for (size_t node = 0; node < count; node++) {
+			const fg_change change = fg_change_measure(moments[node], &noise);
+
+			is_noise[node] = fabs(fg_change_score(&change)) < limit;
+		}
+	}
+	free(moments);
+	free(self);
+	free(total);
+	return made;
+}
+
+static bool judge_by_counts(const fg_profile *pair, const double periods[2], bool *is_noise)
+{
+	fg_weight *before = fg_profile_totals(pair, 0), *after = fg_profile_totals(pair, 1);
+	const double period_sum = periods[0] / (double)fg_measure_runs(&pair->measures[0]) +
+				  periods[1] / (double)fg_measure_runs(&pair->measures[1]);
+	const bool made = before && after;
+
+	for (size_t node = 0; made && node < pair->node_count; node++) {
+		const double a = fg_weight_value(before[node]), b = fg_weight_value(after[node]);
+
+		is_noise[node] = fabs(b - a) < NORMAL_QUANTILE * sqrt(period_sum * (a + b) / 2);
+	}
+	free(before);
+	free(after);
+	return made;
+}
+
+fg_status fg_noise_find(const fg_profile *pair, const double periods[2], bool **is_noise,
+			fg_error *error)
+{
+	const bool repeated = fg_profile_has_repeats(pair);
+	const bool enough_runs = repeated && pair->measures[0].runs + pair->measures[1].runs >=
+						     LEAST_FREEDOM_ALONE + 2;
+	const fg_noise noise = {{periods[0], periods[1]}, 0, fg_period_has_timed_waits(pair)};
+
+	*is_noise = NULL;
+	if (!enough_runs && (periods[0] == 0 || periods[1] == 0))
+		return FG_OK;
+	*is_noise = calloc(pair->node_count, sizeof **is_noise);
+	if (*is_noise && (repeated ? judge_by_runs(pair, noise, *is_noise)
+				   : judge_by_counts(pair, periods, *is_noise)))
+		return FG_OK;
+	free(*is_noise);
+	*is_noise = NULL;
+	return fg_fail_memory(error);
+}

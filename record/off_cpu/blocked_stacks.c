@@ -1,0 +1,129 @@
+#include "record/off_cpu/blocked_stacks.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/hash_table.h"
+#include "record/proc/remote_memory.h"
+
+enum {
+	STACK_SIZE = 256 * 1024,
+	/* The rest wait for the next look, so that the rings are emptied in between. */
+	MOST_PER_LOOK = 32,
+};
+
+typedef struct fg_sleeper {
+	uint32_t tid, pid;
+	uint64_t switched_at;
+	bool blocked;
+	UT_hash_handle hh;
+} sleeper;
+
+void fg_sleepers_notice(fg_sleepers *sleepers, const fg_record *record)
+{
+	sleeper *thread;
+
+	if (record->kind != FG_RECORD_SWITCH)
+		return;
+	HASH_FIND(hh, sleepers->known, &record->tid, sizeof record->tid, thread);
+	if (!thread)
+		FG_TABLE_ADD_NEW(sleepers->known, tid, record->tid, thread);
+	/* The rings are read one after another, so an earlier switch may arrive later. */
+	if (thread && record->time >= thread->switched_at) {
+		thread->pid = record->pid;
+		thread->switched_at = record->time;
+		thread->blocked = record->switched == FG_SWITCH_BLOCKED;
+	}
+}
+
+/* The line is "running", or ends with the stack pointer and the program counter. */
+static bool read_position(fg_sleepers *sleepers, const sleeper *thread, fg_perf_sample *sample)
+{
+	char text[256];
+
+	snprintf(text, sizeof text, "/proc/%u/task/%u/syscall", thread->pid, thread->tid);
+
+	const int fd = open(text, O_RDONLY | O_CLOEXEC);
+	const ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text - 1);
+
+	sleepers->refusals += length < 0 && (errno == EACCES || errno == EPERM);
+	if (fd >= 0)
+		close(fd);
+	if (length <= 0)
+		return false;
+	text[length] = '\0';
+
+	const char *pc = strrchr(text, ' '),
+		   *sp = pc ? memrchr(text, ' ', (size_t)(pc - text)) : NULL;
+
+	if (!sp)
+		return false;
+	sample->resting_sp = strtoull(sp, NULL, 16);
+	sample->resting_pc = strtoull(pc, NULL, 16);
+	sample->is_narrow = sample->resting_sp <= UINT32_MAX;
+	return sample->resting_pc != 0;
+}
+
+static void look_at(fg_sleepers *sleepers, const sleeper *thread, fg_record_sink *sink,
+		    void *context)
+{
+	fg_record record = {.kind = FG_RECORD_ASLEEP, .pid = thread->pid, .tid = thread->tid};
+	fg_perf_sample *sample = &record.sample;
+
+	if (!read_position(sleepers, thread, sample))
+		return;
+
+	const size_t size =
+		fg_remote_memory_read(thread->tid, sample->resting_sp, sleepers->stack, STACK_SIZE);
+
+	sleepers->refusals += size == 0 && errno == EPERM;
+	if (size == 0)
+		return;
+	record.time = fg_clock_now();
+	sample->period = record.time - thread->switched_at;
+	sample->stack = sleepers->stack;
+	sample->stack_size = size;
+	sample->stack_is_full = size == STACK_SIZE;
+	sink(context, &record);
+}
+
+void fg_sleepers_look(fg_sleepers *sleepers, uint64_t patience, fg_record_sink *sink, void *context)
+{
+	/* With slack our timer fires together with the program's, just as its waits end. */
+	if (!sleepers->timers_are_exact)
+		prctl(PR_SET_TIMERSLACK, 1);
+	sleepers->timers_are_exact = true;
+	if (sleepers->known && !sleepers->stack)
+		sleepers->stack = malloc(STACK_SIZE);
+
+	sleeper *thread, *next;
+	const uint64_t now = fg_clock_now();
+	size_t looks = 0;
+
+	HASH_ITER(hh, sleepers->known, thread, next)
+	{
+		if (!sleepers->stack || looks == MOST_PER_LOOK)
+			break;
+		if (thread->blocked && thread->switched_at + patience > now)
+			continue;
+		if (thread->blocked) {
+			look_at(sleepers, thread, sink, context);
+			looks++;
+		}
+		HASH_DEL(sleepers->known, thread); /* NOLINT(clang-analyzer-unix.Malloc) */
+		free(thread);
+	}
+}
+
+void fg_sleepers_free(fg_sleepers *sleepers)
+{
+	FG_TABLE_FREE(sleepers->known, free);
+	free(sleepers->stack);
+	sleepers->stack = NULL;
+}

@@ -1,0 +1,109 @@
+#include "record/output/perf_script.h"
+
+#include <inttypes.h>
+
+#include "lib/base/utf8.h"
+#include "lib/profile/profile.h"
+
+#define ADDRESS_WIDTH 16
+
+/* Time on and off the CPU is one event, so that readers sum the two. */
+static const char *event_name(const fg_sampling *sampling)
+{
+	return sampling->wall ? "wall-clock" : sampling->event.name;
+}
+
+void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bool offsets)
+{
+	fg_buffer_printf(out, "# fg: recording=1 event=%s %s=%" PRIu64 " unit=%s%s%s\n",
+			 event_name(sampling), sampling->period ? "period" : "frequency",
+			 sampling->period ? sampling->period : sampling->frequency,
+			 sampling->event.unit, lines ? " lines=yes" : "",
+			 offsets ? " offsets=yes" : "");
+}
+
+void fg_stream_build_id(fg_buffer *out, const char *path, fg_str build_id)
+{
+	if (build_id.len == 0)
+		return;
+	fg_buffer_add_text(out, "# fg: build_id=");
+	fg_buffer_add_hex(out, build_id);
+	fg_buffer_add_text(out, " module=");
+	fg_utf8_add_printable(out, fg_str_of(path));
+	fg_buffer_add_char(out, '\n');
+}
+
+void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint64_t lost,
+		   uint64_t unsampled)
+{
+	fg_buffer_printf(out,
+			 "# fg: end=recording samples=%" PRIu64 " lost=%" PRIu64
+			 " unsampled=%" PRIu64 " unit=%s\n",
+			 samples, lost, unsampled, event->unit);
+}
+
+void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *record,
+			    const fg_sampling *sampling)
+{
+	fg_str name = fg_str_trim(fg_str_of(comm));
+
+	if (name.len == 0) {
+		name = FG_STR("[unnamed]");
+	} else if (name.data[0] == '#') { /* Readers would skip the line as a comment. */
+		fg_buffer_add_char(out, '_');
+		name = fg_str_slice(name, 1, name.len);
+	}
+	fg_utf8_add_printable(out, name);
+	fg_buffer_printf(out, " %d/%d [%03u] %" PRIu64 ".%06" PRIu64 ": %" PRIu64 " %s: \n",
+			 (int)record->pid, (int)record->tid, record->sample.cpu,
+			 record->time / 1000000000, record->time / 1000 % 1000000,
+			 record->sample.period, event_name(sampling));
+}
+
+void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const uint64_t *offset,
+		     const char *module)
+{
+	char start[1 + ADDRESS_WIDTH + 1];
+	size_t at = sizeof start - 1;
+
+	start[at] = ' ';
+	do {
+		start[--at] = "0123456789abcdef"[address % 16];
+		address /= 16;
+	} while (address);
+	start[--at] = '\t';
+	fg_buffer_add(out, (fg_str){start + at, sizeof start - at});
+	fg_utf8_add_printable(out, fg_str_of(symbol));
+	if (offset)
+		fg_buffer_printf(out, "+0x%" PRIx64, *offset);
+	fg_buffer_add(out, FG_STR(" ("));
+	fg_utf8_add_printable(out, fg_str_of(module));
+	fg_buffer_add(out, FG_STR(")\n"));
+}
+
+/* As `perf script --full-source-path` prints it. Readers know the line by its two blanks. */
+void fg_stream_source(fg_buffer *out, const char *path, uint32_t line)
+{
+	fg_str file = fg_str_trim(fg_str_of(path));
+
+	if (file.len == 0)
+		return;
+	fg_buffer_add(out, FG_STR("  "));
+	fg_utf8_add_printable(out, file);
+	fg_buffer_printf(out, ":%" PRIu32 "\n", line);
+}
+
+void fg_stream_remark(fg_buffer *out, const char *name)
+{
+	fg_stream_frame(out, 0, name, NULL, "[unknown]");
+}
+
+void fg_stream_region(fg_buffer *out, const char *name)
+{
+	fg_stream_frame(out, 0, name, NULL, FG_REGION_MODULE);
+}
+
+void fg_stream_end_sample(fg_buffer *out)
+{
+	fg_buffer_add_char(out, '\n');
+}

@@ -1,0 +1,22 @@
+/* Undoes the overlap that attaching leaves (record/perf/attach.h): two events on one thread, and
+ * waits that were read from /proc while the kernel was already reporting them. */
+#ifndef FG_RECORD_PERF_ATTACH_DUPLICATES_H
+#define FG_RECORD_PERF_ATTACH_DUPLICATES_H
+
+#include "lib/native/process/perf_record.h"
+
+/* Set the first field, and the rest to zero. For the writing thread. */
+typedef struct fg_overlap {
+	uint64_t attached_at; /* The time of the records that came from /proc. */
+
+	struct fg_watched_thread *threads;
+	uint64_t dropped; /* The weight of the samples that came twice. */
+	bool failed;	  /* Memory ran out. */
+} fg_overlap;
+
+/* Takes every record in time order, and passes on those that count. */
+void fg_overlap_filter(fg_overlap *overlap, const fg_record *record, fg_record_sink *sink,
+		       void *context);
+void fg_overlap_free(fg_overlap *overlap);
+
+#endif

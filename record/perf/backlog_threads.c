@@ -1,0 +1,160 @@
+#include "record/perf/backlog_threads.h"
+
+#include <poll.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+	TASKS_PER_THREAD = 8, /* On each CPU. */
+	TURN_MILLISECONDS = 4,
+	SHORTEST_SLICE_NANOSECONDS = 100000,
+	BUDGET = 128 << 20, /* Beyond it the rings overflow, and the kernel counts the loss. */
+	THREAD_STACK = 512 << 10,
+};
+
+typedef struct fg_rescued {
+	struct fg_rescued *next;
+	size_t size;
+	uint64_t last_word;
+	uint64_t words[];
+} rescued;
+
+/* False if the ring has no more to give, or there is no room for it. */
+static bool rescue_record(fg_relief *relief, fg_ring *ring, uint64_t *scratch)
+{
+	const struct perf_event_header *header = (const void *)scratch;
+	fg_ring_place place;
+
+	if (relief->bytes > BUDGET || !fg_ring_peek(ring, UINT64_MAX, scratch, &place))
+		return false;
+	rescued *record = malloc(sizeof *record + place.filled);
+
+	if (!record)
+		return false;
+	record->size = place.filled;
+	record->last_word = scratch[header->size / sizeof *scratch - 1];
+	memcpy(record->words, scratch, place.filled);
+	relief->in_transit++;
+	const bool is_ours = fg_ring_claim(ring, &place);
+
+	if (is_ours) {
+		relief->bytes += record->size;
+		record->next = relief->newest;
+		while (!atomic_compare_exchange_weak(&relief->newest, &record->next, record))
+			;
+	}
+	relief->in_transit--;
+	if (!is_ours)
+		free(record);
+	return is_ours;
+}
+
+/* From Linux 6.12 this lets a thread that wakes run sooner. Earlier kernels ignore it. */
+static void ask_for_short_slices(void)
+{
+	/* The first version of struct sched_attr, which older C libraries lack. */
+	struct {
+		uint32_t size, policy;
+		uint64_t flags;
+		int32_t nice;
+		uint32_t priority;
+		uint64_t runtime, deadline, period;
+	} attr = {0};
+
+	if (syscall(SYS_sched_getattr, 0, &attr, sizeof attr, 0) != 0)
+		return;
+	attr.runtime = SHORTEST_SLICE_NANOSECONDS;
+	syscall(SYS_sched_setattr, 0, &attr, 0);
+}
+
+static void *relieve(void *context)
+{
+	fg_relief *relief = context;
+	const fg_sampler *sampler = relief->sampler;
+	struct pollfd stop = {relief->stop, POLLIN, 0};
+	uint64_t scratch[FG_LARGEST_RECORD / sizeof(uint64_t)];
+
+	for (size_t turns = ++relief->started; poll(&stop, 1, (int)turns * TURN_MILLISECONDS) <= 0;
+	     turns = relief->count) {
+		for (size_t i = 0; i < sampler->cpu_count; i++) {
+			fg_ring *ring = &sampler->cpus[i].rings[FG_RING_SAMPLES];
+
+			/* The draining thread was woken at a quarter. */
+			if (fg_ring_used(ring) > ring->size / 3)
+				while (rescue_record(relief, ring, scratch))
+					;
+		}
+	}
+	return NULL;
+}
+
+static bool add_thread(fg_relief *relief)
+{
+	pthread_attr_t attr;
+
+	if (pthread_attr_init(&attr) != 0)
+		return false;
+	pthread_attr_setstacksize(&attr, THREAD_STACK);
+	const bool added =
+		pthread_create(&relief->threads[relief->count], &attr, relieve, relief) == 0;
+
+	pthread_attr_destroy(&attr);
+	relief->count += added;
+	return added;
+}
+
+void fg_relief_staff(fg_relief *relief, fg_sampler *sampler, size_t tasks)
+{
+	const size_t wanted = tasks / TASKS_PER_THREAD / sampler->cpu_count;
+
+	if (wanted <= relief->count || relief->cannot_grow)
+		return;
+	if (!relief->sampler) {
+		relief->stop = eventfd(0, EFD_CLOEXEC);
+		if (relief->stop < 0)
+			return;
+		relief->sampler = sampler;
+		ask_for_short_slices(); /* The new threads inherit it, for their first turn too. */
+	}
+	while (relief->count < wanted && !relief->cannot_grow)
+		relief->cannot_grow =
+			!add_thread(relief) || relief->count == FG_RELIEF_MOST_THREADS;
+}
+
+bool fg_relief_take(fg_relief *relief, uint64_t *scratch, fg_relief_sink *sink, void *context)
+{
+	const struct perf_event_header *header = (const void *)scratch;
+	const bool is_complete = relief->in_transit == 0;
+	rescued *oldest = NULL, *next;
+
+	for (rescued *record = atomic_exchange(&relief->newest, NULL); record; record = next) {
+		next = record->next;
+		record->next = oldest;
+		oldest = record;
+	}
+	for (rescued *record = oldest; record; record = next) {
+		next = record->next;
+		memcpy(scratch, record->words, record->size);
+		scratch[header->size / sizeof *scratch - 1] = record->last_word;
+		relief->bytes -= record->size;
+		free(record);
+		sink(context, header);
+	}
+	return is_complete;
+}
+
+void fg_relief_stop(fg_relief *relief)
+{
+	if (!relief->sampler)
+		return;
+	eventfd_write(relief->stop, 1);
+	for (size_t i = 0; i < relief->count; i++)
+		pthread_join(relief->threads[i], NULL);
+	close(relief->stop);
+	relief->sampler = NULL;
+	relief->cannot_grow = true;
+}

@@ -1,0 +1,172 @@
+#include "record/perf/perf_event_source.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "lib/base/clock.h"
+#include "record/perf/attach.h"
+
+/* One pass over the rings. */
+typedef struct pass {
+	fg_perf_event_source *perf;
+	fg_record_sink *sink;
+	void *context;
+	fg_ring_role role;  /* Of the ring in hand. */
+	uint64_t last_time; /* Of the last record that was passed on. */
+} pass;
+
+static void take_record(void *context, const struct perf_event_header *header)
+{
+	pass *p = context;
+	fg_perf_event_source *perf = p->perf;
+	fg_record record;
+
+	if (!fg_record_decode(&perf->sampler.attrs[p->role], header, &record)) {
+		perf->lost[p->role]++;
+	} else if (record.kind == FG_RECORD_LOST) {
+		perf->lost[p->role] += record.lost;
+	} else if (record.kind == FG_RECORD_THROTTLE) {
+		perf->throttles++;
+	} else if (record.kind != FG_RECORD_OTHER) {
+		if (p->role == FG_RING_SWITCHES)
+			record.kind = FG_RECORD_ASLEEP;
+		perf->switch_budget.switches +=
+			record.kind == FG_RECORD_SWITCH && record.switched != FG_SWITCH_IN;
+		perf->tasks += record.kind == FG_RECORD_FORK;
+		perf->tasks -= record.kind == FG_RECORD_EXIT && perf->tasks > 0;
+		p->sink(p->context, &record);
+		p->last_time = record.time;
+	}
+}
+
+/* Returns how many bytes of the ring were free. */
+static size_t empty_ring(pass *p, size_t cpu, fg_ring_role role)
+{
+	fg_ring *ring = &p->perf->sampler.cpus[cpu].rings[role];
+	const size_t room = ring->size - fg_ring_begin(ring);
+	const struct perf_event_header *next;
+
+	p->role = role;
+	p->last_time = 0;
+	while ((next = fg_ring_next(ring, p->perf->scratch)))
+		take_record(p, next);
+	return room;
+}
+
+static void empty_side_band_rings(pass *p)
+{
+	const uint64_t lost_before = p->perf->lost[FG_RING_SIDE_BAND];
+	uint64_t missed_from = UINT64_MAX;
+
+	/* The kernel tells of a loss only with the next record, which may never come. */
+	for (size_t cpu = 0; cpu < p->perf->sampler.cpu_count; cpu++)
+		if (empty_ring(p, cpu, FG_RING_SIDE_BAND) < PATH_MAX)
+			missed_from = MIN(missed_from, p->last_time);
+	if (p->perf->lost[FG_RING_SIDE_BAND] > lost_before)
+		missed_from = 0;
+	if (missed_from != UINT64_MAX)
+		p->sink(p->context, &(fg_record){.kind = FG_RECORD_LOST, .time = missed_from});
+}
+
+static bool empty_rings(fg_perf_event_source *perf, fg_record_sink *sink, void *context)
+{
+	const fg_source_limits *limits = &perf->source.limits;
+	pass p = {.perf = perf, .sink = sink, .context = context};
+
+	empty_side_band_rings(&p);
+	perf->ring_was_full = false;
+	for (size_t cpu = 0; cpu < perf->sampler.cpu_count; cpu++)
+		perf->ring_was_full |=
+			empty_ring(&p, cpu, FG_RING_SAMPLES) < limits->stack_copy_size;
+	/* What is lost here shows as waits without a stack. */
+	for (size_t cpu = 0; limits->samples_switches && cpu < perf->sampler.cpu_count; cpu++)
+		empty_ring(&p, cpu, FG_RING_SWITCHES);
+	p.role = FG_RING_SAMPLES;
+	return fg_relief_take(&perf->relief, perf->scratch, take_record, &p);
+}
+
+/* A command's events start by themselves, at its exec. */
+static bool start(fg_source *source, fg_record_sink *sink, void *context)
+{
+	fg_perf_event_source *perf = (fg_perf_event_source *)source;
+
+	for (size_t i = 0; i < perf->target->count; i++)
+		perf->tasks += perf->target->processes[i].threads;
+	fg_relief_staff(&perf->relief, &perf->sampler, perf->tasks);
+	fg_sampler_start(&perf->sampler);
+	return fg_attach_describe(perf->target, source->attached_at,
+				  perf->sampler.attrs[FG_RING_SAMPLES].context_switch, sink,
+				  context);
+}
+
+static int descriptor(const fg_source *source, size_t index)
+{
+	const fg_sampler *sampler = &((const fg_perf_event_source *)source)->sampler;
+
+	return sampler->cpus[index / FG_RING_ROLES].rings[index % FG_RING_ROLES].fd;
+}
+
+static bool drain(fg_source *source, fg_record_sink *sink, void *context)
+{
+	fg_perf_event_source *perf = (fg_perf_event_source *)source;
+	const bool is_complete = empty_rings(perf, sink, context);
+
+	fg_relief_staff(&perf->relief, &perf->sampler, perf->tasks);
+	if (is_complete)
+		fg_switch_budget_apply(&perf->switch_budget, &perf->sampler, sink, context);
+	return is_complete;
+}
+
+static fg_source_counts stop(fg_source *source, fg_record_sink *sink, void *context)
+{
+	fg_perf_event_source *perf = (fg_perf_event_source *)source;
+	fg_source_counts counts = fg_sampler_stop(&perf->sampler);
+
+	fg_relief_stop(&perf->relief);
+	empty_rings(perf, sink, context);
+	counts.lost_samples = MAX(counts.lost_samples, perf->lost[FG_RING_SAMPLES]);
+	counts.lost_side_band = MAX(counts.lost_side_band, perf->lost[FG_RING_SIDE_BAND]);
+	counts.throttles = perf->throttles;
+	counts.buffer_was_full = perf->ring_was_full;
+	return counts;
+}
+
+static void release(fg_source *source)
+{
+	fg_sampler_close(&((fg_perf_event_source *)source)->sampler);
+	free(source);
+}
+
+const fg_source_ops fg_perf_event_source_ops = {start, descriptor, drain, stop, release};
+
+fg_status fg_perf_event_source_open(const fg_sampling *sampling, const fg_target *target,
+				    fg_source **source, fg_error *error)
+{
+	fg_perf_event_source *perf = calloc(1, sizeof *perf);
+
+	if (!perf)
+		return fg_fail_memory(error);
+	fg_sampler *sampler = &perf->sampler;
+	const bool launches = target->kind == FG_TARGET_COMMAND;
+	const fg_status status =
+		launches ? fg_sampler_open(sampler, sampling, target->program.pid, error)
+			 : fg_attach(sampler, sampling, target, error);
+
+	if (status != FG_OK) {
+		release(&perf->source);
+		return status;
+	}
+	perf->target = target;
+	perf->source = (fg_source){
+		.ops = &fg_perf_event_source_ops,
+		.limits = {.stack_copy_size = sampler->attrs[FG_RING_SAMPLES].sample_stack_user,
+			   .kernel_denied = sampler->kernel_denied,
+			   .short_of_locked_memory = sampler->short_of_locked_memory,
+			   .samples_switches = sampler->switch_ring_size > 0},
+		.descriptor_count = FG_RING_ROLES * sampler->cpu_count,
+		.attached_at = launches ? 0 : fg_clock_now(),
+	};
+	*source = &perf->source;
+	return FG_OK;
+}

@@ -1,0 +1,181 @@
+#include "record/pipeline/sample_writer.h"
+
+#include "record/output/perf_script.h"
+
+/* Finds the module that holds most of the weight, if one does, by Boyer and Moore's majority vote.
+ */
+static void blame(fg_blame *fault, const char *place, uint64_t weight)
+{
+	fault->weight += weight;
+	if (fault->place == place) {
+		fault->lead += weight;
+	} else if (fault->lead >= weight) {
+		fault->lead -= weight;
+	} else {
+		fault->place = place;
+		fault->lead = weight - fault->lead;
+	}
+}
+
+static const char *outermost_place(const fg_resolver *resolver)
+{
+	if (resolver->stack.count == 0)
+		return FG_PLACE_UNKNOWN;
+	const fg_named_frame *outermost = &resolver->frames[resolver->count - 1];
+
+	return outermost->kind == FG_KIND_JIT ? FG_PLACE_GENERATED : outermost->place;
+}
+
+/* A runtime may also give a name in brackets, which the picture counts as unnamed. */
+static bool is_unnamed(const fg_named_frame *frame)
+{
+	return !frame->named || fg_frame_is_unnamed(&(fg_frame_text){.name = fg_str_of(frame->name),
+								     .kind = frame->kind});
+}
+
+static void score_stack(fg_score *score, const fg_resolver *resolver, uint64_t weight)
+{
+	const fg_named_frame *leaf = resolver->frames;
+
+	score->samples++;
+	score->weight += weight;
+	blame(&score->ends[resolver->stack.end], outermost_place(resolver), weight);
+	if (resolver->count > 0 && is_unnamed(leaf))
+		blame(&score->unnamed, leaf->kind == FG_KIND_KERNEL ? FG_PLACE_KERNEL : leaf->place,
+		      weight);
+}
+
+static void write_frame(const fg_named_frame *frame, bool with_offset, fg_buffer *out)
+{
+	const char *module = frame->kind == FG_KIND_INLINED ? "inlined" : frame->place;
+
+	fg_stream_frame(out, frame->address, frame->name,
+			with_offset && frame->has_offset ? &frame->offset : NULL, module);
+	if (frame->file && frame->line > 0)
+		fg_stream_source(out, frame->file, frame->line);
+}
+
+static void write_frames(const fg_transcriber *transcriber, fg_buffer *out)
+{
+	const fg_resolver *resolver = &transcriber->resolver;
+
+	for (size_t i = 0; i < resolver->count; i++)
+		write_frame(&resolver->frames[i], transcriber->offsets, out);
+	if (resolver->stack.end != FG_STACK_WHOLE)
+		fg_stream_remark(out, FG_TRUNCATED);
+}
+
+static void begin_sample(fg_transcriber *transcriber, const fg_record *record)
+{
+	fg_stream_begin_sample(
+		transcriber->out,
+		fg_tasks_name(&transcriber->resolver.tasks, record->pid, record->tid), record,
+		transcriber->sampling);
+}
+
+static void end_sample(fg_transcriber *transcriber, fg_region_path path)
+{
+	while (path.count > 0)
+		fg_stream_region(transcriber->out, path.names[--path.count]);
+	fg_stream_end_sample(transcriber->out);
+}
+
+static void write_wait(void *context, const fg_wait *wait)
+{
+	fg_transcriber *transcriber = context;
+	fg_score *score = &transcriber->score;
+	const fg_wait_stack *stack = wait->stack;
+	fg_record record = wait->record;
+	fg_region_path path;
+
+	if (!fg_regions_admit(transcriber->regions, &record, &path))
+		return;
+	if (record.time - record.sample.period < path.since)
+		record.sample.period = record.time - path.since;
+	begin_sample(transcriber, &record);
+	fg_stream_remark(transcriber->out, stack ? FG_BLOCKED : FG_PREEMPTED);
+	if (stack && stack->end == FG_STACK_UNSEEN)
+		fg_stream_remark(transcriber->out, FG_TRUNCATED);
+	else if (stack)
+		fg_buffer_add(transcriber->out, fg_buffer_str(&stack->frames));
+	end_sample(transcriber, path);
+	score->waits++;
+	score->wait_weight += record.sample.period;
+	blame(&score->ends[stack ? stack->end : FG_STACK_WHOLE], stack ? stack->place : NULL,
+	      record.sample.period);
+}
+
+static bool resolve(fg_transcriber *transcriber, const fg_record *record)
+{
+	fg_resolver *resolver = &transcriber->resolver;
+	const bool resolved =
+		fg_resolver_unwind(resolver, record) && fg_resolver_name(resolver, record);
+
+	transcriber->out->failed |= !resolved;
+	return resolved;
+}
+
+static void unwind_wait(void *context, const fg_record *asleep, fg_wait_stack *stack)
+{
+	fg_transcriber *transcriber = context;
+
+	stack->end = FG_STACK_UNSEEN;
+	if (!resolve(transcriber, asleep) || transcriber->resolver.count == 0)
+		return;
+	write_frames(transcriber, &stack->frames);
+	stack->end = transcriber->resolver.stack.end;
+	stack->place = outermost_place(&transcriber->resolver);
+}
+
+static void write_sample(fg_transcriber *transcriber, const fg_record *record, fg_region_path path)
+{
+	if (!resolve(transcriber, record))
+		return;
+	begin_sample(transcriber, record);
+	write_frames(transcriber, transcriber->out);
+	end_sample(transcriber, path);
+	score_stack(&transcriber->score, &transcriber->resolver, record->sample.period);
+}
+
+void fg_transcriber_start(fg_transcriber *transcriber)
+{
+	transcriber->waits = (fg_waits){.sink = write_wait,
+					.unwind = unwind_wait,
+					.context = transcriber,
+					.switch_weight = 1};
+	fg_stream_begin(transcriber->out, transcriber->sampling, transcriber->resolver.lines,
+			transcriber->offsets);
+}
+
+void fg_transcriber_add(void *context, const fg_record *record)
+{
+	fg_transcriber *transcriber = context;
+	fg_region_path path;
+
+	if (transcriber->sampling->wall)
+		fg_waits_add(&transcriber->waits, record);
+	transcriber->out->failed |= transcriber->waits.failed;
+
+	const bool admitted = fg_regions_admit(transcriber->regions, record, &path);
+
+	if (record->kind == FG_RECORD_ASLEEP)
+		return;
+	if (record->kind != FG_RECORD_SAMPLE)
+		transcriber->out->failed |= !fg_resolver_apply(&transcriber->resolver, record);
+	else if (admitted)
+		write_sample(transcriber, record, path);
+	else
+		transcriber->score.left_out += record->sample.period;
+}
+
+void fg_transcriber_finish(fg_transcriber *transcriber, uint64_t time)
+{
+	fg_waits_finish(&transcriber->waits, time);
+	transcriber->out->failed |= transcriber->waits.failed;
+}
+
+void fg_transcriber_free(fg_transcriber *transcriber)
+{
+	fg_resolver_free(&transcriber->resolver);
+	fg_waits_free(&transcriber->waits);
+}

@@ -1,0 +1,43 @@
+/* Turns records into the stream's text, and counts whole, truncated and unnamed stacks. */
+#ifndef FG_RECORD_PIPELINE_SAMPLE_WRITER_H
+#define FG_RECORD_PIPELINE_SAMPLE_WRITER_H
+
+#include "lib/native/resolver.h"
+#include "record/off_cpu/waits.h"
+#include "record/regions/regions.h"
+#include "record/source.h"
+
+/* The weight of some fault, and where most of it lies if one place holds the majority. */
+typedef struct fg_blame {
+	uint64_t weight, lead;
+	const char *place;
+} fg_blame;
+
+typedef struct fg_score {
+	uint64_t samples, weight; /* Of what was written, without the waits. */
+	uint64_t waits, wait_weight;
+	uint64_t left_out; /* The weight outside the regions, or before the delay's end. */
+	fg_blame ends[FG_STACK_END_COUNT]; /* With the waits. */
+	fg_blame unnamed;
+} fg_score;
+
+/* Set the first group of fields, and the rest to zero. */
+typedef struct fg_transcriber {
+	const fg_sampling *sampling;
+	fg_regions *regions;
+	fg_buffer *out; /* Marked as failed if memory runs out. */
+	fg_resolver resolver;
+	bool offsets;
+
+	fg_waits waits;
+	fg_score score;
+} fg_transcriber;
+
+void fg_transcriber_start(fg_transcriber *transcriber);
+fg_record_sink fg_transcriber_add; /* Takes records in time order. */
+
+/* Writes the waits that were still going on when sampling stopped. */
+void fg_transcriber_finish(fg_transcriber *transcriber, uint64_t time);
+void fg_transcriber_free(fg_transcriber *transcriber);
+
+#endif

@@ -1,0 +1,268 @@
+#include "record/proc/procfs.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/base/array.h"
+#include "lib/io/kernel_file.h"
+
+bool fg_id_list_add(fg_id_list *list, pid_t id)
+{
+	if (!FG_RESERVE(list->items, list->capacity, list->count + 1))
+		return false;
+	list->items[list->count++] = id;
+	return true;
+}
+
+int fg_procfs_list_threads(pid_t pid, fg_id_list *threads)
+{
+	char path[64];
+	bool has_memory = true;
+
+	snprintf(path, sizeof path, "/proc/%d/task", pid);
+	DIR *folder = opendir(path);
+
+	threads->count = 0;
+	if (!folder)
+		return errno == ENOENT || errno == ESRCH ? 0 : errno;
+	for (const struct dirent *entry; has_memory && (entry = readdir(folder));)
+		if (*entry->d_name != '.')
+			has_memory =
+				fg_id_list_add(threads, (pid_t)strtol(entry->d_name, NULL, 10));
+	closedir(folder);
+	return has_memory ? 0 : ENOMEM;
+}
+
+pid_t fg_procfs_process_of(pid_t tid)
+{
+	const int64_t pid = fg_kernel_status_number(tid, "Tgid:", 0);
+
+	return pid > 0 ? (pid_t)pid : 0;
+}
+
+bool fg_procfs_is_ours(pid_t pid)
+{
+	return fg_kernel_status_number(pid, "Uid:", 1) == (int64_t)geteuid() &&
+	       fg_kernel_status_number(pid, "Gid:", 1) == (int64_t)getegid();
+}
+
+pid_t fg_procfs_outer_tid(pid_t pid, pid_t inner)
+{
+	fg_id_list threads = {0};
+	pid_t found = 0;
+
+	fg_procfs_list_threads(pid, &threads);
+	for (size_t i = 0; !found && i < threads.count; i++)
+		if (fg_kernel_status_number(threads.items[i], "NSpid:", FG_LAST_COLUMN) == inner)
+			found = threads.items[i];
+	free(threads.items);
+	return found;
+}
+
+bool fg_procfs_count_switches(pid_t tid, uint64_t *switches)
+{
+	const long voluntary = fg_kernel_status_number(tid, "voluntary_ctxt_switches:", 0);
+	const long forced = fg_kernel_status_number(tid, "nonvoluntary_ctxt_switches:", 0);
+
+	*switches = (uint64_t)voluntary + (uint64_t)forced;
+	return voluntary >= 0 && forced >= 0;
+}
+
+int fg_procfs_open_state(pid_t pid, pid_t tid)
+{
+	char path[64];
+
+	if (tid)
+		snprintf(path, sizeof path, "/proc/%d/task/%d/stat", pid, tid);
+	else
+		snprintf(path, sizeof path, "/proc/%d/stat", pid);
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+/* The line is "ID (NAME) STATE NUMBER...", and the name may hold any character. */
+bool fg_procfs_read_state(int fd, fg_task_state *state)
+{
+	enum {
+		FIRST_NUMBER = 4,
+		SYSTEM_TICKS = 15,
+		THREADS = 20,
+		EXIT_CODE = 52
+	}; /* As proc(5) counts. */
+	char text[1024];
+	ssize_t length = pread(fd, text, sizeof text - 1, 0);
+
+	text[length > 0 ? length : 0] = '\0';
+	char *name = strchr(text, '('), *next = strrchr(text, ')');
+
+	if (!name || !next || next < name || strlen(next) < sizeof ") R")
+		return false;
+	*state = (fg_task_state){.is_running = next[2] == 'R',
+				 .is_stopped = next[2] == 'T' || next[2] == 't',
+				 .has_ended = next[2] == 'Z' || next[2] == 'X'};
+	snprintf(state->name, sizeof state->name, "%.*s", (int)(next - name - 1), name + 1);
+	next += strlen(") R");
+	for (int field = FIRST_NUMBER; field <= (state->is_stopped ? EXIT_CODE : THREADS);
+	     field++) {
+		uint64_t number = strtoull(next, &next, 10);
+
+		if (field == SYSTEM_TICKS)
+			state->system_time = number * (1000000000 / (uint64_t)sysconf(_SC_CLK_TCK));
+		else if (field == THREADS)
+			state->threads = number;
+		else if (field == EXIT_CODE)
+			state->stop_signal = (int)number;
+	}
+	return true;
+}
+
+bool fg_procfs_state(pid_t pid, pid_t tid, fg_task_state *state)
+{
+	int fd = fg_procfs_open_state(pid, tid);
+
+	if (fd < 0)
+		return false;
+	bool exists = fg_procfs_read_state(fd, state);
+
+	close(fd);
+	return exists;
+}
+
+/* A line is "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
+static bool parse_code_mapping(char *line, fg_mapped_file *map)
+{
+	map->start = strtoull(line, &line, 16);
+	if (*line != '-')
+		return false;
+	map->end = strtoull(line + 1, &line, 16);
+	if (strlen(line) < sizeof " r-xp" || line[3] != 'x')
+		return false;
+	map->offset = strtoull(line + strlen(" r-xp"), &line, 16);
+	line += strspn(line, " ");
+	map->inode = strtoull(line + strcspn(line, " "), &line, 10);
+	map->path = line + strspn(line, " ");
+	return true;
+}
+
+/* False if that thread shows no code. */
+static bool describe_code(fg_record map, uint32_t tid, fg_record_sink *sink, void *context)
+{
+	fg_kernel_file maps;
+	size_t count = 0;
+
+	fg_kernel_file_open(&maps, "/proc/%u/maps", tid);
+	for (char *line; (line = fg_kernel_file_next(&maps, '\n'));)
+		if (parse_code_mapping(line, &map.map)) {
+			sink(context, &map);
+			count++;
+		}
+	fg_kernel_file_close(&maps);
+	return count > 0;
+}
+
+void fg_procfs_describe(uint32_t pid, uint64_t time, fg_record_sink *sink, void *context)
+{
+	fg_record name = {.kind = FG_RECORD_RENAME, .pid = pid, .tid = pid, .time = time};
+	fg_record map = {.kind = FG_RECORD_MAP, .pid = pid, .tid = pid, .time = time, .map = {0}};
+	fg_id_list threads = {0};
+	fg_task_state state;
+
+	if (fg_procfs_state((pid_t)pid, (pid_t)pid, &state)) {
+		memcpy(name.comm, state.name, sizeof name.comm);
+		sink(context, &name);
+	}
+	if (describe_code(map, pid, sink, context))
+		return;
+	/* The first thread may have returned before the others. */
+	fg_procfs_list_threads((pid_t)pid, &threads);
+	for (size_t i = 0; i < threads.count; i++)
+		if (describe_code(map, (uint32_t)threads.items[i], sink, context))
+			break;
+	free(threads.items);
+}
+
+/* False if there are none. */
+static bool add_words(fg_buffer *words, uint32_t pid, const char *entry)
+{
+	const size_t before = words->len;
+	char text[4096];
+
+	snprintf(text, sizeof text, "/proc/%u/%s", pid, entry);
+
+	const int fd = open(text, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return false;
+	for (ssize_t got; (got = read(fd, text, sizeof text)) > 0;)
+		for (ssize_t i = 0; i < got; i++)
+			fg_buffer_add_char(words, (char)(text[i] ? text[i] : ' '));
+	close(fd);
+	return words->len > before && !words->failed;
+}
+
+bool fg_procfs_add_invocation(fg_buffer *words, uint32_t pid)
+{
+	return add_words(words, pid, "cmdline") && add_words(words, pid, "environ");
+}
+
+bool fg_procfs_started_with(uint32_t pid, const char *text)
+{
+	fg_buffer words = {0};
+
+	fg_procfs_add_invocation(&words, pid);
+
+	const bool found = fg_str_contains(fg_buffer_str(&words), fg_str_of(text));
+
+	fg_buffer_free(&words);
+	return found;
+}
+
+/* False if memory ran out. */
+static bool add_children(fg_id_list *all, pid_t parent, pid_t except)
+{
+	fg_id_list threads = {0};
+	bool whole = fg_procfs_list_threads(parent, &threads) != ENOMEM;
+
+	for (size_t i = 0; i < threads.count; i++) {
+		fg_kernel_file children;
+
+		fg_kernel_file_open(&children, "/proc/%d/task/%d/children", parent,
+				    threads.items[i]);
+		for (const char *word; (word = fg_kernel_file_next(&children, ' '));) {
+			const pid_t child = (pid_t)strtol(word, NULL, 10);
+
+			if (child > 0 && child != except)
+				whole &= fg_id_list_add(all, child);
+		}
+		fg_kernel_file_close(&children);
+	}
+	free(threads.items);
+	return whole;
+}
+
+bool fg_procfs_list_descendants(pid_t pid, pid_t except, fg_id_list *all)
+{
+	bool whole = add_children(all, pid, except);
+
+	for (size_t i = 0; i < all->count; i++)
+		whole &= add_children(all, all->items[i], except);
+	return whole;
+}
+
+bool fg_procfs_signal_family(pid_t pid, int signal_number)
+{
+	fg_id_list all = {0};
+	/* All are found first, since a child whose parent has died cannot be traced to it. */
+	const bool whole = fg_procfs_list_descendants(pid, 0, &all);
+
+	kill(pid, signal_number);
+	for (size_t i = 0; i < all.count; i++)
+		kill(all.items[i], signal_number);
+	free(all.items);
+	return whole;
+}

@@ -1,0 +1,38 @@
+/* The files that runtimes write only because the recorder told them to. Start from {0}. */
+#ifndef FG_RECORD_RUNTIMES_TEMP_FILES_H
+#define FG_RECORD_RUNTIMES_TEMP_FILES_H
+
+#include <sys/types.h>
+#include <time.h>
+
+#include "lib/base/strings.h"
+
+/* In place of V8's log, whose name also holds an address: isolate-0xADDRESS-PID-v8.log. */
+#define FG_LITTER_V8_LOG "isolate-%u-v8.log"
+
+typedef enum fg_claim {
+	FG_CLAIM_WANTED, /* The user asked for the file. This outweighs the others. */
+	FG_CLAIM_OURS,
+	FG_CLAIM_IF_PYTHONS,
+	FG_CLAIM_IF_IDLE_LOG, /* It holds nothing that V8 logs only on request. */
+} fg_claim;
+
+typedef struct fg_litter {
+	time_t since; /* Older files are not ours. */
+	fg_strings folder_keys, file_keys;
+	int *folders;
+	struct fg_litter_file *files;
+	size_t folder_capacity, file_capacity;
+} fg_litter;
+
+/* Takes over a folder's descriptor, which may be -1. Returns its number, or FG_NONE. */
+uint32_t fg_litter_add_folder(fg_litter *litter, int fd);
+
+/* The file need not exist yet. */
+void fg_litter_claim(fg_litter *litter, uint32_t folder, const char *name, uid_t owner,
+		     fg_claim claim);
+
+/* Removes the files, and frees `litter`. */
+void fg_litter_clear(fg_litter *litter);
+
+#endif

@@ -1,0 +1,141 @@
+#include "record/target/target.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/base/array.h"
+#include "lib/base/clock.h"
+#include "lib/base/str.h"
+#include "lib/cli/startup.h"
+
+/* In nanoseconds. The kernel visits every thread to answer. */
+#define LOOK_EVERY 20000000
+#define LONGER_PER_THREAD 500000
+
+static fg_status add_ids(void *list, const char *text, fg_error *error)
+{
+	for (char *end;; text = end + 1) {
+		long id = strtol(text, &end, 10);
+
+		if (!fg_is_digit(*text) || id < 1 || id > INT_MAX || (*end && *end != ','))
+			return fg_fail(error, FG_BAD_ARGUMENT, "expected ids, as in 1234 or 12,34");
+		if (!fg_id_list_add(list, (pid_t)id))
+			return fg_fail_memory(error);
+		if (!*end)
+			return FG_OK;
+	}
+}
+
+static fg_status refuse_all_cpus(void *field, const char *text, fg_error *error)
+{
+	(void)field, (void)text;
+	return fg_fail(
+		error, FG_BAD_ARGUMENT,
+		"the whole system cannot be recorded.\n"
+		"Use `perf record -a -g`, and then `fg-collapse perf.data | fg-render > out.svg`");
+}
+
+const fg_option fg_target_option_table[] = {
+	{"pid", 'p', "PID[,PID]", add_ids, offsetof(fg_target_options, processes),
+	 "record these running processes, until Ctrl-C, -d or their exit; they are not signalled; "
+	 "may be repeated"},
+	{"tid", 't', "TID[,TID]", add_ids, offsetof(fg_target_options, threads),
+	 "record just these running threads; may be repeated"},
+	{"all-cpus", 'a', NULL, refuse_all_cpus, 0, NULL},
+	{0},
+};
+
+/* A first thread that has returned stays a zombie for as long as the others run. */
+static bool is_alive(fg_target_process *process)
+{
+	fg_task_state now;
+
+	if (!fg_procfs_read_state(process->stat, &now))
+		return false;
+	process->system_time = now.system_time;
+	process->threads = now.threads;
+	return !now.has_ended || (!process->only_thread && now.threads > 1);
+}
+
+static fg_status add(fg_target *target, pid_t id, bool is_thread, fg_error *error)
+{
+	const char *noun = is_thread ? "thread" : "process";
+	pid_t pid = fg_procfs_process_of(id);
+
+	if (pid == 0 || pid == getpid())
+		return fg_fail(error, FG_BAD_ARGUMENT, "there is no %s %d", noun, id);
+	if (!is_thread && pid != id)
+		return fg_fail(error, FG_BAD_ARGUMENT,
+			       "%d is a thread of process %d: use -t %d or -p %d", id, pid, id,
+			       pid);
+	for (size_t i = 0; i < target->count; i++)
+		if (target->processes[i].pid == pid &&
+		    (!target->processes[i].only_thread || target->processes[i].only_thread == id))
+			return FG_OK;
+	if (!FG_RESERVE(target->processes, target->capacity, target->count + 1))
+		return fg_fail_memory(error);
+	fg_target_process *process = &target->processes[target->count++];
+
+	*process = (fg_target_process){.pid = pid, .only_thread = is_thread ? id : 0};
+	process->stat = fg_procfs_open_state(pid, process->only_thread);
+	if (!is_alive(process))
+		return fg_fail(error, FG_BAD_ARGUMENT, "%s %d has already ended", noun, id);
+	process->first_system_time = process->system_time;
+	return FG_OK;
+}
+
+fg_status fg_target_open(fg_target *target, const fg_target_options *options, char **command,
+			 bool output_to_stderr, fg_error *error)
+{
+	fg_status status = FG_OK;
+
+	if (target->kind == FG_TARGET_COMMAND)
+		status = fg_program_prepare(&target->program, command, output_to_stderr, error);
+	/* After the fork, so that the program keeps the limit that it was given. */
+	fg_file_limit_raise();
+	for (size_t i = 0; status == FG_OK && i < options->processes.count; i++)
+		status = add(target, options->processes.items[i], false, error);
+	for (size_t i = 0; status == FG_OK && i < options->threads.count; i++)
+		status = add(target, options->threads.items[i], true, error);
+	return status;
+}
+
+void fg_target_close(fg_target *target)
+{
+	for (size_t i = 0; i < target->count; i++)
+		if (target->processes[i].stat >= 0)
+			close(target->processes[i].stat);
+	free(target->processes);
+}
+
+bool fg_target_has_ended(fg_target *target)
+{
+	uint64_t now = fg_clock_now(), threads = 0;
+	size_t alive = 0;
+
+	if (target->kind == FG_TARGET_COMMAND)
+		return target->program.ended;
+	if (now < target->next_look)
+		return false;
+	for (size_t i = 0; i < target->count; i++) {
+		alive += is_alive(&target->processes[i]);
+		threads += target->processes[i].threads;
+	}
+	if (alive > 0)
+		target->next_look = now + LOOK_EVERY + threads * LONGER_PER_THREAD;
+	return alive == 0;
+}
+
+uint64_t fg_target_system_time(const fg_target *target, uint64_t cpu_time)
+{
+	uint64_t total = 0;
+
+	if (target->kind == FG_TARGET_COMMAND)
+		return target->program.ended ? fg_program_system_time(&target->program) : cpu_time;
+	for (const fg_target_process *p = target->processes; p < target->processes + target->count;
+	     p++)
+		if (p->system_time > p->first_system_time)
+			total += p->system_time - p->first_system_time;
+	return total;
+}

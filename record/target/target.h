@@ -1,0 +1,55 @@
+/* What is recorded: a command that fg-record starts, or the running processes and threads that -p
+ * and -t name. Those are never signalled or stopped. */
+#ifndef FG_RECORD_TARGET_TARGET_H
+#define FG_RECORD_TARGET_TARGET_H
+
+#include "lib/cli/values.h"
+#include "record/proc/procfs.h"
+#include "record/target/program.h"
+
+typedef struct fg_target_options {
+	fg_id_list processes, threads;
+} fg_target_options;
+
+extern const fg_option fg_target_option_table[];
+
+static inline bool fg_targets_are_given(const fg_target_options *options)
+{
+	return options->processes.count + options->threads.count > 0;
+}
+
+typedef enum fg_target_kind {
+	FG_TARGET_COMMAND,
+	FG_TARGET_PROCESSES,
+} fg_target_kind;
+
+typedef struct fg_target_process {
+	pid_t pid;
+	pid_t only_thread; /* 0 for the whole process. */
+	int stat; /* Its file in /proc, which a later owner of the number does not inherit. */
+	uint64_t threads, first_system_time, system_time;
+} fg_target_process;
+
+/* Set `kind`, and the rest to zero. */
+typedef struct fg_target {
+	fg_target_kind kind;
+	fg_program program;	      /* The command. */
+	fg_target_process *processes; /* None for a command. Whole processes come first. */
+	size_t count, capacity;
+	uint64_t next_look;
+} fg_target;
+
+/* Finds the processes, or forks the command and holds it before exec. Close the target even after a
+ * failure. */
+fg_status fg_target_open(fg_target *target, const fg_target_options *options, char **command,
+			 bool output_to_stderr, fg_error *error);
+void fg_target_close(fg_target *target);
+
+/* Cheap enough to ask often, at the price of an answer that may be a little old. */
+bool fg_target_has_ended(fg_target *target);
+
+/* Nanoseconds in the kernel since it was opened. For a command that still runs this is unknown, and
+ * taken to be all of `cpu_time`. */
+uint64_t fg_target_system_time(const fg_target *target, uint64_t cpu_time);
+
+#endif

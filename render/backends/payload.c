@@ -1,0 +1,132 @@
+#include "render/backends/payload.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "lib/export/pack.h"
+#include "lib/io/zlib_base64.h"
+#include "render/backends/view_settings.h"
+
+enum {
+	FEWEST_BYTES_FOR_THREAD = 32 * 1024
+};
+
+/* A large one is compressed on a thread of its own while the next is made. */
+typedef struct element {
+	fg_buffer bytes, text;
+	pthread_t thread;
+	bool running;
+} element;
+
+static void *compress_element(void *context)
+{
+	element *item = context;
+
+	fg_armour_write(&item->text, fg_buffer_str(&item->bytes));
+	return NULL;
+}
+
+/* Releases the element, and writes nothing if it was never filled. */
+static void add_element(fg_buffer *out, const char *name, element *item)
+{
+	if (item->running)
+		pthread_join(item->thread, NULL);
+	if (item->bytes.len > 0) {
+		fg_buffer_printf(out, "<metadata class=\"%s\">", name);
+		fg_buffer_add(out, fg_buffer_str(&item->text));
+		fg_buffer_add_text(out, "</metadata>\n");
+	}
+	out->failed |= item->bytes.failed || item->text.failed;
+	fg_buffer_free(&item->bytes);
+	fg_buffer_free(&item->text);
+}
+
+static fg_status pack(element *item, const fg_outline *outline, fg_viewed *viewed, fg_error *error)
+{
+	free(viewed->frames);
+	fg_status status = fg_pack_write(&item->bytes, outline, &viewed->frames, error);
+
+	item->running = item->bytes.len >= FEWEST_BYTES_FOR_THREAD &&
+			pthread_create(&item->thread, NULL, compress_element, item) == 0;
+	if (!item->running)
+		compress_element(item);
+	return status;
+}
+
+static bool tree_is_source_by_name(const fg_figure *figure)
+{
+	return figure->shown == fg_figure_carried(figure) && !figure->options->flamechart &&
+	       figure->options->sort == FG_SORT_NAME;
+}
+
+static fg_status pack_profile(element *item, const fg_figure *figure, fg_viewed *viewed,
+			      fg_error *error)
+{
+	fg_outline outline;
+
+	if (tree_is_source_by_name(figure))
+		return pack(item, &figure->tree.outline, viewed, error);
+
+	fg_status status = fg_outline_make(&outline, fg_figure_carried(figure), NULL, error);
+
+	if (status == FG_OK)
+		status = pack(item, &outline, viewed, error);
+	fg_outline_free(&outline);
+	return status;
+}
+
+/* Under --no-data the viewer gets only the frames that the still picture shows. */
+static fg_status pack_drawn_rows(element *item, const fg_scene *scene, fg_viewed *viewed,
+				 fg_error *error)
+{
+	const fg_outline *whole = &scene->figure->tree.outline;
+	fg_outline drawn = {.profile = whole->profile};
+	fg_status status = FG_OK;
+
+	viewed->boxes = scene->boxes;
+	viewed->row_count = scene->box_count;
+	for (size_t i = 0; i < scene->box_count && status == FG_OK; i++) {
+		if (!fg_outline_add(&drawn, whole->rows[scene->boxes[i].row]))
+			status = fg_fail_memory(error);
+		for (size_t column = 0; status == FG_OK && column < whole->profile->column_count;
+		     column++)
+			drawn.self[column][i] = whole->self[column][scene->boxes[i].row];
+	}
+	if (status == FG_OK)
+		status = pack(item, &drawn, viewed, error);
+	fg_outline_free(&drawn);
+	return status;
+}
+
+fg_status fg_payload_write(fg_buffer *out, const fg_scene *scene, fg_error *error)
+{
+	const fg_figure *figure = scene->figure;
+	const fg_render_options *options = figure->options;
+	/* The viewer can sort and reverse the profile itself, unless colours are tied to rows. */
+	const bool derivable =
+		tree_is_source_by_name(figure) ||
+		(!options->flamechart && !figure->row_colours && !fg_figure_is_comparison(figure));
+	const bool upright =
+		!options->flamechart && !options->reverse && options->sort == FG_SORT_NAME;
+	fg_viewed viewed = {.row_count = figure->tree.outline.count,
+			    .is_source = (derivable || upright) && !options->no_data};
+	element profile = {0}, tree = {0}, settings = {0};
+	fg_status status =
+		options->no_data ? FG_OK : pack_profile(&profile, figure, &viewed, error);
+
+	if (status == FG_OK && !options->is_static) {
+		if (options->no_data)
+			status = pack_drawn_rows(&tree, scene, &viewed, error);
+		else if (!derivable)
+			status = pack(&tree, &figure->tree.outline, &viewed, error);
+		if (status == FG_OK) {
+			fg_view_settings_write(&settings.bytes, scene, &viewed);
+			compress_element(&settings);
+		}
+	}
+	add_element(out, "fg-profile", &profile);
+	add_element(out, "fg-tree", &tree);
+	add_element(out, "fg-view", &settings);
+	free(viewed.frames);
+	return status;
+}

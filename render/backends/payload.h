@@ -1,0 +1,11 @@
+/* The <metadata> elements of a picture: the profile, and what the viewer needs to redraw it. */
+#ifndef FG_RENDER_BACKENDS_PAYLOAD_H
+#define FG_RENDER_BACKENDS_PAYLOAD_H
+
+#include "render/figure/scene.h"
+
+/* fg-profile is a stored format. fg-tree, the drawn tree where the viewer could not derive it from
+ * the profile, and fg-view, the settings, are private to the script in the same file. */
+fg_status fg_payload_write(fg_buffer *out, const fg_scene *scene, fg_error *error);
+
+#endif

@@ -1,0 +1,278 @@
+/* Everything that the still picture needs is an attribute, since a content security policy may
+ * block styles. Nothing needs a unique id, so several pictures can share a page. */
+#include "render/backends/backends.h"
+
+#include <math.h>
+
+#include "lib/export/pack.h"
+#include "lib/io/escape.h"
+#include "render/backends/assets.h"
+#include "render/backends/payload.h"
+#include "render/figure/details.h"
+
+static void add_name(fg_buffer *out, const char *name)
+{
+	fg_buffer_add_char(out, ' ');
+	fg_buffer_add_text(out, name);
+	fg_buffer_add_text(out, "=\"");
+}
+
+static void add_pixels(fg_buffer *out, double pixels)
+{
+	const uint64_t hundredths = (uint64_t)llround(fmax(pixels, 0) * 100);
+
+	fg_weight_write(out,
+			(fg_weight){hundredths / 100, hundredths % 100 * (FG_WEIGHT_ONE / 100)});
+}
+
+static void add_length(fg_buffer *out, const char *name, double pixels)
+{
+	add_name(out, name);
+	add_pixels(out, pixels);
+	fg_buffer_add_char(out, '"');
+}
+
+static void add_colour(fg_buffer *out, const char *name, fg_colour colour)
+{
+	add_name(out, name);
+	fg_colour_write(out, colour);
+	fg_buffer_add_char(out, '"');
+}
+
+static void add_text(fg_buffer *out, const char *name, fg_str value)
+{
+	add_name(out, name);
+	fg_escape_xml(out, value);
+	fg_buffer_add_char(out, '"');
+}
+
+static void add_role(fg_buffer *out, const fg_theme *theme, fg_role role)
+{
+	fg_buffer_printf(out, " class=\"fg-%s\"", fg_role_name(role));
+	add_colour(out, "fill", theme->colours[role]);
+}
+
+static void open_rect(fg_buffer *out, const char *element, fg_rect rect)
+{
+	fg_buffer_add_text(out, element);
+	add_length(out, "x", rect.x);
+	add_length(out, "y", rect.y);
+	add_length(out, "width", fmax(rect.width, 0.01));
+	add_length(out, "height", rect.height);
+}
+
+static void add_element_text(fg_buffer *out, fg_str text, const char *end_tag)
+{
+	fg_buffer_add_char(out, '>');
+	fg_escape_xml(out, text);
+	fg_buffer_add_text(out, end_tag);
+}
+
+static void open_picture(fg_buffer *out, const fg_scene *scene)
+{
+	const fg_figure *figure = scene->figure;
+
+	fg_buffer_printf(
+		out,
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" data-fg=\"%d\" class=\"fg-graph%s\"",
+		FG_PACK_VERSION,
+		figure->theme.adapts && !figure->options->is_static ? " fg-auto" : "");
+	if (figure->options->width)
+		add_length(out, "width", scene->width);
+	else
+		add_text(out, "width", FG_STR("100%"));
+	/* Without a height, a tall picture opened with styles blocked shrinks to fit the window. */
+	add_length(out, "height", scene->height);
+	fg_buffer_printf(out,
+			 " viewBox=\"0 0 %.0f %.0f\" preserveAspectRatio=\"xMinYMin\" "
+			 "text-rendering=\"geometricPrecision\"",
+			 scene->width, scene->height);
+	add_text(out, "aria-label", figure->title);
+	fg_buffer_add_text(out, ">\n");
+	if (figure->options->notes) {
+		fg_buffer_add_text(out, "<desc");
+		add_element_text(out, fg_str_of(figure->options->notes), "</desc>\n");
+	}
+}
+
+static void add_paper(fg_buffer *out, const fg_scene *scene)
+{
+	const fg_theme *theme = &scene->figure->theme;
+	const fg_colour top = theme->colours[FG_ROLE_PAPER], bottom = theme->paper_bottom;
+
+	/* The one id: two pictures that share it also share its meaning. */
+	if (top != bottom)
+		fg_buffer_printf(out,
+				 "<linearGradient id=\"fg-%06x-%06x\" x2=\"0\" y2=\"1\"><stop "
+				 "stop-color=\"#%06x\"/><stop offset=\"1\" "
+				 "stop-color=\"#%06x\"/></linearGradient>\n",
+				 top, bottom, top, bottom);
+	open_rect(out, "<rect", (fg_rect){0, 0, scene->width, scene->height});
+	if (top != bottom)
+		fg_buffer_printf(out, " fill=\"url(#fg-%06x-%06x)\"", top, bottom);
+	else
+		add_role(out, theme, FG_ROLE_PAPER);
+	fg_buffer_add_text(out, "/>\n");
+}
+
+static void add_captions(fg_buffer *out, const fg_scene *scene)
+{
+	fg_font font;
+
+	fg_font_for_captions(&font, 1);
+	fg_buffer_add_text(out, "<g");
+	add_text(out, "font-family", fg_str_of(font.family));
+	fg_buffer_add_text(out, ">\n");
+	for (size_t i = 0; i < scene->caption_count; i++) {
+		const fg_caption *caption = &scene->captions[i];
+
+		fg_buffer_add_text(out, caption->bold ? "<text font-weight=\"600\"" : "<text");
+		add_length(out, "x", caption->x);
+		add_length(out, "y", caption->y);
+		add_length(out, "font-size", caption->size);
+		add_role(out, &scene->figure->theme, caption->role);
+		add_element_text(out, caption->text, "</text>\n");
+	}
+	fg_buffer_add_text(out, "</g>\n");
+}
+
+static void add_marks(fg_buffer *out, const fg_scene *scene)
+{
+	fg_buffer_add_text(out, "<path");
+	add_role(out, &scene->figure->theme, FG_ROLE_TRACE);
+	add_name(out, "d");
+	for (size_t i = 0; i < scene->mark_count; i++) {
+		const fg_rect *rect = &scene->marks[i].rect;
+
+		if (scene->marks[i].colour == FG_NO_COLOUR)
+			fg_buffer_printf(out, "M%.1f %.0fh%.1fv%.0fh-%.1fz", rect->x, rect->y,
+					 rect->width, rect->height, rect->width);
+	}
+	fg_buffer_add_text(out, "\"/>\n");
+	for (size_t i = 0; i < scene->mark_count; i++) {
+		if (scene->marks[i].colour == FG_NO_COLOUR)
+			continue;
+		open_rect(out, "<rect", scene->marks[i].rect);
+		add_colour(out, "fill", scene->marks[i].colour);
+		fg_buffer_add_text(out, "/>\n");
+	}
+}
+
+static void add_label(fg_buffer *out, const fg_scene *scene, const fg_box *box)
+{
+	/* A nested <svg> clips what it holds, and needs no id. */
+	const bool clipped = !fg_font_is_certain(box->label);
+	const fg_colour ink = fg_colour_ink_on(box->fill);
+
+	if (clipped) {
+		open_rect(out, "<svg", box->rect);
+		fg_buffer_add_char(out, '>');
+	}
+	fg_buffer_add_text(out, "<text stroke=\"none\"");
+	add_length(out, "x", (clipped ? 0 : box->rect.x) + FG_LABEL_INSET);
+	add_length(out, "y", (clipped ? 0 : box->rect.y) + scene->baseline);
+	if (ink != 0x000000)
+		add_colour(out, "fill", ink);
+	add_element_text(out, box->label, clipped ? "</text></svg>" : "</text>");
+}
+
+/* Opens the frame's element with its --nameattr attributes, which may replace the tooltip. */
+static const char *open_frame(fg_buffer *out, const fg_figure *figure, const fg_box *box,
+			      fg_str *tooltip)
+{
+	const fg_str *strings = figure->attributes.strings.items;
+	const fg_attribute *attributes;
+	size_t count = fg_attributes_find(&figure->attributes,
+					  fg_figure_frame(figure, box->row).name, &attributes);
+	bool is_link = false, has_target = false;
+
+	for (size_t i = 0; i < count; i++) {
+		is_link |= fg_str_equal(strings[attributes[i].name], FG_STR("href"));
+		has_target |= fg_str_equal(strings[attributes[i].name], FG_STR("target"));
+	}
+	fg_buffer_add_text(out, !is_link ? "<g" : has_target ? "<a" : "<a target=\"_top\"");
+	for (size_t i = 0; i < count; i++) {
+		if (fg_str_equal(strings[attributes[i].name], FG_STR("title")))
+			*tooltip = strings[attributes[i].value];
+		else
+			add_text(out, strings[attributes[i].name].data,
+				 strings[attributes[i].value]);
+	}
+	return is_link ? "</a>\n" : "</g>\n";
+}
+
+static void add_frames(fg_output *output, const fg_scene *scene)
+{
+	const fg_figure *figure = scene->figure;
+	const fg_colour stroke = figure->options->stroke;
+	fg_buffer *out = &output->buffer, details = {0};
+
+	fg_buffer_printf(out, "<g class=\"fg-frames%s\" fill=\"#000\"",
+			 stroke == FG_NO_COLOUR ? " fg-gaps" : "");
+	add_text(out, "font-family", fg_str_of(figure->font.family));
+	add_length(out, "font-size", figure->font.size);
+	add_colour(out, "stroke",
+		   stroke == FG_NO_COLOUR ? figure->theme.colours[FG_ROLE_PAPER] : stroke);
+	add_length(out, "stroke-width", FG_FRAME_GAP);
+	fg_buffer_add_text(out, ">\n");
+	for (size_t i = 0; i < scene->box_count && fg_output_drain(output); i++) {
+		const fg_box *box = &scene->boxes[i];
+
+		details.len = 0;
+		fg_details_write(&details, figure, box->row);
+
+		fg_str tooltip = fg_buffer_str(&details);
+		const char *end_tag = open_frame(out, figure, box, &tooltip);
+
+		fg_buffer_add_text(out, "><title");
+		add_element_text(out, tooltip, "</title>");
+		open_rect(out, "<rect", box->rect);
+		add_colour(out, "fill", box->fill);
+		fg_buffer_add_text(
+			out, box->rect.width < FG_NARROWEST_OUTLINED ? " stroke=\"none\"/>" : "/>");
+		if (box->label.len > 0)
+			add_label(out, scene, box);
+		fg_buffer_add_text(out, end_tag);
+	}
+	fg_buffer_add_text(out, "</g>\n");
+	out->failed |= details.failed;
+	fg_buffer_free(&details);
+}
+
+void fg_svg_write_dark_rules(fg_buffer *out)
+{
+	fg_buffer_add_text(out, "@media (prefers-color-scheme:dark){");
+	for (fg_role role = 0; role < FG_ROLE_COUNT; role++)
+		fg_buffer_printf(out, ".fg-auto .fg-%s{fill:#%06x}", fg_role_name(role),
+				 fg_theme_dark.colours[role]);
+	fg_buffer_printf(out, ".fg-auto .fg-gaps{stroke:#%06x}}",
+			 fg_theme_dark.colours[FG_ROLE_PAPER]);
+}
+
+fg_status fg_svg_write(const fg_scene *scene, bool with_viewer, fg_output *output, fg_error *error)
+{
+	fg_buffer *out = &output->buffer;
+
+	open_picture(out, scene);
+
+	/* Before the frames, so that a reader of the profile can stop early. */
+	fg_status status = fg_payload_write(out, scene, error);
+
+	if (status != FG_OK)
+		return status;
+	if (with_viewer) {
+		fg_buffer_printf(out, "<style>%s", fg_asset_svg_style);
+		fg_svg_write_dark_rules(out);
+		fg_buffer_add_text(out, "</style>\n");
+	}
+	fg_buffer_add_text(out, "<g class=\"fg-still\">\n");
+	add_paper(out, scene);
+	add_captions(out, scene);
+	add_marks(out, scene);
+	add_frames(output, scene);
+	fg_buffer_add_text(out, "</g>\n");
+	if (with_viewer)
+		fg_buffer_printf(out, "<script><![CDATA[\n%s]]></script>\n", fg_asset_svg_script);
+	fg_buffer_add_text(out, "</svg>\n");
+	return FG_OK;
+}

@@ -1,0 +1,16 @@
+#ifndef FG_RENDER_TABLE_WRITER_H
+#define FG_RENDER_TABLE_WRITER_H
+
+#include "lib/report/table.h"
+#include "render/figure/figure.h"
+
+/* Appends the table of functions, modules or threads. Text, Markdown and JSON also give the total
+ * and the warnings; CSV has no place for them, so there the warnings go to `notes`. */
+fg_status fg_listing_write(fg_buffer *out, const fg_profile *profile,
+			   const fg_render_options *options, fg_table_style style,
+			   const fg_notes *notes, fg_error *error);
+
+/* Appends the table that goes under a page's picture, as HTML. */
+fg_status fg_listing_write_for_page(fg_buffer *out, const fg_figure *figure, fg_error *error);
+
+#endif
