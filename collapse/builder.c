@@ -30,7 +30,7 @@ void fg_builder_measure(fg_builder *builder, fg_str event, fg_str unit, bool sta
 	measure->stated = stated;
 }
 
-static void add_name(fg_buffer *out, const fg_place *place, fg_str module)
+static void add_name(fg_buffer *out, const fg_location *place, fg_str module)
 {
 	if (place->name.len > 0) {
 		fg_buffer_add(out, place->name);
@@ -41,7 +41,7 @@ static void add_name(fg_buffer *out, const fg_place *place, fg_str module)
 	fg_buffer_add_char(out, ']');
 }
 
-uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place)
+uint32_t fg_builder_frame(fg_builder *builder, const fg_location *place)
 {
 	const fg_read_options *options = builder->reading->options;
 	const fg_str module_path = fg_module_without_deleted(place->module);
@@ -122,7 +122,7 @@ fg_status fg_builder_add_samples(fg_builder *builder, uint32_t node, fg_weight w
 
 	if (node == FG_ROOT)
 		node = fg_profile_child(profile, FG_ROOT,
-					fg_builder_frame(builder, &(fg_place){0}));
+					fg_builder_frame(builder, &(fg_location){0}));
 
 	fg_status status = fg_profile_add(profile, node, column, weight, error);
 

@@ -5,7 +5,7 @@
 #include "collapse/reader.h"
 
 /* A frame as the input gives it. Only the name is needed, and it may hold any bytes. */
-typedef struct fg_place {
+typedef struct fg_location {
 	fg_str name;
 	fg_str module, file; /* Paths or file names. */
 	fg_str build_id;     /* The module's, in hexadecimal. */
@@ -15,7 +15,7 @@ typedef struct fg_place {
 	 * nothing. The length is that of the frame's `function`. */
 	bool is_spelled;
 	size_t function_length;
-} fg_place;
+} fg_location;
 
 /* When a sample was taken, and on which thread. */
 typedef struct fg_moment {
@@ -52,7 +52,7 @@ void fg_builder_measure(fg_builder *builder, fg_str event, fg_str unit, bool sta
 /* The frame's number, or FG_NONE if memory ran out, which every function here passes on. `;`
  * becomes `:`, a line break a space, and an empty name `[module]` or `[unknown]`. Applies --lines,
  * --kernel and --jit. It hashes the texts, so keep the number where the input has ids. */
-uint32_t fg_builder_frame(fg_builder *builder, const fg_place *place);
+uint32_t fg_builder_frame(fg_builder *builder, const fg_location *place);
 
 void fg_builder_push(fg_builder *builder, uint32_t frame);
 
@@ -71,7 +71,7 @@ fg_status fg_builder_add_samples(fg_builder *builder, uint32_t node, fg_weight w
 /* The frame that has only a name, such as FG_TRUNCATED. */
 static inline uint32_t fg_builder_named(fg_builder *builder, const char *name)
 {
-	return fg_builder_frame(builder, &(fg_place){.name = fg_str_of(name)});
+	return fg_builder_frame(builder, &(fg_location){.name = fg_str_of(name)});
 }
 
 /* Ends the stack at the root, and adds a weight that has no time. */

@@ -85,7 +85,7 @@ static fg_status find_changes(fg_comparison *c, fg_error *error)
 		status = fg_judge(c, error);
 	}
 	if (status == FG_OK)
-		status = fg_lookalikes_find(c, error);
+		status = fg_renames_find(c, error);
 	if (status == FG_OK)
 		status = fg_blame_assign(c, error);
 	if (status == FG_OK)

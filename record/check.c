@@ -92,9 +92,9 @@ static const char *tell_place(fg_buffer *out)
 
 static void tell_permissions(fg_buffer *out)
 {
-	fg_refusal facts = {0};
+	fg_open_failure facts = {0};
 
-	fg_refusal_investigate(&facts);
+	fg_open_failure_investigate(&facts);
 	if (facts.has_perf_events)
 		say(out, "permission",
 		    "kernel.perf_event_paranoid is %ld; this user %s CAP_PERFMON", facts.paranoid,

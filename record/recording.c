@@ -41,8 +41,8 @@ typedef struct recording {
 
 	/* The writing thread has these until it signals `written`. */
 	bool ran_short; /* Of memory, in libdw or libelf, whose state must then be left alone. */
-	fg_overlap overlap;
-	fg_transcriber transcriber;
+	fg_attach_duplicates overlap;
+	fg_sample_writer transcriber;
 	fg_destination destination;
 	fg_buffer text;
 	int written;
@@ -52,9 +52,10 @@ typedef struct recording {
 static void write_record(recording *r, const fg_record *record)
 {
 	if (r->overlap.attached_at)
-		fg_overlap_filter(&r->overlap, record, fg_transcriber_add, &r->transcriber);
+		fg_attach_duplicates_filter(&r->overlap, record, fg_sample_writer_add,
+					    &r->transcriber);
 	else
-		fg_transcriber_add(&r->transcriber, record);
+		fg_sample_writer_add(&r->transcriber, record);
 	r->text.failed |= r->overlap.failed;
 }
 
@@ -106,7 +107,7 @@ static void name_program(recording *r)
 
 	snprintf(name.comm, sizeof name.comm, "%s",
 		 fg_str_basename(fg_str_of(r->program->name)).data);
-	fg_transcriber_add(&r->transcriber, &name);
+	fg_sample_writer_add(&r->transcriber, &name);
 }
 
 static fg_status start_writer(recording *r, fg_error *error)
@@ -114,7 +115,7 @@ static fg_status start_writer(recording *r, fg_error *error)
 	fg_regions_start(&r->regions);
 	r->overlap.attached_at = r->source->attached_at;
 	r->transcriber.resolver.jit = r->runtimes.jit;
-	fg_transcriber_start(&r->transcriber);
+	fg_sample_writer_start(&r->transcriber);
 	r->transcriber.waits.delayed_until = r->regions.since;
 	r->transcriber.waits.samples_switches = r->source->limits.samples_switches;
 	if (r->program)
@@ -221,7 +222,7 @@ static fg_status conclude(recording *r, bool ended_by_itself, int *exit_code, fg
 {
 	fg_summary *summary = &r->summary;
 
-	fg_transcriber_finish(&r->transcriber, summary->counts.stopped_at);
+	fg_sample_writer_finish(&r->transcriber, summary->counts.stopped_at);
 	summary->score = r->transcriber.score;
 	/* A thread that was sampled twice was counted twice. */
 	uint64_t *counted = fg_event_is_clock(&summary->sampling.event) ? &summary->counts.cpu_time
@@ -232,7 +233,7 @@ static fg_status conclude(recording *r, bool ended_by_itself, int *exit_code, fg
 	    !summary->dropped_side_band)
 		summary->outliving = fg_tasks_process_count(&r->transcriber.resolver.tasks);
 	fg_binaries_write_build_ids(&r->binaries, &r->text);
-	fg_stream_end(&r->text, &summary->sampling.event,
+	fg_script_end(&r->text, &summary->sampling.event,
 		      summary->score.samples + summary->score.waits, fg_summary_lost(summary),
 		      fg_summary_unsampled(summary));
 	fg_destination_write(&r->destination, &r->text);
@@ -330,14 +331,14 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 	}
 	close(r.written);
 	fg_buffer_free(&r.text);
-	fg_transcriber_free(&r.transcriber);
+	fg_sample_writer_free(&r.transcriber);
 	if (!r.ran_short)
 		fg_binaries_free(&r.binaries);
 	fg_runtimes_close(&r.runtimes);
 	fg_regions_close(&r.regions);
 	if (r.source)
 		r.source->ops->close(r.source);
-	fg_overlap_free(&r.overlap);
+	fg_attach_duplicates_free(&r.overlap);
 	fg_target_close(&r.target);
 	fg_supervisor_close(&r.supervisor);
 	return status;

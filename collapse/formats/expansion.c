@@ -21,7 +21,7 @@ bool fg_expansion_renew(fg_expansion *expansion)
 	return false;
 }
 
-uint32_t fg_expansion_frame(fg_expansion *expansion, fg_builder *builder, const fg_place *place)
+uint32_t fg_expansion_frame(fg_expansion *expansion, fg_builder *builder, const fg_location *place)
 {
 	const uint64_t bytes = FG_EXPANSION_STEP + place->name.len + place->module.len +
 			       place->file.len + place->build_id.len;

@@ -124,11 +124,11 @@ static fg_status add_stacks(const graphs *g, size_t event, fg_builder *builder, 
 			continue;
 		for (size_t at = i + 1; at; at = g->entries[at - 1].parent) {
 			const entry *e = &g->entries[at - 1];
-			const fg_place place = {.name = e->name,
-						.module = e->image,
-						.kind = fg_str_has_at(e->image, 0, "/boot/")
-								? FG_KIND_KERNEL
-								: FG_KIND_NATIVE};
+			const fg_location place = {.name = e->name,
+						   .module = e->image,
+						   .kind = fg_str_has_at(e->image, 0, "/boot/")
+								   ? FG_KIND_KERNEL
+								   : FG_KIND_NATIVE};
 
 			fg_builder_push(builder, fg_builder_frame(builder, &place));
 		}

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static void note_presence(fg_households *h, const fg_tally *tally)
+static void note_presence(fg_inline_groups *h, const fg_tally *tally)
 {
 	for (uint32_t function = 0; function < tally->profile->frame_count; function++) {
 		const fg_change total = fg_tally_change(tally, function, FG_TOTAL, false);
@@ -15,7 +15,7 @@ static void note_presence(fg_households *h, const fg_tally *tally)
 
 /* Numbers each node's call, from its nearest caller that both sides have, and notes in `sides` a
  * bit for each side that makes it. `callers` and `calls` are by node. */
-static bool number_calls(const fg_households *h, const fg_profile *profile, uint32_t *callers,
+static bool number_calls(const fg_inline_groups *h, const fg_profile *profile, uint32_t *callers,
 			 uint32_t *calls, uint8_t *sides)
 {
 	fg_weight *const totals[2] = {fg_profile_totals(profile, 0), fg_profile_totals(profile, 1)};
@@ -46,7 +46,7 @@ static bool number_calls(const fg_households *h, const fg_profile *profile, uint
 	return made;
 }
 
-static bool find_hosts(fg_households *h, const fg_profile *profile)
+static bool find_hosts(fg_inline_groups *h, const fg_profile *profile)
 {
 	const size_t count = profile->node_count;
 	uint32_t *callers = calloc(count, sizeof *callers), *calls = calloc(count, sizeof *calls);
@@ -77,12 +77,12 @@ static bool find_hosts(fg_households *h, const fg_profile *profile)
 	return made;
 }
 
-fg_status fg_households_make(fg_households *h, const fg_tally *tally, fg_error *error)
+fg_status fg_inline_groups_make(fg_inline_groups *h, const fg_tally *tally, fg_error *error)
 {
 	const fg_profile *profile = tally->profile;
 	const fg_repeats *repeats = &profile->repeats;
 
-	*h = (fg_households){
+	*h = (fg_inline_groups){
 		calloc(profile->frame_count + 1, sizeof *h->presence),
 		calloc(profile->node_count, sizeof *h->hosts),
 		calloc(profile->frame_count + 1, tally->run_count * sizeof *h->weights)};
@@ -98,7 +98,7 @@ fg_status fg_households_make(fg_households *h, const fg_tally *tally, fg_error *
 	return FG_OK;
 }
 
-void fg_households_free(fg_households *h)
+void fg_inline_groups_free(fg_inline_groups *h)
 {
 	free(h->presence);
 	free(h->hosts);

@@ -12,14 +12,15 @@ typedef enum fg_presence {
 	FG_ON_BOTH_SIDES,
 } fg_presence;
 
-typedef struct fg_households {
+typedef struct fg_inline_groups {
 	uint8_t *presence; /* By function. */
 	uint32_t *hosts;   /* By node: a function, or the number of functions for the root. */
 	double *weights;   /* By host, then run: the self weight of all its members. */
-} fg_households;
+} fg_inline_groups;
 
 /* They must be freed even after a failure. */
-fg_status fg_households_make(fg_households *households, const fg_tally *tally, fg_error *error);
-void fg_households_free(fg_households *households);
+fg_status fg_inline_groups_make(fg_inline_groups *households, const fg_tally *tally,
+				fg_error *error);
+void fg_inline_groups_free(fg_inline_groups *households);
 
 #endif

@@ -20,7 +20,7 @@
 
 typedef struct census {
 	fg_comparison *c;
-	fg_households homes;
+	fg_inline_groups homes;
 	double least;	   /* A smaller change gets no hint. */
 	fg_groups uses;	   /* The ends of stacks, by function. */
 	fg_groups members; /* The same, by host. */
@@ -196,7 +196,7 @@ static bool group_stacks(census *s)
 	return fg_sums_make(&s->by_host, functions) && fg_sums_make(&s->by_member, functions);
 }
 
-fg_status fg_lookalikes_find(fg_comparison *c, fg_error *error)
+fg_status fg_renames_find(fg_comparison *c, fg_error *error)
 {
 	const size_t functions = c->profile->frame_count + 1;
 	census s = {
@@ -206,7 +206,7 @@ fg_status fg_lookalikes_find(fg_comparison *c, fg_error *error)
 		.row = calloc(c->tally.run_count, sizeof *s.row),
 		.is_hinted = calloc(functions, sizeof *s.is_hinted),
 	};
-	fg_status status = fg_households_make(&s.homes, &c->tally, error);
+	fg_status status = fg_inline_groups_make(&s.homes, &c->tally, error);
 
 	if (status == FG_OK && !(s.row && s.is_hinted && group_stacks(&s)))
 		status = fg_fail_memory(error);
@@ -214,7 +214,7 @@ fg_status fg_lookalikes_find(fg_comparison *c, fg_error *error)
 		examine(&s, &c->findings[function]);
 	if (status == FG_OK)
 		status = hint_at_renamed_callers(&s, error);
-	fg_households_free(&s.homes);
+	fg_inline_groups_free(&s.homes);
 	fg_groups_free(&s.uses);
 	fg_groups_free(&s.members);
 	fg_sums_free(&s.by_host);

@@ -6,6 +6,6 @@
 #include "diff/analysis/comparison.h"
 
 /* Adds a hint for each, and judges the functions involved FG_MOVED. */
-fg_status fg_lookalikes_find(fg_comparison *comparison, fg_error *error);
+fg_status fg_renames_find(fg_comparison *comparison, fg_error *error);
 
 #endif

@@ -31,7 +31,7 @@ static void encode(fg_buffer *out, const unsigned char *bytes, size_t size)
 	}
 }
 
-void fg_armour_write(fg_buffer *out, fg_str bytes)
+void fg_zlib_base64_write(fg_buffer *out, fg_str bytes)
 {
 	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
 	const size_t room = compressor ? libdeflate_zlib_compress_bound(compressor, bytes.len) : 0;
@@ -94,7 +94,7 @@ static fg_status expand(fg_buffer *out, fg_str deflated, fg_error *error)
 	return result == Z_STREAM_END ? FG_OK : fg_fail(error, FG_BAD_INPUT, "%s", cause);
 }
 
-fg_status fg_armour_read(fg_buffer *out, fg_str text, fg_error *error)
+fg_status fg_zlib_base64_read(fg_buffer *out, fg_str text, fg_error *error)
 {
 	fg_buffer deflated = {0};
 	fg_status status;

@@ -5,9 +5,9 @@
 #include "lib/base/buffer.h"
 
 /* Appends to `out`, and sets its `failed` if memory runs out. */
-void fg_armour_write(fg_buffer *out, fg_str bytes);
+void fg_zlib_base64_write(fg_buffer *out, fg_str bytes);
 
 /* Appends to `out`. White space in `text` is ignored. */
-fg_status fg_armour_read(fg_buffer *out, fg_str text, fg_error *error);
+fg_status fg_zlib_base64_read(fg_buffer *out, fg_str text, fg_error *error);
 
 #endif

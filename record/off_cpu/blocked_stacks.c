@@ -18,14 +18,14 @@ enum {
 	MOST_PER_LOOK = 32,
 };
 
-typedef struct fg_sleeper {
+typedef struct fg_blocked_thread {
 	uint32_t tid, pid;
 	uint64_t switched_at;
 	bool blocked;
 	UT_hash_handle hh;
 } sleeper;
 
-void fg_sleepers_notice(fg_sleepers *sleepers, const fg_record *record)
+void fg_blocked_stacks_notice(fg_blocked_stacks *sleepers, const fg_record *record)
 {
 	sleeper *thread;
 
@@ -43,7 +43,8 @@ void fg_sleepers_notice(fg_sleepers *sleepers, const fg_record *record)
 }
 
 /* The line is "running", or ends with the stack pointer and the program counter. */
-static bool read_position(fg_sleepers *sleepers, const sleeper *thread, fg_perf_sample *sample)
+static bool read_position(fg_blocked_stacks *sleepers, const sleeper *thread,
+			  fg_perf_sample *sample)
 {
 	char text[256];
 
@@ -70,7 +71,7 @@ static bool read_position(fg_sleepers *sleepers, const sleeper *thread, fg_perf_
 	return sample->resting_pc != 0;
 }
 
-static void look_at(fg_sleepers *sleepers, const sleeper *thread, fg_record_sink *sink,
+static void look_at(fg_blocked_stacks *sleepers, const sleeper *thread, fg_record_sink *sink,
 		    void *context)
 {
 	fg_record record = {.kind = FG_RECORD_ASLEEP, .pid = thread->pid, .tid = thread->tid};
@@ -93,7 +94,8 @@ static void look_at(fg_sleepers *sleepers, const sleeper *thread, fg_record_sink
 	sink(context, &record);
 }
 
-void fg_sleepers_look(fg_sleepers *sleepers, uint64_t patience, fg_record_sink *sink, void *context)
+void fg_blocked_stacks_look(fg_blocked_stacks *sleepers, uint64_t patience, fg_record_sink *sink,
+			    void *context)
 {
 	/* With slack our timer fires together with the program's, just as its waits end. */
 	if (!sleepers->timers_are_exact)
@@ -121,7 +123,7 @@ void fg_sleepers_look(fg_sleepers *sleepers, uint64_t patience, fg_record_sink *
 	}
 }
 
-void fg_sleepers_free(fg_sleepers *sleepers)
+void fg_blocked_stacks_free(fg_blocked_stacks *sleepers)
 {
 	FG_TABLE_FREE(sleepers->known, free);
 	free(sleepers->stack);

@@ -13,19 +13,20 @@ enum {
 };
 
 /* Start from {0}. For the thread that empties the rings. */
-typedef struct fg_sleepers {
-	struct fg_sleeper *known; /* Those that have switched since they were last looked at. */
+typedef struct fg_blocked_stacks {
+	struct fg_blocked_thread
+		*known; /* Those that have switched since they were last looked at. */
 	uint8_t *stack;
 	uint64_t refusals;
 	bool timers_are_exact;
-} fg_sleepers;
+} fg_blocked_stacks;
 
 /* Takes every record as it arrives. */
-void fg_sleepers_notice(fg_sleepers *sleepers, const fg_record *record);
+void fg_blocked_stacks_notice(fg_blocked_stacks *sleepers, const fg_record *record);
 
 /* Passes on an FG_RECORD_ASLEEP for each wait that has lasted `patience` nanoseconds, once. */
-void fg_sleepers_look(fg_sleepers *sleepers, uint64_t patience, fg_record_sink *sink,
-		      void *context);
-void fg_sleepers_free(fg_sleepers *sleepers);
+void fg_blocked_stacks_look(fg_blocked_stacks *sleepers, uint64_t patience, fg_record_sink *sink,
+			    void *context);
+void fg_blocked_stacks_free(fg_blocked_stacks *sleepers);
 
 #endif

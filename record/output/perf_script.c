@@ -13,7 +13,7 @@ static const char *event_name(const fg_sampling *sampling)
 	return sampling->wall ? "wall-clock" : sampling->event.name;
 }
 
-void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bool offsets)
+void fg_script_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bool offsets)
 {
 	fg_buffer_printf(out, "# fg: recording=1 event=%s %s=%" PRIu64 " unit=%s%s%s\n",
 			 event_name(sampling), sampling->period ? "period" : "frequency",
@@ -22,7 +22,7 @@ void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bo
 			 offsets ? " offsets=yes" : "");
 }
 
-void fg_stream_build_id(fg_buffer *out, const char *path, fg_str build_id)
+void fg_script_build_id(fg_buffer *out, const char *path, fg_str build_id)
 {
 	if (build_id.len == 0)
 		return;
@@ -33,7 +33,7 @@ void fg_stream_build_id(fg_buffer *out, const char *path, fg_str build_id)
 	fg_buffer_add_char(out, '\n');
 }
 
-void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint64_t lost,
+void fg_script_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint64_t lost,
 		   uint64_t unsampled)
 {
 	fg_buffer_printf(out,
@@ -42,7 +42,7 @@ void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint
 			 samples, lost, unsampled, event->unit);
 }
 
-void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *record,
+void fg_script_begin_sample(fg_buffer *out, const char *comm, const fg_record *record,
 			    const fg_sampling *sampling)
 {
 	fg_str name = fg_str_trim(fg_str_of(comm));
@@ -60,7 +60,7 @@ void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *r
 			 record->sample.period, event_name(sampling));
 }
 
-void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const uint64_t *offset,
+void fg_script_frame(fg_buffer *out, uint64_t address, const char *symbol, const uint64_t *offset,
 		     const char *module)
 {
 	char start[1 + ADDRESS_WIDTH + 1];
@@ -82,7 +82,7 @@ void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const
 }
 
 /* As `perf script --full-source-path` prints it. Readers know the line by its two blanks. */
-void fg_stream_source(fg_buffer *out, const char *path, uint32_t line)
+void fg_script_source(fg_buffer *out, const char *path, uint32_t line)
 {
 	fg_str file = fg_str_trim(fg_str_of(path));
 
@@ -93,17 +93,17 @@ void fg_stream_source(fg_buffer *out, const char *path, uint32_t line)
 	fg_buffer_printf(out, ":%" PRIu32 "\n", line);
 }
 
-void fg_stream_remark(fg_buffer *out, const char *name)
+void fg_script_remark(fg_buffer *out, const char *name)
 {
-	fg_stream_frame(out, 0, name, NULL, "[unknown]");
+	fg_script_frame(out, 0, name, NULL, "[unknown]");
 }
 
-void fg_stream_region(fg_buffer *out, const char *name)
+void fg_script_region(fg_buffer *out, const char *name)
 {
-	fg_stream_frame(out, 0, name, NULL, FG_REGION_MODULE);
+	fg_script_frame(out, 0, name, NULL, FG_REGION_MODULE);
 }
 
-void fg_stream_end_sample(fg_buffer *out)
+void fg_script_end_sample(fg_buffer *out)
 {
 	fg_buffer_add_char(out, '\n');
 }

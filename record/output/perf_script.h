@@ -6,21 +6,21 @@
 #include "lib/native/process/perf_record.h"
 #include "record/source.h"
 
-void fg_stream_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bool offsets);
+void fg_script_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bool offsets);
 
 /* These come after the last sample, since a comment keeps readers from sharing out the text. */
-void fg_stream_build_id(fg_buffer *out, const char *path, fg_str build_id);
-void fg_stream_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint64_t lost,
+void fg_script_build_id(fg_buffer *out, const char *path, fg_str build_id);
+void fg_script_end(fg_buffer *out, const fg_event *event, uint64_t samples, uint64_t lost,
 		   uint64_t unsampled);
 
 /* Names may hold any bytes. An `offset` may be NULL. */
-void fg_stream_begin_sample(fg_buffer *out, const char *comm, const fg_record *record,
+void fg_script_begin_sample(fg_buffer *out, const char *comm, const fg_record *record,
 			    const fg_sampling *sampling);
-void fg_stream_frame(fg_buffer *out, uint64_t address, const char *symbol, const uint64_t *offset,
+void fg_script_frame(fg_buffer *out, uint64_t address, const char *symbol, const uint64_t *offset,
 		     const char *module);
-void fg_stream_source(fg_buffer *out, const char *path, uint32_t line); /* Of the last frame. */
-void fg_stream_remark(fg_buffer *out, const char *name); /* A frame that is no code. */
-void fg_stream_region(fg_buffer *out, const char *name);
-void fg_stream_end_sample(fg_buffer *out);
+void fg_script_source(fg_buffer *out, const char *path, uint32_t line); /* Of the last frame. */
+void fg_script_remark(fg_buffer *out, const char *name); /* A frame that is no code. */
+void fg_script_region(fg_buffer *out, const char *name);
+void fg_script_end_sample(fg_buffer *out);
 
 #endif

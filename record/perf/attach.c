@@ -54,7 +54,8 @@ static fg_status explain(const attachment *a, const fg_target_process *process, 
 			"cannot attach to process %d: it has capabilities, has changed its user "
 			"or forbids inspection.\nRun fg-record with sudo",
 			process->pid);
-	fg_refusal_fail((fg_refusal){.event = &a->sampling->event, .error_number = cause}, error);
+	fg_open_failure_fail((fg_open_failure){.event = &a->sampling->event, .error_number = cause},
+			     error);
 	fg_error_prefix(error, "cannot attach to process %d", process->pid);
 	return FG_IO_FAILED;
 }

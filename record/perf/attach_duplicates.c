@@ -28,7 +28,8 @@ static void free_thread(watched_thread *thread)
 }
 
 /* The first event to sample a thread on a CPU is the one that counts there. */
-static bool is_repeat(fg_overlap *overlap, watched_thread *thread, const fg_perf_sample *sample)
+static bool is_repeat(fg_attach_duplicates *overlap, watched_thread *thread,
+		      const fg_perf_sample *sample)
 {
 	for (size_t i = 0; i < thread->count; i++)
 		if (thread->events[i].cpu == sample->cpu)
@@ -42,7 +43,7 @@ static bool is_repeat(fg_overlap *overlap, watched_thread *thread, const fg_perf
 
 /* Leaving twice would pass for a lost record. The later one is kept, since the stack is fetched for
  * that, and the earlier becomes a wait of no length. */
-static void settle_switch(const fg_overlap *overlap, watched_thread *thread,
+static void settle_switch(const fg_attach_duplicates *overlap, watched_thread *thread,
 			  const fg_record *record, fg_record_sink *sink, void *context)
 {
 	bool is_switch = record->kind == FG_RECORD_SWITCH;
@@ -56,8 +57,8 @@ static void settle_switch(const fg_overlap *overlap, watched_thread *thread,
 	thread->left_at = is_switch && !wakes ? record->time : 0;
 }
 
-void fg_overlap_filter(fg_overlap *overlap, const fg_record *record, fg_record_sink *sink,
-		       void *context)
+void fg_attach_duplicates_filter(fg_attach_duplicates *overlap, const fg_record *record,
+				 fg_record_sink *sink, void *context)
 {
 	watched_thread *thread;
 	bool is_sample = record->kind == FG_RECORD_SAMPLE;
@@ -84,7 +85,7 @@ void fg_overlap_filter(fg_overlap *overlap, const fg_record *record, fg_record_s
 	sink(context, record);
 }
 
-void fg_overlap_free(fg_overlap *overlap)
+void fg_attach_duplicates_free(fg_attach_duplicates *overlap)
 {
 	FG_TABLE_FREE(overlap->threads, free_thread);
 }

@@ -6,17 +6,17 @@
 #include "lib/native/process/perf_record.h"
 
 /* Set the first field, and the rest to zero. For the writing thread. */
-typedef struct fg_overlap {
+typedef struct fg_attach_duplicates {
 	uint64_t attached_at; /* The time of the records that came from /proc. */
 
 	struct fg_watched_thread *threads;
 	uint64_t dropped; /* The weight of the samples that came twice. */
 	bool failed;	  /* Memory ran out. */
-} fg_overlap;
+} fg_attach_duplicates;
 
 /* Takes every record in time order, and passes on those that count. */
-void fg_overlap_filter(fg_overlap *overlap, const fg_record *record, fg_record_sink *sink,
-		       void *context);
-void fg_overlap_free(fg_overlap *overlap);
+void fg_attach_duplicates_filter(fg_attach_duplicates *overlap, const fg_record *record,
+				 fg_record_sink *sink, void *context);
+void fg_attach_duplicates_free(fg_attach_duplicates *overlap);
 
 #endif

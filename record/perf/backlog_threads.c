@@ -24,7 +24,7 @@ typedef struct fg_rescued {
 } rescued;
 
 /* False if the ring has no more to give, or there is no room for it. */
-static bool rescue_record(fg_relief *relief, fg_ring *ring, uint64_t *scratch)
+static bool rescue_record(fg_backlog_threads *relief, fg_ring *ring, uint64_t *scratch)
 {
 	const struct perf_event_header *header = (const void *)scratch;
 	fg_ring_place place;
@@ -73,7 +73,7 @@ static void ask_for_short_slices(void)
 
 static void *relieve(void *context)
 {
-	fg_relief *relief = context;
+	fg_backlog_threads *relief = context;
 	const fg_sampler *sampler = relief->sampler;
 	struct pollfd stop = {relief->stop, POLLIN, 0};
 	uint64_t scratch[FG_LARGEST_RECORD / sizeof(uint64_t)];
@@ -92,7 +92,7 @@ static void *relieve(void *context)
 	return NULL;
 }
 
-static bool add_thread(fg_relief *relief)
+static bool add_thread(fg_backlog_threads *relief)
 {
 	pthread_attr_t attr;
 
@@ -107,7 +107,7 @@ static bool add_thread(fg_relief *relief)
 	return added;
 }
 
-void fg_relief_staff(fg_relief *relief, fg_sampler *sampler, size_t tasks)
+void fg_backlog_threads_staff(fg_backlog_threads *relief, fg_sampler *sampler, size_t tasks)
 {
 	const size_t wanted = tasks / TASKS_PER_THREAD / sampler->cpu_count;
 
@@ -125,7 +125,8 @@ void fg_relief_staff(fg_relief *relief, fg_sampler *sampler, size_t tasks)
 			!add_thread(relief) || relief->count == FG_RELIEF_MOST_THREADS;
 }
 
-bool fg_relief_take(fg_relief *relief, uint64_t *scratch, fg_relief_sink *sink, void *context)
+bool fg_backlog_threads_take(fg_backlog_threads *relief, uint64_t *scratch,
+			     fg_backlog_threads_sink *sink, void *context)
 {
 	const struct perf_event_header *header = (const void *)scratch;
 	const bool is_complete = relief->in_transit == 0;
@@ -147,7 +148,7 @@ bool fg_relief_take(fg_relief *relief, uint64_t *scratch, fg_relief_sink *sink, 
 	return is_complete;
 }
 
-void fg_relief_stop(fg_relief *relief)
+void fg_backlog_threads_stop(fg_backlog_threads *relief)
 {
 	if (!relief->sampler)
 		return;

@@ -15,7 +15,7 @@ enum {
 };
 
 /* Start from zero. */
-typedef struct fg_relief {
+typedef struct fg_backlog_threads {
 	fg_sampler *sampler;
 	int stop; /* An eventfd, once there is a sampler. */
 	pthread_t threads[FG_RELIEF_MOST_THREADS];
@@ -25,18 +25,19 @@ typedef struct fg_relief {
 	_Atomic(struct fg_rescued *) newest;
 	_Atomic size_t bytes;
 	_Atomic unsigned in_transit; /* Records that may be in neither a ring nor the list. */
-} fg_relief;
+} fg_backlog_threads;
 
 /* Starts enough threads for a program with so many `tasks`: none for most programs. */
-void fg_relief_staff(fg_relief *relief, fg_sampler *sampler, size_t tasks);
+void fg_backlog_threads_staff(fg_backlog_threads *relief, fg_sampler *sampler, size_t tasks);
 
-typedef void fg_relief_sink(void *context, const struct perf_event_header *record);
+typedef void fg_backlog_threads_sink(void *context, const struct perf_event_header *record);
 
 /* Passes on what the threads have moved, oldest first, through `scratch` of FG_LARGEST_RECORD
  * bytes. False if a record that has left its ring may not have been among them. */
-bool fg_relief_take(fg_relief *relief, uint64_t *scratch, fg_relief_sink *sink, void *context);
+bool fg_backlog_threads_take(fg_backlog_threads *relief, uint64_t *scratch,
+			     fg_backlog_threads_sink *sink, void *context);
 
 /* Ends the threads. What they rescued can still be read, and must be. */
-void fg_relief_stop(fg_relief *relief);
+void fg_backlog_threads_stop(fg_backlog_threads *relief);
 
 #endif

@@ -27,7 +27,7 @@ static uint64_t status_field(const char *key)
 	return digits ? strtoull(digits, NULL, 16) : 0;
 }
 
-void fg_refusal_investigate(fg_refusal *refusal)
+void fg_open_failure_investigate(fg_open_failure *refusal)
 {
 	struct rlimit locked = {0};
 
@@ -42,7 +42,7 @@ void fg_refusal_investigate(fg_refusal *refusal)
 	refusal->lockable_kib = locked.rlim_cur / 1024;
 }
 
-static void explain_denial(const fg_refusal *refusal, fg_error *error)
+static void explain_denial(const fg_open_failure *refusal, fg_error *error)
 {
 	long allowed = refusal->event->kernel_only ? 1 : 2;
 
@@ -60,7 +60,7 @@ static void explain_denial(const fg_refusal *refusal, fg_error *error)
 			refusal->paranoid);
 }
 
-void fg_refusal_explain(const fg_refusal *refusal, fg_error *error)
+void fg_open_failure_explain(const fg_open_failure *refusal, fg_error *error)
 {
 	int cause = refusal->error_number;
 
@@ -100,9 +100,9 @@ void fg_refusal_explain(const fg_refusal *refusal, fg_error *error)
 			     strerror(cause));
 }
 
-fg_status fg_refusal_fail(fg_refusal refusal, fg_error *error)
+fg_status fg_open_failure_fail(fg_open_failure refusal, fg_error *error)
 {
-	fg_refusal_investigate(&refusal);
-	fg_refusal_explain(&refusal, error);
+	fg_open_failure_investigate(&refusal);
+	fg_open_failure_explain(&refusal, error);
 	return FG_IO_FAILED;
 }

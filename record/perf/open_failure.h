@@ -4,7 +4,7 @@
 
 #include "record/perf/events.h"
 
-typedef struct fg_refusal {
+typedef struct fg_open_failure {
 	const fg_event *event;
 	int error_number;
 	bool while_mapping; /* The event opened, and its ring was refused. */
@@ -15,13 +15,13 @@ typedef struct fg_refusal {
 	bool filtered;	      /* Runs under a seccomp filter. */
 	bool call_is_blocked; /* Even a malformed call gets no answer from the kernel's own code. */
 	uint64_t lockable_kib; /* ulimit -l */
-} fg_refusal;
+} fg_open_failure;
 
 /* Fills in the second group of fields from this process and machine. */
-void fg_refusal_investigate(fg_refusal *refusal);
-void fg_refusal_explain(const fg_refusal *refusal, fg_error *error);
+void fg_open_failure_investigate(fg_open_failure *refusal);
+void fg_open_failure_explain(const fg_open_failure *refusal, fg_error *error);
 
 /* Does both, and returns FG_IO_FAILED. */
-fg_status fg_refusal_fail(fg_refusal refusal, fg_error *error);
+fg_status fg_open_failure_fail(fg_open_failure refusal, fg_error *error);
 
 #endif

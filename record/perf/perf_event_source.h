@@ -15,7 +15,7 @@ typedef struct fg_perf_event_source {
 	const fg_target *target;
 	fg_sampler sampler;
 	size_t tasks; /* About how many threads the program has. */
-	fg_relief relief;
+	fg_backlog_threads relief;
 	fg_switch_budget switch_budget;
 	uint64_t lost[FG_RING_ROLES], throttles; /* As the rings have reported them. */
 	bool ring_was_full;

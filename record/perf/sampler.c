@@ -184,7 +184,7 @@ static uint32_t stack_copy_size(const fg_sampling *sampling, size_t ring_size)
 }
 
 /* Asks for less, where the kernel might then agree. False if there is nothing left to give up. */
-static bool concede(fg_sampler *sampler, const fg_refusal *refusal, size_t *ring_size)
+static bool concede(fg_sampler *sampler, const fg_open_failure *refusal, size_t *ring_size)
 {
 	struct perf_event_attr *samples = &sampler->attrs[FG_RING_SAMPLES];
 	int cause = refusal->error_number;
@@ -228,7 +228,7 @@ static fg_status open_on(fg_sampler *sampler, const fg_sampling *sampling, pid_t
 			 const fg_cpu_list *cpus, fg_error *error)
 {
 	size_t ring_size = wanted_ring_size(sampling, cpus->count);
-	fg_refusal refusal = {.event = &sampling->event};
+	fg_open_failure refusal = {.event = &sampling->event};
 
 	*sampler = (fg_sampler){.cpus = calloc(cpus->count, sizeof *sampler->cpus)};
 	if (!sampler->cpus || (sampling->event.type != PERF_TYPE_SOFTWARE &&
@@ -252,7 +252,7 @@ static fg_status open_on(fg_sampler *sampler, const fg_sampling *sampling, pid_t
 			return FG_OK;
 	} while (concede(sampler, &refusal, &ring_size));
 	fg_sampler_close(sampler);
-	return fg_refusal_fail(refusal, error);
+	return fg_open_failure_fail(refusal, error);
 }
 
 fg_status fg_sampler_open(fg_sampler *sampler, const fg_sampling *sampling, pid_t pid,

@@ -24,7 +24,7 @@
 
 #define DELETED FG_STR(" (deleted)")
 
-typedef struct fg_binary {
+typedef struct fg_known_binary {
 	fg_module *module;
 	UT_hash_handle hh;
 	char key[];
@@ -176,7 +176,7 @@ fg_module *fg_binaries_find(fg_binaries *binaries, const fg_record *mapping)
 void fg_binaries_write_build_ids(const fg_binaries *binaries, fg_buffer *out)
 {
 	for (const binary *known = binaries->known; known; known = known->hh.next)
-		fg_stream_build_id(out, fg_module_path(known->module),
+		fg_script_build_id(out, fg_module_path(known->module),
 				   fg_module_build_id(known->module));
 }
 

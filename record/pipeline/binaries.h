@@ -9,7 +9,7 @@
 typedef struct fg_binaries {
 	fg_module_options options;
 	fg_debuginfod debuginfod; /* For the thread that reads the modules. */
-	struct fg_binary *known;
+	struct fg_known_binary *known;
 	int shortage; /* The errno, if memory or descriptors ran out. */
 } fg_binaries;
 

@@ -35,7 +35,7 @@ static void hold(void *context, const fg_record *arrived)
 	}
 	fg_generated_code_notice(&drain->generated, record);
 	fg_runtimes_notice(drain->runtimes, record);
-	fg_sleepers_notice(&drain->sleepers, record);
+	fg_blocked_stacks_notice(&drain->sleepers, record);
 
 	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
 	bool has_room = FG_RESERVE(drain->pending, drain->capacity, drain->count + 1);
@@ -162,8 +162,8 @@ void fg_drain_round(fg_drain *drain)
 	if (!source->ops->drain(source, take_from_source, drain))
 		return;
 	/* The source's own samples at switches serve the brief waits. */
-	fg_sleepers_look(&drain->sleepers, source->limits.samples_switches ? FG_SLEEPERS_TICK : 0,
-			 hold, drain);
+	fg_blocked_stacks_look(&drain->sleepers,
+			       source->limits.samples_switches ? FG_SLEEPERS_TICK : 0, hold, drain);
 	pass_on_until(drain, settled);
 }
 
@@ -176,7 +176,7 @@ fg_source_counts fg_drain_finish(fg_drain *drain)
 	pass_on_until(drain, UINT64_MAX);
 	fg_queue_close(drain->queue);
 	FG_TABLE_FREE(drain->reread, free);
-	fg_sleepers_free(&drain->sleepers);
+	fg_blocked_stacks_free(&drain->sleepers);
 	free(drain->watched);
 	free(drain->pending);
 	return counts;

@@ -23,7 +23,7 @@ typedef struct fg_drain {
 	bool wall;
 
 	fg_generated_code generated;
-	fg_sleepers sleepers;
+	fg_blocked_stacks sleepers;
 	struct pollfd *watched;
 	uint64_t dropped_samples, dropped_side_band; /* The queue had no room for them. */
 	fg_queued **pending;

@@ -49,40 +49,40 @@ static void write_frame(const fg_named_frame *frame, bool with_offset, fg_buffer
 {
 	const char *module = frame->kind == FG_KIND_INLINED ? "inlined" : frame->place;
 
-	fg_stream_frame(out, frame->address, frame->name,
+	fg_script_frame(out, frame->address, frame->name,
 			with_offset && frame->has_offset ? &frame->offset : NULL, module);
 	if (frame->file && frame->line > 0)
-		fg_stream_source(out, frame->file, frame->line);
+		fg_script_source(out, frame->file, frame->line);
 }
 
-static void write_frames(const fg_transcriber *transcriber, fg_buffer *out)
+static void write_frames(const fg_sample_writer *transcriber, fg_buffer *out)
 {
 	const fg_resolver *resolver = &transcriber->resolver;
 
 	for (size_t i = 0; i < resolver->count; i++)
 		write_frame(&resolver->frames[i], transcriber->offsets, out);
 	if (resolver->stack.end != FG_STACK_WHOLE)
-		fg_stream_remark(out, FG_TRUNCATED);
+		fg_script_remark(out, FG_TRUNCATED);
 }
 
-static void begin_sample(fg_transcriber *transcriber, const fg_record *record)
+static void begin_sample(fg_sample_writer *transcriber, const fg_record *record)
 {
-	fg_stream_begin_sample(
+	fg_script_begin_sample(
 		transcriber->out,
 		fg_tasks_name(&transcriber->resolver.tasks, record->pid, record->tid), record,
 		transcriber->sampling);
 }
 
-static void end_sample(fg_transcriber *transcriber, fg_region_path path)
+static void end_sample(fg_sample_writer *transcriber, fg_region_path path)
 {
 	while (path.count > 0)
-		fg_stream_region(transcriber->out, path.names[--path.count]);
-	fg_stream_end_sample(transcriber->out);
+		fg_script_region(transcriber->out, path.names[--path.count]);
+	fg_script_end_sample(transcriber->out);
 }
 
 static void write_wait(void *context, const fg_wait *wait)
 {
-	fg_transcriber *transcriber = context;
+	fg_sample_writer *transcriber = context;
 	fg_score *score = &transcriber->score;
 	const fg_wait_stack *stack = wait->stack;
 	fg_record record = wait->record;
@@ -93,9 +93,9 @@ static void write_wait(void *context, const fg_wait *wait)
 	if (record.time - record.sample.period < path.since)
 		record.sample.period = record.time - path.since;
 	begin_sample(transcriber, &record);
-	fg_stream_remark(transcriber->out, stack ? FG_BLOCKED : FG_PREEMPTED);
+	fg_script_remark(transcriber->out, stack ? FG_BLOCKED : FG_PREEMPTED);
 	if (stack && stack->end == FG_STACK_UNSEEN)
-		fg_stream_remark(transcriber->out, FG_TRUNCATED);
+		fg_script_remark(transcriber->out, FG_TRUNCATED);
 	else if (stack)
 		fg_buffer_add(transcriber->out, fg_buffer_str(&stack->frames));
 	end_sample(transcriber, path);
@@ -105,7 +105,7 @@ static void write_wait(void *context, const fg_wait *wait)
 	      record.sample.period);
 }
 
-static bool resolve(fg_transcriber *transcriber, const fg_record *record)
+static bool resolve(fg_sample_writer *transcriber, const fg_record *record)
 {
 	fg_resolver *resolver = &transcriber->resolver;
 	const bool resolved =
@@ -117,7 +117,7 @@ static bool resolve(fg_transcriber *transcriber, const fg_record *record)
 
 static void unwind_wait(void *context, const fg_record *asleep, fg_wait_stack *stack)
 {
-	fg_transcriber *transcriber = context;
+	fg_sample_writer *transcriber = context;
 
 	stack->end = FG_STACK_UNSEEN;
 	if (!resolve(transcriber, asleep) || transcriber->resolver.count == 0)
@@ -127,7 +127,8 @@ static void unwind_wait(void *context, const fg_record *asleep, fg_wait_stack *s
 	stack->place = outermost_place(&transcriber->resolver);
 }
 
-static void write_sample(fg_transcriber *transcriber, const fg_record *record, fg_region_path path)
+static void write_sample(fg_sample_writer *transcriber, const fg_record *record,
+			 fg_region_path path)
 {
 	if (!resolve(transcriber, record))
 		return;
@@ -137,19 +138,19 @@ static void write_sample(fg_transcriber *transcriber, const fg_record *record, f
 	score_stack(&transcriber->score, &transcriber->resolver, record->sample.period);
 }
 
-void fg_transcriber_start(fg_transcriber *transcriber)
+void fg_sample_writer_start(fg_sample_writer *transcriber)
 {
 	transcriber->waits = (fg_waits){.sink = write_wait,
 					.unwind = unwind_wait,
 					.context = transcriber,
 					.switch_weight = 1};
-	fg_stream_begin(transcriber->out, transcriber->sampling, transcriber->resolver.lines,
+	fg_script_begin(transcriber->out, transcriber->sampling, transcriber->resolver.lines,
 			transcriber->offsets);
 }
 
-void fg_transcriber_add(void *context, const fg_record *record)
+void fg_sample_writer_add(void *context, const fg_record *record)
 {
-	fg_transcriber *transcriber = context;
+	fg_sample_writer *transcriber = context;
 	fg_region_path path;
 
 	if (transcriber->sampling->wall)
@@ -168,13 +169,13 @@ void fg_transcriber_add(void *context, const fg_record *record)
 		transcriber->score.left_out += record->sample.period;
 }
 
-void fg_transcriber_finish(fg_transcriber *transcriber, uint64_t time)
+void fg_sample_writer_finish(fg_sample_writer *transcriber, uint64_t time)
 {
 	fg_waits_finish(&transcriber->waits, time);
 	transcriber->out->failed |= transcriber->waits.failed;
 }
 
-void fg_transcriber_free(fg_transcriber *transcriber)
+void fg_sample_writer_free(fg_sample_writer *transcriber)
 {
 	fg_resolver_free(&transcriber->resolver);
 	fg_waits_free(&transcriber->waits);

@@ -22,7 +22,7 @@ typedef struct fg_score {
 } fg_score;
 
 /* Set the first group of fields, and the rest to zero. */
-typedef struct fg_transcriber {
+typedef struct fg_sample_writer {
 	const fg_sampling *sampling;
 	fg_regions *regions;
 	fg_buffer *out; /* Marked as failed if memory runs out. */
@@ -31,13 +31,13 @@ typedef struct fg_transcriber {
 
 	fg_waits waits;
 	fg_score score;
-} fg_transcriber;
+} fg_sample_writer;
 
-void fg_transcriber_start(fg_transcriber *transcriber);
-fg_record_sink fg_transcriber_add; /* Takes records in time order. */
+void fg_sample_writer_start(fg_sample_writer *transcriber);
+fg_record_sink fg_sample_writer_add; /* Takes records in time order. */
 
 /* Writes the waits that were still going on when sampling stopped. */
-void fg_transcriber_finish(fg_transcriber *transcriber, uint64_t time);
-void fg_transcriber_free(fg_transcriber *transcriber);
+void fg_sample_writer_finish(fg_sample_writer *transcriber, uint64_t time);
+void fg_sample_writer_free(fg_sample_writer *transcriber);
 
 #endif

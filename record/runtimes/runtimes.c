@@ -157,13 +157,13 @@ static void claim(fg_runtimes *runtimes, const runtime_process *process, uint32_
 
 	snprintf(name, sizeof name, "%.*s%u%s", (int)(pid - file->name), file->name,
 		 process->identity.inner_pid, pid + 2);
-	fg_litter_claim(&runtimes->litter, folder, name, process->identity.uid, verdict);
+	fg_temp_files_claim(&runtimes->litter, folder, name, process->identity.uid, verdict);
 }
 
 static uint32_t add_folder(fg_runtimes *runtimes, const char *path)
 {
-	return fg_litter_add_folder(&runtimes->litter,
-				    open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
+	return fg_temp_files_add_folder(&runtimes->litter,
+					open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
 }
 
 static void claim_files(fg_runtimes *runtimes, runtime_process *process, fg_str words)
@@ -172,7 +172,7 @@ static void claim_files(fg_runtimes *runtimes, runtime_process *process, fg_str 
 	char folder[48];
 
 	fg_jit_identify(process->pid, &process->identity);
-	process->tmp = fg_litter_add_folder(&runtimes->litter, fg_jit_open_tmp(process->pid));
+	process->tmp = fg_temp_files_add_folder(&runtimes->litter, fg_jit_open_tmp(process->pid));
 	process->map_is_ours = !is_requested(files, words);
 	snprintf(folder, sizeof folder, "/proc/%u/cwd", process->pid);
 	runtimes->v8_log_was_printed |= process->runtime == FG_RUNTIME_NODE &&
@@ -332,7 +332,7 @@ void fg_runtimes_tell(const fg_runtimes *runtimes, const fg_notes *notes)
 
 void fg_runtimes_close(fg_runtimes *runtimes)
 {
-	fg_litter_clear(&runtimes->litter);
+	fg_temp_files_clear(&runtimes->litter);
 	FG_TABLE_FREE(runtimes->processes, free);
 	for (fg_runtime_id id = 0; id < FG_RUNTIME_COUNT; id++)
 		free(runtimes->states[id].addition);

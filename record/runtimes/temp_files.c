@@ -13,12 +13,12 @@
 
 #define KEY_SIZE (NAME_MAX + 32)
 
-typedef struct fg_litter_file {
+typedef struct fg_temp_files_file {
 	uid_t owner;
 	fg_claim claim;
 } litter_file;
 
-uint32_t fg_litter_add_folder(fg_litter *litter, int fd)
+uint32_t fg_temp_files_add_folder(fg_temp_files *litter, int fd)
 {
 	const size_t count = litter->folder_keys.count;
 	uint32_t number = FG_NONE;
@@ -50,8 +50,8 @@ static fg_str key_of(uint32_t folder, const char *name, char key[KEY_SIZE])
 	return fg_str_of(key);
 }
 
-void fg_litter_claim(fg_litter *litter, uint32_t folder, const char *name, uid_t owner,
-		     fg_claim claim)
+void fg_temp_files_claim(fg_temp_files *litter, uint32_t folder, const char *name, uid_t owner,
+			 fg_claim claim)
 {
 	const size_t count = litter->file_keys.count;
 	char key[KEY_SIZE];
@@ -102,7 +102,7 @@ static bool contents_fit(int folder, const char *name, const litter_file *file)
 	return fit;
 }
 
-static bool is_litter(const fg_litter *litter, uint32_t folder, const char *name)
+static bool is_litter(const fg_temp_files *litter, uint32_t folder, const char *name)
 {
 	char key[KEY_SIZE];
 	const uint32_t number = fg_strings_find(&litter->file_keys, key_of(folder, name, key));
@@ -119,7 +119,7 @@ static bool is_litter(const fg_litter *litter, uint32_t folder, const char *name
 	       (file->claim == FG_CLAIM_OURS || contents_fit(fd, name, file));
 }
 
-static void clear_folder(const fg_litter *litter, uint32_t folder)
+static void clear_folder(const fg_temp_files *litter, uint32_t folder)
 {
 	const int fd = openat(litter->folders[folder], ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	DIR *listing = fd < 0 ? NULL : fdopendir(fd);
@@ -135,7 +135,7 @@ static void clear_folder(const fg_litter *litter, uint32_t folder)
 	closedir(listing);
 }
 
-void fg_litter_clear(fg_litter *litter)
+void fg_temp_files_clear(fg_temp_files *litter)
 {
 	for (uint32_t folder = 0; folder < litter->folder_keys.count; folder++) {
 		clear_folder(litter, folder);
@@ -145,5 +145,5 @@ void fg_litter_clear(fg_litter *litter)
 	fg_strings_free(&litter->file_keys);
 	free(litter->folders);
 	free(litter->files);
-	*litter = (fg_litter){0};
+	*litter = (fg_temp_files){0};
 }

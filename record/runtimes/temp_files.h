@@ -17,22 +17,22 @@ typedef enum fg_claim {
 	FG_CLAIM_IF_IDLE_LOG, /* It holds nothing that V8 logs only on request. */
 } fg_claim;
 
-typedef struct fg_litter {
+typedef struct fg_temp_files {
 	time_t since; /* Older files are not ours. */
 	fg_strings folder_keys, file_keys;
 	int *folders;
-	struct fg_litter_file *files;
+	struct fg_temp_files_file *files;
 	size_t folder_capacity, file_capacity;
-} fg_litter;
+} fg_temp_files;
 
 /* Takes over a folder's descriptor, which may be -1. Returns its number, or FG_NONE. */
-uint32_t fg_litter_add_folder(fg_litter *litter, int fd);
+uint32_t fg_temp_files_add_folder(fg_temp_files *litter, int fd);
 
 /* The file need not exist yet. */
-void fg_litter_claim(fg_litter *litter, uint32_t folder, const char *name, uid_t owner,
-		     fg_claim claim);
+void fg_temp_files_claim(fg_temp_files *litter, uint32_t folder, const char *name, uid_t owner,
+			 fg_claim claim);
 
 /* Removes the files, and frees `litter`. */
-void fg_litter_clear(fg_litter *litter);
+void fg_temp_files_clear(fg_temp_files *litter);
 
 #endif

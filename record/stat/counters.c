@@ -89,24 +89,24 @@ fg_status fg_counters_open(fg_counters *counters, const fg_count_plan *plan, pid
 	return FG_OK;
 }
 
-static fg_reading read_switches(pid_t thread)
+static fg_counter_value read_switches(pid_t thread)
 {
 	uint64_t switches;
 
 	return fg_procfs_count_switches(thread, &switches) ? fg_reading_exact(switches)
-							   : (fg_reading){0};
+							   : (fg_counter_value){0};
 }
 
-void fg_counters_read(const fg_counters *counters, fg_reading *readings)
+void fg_counters_read(const fg_counters *counters, fg_counter_value *readings)
 {
 	const fg_count_plan *plan = counters->plan;
 
 	for (size_t i = 0; i < plan->count; i++)
 		readings[i] = plan->counts[i].source == FG_COUNT_FROM_SCHEDULER
 				      ? read_switches(counters->task)
-				      : (fg_reading){0};
+				      : (fg_counter_value){0};
 	for (size_t i = 0; i < counters->open_count; i++) {
-		fg_reading reading;
+		fg_counter_value reading;
 
 		if (read(counters->open[i].fd, &reading, sizeof reading) == sizeof reading)
 			fg_reading_join(&readings[counters->open[i].count], reading);

@@ -62,7 +62,7 @@ fg_status fg_counters_open(fg_counters *counters, const fg_count_plan *plan, pid
 
 /* Gives one reading for each of the plan's counts: {0} if there is none. Context switches from the
  * scheduler are those of the task's own thread, over its whole life. */
-void fg_counters_read(const fg_counters *counters, fg_reading *readings);
+void fg_counters_read(const fg_counters *counters, fg_counter_value *readings);
 void fg_counters_close(fg_counters *counters);
 
 fg_counter_opener fg_counter_open;

@@ -105,7 +105,8 @@ static bool is_denial(int cause)
 
 static fg_status explain(const fg_event *event, int cause, fg_error *error)
 {
-	return fg_refusal_fail((fg_refusal){.event = event, .error_number = cause}, error);
+	return fg_open_failure_fail((fg_open_failure){.event = event, .error_number = cause},
+				    error);
 }
 
 static fg_status find_source(fg_count_plan *plan, fg_planned_count *count, fg_error *error)
@@ -139,7 +140,7 @@ static fg_status find_source(fg_count_plan *plan, fg_planned_count *count, fg_er
  * as the NMI watchdog does, such a group never runs. One that can run does so once enabled. */
 static fg_status try_group(fg_count_plan *plan, fg_error *error)
 {
-	fg_reading readings[FG_MOST_COUNTERS];
+	fg_counter_value readings[FG_MOST_COUNTERS];
 	fg_counters counters;
 	fg_status status = fg_counters_open(&counters, plan, 0, FG_COUNT_THREAD, error);
 

@@ -35,9 +35,9 @@ bool fg_count_results_add(fg_count_results *results, fg_str part, const fg_part_
 	struct fg_part_tallies *tallies = &results->tallies[number];
 
 	for (size_t i = 0; i < results->plan->count; i++)
-		fg_tally_add(&tallies->counts[i], counts->readings[i]);
-	fg_tally_add(&tallies->elapsed, fg_reading_exact(counts->elapsed));
-	fg_tally_add(&tallies->visits, fg_reading_exact(counts->visits));
+		fg_count_totals_add(&tallies->counts[i], counts->readings[i]);
+	fg_count_totals_add(&tallies->elapsed, fg_reading_exact(counts->elapsed));
+	fg_count_totals_add(&tallies->visits, fg_reading_exact(counts->visits));
 	tallies->approximate |= counts->approximate;
 	results->runs += number == 0;
 	return true;
@@ -49,7 +49,7 @@ void fg_count_results_free(fg_count_results *results)
 	free(results->tallies);
 }
 
-static row row_of_tally(const char *event, bool is_time, const fg_tally *tally)
+static row row_of_tally(const char *event, bool is_time, const fg_count_totals *tally)
 {
 	bool counted = tally->runs > 0;
 
@@ -59,7 +59,7 @@ static row row_of_tally(const char *event, bool is_time, const fg_tally *tally)
 		.unit = is_time ? "nanoseconds" : "count",
 		.status = !counted ? "not counted" : (tally->scaled ? "scaled" : "counted"),
 		.mean = counted ? tally->mean : NAN,
-		.deviation = fg_tally_deviation(tally),
+		.deviation = fg_count_totals_deviation(tally),
 		.least = counted ? tally->least : NAN,
 		.most = counted ? tally->most : NAN,
 		.running = counted ? tally->running / tally->enabled : NAN,

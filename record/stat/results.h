@@ -15,7 +15,7 @@ typedef enum fg_count_format {
 
 /* One part of one run: the whole command, or all the visits to a region. */
 typedef struct fg_part_counts {
-	fg_reading readings[FG_MOST_COUNTERS];
+	fg_counter_value readings[FG_MOST_COUNTERS];
 	uint64_t elapsed, visits;
 	bool approximate; /* The program ran on while the counters were read. */
 } fg_part_counts;
@@ -28,7 +28,7 @@ typedef struct fg_count_results {
 	int exit_code;
 	fg_strings parts; /* Regions by their paths, and "" for the whole command. */
 	struct fg_part_tallies {
-		fg_tally counts[FG_MOST_COUNTERS], elapsed, visits;
+		fg_count_totals counts[FG_MOST_COUNTERS], elapsed, visits;
 		bool approximate;
 	} * tallies;
 	size_t tally_capacity;

@@ -56,7 +56,7 @@ static int measure(run *r, double duration, fg_error *error)
 {
 	const fg_count_plan *plan = r->counters.plan;
 	const struct rusage *usage = &r->program->usage;
-	fg_reading before[FG_MOST_COUNTERS];
+	fg_counter_value before[FG_MOST_COUNTERS];
 
 	fg_counters_read(&r->counters, before);
 	uint64_t began_at = fg_clock_now();

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-void fg_reading_join(fg_reading *reading, fg_reading other_cores)
+void fg_reading_join(fg_counter_value *reading, fg_counter_value other_cores)
 {
 	reading->value += other_cores.value;
 	reading->running += other_cores.running;
@@ -18,7 +18,7 @@ static uint64_t growth(uint64_t from, uint64_t to)
 	return to > from ? to - from : 0;
 }
 
-void fg_reading_add_span(fg_reading *sum, fg_reading from, fg_reading to)
+void fg_reading_add_span(fg_counter_value *sum, fg_counter_value from, fg_counter_value to)
 {
 	/* A counter's times stand still while its task sleeps, and what it counted is exact. */
 	bool asleep = to.enabled == from.enabled;
@@ -28,7 +28,7 @@ void fg_reading_add_span(fg_reading *sum, fg_reading from, fg_reading to)
 	sum->running += asleep ? 1 : growth(from.running, to.running);
 }
 
-void fg_tally_add(fg_tally *tally, fg_reading reading)
+void fg_count_totals_add(fg_count_totals *tally, fg_counter_value reading)
 {
 	double value = (double)reading.value;
 
@@ -50,7 +50,7 @@ void fg_tally_add(fg_tally *tally, fg_reading reading)
 	tally->most = fmax(tally->most, value);
 }
 
-double fg_tally_deviation(const fg_tally *tally)
+double fg_count_totals_deviation(const fg_count_totals *tally)
 {
 	return tally->runs < 2 ? NAN : sqrt(tally->squared_deviations / (double)(tally->runs - 1));
 }

@@ -16,7 +16,7 @@ typedef struct fg_region_sum {
 typedef struct visit {
 	uint32_t path;
 	uint64_t began_at;
-	fg_reading before[FG_MOST_COUNTERS];
+	fg_counter_value before[FG_MOST_COUNTERS];
 } visit;
 
 /* A thread that is in a region, or with a tid of 0 the whole program. */
@@ -67,7 +67,7 @@ static void remove_visitor(fg_visits *visits, size_t at)
 	free(v);
 }
 
-static void take_readings(const fg_visits *visits, const visitor *v, fg_reading *readings)
+static void take_readings(const fg_visits *visits, const visitor *v, fg_counter_value *readings)
 {
 	const fg_count_plan *plan = visits->command->plan;
 
@@ -76,7 +76,7 @@ static void take_readings(const fg_visits *visits, const visitor *v, fg_reading 
 	for (size_t i = 0; i < plan->count; i++)
 		/* The scheduler has no running total for a family of processes. */
 		if (!v->watched || (!v->tid && plan->counts[i].source == FG_COUNT_FROM_SCHEDULER))
-			readings[i] = (fg_reading){0};
+			readings[i] = (fg_counter_value){0};
 }
 
 static uint32_t path_within(fg_visits *visits, const visitor *v, fg_str name)
@@ -124,7 +124,7 @@ static void end(fg_visits *visits, visitor *v, uint64_t time, bool stands_still)
 	const fg_count_plan *plan = visits->command->plan;
 	const visit *left = &v->stack[--v->depth];
 	region_sum *sum = &visits->sums[left->path];
-	fg_reading after[FG_MOST_COUNTERS];
+	fg_counter_value after[FG_MOST_COUNTERS];
 
 	take_readings(visits, v, after);
 	for (size_t i = 0; i < plan->count; i++) {
@@ -183,7 +183,7 @@ bool fg_visits_add_to(const fg_visits *visits, fg_count_results *results)
 
 		for (size_t i = 0; i < results->plan->count; i++)
 			if (visits->sums[path].missed[i])
-				counts.readings[i] = (fg_reading){0};
+				counts.readings[i] = (fg_counter_value){0};
 		if (!fg_count_results_add(results, visits->paths.items[path], &counts))
 			return false;
 	}

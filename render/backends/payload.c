@@ -22,7 +22,7 @@ static void *compress_element(void *context)
 {
 	element *item = context;
 
-	fg_armour_write(&item->text, fg_buffer_str(&item->bytes));
+	fg_zlib_base64_write(&item->text, fg_buffer_str(&item->bytes));
 	return NULL;
 }
 

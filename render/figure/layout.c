@@ -28,7 +28,7 @@ static double choose_min_width(const fg_figure *figure, double graph_width)
 	return choices[choice];
 }
 
-static bool add_place(fg_layout *layout, const fg_figure *figure, fg_place place)
+static bool add_place(fg_layout *layout, const fg_figure *figure, fg_extent place)
 {
 	if (place.is_trace && place.width < NARROWEST_TRACE) {
 		/* In a chart nothing else shows that work was done there, and a match is sought. */
@@ -41,7 +41,7 @@ static bool add_place(fg_layout *layout, const fg_figure *figure, fg_place place
 	return FG_APPEND(layout->places, layout->count, layout->capacity, place);
 }
 
-static bool continues_trace(const fg_tree *tree, const fg_place *trace, const fg_place *next)
+static bool continues_trace(const fg_tree *tree, const fg_extent *trace, const fg_extent *next)
 {
 	return next->is_trace && next->level == trace->level &&
 	       tree->spans[next->row].lane == tree->spans[trace->row].lane &&
@@ -53,16 +53,16 @@ static bool place_rows(fg_layout *layout, const fg_figure *figure, double scale)
 {
 	const fg_tree *tree = &figure->tree;
 	const uint64_t max_depth = figure->options->max_depth;
-	fg_place trace = {.is_trace = true};
+	fg_extent trace = {.is_trace = true};
 
 	for (uint32_t row = 0; row < tree->outline.count;) {
 		const fg_span *span = &tree->spans[row];
-		fg_place place = {span->start * scale,
-				  span->width * scale,
-				  row,
-				  row + 1,
-				  tree->outline.rows[row].depth,
-				  false};
+		fg_extent place = {span->start * scale,
+				   span->width * scale,
+				   row,
+				   row + 1,
+				   tree->outline.rows[row].depth,
+				   false};
 
 		place.is_trace = row > 0 && (place.width < layout->min_width || place.width == 0 ||
 					     (max_depth && place.level > max_depth));
@@ -75,7 +75,7 @@ static bool place_rows(fg_layout *layout, const fg_figure *figure, double scale)
 		if (!add_place(layout, figure, trace) ||
 		    (!place.is_trace && !add_place(layout, figure, place)))
 			return false;
-		trace = place.is_trace ? place : (fg_place){.is_trace = true};
+		trace = place.is_trace ? place : (fg_extent){.is_trace = true};
 	}
 	return add_place(layout, figure, trace);
 }

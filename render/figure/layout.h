@@ -7,7 +7,7 @@
 #define FG_MARGIN 10.0
 #define FG_DEFAULT_WIDTH 1200.0
 
-typedef struct fg_place {
+typedef struct fg_extent {
 	double x, width; /* Pixels from the graph's left edge. */
 	uint32_t row;	 /* The first one, in a trace. */
 	uint32_t end;	 /* The row after the last one that it stands for. */
@@ -15,10 +15,10 @@ typedef struct fg_place {
 	/* A trace stands for neighbours that are too narrow or too deep to draw. Without it their
 	 * weight would look like the parent's own. */
 	bool is_trace;
-} fg_place;
+} fg_extent;
 
 typedef struct fg_layout {
-	fg_place *places; /* In the tree's order. */
+	fg_extent *places; /* In the tree's order. */
 	size_t count, capacity, level_count;
 	double min_width;
 	bool has_traces;

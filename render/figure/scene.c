@@ -163,7 +163,7 @@ static void add_time_axis(fg_scene *scene)
 	fg_buffer_free(&text);
 }
 
-static fg_str choose_label(fg_scene *scene, const fg_place *place, fg_buffer *forms,
+static fg_str choose_label(fg_scene *scene, const fg_extent *place, fg_buffer *forms,
 			   fg_buffer *label)
 {
 	const fg_figure *figure = scene->figure;
@@ -185,7 +185,7 @@ static void add_frames(fg_scene *scene)
 	const fg_layout *layout = &scene->layout;
 	fg_buffer forms = {0}, label = {0};
 
-	for (const fg_place *place = layout->places; place < layout->places + layout->count;
+	for (const fg_extent *place = layout->places; place < layout->places + layout->count;
 	     place++) {
 		size_t from_top = figure->options->inverted
 					  ? place->level

@@ -167,7 +167,8 @@ static size_t take_words(fg_str bytes, size_t word_size, void *words)
 	return count * word_size;
 }
 
-static void check_walk(const fg_arch *arch, const fg_space *space, const fg_perf_sample *sample)
+static void check_walk(const fg_arch *arch, const fg_address_space *space,
+		       const fg_perf_sample *sample)
 {
 	fg_user_stack stack = {0};
 
@@ -183,15 +184,16 @@ static void unwind(const fg_arch *arch, fg_str bytes)
 {
 	const uint64_t flags = take_number(&bytes, 1);
 	fg_module *module = take_module(&bytes, arch, flags & WRITTEN_IN_GO);
-	fg_space space = {.omits_frame_pointers = flags & OMITS_FRAME_POINTERS};
+	fg_address_space space = {.omits_frame_pointers = flags & OMITS_FRAME_POINTERS};
 	uint64_t registers[FG_MOST_REGISTERS], chain[MOST_WORDS], words[MOST_WORDS];
 	fg_perf_sample sample = {.registers = flags & BLOCKED ? NULL : registers,
 				 .user_chain.items = chain,
 				 .stack_is_full = flags & STACK_IS_FULL};
 
-	REQUIRE(fg_space_map(&space,
-			     (fg_mapping){IMAGE_CODE, IMAGE_CODE + CODE_SIZE, IMAGE_CODE, module}));
-	REQUIRE(fg_space_map(&space, (fg_mapping){GENERATED, GENERATED + CODE_SIZE, 0, NULL}));
+	REQUIRE(fg_address_space_map(
+		&space, (fg_mapping){IMAGE_CODE, IMAGE_CODE + CODE_SIZE, IMAGE_CODE, module}));
+	REQUIRE(fg_address_space_map(&space,
+				     (fg_mapping){GENERATED, GENERATED + CODE_SIZE, 0, NULL}));
 	take_registers(&bytes, arch, registers, &sample);
 	sample.user_chain.count =
 		take_words(take_piece(&bytes), sizeof *chain, chain) / sizeof *chain;
@@ -202,7 +204,7 @@ static void unwind(const fg_arch *arch, fg_str bytes)
 	sample.stack = stack;
 	check_walk(arch, &space, &sample);
 	free(stack);
-	fg_space_free(&space);
+	fg_address_space_free(&space);
 	fg_module_free(module);
 }
 

@@ -25,10 +25,10 @@ void fuzz_armour(fg_str bytes)
 	fg_buffer text = {0}, again = {0};
 	fg_error error = {0};
 
-	REQUIRE(fg_armour_read(&again, bytes, &error) == FG_OK || *error.message);
+	REQUIRE(fg_zlib_base64_read(&again, bytes, &error) == FG_OK || *error.message);
 	fg_buffer_free(&again);
-	fg_armour_write(&text, bytes);
-	REQUIRE(fg_armour_read(&again, fg_buffer_str(&text), &error) == FG_OK);
+	fg_zlib_base64_write(&text, bytes);
+	REQUIRE(fg_zlib_base64_read(&again, fg_buffer_str(&text), &error) == FG_OK);
 	REQUIRE(fg_str_equal(fg_buffer_str(&again), bytes));
 	fg_buffer_free(&text);
 	fg_buffer_free(&again);

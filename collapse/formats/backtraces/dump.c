@@ -2,10 +2,10 @@
 
 static void push_waiting(fg_dump *dump, fg_str file, uint64_t line)
 {
-	const fg_place place = {.name = fg_buffer_str(&dump->name),
-				.module = fg_buffer_str(&dump->module),
-				.file = file,
-				.line = line};
+	const fg_location place = {.name = fg_buffer_str(&dump->name),
+				   .module = fg_buffer_str(&dump->module),
+				   .file = file,
+				   .line = line};
 
 	if (!dump->waiting)
 		return;

@@ -80,7 +80,7 @@ static fg_status close_row(fg_call_tree *tree, bool cut, fg_error *error)
 	return fg_builder_add(tree->builder, open->node, self, FG_UNTIMED, error);
 }
 
-static uint32_t frame_of(fg_call_tree *tree, fg_place place)
+static uint32_t frame_of(fg_call_tree *tree, fg_location place)
 {
 	fg_buffer *name = &tree->name;
 	fg_str module = place.module;

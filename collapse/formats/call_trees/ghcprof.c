@@ -67,7 +67,7 @@ static fg_str take_last_word(fg_str *text)
 }
 
 /* Splits `name Module source`. Names and sources may hold blanks, but a module cannot. */
-static bool split_names(const report *r, fg_str text, fg_place *place)
+static bool split_names(const report *r, fg_str text, fg_location *place)
 {
 	fg_str rest = text, word;
 

@@ -17,7 +17,7 @@ static bool probe_sample(fg_head head)
 }
 
 /* Only calls that do nothing but wait. Reads, writes and contended locks are a program's cost. */
-static bool is_waiting(const fg_place *place)
+static bool is_waiting(const fg_location *place)
 {
 	static const char *const calls[] = {
 		"__psynch_cvwait",
@@ -76,15 +76,15 @@ static fg_str without_arguments(fg_str name)
 }
 
 /* `main  (in app) + 41  [0x10384b549]  main.c:12` */
-static fg_place place_of(fg_str text)
+static fg_location place_of(fg_str text)
 {
 	const size_t in = fg_str_find(text, " (in ");
-	fg_place place = {0};
+	fg_location place = {0};
 	fg_weight line;
 
 	if (in == text.len) {
 		text.len = fg_str_find(text, " [0x");
-		return (fg_place){.name = without_arguments(text)};
+		return (fg_location){.name = without_arguments(text)};
 	}
 	fg_str rest = fg_str_from(text, in + 5);
 	size_t end = 0;

@@ -254,10 +254,10 @@ static uint64_t evaluate(trace *x, value v)
 		return fg_strings_intern(&x->texts, text);
 	case FRAME:
 		return fg_builder_frame(x->builder,
-					&(fg_place){.name = fg_buffer_str(&x->name),
-						    .module = latest_text(x, BINARY),
-						    .file = latest_text(x, PATH),
-						    .line = line == UINT64_MAX ? 0 : line});
+					&(fg_location){.name = fg_buffer_str(&x->name),
+						       .module = latest_text(x, BINARY),
+						       .file = latest_text(x, PATH),
+						       .line = line == UINT64_MAX ? 0 : line});
 	case BACKTRACE:
 		return fg_builder_end_stack(x->builder, FG_ROOT, FG_LEAF_FIRST);
 	case TAGGED: /* It holds a backtrace, or the frames themselves. */

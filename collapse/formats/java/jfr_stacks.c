@@ -40,8 +40,8 @@ static uint32_t make_frame(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk,
 			   const fg_jfr_record *frame, const fg_jfr_record *method, uint32_t line)
 {
 	fg_buffer *name = &stacks->name;
-	fg_place place = {.line = line,
-			  .kind = kind_of(text_of(stacks, chunk, frame, FG_JFR_TYPE, name))};
+	fg_location place = {.line = line,
+			     .kind = kind_of(text_of(stacks, chunk, frame, FG_JFR_TYPE, name))};
 	const fg_str owner = text_of(stacks, chunk, method, FG_JFR_TYPE, &stacks->owner);
 
 	/* async-profiler gives C functions this descriptor, and their library as their class. */
@@ -77,7 +77,7 @@ static uint32_t frame_of(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk,
 	fg_jfr_record method;
 
 	if (constant == FG_NONE)
-		return fg_builder_frame(&stacks->builder, &(fg_place){0});
+		return fg_builder_frame(&stacks->builder, &(fg_location){0});
 	if (line > INT32_MAX || !stacks->builder.reading->options->lines)
 		line = 0;
 	struct fg_jfr_memo *memo = &stacks->memos[constant];

@@ -154,21 +154,21 @@ static bool parse_header(fg_str line, fg_str *name, fg_str *rest)
 }
 
 /* `- package.Class.method(int) @bci=4, line=12 (Compiled frame)`, from jhsdb or jstack -F. */
-static bool parse_debugger_frame(fg_str line, fg_place *place)
+static bool parse_debugger_frame(fg_str line, fg_location *place)
 {
 	fg_str position, number;
 
 	if (!fg_scan_take(&line, "- ") || !fg_scan_cut_last(&line, " @bci=", &position) ||
 	    !fg_str_ends_with(position, FG_STR(")")))
 		return false;
-	*place = (fg_place){0};
+	*place = (fg_location){0};
 	if (fg_scan_cut_last(&position, "line=", &number))
 		(void)fg_scan_take_number(&number, &place->line);
 	return fg_str_next_field(&line, '(', &place->name);
 }
 
 /* `at [loader/module/]package.Class.method([module/]File.java:12)`; JDK 21 may omit the `at`. */
-static bool parse_frame(fg_str line, fg_place *place)
+static bool parse_frame(fg_str line, fg_location *place)
 {
 	if (fg_str_has_at(line, 0, "- "))
 		return parse_debugger_frame(line, place);
@@ -188,7 +188,7 @@ static bool parse_frame(fg_str line, fg_place *place)
 			break;
 		}
 	}
-	*place = (fg_place){.name = name};
+	*place = (fg_location){.name = name};
 	if (fg_str_next_field(&source, ':', &place->file) &&
 	    fg_weight_parse(source, &number) == FG_WEIGHT_VALID)
 		place->line = number.whole;
@@ -198,7 +198,7 @@ static bool parse_frame(fg_str line, fg_place *place)
 static bool probe_jstack(fg_head head)
 {
 	fg_str line, name, rest;
-	fg_place place;
+	fg_location place;
 	bool after_header = false;
 
 	while (fg_head_next_line(&head, &line)) {
@@ -243,7 +243,8 @@ static void open_thread(dumps *d, fg_str name, fg_str rest)
 	name = fg_scan_without_number(name, '-');
 	if (name.len == 0 && fg_str_contains(rest, FG_STR("virtual")))
 		name = FG_STR("[virtual thread]");
-	d->root = fg_builder_frame(d->builder, &(fg_place){.name = name, .kind = FG_KIND_THREAD});
+	d->root =
+		fg_builder_frame(d->builder, &(fg_location){.name = name, .kind = FG_KIND_THREAD});
 	d->state = state_in(rest);
 	/* Spring Boot's dumps have HotSpot's title, but not its trailer. */
 	d->needs_trailer &= !fg_str_has_at(rest, 0, " - Thread t@");
@@ -280,7 +281,7 @@ static fg_status close_thread(dumps *d, bool truncated, fg_error *error)
 				      fg_weight_of(1), 1, FG_UNTIMED, error);
 }
 
-static fg_status add_frame(dumps *d, const fg_place *place, fg_error *error)
+static fg_status add_frame(dumps *d, const fg_location *place, fg_error *error)
 {
 	static const char *const entries[] = {".run", ".main", ".<clinit>", "Continuation.enter",
 					      NULL};
@@ -326,7 +327,7 @@ static fg_status read_line(dumps *d, fg_str indented, fg_error *error)
 	const bool may_be_stump = d->open && reading->input->unterminated;
 	const fg_str line = fg_str_trim(indented);
 	fg_str name, rest;
-	fg_place place;
+	fg_location place;
 
 	if (line.len == 0) {
 		d->spaced = true;

@@ -99,7 +99,7 @@ static fg_kind kind_of(const firefox *self, uint32_t frame)
 }
 
 /* False if the frame's name is not in the file. */
-static bool describe(const firefox *self, uint32_t frame, fg_place *place)
+static bool describe(const firefox *self, uint32_t frame, fg_location *place)
 {
 	const uint32_t func = cell(self, FG_FIREFOX_FRAME_FUNC, frame);
 	const uint32_t name = func != FG_NONE ? cell(self, FG_FIREFOX_FUNC_NAME, func)
@@ -110,7 +110,7 @@ static bool describe(const firefox *self, uint32_t frame, fg_place *place)
 	const uint32_t resource =
 		func_cell(self, FG_FIREFOX_FUNC_RESOURCE, func, FUNC_HAS_RESOURCE);
 
-	*place = (fg_place){
+	*place = (fg_location){
 		.name = string(self, name),
 		.module = lib != FG_NONE
 				  ? text(self, cell(self, FG_FIREFOX_LIB_NAMES, lib))
@@ -168,7 +168,7 @@ static bool is_address(fg_str name)
 static bool name_frames(firefox *self, size_t count)
 {
 	for (uint32_t frame = 0; frame < count; frame++) {
-		fg_place place;
+		fg_location place;
 
 		self->stacks.frames[frame] = FG_NONE;
 		if (!describe(self, frame, &place))
@@ -262,8 +262,8 @@ static fg_status add_sample(firefox *self, const fg_firefox_track *track, const 
 
 static fg_status add_track(firefox *self, fg_firefox_track *track, bool wanted, fg_error *error)
 {
-	const fg_place thread = {.name = text(self, self->file.scopes[track->thread].name),
-				 .kind = FG_KIND_THREAD};
+	const fg_location thread = {.name = text(self, self->file.scopes[track->thread].name),
+				    .kind = FG_KIND_THREAD};
 	const uint32_t root = fg_expansion_frame(&self->expansion, self->builder, &thread);
 	fg_status status = FG_OK;
 	fg_series_row row;

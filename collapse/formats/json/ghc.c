@@ -32,7 +32,7 @@ typedef struct ghc {
 } ghc;
 
 /* From "Main.hs:12:1-20" or "Main.hs:(12,1)-(14,9)". */
-static void locate(fg_str source, fg_place *place)
+static void locate(fg_str source, fg_location *place)
 {
 	for (size_t i = 0; i + 1 < source.len && place->line == 0; i++) {
 		if (source.data[i] != ':')
@@ -66,7 +66,7 @@ static void read_cost_centre(ghc *self)
 	fg_buffer_add(&self->name, fg_buffer_str(&self->label));
 	fg_json_check_memory(json, !self->name.failed);
 
-	fg_place place = {.name = fg_buffer_str(&self->name)};
+	fg_location place = {.name = fg_buffer_str(&self->name)};
 
 	locate(fg_buffer_str(&self->source), &place);
 

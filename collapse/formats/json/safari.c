@@ -19,7 +19,7 @@ typedef struct safari {
 static void read_frame(safari *self)
 {
 	fg_json *json = &self->json;
-	fg_place place = {0};
+	fg_location place = {0};
 	fg_str key;
 
 	self->name.len = self->url.len = 0;

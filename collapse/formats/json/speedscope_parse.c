@@ -16,7 +16,7 @@ static const fg_speedscope_unit units[] = {
 /* Added to the times of events, so that negative ones subtract exactly too. */
 #define ORIGIN (UINT64_C(1) << 63)
 
-static void read_own_key(fg_speedscope *self, fg_str key, fg_place *place)
+static void read_own_key(fg_speedscope *self, fg_str key, fg_location *place)
 {
 	fg_json *json = &self->json;
 
@@ -37,7 +37,7 @@ static void read_own_key(fg_speedscope *self, fg_str key, fg_place *place)
 static void read_frame(fg_speedscope *self)
 {
 	fg_json *json = &self->json;
-	fg_place place = {0};
+	fg_location place = {0};
 	fg_str key;
 
 	self->name.len = self->file.len = 0;

@@ -31,7 +31,7 @@ typedef struct stackprof {
 static void read_frame(stackprof *self, uint32_t id)
 {
 	fg_json *json = &self->json;
-	fg_place place = {0};
+	fg_location place = {0};
 	uint64_t samples = 0;
 	fg_str key;
 

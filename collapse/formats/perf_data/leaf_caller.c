@@ -26,7 +26,7 @@ static bool calls_directly(const fg_native_frame *caller, const fg_native_frame 
 	       facts->call_target == callee->site->function;
 }
 
-uint64_t fg_perf_leaf_caller(const fg_space *space, fg_addresses chain, uint64_t link)
+uint64_t fg_perf_leaf_caller(const fg_address_space *space, fg_addresses chain, uint64_t link)
 {
 	if (chain.count == 0 || space->count == 0)
 		return 0;

@@ -11,6 +11,6 @@
 
 /* The return address that belongs after the first entry of the user `chain`, given the link
  * register. 0 if none is missing there, or if the binary does not prove it. */
-uint64_t fg_perf_leaf_caller(const fg_space *space, fg_addresses chain, uint64_t link);
+uint64_t fg_perf_leaf_caller(const fg_address_space *space, fg_addresses chain, uint64_t link);
 
 #endif

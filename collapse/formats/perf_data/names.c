@@ -93,7 +93,7 @@ bool fg_perf_names_apply(fg_perf_names *names, fg_record *record, uint16_t misc)
 	return fg_resolver_apply(&names->resolver, record);
 }
 
-static bool add_frame(fg_perf_names *names, const fg_place *place)
+static bool add_frame(fg_perf_names *names, const fg_location *place)
 {
 	const uint32_t frame = names->text.failed || names->build_id.failed
 				       ? FG_NONE
@@ -133,7 +133,7 @@ static bool add_named(fg_perf_names *names, const fg_named_frame *named)
 		.module = fg_str_of(named->place),
 	};
 	const bool is_nowhere = strcmp(named->place, FG_PLACE_UNKNOWN) == 0;
-	fg_place place = {
+	fg_location place = {
 		.module = named->kind == FG_KIND_JIT ? FG_STR("[jit]")
 			  : is_nowhere		     ? FG_STR("")
 						     : frame.module,
@@ -201,9 +201,10 @@ static uint32_t descend_afresh(fg_perf_names *names, uint32_t node, const fg_rec
 }
 
 uint32_t fg_perf_names_descend(fg_perf_names *names, uint32_t node, const fg_record *sample,
-			       const fg_space *space, fg_perf_call call)
+			       const fg_address_space *space, fg_perf_call call)
 {
-	const fg_mapping *mapping = call.in_kernel ? NULL : fg_space_find(space, call.address);
+	const fg_mapping *mapping =
+		call.in_kernel ? NULL : fg_address_space_find(space, call.address);
 	const fg_module *module = mapping ? mapping->module : NULL;
 	code_key key = {mapping ? names : NULL, call.address, sample->pid};
 	fg_index_slot *slot;

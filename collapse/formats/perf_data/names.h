@@ -37,7 +37,7 @@ bool fg_perf_names_apply(fg_perf_names *names, fg_record *record, uint16_t misc)
 
 /* The node below `node` for a call in `sample`, whose mappings are `space`; or FG_NONE. */
 uint32_t fg_perf_names_descend(fg_perf_names *names, uint32_t node, const fg_record *sample,
-			       const fg_space *space, fg_perf_call call);
+			       const fg_address_space *space, fg_perf_call call);
 void fg_perf_names_tell(const fg_perf_names *names, const fg_notes *notes);
 void fg_perf_names_free(fg_perf_names *names);
 

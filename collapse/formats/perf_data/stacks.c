@@ -77,7 +77,7 @@ static void push_branches(fg_perf_stacks *stacks, const fg_perf_sample *sample)
 		push(stacks, sample->branches.items[i], false);
 }
 
-static void push_user_chain(fg_perf_stacks *stacks, const fg_space *space,
+static void push_user_chain(fg_perf_stacks *stacks, const fg_address_space *space,
 			    const fg_perf_sample *sample, const struct perf_event_attr *attr)
 {
 	const fg_addresses chain = sample->user_chain;
@@ -98,7 +98,7 @@ static void push_user_chain(fg_perf_stacks *stacks, const fg_space *space,
 
 /* A chain of frame pointers does not show whether it is whole. It is taken as perf prints it, and
  * counts as truncated only where the kernel stopped at its limit. */
-static void gather(fg_perf_stacks *stacks, const fg_space *space, const fg_record *record,
+static void gather(fg_perf_stacks *stacks, const fg_address_space *space, const fg_record *record,
 		   const fg_perf_source *event, uint16_t misc)
 {
 	const fg_perf_sample *sample = &record->sample;
@@ -149,7 +149,7 @@ static uint32_t find_root(fg_perf_stacks *stacks, const fg_record *sample)
 		fg_buffer_printf(name, "-%d", (int)sample->pid);
 	if (options->tid)
 		fg_buffer_printf(name, "/%d", (int)sample->tid);
-	const fg_place place = {.name = fg_buffer_str(name), .kind = FG_KIND_THREAD};
+	const fg_location place = {.name = fg_buffer_str(name), .kind = FG_KIND_THREAD};
 
 	return name->failed ? FG_NONE
 			    : fg_profile_child(builder->profile, FG_ROOT,
@@ -173,7 +173,7 @@ static uint32_t find_base(fg_perf_stacks *stacks, const fg_record *sample, bool 
 	if (stacks->truncated)
 		base = fg_profile_child(
 			builder->profile, base,
-			fg_builder_frame(builder, &(fg_place){.name = FG_STR(FG_TRUNCATED)}));
+			fg_builder_frame(builder, &(fg_location){.name = FG_STR(FG_TRUNCATED)}));
 	if (base != stacks->base || stacks->names.code_moves)
 		stacks->path_length = 0;
 	stacks->base = base;
@@ -183,7 +183,7 @@ static uint32_t find_base(fg_perf_stacks *stacks, const fg_record *sample, bool 
 uint32_t fg_perf_stacks_node(fg_perf_stacks *stacks, const fg_record *sample,
 			     const fg_perf_source *event, uint16_t misc)
 {
-	const fg_space *space = fg_tasks_space(&stacks->names.resolver.tasks, sample->pid);
+	const fg_address_space *space = fg_tasks_space(&stacks->names.resolver.tasks, sample->pid);
 
 	gather(stacks, space, sample, event, misc);
 	if (stacks->failed || !FG_RESERVE(stacks->path, stacks->path_capacity, stacks->depth))

@@ -20,7 +20,7 @@ uint32_t fg_report_key(const fg_report_view *view, const fg_report_row *row, fg_
 uint32_t fg_report_function(const fg_report_view *view, uint32_t text)
 {
 	fg_report_name *known = &view->names[text];
-	fg_place place = {.name = known->name};
+	fg_location place = {.name = known->name};
 
 	if (known->frame != FG_NONE)
 		return known->frame;
@@ -66,7 +66,7 @@ static uint32_t key_node(const fg_report_view *view, const fg_report_row *row)
 	for (size_t key = 0; key < row->key_count; column++) {
 		if (column->role < FG_REPORT_KEY)
 			continue;
-		fg_place place = {.name = texts[view->report->keys[row->keys + key++]]};
+		fg_location place = {.name = texts[view->report->keys[row->keys + key++]]};
 		char level;
 
 		place.name = fg_report_symbol_name(place.name, &level);

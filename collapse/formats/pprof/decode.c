@@ -157,7 +157,7 @@ static fg_status add_sample(decoder *d, fg_error *error)
 	if (!fg_expansion_spend(&d->expansion, d->builder.depth * FG_EXPANSION_STEP))
 		return fg_fail_memory(error);
 	if (sample->locations.count == 0)
-		fg_builder_push(&d->builder, fg_builder_frame(&d->builder, &(fg_place){0}));
+		fg_builder_push(&d->builder, fg_builder_frame(&d->builder, &(fg_location){0}));
 	d->builder.column = d->has_base && !sample->is_base;
 	return fg_builder_add_samples(
 		&d->builder, fg_builder_end_stack(&d->builder, FG_ROOT, FG_ROOT_FIRST),

@@ -71,7 +71,7 @@ static fg_str bare_name(fg_str name)
 }
 
 static fg_status add_frame(fg_pprof_locations *locations, struct fg_pprof_span *span,
-			   const fg_place *place, fg_error *error)
+			   const fg_location *place, fg_error *error)
 {
 	const uint32_t frame = fg_expansion_frame(locations->expansion, locations->builder, place);
 	bool drop = false, keep = false;
@@ -91,7 +91,7 @@ static fg_status add_frame(fg_pprof_locations *locations, struct fg_pprof_span *
 	return status;
 }
 
-static fg_status read_spelling(const fg_pprof_tables *tables, fg_str line, fg_place *place,
+static fg_status read_spelling(const fg_pprof_tables *tables, fg_str line, fg_location *place,
 			       fg_error *error)
 {
 	fg_protobuf cursor = {.rest = line};
@@ -108,7 +108,7 @@ static fg_status read_spelling(const fg_pprof_tables *tables, fg_str line, fg_pl
 	return spelling ? fg_pprof_string(tables, spelling, &place->name, error) : FG_OK;
 }
 
-static fg_status read_line(const fg_pprof_locations *locations, fg_str bytes, fg_place *place,
+static fg_status read_line(const fg_pprof_locations *locations, fg_str bytes, fg_location *place,
 			   fg_error *error)
 {
 	const fg_pprof_tables *tables = locations->tables;
@@ -141,7 +141,7 @@ static fg_status read_line(const fg_pprof_locations *locations, fg_str bytes, fg
 }
 
 /* Like pprof, bears a mapping that does not exist. */
-static fg_status read_module(const fg_pprof_locations *locations, uint64_t id, fg_place *place,
+static fg_status read_module(const fg_pprof_locations *locations, uint64_t id, fg_location *place,
 			     fg_error *error)
 {
 	const fg_pprof_tables *tables = locations->tables;
@@ -169,7 +169,7 @@ static fg_status make_frames(fg_pprof_locations *locations, fg_str bytes,
 {
 	fg_protobuf cursor = {.rest = bytes};
 	fg_protobuf_field field;
-	fg_place outermost = {0};
+	fg_location outermost = {0};
 	uint64_t mapping = 0;
 	size_t lines = 0;
 
@@ -187,7 +187,7 @@ static fg_status make_frames(fg_pprof_locations *locations, fg_str bytes,
 	if (status == FG_OK && lines == 0)
 		return add_frame(locations, span, &outermost, error);
 	for (cursor.rest = bytes; status == FG_OK && fg_protobuf_next(&cursor, &field);) {
-		fg_place place = outermost;
+		fg_location place = outermost;
 
 		if (field.number != FG_PPROF_LOCATION_LINE)
 			continue;

@@ -51,7 +51,7 @@ bool fg_pprof_is_traces(fg_head head)
 static void push_frame(traces *self, fg_str name)
 {
 	const fg_str mark = FG_STR(" (inline)");
-	fg_place place = {.name = name};
+	fg_location place = {.name = name};
 
 	if (fg_str_ends_with(name, mark)) {
 		place.name.len -= mark.len;

@@ -93,7 +93,7 @@ static fg_status read_picture(fg_reading *reading, fg_profile **profile, fg_erro
 				 "this picture carries no profile: it was drawn with --no-data, or "
 				 "its <metadata> was removed");
 	if (status == FG_OK) {
-		status = fg_armour_read(&packed, fg_buffer_str(&f.text), error);
+		status = fg_zlib_base64_read(&packed, fg_buffer_str(&f.text), error);
 		if (status == FG_BAD_INPUT)
 			fg_error_prefix(error, "the embedded profile is damaged");
 		if (status == FG_OK)

@@ -95,7 +95,7 @@ static bool add_box(drawing *d, const fg_xml_element *rect, fg_str title)
 		fg_reading_skip(d->builder->reading, title, "the frame has no place or size");
 		return true;
 	}
-	const fg_place place = {.name = read_title(d, fg_str_trim(title), &box)};
+	const fg_location place = {.name = read_title(d, fg_str_trim(title), &box)};
 
 	box.frame = fg_builder_frame(d->builder, &place);
 	d->failed = d->title.failed || !FG_APPEND(d->boxes, d->count, d->capacity, box);

@@ -3,7 +3,7 @@
 #include "collapse/formats/tracers/tally.h"
 
 typedef struct bcc {
-	fg_tally tally;
+	fg_stack_counts tally;
 	size_t target_start; /* The frames below this depth are the waker's, and the delimiter. */
 	size_t marked;	     /* Those below this depth have had their delimiter. */
 	bool in_waker;
@@ -53,18 +53,18 @@ static bool probe(fg_head head)
 		const fg_str text = fg_str_trim(line);
 
 		if ((after_banner || (after_command && fg_scan_indent(line) > 0)) &&
-		    fg_tally_is_count(text))
+		    fg_stack_counts_is_count(text))
 			return true;
 		after_banner = after_banner || is_banner(text);
 		after_command = parse_command(text, &command);
 	}
-	return after_command && fg_tally_is_count(fg_str_trim(head.bytes));
+	return after_command && fg_stack_counts_is_count(fg_str_trim(head.bytes));
 }
 
-static void push_frame(fg_tally *tally, fg_str line)
+static void push_frame(fg_stack_counts *tally, fg_str line)
 {
 	fg_str text = fg_str_trim(line), symbol = text;
-	fg_place place = {0};
+	fg_location place = {0};
 	uint64_t index;
 
 	/* The libbpf tools number their frames under -v. */
@@ -78,21 +78,22 @@ static void push_frame(fg_tally *tally, fg_str line)
 		text.len++;
 	if (fg_scan_cut_group(&text, " (/", ')', &symbol))
 		place.module = symbol;
-	place.name = fg_tally_name(tally, text);
-	fg_tally_push_line(tally, line, &place);
+	place.name = fg_stack_counts_name(tally, text);
+	fg_stack_counts_push_line(tally, line, &place);
 }
 
 static void read_delimiter(bcc *reader, bool ends_waker)
 {
-	fg_tally *tally = &reader->tally;
+	fg_stack_counts *tally = &reader->tally;
 
 	if (ends_waker) {
-		fg_tally_mark(tally, reader->target_start, tally->builder.depth, FG_KIND_WAKER);
-		fg_tally_push(tally, &(fg_place){.name = FG_STR("--")});
+		fg_stack_counts_mark(tally, reader->target_start, tally->builder.depth,
+				     FG_KIND_WAKER);
+		fg_stack_counts_push(tally, &(fg_location){.name = FG_STR("--")});
 		reader->target_start = reader->marked = tally->builder.depth;
 		reader->in_waker = false;
 	} else if (!reader->in_waker) {
-		fg_tally_mark(tally, reader->marked, tally->builder.depth, FG_KIND_KERNEL);
+		fg_stack_counts_mark(tally, reader->marked, tally->builder.depth, FG_KIND_KERNEL);
 		reader->marked = tally->builder.depth;
 	}
 }
@@ -103,7 +104,7 @@ static void forget_delimiters(bcc *reader)
 	reader->in_waker = false;
 }
 
-static void read_message(fg_tally *tally, fg_str line)
+static void read_message(fg_stack_counts *tally, fg_str line)
 {
 	static const char *const chatter[] = {"^C", "Detaching...", NULL};
 	fg_str text = fg_str_trim(line);
@@ -123,7 +124,7 @@ static void read_message(fg_tally *tally, fg_str line)
 
 static fg_status read_line(bcc *reader, fg_str line, fg_error *error)
 {
-	fg_tally *tally = &reader->tally;
+	fg_stack_counts *tally = &reader->tally;
 	fg_str text = fg_str_trim(line), rest = text, command;
 
 	if (text.len == 0) {
@@ -131,20 +132,20 @@ static fg_status read_line(bcc *reader, fg_str line, fg_error *error)
 		if (tally->builder.depth > 0 && !tally->builder.reading->input->unterminated) {
 			fg_reading_skip(tally->builder.reading, line,
 					"the lines above have no count");
-			fg_tally_drop(tally);
+			fg_stack_counts_drop(tally);
 			forget_delimiters(reader);
 		}
 		return FG_OK;
 	}
-	if (fg_tally_is_count(text)) {
-		(void)fg_tally_mark_kernel(tally, reader->target_start);
+	if (fg_stack_counts_is_count(text)) {
+		(void)fg_stack_counts_mark_kernel(tally, reader->target_start);
 		forget_delimiters(reader);
-		return fg_tally_count(tally, text, error);
+		return fg_stack_counts_count(tally, text, error);
 	}
 	if (parse_command(text, &command)) {
 		reader->in_waker = fg_str_has_at(text, 0, "waker:");
-		fg_tally_push(tally,
-			      &(fg_place){.name = unquoted(command), .kind = FG_KIND_THREAD});
+		fg_stack_counts_push(
+			tally, &(fg_location){.name = unquoted(command), .kind = FG_KIND_THREAD});
 	} else if (fg_scan_take(&rest, "--") || fg_str_equal(text, FG_STR("-"))) {
 		read_delimiter(reader, fg_str_equal(rest, FG_STR("--")));
 	} else if (fg_scan_indent(line) > 0 && !is_banner(text)) {
@@ -158,12 +159,12 @@ static fg_status read_line(bcc *reader, fg_str line, fg_error *error)
 static fg_status read_bcc(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	bcc reader = {0};
-	fg_status status = fg_tally_start(&reader.tally, reading, profile, error);
+	fg_status status = fg_stack_counts_start(&reader.tally, reading, profile, error);
 	fg_str line;
 
-	while (status == FG_OK && fg_tally_next_line(&reader.tally, &line))
+	while (status == FG_OK && fg_stack_counts_next_line(&reader.tally, &line))
 		status = read_line(&reader, line, error);
-	fg_tally_finish(&reader.tally);
+	fg_stack_counts_finish(&reader.tally);
 	return status;
 }
 

@@ -9,7 +9,7 @@
 #include "collapse/symbol_text.h"
 
 typedef struct bpftrace {
-	fg_tally tally;
+	fg_stack_counts tally;
 	fg_strings names; /* Of the maps, numbered as `maps`. */
 	fg_metric *maps;
 	size_t map_capacity;
@@ -77,7 +77,7 @@ static fg_status open_entry(bpftrace *reader, fg_str name, fg_error *error)
 		reader->counted = reader->map;
 	reader->has_stack = false;
 	reader->stack_start = 0;
-	fg_tally_drop(&reader->tally);
+	fg_stack_counts_drop(&reader->tally);
 	return FG_OK;
 }
 
@@ -97,7 +97,7 @@ static void end_stack_key(bpftrace *reader)
 	fg_builder *builder = &reader->tally.builder;
 	const size_t start = reader->stack_start, length = builder->depth - start;
 
-	if (fg_tally_mark_kernel(&reader->tally, start) && start > 0 &&
+	if (fg_stack_counts_mark_kernel(&reader->tally, start) && start > 0 &&
 	    builder->stack[0] != FG_NONE &&
 	    builder->profile->frames[builder->stack[0]].kind != FG_KIND_KERNEL) {
 		reverse(builder->stack, builder->depth);
@@ -140,7 +140,7 @@ static void add_keys(bpftrace *reader, fg_str keys, bool spaced)
 		const fg_str key = take_key(&keys, spaced);
 
 		if (key.len > 0)
-			fg_tally_add_key(&reader->tally, key);
+			fg_stack_counts_add_key(&reader->tally, key);
 		else
 			reader->has_stack = true;
 	}
@@ -164,14 +164,14 @@ static fg_status close_entry(bpftrace *reader, fg_str value, fg_error *error)
 	if (value.len == 0 && reading->input->unterminated)
 		fg_reading_cut(reading, "before a value");
 	if (map != reader->counted) {
-		fg_tally_drop(&reader->tally);
+		fg_stack_counts_drop(&reader->tally);
 		return FG_OK;
 	}
 	if (reader->print_ended &&
 	    !fg_reprints_end_print(&reader->reprints, reader->tally.builder.profile))
 		return fg_fail_memory(error);
 	reader->print_ended = false;
-	return fg_tally_count(&reader->tally, value, error);
+	return fg_stack_counts_count(&reader->tally, value, error);
 }
 
 /* Reads what stands before, between or after an entry's stacks. */
@@ -186,17 +186,17 @@ static fg_status read_keys(bpftrace *reader, fg_str text, fg_error *error)
 }
 
 /* SYMBOL+OFFSET, or ADDRESS SYMBOL+OFFSET (MODULE) in perf mode, or an address. */
-static void push_frame(fg_tally *tally, fg_str line)
+static void push_frame(fg_stack_counts *tally, fg_str line)
 {
 	fg_str text = fg_str_trim(line), symbol = text;
-	fg_place place = {0};
+	fg_location place = {0};
 
 	if (fg_scan_take_address(&symbol, 4) && symbol.len > 0) {
 		text = symbol;
 		(void)fg_symbol_cut_module(&text, &place.module);
 	}
-	place.name = fg_tally_name(tally, text);
-	fg_tally_push_line(tally, line, &place);
+	place.name = fg_stack_counts_name(tally, text);
+	fg_stack_counts_push_line(tally, line, &place);
 }
 
 /* A JSON key holds the text that would stand between the brackets. */
@@ -257,7 +257,7 @@ static fg_status read_json_record(bpftrace *reader, fg_str text, fg_error *error
 			fg_buffer_set(&name, key);
 			reader->tally.builder.failed |= name.failed;
 			if (fg_str_equal(key, FG_STR("events")))
-				fg_tally_lose(&reader->tally, fg_json_weight(&json).whole);
+				fg_stack_counts_lose(&reader->tally, fg_json_weight(&json).whole);
 			else if (fg_str_has_at(key, 0, "@"))
 				read_json_map(reader, &json, fg_buffer_str(&name));
 		}
@@ -272,7 +272,7 @@ static fg_status read_json_record(bpftrace *reader, fg_str text, fg_error *error
 static fg_status read_line(bpftrace *reader, fg_str line, fg_error *error)
 {
 	static const char *const chatter[] = {"Attaching ", "Attached ", "^C", NULL};
-	fg_tally *tally = &reader->tally;
+	fg_stack_counts *tally = &reader->tally;
 	fg_str text = fg_str_trim(line), rest = text, name;
 	uint64_t lost;
 
@@ -300,7 +300,7 @@ static fg_status read_line(bpftrace *reader, fg_str line, fg_error *error)
 	}
 	rest = text;
 	if (fg_scan_take(&rest, "Lost ") && fg_scan_take_number(&rest, &lost))
-		fg_tally_lose(tally, lost);
+		fg_stack_counts_lose(tally, lost);
 	else if (reader->map != FG_NONE && fg_is_one_of(text.data[0], ",]"))
 		return read_keys(reader, text, error);
 	else if (reader->map != FG_NONE &&
@@ -336,10 +336,10 @@ static fg_status choose_map(bpftrace *reader, fg_error *error)
 static fg_status read_bpftrace(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	bpftrace reader = {.counted = FG_NONE, .map = FG_NONE};
-	fg_status status = fg_tally_start(&reader.tally, reading, profile, error);
+	fg_status status = fg_stack_counts_start(&reader.tally, reading, profile, error);
 	fg_str line;
 
-	while (status == FG_OK && fg_tally_next_line(&reader.tally, &line))
+	while (status == FG_OK && fg_stack_counts_next_line(&reader.tally, &line))
 		status = read_line(&reader, line, error);
 	if (reader.map != FG_NONE)
 		fg_reading_cut(reading, "in the middle of a stack");
@@ -350,7 +350,7 @@ static fg_status read_bpftrace(fg_reading *reading, fg_profile **profile, fg_err
 		status = fg_fail_memory(error);
 	if (status == FG_OK)
 		status = fg_reprints_check(&reader.reprints, reading->notes, error);
-	fg_tally_finish(&reader.tally);
+	fg_stack_counts_finish(&reader.tally);
 	free(reader.reprints.nodes);
 	fg_strings_free(&reader.names);
 	free(reader.maps);

@@ -58,7 +58,7 @@ static bool probe(fg_head head)
 		const fg_str text = fg_str_trim(line);
 		fg_str front = text, last;
 
-		if (is_header(text) || (in_stack && fg_tally_is_count(text)))
+		if (is_header(text) || (in_stack && fg_stack_counts_is_count(text)))
 			return true;
 		/* Folded text has the same names, with a count on their line. */
 		if (fg_scan_cut_last(&front, " ", &last) && fg_is_digit(last.data[0]))
@@ -71,7 +71,7 @@ static bool probe(fg_head head)
 		in_stack = is_typical_frame(text) ||
 			   (in_stack && (text.len == 0 || fg_scan_indent(line) > 0));
 	}
-	return in_stack && fg_tally_is_count(fg_str_trim(head.bytes));
+	return in_stack && fg_stack_counts_is_count(fg_str_trim(head.bytes));
 }
 
 /* Takes the innermost function off `*symbol`; a JIT's helper lists inlined calls as a->b. */
@@ -88,26 +88,26 @@ static fg_str without_class_mark(fg_str name)
 	return fg_str_from(name, fg_str_has_at(name, 0, "L") && fg_str_contains(name, FG_STR(";")));
 }
 
-static void push_helper_frames(fg_tally *tally, fg_str line, fg_str symbol)
+static void push_helper_frames(fg_stack_counts *tally, fg_str line, fg_str symbol)
 {
 	if (!fg_str_contains(symbol, FG_STR("->"))) {
-		fg_tally_push_line(tally, line, &(fg_place){.name = symbol});
+		fg_stack_counts_push_line(tally, line, &(fg_location){.name = symbol});
 		return;
 	}
 	for (fg_str inlined; (inlined = take_inlined(&symbol)).len > 0;) {
 		fg_buffer_set(&tally->name, without_class_mark(inlined));
 		fg_buffer_add_text(&tally->name, "_[i]");
-		fg_tally_push(tally, &(fg_place){.name = fg_buffer_str(&tally->name)});
+		fg_stack_counts_push(tally, &(fg_location){.name = fg_buffer_str(&tally->name)});
 	}
-	fg_tally_push(tally, &(fg_place){.name = without_class_mark(symbol)});
+	fg_stack_counts_push(tally, &(fg_location){.name = without_class_mark(symbol)});
 }
 
-static void push_frame(fg_tally *tally, fg_str line)
+static void push_frame(fg_stack_counts *tally, fg_str line)
 {
 	const fg_str symbol = fg_scan_without_offset(fg_str_trim(line));
 	fg_str function = symbol, module, clone;
 
-	if (fg_tally_push_symbol(tally, line, symbol))
+	if (fg_stack_counts_push_symbol(tally, line, symbol))
 		return;
 	if (!fg_str_contains(function, FG_STR("`"))) {
 		push_helper_frames(tally, line, function);
@@ -121,30 +121,31 @@ static void push_frame(fg_tally *tally, fg_str line)
 		fg_buffer_add(&tally->name, fg_str_contains(function, FG_STR("::"))
 						    ? fg_symbol_without_arguments(function)
 						    : function);
-	fg_tally_push_line(tally, line,
-			   &(fg_place){.name = fg_buffer_str(&tally->name), .module = module});
-	fg_tally_note_symbol(tally, symbol);
+	fg_stack_counts_push_line(
+		tally, line, &(fg_location){.name = fg_buffer_str(&tally->name), .module = module});
+	fg_stack_counts_note_symbol(tally, symbol);
 }
 
 /* Keys are padded, so two blanks part them. */
-static void add_keys(fg_tally *tally, fg_str text)
+static void add_keys(fg_stack_counts *tally, fg_str text)
 {
 	while (text.len > 0) {
 		const size_t end = fg_str_find(text, "  ");
 
-		fg_tally_add_key(tally, fg_str_slice(text, 0, end));
+		fg_stack_counts_add_key(tally, fg_str_slice(text, 0, end));
 		text = fg_str_trim(fg_str_from(text, end));
 	}
 }
 
-static fg_status read_keys(fg_tally *tally, fg_str line, fg_error *error)
+static fg_status read_keys(fg_stack_counts *tally, fg_str line, fg_error *error)
 {
 	fg_str text = fg_str_trim(line), keys = text, count;
-	const bool counted = fg_scan_cut_last(&keys, " ", &count) && fg_tally_is_count(count);
+	const bool counted =
+		fg_scan_cut_last(&keys, " ", &count) && fg_stack_counts_is_count(count);
 
 	if (counted && tally->builder.depth > 0) {
 		add_keys(tally, fg_str_trim(keys));
-		return fg_tally_count(tally, count, error);
+		return fg_stack_counts_count(tally, count, error);
 	}
 	if (counted && text.len + 2 >= PLAIN_ROW_WIDTH)
 		fg_reading_skip(tally->builder.reading, line, "this row has no stack");
@@ -154,7 +155,7 @@ static fg_status read_keys(fg_tally *tally, fg_str line, fg_error *error)
 }
 
 /* A number without frames above it is a key if frames follow, else an empty stack's count. */
-static fg_status read_lone_number(fg_tally *tally, fg_str number, fg_error *error)
+static fg_status read_lone_number(fg_stack_counts *tally, fg_str number, fg_error *error)
 {
 	fg_buffer_set(&tally->name, number);
 	if (tally->name.failed)
@@ -164,25 +165,25 @@ static fg_status read_lone_number(fg_tally *tally, fg_str number, fg_error *erro
 	next = fg_str_from(next, fg_scan_indent(next));
 	if (next.len == 0 || fg_is_one_of(next.data[0], "\r\n") ||
 	    (fg_is_digit(next.data[0]) && !fg_str_has_at(next, 0, "0x")))
-		return fg_tally_count(tally, fg_buffer_str(&tally->name), error);
-	fg_tally_add_key(tally, fg_buffer_str(&tally->name));
+		return fg_stack_counts_count(tally, fg_buffer_str(&tally->name), error);
+	fg_stack_counts_add_key(tally, fg_buffer_str(&tally->name));
 	return FG_OK;
 }
 
-static fg_status read_line(fg_tally *tally, fg_str line, fg_error *error)
+static fg_status read_line(fg_stack_counts *tally, fg_str line, fg_error *error)
 {
 	const size_t indent = fg_scan_indent(line);
 	fg_str text = fg_str_trim(line), rest = text;
 	uint64_t number;
 
-	if (fg_tally_is_count(text))
-		return tally->builder.depth > 0 ? fg_tally_count(tally, text, error)
+	if (fg_stack_counts_is_count(text))
+		return tally->builder.depth > 0 ? fg_stack_counts_count(tally, text, error)
 						: read_lone_number(tally, text, error);
 	if (text.len == 0 || is_header(text) || is_probe_row(text) || fg_str_has_at(text, 0, "^C"))
 		return FG_OK;
 	if (fg_scan_take(&rest, "dtrace:")) {
 		if (fg_scan_take_number(&rest, &number) && fg_str_contains(rest, FG_STR("drop")))
-			fg_tally_lose(tally, number);
+			fg_stack_counts_lose(tally, number);
 		else if (fg_str_contains(rest, FG_STR("error")))
 			fg_reading_skip(tally->builder.reading, line, "DTrace reports an error");
 		return FG_OK;
@@ -200,14 +201,14 @@ static fg_status read_line(fg_tally *tally, fg_str line, fg_error *error)
 
 static fg_status read_dtrace(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
-	fg_tally tally;
-	fg_status status = fg_tally_start(&tally, reading, profile, error);
+	fg_stack_counts tally;
+	fg_status status = fg_stack_counts_start(&tally, reading, profile, error);
 
 	if (status == FG_OK)
-		status = fg_tally_read_all(&tally, read_line, error);
+		status = fg_stack_counts_read_all(&tally, read_line, error);
 	if (tally.key_count > 0)
 		fg_reading_cut(reading, "after a key");
-	fg_tally_finish(&tally);
+	fg_stack_counts_finish(&tally);
 	return status;
 }
 

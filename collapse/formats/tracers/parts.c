@@ -9,25 +9,25 @@ enum {
 
 typedef struct part {
 	fg_reading_part base;
-	fg_tally tally;
+	fg_stack_counts tally;
 	fg_profile *profile;
-	fg_tally_line_reader *read_line;
+	fg_stack_counts_line_reader *read_line;
 	bool sound;
 } part;
 
-static fg_status read_until(fg_tally *tally, uint64_t offset, fg_tally_line_reader *read_line,
-			    fg_error *error)
+static fg_status read_until(fg_stack_counts *tally, uint64_t offset,
+			    fg_stack_counts_line_reader *read_line, fg_error *error)
 {
 	fg_status status = FG_OK;
 	fg_str line;
 
 	while (status == FG_OK && fg_input_offset(tally->builder.reading->input) < offset &&
-	       fg_tally_next_line(tally, &line))
+	       fg_stack_counts_next_line(tally, &line))
 		status = read_line(tally, line, error);
 	return status;
 }
 
-static bool rests_at(const fg_tally *tally, uint64_t offset)
+static bool rests_at(const fg_stack_counts *tally, uint64_t offset)
 {
 	return tally->builder.depth == 0 && tally->key_count == 0 && !tally->builder.failed &&
 	       fg_input_offset(tally->builder.reading->input) == offset;
@@ -49,15 +49,16 @@ static void *read_part(void *context)
 	part *p = context;
 	fg_error unreported;
 
-	p->sound = fg_tally_start(&p->tally, &p->base.reading, &p->profile, &unreported) == FG_OK &&
+	p->sound = fg_stack_counts_start(&p->tally, &p->base.reading, &p->profile, &unreported) ==
+			   FG_OK &&
 		   read_until(&p->tally, p->base.to, p->read_line, &unreported) == FG_OK &&
 		   p->base.input.status == FG_OK && p->base.reading.skipped == 0 &&
 		   rests_at(&p->tally, p->base.to);
-	fg_tally_finish(&p->tally);
+	fg_stack_counts_finish(&p->tally);
 	return NULL;
 }
 
-static fg_status take_over(fg_tally *first, const part *p, fg_error *error)
+static fg_status take_over(fg_stack_counts *first, const part *p, fg_error *error)
 {
 	fg_profile *profile = first->builder.profile;
 	fg_weight total = profile->columns[0].total;
@@ -66,13 +67,14 @@ static fg_status take_over(fg_tally *first, const part *p, fg_error *error)
 	    !fg_weight_add(&total, p->profile->columns[0].total))
 		return FG_OK;
 	profile->measures[0].samples += p->profile->measures[0].samples;
-	fg_tally_lose(first, p->profile->measures[0].lost);
+	fg_stack_counts_lose(first, p->profile->measures[0].lost);
 	first->builder.reading->input->blank_lines += p->base.input.blank_lines;
 	fg_input_skip_to(first->builder.reading->input, p->base.to, p->base.input.line);
 	return fg_profile_merge(profile, 0, p->profile, NULL, NULL, error);
 }
 
-fg_status fg_tally_read_all(fg_tally *tally, fg_tally_line_reader *read_line, fg_error *error)
+fg_status fg_stack_counts_read_all(fg_stack_counts *tally, fg_stack_counts_line_reader *read_line,
+				   fg_error *error)
 {
 	uint64_t bounds[MOST_THREADS];
 	part parts[MOST_THREADS - 1];

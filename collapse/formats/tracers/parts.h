@@ -8,9 +8,10 @@
 #include "collapse/formats/tracers/tally.h"
 
 /* Keeps all its state in the tally, and looks no further ahead than the next line. */
-typedef fg_status fg_tally_line_reader(fg_tally *tally, fg_str line, fg_error *error);
+typedef fg_status fg_stack_counts_line_reader(fg_stack_counts *tally, fg_str line, fg_error *error);
 
 /* Gives `read_line` the rest of the input. */
-fg_status fg_tally_read_all(fg_tally *tally, fg_tally_line_reader *read_line, fg_error *error);
+fg_status fg_stack_counts_read_all(fg_stack_counts *tally, fg_stack_counts_line_reader *read_line,
+				   fg_error *error);
 
 #endif

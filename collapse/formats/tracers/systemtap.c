@@ -9,11 +9,11 @@ typedef enum line_kind {
 } line_kind;
 
 /* [ADDRESS :] SYMBOL+OFFSET/SIZE [MODULE] (inexact) */
-static line_kind parse_frame(fg_str text, fg_place *place)
+static line_kind parse_frame(fg_str text, fg_location *place)
 {
 	fg_str remark;
 
-	*place = (fg_place){0};
+	*place = (fg_location){0};
 	if (fg_scan_take(&text, "Returning from") || fg_scan_take(&text, "Returning to"))
 		(void)fg_scan_take(&text, ":");
 	(void)fg_scan_cut_group(&text, " (inexact", ')', &remark);
@@ -37,7 +37,7 @@ static line_kind parse_frame(fg_str text, fg_place *place)
 static bool probe(fg_head head)
 {
 	bool in_stack = false;
-	fg_place place;
+	fg_location place;
 	fg_str line;
 
 	while (fg_listing_probe_line(&head, &line)) {
@@ -46,7 +46,7 @@ static bool probe(fg_head head)
 		const bool typical =
 			kind == TYPICAL_FRAME && !fg_str_contains(place.name, FG_STR(";"));
 
-		if ((in_stack && fg_tally_is_count(text)) ||
+		if ((in_stack && fg_stack_counts_is_count(text)) ||
 		    (typical && fg_str_contains(text, FG_STR("+0x"))))
 			return true;
 		in_stack = typical || (in_stack && (kind != NO_FRAME || text.len == 0));
@@ -57,26 +57,26 @@ static bool probe(fg_head head)
 static fg_status read_systemtap(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
 	static const char *const chatter[] = {"Pass ", "WARNING: Missing unwind", "^C", NULL};
-	fg_tally tally;
-	fg_status status = fg_tally_start(&tally, reading, profile, error);
-	fg_place place;
+	fg_stack_counts tally;
+	fg_status status = fg_stack_counts_start(&tally, reading, profile, error);
+	fg_location place;
 	fg_str line;
 
-	while (status == FG_OK && fg_tally_next_line(&tally, &line)) {
+	while (status == FG_OK && fg_stack_counts_next_line(&tally, &line)) {
 		const fg_str text = fg_str_trim(line);
 
 		if (text.len == 0 || fg_scan_starts_with_any(text, chatter))
 			continue;
-		if (fg_tally_is_count(text)) {
-			status = fg_tally_count(&tally, text, error);
+		if (fg_stack_counts_is_count(text)) {
+			status = fg_stack_counts_count(&tally, text, error);
 		} else if (parse_frame(text, &place) != NO_FRAME) {
-			place.name = fg_tally_name(&tally, place.name);
-			fg_tally_push_line(&tally, line, &place);
+			place.name = fg_stack_counts_name(&tally, place.name);
+			fg_stack_counts_push_line(&tally, line, &place);
 		} else {
 			fg_reading_skip(reading, line, "expected a frame or a count");
 		}
 	}
-	fg_tally_finish(&tally);
+	fg_stack_counts_finish(&tally);
 	return status;
 }
 

@@ -10,14 +10,14 @@ enum {
 	MOST_KNOWN_LINES = 1 << 20 /* Bounds the memory when every line has a new address. */
 };
 
-fg_status fg_tally_start(fg_tally *tally, fg_reading *reading, fg_profile **profile,
-			 fg_error *error)
+fg_status fg_stack_counts_start(fg_stack_counts *tally, fg_reading *reading, fg_profile **profile,
+				fg_error *error)
 {
-	*tally = (fg_tally){.last_line = FG_NONE};
+	*tally = (fg_stack_counts){.last_line = FG_NONE};
 	return fg_builder_start(&tally->builder, reading, profile, error);
 }
 
-void fg_tally_finish(fg_tally *tally)
+void fg_stack_counts_finish(fg_stack_counts *tally)
 {
 	const fg_profile *profile = tally->builder.profile;
 
@@ -35,7 +35,7 @@ void fg_tally_finish(fg_tally *tally)
 	free(tally->keys);
 }
 
-static void push_known(fg_tally *tally, uint32_t line)
+static void push_known(fg_stack_counts *tally, uint32_t line)
 {
 	if (tally->last_line != FG_NONE) {
 		uint32_t *followers = tally->known[tally->last_line].followers;
@@ -50,7 +50,7 @@ static void push_known(fg_tally *tally, uint32_t line)
 }
 
 /* A call usually has a caller that it had before, which saves the hashing. */
-static uint32_t take_follower(const fg_tally *tally, fg_input *input)
+static uint32_t take_follower(const fg_stack_counts *tally, fg_input *input)
 {
 	if (tally->last_line == FG_NONE)
 		return FG_NONE;
@@ -62,7 +62,7 @@ static uint32_t take_follower(const fg_tally *tally, fg_input *input)
 	return FG_NONE;
 }
 
-bool fg_tally_next_line(fg_tally *tally, fg_str *line)
+bool fg_stack_counts_next_line(fg_stack_counts *tally, fg_str *line)
 {
 	fg_input *input = tally->builder.reading->input;
 
@@ -82,13 +82,13 @@ bool fg_tally_next_line(fg_tally *tally, fg_str *line)
 	}
 }
 
-void fg_tally_push(fg_tally *tally, const fg_place *place)
+void fg_stack_counts_push(fg_stack_counts *tally, const fg_location *place)
 {
 	fg_builder_push(&tally->builder,
 			tally->name.failed ? FG_NONE : fg_builder_frame(&tally->builder, place));
 }
 
-static void note_line(fg_tally *tally, fg_str line)
+static void note_line(fg_stack_counts *tally, fg_str line)
 {
 	const fg_builder *builder = &tally->builder;
 
@@ -97,17 +97,17 @@ static void note_line(fg_tally *tally, fg_str line)
 		return;
 	tally->last_line = fg_strings_intern(&tally->lines, line);
 	if (tally->last_line != FG_NONE)
-		tally->known[tally->last_line] = (struct fg_tally_line){
+		tally->known[tally->last_line] = (struct fg_stack_counts_line){
 			builder->stack[builder->depth - 1], {FG_NONE, FG_NONE}};
 }
 
-void fg_tally_push_line(fg_tally *tally, fg_str line, const fg_place *place)
+void fg_stack_counts_push_line(fg_stack_counts *tally, fg_str line, const fg_location *place)
 {
-	fg_tally_push(tally, place);
+	fg_stack_counts_push(tally, place);
 	note_line(tally, line);
 }
 
-bool fg_tally_push_symbol(fg_tally *tally, fg_str line, fg_str symbol)
+bool fg_stack_counts_push_symbol(fg_stack_counts *tally, fg_str line, fg_str symbol)
 {
 	const uint32_t known = fg_strings_find(&tally->symbols, symbol);
 
@@ -118,7 +118,7 @@ bool fg_tally_push_symbol(fg_tally *tally, fg_str line, fg_str symbol)
 	return true;
 }
 
-void fg_tally_note_symbol(fg_tally *tally, fg_str symbol)
+void fg_stack_counts_note_symbol(fg_stack_counts *tally, fg_str symbol)
 {
 	const fg_builder *builder = &tally->builder;
 
@@ -127,16 +127,16 @@ void fg_tally_note_symbol(fg_tally *tally, fg_str symbol)
 				     tally->symbol_capacity, builder->stack[builder->depth - 1]);
 }
 
-void fg_tally_add_key(fg_tally *tally, fg_str key)
+void fg_stack_counts_add_key(fg_stack_counts *tally, fg_str key)
 {
-	const uint32_t frame =
-		fg_builder_frame(&tally->builder, &(fg_place){.name = key, .kind = FG_KIND_THREAD});
+	const uint32_t frame = fg_builder_frame(
+		&tally->builder, &(fg_location){.name = key, .kind = FG_KIND_THREAD});
 
 	tally->builder.failed |=
 		!FG_APPEND(tally->keys, tally->key_count, tally->key_capacity, frame);
 }
 
-fg_str fg_tally_name(fg_tally *tally, fg_str symbol)
+fg_str fg_stack_counts_name(fg_stack_counts *tally, fg_str symbol)
 {
 	const fg_str name = fg_scan_without_offset(symbol);
 
@@ -144,7 +144,7 @@ fg_str fg_tally_name(fg_tally *tally, fg_str symbol)
 	return fg_rust_name_tidy(&tally->name, name) ? fg_buffer_str(&tally->name) : name;
 }
 
-void fg_tally_mark(fg_tally *tally, size_t from, size_t to, fg_kind kind)
+void fg_stack_counts_mark(fg_stack_counts *tally, size_t from, size_t to, fg_kind kind)
 {
 	fg_builder *builder = &tally->builder;
 
@@ -154,13 +154,13 @@ void fg_tally_mark(fg_tally *tally, size_t from, size_t to, fg_kind kind)
 
 		builder->stack[i] = fg_builder_frame(
 			builder,
-			&(fg_place){.name = old.name,
-				    .module = old.module_path.len ? old.module_path : old.module,
-				    .kind = kind});
+			&(fg_location){.name = old.name,
+				       .module = old.module_path.len ? old.module_path : old.module,
+				       .kind = kind});
 	}
 }
 
-bool fg_tally_mark_kernel(fg_tally *tally, size_t from)
+bool fg_stack_counts_mark_kernel(fg_stack_counts *tally, size_t from)
 {
 	static const char *const entries[] = {"entry_SYS",
 					      "ret_from_fork",
@@ -186,21 +186,21 @@ bool fg_tally_mark_kernel(fg_tally *tally, size_t from)
 		const bool is_short = fg_str_has_at(name, 0, "0x") && name.len != 18;
 
 		if (!is_short && fg_scan_starts_with_any(name, entries)) {
-			fg_tally_mark(tally, from, end, FG_KIND_KERNEL);
+			fg_stack_counts_mark(tally, from, end, FG_KIND_KERNEL);
 			return true;
 		}
 	}
 	return false;
 }
 
-void fg_tally_drop(fg_tally *tally)
+void fg_stack_counts_drop(fg_stack_counts *tally)
 {
 	tally->builder.depth = 0;
 	tally->key_count = 0;
 	tally->last_line = FG_NONE;
 }
 
-fg_status fg_tally_count(fg_tally *tally, fg_str count, fg_error *error)
+fg_status fg_stack_counts_count(fg_stack_counts *tally, fg_str count, fg_error *error)
 {
 	fg_builder *builder = &tally->builder;
 	uint32_t node = FG_ROOT;
@@ -209,7 +209,7 @@ fg_status fg_tally_count(fg_tally *tally, fg_str count, fg_error *error)
 
 	if (syntax == FG_WEIGHT_NOT_A_NUMBER) {
 		fg_reading_skip(builder->reading, count, "expected a count after the stack");
-		fg_tally_drop(tally);
+		fg_stack_counts_drop(tally);
 		return FG_OK;
 	}
 	if (syntax != FG_WEIGHT_VALID)
@@ -217,14 +217,14 @@ fg_status fg_tally_count(fg_tally *tally, fg_str count, fg_error *error)
 	for (size_t i = 0; i < tally->key_count; i++)
 		node = fg_profile_child(builder->profile, node, tally->keys[i]);
 	node = fg_builder_end_stack(builder, node, FG_LEAF_FIRST);
-	fg_tally_drop(tally);
+	fg_stack_counts_drop(tally);
 
 	const fg_status status = fg_builder_add(builder, node, weight, FG_UNTIMED, error);
 
 	return status == FG_OK ? FG_OK : fg_input_locate(builder->reading->input, status, error);
 }
 
-void fg_tally_lose(fg_tally *tally, uint64_t samples)
+void fg_stack_counts_lose(fg_stack_counts *tally, uint64_t samples)
 {
 	uint64_t *lost = &tally->builder.profile->measures[0].lost;
 

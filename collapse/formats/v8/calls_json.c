@@ -71,9 +71,9 @@ static void read_node_field(fg_v8_calls *calls, struct fg_v8_open_node *node, fg
 static void describe(fg_v8_calls *calls, const struct fg_v8_open_node *node)
 {
 	fg_v8_draft *draft = &calls->drafts[node->draft];
-	fg_place place = {.name = text_of(calls, node->name),
-			  .file = text_of(calls, node->url),
-			  .line = (uint64_t)node->line};
+	fg_location place = {.name = text_of(calls, node->name),
+			     .file = text_of(calls, node->url),
+			     .line = (uint64_t)node->line};
 	fg_buffer *name = &calls->name;
 
 	/* A cut node still names the caller of its whole children, if it got so far. */
@@ -172,7 +172,7 @@ void fg_v8_calls_read_stack_frames(fg_v8_calls *calls)
 			}
 		}
 		draft.frame = fg_builder_frame(calls->builder,
-					       &(fg_place){.name = fg_buffer_str(&calls->name)});
+					       &(fg_location){.name = fg_buffer_str(&calls->name)});
 		if (fg_json_check_memory(json, draft.frame != FG_NONE) && fg_json_ok(json))
 			add_draft(calls, draft);
 	}

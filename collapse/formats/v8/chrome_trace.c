@@ -73,9 +73,9 @@ static void add_slice(trace *state, const fg_v8_event *found, fg_v8_phase phase)
 		slice.name = intern(state, FG_V8_NAME);
 	if (phase != FG_V8_END)
 		slice.frame = fg_builder_frame(state->builder,
-					       &(fg_place){.name = text(state, FG_V8_NAME),
-							   .file = text(state, FG_V8_FILE_NAME),
-							   .line = found->line});
+					       &(fg_location){.name = text(state, FG_V8_NAME),
+							      .file = text(state, FG_V8_FILE_NAME),
+							      .line = found->line});
 	if (!fg_json_check_memory(&state->json, slice.frame != FG_NONE) ||
 	    !fg_json_ok(&state->json))
 		return;
@@ -216,10 +216,11 @@ static uint32_t add_root(trace *state, uint32_t parent, fg_str key, fg_str id, f
 	fg_buffer_add(&state->key, id);
 	if (state->key.failed)
 		return FG_NONE;
-	return fg_profile_child(state->builder->profile, parent,
-				fg_expansion_frame(&state->samples.calls.expansion, state->builder,
-						   &(fg_place){.name = fg_buffer_str(&state->key),
-							       .kind = FG_KIND_THREAD}));
+	return fg_profile_child(
+		state->builder->profile, parent,
+		fg_expansion_frame(&state->samples.calls.expansion, state->builder,
+				   &(fg_location){.name = fg_buffer_str(&state->key),
+						  .kind = FG_KIND_THREAD}));
 }
 
 static fg_status add_roots(trace *state, fg_error *error)

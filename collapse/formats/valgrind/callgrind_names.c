@@ -72,10 +72,11 @@ uint32_t fg_callgrind_function(fg_callgrind_names *names, fg_builder *builder,
 
 	if (function == count) {
 		const fg_str name = text_of(names, site.name);
-		const fg_place place = {.name = names->lists_callers ? without_callers(name) : name,
-					.module = text_of(names, site.object),
-					.file = text_of(names, site.file),
-					.line = site.line};
+		const fg_location place = {.name = names->lists_callers ? without_callers(name)
+									: name,
+					   .module = text_of(names, site.object),
+					   .file = text_of(names, site.file),
+					   .line = site.line};
 		const uint32_t frame = fg_expansion_frame(&names->expansion, builder, &place);
 
 		if (frame == FG_NONE)

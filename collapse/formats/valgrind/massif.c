@@ -150,21 +150,21 @@ static fg_status read_line(heap *h, fg_str line, fg_error *error)
 }
 
 /* `0x10A3A8: name (file.c:11)`, `0x48FC7B9: ??? (in /lib/libc.so.6)`, or a sum of small ones. */
-static fg_place place_of(fg_str text)
+static fg_location place_of(fg_str text)
 {
-	fg_place place = {.name = text};
+	fg_location place = {.name = text};
 	fg_str where, line;
 
 	if (fg_str_has_at(text, 0, "in ") && fg_str_contains(text, FG_STR("threshold")))
-		return (fg_place){.name = FG_STR("[below threshold]")};
+		return (fg_location){.name = FG_STR("[below threshold]")};
 	if (fg_str_has_at(text, 0, "0x"))
 		fg_scan_take_word(&place.name);
 	text = place.name;
 	if (fg_scan_cut(&text, ")") && fg_scan_cut_last(&text, " (", &where)) {
 		if (fg_scan_take(&where, "in "))
-			place = (fg_place){.name = text, .module = where};
+			place = (fg_location){.name = text, .module = where};
 		else if (fg_scan_cut_last(&where, ":", &line) && fg_scan_number(line, &place.line))
-			place = (fg_place){.name = text, .file = where, .line = place.line};
+			place = (fg_location){.name = text, .file = where, .line = place.line};
 	}
 	if (fg_str_equal(place.name, FG_STR("???")))
 		place.name.len = 0;
@@ -189,7 +189,7 @@ static fg_status add_snapshot(heap *h, const snapshot *s, bool with_extras, fg_e
 
 	fg_builder_measure(builder, FG_STR("heap"), FG_STR("bytes"), true);
 	for (size_t i = s->first_entry; status == FG_OK && i < s->end_entry; i++) {
-		const fg_place place = place_of(h->texts.items[h->entries[i].text]);
+		const fg_location place = place_of(h->texts.items[h->entries[i].text]);
 
 		if (h->entries[i].depth > 0)
 			h->entries[i].frame = fg_builder_frame(builder, &place);

@@ -139,7 +139,8 @@ static void place_in_source(fg_module *module, fg_site *site)
 {
 	const fg_module_options *options = &module->options;
 	/* Every stack has these frames, and they are not worth inflating the C library's DWARF. */
-	bool wanted = options->lines || (options->inlines && !fg_role_is_launcher(site->name));
+	bool wanted =
+		options->lines || (options->inlines && !fg_stack_root_is_launcher(site->name));
 	fg_inlines *inlines = wanted ? inlines_of(module) : NULL;
 
 	if (inlines)
@@ -166,7 +167,7 @@ static void describe(fg_module *module, fg_site *site)
 		fg_naming_name_site(naming, site, options->perf_names && options->names_only);
 
 	site->role = binary->is_vdso ? FG_SITE_ORDINARY
-				     : fg_role_of(site, &binary->file.header, binary->is_go);
+				     : fg_stack_root_of(site, &binary->file.header, binary->is_go);
 	place_in_source(module, site);
 	/* This comes last, since roles are told by the plain names. */
 	const char *perf_name =

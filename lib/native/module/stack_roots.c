@@ -33,7 +33,7 @@ static fg_site_role role_in_go(const char *name)
 	return FG_SITE_ORDINARY;
 }
 
-fg_site_role fg_role_of(const fg_site *site, const GElf_Ehdr *file, bool is_go)
+fg_site_role fg_stack_root_of(const fg_site *site, const GElf_Ehdr *file, bool is_go)
 {
 	uint64_t start = file->e_entry;
 	fg_site_role role = is_go ? role_in_go(site->name) : FG_SITE_ORDINARY;
@@ -54,7 +54,7 @@ fg_site_role fg_role_of(const fg_site *site, const GElf_Ehdr *file, bool is_go)
 		       : FG_SITE_ORDINARY;
 }
 
-bool fg_role_is_launcher(const char *name)
+bool fg_stack_root_is_launcher(const char *name)
 {
 	static const char *const launchers[] = {"_start",
 						"__libc_start_main",

@@ -7,9 +7,9 @@
 #include "lib/native/module/site.h"
 
 /* `site` has its name and rule, and lies in the program or library whose header is `file`. */
-fg_site_role fg_role_of(const fg_site *site, const GElf_Ehdr *file, bool is_go);
+fg_site_role fg_stack_root_of(const fg_site *site, const GElf_Ehdr *file, bool is_go);
 
 /* Whether this is one of the C library's functions that only start a program or a thread. */
-bool fg_role_is_launcher(const char *name);
+bool fg_stack_root_is_launcher(const char *name);
 
 #endif

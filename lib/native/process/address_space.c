@@ -5,7 +5,7 @@
 
 #include "lib/base/array.h"
 
-static size_t first_ending_after(const fg_space *space, uint64_t address)
+static size_t first_ending_after(const fg_address_space *space, uint64_t address)
 {
 	size_t low;
 
@@ -13,7 +13,7 @@ static size_t first_ending_after(const fg_space *space, uint64_t address)
 	return low;
 }
 
-bool fg_space_map(fg_space *space, fg_mapping mapping)
+bool fg_address_space_map(fg_address_space *space, fg_mapping mapping)
 {
 	fg_mapping pieces[3];
 	size_t count = 0;
@@ -43,7 +43,7 @@ bool fg_space_map(fg_space *space, fg_mapping mapping)
 	return true;
 }
 
-bool fg_space_copy(fg_space *copy, const fg_space *original)
+bool fg_address_space_copy(fg_address_space *copy, const fg_address_space *original)
 {
 	if (!FG_RESERVE(copy->mappings, copy->capacity, original->count))
 		return false;
@@ -54,7 +54,7 @@ bool fg_space_copy(fg_space *copy, const fg_space *original)
 	return true;
 }
 
-const fg_mapping *fg_space_find(const fg_space *space, uint64_t address)
+const fg_mapping *fg_address_space_find(const fg_address_space *space, uint64_t address)
 {
 	size_t at = first_ending_after(space, address);
 
@@ -62,8 +62,8 @@ const fg_mapping *fg_space_find(const fg_space *space, uint64_t address)
 									 : NULL;
 }
 
-void fg_space_free(fg_space *space)
+void fg_address_space_free(fg_address_space *space)
 {
 	free(space->mappings);
-	*space = (fg_space){0};
+	*space = (fg_address_space){0};
 }

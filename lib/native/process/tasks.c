@@ -14,7 +14,7 @@ typedef struct thread {
 typedef struct fg_process {
 	uint32_t pid;
 	char name[FG_COMM_SIZE]; /* For a thread whose creation was missed. */
-	fg_space space;
+	fg_address_space space;
 	thread *threads;
 	UT_hash_handle hh;
 } process;
@@ -38,7 +38,7 @@ static thread *find_thread(const process *owner, uint32_t tid)
 static void free_process(process *owner)
 {
 	FG_TABLE_FREE(owner->threads, free);
-	fg_space_free(&owner->space);
+	fg_address_space_free(&owner->space);
 	free(owner);
 }
 
@@ -81,7 +81,8 @@ static bool apply_fork(fg_tasks *tasks, process *child, const fg_record *record)
 	if (record->pid != record->parent.pid) {
 		/* The kernel does not repeat the mappings that a child inherits. */
 		start_afresh(child);
-		if (!fg_space_copy(&child->space, fg_tasks_space(tasks, record->parent.pid)))
+		if (!fg_address_space_copy(&child->space,
+					   fg_tasks_space(tasks, record->parent.pid)))
 			return false;
 	}
 	return name_thread(child, record->tid, name);
@@ -113,8 +114,9 @@ bool fg_tasks_apply(fg_tasks *tasks, const fg_record *record)
 		owner = need_process(tasks, record->pid);
 		if (owner)
 			owner->space.omits_frame_pointers |= map->omits_frame_pointers;
-		return owner && fg_space_map(&owner->space, (fg_mapping){map->start, map->end,
-									 map->offset, map->module});
+		return owner &&
+		       fg_address_space_map(&owner->space, (fg_mapping){map->start, map->end,
+									map->offset, map->module});
 	case FG_RECORD_EXEC:
 	case FG_RECORD_RENAME:
 		owner = need_process(tasks, record->pid);
@@ -132,9 +134,9 @@ bool fg_tasks_apply(fg_tasks *tasks, const fg_record *record)
 	}
 }
 
-const fg_space *fg_tasks_space(const fg_tasks *tasks, uint32_t pid)
+const fg_address_space *fg_tasks_space(const fg_tasks *tasks, uint32_t pid)
 {
-	static const fg_space empty;
+	static const fg_address_space empty;
 	const process *owner = find_process(tasks, pid);
 
 	return owner ? &owner->space : &empty;

@@ -13,7 +13,7 @@ typedef struct fg_tasks {
 bool fg_tasks_apply(fg_tasks *tasks, const fg_record *record);
 
 /* Both last until the next record. An unknown process has no mappings and an empty name. */
-const fg_space *fg_tasks_space(const fg_tasks *tasks, uint32_t pid);
+const fg_address_space *fg_tasks_space(const fg_tasks *tasks, uint32_t pid);
 const char *fg_tasks_name(const fg_tasks *tasks, uint32_t pid, uint32_t tid);
 
 size_t fg_tasks_process_count(const fg_tasks *tasks);

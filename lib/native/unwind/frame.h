@@ -16,11 +16,11 @@ typedef struct fg_native_frame {
 	fg_frame_shape shape;
 } fg_native_frame;
 
-static inline fg_native_frame fg_frame_at(const fg_space *space, uint64_t pc, bool running)
+static inline fg_native_frame fg_frame_at(const fg_address_space *space, uint64_t pc, bool running)
 {
 	/* A call that never returns may be the last instruction of its function. */
 	uint64_t address = running ? pc : pc - 1;
-	const fg_mapping *mapping = fg_space_find(space, address);
+	const fg_mapping *mapping = fg_address_space_find(space, address);
 	fg_native_frame frame = {.pc = pc, .running = running, .mapped = mapping != NULL};
 
 	if (mapping && mapping->module) {

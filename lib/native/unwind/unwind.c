@@ -18,7 +18,7 @@ static fg_site_role role_of(const fg_native_frame *frame)
 	return frame->site ? frame->site->role : FG_SITE_ORDINARY;
 }
 
-static bool follow_chain(const fg_space *space, fg_addresses chain, size_t from,
+static bool follow_chain(const fg_address_space *space, fg_addresses chain, size_t from,
 			 fg_user_stack *stack)
 {
 	for (size_t i = from; i < chain.count; i++) {
@@ -37,8 +37,8 @@ static bool follow_chain(const fg_space *space, fg_addresses chain, size_t from,
 }
 
 /* The other stack was not copied, but the kernel has followed its frame pointers. */
-static bool cross_stack_switch(const fg_space *space, const fg_perf_sample *sample, uint64_t pc,
-			       fg_user_stack *stack)
+static bool cross_stack_switch(const fg_address_space *space, const fg_perf_sample *sample,
+			       uint64_t pc, fg_user_stack *stack)
 {
 	stack->end = FG_STACK_MISSING_PAGE;
 	for (size_t i = 0; i < sample->user_chain.count; i++)
@@ -47,18 +47,18 @@ static bool cross_stack_switch(const fg_space *space, const fg_perf_sample *samp
 	return true;
 }
 
-static bool step_by_rule(const fg_arch *arch, const fg_space *space, const fg_native_frame *frame,
-			 fg_registers *registers, fg_memory *memory)
+static bool step_by_rule(const fg_arch *arch, const fg_address_space *space,
+			 const fg_native_frame *frame, fg_registers *registers, fg_memory *memory)
 {
 	const fg_cfi_rule *rule = frame->site ? frame->site->rule : NULL;
 
 	if (rule && !(registers->known >> arch->sp & 1))
-		fg_fallback_find_stack_pointer(arch, frame, registers, memory);
+		fg_without_cfi_find_stack_pointer(arch, frame, registers, memory);
 	return rule ? fg_cfi_rule_apply(rule, arch, registers, memory)
-		    : fg_fallback_step(arch, space, frame, registers, memory);
+		    : fg_without_cfi_step(arch, space, frame, registers, memory);
 }
 
-static bool step(const fg_arch *arch, const fg_space *space, fg_native_frame *frame,
+static bool step(const fg_arch *arch, const fg_address_space *space, fg_native_frame *frame,
 		 fg_registers *registers, fg_memory *memory)
 {
 	const fg_cfi_rule *rule = frame->site ? frame->site->rule : NULL;
@@ -71,7 +71,7 @@ static bool step(const fg_arch *arch, const fg_space *space, fg_native_frame *fr
 	if (preempted && arch->link)
 		return false;
 	if (!step_by_rule(arch, space, frame, registers, memory) &&
-	    !(fg_fallback_derive_frame_pointer(arch, space, frame, registers, memory) &&
+	    !(fg_without_cfi_derive_frame_pointer(arch, space, frame, registers, memory) &&
 	      step_by_rule(arch, space, frame, registers, memory)))
 		return false;
 	/* Callers lie further up. Only a running function may have nothing on the stack. */
@@ -86,11 +86,11 @@ static bool is_outermost(const fg_arch *arch, const fg_native_frame *frame,
 {
 	return role_of(frame) == FG_SITE_OUTERMOST ||
 	       (frame->site && !frame->site->rule &&
-		fg_fallback_is_outermost(arch, frame, registers));
+		fg_without_cfi_is_outermost(arch, frame, registers));
 }
 
 /* The address space's width varies between kernels, but no code lies above the last mapping. */
-static uint64_t signature_bits(const fg_arch *arch, const fg_space *space, uint64_t sp)
+static uint64_t signature_bits(const fg_arch *arch, const fg_address_space *space, uint64_t sp)
 {
 	if (!arch->signs_return_addresses || space->count == 0)
 		return 0;
@@ -98,7 +98,7 @@ static uint64_t signature_bits(const fg_arch *arch, const fg_space *space, uint6
 		 __builtin_clzll((space->mappings[space->count - 1].end - 1) | sp | 1));
 }
 
-static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sample *sample,
+static bool walk(const fg_arch *arch, const fg_address_space *space, const fg_perf_sample *sample,
 		 fg_user_stack *stack)
 {
 	fg_registers registers = {0};
@@ -133,7 +133,7 @@ static bool walk(const fg_arch *arch, const fg_space *space, const fg_perf_sampl
 	return true;
 }
 
-bool fg_unwind(const fg_arch *arch, const fg_space *space, const fg_perf_sample *sample,
+bool fg_unwind(const fg_arch *arch, const fg_address_space *space, const fg_perf_sample *sample,
 	       fg_user_stack *stack)
 {
 	stack->count = 0;

@@ -24,7 +24,7 @@ typedef struct fg_user_stack {
 
 /* Without `arch` or registers, takes the kernel's walk of the frame pointers. False if memory ran
  * out. */
-bool fg_unwind(const fg_arch *arch, const fg_space *space, const fg_perf_sample *sample,
+bool fg_unwind(const fg_arch *arch, const fg_address_space *space, const fg_perf_sample *sample,
 	       fg_user_stack *stack);
 void fg_user_stack_free(fg_user_stack *stack);
 

@@ -44,7 +44,7 @@ static bool calls_directly(const fg_native_frame *caller, const fg_native_frame 
 	return callee->site->address - facts->call_target < SHORT_FUNCTION;
 }
 
-static bool caller_in_slot(const fg_space *space, fg_memory *memory, uint64_t slot,
+static bool caller_in_slot(const fg_address_space *space, fg_memory *memory, uint64_t slot,
 			   fg_native_frame *caller)
 {
 	uint64_t address;
@@ -58,7 +58,8 @@ static bool caller_in_slot(const fg_space *space, fg_memory *memory, uint64_t sl
 /* A function that leaves the frame pointer alone may still save it next to its return address, as
  * HotSpot's compiled code does. Below the record that it points to, such a pair gives it away.
  * Old pairs linger too, and would cut up to a sixth of the stacks where frame pointers are kept. */
-static bool saved_again_below(const fg_space *space, fg_memory *memory, uint64_t sp, uint64_t fp)
+static bool saved_again_below(const fg_address_space *space, fg_memory *memory, uint64_t sp,
+			      uint64_t fp)
 {
 	uint64_t value;
 	fg_native_frame other;
@@ -73,7 +74,7 @@ static bool saved_again_below(const fg_space *space, fg_memory *memory, uint64_t
 /* Looks below the frame record for the return address of a caller that the record passes over.
  * Old return addresses linger in unused slots, so between two frames without CFI, as a JIT
  * compiler makes them, only a call to this very function counts. */
-static bool skips_a_caller(const fg_space *space, const fg_native_frame *frame,
+static bool skips_a_caller(const fg_address_space *space, const fg_native_frame *frame,
 			   const fg_native_frame *linked, fg_memory *memory, uint64_t sp,
 			   uint64_t fp)
 {
@@ -94,7 +95,7 @@ static bool skips_a_caller(const fg_space *space, const fg_native_frame *frame,
 	return false;
 }
 
-static bool step_by_frame_pointer(const fg_arch *arch, const fg_space *space,
+static bool step_by_frame_pointer(const fg_arch *arch, const fg_address_space *space,
 				  const fg_native_frame *frame, bool proven,
 				  fg_registers *registers, fg_memory *memory)
 {
@@ -130,7 +131,7 @@ static bool return_by_link(const fg_arch *arch, const fg_native_frame *caller, b
 
 /* In a running function the link register holds its own return address, or else that of the last
  * call that it made, which lies in the function itself. */
-static bool step_by_link_register(const fg_arch *arch, const fg_space *space,
+static bool step_by_link_register(const fg_arch *arch, const fg_address_space *space,
 				  const fg_native_frame *frame, fg_frame_shape shape,
 				  fg_registers *registers, fg_memory *memory)
 {
@@ -169,8 +170,8 @@ static bool step_by_link_register(const fg_arch *arch, const fg_space *space,
 	return step_by_frame_pointer(arch, space, frame, linked || is_recorded, registers, memory);
 }
 
-void fg_fallback_find_stack_pointer(const fg_arch *arch, const fg_native_frame *frame,
-				    fg_registers *registers, fg_memory *memory)
+void fg_without_cfi_find_stack_pointer(const fg_arch *arch, const fg_native_frame *frame,
+				       fg_registers *registers, fg_memory *memory)
 {
 	const fg_cfi_rule *rule = frame->site->rule;
 	uint64_t fp, saved, at;
@@ -224,7 +225,7 @@ static bool is_v8_builtin(const fg_native_frame *frame)
 
 /* CPython calls each Python function through a copy of a trampoline, which has one word below its
  * return address. That is the frame pointer, if it sets one; it changes no other register. */
-static bool step_over_trampoline(const fg_arch *arch, const fg_space *space, uint64_t slot,
+static bool step_over_trampoline(const fg_arch *arch, const fg_address_space *space, uint64_t slot,
 				 fg_registers *registers, fg_memory *memory)
 {
 	const uint64_t sp = registers->values[arch->sp];
@@ -248,7 +249,7 @@ static bool step_over_trampoline(const fg_arch *arch, const fg_space *space, uin
 /* V8's built-in functions run without a frame until they need one, at most with a word of scratch.
  * Their callers are generated, so no call can be checked. One that has made a frame has put a small
  * number, the frame's type, below its record; then the stack may hold old return addresses. */
-static bool find_caller_of_builtin(const fg_arch *arch, const fg_space *space,
+static bool find_caller_of_builtin(const fg_arch *arch, const fg_address_space *space,
 				   const fg_native_frame *frame, const fg_registers *registers,
 				   fg_memory *memory, uint64_t *slot)
 {
@@ -271,7 +272,7 @@ static bool find_caller_of_builtin(const fg_arch *arch, const fg_space *space,
 
 /* In a prologue, an epilogue or a stub, the frame pointer is the caller's. The code tells. Where
  * that could not be read, a return address on top of the stack leaves the frame in doubt. */
-static fg_frame_shape shape_of_generated(const fg_arch *arch, const fg_space *space,
+static fg_frame_shape shape_of_generated(const fg_arch *arch, const fg_address_space *space,
 					 const fg_native_frame *frame,
 					 const fg_registers *registers, fg_memory memory)
 {
@@ -287,8 +288,8 @@ static fg_frame_shape shape_of_generated(const fg_arch *arch, const fg_space *sp
 	return caller_in_slot(space, &memory, slot, &caller) ? FG_SHAPE_UNLINKED : FG_SHAPE_UNKNOWN;
 }
 
-bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_native_frame *frame,
-		      fg_registers *registers, fg_memory *memory)
+bool fg_without_cfi_step(const fg_arch *arch, const fg_address_space *space,
+			 const fg_native_frame *frame, fg_registers *registers, fg_memory *memory)
 {
 	const fg_code_facts *facts = facts_of(frame);
 	fg_frame_shape shape = frame->running ? facts->shape_if_running : facts->shape_if_calling;
@@ -328,8 +329,8 @@ bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_nativ
 				     memory);
 }
 
-bool fg_fallback_is_outermost(const fg_arch *arch, const fg_native_frame *frame,
-			      const fg_registers *registers)
+bool fg_without_cfi_is_outermost(const fg_arch *arch, const fg_native_frame *frame,
+				 const fg_registers *registers)
 {
 	uint64_t value;
 
@@ -344,9 +345,9 @@ bool fg_fallback_is_outermost(const fg_arch *arch, const fg_native_frame *frame,
 
 /* The true record is among the places that the frame's size allows, and it holds a return address.
  * So if just one of them does, that is it. */
-bool fg_fallback_derive_frame_pointer(const fg_arch *arch, const fg_space *space,
-				      const fg_native_frame *frame, fg_registers *registers,
-				      fg_memory *memory)
+bool fg_without_cfi_derive_frame_pointer(const fg_arch *arch, const fg_address_space *space,
+					 const fg_native_frame *frame, fg_registers *registers,
+					 fg_memory *memory)
 {
 	if (!frame->site || registers->known >> arch->fp & 1)
 		return false;

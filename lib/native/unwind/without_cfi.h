@@ -9,22 +9,22 @@
 #include "lib/native/unwind/frame.h"
 
 /* Whether a stack really begins at `frame`, although no CFI says so. */
-bool fg_fallback_is_outermost(const fg_arch *arch, const fg_native_frame *frame,
-			      const fg_registers *registers);
+bool fg_without_cfi_is_outermost(const fg_arch *arch, const fg_native_frame *frame,
+				 const fg_registers *registers);
 
 /* Turns `registers` into those of the caller of `frame`. */
-bool fg_fallback_step(const fg_arch *arch, const fg_space *space, const fg_native_frame *frame,
-		      fg_registers *registers, fg_memory *memory);
+bool fg_without_cfi_step(const fg_arch *arch, const fg_address_space *space,
+			 const fg_native_frame *frame, fg_registers *registers, fg_memory *memory);
 
 /* With a link register, a frame record does not show where its frame ends. A step without CFI then
  * leaves the stack pointer unknown, and its value a lower bound. This sets it again if it can. */
-void fg_fallback_find_stack_pointer(const fg_arch *arch, const fg_native_frame *frame,
-				    fg_registers *registers, fg_memory *memory);
+void fg_without_cfi_find_stack_pointer(const fg_arch *arch, const fg_native_frame *frame,
+				       fg_registers *registers, fg_memory *memory);
 
 /* For a blocked thread, whose frame pointer the kernel does not show: sets it, if it is unknown and
  * the function's code proves where its record is. */
-bool fg_fallback_derive_frame_pointer(const fg_arch *arch, const fg_space *space,
-				      const fg_native_frame *frame, fg_registers *registers,
-				      fg_memory *memory);
+bool fg_without_cfi_derive_frame_pointer(const fg_arch *arch, const fg_address_space *space,
+					 const fg_native_frame *frame, fg_registers *registers,
+					 fg_memory *memory);
 
 #endif

@@ -9,7 +9,7 @@
 #include "capture.h"
 #include "lib/native/unwind/unwind.h"
 
-static bool read_mappings(fg_space *space)
+static bool read_mappings(fg_address_space *space)
 {
 	static const fg_module_options options = {.debug_root = "/nonexistent"};
 	char line[4200], *rest;
@@ -23,7 +23,7 @@ static bool read_mappings(fg_space *space)
 		mapping.offset = strtoull(rest, &rest, 16);
 		if (*++rest)
 			mapping.module = fg_module_new(rest, open(rest, O_RDONLY), &options);
-		if ((*rest && !mapping.module) || !fg_space_map(space, mapping))
+		if ((*rest && !mapping.module) || !fg_address_space_map(space, mapping))
 			return false;
 	}
 	return true;
@@ -36,7 +36,7 @@ static const char *name_of(const fg_native_frame *frame)
 	return frame->mapped && !frame->module ? "generated" : "?";
 }
 
-static bool replay(const fg_space *space, bool blocked, fg_user_stack *stack)
+static bool replay(const fg_address_space *space, bool blocked, fg_user_stack *stack)
 {
 	static uint8_t bytes[LARGEST_STACK];
 	captured_sample captured;
@@ -62,14 +62,14 @@ static bool replay(const fg_space *space, bool blocked, fg_user_stack *stack)
 
 int main(int argc, char **argv)
 {
-	fg_space space = {0};
+	fg_address_space space = {0};
 	fg_user_stack stack = {0};
 	bool done = read_mappings(&space) &&
 		    replay(&space, argc > 1 && strcmp(argv[1], "blocked") == 0, &stack);
 
 	for (size_t i = 0; i < space.count; i++)
 		fg_module_free(space.mappings[i].module);
-	fg_space_free(&space);
+	fg_address_space_free(&space);
 	fg_user_stack_free(&stack);
 	return !done;
 }

@@ -8,7 +8,7 @@ static void expect_heading(const char *comm, const char *shown)
 	fg_record record = {.pid = 1, .tid = 2, .time = 3000004999, .sample = {.period = 5}};
 	fg_buffer out = {0}, expected = {0};
 
-	fg_stream_begin_sample(&out, comm, &record, &(fg_sampling){.event.name = "cycles"});
+	fg_script_begin_sample(&out, comm, &record, &(fg_sampling){.event.name = "cycles"});
 	fg_buffer_printf(&expected, "%s 1/2 [000] 3.000004: 5 cycles: \n", shown);
 	assert_buffer(&out, fg_buffer_text(&expected));
 	fg_buffer_free(&expected);
@@ -26,7 +26,7 @@ TEST(no_name_can_break_its_line)
 {
 	fg_buffer out = {0};
 
-	fg_stream_frame(&out, UINT64_MAX, "a\nb\x1b", NULL, "/c\r\n\xff");
+	fg_script_frame(&out, UINT64_MAX, "a\nb\x1b", NULL, "/c\r\n\xff");
 	assert_int_equal(strcspn(fg_buffer_text(&out), "\n\r\x1b\xff"), out.len - 1);
 	assert_true(fg_str_starts_with(fg_buffer_str(&out), FG_STR("\tffffffffffffffff a")));
 	fg_buffer_free(&out);
@@ -36,8 +36,8 @@ TEST(a_remark_is_a_frame_without_address_or_module)
 {
 	fg_buffer out = {0};
 
-	fg_stream_remark(&out, "[truncated]");
-	fg_stream_end_sample(&out);
+	fg_script_remark(&out, "[truncated]");
+	fg_script_end_sample(&out);
 	assert_buffer(&out, "\t0 [truncated] ([unknown])\n\n");
 }
 

@@ -25,14 +25,14 @@ static void list(void *text, const fg_record *record)
 
 static uint64_t expect(const fg_record *records, const char *times)
 {
-	fg_overlap overlap = {.attached_at = 1};
+	fg_attach_duplicates overlap = {.attached_at = 1};
 	fg_buffer text = {0};
 
 	for (; records->time; records++)
-		fg_overlap_filter(&overlap, records, list, &text);
+		fg_attach_duplicates_filter(&overlap, records, list, &text);
 	assert_string_equal(fg_buffer_text(&text), times);
 	fg_buffer_free(&text);
-	fg_overlap_free(&overlap);
+	fg_attach_duplicates_free(&overlap);
 	return overlap.dropped;
 }
 

@@ -5,7 +5,7 @@
 
 #include "tests/unit/support/unit.h"
 
-static void expect(fg_refusal refusal, const char *event_name, const char *part)
+static void expect(fg_open_failure refusal, const char *event_name, const char *part)
 {
 	fg_event event;
 	fg_error error;
@@ -13,13 +13,13 @@ static void expect(fg_refusal refusal, const char *event_name, const char *part)
 	assert_int_equal(fg_event_parse(event_name, &event, &error), FG_OK);
 	refusal.event = &event;
 	refusal.has_perf_events = true;
-	fg_refusal_explain(&refusal, &error);
+	fg_open_failure_explain(&refusal, &error);
 	assert_non_null(strstr(error.message, part));
 }
 
 TEST(a_filter_is_blamed_only_if_it_blocks_the_call)
 {
-	fg_refusal refusal = {.error_number = EACCES, .paranoid = 3, .filtered = true};
+	fg_open_failure refusal = {.error_number = EACCES, .paranoid = 3, .filtered = true};
 
 	expect(refusal, "cpu-clock", "sysctl kernel.perf_event_paranoid=2");
 	refusal.call_is_blocked = true;
@@ -28,9 +28,9 @@ TEST(a_filter_is_blamed_only_if_it_blocks_the_call)
 
 TEST(other_causes_have_their_own_remedies)
 {
-	expect((fg_refusal){.error_number = EPERM, .while_mapping = true}, "cs", "ulimit -l");
-	expect((fg_refusal){.error_number = ENOENT}, "cycles", "-e cpu-clock");
-	expect((fg_refusal){.error_number = EACCES, .paranoid = 2}, "cpu-clock", "SELinux");
+	expect((fg_open_failure){.error_number = EPERM, .while_mapping = true}, "cs", "ulimit -l");
+	expect((fg_open_failure){.error_number = ENOENT}, "cycles", "-e cpu-clock");
+	expect((fg_open_failure){.error_number = EACCES, .paranoid = 2}, "cpu-clock", "SELinux");
 }
 
 int main(void)

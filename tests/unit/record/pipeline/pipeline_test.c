@@ -27,11 +27,11 @@ static const char *find_in_kernel(void *kernel, uint64_t address, const char **m
 	return address < KERNEL_START + 0x100 ? "vfs_read" : "do_exit";
 }
 
-static void write_queued(fg_queue *queue, fg_transcriber *transcriber)
+static void write_queued(fg_queue *queue, fg_sample_writer *transcriber)
 {
 	for (fg_queued *item = fg_queue_take(queue), *next; item; item = next) {
 		next = item->next;
-		fg_transcriber_add(transcriber, &item->record);
+		fg_sample_writer_add(transcriber, &item->record);
 		fg_queue_release(queue, item);
 	}
 }
@@ -46,11 +46,11 @@ static fg_buffer play(fg_replay *replay, bool wall)
 	fg_runtimes runtimes = {0};
 	fg_buffer text = {0};
 	fg_drain drain = {&replay->source, &binaries, &queue, &runtimes, &regions, .wall = wall};
-	fg_transcriber transcriber = {
+	fg_sample_writer transcriber = {
 		&sampling, &regions, &text,
 		.resolver = {.arch = fg_arch_of_host(), .find_in_kernel = find_in_kernel}};
 
-	fg_transcriber_start(&transcriber);
+	fg_sample_writer_start(&transcriber);
 	transcriber.waits.samples_switches = replay->source.limits.samples_switches;
 	text.len = 0;
 	assert_true(fg_drain_start(&drain));
@@ -59,8 +59,8 @@ static fg_buffer play(fg_replay *replay, bool wall)
 	const fg_source_counts counts = fg_drain_finish(&drain);
 
 	write_queued(&queue, &transcriber);
-	fg_transcriber_finish(&transcriber, counts.stopped_at);
-	fg_transcriber_free(&transcriber);
+	fg_sample_writer_finish(&transcriber, counts.stopped_at);
+	fg_sample_writer_free(&transcriber);
 	fg_binaries_free(&binaries);
 	fg_regions_close(&regions);
 	replay->source.ops->close(&replay->source);

@@ -29,7 +29,8 @@ static int open_made_up(const struct perf_event_attr *attr, pid_t task, int lead
 	const bool hardware = attr->type == PERF_TYPE_HARDWARE;
 	const uint32_t pmu = (uint32_t)(attr->config >> 32);
 	int ends[2], place = leader < 0 ? 1 : kernel.groups[leader].size + 1;
-	fg_reading reading = {.value = pmu ? pmu : 7, .enabled = 100, .running = pmu ? 50 : 100};
+	fg_counter_value reading = {
+		.value = pmu ? pmu : 7, .enabled = 100, .running = pmu ? 50 : 100};
 
 	(void)task;
 	if (kernel.forbids_kernel && !attr->exclude_kernel)
@@ -39,7 +40,7 @@ static int open_made_up(const struct perf_event_attr *attr, pid_t task, int lead
 	if (hardware && kernel.group_limit && place > kernel.group_limit)
 		return fail_with(EINVAL);
 	if (hardware && kernel.schedule_limit && place > kernel.schedule_limit)
-		reading = (fg_reading){.enabled = 100};
+		reading = (fg_counter_value){.enabled = 100};
 	assert_int_equal(pipe(ends), 0);
 	assert_int_equal(write(ends[1], &reading, sizeof reading), sizeof reading);
 	close(ends[1]);
@@ -70,7 +71,7 @@ static fg_count_plan probe(const char *list, bool hybrid)
 }
 
 /* Returns the number of groups. */
-static size_t count(const fg_count_plan *plan, fg_reading *readings)
+static size_t count(const fg_count_plan *plan, fg_counter_value *readings)
 {
 	fg_counters counters;
 	fg_error error;
@@ -86,7 +87,7 @@ static size_t count(const fg_count_plan *plan, fg_reading *readings)
 
 TEST(hardware_and_software_events_form_a_group_each)
 {
-	fg_reading readings[FG_MOST_COUNTERS];
+	fg_counter_value readings[FG_MOST_COUNTERS];
 
 	kernel = (struct kernel){0};
 	fg_count_plan plan = probe("cycles,faults,instructions,task-clock,branches", false);
@@ -97,7 +98,7 @@ TEST(hardware_and_software_events_form_a_group_each)
 
 TEST(events_that_a_group_has_no_room_for_start_another)
 {
-	fg_reading readings[FG_MOST_COUNTERS];
+	fg_counter_value readings[FG_MOST_COUNTERS];
 
 	kernel = (struct kernel){.group_limit = 2};
 	fg_count_plan plan = probe("cycles,instructions,branches,branch-misses", false);
@@ -108,7 +109,7 @@ TEST(events_that_a_group_has_no_room_for_start_another)
 
 TEST(a_group_that_opens_but_never_runs_is_split)
 {
-	fg_reading readings[FG_MOST_COUNTERS];
+	fg_counter_value readings[FG_MOST_COUNTERS];
 
 	kernel = (struct kernel){.schedule_limit = 2};
 	fg_count_plan plan = probe("cycles,instructions,branches", false);
@@ -120,7 +121,7 @@ TEST(a_group_that_opens_but_never_runs_is_split)
 
 TEST(a_hybrid_cpu_counts_hardware_events_on_both_pmus_and_software_events_once)
 {
-	fg_reading readings[FG_MOST_COUNTERS];
+	fg_counter_value readings[FG_MOST_COUNTERS];
 
 	kernel = (struct kernel){0};
 	fg_count_plan plan = probe("cycles,instructions,faults", true);

@@ -28,18 +28,19 @@ static void expect(scene given, size_t count, uint64_t last_pc, fg_stack_end end
 				 .stack = (const uint8_t *)given.words,
 				 .stack_size = sizeof given.words,
 				 .stack_is_full = given.is_full};
-	fg_space space = {.omits_frame_pointers = given.omits_frame_pointers};
+	fg_address_space space = {.omits_frame_pointers = given.omits_frame_pointers};
 	fg_module *gone = fg_module_new("/gone", -1, &(fg_module_options){0});
 	fg_user_stack stack = {0};
 
-	assert_true(fg_space_map(&space, (fg_mapping){CODE, CODE + 0x100, 0, NULL}));
-	assert_true(fg_space_map(&space, (fg_mapping){UNREADABLE, UNREADABLE + 0x100, 0, gone}));
+	assert_true(fg_address_space_map(&space, (fg_mapping){CODE, CODE + 0x100, 0, NULL}));
+	assert_true(fg_address_space_map(&space,
+					 (fg_mapping){UNREADABLE, UNREADABLE + 0x100, 0, gone}));
 	assert_true(fg_unwind(&fg_arch_x86_64, &space, &sample, &stack));
 	assert_int_equal(stack.count, count);
 	assert_int_equal(stack.frames[count - 1].pc, last_pc);
 	assert_int_equal(stack.end, end);
 	fg_user_stack_free(&stack);
-	fg_space_free(&space);
+	fg_address_space_free(&space);
 	fg_module_free(gone);
 }
 
@@ -122,16 +123,16 @@ static uint64_t aarch64_caller(uint64_t recorded, bool is_narrow)
 				 .user_chain = {chain, FG_COUNT_OF(chain)},
 				 .stack = (const uint8_t *)words,
 				 .stack_size = sizeof words};
-	fg_space space = {0};
+	fg_address_space space = {0};
 	fg_user_stack stack = {0};
 
-	assert_true(fg_space_map(&space, (fg_mapping){CODE, CODE + 0x100, 0, NULL}));
+	assert_true(fg_address_space_map(&space, (fg_mapping){CODE, CODE + 0x100, 0, NULL}));
 	assert_true(fg_unwind(&fg_arch_arm64, &space, &sample, &stack));
 	assert_int_equal(stack.count, 2);
 	uint64_t caller = stack.frames[1].pc;
 
 	fg_user_stack_free(&stack);
-	fg_space_free(&space);
+	fg_address_space_free(&space);
 	return caller;
 }
 
