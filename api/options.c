@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "api/call.h"
+#include "collapse/read_flags.h"
 #include "lib/base/array.h"
 #include "lib/cli/help.h"
 #include "lib/export/header_options.h"

@@ -3,6 +3,7 @@
 #define FG_COLLAPSE_INVENTORY_H
 
 #include "collapse/read_options.h"
+#include "lib/cli/console.h"
 
 /* A line for each format: its name for --from, and what writes it. */
 void fg_list_formats(fg_buffer *out);

@@ -3,6 +3,7 @@
 #define FG_COLLAPSE_LOAD_H
 
 #include "collapse/read_options.h"
+#include "lib/cli/options.h"
 #include "lib/profile/profile.h"
 
 /* Reads each path ("-", or no path at all, is standard input) and sums them. Notes and progress

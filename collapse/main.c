@@ -3,37 +3,39 @@
 #include "collapse/in_place.h"
 #include "collapse/inventory.h"
 #include "collapse/load.h"
+#include "collapse/read_flags.h"
 #include "collapse/write.h"
 #include "lib/cli/output_format.h"
 #include "lib/cli/startup.h"
 #include "lib/export/header_options.h"
 #include "lib/io/overwrite.h"
 
-typedef struct settings {
+typedef struct collapse_settings {
 	fg_read_options read;
 	fg_write_options write;
 	bool list_formats, list_metrics;
 	bool ignored_verbose;
 	fg_text_list inputs;
-} settings;
+} collapse_settings;
 
 static const fg_option listing_table[] = {
-	{"list-formats", 0, NULL, fg_set_true, offsetof(settings, list_formats),
+	{"list-formats", 0, NULL, fg_set_true, offsetof(collapse_settings, list_formats),
 	 "name the formats that can be read"},
-	{"list-metrics", 0, NULL, fg_set_true, offsetof(settings, list_metrics),
+	{"list-metrics", 0, NULL, fg_set_true, offsetof(collapse_settings, list_metrics),
 	 "show each file's format and what --metric can choose; * marks the one in use"},
 	{0},
 };
 
 static const fg_option inferno_table[] = {
-	{"nthreads", 'n', "N", fg_set_count, offsetof(settings, read.threads),
+	{"nthreads", 'n', "N", fg_set_count, offsetof(collapse_settings, read.threads),
 	 "the same as --jobs"},
-	{"verbose", 'v', NULL, fg_set_true, offsetof(settings, ignored_verbose), "no effect"},
+	{"verbose", 'v', NULL, fg_set_true, offsetof(collapse_settings, ignored_verbose),
+	 "no effect"},
 	{0},
 };
 
-static fg_status list(const settings *s, const fg_arguments *arguments, fg_console *console,
-		      fg_error *error)
+static fg_status list(const collapse_settings *s, const fg_arguments *arguments,
+		      fg_console *console, fg_error *error)
 {
 	fg_output output;
 	fg_status status =
@@ -54,8 +56,8 @@ static fg_status list(const settings *s, const fg_arguments *arguments, fg_conso
 	return fg_output_finish(&output, status, error);
 }
 
-static fg_status collapse(const settings *s, const fg_arguments *arguments, fg_console *console,
-			  fg_error *error)
+static fg_status collapse(const collapse_settings *s, const fg_arguments *arguments,
+			  fg_console *console, fg_error *error)
 {
 	static const char *const readers[] = {[FG_WRITE_FOLDED] = "folded",
 					      [FG_WRITE_PPROF] = "pprof",
@@ -89,7 +91,7 @@ static fg_status collapse(const settings *s, const fg_arguments *arguments, fg_c
 
 int main(int argc, char **argv)
 {
-	settings s = {0};
+	collapse_settings s = {0};
 	const fg_option_group groups[] = {
 		{"Input", fg_read_option_table, &s.read},
 		{"Transforms", fg_transform_option_table, &s.read.transforms},

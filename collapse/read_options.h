@@ -50,8 +50,6 @@ typedef struct fg_read_options {
 	const char *symfs;
 } fg_read_options;
 
-extern const fg_option fg_read_option_table[];
-
 /* Whether --kernel, --jit or --all asks for the suffix of this kind. */
 static inline bool fg_read_options_mark(const fg_read_options *options, fg_kind kind)
 {

@@ -15,13 +15,13 @@ static const fg_unit limit_units[] = {
 	{FG_DIMENSION_BYTES, 0x1p30, "GiB"},
 };
 
-typedef struct rule {
+typedef struct budget_rule {
 	fg_pattern *pattern;
 	double limit;
 	const fg_unit *unit;
-} rule;
+} budget_rule;
 
-static fg_status parse(const char *text, rule *parsed, fg_error *error)
+static fg_status parse(const char *text, budget_rule *parsed, fg_error *error)
 {
 	const char *equals = strrchr(text, '=');
 	const char *unit =
@@ -43,7 +43,7 @@ static fg_status parse(const char *text, rule *parsed, fg_error *error)
 
 fg_status fg_budget_check_syntax(const char *text, fg_error *error)
 {
-	rule parsed;
+	budget_rule parsed;
 	const fg_status status = parse(text, &parsed, error);
 
 	fg_pattern_free(parsed.pattern);
@@ -76,7 +76,7 @@ fg_status fg_budget_measure(fg_budget *budget, const char *text, const fg_profil
 			    const fg_unit *unit, fg_error *error)
 {
 	const double total = fg_weight_value(pair->columns[1].total);
-	rule parsed;
+	budget_rule parsed;
 	fg_status status = parse(text, &parsed, error);
 
 	*budget = (fg_budget){.text = text};

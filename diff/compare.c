@@ -81,15 +81,15 @@ static fg_status find_changes(fg_comparison *c, fg_error *error)
 	if (status == FG_OK)
 		status = fg_drift_measure(&c->tally, error);
 	if (status == FG_OK) {
-		fg_judge_program(c);
-		status = fg_judge(c, error);
+		fg_test_program(c);
+		status = fg_test_functions(c, error);
 	}
 	if (status == FG_OK)
 		status = fg_renames_find(c, error);
 	if (status == FG_OK)
 		status = fg_blame_assign(c, error);
 	if (status == FG_OK)
-		fg_judge_describe(c);
+		fg_findings_describe(c);
 	if (status == FG_OK)
 		status = fg_blame_find_paths(c, error);
 	if (status == FG_OK) {

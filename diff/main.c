@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "collapse/load.h"
+#include "collapse/read_flags.h"
 #include "diff/analysis/phrases.h"
 #include "diff/analysis/verdict.h"
 #include "diff/compare.h"

@@ -16,12 +16,12 @@
 
 #define DEFAULT_FILE "fg-record.perf"
 
-typedef struct settings {
+typedef struct record_settings {
 	fg_recording_options recording;
 	fg_text_list events;
 	fg_stat_options stat;
 	bool check;
-} settings;
+} record_settings;
 
 static fg_status set_frequency(void *field, const char *text, fg_error *error)
 {
@@ -46,14 +46,14 @@ static fg_status accept_flag(void *field, const char *text, fg_error *error)
 	return FG_OK;
 }
 
-#define FIELD(name) offsetof(settings, recording.name)
+#define FIELD(name) offsetof(record_settings, recording.name)
 
 static const fg_option option_table[] = {
 	{"freq", 'F', "HZ", set_frequency, FIELD(sampling.frequency),
 	 "samples for each second of CPU time, or max (default 997)"},
 	{"count", 'c', "N", fg_set_count, FIELD(sampling.period),
 	 "one sample for every N events, in place of -F; the clocks count nanoseconds"},
-	{"event", 'e', "EVENT", fg_add_event_text, offsetof(settings, events),
+	{"event", 'e', "EVENT", fg_add_event_text, offsetof(record_settings, events),
 	 "cpu-clock (the default), page-faults, context-switches, cycles, cache-misses and others; "
 	 "may be repeated with --stat"},
 	{"duration", 'd', "SECONDS", fg_set_positive, FIELD(duration),
@@ -71,7 +71,7 @@ static const fg_option option_table[] = {
 	 "accepted from perf: fp and dwarf give the same stacks; dwarf,BYTES copies less of each"},
 	{"no-recover", 0, NULL, accept_flag, 0,
 	 "accepted: every frame comes from the moment of its sample"},
-	{"check", 0, NULL, fg_set_true, offsetof(settings, check),
+	{"check", 0, NULL, fg_set_true, offsetof(record_settings, check),
 	 "record nothing: say what this machine allows, and how to allow the rest"},
 	{0},
 };
@@ -93,7 +93,7 @@ static fg_status choose_event(fg_sampling *sampling, const fg_text_list *events,
 	return FG_OK;
 }
 
-static fg_status complete(settings *s, const fg_arguments *arguments, const fg_notes *notes,
+static fg_status complete(record_settings *s, const fg_arguments *arguments, const fg_notes *notes,
 			  fg_error *error)
 {
 	fg_recording_options *options = &s->recording;
@@ -142,7 +142,7 @@ static fg_status check_machine(const fg_arguments *arguments, int *exit_code, fg
 	return status;
 }
 
-static fg_status check_subject(const settings *s, fg_error *error)
+static fg_status check_subject(const record_settings *s, fg_error *error)
 {
 	const fg_recording_options *options = &s->recording;
 
@@ -156,7 +156,7 @@ static fg_status check_subject(const settings *s, fg_error *error)
 	return FG_OK;
 }
 
-static fg_status run(settings *s, const fg_arguments *arguments, const fg_notes *notes,
+static fg_status run(record_settings *s, const fg_arguments *arguments, const fg_notes *notes,
 		     int *exit_code, fg_error *error)
 {
 	fg_recording_options *options = &s->recording;
@@ -197,7 +197,7 @@ static const fg_exit_code exit_codes[] = {
 
 int main(int argc, char **argv)
 {
-	settings s = {.recording.inlines = true};
+	record_settings s = {.recording.inlines = true};
 	const fg_option_group groups[] = {
 		{"Recording", option_table, &s},
 		{"Attaching", fg_target_option_table, &s.recording.targets},

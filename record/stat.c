@@ -1,6 +1,7 @@
 #include "record/stat.h"
 
 #include "lib/base/array.h"
+#include "lib/cli/console.h"
 #include "record/output/destination.h"
 #include "record/perf/pmu.h"
 #include "record/stat/series.h"

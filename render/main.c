@@ -2,32 +2,33 @@
 #include <unistd.h>
 
 #include "collapse/load.h"
+#include "collapse/read_flags.h"
 #include "lib/cli/startup.h"
 #include "lib/io/overwrite.h"
 #include "render/render.h"
 #include "render/split.h"
 
-typedef struct settings {
+typedef struct render_settings {
 	fg_read_options read;
 	fg_render_options render;
 	int format;
 	const char *split;
 	fg_text_list inputs;
-} settings;
+} render_settings;
 
 FG_CHOICE_SETTER(set_format, FG_FORMAT_NAMES)
 
 static const fg_option output_table[] = {
-	{"format", 0, "FORMAT", set_format, offsetof(settings, format),
+	{"format", 0, "FORMAT", set_format, offsetof(render_settings, format),
 	 "a picture (svg, png, html) or a table (text, csv, json, md). By default the output's "
 	 "extension decides; then text on a terminal or with --top, and svg elsewhere"},
-	{"split", 0, "DIR", fg_set_text, offsetof(settings, split),
+	{"split", 0, "DIR", fg_set_text, offsetof(render_settings, split),
 	 "write a graph and a pprof file into DIR for each region of `fg-record --regions`, or "
 	 "else for each first frame"},
 	{0},
 };
 
-static fg_format choose_format(const settings *s, const char *output_path)
+static fg_format choose_format(const render_settings *s, const char *output_path)
 {
 	fg_format format = s->format != FG_FORMAT_NONE ? (fg_format)s->format
 						       : fg_format_of_destination(output_path);
@@ -54,7 +55,7 @@ static bool last_operand_looks_like_output(const fg_arguments *arguments)
 	       (fg_output_is_standard(first) || fg_format_of_destination(first) != format);
 }
 
-static fg_status load(settings *s, const fg_arguments *arguments, fg_console *console,
+static fg_status load(render_settings *s, const fg_arguments *arguments, fg_console *console,
 		      fg_profile **profile, fg_error *error)
 {
 	if (!arguments->output && !s->split && last_operand_looks_like_output(arguments)) {
@@ -69,7 +70,7 @@ static fg_status load(settings *s, const fg_arguments *arguments, fg_console *co
 			     (size_t)arguments->operand_count, &s->read, console, profile, error);
 }
 
-static fg_status split(settings *s, const fg_arguments *arguments, fg_console *console,
+static fg_status split(render_settings *s, const fg_arguments *arguments, fg_console *console,
 		       fg_error *error)
 {
 	const fg_format usual = s->render.top ? FG_FORMAT_TEXT : FG_FORMAT_SVG;
@@ -92,7 +93,7 @@ static fg_status split(settings *s, const fg_arguments *arguments, fg_console *c
 	return status;
 }
 
-static fg_status run(settings *s, const fg_arguments *arguments, fg_console *console,
+static fg_status run(render_settings *s, const fg_arguments *arguments, fg_console *console,
 		     fg_error *error)
 {
 	const fg_format format = choose_format(s, arguments->output);
@@ -118,7 +119,7 @@ static fg_status run(settings *s, const fg_arguments *arguments, fg_console *con
 
 int main(int argc, char **argv)
 {
-	settings s = {.render = fg_render_options_default(), .format = FG_FORMAT_NONE};
+	render_settings s = {.render = fg_render_options_default(), .format = FG_FORMAT_NONE};
 	const fg_option_group groups[] = {
 		{"Output", output_table, &s},
 		FG_RENDER_OPTION_GROUPS(&s.render),

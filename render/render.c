@@ -1,7 +1,8 @@
 #include "render/render.h"
 
 #include "render/backends/backends.h"
-#include "render/table/writer.h"
+#include "render/backends/listing.h"
+#include "render/figure/make.h"
 
 static fg_status draw(const fg_figure *figure, fg_format format, fg_output *output,
 		      const fg_notes *notes, fg_error *error)

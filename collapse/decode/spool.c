@@ -95,13 +95,13 @@ bool fg_spool_next(fg_spool *spool, void *record)
 }
 
 /* A sorted stretch of the file, of which the bytes [at, used) of `window` are at hand. */
-typedef struct run {
+typedef struct sorted_run {
 	char *window;
 	size_t at, used;
 	uint64_t next, end;
-} run;
+} sorted_run;
 
-static bool refill(fg_spool *spool, run *from)
+static bool refill(fg_spool *spool, sorted_run *from)
 {
 	from->at = 0;
 	from->used = at_most(from->end - from->next, whole_records(spool, MERGE_WINDOW));
@@ -110,7 +110,7 @@ static bool refill(fg_spool *spool, run *from)
 	       transfer(spool, false, from->window, from->used, from->next - from->used);
 }
 
-static void sift_down(run *heap, size_t count, size_t at,
+static void sift_down(sorted_run *heap, size_t count, size_t at,
 		      int (*compare)(const void *, const void *))
 {
 	for (size_t child; (child = 2 * at + 1) < count; at = child) {
@@ -120,7 +120,7 @@ static void sift_down(run *heap, size_t count, size_t at,
 		if (compare(heap[child].window + heap[child].at, heap[at].window + heap[at].at) >=
 		    0)
 			return;
-		run held = heap[at];
+		sorted_run held = heap[at];
 
 		heap[at] = heap[child];
 		heap[child] = held;
@@ -136,7 +136,7 @@ static void sort_file(fg_spool *spool, int (*compare)(const void *, const void *
 		return;
 
 	size_t count = (size_t)((spool->stored + run_size - 1) / run_size);
-	run *heap = calloc(count, sizeof *heap);
+	sorted_run *heap = calloc(count, sizeof *heap);
 	char *windows = calloc(count, window_size);
 	fg_spool merged = {.record_size = spool->record_size};
 
@@ -151,7 +151,8 @@ static void sort_file(fg_spool *spool, int (*compare)(const void *, const void *
 		if (transfer(spool, false, spool->bytes, size, start))
 			qsort(spool->bytes, size / spool->record_size, spool->record_size, compare);
 		transfer(spool, true, spool->bytes, size, start);
-		heap[i] = (run){windows + i * window_size, .next = start, .end = start + size};
+		heap[i] =
+			(sorted_run){windows + i * window_size, .next = start, .end = start + size};
 		refill(spool, &heap[i]);
 	}
 	for (size_t i = count / 2; i-- > 0 && !spool->failure;)

@@ -12,13 +12,13 @@ enum {
 	FIELDS_PER_ATTRIBUTE = 5, /* Name, prefix, namespace, and the value's start and end. */
 };
 
-typedef struct parser {
+typedef struct xml_parser {
 	xmlParserCtxtPtr xml;
 	const fg_xml_handlers *handlers;
 	fg_buffer mended;
 	uint64_t depth, most_depth;
 	bool stopped, too_deep, other_encoding;
-} parser;
+} xml_parser;
 
 static bool is_named(const unsigned char **fields, const char *name)
 {
@@ -53,7 +53,7 @@ fg_str fg_xml_attribute_text(const fg_xml_element *element, const char *name, fg
 	return fg_buffer_str(out);
 }
 
-static void stop_unless(parser *p, bool go_on)
+static void stop_unless(xml_parser *p, bool go_on)
 {
 	if (go_on)
 		return;
@@ -66,7 +66,7 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
 		    int namespace_count, const xmlChar **namespaces, int attribute_count,
 		    int defaulted, const xmlChar **attributes)
 {
-	parser *p = context;
+	xml_parser *p = context;
 
 	(void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted;
 	stop_unless(p, ++p->depth <= p->most_depth &&
@@ -77,7 +77,7 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
 
 static void on_text(void *context, const xmlChar *text, int length)
 {
-	parser *p = context;
+	xml_parser *p = context;
 
 	stop_unless(p, p->handlers->text(p->handlers->context,
 					 (fg_str){(const char *)text, (size_t)length}));
@@ -85,26 +85,26 @@ static void on_text(void *context, const xmlChar *text, int length)
 
 static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
 {
-	parser *p = context;
+	xml_parser *p = context;
 
 	(void)name, (void)prefix, (void)uri;
 	p->depth--;
 	stop_unless(p, p->handlers->close(p->handlers->context));
 }
 
-static bool is_going(const parser *p)
+static bool is_going(const xml_parser *p)
 {
 	return !p->stopped && p->xml->wellFormed;
 }
 
 /* libxml2 may halt for lack of memory, and call the document well-formed or blame its syntax. */
-static bool lacked_memory(const parser *p)
+static bool lacked_memory(const xml_parser *p)
 {
 	return p->xml->errNo == XML_ERR_NO_MEMORY ||
 	       (!p->stopped && (p->xml->wellFormed ? p->xml->disableSAX : errno == ENOMEM));
 }
 
-static void feed(parser *p, fg_str bytes)
+static void feed(xml_parser *p, fg_str bytes)
 {
 	for (size_t at = 0; at < bytes.len && is_going(p); at += PIECE)
 		xmlParseChunk(p->xml, bytes.data + at,
@@ -121,7 +121,7 @@ static bool declares_other_encoding(fg_str line)
 }
 
 /* Feeds the line with each character that XML forbids replaced by a printable form. */
-static void feed_mended(parser *p, fg_str line)
+static void feed_mended(xml_parser *p, fg_str line)
 {
 	size_t start = 0;
 
@@ -166,8 +166,8 @@ static fg_status read_document(fg_input *input, fg_reading *reading,
 				   .startElementNs = on_open,
 				   .characters = on_text,
 				   .endElementNs = on_close};
-	parser p = {.handlers = handlers,
-		    .most_depth = fg_limits_most(&input->limits, FG_LIMIT_NESTING)};
+	xml_parser p = {.handlers = handlers,
+			.most_depth = fg_limits_most(&input->limits, FG_LIMIT_NESTING)};
 	fg_str line;
 
 	start_libxml();

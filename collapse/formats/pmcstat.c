@@ -8,15 +8,15 @@
 #include "lib/base/array.h"
 #include "lib/base/scan.h"
 
-typedef struct entry {
+typedef struct graph_line {
 	fg_str name, image;
 	uint64_t samples;	      /* Those that no caller below it has taken. */
 	size_t indent, parent, event; /* The parent is counted from 1; 0 is none. */
-} entry;
+} graph_line;
 
 typedef struct graphs {
 	fg_strings texts, event_names; /* An event has the same number in `events`. */
-	entry *entries;
+	graph_line *entries;
 	fg_metric *events;
 	size_t count, capacity, event_capacity;
 	size_t event; /* That of the last heading. */
@@ -42,11 +42,11 @@ static bool parse_heading(fg_str line, fg_metric *event)
 }
 
 /* " 12.50%  [123]  NAME @ IMAGE" */
-static bool parse_entry(fg_str line, entry *e)
+static bool parse_entry(fg_str line, graph_line *e)
 {
 	fg_str text = fg_str_trim(line), share;
 
-	*e = (entry){.indent = fg_scan_width(fg_str_slice(line, 0, fg_scan_indent(line)))};
+	*e = (graph_line){.indent = fg_scan_width(fg_str_slice(line, 0, fg_scan_indent(line)))};
 	if (!fg_str_next_field(&text, '%', &share) || share.len == 0 || share.len > 6 ||
 	    !fg_is_digit(share.data[0]))
 		return false;
@@ -63,7 +63,7 @@ static bool probe(fg_head head)
 {
 	fg_metric event;
 	fg_str line;
-	entry e;
+	graph_line e;
 
 	return fg_head_next_text(&head, &line) &&
 	       (parse_heading(line, &event) || (parse_entry(line, &e) && e.image.len > 0));
@@ -91,7 +91,7 @@ static fg_status add_heading(graphs *g, fg_metric event, fg_error *error)
 	return FG_OK;
 }
 
-static fg_status add_entry(graphs *g, entry e, fg_error *error)
+static fg_status add_entry(graphs *g, graph_line e, fg_error *error)
 {
 	const fg_metric unnamed = {.name = FG_STR("samples"), .unit = FG_STR("samples")};
 
@@ -105,7 +105,7 @@ static fg_status add_entry(graphs *g, entry e, fg_error *error)
 	while (e.parent && g->entries[e.parent - 1].indent >= e.indent)
 		e.parent = g->entries[e.parent - 1].parent;
 	if (e.parent) {
-		entry *callee = &g->entries[e.parent - 1];
+		graph_line *callee = &g->entries[e.parent - 1];
 
 		callee->samples -= e.samples < callee->samples ? e.samples : callee->samples;
 	}
@@ -123,7 +123,7 @@ static fg_status add_stacks(const graphs *g, size_t event, fg_builder *builder, 
 		if (g->entries[i].event != event || g->entries[i].samples == 0)
 			continue;
 		for (size_t at = i + 1; at; at = g->entries[at - 1].parent) {
-			const entry *e = &g->entries[at - 1];
+			const graph_line *e = &g->entries[at - 1];
 			const fg_location place = {.name = e->name,
 						   .module = e->image,
 						   .kind = fg_str_has_at(e->image, 0, "/boot/")
@@ -149,7 +149,7 @@ static fg_status add_stacks(const graphs *g, size_t event, fg_builder *builder, 
 /* Whether a last line needs no line break: it ends in a text that is known to be whole. */
 static bool is_whole(const graphs *g, fg_str line)
 {
-	entry e;
+	graph_line e;
 
 	if (!parse_entry(line, &e))
 		return false;
@@ -167,7 +167,7 @@ static fg_status read_pmcstat(fg_builder *builder, fg_error *error)
 	size_t chosen = 0;
 	fg_metric event;
 	fg_str line;
-	entry e;
+	graph_line e;
 
 	while (status == FG_OK && fg_input_next_line(reading->input, &line)) {
 		if (fg_str_trim(line).len == 0)

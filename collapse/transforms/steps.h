@@ -2,8 +2,9 @@
 #ifndef FG_COLLAPSE_TRANSFORMS_STEPS_H
 #define FG_COLLAPSE_TRANSFORMS_STEPS_H
 
-#include "collapse/transforms/apply.h"
+#include "collapse/transforms/options.h"
 #include "collapse/transforms/patterns.h"
+#include "lib/profile/profile.h"
 
 /* What the steps have come across in the inputs so far. */
 typedef struct fg_findings {

@@ -21,35 +21,35 @@ typedef struct suspect {
 	uint32_t depth;
 } suspect;
 
-/* A node's place in a listing where its descendants follow it. */
-typedef struct place {
+/* A node in a preorder listing of the tree, where its descendants follow it. */
+typedef struct preorder_node {
 	uint32_t node, depth;
-	uint32_t end;	     /* The first place after its descendants. */
-	uint32_t next_stack; /* The first place from here on at which a stack ends. */
-} place;
+	uint32_t end;	     /* The first index after its descendants. */
+	uint32_t next_stack; /* The first index from here on at which a stack ends. */
+} preorder_node;
 
-typedef struct inquiry {
+typedef struct blame_search {
 	fg_comparison *c;
 	fg_judgement judgement;
-	place *places;		/* One more than there are nodes. */
-	fg_groups uses;		/* The places of each function. */
-	fg_marks blamed;	/* The places of the functions blamed so far. */
-	double *overall;	/* By function: the change of its self weight. */
-	fg_sums inside;		/* The same, in the suspect's stacks alone. */
-	fg_sums explained;	/* By function: the change in the suspect's stacks that it has. */
-	double weight, unowned; /* Of the suspect's stacks: all, and outside its blamed callees. */
-} inquiry;
+	preorder_node *preorder; /* One more than there are nodes. */
+	fg_groups uses;		 /* The indexes of each function. */
+	fg_marks blamed;	 /* The indexes of the functions blamed so far. */
+	double *overall;	 /* By function: the change of its self weight. */
+	fg_sums inside;		 /* The same, in the suspect's stacks alone. */
+	fg_sums explained;	 /* By function: the change in the suspect's stacks that it has. */
+	double weight, unowned;	 /* Of the suspect's stacks: all, and outside its blamed callees. */
+} blame_search;
 
-static uint32_t function_at(const inquiry *q, size_t at)
+static uint32_t function_at(const blame_search *s, size_t at)
 {
-	return q->c->profile->nodes[q->places[at].node].frame;
+	return s->c->profile->nodes[s->preorder[at].node].frame;
 }
 
-static bool place_nodes(inquiry *q)
+static bool list_in_preorder(blame_search *s)
 {
-	const fg_profile *profile = q->c->profile;
+	const fg_profile *profile = s->c->profile;
 	const uint32_t count = (uint32_t)profile->node_count;
-	/* By node: the size of its subtree, and once it is placed, its next child's place. */
+	/* By node: the size of its subtree, and once it is listed, its next child's index. */
 	uint32_t *room = calloc(count, sizeof *room);
 
 	if (!room)
@@ -58,95 +58,95 @@ static bool place_nodes(inquiry *q)
 		room[profile->nodes[node].parent] += ++room[node];
 	room[FG_ROOT] = 1;
 	for (uint32_t node = 1; node < count; node++) {
-		uint32_t *free_place = &room[profile->nodes[node].parent];
-		const uint32_t at = *free_place;
+		uint32_t *next_index = &room[profile->nodes[node].parent];
+		const uint32_t at = *next_index;
 
-		*free_place += room[node];
-		q->places[at] = (place){.node = node, .end = *free_place};
+		*next_index += room[node];
+		s->preorder[at] = (preorder_node){.node = node, .end = *next_index};
 		room[node] = at + 1;
 	}
-	q->places[count].next_stack = count;
+	s->preorder[count].next_stack = count;
 	for (uint32_t at = count - 1; at > 0; at--) {
-		place *here = &q->places[at];
+		preorder_node *here = &s->preorder[at];
 
 		here->next_stack = profile->ends_stack[here->node] ? at : here[1].next_stack;
-		fg_groups_add(&q->uses, function_at(q, at), at);
+		fg_groups_add(&s->uses, function_at(s, at), at);
 	}
 	/* From here on it holds depths. */
 	room[FG_ROOT] = 0;
-	for (place *here = q->places + 1; here < q->places + count; here++)
+	for (preorder_node *here = s->preorder + 1; here < s->preorder + count; here++)
 		here->depth = room[here->node] = room[profile->nodes[here->node].parent] + 1;
 	free(room);
 	return true;
 }
 
-static double change_at(const inquiry *q, uint32_t node)
+static double change_at(const blame_search *s, uint32_t node)
 {
-	return fg_tally_growth(&q->c->tally, node) * (q->judgement == FG_SLOWER ? 1 : -1);
+	return fg_tally_growth(&s->c->tally, node) * (s->judgement == FG_SLOWER ? 1 : -1);
 }
 
-static bool is_blamed(const inquiry *q, uint32_t function, fg_basis basis)
+static bool is_blamed(const blame_search *s, uint32_t function, fg_basis basis)
 {
-	return q->c->findings[function].judgements[basis] == q->judgement;
+	return s->c->findings[function].judgements[basis] == s->judgement;
 }
 
 /* `owner` is the outermost blamed callee on the way to the stack's end, or FG_NONE. */
-static void count_stack(inquiry *q, uint32_t node, uint32_t owner)
+static void count_stack(blame_search *s, uint32_t node, uint32_t owner)
 {
-	const fg_profile *profile = q->c->profile;
+	const fg_profile *profile = s->c->profile;
 	const uint32_t function = profile->nodes[node].frame;
 
-	if (q->c->findings[function].judgements[FG_SELF] == FG_MOVED)
+	if (s->c->findings[function].judgements[FG_SELF] == FG_MOVED)
 		return;
-	fg_sums_add(&q->inside, function, change_at(q, node));
-	if (owner == FG_NONE && is_blamed(q, function, FG_SELF))
+	fg_sums_add(&s->inside, function, change_at(s, node));
+	if (owner == FG_NONE && is_blamed(s, function, FG_SELF))
 		owner = function;
 	if (owner != FG_NONE)
-		fg_sums_add(&q->explained, owner, change_at(q, node));
+		fg_sums_add(&s->explained, owner, change_at(s, node));
 
 	const double smaller =
-		fg_weight_value(profile->columns[q->judgement == FG_FASTER].self[node]);
+		fg_weight_value(profile->columns[s->judgement == FG_FASTER].self[node]);
 
-	q->weight += smaller;
-	q->unowned += owner == FG_NONE ? smaller : 0;
+	s->weight += smaller;
+	s->unowned += owner == FG_NONE ? smaller : 0;
 }
 
 /* Visits only the ends of the stacks through `top`, and not the frames on the way. */
-static void follow_stacks(inquiry *q, uint32_t top)
+static void follow_stacks(blame_search *s, uint32_t top)
 {
-	const place *places = q->places;
-	size_t callee = fg_marks_next(&q->blamed, top);
+	const preorder_node *preorder = s->preorder;
+	size_t callee = fg_marks_next(&s->blamed, top);
 
-	for (uint32_t at = places[top].next_stack; at < places[top].end;
-	     at = places[at + 1].next_stack) {
-		while (callee <= at && places[callee].end <= at)
-			callee = fg_marks_next(&q->blamed, places[callee].end);
-		count_stack(q, places[at].node, callee <= at ? function_at(q, callee) : FG_NONE);
+	for (uint32_t at = preorder[top].next_stack; at < preorder[top].end;
+	     at = preorder[at + 1].next_stack) {
+		while (callee <= at && preorder[callee].end <= at)
+			callee = fg_marks_next(&s->blamed, preorder[callee].end);
+		count_stack(s, preorder[at].node, callee <= at ? function_at(s, callee) : FG_NONE);
 	}
 }
 
-static bool is_excused(inquiry *q, uint32_t suspected)
+static bool is_excused(blame_search *s, uint32_t suspected)
 {
 	double change = 0, real = 0, by_all = 0, by_one = 0;
 
-	fg_sums_clear(&q->inside);
-	fg_sums_clear(&q->explained);
-	q->weight = q->unowned = 0;
-	for (uint32_t at = q->uses.first[suspected]; at; at = q->uses.next[at])
-		if (q->c->tally.is_outermost[q->places[at].node])
-			follow_stacks(q, at);
-	for (size_t i = 0; i < q->inside.count; i++) {
-		const uint32_t function = q->inside.keys[i];
+	fg_sums_clear(&s->inside);
+	fg_sums_clear(&s->explained);
+	s->weight = s->unowned = 0;
+	for (uint32_t at = s->uses.first[suspected]; at; at = s->uses.next[at])
+		if (s->c->tally.is_outermost[s->preorder[at].node])
+			follow_stacks(s, at);
+	for (size_t i = 0; i < s->inside.count; i++) {
+		const uint32_t function = s->inside.keys[i];
 
-		change += q->inside.values[function];
-		real += fmax(0, fmin(q->inside.values[function], q->overall[function]));
+		change += s->inside.values[function];
+		real += fmax(0, fmin(s->inside.values[function], s->overall[function]));
 	}
-	for (size_t i = 0; i < q->explained.count; i++) {
-		by_all += q->explained.values[q->explained.keys[i]];
-		by_one = fmax(by_one, q->explained.values[q->explained.keys[i]]);
+	for (size_t i = 0; i < s->explained.count; i++) {
+		by_all += s->explained.values[s->explained.keys[i]];
+		by_one = fmax(by_one, s->explained.values[s->explained.keys[i]]);
 	}
 
-	const double rest = q->weight > 0 ? q->unowned / q->weight : 0;
+	const double rest = s->weight > 0 ? s->unowned / s->weight : 0;
 
 	return by_one >= EXPLAINED_BY_ONE * change ||
 	       (by_all >= EXPLAINED_BY_ALL * change &&
@@ -167,73 +167,73 @@ static int compare_suspects(const void *left, const void *right)
 }
 
 /* `suspects` has room for every function. */
-static size_t list_suspects(const inquiry *q, suspect *suspects)
+static size_t list_suspects(const blame_search *s, suspect *suspects)
 {
-	const fg_profile *profile = q->c->profile;
+	const fg_profile *profile = s->c->profile;
 	size_t count = 0;
 
 	memset(suspects, 0, profile->frame_count * sizeof *suspects);
 	for (uint32_t at = 1; at < profile->node_count; at++) {
-		suspect *s = &suspects[function_at(q, at)];
+		suspect *entry = &suspects[function_at(s, at)];
 
-		if (q->places[at].depth > s->depth)
-			s->depth = q->places[at].depth;
+		if (s->preorder[at].depth > entry->depth)
+			entry->depth = s->preorder[at].depth;
 	}
 	for (uint32_t function = 0; function < profile->frame_count; function++) {
-		if (q->c->findings[function].judgements[FG_TOTAL] != q->judgement)
+		if (s->c->findings[function].judgements[FG_TOTAL] != s->judgement)
 			continue;
-		const fg_change total = fg_tally_change(&q->c->tally, function, FG_TOTAL, false);
+		const fg_change total = fg_tally_change(&s->c->tally, function, FG_TOTAL, false);
 
-		suspects[count++] = (suspect){&q->c->findings[function], total.before + total.after,
+		suspects[count++] = (suspect){&s->c->findings[function], total.before + total.after,
 					      suspects[function].depth};
 	}
 	qsort(suspects, count, sizeof *suspects, compare_suspects);
 	return count;
 }
 
-static void hold_inquiry(inquiry *q, suspect *suspects)
+static void blame_in_direction(blame_search *s, suspect *suspects)
 {
-	const fg_profile *profile = q->c->profile;
-	const size_t count = list_suspects(q, suspects);
+	const fg_profile *profile = s->c->profile;
+	const size_t count = list_suspects(s, suspects);
 
-	memset(q->overall, 0, profile->frame_count * sizeof *q->overall);
+	memset(s->overall, 0, profile->frame_count * sizeof *s->overall);
 	for (uint32_t node = 1; node < profile->node_count; node++)
-		q->overall[profile->nodes[node].frame] += change_at(q, node);
+		s->overall[profile->nodes[node].frame] += change_at(s, node);
 	for (size_t i = 0; i < count; i++)
 		suspects[i].finding->judgements[FG_TOTAL] = FG_UNCLEAR;
-	fg_marks_clear(&q->blamed);
+	fg_marks_clear(&s->blamed);
 	for (size_t i = 0; i < count; i++) {
 		fg_finding *finding = suspects[i].finding;
 
-		if (is_excused(q, finding->function))
+		if (is_excused(s, finding->function))
 			continue;
-		finding->judgements[FG_TOTAL] = q->judgement;
-		for (uint32_t at = q->uses.first[finding->function]; at; at = q->uses.next[at])
-			fg_marks_add(&q->blamed, at);
+		finding->judgements[FG_TOTAL] = s->judgement;
+		for (uint32_t at = s->uses.first[finding->function]; at; at = s->uses.next[at])
+			fg_marks_add(&s->blamed, at);
 	}
 }
 
 fg_status fg_blame_assign(fg_comparison *c, fg_error *error)
 {
 	const size_t functions = c->profile->frame_count + 1, nodes = c->profile->node_count;
-	inquiry q = {.c = c,
-		     .judgement = FG_SLOWER,
-		     .places = calloc(nodes + 1, sizeof *q.places),
-		     .overall = calloc(functions, sizeof *q.overall)};
+	blame_search s = {.c = c,
+			  .judgement = FG_SLOWER,
+			  .preorder = calloc(nodes + 1, sizeof *s.preorder),
+			  .overall = calloc(functions, sizeof *s.overall)};
 	suspect *suspects = calloc(functions, sizeof *suspects);
-	const bool made = q.places && q.overall && suspects &&
-			  fg_groups_make(&q.uses, functions, nodes) &&
-			  fg_marks_make(&q.blamed, nodes) && fg_sums_make(&q.inside, functions) &&
-			  fg_sums_make(&q.explained, functions) && place_nodes(&q);
+	const bool made = s.preorder && s.overall && suspects &&
+			  fg_groups_make(&s.uses, functions, nodes) &&
+			  fg_marks_make(&s.blamed, nodes) && fg_sums_make(&s.inside, functions) &&
+			  fg_sums_make(&s.explained, functions) && list_in_preorder(&s);
 
-	for (; made && q.judgement <= FG_FASTER; q.judgement++)
-		hold_inquiry(&q, suspects);
-	free(q.places);
-	fg_groups_free(&q.uses);
-	fg_marks_free(&q.blamed);
-	free(q.overall);
-	fg_sums_free(&q.inside);
-	fg_sums_free(&q.explained);
+	for (; made && s.judgement <= FG_FASTER; s.judgement++)
+		blame_in_direction(&s, suspects);
+	free(s.preorder);
+	fg_groups_free(&s.uses);
+	fg_marks_free(&s.blamed);
+	free(s.overall);
+	fg_sums_free(&s.inside);
+	fg_sums_free(&s.explained);
 	free(suspects);
 	return made ? FG_OK : fg_fail_memory(error);
 }

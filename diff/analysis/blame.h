@@ -8,7 +8,7 @@
  * from another caller. */
 fg_status fg_blame_assign(fg_comparison *comparison, fg_error *error);
 
-/* Fills in each finding's path. Call it after fg_judge_describe. */
+/* Fills in each finding's path. Call it after fg_findings_describe. */
 fg_status fg_blame_find_paths(fg_comparison *comparison, fg_error *error);
 
 #endif

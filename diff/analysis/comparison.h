@@ -25,7 +25,7 @@ typedef struct fg_finding {
 	uint32_t function;
 	fg_str name;
 	fg_judgement judgements[2]; /* By basis. */
-	double scores[2];	    /* By basis: standard errors, with the drift divided out. */
+	double t_statistics[2];	    /* By basis, with the drift divided out. */
 
 	/* What is reported: the basis that tells most, and the weights as recorded. */
 	fg_basis basis;

@@ -6,21 +6,21 @@
 #include "lib/stats/median.h"
 #include "lib/stats/period.h"
 
-/* A yardstick is a function that is large enough to measure a run by. */
-#define LEAST_YARDSTICK_SAMPLES 10
-#define LEAST_YARDSTICK_SHARE 0.005
-#define FEWEST_YARDSTICKS 3
+/* A reference function is one with enough samples to measure the machine's speed by. */
+#define LEAST_REFERENCE_SAMPLES 10
+#define LEAST_REFERENCE_SHARE 0.005
+#define FEWEST_REFERENCES 3
 
 /* Standard deviations, as shares: what is assumed with one run a side, and the least believed. */
 #define ASSUMED_FUNCTION_SPREAD 0.04
 #define ASSUMED_DRIFT_SPREAD 0.09
 #define LEAST_FUNCTION_SPREAD 0.02
 
-typedef struct yardsticks {
+typedef struct reference_functions {
 	uint32_t *functions;
 	double *log_means, *scratch;
 	size_t count;
-} yardsticks;
+} reference_functions;
 
 static double mean_of(const double *values, size_t count)
 {
@@ -31,12 +31,12 @@ static double mean_of(const double *values, size_t count)
 	return sum / (double)count;
 }
 
-static void find_yardsticks(const fg_tally *tally, yardsticks *found)
+static void find_references(const fg_tally *tally, reference_functions *found)
 {
 	const double period = fg_tally_period(tally);
 	const double least =
-		period > 0 ? LEAST_YARDSTICK_SAMPLES * period
-			   : LEAST_YARDSTICK_SHARE * mean_of(tally->run_totals, tally->run_count);
+		period > 0 ? LEAST_REFERENCE_SAMPLES * period
+			   : LEAST_REFERENCE_SHARE * mean_of(tally->run_totals, tally->run_count);
 
 	for (uint32_t function = 0; function < tally->profile->frame_count; function++) {
 		const double *row = fg_tally_row(tally, function, FG_SELF);
@@ -57,11 +57,11 @@ static void find_yardsticks(const fg_tally *tally, yardsticks *found)
 }
 
 /* The median, unlike the run's total, is not moved by the few functions that really changed. */
-static void measure_drifts(fg_tally *tally, const yardsticks *by)
+static void measure_drifts(fg_tally *tally, const reference_functions *by)
 {
 	const size_t runs = tally->run_count, before = tally->before_runs;
 
-	tally->has_drifts = by->count >= FEWEST_YARDSTICKS;
+	tally->has_drifts = by->count >= FEWEST_REFERENCES;
 	for (size_t run = 0; run < runs; run++) {
 		for (size_t i = 0; i < by->count; i++)
 			by->scratch[i] = log(fg_tally_row(tally, by->functions[i], FG_SELF)[run]) -
@@ -76,8 +76,8 @@ static void measure_drifts(fg_tally *tally, const yardsticks *by)
 		mean_of(tally->drifts + before, runs - before) / mean_of(tally->drifts, before);
 }
 
-/* The typical yardstick's spread beyond counting noise. */
-static double measure_spread(const fg_tally *tally, const yardsticks *by, bool steady)
+/* The median reference function's spread beyond counting noise. */
+static double measure_spread(const fg_tally *tally, const reference_functions *by, bool steady)
 {
 	fg_moments sides[2];
 
@@ -96,14 +96,15 @@ static double measure_spread(const fg_tally *tally, const yardsticks *by, bool s
 fg_status fg_drift_measure(fg_tally *tally, fg_error *error)
 {
 	const size_t most = tally->profile->frame_count + 1;
-	yardsticks by = {calloc(most, sizeof *by.functions), calloc(most, sizeof *by.log_means),
-			 calloc(most, sizeof *by.scratch), 0};
+	reference_functions by = {calloc(most, sizeof *by.functions),
+				  calloc(most, sizeof *by.log_means),
+				  calloc(most, sizeof *by.scratch), 0};
 	const fg_status status =
 		by.functions && by.log_means && by.scratch ? FG_OK : fg_fail_memory(error);
 
 	tally->steady_noise = tally->raw_noise;
 	if (status == FG_OK) {
-		find_yardsticks(tally, &by);
+		find_references(tally, &by);
 		measure_drifts(tally, &by);
 	}
 	if (status == FG_OK && tally->run_count > 2) {

@@ -2,21 +2,21 @@
 
 #include <stdlib.h>
 
-static void note_presence(fg_inline_groups *h, const fg_tally *tally)
+static void note_presence(fg_inline_groups *groups, const fg_tally *tally)
 {
 	for (uint32_t function = 0; function < tally->profile->frame_count; function++) {
 		const fg_change total = fg_tally_change(tally, function, FG_TOTAL, false);
 
-		h->presence[function] = total.after == 0    ? FG_ONLY_BEFORE
-					: total.before == 0 ? FG_ONLY_AFTER
-							    : FG_ON_BOTH_SIDES;
+		groups->presence[function] = total.after == 0	 ? FG_ONLY_BEFORE
+					     : total.before == 0 ? FG_ONLY_AFTER
+								 : FG_ON_BOTH_SIDES;
 	}
 }
 
 /* Numbers each node's call, from its nearest caller that both sides have, and notes in `sides` a
  * bit for each side that makes it. `callers` and `calls` are by node. */
-static bool number_calls(const fg_inline_groups *h, const fg_profile *profile, uint32_t *callers,
-			 uint32_t *calls, uint8_t *sides)
+static bool number_calls(const fg_inline_groups *groups, const fg_profile *profile,
+			 uint32_t *callers, uint32_t *calls, uint8_t *sides)
 {
 	fg_weight *const totals[2] = {fg_profile_totals(profile, 0), fg_profile_totals(profile, 1)};
 	fg_strings pairs = {0};
@@ -27,7 +27,7 @@ static bool number_calls(const fg_inline_groups *h, const fg_profile *profile, u
 
 		if (parent == FG_ROOT)
 			callers[node] = (uint32_t)profile->frame_count;
-		else if (h->presence[profile->nodes[parent].frame] == FG_ON_BOTH_SIDES)
+		else if (groups->presence[profile->nodes[parent].frame] == FG_ON_BOTH_SIDES)
 			callers[node] = profile->nodes[parent].frame;
 		else
 			callers[node] = callers[parent];
@@ -46,61 +46,61 @@ static bool number_calls(const fg_inline_groups *h, const fg_profile *profile, u
 	return made;
 }
 
-static bool find_hosts(fg_inline_groups *h, const fg_profile *profile)
+static bool find_hosts(fg_inline_groups *groups, const fg_profile *profile)
 {
 	const size_t count = profile->node_count;
 	uint32_t *callers = calloc(count, sizeof *callers), *calls = calloc(count, sizeof *calls);
 	uint8_t *sides = calloc(count, sizeof *sides);
-	bool *is_visiting = calloc(count, sizeof *is_visiting);
-	const bool made = callers && calls && sides && is_visiting &&
-			  number_calls(h, profile, callers, calls, sides);
+	bool *is_moved_call = calloc(count, sizeof *is_moved_call);
+	const bool made = callers && calls && sides && is_moved_call &&
+			  number_calls(groups, profile, callers, calls, sides);
 
 	for (uint32_t node = 1; made && node < count; node++) {
 		const uint32_t function = profile->nodes[node].frame,
 			       parent = profile->nodes[node].parent;
-		const bool stays = h->presence[function] == FG_ON_BOTH_SIDES;
+		const bool stays = groups->presence[function] == FG_ON_BOTH_SIDES;
 
-		/* A function that lives elsewhere too brings its callees along. Cut stacks are no
-		 * code. */
-		is_visiting[node] = is_visiting[parent] || (stays && sides[calls[node]] != 3);
+		/* A function that this caller calls on only one side brings its callees into the
+		 * group. The root of the truncated stacks is no function, and brings none. */
+		is_moved_call[node] = is_moved_call[parent] || (stays && sides[calls[node]] != 3);
 		if (fg_str_equal(fg_profile_frame_text(profile, function).name,
 				 FG_STR(FG_TRUNCATED)))
-			is_visiting[node] = false;
-		h->hosts[node] = is_visiting[parent]	       ? h->hosts[parent]
-				 : stays && !is_visiting[node] ? function
-							       : callers[node];
+			is_moved_call[node] = false;
+		groups->hosts[node] = is_moved_call[parent]	      ? groups->hosts[parent]
+				      : stays && !is_moved_call[node] ? function
+								      : callers[node];
 	}
 	free(callers);
 	free(calls);
 	free(sides);
-	free(is_visiting);
+	free(is_moved_call);
 	return made;
 }
 
-fg_status fg_inline_groups_make(fg_inline_groups *h, const fg_tally *tally, fg_error *error)
+fg_status fg_inline_groups_make(fg_inline_groups *groups, const fg_tally *tally, fg_error *error)
 {
 	const fg_profile *profile = tally->profile;
 	const fg_repeats *repeats = &profile->repeats;
 
-	*h = (fg_inline_groups){
-		calloc(profile->frame_count + 1, sizeof *h->presence),
-		calloc(profile->node_count, sizeof *h->hosts),
-		calloc(profile->frame_count + 1, tally->run_count * sizeof *h->weights)};
-	if (!h->presence || !h->hosts || !h->weights)
+	*groups = (fg_inline_groups){
+		calloc(profile->frame_count + 1, sizeof *groups->presence),
+		calloc(profile->node_count, sizeof *groups->hosts),
+		calloc(profile->frame_count + 1, tally->run_count * sizeof *groups->weights)};
+	if (!groups->presence || !groups->hosts || !groups->weights)
 		return fg_fail_memory(error);
-	note_presence(h, tally);
-	if (!find_hosts(h, profile))
+	note_presence(groups, tally);
+	if (!find_hosts(groups, profile))
 		return fg_fail_memory(error);
 	for (const fg_repeat *repeat = repeats->items; repeat < repeats->items + repeats->count;
 	     repeat++)
-		h->weights[h->hosts[repeat->node] * tally->run_count + repeat->run] +=
+		groups->weights[groups->hosts[repeat->node] * tally->run_count + repeat->run] +=
 			repeat->weight;
 	return FG_OK;
 }
 
-void fg_inline_groups_free(fg_inline_groups *h)
+void fg_inline_groups_free(fg_inline_groups *groups)
 {
-	free(h->presence);
-	free(h->hosts);
-	free(h->weights);
+	free(groups->presence);
+	free(groups->hosts);
+	free(groups->weights);
 }

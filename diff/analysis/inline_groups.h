@@ -1,6 +1,6 @@
 /* Renaming and inlining move weight between a function and its callees, and no further. So a
- * function that both sides have is a host, and its household is itself and its guests: the callees
- * that only one side has, or that it calls on only one side. */
+ * function that both sides have is the host of an inline group. The group holds the host, the
+ * callees that only one side has, and those that it calls on only one side. */
 #ifndef FG_DIFF_ANALYSIS_INLINE_GROUPS_H
 #define FG_DIFF_ANALYSIS_INLINE_GROUPS_H
 
@@ -19,8 +19,7 @@ typedef struct fg_inline_groups {
 } fg_inline_groups;
 
 /* They must be freed even after a failure. */
-fg_status fg_inline_groups_make(fg_inline_groups *households, const fg_tally *tally,
-				fg_error *error);
-void fg_inline_groups_free(fg_inline_groups *households);
+fg_status fg_inline_groups_make(fg_inline_groups *groups, const fg_tally *tally, fg_error *error);
+void fg_inline_groups_free(fg_inline_groups *groups);
 
 #endif

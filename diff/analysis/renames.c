@@ -8,19 +8,20 @@
 #include "diff/analysis/sparse.h"
 #include "lib/stats/student.h"
 
-/* Of a function's change. Up to the first, its households' change is taken for about none; from the
- * second on it is taken for the same change, whatever their noise. */
+/* The remainder is the change of a function's inline groups, as a share of its own change. A small
+ * one means that the weight only moved within the groups. A large one is a real change, however
+ * noisy the groups are. */
 #define SMALL_REMAINDER (1.0 / 3)
 #define LARGE_REMAINDER (2.0 / 3)
-/* A function that both sides have belongs to a household if this much of its change is there. */
+/* A function that both sides have belongs to a group if this much of its change is there. */
 #define LEAST_MEMBERSHIP 0.1
 #define LEAST_HINTED_SHARE 0.005
 #define LEAST_HINTED_SAMPLES 8
 #define MOST_HINTS 10
 
-typedef struct census {
+typedef struct rename_search {
 	fg_comparison *c;
-	fg_inline_groups homes;
+	fg_inline_groups groups;
 	double least;	   /* A smaller change gets no hint. */
 	fg_groups uses;	   /* The ends of stacks, by function. */
 	fg_groups members; /* The same, by host. */
@@ -28,9 +29,9 @@ typedef struct census {
 	fg_sums by_member; /* Scratch, by function. */
 	double *row;	   /* Scratch, by run. */
 	bool *is_hinted;   /* By function. */
-} census;
+} rename_search;
 
-static void hint(const census *s, uint32_t subject, const char *what, uint32_t object)
+static void hint(const rename_search *s, uint32_t subject, const char *what, uint32_t object)
 {
 	const fg_notes hints = {fg_comparison_add_hint, s->c};
 	fg_buffer text = {0};
@@ -46,17 +47,18 @@ static void hint(const census *s, uint32_t subject, const char *what, uint32_t o
 	fg_buffer_free(&text);
 }
 
-/* Leaves 1 in `by_host` for the function's households and 0 for the rest, and measures them. */
-static fg_change measure_households(census *s, uint32_t function, double change)
+/* Leaves 1 in `by_host` for the function's inline groups and 0 for the rest, and measures them. */
+static fg_change measure_groups(rename_search *s, uint32_t function, double change)
 {
 	const fg_tally *tally = &s->c->tally;
-	const double least = s->homes.presence[function] == FG_ON_BOTH_SIDES ? LEAST_MEMBERSHIP : 0;
+	const double least =
+		s->groups.presence[function] == FG_ON_BOTH_SIDES ? LEAST_MEMBERSHIP : 0;
 	fg_moments sides[2];
 
 	fg_sums_clear(&s->by_host);
 	memset(s->row, 0, tally->run_count * sizeof *s->row);
 	for (uint32_t node = s->uses.first[function]; node; node = s->uses.next[node])
-		fg_sums_add(&s->by_host, s->homes.hosts[node],
+		fg_sums_add(&s->by_host, s->groups.hosts[node],
 			    fg_tally_growth(tally, node) / change);
 	for (size_t i = 0; i < s->by_host.count; i++) {
 		const size_t host = s->by_host.keys[i];
@@ -64,17 +66,17 @@ static fg_change measure_households(census *s, uint32_t function, double change)
 
 		s->by_host.values[host] = belongs;
 		for (size_t run = 0; belongs && run < tally->run_count; run++)
-			s->row[run] += s->homes.weights[host * tally->run_count + run];
+			s->row[run] += s->groups.weights[host * tally->run_count + run];
 	}
 	fg_tally_moments(tally, s->row, true, sides);
 	return fg_change_measure(sides, &tally->steady_noise);
 }
 
-/* The member of the households in `by_host` that lost most, if it lost `least`; else FG_NONE. */
-static uint32_t find_donor(census *s, double direction, double least)
+/* The member of the groups in `by_host` that lost most, if it lost `least`; else FG_NONE. */
+static uint32_t find_source(rename_search *s, double direction, double least)
 {
 	const fg_profile *profile = s->c->profile;
-	uint32_t donor = FG_NONE;
+	uint32_t source = FG_NONE;
 	double most = 0, all = 0;
 
 	fg_sums_clear(&s->by_member);
@@ -92,28 +94,28 @@ static uint32_t find_donor(census *s, double direction, double least)
 		const double lost = s->by_member.values[function];
 
 		all += fmax(lost, 0);
-		if (lost > most || (lost > 0 && lost == most && function < donor)) {
+		if (lost > most || (lost > 0 && lost == most && function < source)) {
 			most = lost;
-			donor = function;
+			source = function;
 		}
 	}
-	return all >= least ? donor : FG_NONE;
+	return all >= least ? source : FG_NONE;
 }
 
-static void explain(const census *s, uint32_t gainer, uint32_t donor, bool is_cheaper)
+static void explain(const rename_search *s, uint32_t gainer, uint32_t source, bool is_cheaper)
 {
 	if (is_cheaper)
-		hint(s, gainer, "to do for less the work of", donor);
+		hint(s, gainer, "to do for less the work of", source);
 	else if (s->by_host.values[gainer] > 0)
-		hint(s, donor, "only to have been inlined into", gainer);
-	else if (s->by_host.values[donor] > 0)
+		hint(s, source, "only to have been inlined into", gainer);
+	else if (s->by_host.values[source] > 0)
 		hint(s, gainer, "only to have been split out of, or no longer inlined into,",
-		     donor);
+		     source);
 	else
-		hint(s, donor, "only to have been renamed to", gainer);
+		hint(s, source, "only to have been renamed to", gainer);
 }
 
-static void examine(census *s, fg_finding *finding)
+static void examine(rename_search *s, fg_finding *finding)
 {
 	const fg_diff_options *options = s->c->options;
 	const fg_change own = fg_tally_change(&s->c->tally, finding->function, FG_SELF, true);
@@ -122,18 +124,19 @@ static void examine(census *s, fg_finding *finding)
 
 	if (size == 0 || (size < s->least && finding->judgements[FG_SELF] == FG_UNCLEAR))
 		return;
-	const fg_change home = measure_households(s, finding->function, change);
-	const double remainder = direction * (home.after - home.before);
-	const bool is_real = home.freedom > 0 ? fg_student_tail(direction * fg_change_score(&home),
-								home.freedom) <= options->alpha / 5
-					      : remainder > SMALL_REMAINDER * size;
+	const fg_change group = measure_groups(s, finding->function, change);
+	const double remainder = direction * (group.after - group.before);
+	const bool is_real = group.df > 0
+				     ? fg_student_tail(direction * fg_change_t_statistic(&group),
+						       group.df) <= options->alpha / 5
+				     : remainder > SMALL_REMAINDER * size;
 
 	if (remainder >= LARGE_REMAINDER * size ||
 	    (is_real && remainder >= options->min_change * (size - remainder)))
 		return;
-	const uint32_t donor = find_donor(s, direction, (1 - LARGE_REMAINDER) * size);
+	const uint32_t source = find_source(s, direction, (1 - LARGE_REMAINDER) * size);
 
-	if (donor == FG_NONE)
+	if (source == FG_NONE)
 		return;
 	const fg_change total = fg_tally_change(&s->c->tally, finding->function, FG_TOTAL, true);
 
@@ -141,11 +144,11 @@ static void examine(census *s, fg_finding *finding)
 	if (fabs(total.after - total.before - change) <= SMALL_REMAINDER * size)
 		finding->judgements[FG_TOTAL] = FG_UNCLEAR;
 	if (change > 0)
-		explain(s, finding->function, donor, remainder < -SMALL_REMAINDER * size);
+		explain(s, finding->function, source, remainder < -SMALL_REMAINDER * size);
 }
 
 /* A renamed caller has no self weight to go by, but its whole branch weighs about the same. */
-static fg_status hint_at_renamed_callers(const census *s, fg_error *error)
+static fg_status hint_at_renamed_callers(const rename_search *s, fg_error *error)
 {
 	const fg_profile *profile = s->c->profile;
 	struct branch {
@@ -157,12 +160,12 @@ static fg_status hint_at_renamed_callers(const census *s, fg_error *error)
 		return fg_fail_memory(error);
 	for (uint32_t node = 1; node < profile->node_count; node++) {
 		const uint32_t function = profile->nodes[node].frame,
-			       side = s->homes.presence[function];
+			       side = s->groups.presence[function];
 
 		if (side == FG_ON_BOTH_SIDES)
 			continue;
 		const fg_change total = fg_tally_change(&s->c->tally, function, FG_TOTAL, true);
-		struct branch *known = &heaviest[s->homes.hosts[node]][side];
+		struct branch *known = &heaviest[s->groups.hosts[node]][side];
 
 		if (total.before + total.after > known->weight)
 			*known = (struct branch){function, total.before + total.after};
@@ -179,7 +182,7 @@ static fg_status hint_at_renamed_callers(const census *s, fg_error *error)
 	return FG_OK;
 }
 
-static bool group_stacks(census *s)
+static bool group_stacks(rename_search *s)
 {
 	const fg_profile *profile = s->c->profile;
 	const size_t functions = profile->frame_count + 1;
@@ -191,7 +194,7 @@ static bool group_stacks(census *s)
 		if (!profile->ends_stack[node])
 			continue;
 		fg_groups_add(&s->uses, profile->nodes[node].frame, node);
-		fg_groups_add(&s->members, s->homes.hosts[node], node);
+		fg_groups_add(&s->members, s->groups.hosts[node], node);
 	}
 	return fg_sums_make(&s->by_host, functions) && fg_sums_make(&s->by_member, functions);
 }
@@ -199,14 +202,14 @@ static bool group_stacks(census *s)
 fg_status fg_renames_find(fg_comparison *c, fg_error *error)
 {
 	const size_t functions = c->profile->frame_count + 1;
-	census s = {
+	rename_search s = {
 		.c = c,
 		.least = fmax(LEAST_HINTED_SHARE * fmax(c->program.before, c->program.after),
 			      LEAST_HINTED_SAMPLES * c->tally.raw_noise.periods[0]),
 		.row = calloc(c->tally.run_count, sizeof *s.row),
 		.is_hinted = calloc(functions, sizeof *s.is_hinted),
 	};
-	fg_status status = fg_inline_groups_make(&s.homes, &c->tally, error);
+	fg_status status = fg_inline_groups_make(&s.groups, &c->tally, error);
 
 	if (status == FG_OK && !(s.row && s.is_hinted && group_stacks(&s)))
 		status = fg_fail_memory(error);
@@ -214,7 +217,7 @@ fg_status fg_renames_find(fg_comparison *c, fg_error *error)
 		examine(&s, &c->findings[function]);
 	if (status == FG_OK)
 		status = hint_at_renamed_callers(&s, error);
-	fg_inline_groups_free(&s.homes);
+	fg_inline_groups_free(&s.groups);
 	fg_groups_free(&s.uses);
 	fg_groups_free(&s.members);
 	fg_sums_free(&s.by_host);

@@ -148,7 +148,7 @@ fg_change fg_tally_change(const fg_tally *tally, uint32_t function, fg_basis bas
 
 /* Noise grows with the weight, so the slower side's runs would inflate the variance and hide the
  * very change that caused it. Square roots of counts are equally noisy at any size. */
-double fg_tally_score(const fg_tally *tally, uint32_t function, fg_basis basis)
+double fg_tally_t_statistic(const fg_tally *tally, uint32_t function, fg_basis basis)
 {
 	const double *row = fg_tally_row(tally, function, basis);
 	/* Anscombe's 3/8 of a sample keeps that true near zero. */
@@ -162,7 +162,7 @@ double fg_tally_score(const fg_tally *tally, uint32_t function, fg_basis basis)
 
 	const fg_change change = fg_change_measure_roots(sides, roots, &tally->steady_noise);
 
-	return fg_change_score(&change);
+	return fg_change_t_statistic(&change);
 }
 
 double fg_tally_growth(const fg_tally *tally, uint32_t node)

@@ -16,8 +16,8 @@ typedef struct fg_tally {
 	double *run_totals;
 	bool *is_outermost; /* By node: none of its callers is the same function. */
 
-	/* Waiting, if the runs are too few to show how it varies; else 0. Both sides' means,
-	 * summed. */
+	/* The time spent waiting, as the sum of both sides' means. It is counted only if the runs
+	 * are too few to show how it varies, since such a weight cannot be tested. */
 	double *unproven_waits; /* By function, with its callees. */
 	double unproven_wait_total;
 
@@ -47,8 +47,8 @@ double fg_tally_period(const fg_tally *tally);
 void fg_tally_moments(const fg_tally *tally, const double *row, bool steady, fg_moments sides[2]);
 fg_change fg_tally_change(const fg_tally *tally, uint32_t function, fg_basis basis, bool steady);
 
-/* The change in standard errors, with the drift divided out. */
-double fg_tally_score(const fg_tally *tally, uint32_t function, fg_basis basis);
+/* The t statistic of the change, with the drift divided out. */
+double fg_tally_t_statistic(const fg_tally *tally, uint32_t function, fg_basis basis);
 
 /* How much a stack's mean weight grew, beyond the drift. */
 double fg_tally_growth(const fg_tally *tally, uint32_t node);

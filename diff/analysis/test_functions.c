@@ -6,7 +6,7 @@
 #include "lib/stats/period.h"
 #include "lib/stats/student.h"
 
-/* The part of alpha for the second look, at the weights as recorded. */
+/* The part of alpha for the second test, of the weights as recorded. */
 #define RECORDED_ALPHA_SHARE 0.1
 #define LEAST_TESTED_SAMPLES 5
 /* A function must change by this share of the run, at the default --min-change or above. */
@@ -23,9 +23,9 @@
 typedef struct test {
 	fg_finding *finding;
 	fg_basis basis;
-	fg_change raw; /* In the weights as recorded. */
-	double stake;  /* Its part of alpha, relative to the others. */
-	double chance; /* Of so large a change in this direction, if there were none. */
+	fg_change raw;	    /* In the weights as recorded. */
+	double holm_weight; /* Its part of alpha, relative to the others. */
+	double p_value;	    /* One-sided, for the direction being tested. */
 } test;
 
 static bool is_worth_testing(const fg_comparison *c, const fg_finding *finding, fg_basis basis,
@@ -36,7 +36,7 @@ static bool is_worth_testing(const fg_comparison *c, const fg_finding *finding, 
 	const double least = period > 0 ? LEAST_TESTED_SAMPLES * period
 					: LEAST_RUN_SHARE / 2 * c->program.before;
 
-	if (raw.freedom == 0 || raw.before + raw.after == 0 || (raw.before + raw.after) / 2 < least)
+	if (raw.df == 0 || raw.before + raw.after == 0 || (raw.before + raw.after) / 2 < least)
 		return false;
 	if ((basis == FG_TOTAL || fg_period_is_wait(c->profile, finding->function)) &&
 	    tally->unproven_waits[finding->function] >
@@ -53,8 +53,8 @@ static bool is_worth_testing(const fg_comparison *c, const fg_finding *finding, 
 }
 
 /* A heavy function matters more, so it gets more of the allowance for false alarms. Both sides
- * count alike, so that the stake says nothing about the change. */
-static double stake_of(fg_change raw)
+ * count alike, so that the weight says nothing about the change. */
+static double holm_weight_of(fg_change raw)
 {
 	return sqrt(raw.before + raw.after);
 }
@@ -84,7 +84,7 @@ static bool shows_as_recorded(const fg_comparison *c, const test *t, int directi
 			     direction))
 		return false;
 	return is_large_enough(c, &raw, direction) &&
-	       fg_student_tail(direction * fg_change_score(&raw), raw.freedom) <=
+	       fg_student_tail(direction * fg_change_t_statistic(&raw), raw.df) <=
 		       c->options->alpha / 2;
 }
 
@@ -92,27 +92,27 @@ static int compare_tests(const void *left, const void *right)
 {
 	const test *a = left, *b = right;
 
-	const double first = a->chance / a->stake, second = b->chance / b->stake;
+	const double first = a->p_value / a->holm_weight, second = b->p_value / b->holm_weight;
 
 	return (first > second) - (first < second);
 }
 
 /* Holm's method, with weights: the chance of any false alarm among all the tests stays under alpha.
  */
-static void judge_in_direction(const fg_comparison *c, test *tests, size_t count, double freedom,
-			       int direction)
+static void apply_holm(const fg_comparison *c, test *tests, size_t count, double df, int direction)
 {
 	const double alpha =
 		c->options->alpha * (c->tally.raw_noise.has_waits ? WAITS_ALPHA_SHARE : 1);
-	double stakes = 0;
+	double weight_left = 0;
 
 	for (test *t = tests; t < tests + count; t++) {
-		t->chance = fg_student_tail(direction * t->finding->scores[t->basis], freedom);
-		stakes += t->stake;
+		t->p_value = fg_student_tail(direction * t->finding->t_statistics[t->basis], df);
+		weight_left += t->holm_weight;
 	}
 	qsort(tests, count, sizeof *tests, compare_tests);
-	for (size_t i = 0; i < count && tests[i].chance * stakes <= alpha * tests[i].stake;
-	     stakes -= tests[i++].stake) {
+	for (size_t i = 0;
+	     i < count && tests[i].p_value * weight_left <= alpha * tests[i].holm_weight;
+	     weight_left -= tests[i++].holm_weight) {
 		const test *t = &tests[i];
 		const fg_change steady =
 			fg_tally_change(&c->tally, t->finding->function, t->basis, true);
@@ -124,19 +124,21 @@ static void judge_in_direction(const fg_comparison *c, test *tests, size_t count
 
 /* If most functions got slower, that is taken for drift. They still show as recorded, and as a
  * growing share of the run, which drift cannot cause. */
-static void take_second_look(const fg_comparison *c, const test *tests, size_t count, int direction)
+static void test_recorded_weights(const fg_comparison *c, const test *tests, size_t count,
+				  int direction)
 {
 	const double ratio = c->program.after / c->program.before;
-	double stakes = 0;
+	double weight_left = 0;
 
 	for (const test *t = tests; t < tests + count; t++)
-		stakes += t->stake;
+		weight_left += t->holm_weight;
 	for (const test *t = tests; t < tests + count && !c->options->normalize; t++) {
 		const fg_change raw = t->raw;
-		const double chance =
-			fg_student_tail(direction * fg_change_score(&raw), raw.freedom);
+		const double p_value =
+			fg_student_tail(direction * fg_change_t_statistic(&raw), raw.df);
 
-		if (chance * stakes <= c->options->alpha * RECORDED_ALPHA_SHARE * t->stake &&
+		if (p_value * weight_left <=
+			    c->options->alpha * RECORDED_ALPHA_SHARE * t->holm_weight &&
 		    is_large_enough(c, &raw, direction) &&
 		    is_large_enough(c,
 				    &(fg_change){.before = raw.before * ratio, .after = raw.after},
@@ -145,10 +147,10 @@ static void take_second_look(const fg_comparison *c, const test *tests, size_t c
 	}
 }
 
-fg_status fg_judge(fg_comparison *c, fg_error *error)
+fg_status fg_test_functions(fg_comparison *c, fg_error *error)
 {
 	test *tests = calloc(c->finding_count + 1, 2 * sizeof *tests);
-	const double freedom = fg_tally_change(&c->tally, 0, FG_SELF, true).freedom;
+	const double df = fg_tally_change(&c->tally, 0, FG_SELF, true).df;
 	size_t count = 0;
 
 	if (!tests)
@@ -161,14 +163,16 @@ fg_status fg_judge(fg_comparison *c, fg_error *error)
 		for (fg_basis basis = FG_SELF; basis <= FG_TOTAL; basis++) {
 			const fg_change raw = fg_tally_change(&c->tally, function, basis, false);
 
-			finding->scores[basis] = fg_tally_score(&c->tally, function, basis);
+			finding->t_statistics[basis] =
+				fg_tally_t_statistic(&c->tally, function, basis);
 			if (is_worth_testing(c, finding, basis, raw))
-				tests[count++] = (test){finding, basis, raw, stake_of(raw), 1};
+				tests[count++] =
+					(test){finding, basis, raw, holm_weight_of(raw), 1};
 		}
 	}
 	for (int direction = -1; direction <= 1; direction += 2) {
-		judge_in_direction(c, tests, count, freedom, direction);
-		take_second_look(c, tests, count, direction);
+		apply_holm(c, tests, count, df, direction);
+		test_recorded_weights(c, tests, count, direction);
 	}
 	c->test_count = count;
 	free(tests);
@@ -181,11 +185,10 @@ static bool moves_with_program(const fg_comparison *c, const fg_estimate *estima
 	       (c->program_judgement == FG_FASTER && estimate->high < 0);
 }
 
-void fg_judge_describe(fg_comparison *c)
+void fg_findings_describe(fg_comparison *c)
 {
-	const double freedom = fg_tally_change(&c->tally, 0, FG_SELF, false).freedom;
-	const double reach =
-		freedom > 0 ? fg_student_quantile(c->options->alpha / 2, freedom) : NAN;
+	const double df = fg_tally_change(&c->tally, 0, FG_SELF, false).df;
+	const double quantile = df > 0 ? fg_student_quantile(c->options->alpha / 2, df) : NAN;
 
 	for (fg_finding *f = c->findings; f < c->findings + c->finding_count; f++) {
 		/* A total that is still judged has outlasted the search for a callee to blame. */
@@ -198,43 +201,44 @@ void fg_judge_describe(fg_comparison *c)
 		const fg_change raw = fg_tally_change(&c->tally, f->function, f->basis, false);
 		const double change = raw.after - raw.before;
 
-		f->estimate = (fg_estimate){raw.before, raw.after, change - reach * raw.error,
-					    change + reach * raw.error};
+		f->estimate = (fg_estimate){raw.before, raw.after, change - quantile * raw.error,
+					    change + quantile * raw.error};
 		if (f->estimate.low < -raw.before)
 			f->estimate.low = -raw.before;
 		if (fg_finding_judgement(f) == FG_UNCLEAR && moves_with_program(c, &f->estimate))
 			f->judgements[f->basis] = FG_WITH_PROGRAM;
 		/* Of the changes that are certain, the largest matters most. Of the rest, the one
 		 * that is least like noise is most likely to be real. The tiny ones come last. */
-		if (fg_finding_judgement(f) != FG_UNCLEAR || freedom == 0)
+		if (fg_finding_judgement(f) != FG_UNCLEAR || df == 0)
 			f->rank = fabs(change);
 		else if (fabs(change) >= LEAST_RUN_SHARE * c->program.before)
-			f->rank = -1 / (1 + fmin(fabs(f->scores[f->basis]),
-						 2 * fabs(fg_change_score(&raw))));
+			f->rank = -1 / (1 + fmin(fabs(f->t_statistics[f->basis]),
+						 2 * fabs(fg_change_t_statistic(&raw))));
 		else
 			f->rank =
 				-1 - c->program.before / (fabs(change) + 1e-9 * c->program.before);
 	}
 }
 
-size_t fg_judge_runs_needed(const fg_comparison *c, const fg_finding *finding)
+size_t fg_finding_runs_needed(const fg_comparison *c, const fg_finding *finding)
 {
-	/* With this much to spare, four comparisons in five pass. */
-	const double spare = 0.84;
+	/* The normal quantile for a power of 80 %. */
+	const double power_quantile = 0.84;
 	const double have = (double)c->tally.before_runs *
 			    (double)(c->tally.run_count - c->tally.before_runs) /
 			    (double)c->tally.run_count;
 	const fg_change raw = fg_tally_change(&c->tally, finding->function, finding->basis, false);
 
 	for (size_t runs = FG_ADVISED_RUNS; runs <= MOST_RUNS; runs++) {
-		const double gain = sqrt((double)runs / 2 / have), freedom = 2 * (double)runs + 3;
+		const double gain = sqrt((double)runs / 2 / have), df = 2 * (double)runs + 3;
 
-		if (finding->scores[finding->basis] * gain >=
-			    spare + fg_student_quantile(c->options->alpha /
+		if (finding->t_statistics[finding->basis] * gain >=
+			    power_quantile +
+				    fg_student_quantile(c->options->alpha /
 								fmax((double)c->test_count, 1),
-							freedom) &&
-		    fg_change_score(&raw) * gain >=
-			    spare + fg_student_quantile(c->options->alpha / 2, freedom))
+							df) &&
+		    fg_change_t_statistic(&raw) * gain >=
+			    power_quantile + fg_student_quantile(c->options->alpha / 2, df))
 			return runs;
 	}
 	return 0;

@@ -10,10 +10,10 @@
  */
 #define ASSUMED_PROGRAM_SPREAD 0.15
 #define ASSUMED_WAIT_SPREAD 0.6
-#define ASSUMED_FREEDOM 5
+#define ASSUMED_DF 5
 #define LEAST_PROGRAM_SPREAD 0.005
 
-static double welch_freedom(const fg_moments sides[2], const double parts[2])
+static double welch_df(const fg_moments sides[2], const double parts[2])
 {
 	return pow(parts[0] + parts[1], 2) / (parts[0] * parts[0] / (sides[0].count - 1) +
 					      parts[1] * parts[1] / (sides[1].count - 1));
@@ -26,7 +26,7 @@ static double assumed_spread(const fg_comparison *c)
 }
 
 /* Run times vary by factors, so they are compared as logarithms. */
-void fg_judge_program(fg_comparison *c)
+void fg_test_program(fg_comparison *c)
 {
 	const fg_tally *tally = &c->tally;
 	const double *periods = tally->raw_noise.periods;
@@ -49,12 +49,12 @@ void fg_judge_program(fg_comparison *c)
 
 		parts[side] = fmax(variance, pow(LEAST_PROGRAM_SPREAD, 2)) / sides[side].count;
 	}
-	const double freedom = has_single ? ASSUMED_FREEDOM : welch_freedom(sides, parts);
+	const double df = has_single ? ASSUMED_DF : welch_df(sides, parts);
 	const double counting = periods[0] / estimate->before / sides[0].count +
 				periods[1] / estimate->after / sides[1].count;
 	const double error = sqrt(fmax(parts[0] + parts[1], counting));
 	const double margin =
-		error * fg_student_quantile(c->options->alpha * PROGRAM_ALPHA_SHARE, freedom);
+		error * fg_student_quantile(c->options->alpha * PROGRAM_ALPHA_SHARE, df);
 	const double growth = log(estimate->after / estimate->before),
 		     least = log1p(c->options->min_program_change);
 

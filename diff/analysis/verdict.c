@@ -121,7 +121,7 @@ static void advise_runs(fg_comparison *c)
 		fg_finding_judgement(largest) != FG_UNCLEAR))
 		largest++;
 	c->runs_needed =
-		largest < c->findings + c->finding_count ? fg_judge_runs_needed(c, largest) : 0;
+		largest < c->findings + c->finding_count ? fg_finding_runs_needed(c, largest) : 0;
 	if (c->runs_needed > 0) {
 		fg_buffer_printf(&c->headline, " About %zu runs a side would settle the growth of ",
 				 c->runs_needed);

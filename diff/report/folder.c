@@ -113,9 +113,9 @@ static const char *signature_of(size_t file)
 }
 
 /* What has each file's name, and that name with the suffix. */
-typedef struct survey {
+typedef struct folder_contents {
 	fg_file_kind current[FILE_COUNT], earlier[FILE_COUNT];
-} survey;
+} folder_contents;
 
 static fg_status identify(const char *folder, size_t file, const char *suffix,
 			  const fg_text_list *inputs, fg_file_kind *kind, fg_error *error)
@@ -138,7 +138,7 @@ static fg_status identify(const char *folder, size_t file, const char *suffix,
 
 /* A file is from a report if it starts as ours does, and stands beside our index or style sheet.
  * Without those it is one that the user has saved, as with `-o summary.md`. */
-static fg_status check_folder(const char *folder, const fg_text_list *inputs, survey *s,
+static fg_status check_folder(const char *folder, const fg_text_list *inputs, folder_contents *s,
 			      fg_error *error)
 {
 	fg_status status = FG_OK;
@@ -174,7 +174,7 @@ fg_status fg_report_folder_set_aside(const char *folder, const fg_text_list *inp
 				     fg_error *error)
 {
 	char path[PATH_MAX], aside[PATH_MAX];
-	survey s;
+	folder_contents s;
 	const fg_status status = check_folder(folder, inputs, &s, error);
 
 	for (size_t file = FILE_COUNT; status == FG_OK && file-- > 0;)
@@ -188,7 +188,7 @@ fg_status fg_report_folder_write(const fg_publisher *p, const char *folder, fg_e
 {
 	fg_output outputs[FILE_COUNT];
 	char paths[FILE_COUNT][PATH_MAX];
-	survey s;
+	folder_contents s;
 	fg_status status = check_folder(folder, &(fg_text_list){0}, &s, error);
 
 	for (size_t file = 0; file < FILE_COUNT; file++)

@@ -17,11 +17,11 @@ enum {
 	MOST_MARKDOWN_BYTES = 60000,
 };
 
-typedef struct report {
+typedef struct prose_writer {
 	fg_buffer *out, *scratch;
 	const fg_comparison *c;
 	fg_table_style style;
-} report;
+} prose_writer;
 
 static const fg_table_column readable_columns[] = {
 	{NULL, "Verdict", FG_CELL_WORD},
@@ -50,7 +50,7 @@ static const fg_table_column csv_columns[] = {
 
 static void fill_row(const fg_table *table, size_t row, fg_cell *cell)
 {
-	const report *r = table->context;
+	const prose_writer *r = table->context;
 	const fg_finding *finding = &r->c->findings[row];
 	const fg_estimate *e = &finding->estimate;
 	const double numbers[] = {e->before,
@@ -74,7 +74,7 @@ static void fill_row(const fg_table *table, size_t row, fg_cell *cell)
 	*cell = (fg_cell){.text = fg_buffer_str(r->scratch)};
 }
 
-static void write_table(const report *r, size_t rows)
+static void write_table(const prose_writer *r, size_t rows)
 {
 	const bool is_csv = r->style == FG_TABLE_CSV;
 	fg_table table = {.column_count =
@@ -93,7 +93,7 @@ void fg_report_write_csv(fg_buffer *out, const fg_comparison *c, size_t top)
 {
 	fg_buffer scratch = {0};
 
-	write_table(&(report){out, &scratch, c, FG_TABLE_CSV},
+	write_table(&(prose_writer){out, &scratch, c, FG_TABLE_CSV},
 		    top && top < c->finding_count ? top : c->finding_count);
 	out->failed |= scratch.failed;
 	fg_buffer_free(&scratch);
@@ -123,7 +123,7 @@ static const char *const marks[][3][2] = {
 };
 
 /* Writes the scratch text as a block, and empties it. */
-static void emit(const report *r, block kind)
+static void emit(const prose_writer *r, block kind)
 {
 	const fg_str text = fg_buffer_str(r->scratch);
 
@@ -140,7 +140,8 @@ static void emit(const report *r, block kind)
 	r->scratch->len = 0;
 }
 
-static void emit_sentences(const report *r, const fg_strings *sentences, block kind, size_t most)
+static void emit_sentences(const prose_writer *r, const fg_strings *sentences, block kind,
+			   size_t most)
 {
 	for (size_t i = 0; i < sentences->count && i < most; i++) {
 		fg_buffer_add(r->scratch, sentences->items[i]);
@@ -148,7 +149,7 @@ static void emit_sentences(const report *r, const fg_strings *sentences, block k
 	}
 }
 
-static void emit_budgets(const report *r, size_t most)
+static void emit_budgets(const prose_writer *r, size_t most)
 {
 	const fg_comparison *c = r->c;
 	size_t shown = 0;
@@ -164,7 +165,7 @@ static void emit_budgets(const report *r, size_t most)
 	}
 }
 
-static void explain(const report *r, const fg_finding *finding)
+static void explain(const prose_writer *r, const fg_finding *finding)
 {
 	fg_phrase_name(r->scratch, finding->name);
 	emit(r, CULPRIT);
@@ -176,7 +177,7 @@ static void explain(const report *r, const fg_finding *finding)
 }
 
 /* `most` limits every list, so that a report can be made to fit. */
-static void write_prose(const report *r, size_t rows, size_t most)
+static void write_prose(const prose_writer *r, size_t rows, size_t most)
 {
 	const fg_comparison *c = r->c;
 
@@ -216,7 +217,7 @@ void fg_report_write_prose(fg_buffer *out, const fg_comparison *c, fg_table_styl
 
 	do {
 		out->len = start;
-		write_prose(&(report){out, &scratch, c, style}, rows, most);
+		write_prose(&(prose_writer){out, &scratch, c, style}, rows, most);
 		most = most * 3 / 4;
 	} while (style == FG_TABLE_MARKDOWN && out->len - start > MOST_MARKDOWN_BYTES && most > 0);
 	out->failed |= scratch.failed;

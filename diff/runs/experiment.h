@@ -4,6 +4,7 @@
 
 #include "collapse/read_options.h"
 #include "diff/runs/runs.h"
+#include "lib/cli/options.h"
 
 /* The commands are in the runs' options, and go to the shell. They get no input, and what they
  * print goes to standard error. One that fails ends the experiment. */

@@ -14,12 +14,12 @@
 #define CHORES " cd export set unset ulimit umask . source true : echo printf exit "
 #define KEYWORDS " if for while until case select function eval alias { ! [[ "
 
-typedef struct word {
+typedef struct shell_word {
 	char text[PATH_MAX]; /* Without its quotes, and cut short if need be. */
 	size_t length;
-} word;
+} shell_word;
 
-static bool is_among(const word *w, const char *list)
+static bool is_among(const shell_word *w, const char *list)
 {
 	for (fg_str rest = fg_str_of(list + 1), item; fg_str_next_field(&rest, ' ', &item);)
 		if (fg_str_equal(item, fg_str_of(w->text)))
@@ -34,7 +34,7 @@ static const char *skip_identifier(const char *at)
 	return at;
 }
 
-static bool is_assignment(const word *w)
+static bool is_assignment(const shell_word *w)
 {
 	return *skip_identifier(w->text) == '=';
 }
@@ -47,7 +47,7 @@ static bool is_nested(const char *dollar)
 }
 
 /* Returns what follows the word, or NULL if its end is in doubt. */
-static const char *take_word(const char *at, word *w)
+static const char *take_word(const char *at, shell_word *w)
 {
 	char quote = 0;
 
@@ -67,12 +67,12 @@ static const char *take_word(const char *at, word *w)
 	return quote || *at == '(' ? NULL : at;
 }
 
-static bool find_program(const char *at, word *program)
+static bool find_program(const char *at, shell_word *program)
 {
 	bool wants_program = true, redirects = false;
-	word w;
+	shell_word w;
 
-	for (*program = (word){0}; *(at += strspn(at, " \t"));) {
+	for (*program = (shell_word){0}; *(at += strspn(at, " \t"));) {
 		if (*at == '#' || (at[0] == '<' && at[1] == '<') ||
 		    (at[0] == '(' && (at[1] == '(' || !wants_program)))
 			return false;
@@ -122,7 +122,7 @@ static const char *widen(const char *path, const char *tail)
 
 void fg_program_names(const char *const commands[2], char names[2][FG_PROGRAM_NAME_SIZE])
 {
-	word programs[2];
+	shell_word programs[2];
 	const char *tails[2];
 
 	for (int side = 0; side < 2; side++) {

@@ -4,7 +4,7 @@
 #define FG_CLI_HELP_H
 
 #include "lib/base/buffer.h"
-#include "lib/cli/options.h"
+#include "lib/cli/option_table.h"
 
 /* `groups` are the command's own and the common ones. */
 typedef void fg_help_writer(fg_buffer *out, const char *tool, const fg_command *command,

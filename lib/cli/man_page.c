@@ -6,6 +6,7 @@
 #include <fg/version.h>
 
 #include "lib/base/array.h"
+#include "lib/cli/console.h"
 
 enum {
 	SOURCE_WIDTH = 72

@@ -49,40 +49,17 @@ typedef struct given_option {
 	const char *value;
 } given_option;
 
-typedef struct parser {
+typedef struct option_parser {
 	fg_option_group groups[MOST_GROUPS];
 	const char *tool;
 	char **next; /* The arguments not yet taken, ending with NULL. */
 	given_option given[MOST_OPTIONS];
 	size_t given_count;
-} parser;
-
-const fg_option *fg_option_find(const fg_option_group *groups, fg_str name, char letter,
-				void **field)
-{
-	for (const fg_option_group *group = groups; group->options; group++) {
-		for (const fg_option *option = group->options; option->set; option++) {
-			if (letter ? option->letter == letter
-				   : option->name && fg_str_equal(fg_str_of(option->name), name)) {
-				*field = (char *)group->target + option->offset;
-				return option;
-			}
-		}
-	}
-	return NULL;
-}
-
-bool fg_option_is_offered(const fg_option_group *groups, const fg_option *option)
-{
-	void *field;
-
-	return option->help && (!option->name || fg_option_find(groups, fg_str_of(option->name), 0,
-								&field) == option);
-}
+} option_parser;
 
 /* Shows nothing past `end`: the flag may be meant for a program, and its value be a secret. */
-static fg_status refuse_unknown(const parser *p, const char *argument, const char *end, fg_str name,
-				fg_error *error)
+static fg_status refuse_unknown(const option_parser *p, const char *argument, const char *end,
+				fg_str name, fg_error *error)
 {
 	const char *likely = fg_help_suggest(p->groups, name);
 	const int length = (int)((likely ? name.data + name.len : end) - argument);
@@ -111,7 +88,7 @@ static bool may_be_repeated(const fg_option *option)
 }
 
 /* Options with one setter and one field are aliases. Of two values for them, one would be lost. */
-static fg_status check_repeat(parser *p, given_option now, fg_error *error)
+static fg_status check_repeat(option_parser *p, given_option now, fg_error *error)
 {
 	if (may_be_repeated(now.option))
 		return FG_OK;
@@ -138,7 +115,7 @@ static fg_status check_repeat(parser *p, given_option now, fg_error *error)
 }
 
 /* `value` is what was attached to the option, or NULL. */
-static fg_status apply(parser *p, const fg_option *option, void *field, const char *value,
+static fg_status apply(option_parser *p, const fg_option *option, void *field, const char *value,
 		       fg_error *error)
 {
 	const char letter[] = {option->letter, '\0'};
@@ -166,7 +143,7 @@ static fg_status apply(parser *p, const fg_option *option, void *field, const ch
 		       : status;
 }
 
-static fg_status parse_name(parser *p, const char *argument, size_t dashes, fg_error *error)
+static fg_status parse_name(option_parser *p, const char *argument, size_t dashes, fg_error *error)
 {
 	fg_str name = {argument + dashes, strcspn(argument + dashes, "=")};
 	void *field;
@@ -178,7 +155,7 @@ static fg_status parse_name(parser *p, const char *argument, size_t dashes, fg_e
 		     error);
 }
 
-static fg_status parse_letters(parser *p, const char *argument, fg_error *error)
+static fg_status parse_letters(option_parser *p, const char *argument, fg_error *error)
 {
 	fg_str whole = {argument + 1, strcspn(argument + 1, "=")};
 	fg_status status = FG_OK;
@@ -200,7 +177,7 @@ static fg_status parse_letters(parser *p, const char *argument, fg_error *error)
 }
 
 /* Without a writer, prints the version. */
-static fg_status answer(const fg_command *command, const parser *p, fg_help_writer *write,
+static fg_status answer(const fg_command *command, const option_parser *p, fg_help_writer *write,
 			fg_error *error)
 {
 	fg_output output;
@@ -219,7 +196,7 @@ fg_status fg_options_parse(const fg_command *command, int argc, char **argv, fg_
 			   fg_arguments *arguments, fg_error *error)
 {
 	common_options common = {0};
-	parser p = {.tool = console->tool, .next = argv + (argc > 0)};
+	option_parser p = {.tool = console->tool, .next = argv + (argc > 0)};
 	bool options_ended = false;
 	fg_status status = FG_OK;
 	size_t count = 0;

@@ -2,7 +2,7 @@
 #ifndef FG_CLI_VALUES_H
 #define FG_CLI_VALUES_H
 
-#include "lib/cli/options.h"
+#include "lib/cli/option_table.h"
 
 typedef struct fg_text_list {
 	const char **items; /* Free the array; the texts are the command line's. */

@@ -8,24 +8,24 @@
 /* What is still to be written below one prefix: a line, or all the lines through one frame. No
  * name holds a `;`, so those lines are neighbours in sorted order, and sorting the entries of each
  * prefix sorts the file. */
-typedef struct entry {
+typedef struct sort_entry {
 	fg_str label;
 	size_t prefix_length;
 	uint32_t children; /* The first of a list, or FG_NONE for a line. */
 	fg_weight weights[FG_MOST_COLUMNS];
-} entry;
+} sort_entry;
 
-typedef struct writer {
+typedef struct folded_writer {
 	const fg_profile *profile;
 	fg_strings label_texts; /* Those that are not among the profile's strings. */
 	fg_str *labels;		/* By frame. Equal labels share their bytes. */
 	uint32_t *first_child, *next_sibling;
 	uint32_t *siblings;
 	size_t sibling_capacity;
-	entry *pending; /* The next to be written is last. */
+	sort_entry *pending; /* The next to be written is last. */
 	size_t pending_count, pending_capacity;
 	fg_buffer prefix, scratch[2];
-} writer;
+} folded_writer;
 
 bool fg_folded_resembles_comment(fg_str text)
 {
@@ -51,7 +51,7 @@ bool fg_folded_split_last_word(fg_str text, fg_str *rest, fg_str *word)
 	return true;
 }
 
-static bool keep_label(writer *w, const fg_buffer *text, fg_str *label)
+static bool keep_label(folded_writer *w, const fg_buffer *text, fg_str *label)
 {
 	const fg_strings *home = &w->profile->strings;
 	uint32_t number = fg_strings_find(home, fg_buffer_str(text));
@@ -66,7 +66,7 @@ static bool keep_label(writer *w, const fg_buffer *text, fg_str *label)
 	return true;
 }
 
-static bool prepare(writer *w)
+static bool prepare(folded_writer *w)
 {
 	const fg_profile *profile = w->profile;
 
@@ -101,12 +101,12 @@ static bool prepare(writer *w)
 	return true;
 }
 
-static fg_str label_of(const writer *w, uint32_t node)
+static fg_str label_of(const folded_writer *w, uint32_t node)
 {
 	return w->labels[node == FG_ROOT ? w->profile->frame_count : w->profile->nodes[node].frame];
 }
 
-static void write_entry(const writer *w, const entry *e, fg_buffer *out)
+static void write_entry(const folded_writer *w, const sort_entry *e, fg_buffer *out)
 {
 	fg_buffer_add(out, e->label);
 	if (e->children != FG_NONE) {
@@ -129,8 +129,8 @@ static int group_by_label(const void *a, const void *b, void *context)
 
 static int last_first(const void *a, const void *b, void *context)
 {
-	const entry *pair[] = {b, a};
-	writer *w = context;
+	const sort_entry *pair[] = {b, a};
+	folded_writer *w = context;
 	size_t shared =
 		pair[0]->label.len < pair[1]->label.len ? pair[0]->label.len : pair[1]->label.len;
 	int order = memcmp(pair[0]->label.data, pair[1]->label.data, shared);
@@ -144,7 +144,7 @@ static int last_first(const void *a, const void *b, void *context)
 	return fg_str_compare(fg_buffer_str(&w->scratch[0]), fg_buffer_str(&w->scratch[1]));
 }
 
-static bool push(writer *w, entry e)
+static bool push(folded_writer *w, sort_entry e)
 {
 	if (e.prefix_length == 0) {
 		fg_buffer *text = &w->scratch[0];
@@ -165,7 +165,7 @@ static bool push(writer *w, entry e)
 }
 
 /* Joins two lists, in the time that it takes to walk the first. */
-static uint32_t join(writer *w, uint32_t list, uint32_t other)
+static uint32_t join(folded_writer *w, uint32_t list, uint32_t other)
 {
 	uint32_t last = list;
 
@@ -178,10 +178,10 @@ static uint32_t join(writer *w, uint32_t list, uint32_t other)
 }
 
 /* Pushes the entries for siblings that read the same, such as one name in two modules. */
-static bool push_group(writer *w, const uint32_t *nodes, size_t count)
+static bool push_group(folded_writer *w, const uint32_t *nodes, size_t count)
 {
 	const fg_profile *profile = w->profile;
-	entry line = {label_of(w, nodes[0]), w->prefix.len, FG_NONE, {{0}}}, subtree = line;
+	sort_entry line = {label_of(w, nodes[0]), w->prefix.len, FG_NONE, {{0}}}, subtree = line;
 	bool has_line = false;
 
 	for (size_t i = 0; i < count; i++) {
@@ -196,7 +196,7 @@ static bool push_group(writer *w, const uint32_t *nodes, size_t count)
 	return (!has_line || push(w, line)) && (subtree.children == FG_NONE || push(w, subtree));
 }
 
-static bool push_siblings(writer *w, uint32_t list)
+static bool push_siblings(folded_writer *w, uint32_t list)
 {
 	size_t count = 0, base = w->pending_count;
 
@@ -221,7 +221,7 @@ static bool push_siblings(writer *w, uint32_t list)
 
 /* Most nodes are only children at which no stack ends. They need no entry and no sorting, and go
  * straight into the prefix. Returns the first list that needs more. */
-static uint32_t pass_only_children(writer *w, uint32_t list)
+static uint32_t pass_only_children(folded_writer *w, uint32_t list)
 {
 	const fg_profile *profile = w->profile;
 
@@ -234,12 +234,12 @@ static uint32_t pass_only_children(writer *w, uint32_t list)
 	return list;
 }
 
-static bool write_lines(writer *w, fg_output *output)
+static bool write_lines(folded_writer *w, fg_output *output)
 {
 	if (!push_siblings(w, FG_ROOT))
 		return false;
 	while (w->pending_count > 0) {
-		const entry e = w->pending[--w->pending_count];
+		const sort_entry e = w->pending[--w->pending_count];
 
 		w->prefix.len = e.prefix_length;
 		write_entry(w, &e, &w->prefix);
@@ -258,7 +258,7 @@ static bool write_lines(writer *w, fg_output *output)
 }
 
 /* Whether every leaf's name ends in a number, so that each line would seem to have two counts. */
-static bool resembles_two_counts(const writer *w)
+static bool resembles_two_counts(const folded_writer *w)
 {
 	bool any = false;
 	fg_str rest, word;
@@ -276,7 +276,7 @@ static bool resembles_two_counts(const writer *w)
 }
 
 /* Without the comment, the final semicolon of such a line would be read as heaptrack's. */
-static bool has_nameless_leaf(const writer *w)
+static bool has_nameless_leaf(const folded_writer *w)
 {
 	for (uint32_t node = FG_ROOT + 1; node < w->profile->node_count; node++)
 		if (w->profile->ends_stack[node] && w->profile->nodes[node].parent != FG_ROOT &&
@@ -285,7 +285,7 @@ static bool has_nameless_leaf(const writer *w)
 	return false;
 }
 
-static void write_header(const writer *w, fg_header_choice header, fg_buffer *out)
+static void write_header(const folded_writer *w, fg_header_choice header, fg_buffer *out)
 {
 	const fg_profile *profile = w->profile;
 	bool ambiguous = profile->column_count == 1 && resembles_two_counts(w);
@@ -305,7 +305,7 @@ static void write_header(const writer *w, fg_header_choice header, fg_buffer *ou
 fg_status fg_folded_write(const fg_profile *profile, fg_header_choice header, fg_output *output,
 			  fg_error *error)
 {
-	writer w = {.profile = profile};
+	folded_writer w = {.profile = profile};
 	bool done = prepare(&w);
 
 	if (done) {

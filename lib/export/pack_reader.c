@@ -4,13 +4,13 @@
 #include <stdlib.h>
 
 /* After the first fault every read gives nothing, so a run of reads needs one check. */
-typedef struct cursor {
+typedef struct pack_cursor {
 	fg_str rest;
 	const char *fault;
-} cursor;
+} pack_cursor;
 
 typedef struct unpacker {
-	cursor in;
+	pack_cursor in;
 	uint64_t version;
 	fg_profile *profile;
 	fg_outline_row *rows; /* `frame` holds packed numbers. */
@@ -18,13 +18,13 @@ typedef struct unpacker {
 	uint32_t *frames; /* By packed number. */
 } unpacker;
 
-static void require(cursor *in, bool holds, const char *fault)
+static void require(pack_cursor *in, bool holds, const char *fault)
 {
 	if (!holds && !in->fault)
 		in->fault = fault;
 }
 
-static uint64_t read_varint(cursor *in)
+static uint64_t read_varint(pack_cursor *in)
 {
 	uint64_t number = 0;
 
@@ -44,7 +44,7 @@ static uint64_t read_varint(cursor *in)
 }
 
 /* A count of things that each take a byte or more. */
-static size_t read_count(cursor *in)
+static size_t read_count(pack_cursor *in)
 {
 	uint64_t count = read_varint(in);
 
@@ -52,7 +52,7 @@ static size_t read_count(cursor *in)
 	return in->fault ? 0 : (size_t)count;
 }
 
-static fg_str read_text(cursor *in)
+static fg_str read_text(pack_cursor *in)
 {
 	size_t length = read_count(in);
 	fg_str text = fg_str_slice(in->rest, 0, length);
@@ -79,7 +79,7 @@ static void read_rows(unpacker *u)
 	}
 }
 
-static void read_source(cursor *in, fg_frame_text *frame)
+static void read_source(pack_cursor *in, fg_frame_text *frame)
 {
 	const uint64_t length = read_varint(in);
 
@@ -96,12 +96,12 @@ static void read_source(cursor *in, fg_frame_text *frame)
 /* The names, the modules and the sources are three lists, which are read side by side. */
 static void read_frames(unpacker *u)
 {
-	cursor names = u->in;
+	pack_cursor names = u->in;
 
 	for (size_t i = 0; i < u->frame_count; i++)
 		read_text(&u->in);
 
-	cursor modules = u->in;
+	pack_cursor modules = u->in;
 
 	for (size_t i = 0; i < u->frame_count; i++) {
 		read_varint(&u->in);

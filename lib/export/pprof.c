@@ -33,7 +33,7 @@ typedef struct frame_ids {
 	bool is_location; /* Somewhere it has no inlined callee, and so it is a location alone. */
 } frame_ids;
 
-typedef struct writer {
+typedef struct pprof_writer {
 	const fg_profile *profile;
 	fg_output *output;
 	fg_stacks stacks;
@@ -45,9 +45,9 @@ typedef struct writer {
 	fg_buffer plain, message, part; /* `plain` is what awaits compression. */
 	uint64_t scale;			/* Written units for each of the profile's. */
 	size_t rounded;			/* How many weights were. */
-} writer;
+} pprof_writer;
 
-static void compress_plain(writer *w, int flush)
+static void compress_plain(pprof_writer *w, int flush)
 {
 	fg_str rest = fg_buffer_str(&w->plain);
 	char chunk[CHUNK_SIZE];
@@ -70,14 +70,14 @@ static void compress_plain(writer *w, int flush)
 	w->plain.len = 0;
 }
 
-static void end_message(writer *w, unsigned field)
+static void end_message(pprof_writer *w, unsigned field)
 {
 	fg_protobuf_put_nested(&w->plain, field, &w->message);
 	if (w->plain.len >= CHUNK_SIZE)
 		compress_plain(w, Z_NO_FLUSH);
 }
 
-static uint32_t intern(writer *w, fg_strings *strings, fg_str text)
+static uint32_t intern(pprof_writer *w, fg_strings *strings, fg_str text)
 {
 	const uint32_t number = fg_strings_intern(strings, text);
 
@@ -85,7 +85,7 @@ static uint32_t intern(writer *w, fg_strings *strings, fg_str text)
 	return number;
 }
 
-static void put_string(writer *w, fg_buffer *out, unsigned field, fg_str text)
+static void put_string(pprof_writer *w, fg_buffer *out, unsigned field, fg_str text)
 {
 	fg_protobuf_put_number(out, field, intern(w, &w->strings, text));
 }
@@ -106,7 +106,7 @@ static uint64_t choose_scale(const fg_profile *profile)
 	return fractional ? scale : 1;
 }
 
-static void write_measure(writer *w)
+static void write_measure(pprof_writer *w)
 {
 	const size_t columns = w->profile->column_count;
 	fg_measure measures[FG_MOST_COLUMNS];
@@ -133,7 +133,7 @@ static void write_measure(writer *w)
 	end_message(w, FG_PPROF_MEASURE);
 }
 
-static void write_comment(writer *w)
+static void write_comment(pprof_writer *w)
 {
 	const size_t columns = w->profile->column_count;
 	const fg_measure *measures = w->profile->measures;
@@ -151,7 +151,7 @@ static void write_comment(writer *w)
 
 /* Hands what was rounded off to the next stack, so that errors do not pile up: the total, and that
  * of any subtree, is off by less than 1. */
-static uint64_t round_weight(writer *w, fg_weight weight, uint64_t *carried)
+static uint64_t round_weight(pprof_writer *w, fg_weight weight, uint64_t *carried)
 {
 	const uint64_t step = FG_WEIGHT_ONE / w->scale;
 	const uint64_t remainder = weight.fraction % step * w->scale;
@@ -171,7 +171,7 @@ static bool is_inlined_in(const frame_ids *callee, const frame_ids *caller)
 
 /* A location is a frame with the calls that are inlined in it. Those of one frame have its id, and
  * the others follow. */
-static void add_locations(writer *w)
+static void add_locations(pprof_writer *w)
 {
 	const uint32_t *path = w->stacks.path;
 
@@ -191,7 +191,7 @@ static void add_locations(writer *w)
 	}
 }
 
-static void write_samples(writer *w, size_t column)
+static void write_samples(pprof_writer *w, size_t column)
 {
 	const bool is_base = column + 1 < w->profile->column_count;
 	uint64_t carried = FG_WEIGHT_ONE / 2;
@@ -213,7 +213,7 @@ static void write_samples(writer *w, size_t column)
 	}
 }
 
-static uint32_t id_of_pair(writer *w, fg_strings *pairs, fg_str first, fg_str second)
+static uint32_t id_of_pair(pprof_writer *w, fg_strings *pairs, fg_str first, fg_str second)
 {
 	const uint32_t first_string = intern(w, &w->strings, first);
 	const string_pair pair = {first_string, intern(w, &w->strings, second)};
@@ -231,7 +231,7 @@ static string_pair pair_of_id(const fg_strings *pairs, size_t id)
 
 /* Where a name gives the line that defines the function, it stays whole. pprof would otherwise show
  * all anonymous functions as one. */
-static frame_ids number_frame(writer *w, size_t number)
+static frame_ids number_frame(pprof_writer *w, size_t number)
 {
 	const fg_frame_text frame = fg_stacks_frame(&w->stacks, number, &w->part);
 	const fg_frame_text source = fg_frame_with_source(&frame);
@@ -256,7 +256,7 @@ static frame_ids number_frame(writer *w, size_t number)
 }
 
 /* `frames` is an array of their numbers, outermost first. */
-static void write_location(writer *w, size_t id, fg_str frames)
+static void write_location(pprof_writer *w, size_t id, fg_str frames)
 {
 	uint32_t number;
 
@@ -281,7 +281,7 @@ static void write_location(writer *w, size_t id, fg_str frames)
 }
 
 /* With no system name, pprof leaves the name alone. */
-static void write_function(writer *w, size_t id)
+static void write_function(pprof_writer *w, size_t id)
 {
 	const string_pair function = pair_of_id(&w->functions, id);
 
@@ -291,7 +291,7 @@ static void write_function(writer *w, size_t id)
 	end_message(w, FG_PPROF_FUNCTION);
 }
 
-static void write_mapping(writer *w, size_t id, bool has_lines)
+static void write_mapping(pprof_writer *w, size_t id, bool has_lines)
 {
 	const string_pair mapping = pair_of_id(&w->mappings, id);
 
@@ -304,7 +304,7 @@ static void write_mapping(writer *w, size_t id, bool has_lines)
 	end_message(w, FG_PPROF_MAPPING);
 }
 
-static bool is_executable(const writer *w, size_t mapping)
+static bool is_executable(const pprof_writer *w, size_t mapping)
 {
 	const fg_str path = w->strings.items[pair_of_id(&w->mappings, mapping).first];
 
@@ -312,7 +312,7 @@ static bool is_executable(const writer *w, size_t mapping)
 }
 
 /* pprof takes the first mapping for the program, so executables go first. */
-static void write_mappings(writer *w)
+static void write_mappings(pprof_writer *w)
 {
 	bool *has_lines = calloc(w->mappings.count + 1, sizeof *has_lines);
 
@@ -326,7 +326,7 @@ static void write_mappings(writer *w)
 	free(has_lines);
 }
 
-static void write_profile(writer *w)
+static void write_profile(pprof_writer *w)
 {
 	const size_t frame_count = w->stacks.frame_count;
 
@@ -359,7 +359,7 @@ static void write_profile(writer *w)
 fg_status fg_pprof_write(const fg_profile *profile, const fg_notes *notes, fg_output *output,
 			 fg_error *error)
 {
-	writer w = {.profile = profile, .output = output, .scale = choose_scale(profile)};
+	pprof_writer w = {.profile = profile, .output = output, .scale = choose_scale(profile)};
 
 	for (size_t column = 0; column < profile->column_count; column++)
 		if (fg_weight_compare(profile->columns[column].total, fg_weight_of(INT64_MAX)) > 0)

@@ -11,11 +11,11 @@
  *   ?  is V8's tier mark, if there is one
  *   !  is the end of a word
  *   $  is the end of the name if it comes last, and otherwise itself */
-typedef struct rule {
+typedef struct rewrite_rule {
 	const char *shape, *replacement;
-} rule;
+} rewrite_rule;
 
-static const rule at_start[] = {
+static const rewrite_rule at_start[] = {
 	{"JS:?", "JS:"},
 	{"LazyCompile:?", "JS:"},
 	{"Function:?", "JS:"},
@@ -34,7 +34,7 @@ static const rule at_start[] = {
 	{"[jitted-#-#.so", "[jitted.so"},
 };
 
-static const rule anywhere[] = {
+static const rewrite_rule anywhere[] = {
 	/* Rust */
 	{"::h&", ""},
 	{"17h&E", "E"},
@@ -108,10 +108,10 @@ static const rule anywhere[] = {
 };
 
 /* Only in names of generated classes, since elsewhere such numbers tell functions apart. */
-static const rule in_lambda[] = {{"/#!", ""}, {".#!", ""}, {"$~", ""}};
-static const rule in_cglib[] = {{"$#$", ""}, {"$#_[#]$", ""}, {"$#(", "("}};
+static const rewrite_rule in_lambda[] = {{"/#!", ""}, {".#!", ""}, {"$~", ""}};
+static const rewrite_rule in_cglib[] = {{"$#$", ""}, {"$#_[#]$", ""}, {"$#(", "("}};
 
-static const rule address = {"0x%", "0x..."};
+static const rewrite_rule address = {"0x%", "0x..."};
 
 static size_t count_while(fg_str text, size_t at, bool (*holds)(char))
 {
@@ -188,9 +188,9 @@ static size_t match(const char *shape, fg_str name, size_t at)
 }
 
 /* Applies the first rule that fits at `*at`. */
-static bool apply(fg_buffer *out, const rule *rules, size_t count, fg_str name, size_t *at)
+static bool apply(fg_buffer *out, const rewrite_rule *rules, size_t count, fg_str name, size_t *at)
 {
-	for (const rule *r = rules; r < rules + count; r++) {
+	for (const rewrite_rule *r = rules; r < rules + count; r++) {
 		const size_t end = *at < name.len && r->shape[0] == name.data[*at]
 					   ? match(r->shape, name, *at)
 					   : 0;

@@ -9,11 +9,11 @@
 /* In text, a longer name pushes the rest of its own line along, not the whole column. */
 #define WIDEST_PADDING 28
 
-typedef struct writer {
+typedef struct table_writer {
 	fg_buffer *out, scratch;
 	const fg_table *table;
 	fg_cell cells[FG_MOST_TABLE_COLUMNS];
-} writer;
+} table_writer;
 
 static bool is_number(const fg_table_column *column)
 {
@@ -26,7 +26,7 @@ static bool is_percentage(fg_cell_type type)
 }
 
 /* A cell of the filled row as people read it, printable. Lasts until the next call. */
-static fg_str readable(writer *w, size_t column)
+static fg_str readable(table_writer *w, size_t column)
 {
 	const fg_unit unit = fg_unit_unnamed(&w->table->unit);
 	const fg_cell_type type = w->table->columns[column].type;
@@ -51,7 +51,7 @@ static fg_str readable(writer *w, size_t column)
 	return fg_buffer_str(&w->scratch);
 }
 
-static void add_plain_number(writer *w, size_t column)
+static void add_plain_number(table_writer *w, size_t column)
 {
 	const fg_cell *cell = &w->cells[column];
 	const fg_cell_type type = w->table->columns[column].type;
@@ -76,7 +76,7 @@ static size_t count_characters(fg_str text)
 	return count;
 }
 
-static void add_aligned(writer *w, size_t column, fg_str text, size_t width)
+static void add_aligned(table_writer *w, size_t column, fg_str text, size_t width)
 {
 	const size_t length = count_characters(text);
 	const int padding = length < width ? (int)(width - length) : 0;
@@ -90,7 +90,7 @@ static void add_aligned(writer *w, size_t column, fg_str text, size_t width)
 		fg_buffer_printf(w->out, "%*s", right ? 2 : padding + 2, "");
 }
 
-static void write_text(writer *w)
+static void write_text(table_writer *w)
 {
 	const fg_table *table = w->table;
 	size_t widths[FG_MOST_TABLE_COLUMNS] = {0};
@@ -115,7 +115,7 @@ static void write_text(writer *w)
 	}
 }
 
-static void write_markdown(writer *w)
+static void write_markdown(table_writer *w)
 {
 	const fg_table *table = w->table;
 
@@ -140,7 +140,7 @@ static void write_markdown(writer *w)
 }
 
 /* `align` is an attribute because a content security policy may block styles. */
-static void add_html_cell(writer *w, size_t column, const char *element, fg_str text)
+static void add_html_cell(table_writer *w, size_t column, const char *element, fg_str text)
 {
 	const fg_table_column *about = &w->table->columns[column];
 	const bool code = about->type == FG_CELL_NAME && strcmp(element, "td") == 0;
@@ -151,7 +151,7 @@ static void add_html_cell(writer *w, size_t column, const char *element, fg_str 
 	fg_buffer_printf(w->out, "%s</%s>", code ? "</code>" : "", element);
 }
 
-static void write_html(writer *w)
+static void write_html(table_writer *w)
 {
 	const fg_table *table = w->table;
 
@@ -167,7 +167,7 @@ static void write_html(writer *w)
 	fg_buffer_add_text(w->out, "</tr>\n</table>\n");
 }
 
-static void write_csv(writer *w)
+static void write_csv(table_writer *w)
 {
 	const fg_table *table = w->table;
 
@@ -186,7 +186,7 @@ static void write_csv(writer *w)
 	}
 }
 
-static void write_json(writer *w)
+static void write_json(table_writer *w)
 {
 	const fg_table *table = w->table;
 
@@ -208,12 +208,12 @@ static void write_json(writer *w)
 
 void fg_table_write(fg_buffer *out, const fg_table *table, fg_table_style style)
 {
-	static void (*const writers[])(writer *) = {
+	static void (*const writers[])(table_writer *) = {
 		[FG_TABLE_TEXT] = write_text, [FG_TABLE_MARKDOWN] = write_markdown,
 		[FG_TABLE_HTML] = write_html, [FG_TABLE_CSV] = write_csv,
 		[FG_TABLE_JSON] = write_json,
 	};
-	writer w = {.out = out, .table = table};
+	table_writer w = {.out = out, .table = table};
 
 	writers[style](&w);
 	out->failed |= w.scratch.failed;

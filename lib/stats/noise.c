@@ -6,11 +6,13 @@
 #include "lib/stats/period.h"
 #include "lib/stats/student.h"
 
-/* The expectation counts for as much as this many further runs. A few runs can agree by luck. */
-#define EXPECTATION_WEIGHT 5.0
-/* Where the spread between runs is all there is to go by: what is believed, and what is needed. */
+/* A few runs can agree by luck, so their variance is pooled with a prior that has this many degrees
+ * of freedom. */
+#define PRIOR_DF 5.0
+/* Without a prior, the spread between runs is taken for at least this share of the mean, and is
+ * judged only with this many degrees of freedom. */
 #define LEAST_SPREAD 0.005
-#define LEAST_FREEDOM_ALONE 4
+#define LEAST_DF_ALONE 4
 #define TAIL 0.025
 #define NORMAL_QUANTILE 1.96
 
@@ -24,9 +26,9 @@ void fg_moments_add(fg_moments *moments, double value)
 
 double fg_moments_variance(const fg_moments sides[2])
 {
-	const double freedom = sides[0].count + sides[1].count - 2;
+	const double df = sides[0].count + sides[1].count - 2;
 
-	return freedom > 0 ? (sides[0].squares + sides[1].squares) / freedom : 0;
+	return df > 0 ? (sides[0].squares + sides[1].squares) / df : 0;
 }
 
 static double overall_mean(const fg_moments sides[2])
@@ -49,23 +51,21 @@ double fg_noise_counting_variance(const fg_noise *noise, const fg_moments sides[
 static fg_change measure(const fg_moments sides[2], const fg_moments seen[2], double stretch,
 			 const fg_noise *noise)
 {
-	const double freedom = sides[0].count + sides[1].count - 2;
+	const double df = sides[0].count + sides[1].count - 2;
 	const double counting = fg_noise_counting_variance(noise, sides) * stretch;
 	double variance = fg_moments_variance(seen);
-	fg_change change = {seen[0].mean, seen[1].mean, 0, freedom};
+	fg_change change = {seen[0].mean, seen[1].mean, 0, df};
 
 	if (noise->periods[0] > 0 && noise->periods[1] > 0 && !noise->has_waits) {
 		const double expected =
 			counting + pow(noise->spread * overall_mean(sides), 2) * stretch;
 
-		variance = fmax(counting, (EXPECTATION_WEIGHT * expected + freedom * variance) /
-						  (EXPECTATION_WEIGHT + freedom));
-		change.freedom =
-			EXPECTATION_WEIGHT + 2 * (fmin(sides[0].count, sides[1].count) - 1);
+		variance = fmax(counting, (PRIOR_DF * expected + df * variance) / (PRIOR_DF + df));
+		change.df = PRIOR_DF + 2 * (fmin(sides[0].count, sides[1].count) - 1);
 	} else {
 		variance = fmax(variance, counting);
 		variance = fmax(variance, pow(LEAST_SPREAD * overall_mean(sides), 2) * stretch);
-		change.freedom = freedom >= LEAST_FREEDOM_ALONE ? freedom : 0;
+		change.df = df >= LEAST_DF_ALONE ? df : 0;
 	}
 	change.error = sqrt(variance * (1 / sides[0].count + 1 / sides[1].count));
 	return change;
@@ -84,11 +84,11 @@ fg_change fg_change_measure_roots(const fg_moments sides[2], const fg_moments ro
 	return measure(sides, roots, mean > 0 ? 1 / (4 * mean) : 0, noise);
 }
 
-double fg_change_score(const fg_change *change)
+double fg_change_t_statistic(const fg_change *change)
 {
 	const double difference = change->after - change->before;
 
-	if (change->freedom == 0 || fabs(difference) <= 1e-12 * change->before)
+	if (change->df == 0 || fabs(difference) <= 1e-12 * change->before)
 		return 0;
 	return difference / fmax(change->error, 1e-9 * fmax(change->before, change->after));
 }
@@ -127,8 +127,7 @@ static bool judge_by_runs(const fg_profile *pair, fg_noise noise, bool *is_noise
 	}
 	if (made) {
 		const fg_moments *whole = moments[FG_ROOT];
-		const double limit =
-			fg_student_quantile(TAIL, fg_change_measure(whole, &noise).freedom);
+		const double limit = fg_student_quantile(TAIL, fg_change_measure(whole, &noise).df);
 		const double extra =
 			fg_moments_variance(whole) - fg_noise_counting_variance(&noise, whole);
 
@@ -136,7 +135,7 @@ static bool judge_by_runs(const fg_profile *pair, fg_noise noise, bool *is_noise
 		for (size_t node = 0; node < count; node++) {
 			const fg_change change = fg_change_measure(moments[node], &noise);
 
-			is_noise[node] = fabs(fg_change_score(&change)) < limit;
+			is_noise[node] = fabs(fg_change_t_statistic(&change)) < limit;
 		}
 	}
 	free(moments);
@@ -166,8 +165,8 @@ fg_status fg_noise_find(const fg_profile *pair, const double periods[2], bool **
 			fg_error *error)
 {
 	const bool repeated = fg_profile_has_repeats(pair);
-	const bool enough_runs = repeated && pair->measures[0].runs + pair->measures[1].runs >=
-						     LEAST_FREEDOM_ALONE + 2;
+	const bool enough_runs =
+		repeated && pair->measures[0].runs + pair->measures[1].runs >= LEAST_DF_ALONE + 2;
 	const fg_noise noise = {{periods[0], periods[1]}, 0, fg_period_has_timed_waits(pair)};
 
 	*is_noise = NULL;

@@ -14,11 +14,11 @@ void fg_moments_add(fg_moments *moments, double value);
 /* The variance between the runs of a side, pooled over both. 0 with one run a side. */
 double fg_moments_variance(const fg_moments sides[2]);
 
-/* What to expect of a quantity before looking at its own runs. */
+/* The prior: what noise to expect of a quantity before looking at its own runs. */
 typedef struct fg_noise {
 	double periods[2]; /* By side; 0 if unknown. */
 	double spread; /* The standard deviation beyond counting noise, as a share of the mean. */
-	/* Waits may vary by any amount, so the expectation must not soften the spread seen. */
+	/* Waits may vary by any amount, so the prior must not soften the spread seen. */
 	bool has_waits;
 } fg_noise;
 
@@ -28,7 +28,7 @@ double fg_noise_counting_variance(const fg_noise *noise, const fg_moments sides[
 typedef struct fg_change {
 	double before, after; /* Means. */
 	double error;	      /* The standard error of their difference. */
-	double freedom;	      /* 0 if the noise cannot be judged. */
+	double df;	      /* Degrees of freedom. 0 if the noise cannot be judged. */
 } fg_change;
 
 fg_change fg_change_measure(const fg_moments sides[2], const fg_noise *noise);
@@ -38,7 +38,7 @@ fg_change fg_change_measure_roots(const fg_moments sides[2], const fg_moments ro
 				  const fg_noise *noise);
 
 /* The difference in standard errors. 0 if it cannot be judged. */
-double fg_change_score(const fg_change *change);
+double fg_change_t_statistic(const fg_change *change);
 
 /* For each node of a comparison, whether its total changed by no more than noise explains at 95 %
  * confidence: that between runs if the profile has them, else counting noise. `periods` is as in

@@ -41,25 +41,25 @@ static double beta_fraction(double x, double a, double b)
 	return exp(a * log(x) + b * log1p(-x) - log_beta) / (a * f.value);
 }
 
-double fg_student_tail(double t, double freedom)
+double fg_student_tail(double t, double df)
 {
-	const double x = freedom / (freedom + t * t), a = freedom / 2, b = 0.5;
+	const double x = df / (df + t * t), a = df / 2, b = 0.5;
 	const double both_tails =
 		x < (a + 1) / (a + b + 2) ? beta_fraction(x, a, b) : 1 - beta_fraction(1 - x, b, a);
 
 	return t > 0 ? both_tails / 2 : 1 - both_tails / 2;
 }
 
-double fg_student_quantile(double tail, double freedom)
+double fg_student_quantile(double tail, double df)
 {
 	double low = 0, high = 1;
 
-	while (fg_student_tail(high, freedom) > tail && high < 1e100)
+	while (fg_student_tail(high, df) > tail && high < 1e100)
 		high *= 2;
 	for (int step = 0; step < 50; step++) {
 		const double middle = (low + high) / 2;
 
-		*(fg_student_tail(middle, freedom) > tail ? &low : &high) = middle;
+		*(fg_student_tail(middle, df) > tail ? &low : &high) = middle;
 	}
 	return high;
 }

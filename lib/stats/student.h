@@ -2,10 +2,10 @@
 #ifndef FG_STATS_STUDENT_H
 #define FG_STATS_STUDENT_H
 
-/* The chance of a value above `t`. */
-double fg_student_tail(double t, double freedom);
+/* The one-sided p-value: the probability of a value above `t`, with `df` degrees of freedom. */
+double fg_student_tail(double t, double df);
 
-/* The value that has that chance, from 0 to 0.5, above it. */
-double fg_student_quantile(double tail, double freedom);
+/* The inverse of fg_student_tail, for a `tail` from 0 to 0.5. */
+double fg_student_quantile(double tail, double df);
 
 #endif

@@ -14,12 +14,12 @@
 #define VALUE_WIDTH 20
 
 /* One line of the output, in any format. A number that is not known is NAN. */
-typedef struct row {
+typedef struct result_row {
 	const char *event, *scope, *unit, *status;
 	double mean, deviation, least, most, running;
 	uint64_t runs;
 	bool scaled, approximate;
-} row;
+} result_row;
 
 bool fg_count_results_add(fg_count_results *results, fg_str part, const fg_part_counts *counts)
 {
@@ -49,11 +49,11 @@ void fg_count_results_free(fg_count_results *results)
 	free(results->tallies);
 }
 
-static row row_of_tally(const char *event, bool is_time, const fg_count_totals *tally)
+static result_row row_of_tally(const char *event, bool is_time, const fg_count_totals *tally)
 {
 	bool counted = tally->runs > 0;
 
-	return (row){
+	return (result_row){
 		.event = event,
 		.scope = "all",
 		.unit = is_time ? "nanoseconds" : "count",
@@ -74,7 +74,7 @@ static size_t rows_in_part(const fg_count_results *results, size_t part)
 	return results->plan->count + (part == 0 ? 1 : 2);
 }
 
-static row row_at(const fg_count_results *results, size_t part, size_t at)
+static result_row row_at(const fg_count_results *results, size_t part, size_t at)
 {
 	const struct fg_part_tallies *tallies = &results->tallies[part];
 
@@ -84,7 +84,7 @@ static row row_at(const fg_count_results *results, size_t part, size_t at)
 		return row_of_tally("visits", false, &tallies->visits);
 	const fg_planned_count *count = &results->plan->counts[at];
 	const fg_event *event = &count->event;
-	row r = row_of_tally(event->name, fg_event_is_clock(event), &tallies->counts[at]);
+	result_row r = row_of_tally(event->name, fg_event_is_clock(event), &tallies->counts[at]);
 
 	if (event->user_only || event->kernel_only)
 		r.scope = event->user_only ? "user" : "kernel";
@@ -98,7 +98,7 @@ static row row_at(const fg_count_results *results, size_t part, size_t at)
 	return r;
 }
 
-static void add_readable_value(fg_buffer *out, const row *r)
+static void add_readable_value(fg_buffer *out, const result_row *r)
 {
 	const fg_unit count = {FG_DIMENSION_COUNT, 1, ""};
 	bool is_time = strcmp(r->unit, "nanoseconds") == 0;
@@ -118,7 +118,7 @@ static void add_readable_value(fg_buffer *out, const row *r)
 				 is_time ? " ms" : "");
 }
 
-static void add_remarks(fg_buffer *out, const row *r, uint64_t all_runs)
+static void add_remarks(fg_buffer *out, const result_row *r, uint64_t all_runs)
 {
 	if (!isnan(r->deviation)) {
 		fg_buffer_add_text(out, "  ± ");
@@ -146,7 +146,7 @@ static void write_text_part(const fg_count_results *results, size_t part, fg_buf
 		widest = width > widest ? width : widest;
 	}
 	for (size_t i = 0; i < rows_in_part(results, part); i++) {
-		row r = row_at(results, part, i);
+		result_row r = row_at(results, part, i);
 
 		value.len = remarks.len = 0;
 		add_readable_value(&value, &r);
@@ -184,7 +184,7 @@ static void fill_csv_row(const fg_table *table, size_t at, fg_cell *cells)
 	const fg_count_results *results = table->context;
 	size_t first = rows_in_part(results, 0), each = rows_in_part(results, 1);
 	size_t part = at < first ? 0 : 1 + (at - first) / each;
-	row r = row_at(results, part, at < first ? at : (at - first) % each);
+	result_row r = row_at(results, part, at < first ? at : (at - first) % each);
 	const fg_cell filled[] = {
 		{.text = results->parts.items[part]},
 		{.text = fg_str_of(r.event)},
@@ -229,7 +229,7 @@ static void write_json_part(const fg_count_results *results, size_t part, fg_buf
 {
 	fg_json_put_open(out, "counters", '[');
 	for (size_t i = 0; i < rows_in_part(results, part); i++) {
-		row r = row_at(results, part, i);
+		result_row r = row_at(results, part, i);
 
 		fg_json_put_open(out, NULL, '{');
 		fg_json_put_text(out, "event", fg_str_of(r.event));

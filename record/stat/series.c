@@ -17,7 +17,7 @@ typedef struct series {
 	bool stopped, timed_out, lost_sight;
 } series;
 
-typedef struct run {
+typedef struct counted_run {
 	fg_region_channel channel;
 	fg_program *program;
 	fg_supervisor *supervisor;
@@ -25,9 +25,9 @@ typedef struct run {
 	fg_visits visits;
 	fg_part_counts whole;
 	bool timed_out;
-} run;
+} counted_run;
 
-static void await_end(run *r, double duration)
+static void await_end(counted_run *r, double duration)
 {
 	fg_supervisor_terminate_at(r->supervisor, duration > 0 ? fg_clock_seconds() + duration : 0);
 	while (!r->program->ended) {
@@ -40,7 +40,7 @@ static void await_end(run *r, double duration)
 
 /* The kernel takes the counters off a process that gains privileges. A counter is enabled for as
  * long as its tasks are on a CPU, so their usage shows the gap. */
-static bool has_lost_sight(const run *r)
+static bool has_lost_sight(const counted_run *r)
 {
 	const fg_count_plan *plan = r->counters.plan;
 	const uint64_t used = fg_program_cpu_time(r->program), slack = 50000000;
@@ -52,7 +52,7 @@ static bool has_lost_sight(const run *r)
 }
 
 /* Returns 0, or the exit code that tells why the program could not be run. */
-static int measure(run *r, double duration, fg_error *error)
+static int measure(counted_run *r, double duration, fg_error *error)
 {
 	const fg_count_plan *plan = r->counters.plan;
 	const struct rusage *usage = &r->program->usage;
@@ -77,7 +77,7 @@ static int measure(run *r, double duration, fg_error *error)
 	return 0;
 }
 
-static void tell_of_stop(const series *s, const run *r)
+static void tell_of_stop(const series *s, const counted_run *r)
 {
 	uint64_t done = s->results->runs;
 
@@ -92,7 +92,7 @@ static void tell_of_stop(const series *s, const run *r)
 			done ? "those of the runs before it" : "its own");
 }
 
-static fg_status conclude(series *s, const run *r, fg_error *error)
+static fg_status conclude(series *s, const counted_run *r, fg_error *error)
 {
 	fg_count_results *results = s->results;
 
@@ -122,7 +122,7 @@ static void attend_between_runs(fg_supervisor *supervisor)
 		fg_supervisor_wait(supervisor, -1);
 }
 
-static fg_status run_prepared(series *s, run *r, fg_error *error)
+static fg_status run_prepared(series *s, counted_run *r, fg_error *error)
 {
 	fg_status status = r->supervisor->program
 				   ? FG_OK
@@ -157,9 +157,9 @@ static fg_status run_prepared(series *s, run *r, fg_error *error)
 static fg_status run_once(series *s, fg_error *error)
 {
 	const fg_series_options *options = s->options;
-	run r = {.program = &s->program,
-		 .supervisor = &s->supervisor,
-		 .visits = {.command = &r.counters, .troubles = &s->troubles}};
+	counted_run r = {.program = &s->program,
+			 .supervisor = &s->supervisor,
+			 .visits = {.command = &r.counters, .troubles = &s->troubles}};
 	fg_status status = FG_OK;
 
 	s->results->exit_code = FG_EXIT_RECORDER_FAILED;

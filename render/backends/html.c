@@ -4,7 +4,7 @@
 
 #include "lib/io/escape.h"
 #include "render/backends/assets.h"
-#include "render/table/writer.h"
+#include "render/backends/listing.h"
 
 static void add_page_colours(fg_buffer *out, const fg_theme *theme)
 {

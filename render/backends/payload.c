@@ -12,22 +12,22 @@ enum {
 };
 
 /* A large one is compressed on a thread of its own while the next is made. */
-typedef struct element {
+typedef struct payload_element {
 	fg_buffer bytes, text;
 	pthread_t thread;
 	bool running;
-} element;
+} payload_element;
 
 static void *compress_element(void *context)
 {
-	element *item = context;
+	payload_element *item = context;
 
 	fg_zlib_base64_write(&item->text, fg_buffer_str(&item->bytes));
 	return NULL;
 }
 
 /* Releases the element, and writes nothing if it was never filled. */
-static void add_element(fg_buffer *out, const char *name, element *item)
+static void add_element(fg_buffer *out, const char *name, payload_element *item)
 {
 	if (item->running)
 		pthread_join(item->thread, NULL);
@@ -41,7 +41,8 @@ static void add_element(fg_buffer *out, const char *name, element *item)
 	fg_buffer_free(&item->text);
 }
 
-static fg_status pack(element *item, const fg_outline *outline, fg_viewed *viewed, fg_error *error)
+static fg_status pack(payload_element *item, const fg_outline *outline, fg_viewed *viewed,
+		      fg_error *error)
 {
 	free(viewed->frames);
 	fg_status status = fg_pack_write(&item->bytes, outline, &viewed->frames, error);
@@ -59,7 +60,7 @@ static bool tree_is_source_by_name(const fg_figure *figure)
 	       figure->options->sort == FG_SORT_NAME;
 }
 
-static fg_status pack_profile(element *item, const fg_figure *figure, fg_viewed *viewed,
+static fg_status pack_profile(payload_element *item, const fg_figure *figure, fg_viewed *viewed,
 			      fg_error *error)
 {
 	fg_outline outline;
@@ -76,7 +77,7 @@ static fg_status pack_profile(element *item, const fg_figure *figure, fg_viewed 
 }
 
 /* Under --no-data the viewer gets only the frames that the still picture shows. */
-static fg_status pack_drawn_rows(element *item, const fg_scene *scene, fg_viewed *viewed,
+static fg_status pack_drawn_rows(payload_element *item, const fg_scene *scene, fg_viewed *viewed,
 				 fg_error *error)
 {
 	const fg_outline *whole = &scene->figure->tree.outline;
@@ -110,7 +111,7 @@ fg_status fg_payload_write(fg_buffer *out, const fg_scene *scene, fg_error *erro
 		!options->flamechart && !options->reverse && options->sort == FG_SORT_NAME;
 	fg_viewed viewed = {.row_count = figure->tree.outline.count,
 			    .is_source = (derivable || upright) && !options->no_data};
-	element profile = {0}, tree = {0}, settings = {0};
+	payload_element profile = {0}, tree = {0}, settings = {0};
 	fg_status status =
 		options->no_data ? FG_OK : pack_profile(&profile, figure, &viewed, error);
 

@@ -7,22 +7,22 @@
 #include "lib/io/output.h"
 #include "lib/io/small_file.h"
 
-typedef struct entry {
+typedef struct named_colour {
 	fg_str name;
 	fg_colour colour;
-} entry;
+} named_colour;
 
 typedef struct palette_map {
 	fg_strings names;
-	entry *entries; /* By name. */
+	named_colour *entries; /* By name. */
 	size_t capacity;
 } palette_map;
 
 /* Gives a new name `colour`. NULL if memory ran out. */
-static const entry *find_or_add(palette_map *map, fg_str name, fg_colour colour)
+static const named_colour *find_or_add(palette_map *map, fg_str name, fg_colour colour)
 {
 	const uint32_t number = FG_INTERN_WITH(&map->names, name, map->entries, map->capacity,
-					       (entry){.colour = colour});
+					       (named_colour){.colour = colour});
 
 	if (number == FG_NONE)
 		return NULL;
@@ -42,7 +42,7 @@ static fg_status read_line(void *map, fg_str line, fg_error *error)
 
 static int compare_entries(const void *a, const void *b)
 {
-	return fg_str_compare(((const entry *)a)->name, ((const entry *)b)->name);
+	return fg_str_compare(((const named_colour *)a)->name, ((const named_colour *)b)->name);
 }
 
 static fg_status save(palette_map *map, const char *path, fg_error *error)
@@ -82,7 +82,7 @@ fg_status fg_palette_map_apply(const char *path, const fg_profile *profile, cons
 		fg_buffer_set(&name, text.name);
 		fg_buffer_add(&name, fg_frame_suffix(&text));
 
-		const entry *kept = find_or_add(&map, fg_buffer_str(&name), colours[frame]);
+		const named_colour *kept = find_or_add(&map, fg_buffer_str(&name), colours[frame]);
 
 		if (!kept || name.failed) {
 			status = fg_fail_memory(error);

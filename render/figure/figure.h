@@ -63,11 +63,6 @@ typedef struct fg_figure {
 #define FG_ROOT_NAME "all"
 #define FG_ROOT_COLOUR 0xcfd6df
 
-/* The profile and options must outlive the figure, which must be freed even after a failure. */
-fg_status fg_figure_make(fg_figure *figure, const fg_profile *profile,
-			 const fg_render_options *options, const fg_notes *notes, fg_error *error);
-void fg_figure_free(fg_figure *figure);
-
 fg_frame_text fg_figure_frame(const fg_figure *figure, size_t row);
 fg_colour fg_figure_colour(const fg_figure *figure, size_t row);
 

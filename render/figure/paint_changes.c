@@ -8,18 +8,18 @@
 
 #define UNCHANGED 0xe4e4e4
 
-typedef enum step {
+typedef enum change_step {
 	WITHIN_NOISE,
 	SOME,
 	TWOFOLD,
 	ALL,
 	STEP_COUNT
-} step;
+} change_step;
 
 static const fg_colour blues[STEP_COUNT] = {0xd7e2f0, 0x86b9e8, 0x4690d6, 0x17468a};
 static const fg_colour reds[STEP_COUNT] = {0xf1dcd8, 0xf59580, 0xe45840, 0x9c1220};
 
-static fg_colour colour_of(const fg_figure *figure, bool grew, step size)
+static fg_colour colour_of(const fg_figure *figure, bool grew, change_step size)
 {
 	return (grew != figure->options->negate ? reds : blues)[size];
 }

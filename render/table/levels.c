@@ -4,10 +4,10 @@
 
 #include "lib/io/escape.h"
 
-typedef struct row {
+typedef struct level_row {
 	fg_str cells;
 	fg_weight weight;
-} row;
+} level_row;
 
 static size_t count_levels(const fg_profile *profile)
 {
@@ -49,14 +49,14 @@ bool fg_listing_has_levels(const fg_profile *profile)
 
 static int compare_rows(const void *left, const void *right)
 {
-	const row *a = left, *b = right;
+	const level_row *a = left, *b = right;
 	const int order = fg_weight_compare(b->weight, a->weight);
 
 	return order ? order : fg_str_compare(a->cells, b->cells);
 }
 
 /* Stacks whose names are the same share a row. False if memory ran out. */
-static bool gather(const fg_profile *profile, fg_strings *texts, row *rows)
+static bool gather(const fg_profile *profile, fg_strings *texts, level_row *rows)
 {
 	const size_t levels = count_levels(profile);
 	fg_str names[FG_LEVELS_SIZE + 1];
@@ -104,7 +104,7 @@ fg_status fg_listing_write_levels(fg_buffer *out, const fg_profile *profile,
 				  const fg_render_options *options, fg_error *error)
 {
 	const double total = fg_weight_value(profile->columns[0].total);
-	row *rows = calloc(profile->node_count, sizeof *rows);
+	level_row *rows = calloc(profile->node_count, sizeof *rows);
 	fg_strings texts = {0};
 	const bool made = rows && gather(profile, &texts, rows);
 

@@ -11,12 +11,12 @@ typedef struct ranked_row {
 	bool is_listed;
 } ranked_row;
 
-typedef struct tally {
+typedef struct row_totals {
 	ranked_row *rows;
 	uint32_t *row_of;     /* By frame. */
 	uint32_t *counted_to; /* By row: where in the tree its outermost use so far ends. */
 	size_t count;
-} tally;
+} row_totals;
 
 static fg_listing_row describe(const fg_frame_text *frame, int group)
 {
@@ -35,7 +35,7 @@ static fg_listing_row describe(const fg_frame_text *frame, int group)
 }
 
 /* A function's inlined and called copies share a row. */
-static bool assign_rows(tally *t, const fg_profile *profile, int group)
+static bool assign_rows(row_totals *t, const fg_profile *profile, int group)
 {
 	fg_strings keys = {0};
 	fg_buffer key = {0};
@@ -59,7 +59,7 @@ static bool assign_rows(tally *t, const fg_profile *profile, int group)
 	return made;
 }
 
-static void add_up(tally *t, const fg_tree *tree, int group, const bool *listed)
+static void add_up(row_totals *t, const fg_tree *tree, int group, const bool *listed)
 {
 	const fg_outline *outline = &tree->outline;
 	const fg_profile *profile = outline->profile;
@@ -98,7 +98,7 @@ static int compare_rows(const void *left, const void *right)
 	return order ? order : fg_str_compare(a->row.module, b->row.module);
 }
 
-static void rank(fg_listing *listing, tally *t)
+static void rank(fg_listing *listing, row_totals *t)
 {
 	for (ranked_row *r = t->rows; r < t->rows + t->count; r++) {
 		r->self = fg_weight_distance(r->row.self[0], r->row.self[1]);
@@ -119,8 +119,8 @@ fg_status fg_listing_make(fg_listing *listing, const fg_profile *profile, int gr
 {
 	const size_t most = profile->frame_count + 1;
 
-	tally t = {calloc(most, sizeof *t.rows), calloc(most, sizeof *t.row_of),
-		   calloc(most, sizeof *t.counted_to), 0};
+	row_totals t = {calloc(most, sizeof *t.rows), calloc(most, sizeof *t.row_of),
+			calloc(most, sizeof *t.counted_to), 0};
 	fg_tree tree;
 	fg_status status = fg_tree_make_graph(&tree, profile, FG_SORT_NAME, FG_VIEW_BOTH, error);
 

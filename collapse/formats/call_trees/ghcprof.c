@@ -11,12 +11,12 @@ enum {
 	DETAILED_NUMBERS = 8, /* And ticks and bytes. */
 };
 
-typedef struct report {
+typedef struct ghcprof_reader {
 	fg_call_tree tree;
 	fg_buffer name;
 	size_t numbers, column; /* No numbers until the tree's header is seen. */
 	bool has_source;
-} report;
+} ghcprof_reader;
 
 static bool is_tree_header(fg_str line)
 {
@@ -35,7 +35,7 @@ static bool probe_ghcprof(fg_head head)
 		fg_str_ends_with(line, FG_STR(")")));
 }
 
-static fg_status start_tree(report *r, fg_str header, fg_error *error)
+static fg_status start_tree(ghcprof_reader *r, fg_str header, fg_error *error)
 {
 	const bool detailed = fg_str_contains(header, FG_STR("ticks"));
 	const fg_metric metrics[] = {
@@ -67,7 +67,7 @@ static fg_str take_last_word(fg_str *text)
 }
 
 /* Splits `name Module source`. Names and sources may hold blanks, but a module cannot. */
-static bool split_names(const report *r, fg_str text, fg_location *place)
+static bool split_names(const ghcprof_reader *r, fg_str text, fg_location *place)
 {
 	fg_str rest = text, word;
 
@@ -94,7 +94,7 @@ static bool split_names(const report *r, fg_str text, fg_location *place)
 	return false;
 }
 
-static bool parse_row(const report *r, fg_str line, fg_tree_row *row)
+static bool parse_row(const ghcprof_reader *r, fg_str line, fg_tree_row *row)
 {
 	for (size_t column = r->numbers; column-- > 0;) {
 		const fg_str word = take_last_word(&line);
@@ -116,7 +116,7 @@ static bool parse_row(const report *r, fg_str line, fg_tree_row *row)
 	return split_names(r, line, &row->place);
 }
 
-static fg_status add_line(report *r, fg_str line, fg_error *error)
+static fg_status add_line(ghcprof_reader *r, fg_str line, fg_error *error)
 {
 	fg_reading *reading = r->tree.builder->reading;
 	fg_tree_row row = {.indent = fg_scan_span(line, " \t"), .has_self = true};
@@ -138,7 +138,7 @@ static fg_status add_line(report *r, fg_str line, fg_error *error)
 static fg_status read_ghcprof(fg_builder *builder, fg_error *error)
 {
 	fg_reading *reading = builder->reading;
-	report r = {.tree = {builder, .keep_zeros = true}};
+	ghcprof_reader r = {.tree = {builder, .keep_zeros = true}};
 	fg_status status = FG_OK;
 	fg_str line;
 

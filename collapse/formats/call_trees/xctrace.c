@@ -46,20 +46,20 @@ typedef struct value {
 	tag tag;
 } value;
 
-typedef struct element {
+typedef struct open_element {
 	value value;
 	uint32_t id; /* In `ids`, or FG_NONE. */
 	bool is_reference;
-} element;
+} open_element;
 
-typedef struct trace {
+typedef struct xctrace_reader {
 	fg_builder *builder;
 	fg_error *error;
 	fg_status status;
 	fg_strings ids, texts;
 	value *values; /* By id. */
 	size_t value_capacity, depth;
-	element path[MOST_DEPTH];
+	open_element path[MOST_DEPTH];
 	uint64_t latest[TAG_COUNT]; /* In this row. */
 	bool seen[TAG_COUNT];
 	fg_buffer text, name, scratch;
@@ -68,7 +68,7 @@ typedef struct trace {
 	uint64_t samples, first_duration;
 	fg_buffer schema; /* The name of the first table. */
 	bool has_rows, has_stacks, uneven;
-} trace;
+} xctrace_reader;
 
 static bool probe_xctrace(fg_head head)
 {
@@ -77,13 +77,13 @@ static bool probe_xctrace(fg_head head)
 		fg_str_contains(head.bytes, FG_STR("<trace-toc")));
 }
 
-static bool refuse(trace *x, const char *cause)
+static bool refuse(xctrace_reader *x, const char *cause)
 {
 	x->status = fg_input_fail(x->builder->reading->input, x->error, "%s", cause);
 	return false;
 }
 
-static bool run_out(trace *x)
+static bool run_out(xctrace_reader *x)
 {
 	x->status = fg_fail_memory(x->error);
 	return false;
@@ -98,7 +98,7 @@ static uint64_t number_of(fg_str text)
 }
 
 /* Several runs of one table add up; the rows of different tables mean different things. */
-static bool start_table(trace *x, fg_str schema)
+static bool start_table(xctrace_reader *x, fg_str schema)
 {
 	if (x->schema.len == 0)
 		fg_buffer_add(&x->schema, schema);
@@ -108,7 +108,7 @@ static bool start_table(trace *x, fg_str schema)
 	       refuse(x, "a different table starts here; export one " WITH_XPATH);
 }
 
-static bool define(trace *x, element *e, const fg_xml_element *xml)
+static bool define(xctrace_reader *x, open_element *e, const fg_xml_element *xml)
 {
 	const fg_str id = fg_xml_attribute(xml, "id");
 
@@ -141,7 +141,7 @@ static bool define(trace *x, element *e, const fg_xml_element *xml)
 
 static bool on_open(void *context, const fg_xml_element *xml)
 {
-	trace *x = context;
+	xctrace_reader *x = context;
 	tag found = TAG_COUNT - 1;
 
 	if (x->depth == MOST_DEPTH)
@@ -151,9 +151,9 @@ static bool on_open(void *context, const fg_xml_element *xml)
 	while (found != OTHER && strcmp(xml->name, tag_names[found]) != 0)
 		found--;
 	const fg_str reference = fg_xml_attribute(xml, "ref");
-	element *e = &x->path[x->depth++];
+	open_element *e = &x->path[x->depth++];
 
-	*e = (element){.value.tag = found, .id = FG_NONE, .is_reference = reference.len > 0};
+	*e = (open_element){.value.tag = found, .id = FG_NONE, .is_reference = reference.len > 0};
 	if (found == OTHER)
 		return true;
 	if (found == SCHEMA)
@@ -173,13 +173,13 @@ static bool on_open(void *context, const fg_xml_element *xml)
 
 static bool on_text(void *context, fg_str text)
 {
-	trace *x = context;
+	xctrace_reader *x = context;
 
 	fg_buffer_add(&x->text, text);
 	return true;
 }
 
-static fg_status choose_metric(trace *x)
+static fg_status choose_metric(xctrace_reader *x)
 {
 	const bool cycles = x->seen[CYCLES];
 	const fg_metric metrics[] = {
@@ -199,12 +199,12 @@ static fg_status choose_metric(trace *x)
 	return status;
 }
 
-static uint64_t latest_or(const trace *x, tag wanted, uint64_t otherwise)
+static uint64_t latest_or(const xctrace_reader *x, tag wanted, uint64_t otherwise)
 {
 	return x->seen[wanted] ? x->latest[wanted] : otherwise;
 }
 
-static bool end_row(trace *x)
+static bool end_row(xctrace_reader *x)
 {
 	if (x->weighed_by == OTHER)
 		x->status = choose_metric(x);
@@ -230,7 +230,7 @@ static bool end_row(trace *x)
 	return x->status == FG_OK;
 }
 
-static fg_str latest_text(const trace *x, tag wanted)
+static fg_str latest_text(const xctrace_reader *x, tag wanted)
 {
 	const uint64_t text = latest_or(x, wanted, FG_NONE);
 
@@ -238,7 +238,7 @@ static fg_str latest_text(const trace *x, tag wanted)
 }
 
 /* What an element that is spelled out comes to. */
-static uint64_t evaluate(trace *x, value v)
+static uint64_t evaluate(xctrace_reader *x, value v)
 {
 	const fg_str text = fg_str_trim(fg_buffer_str(&x->text));
 	const uint64_t line = latest_or(x, SOURCE, 0);
@@ -270,8 +270,8 @@ static uint64_t evaluate(trace *x, value v)
 
 static bool on_close(void *context)
 {
-	trace *x = context;
-	element *e = &x->path[--x->depth];
+	xctrace_reader *x = context;
+	open_element *e = &x->path[--x->depth];
 
 	if (x->text.failed || x->name.failed || x->scratch.failed)
 		return run_out(x);
@@ -293,7 +293,7 @@ static bool on_close(void *context)
 static fg_status read_xctrace(fg_builder *builder, fg_error *error)
 {
 	fg_reading *reading = builder->reading;
-	trace x = {builder, .error = error};
+	xctrace_reader x = {builder, .error = error};
 	fg_status status = fg_xml_read_part(
 		reading, &(fg_xml_handlers){on_open, on_text, on_close, &x}, error);
 

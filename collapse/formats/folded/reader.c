@@ -19,10 +19,10 @@ enum {
 
 #define ONE_COUNT_HINT "if the names end in numbers, use --counts 1"
 
-typedef struct step {
+typedef struct prefix_frame {
 	size_t end; /* Of the frame in the previous stack's text. */
 	uint32_t node;
-} step;
+} prefix_frame;
 
 typedef struct recent_frame {
 	const char *name; /* The profile's copy. NULL in a free slot. */
@@ -34,7 +34,7 @@ typedef struct folded_reader {
 	fg_profile *profile;
 
 	fg_buffer previous;
-	step *steps;
+	prefix_frame *steps;
 	size_t step_count, step_capacity;
 	recent_frame *recent; /* NULL until the input proves long enough to pay for it. */
 
@@ -144,7 +144,7 @@ static uint32_t find_stack(folded_reader *r, fg_str stack)
 					find_frame(r, fg_str_slice(stack, at, end)));
 		if (!FG_RESERVE(r->steps, r->step_capacity, r->step_count + 1))
 			return FG_NONE;
-		r->steps[r->step_count++] = (step){end, node};
+		r->steps[r->step_count++] = (prefix_frame){end, node};
 		at = end + 1;
 	}
 	r->previous.len = shared;

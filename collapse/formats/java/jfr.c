@@ -74,18 +74,18 @@ static const struct source {
 };
 
 /* Which metrics a file has is known only at its end, so each may grow a profile. */
-typedef struct tally {
+typedef struct metric_profile {
 	fg_jfr_stacks stacks;
 	fg_profile *profile;
 	fg_weight total;
 	uint64_t events, lost, interval;
-} tally;
+} metric_profile;
 
-typedef struct recording {
+typedef struct jfr_reader {
 	fg_reading *reading;
 	fg_expansion expansion;
 	fg_jfr_sampler sampler;
-	tally tallies[METRICS];
+	metric_profile tallies[METRICS];
 	char event[FG_MEASURE_NAME_SIZE]; /* Of the EVENT tally; empty if unknown. */
 	uint64_t lost_bytes, stackless;
 
@@ -94,7 +94,7 @@ typedef struct recording {
 	fg_jfr_cursor events;
 	uint64_t start_time, start_ticks, ticks_per_second;
 	bool unfinished;
-} recording;
+} jfr_reader;
 
 static bool starts_chunk(fg_str bytes)
 {
@@ -128,14 +128,14 @@ static bool take_event(fg_jfr_cursor *events, uint64_t *type, fg_jfr_cursor *bod
 	return true;
 }
 
-static uint64_t nanoseconds(const recording *r, uint64_t ticks)
+static uint64_t nanoseconds(const jfr_reader *r, uint64_t ticks)
 {
 	const long double time = (long double)ticks * 1e9L / (long double)r->ticks_per_second;
 
 	return time < (long double)INT64_MAX ? (uint64_t)(time + 0.5L) : INT64_MAX;
 }
 
-static fg_moment moment_of(const recording *r, const fg_jfr_record *event)
+static fg_moment moment_of(const jfr_reader *r, const fg_jfr_record *event)
 {
 	const uint64_t ticks = fg_jfr_number_of(&r->chunk, event, FG_JFR_START_TIME);
 
@@ -145,12 +145,12 @@ static fg_moment moment_of(const recording *r, const fg_jfr_record *event)
 			   (uint32_t)fg_jfr_number_of(&r->chunk, event, FG_JFR_THREAD)};
 }
 
-static fg_str name_of(const recording *r, enum metric metric)
+static fg_str name_of(const jfr_reader *r, enum metric metric)
 {
 	return fg_str_of(metric == EVENT && *r->event ? r->event : metrics[metric].name);
 }
 
-static bool may_be_chosen(const recording *r, enum metric metric)
+static bool may_be_chosen(const jfr_reader *r, enum metric metric)
 {
 	const char *wanted = r->reading->options->metric;
 
@@ -163,11 +163,11 @@ static bool may_be_chosen(const recording *r, enum metric metric)
 	return true;
 }
 
-static fg_status add_sample(recording *r, const struct source *source, const fg_jfr_record *event,
+static fg_status add_sample(jfr_reader *r, const struct source *source, const fg_jfr_record *event,
 			    fg_error *error)
 {
 	const fg_jfr_chunk *chunk = &r->chunk;
-	tally *t = &r->tallies[source->metric];
+	metric_profile *t = &r->tallies[source->metric];
 	const uint32_t stack = fg_jfr_constant_of(chunk, event, FG_JFR_STACK);
 	uint64_t weight = source->weight ? fg_jfr_number_of(chunk, event, source->weight) : 1;
 
@@ -203,7 +203,7 @@ static fg_status add_sample(recording *r, const struct source *source, const fg_
 		fg_weight_of(weight), source->metric == WALL ? weight : 1, moment, error);
 }
 
-static fg_status add_execution_sample(recording *r, struct source source,
+static fg_status add_execution_sample(jfr_reader *r, struct source source,
 				      const fg_jfr_record *event, fg_error *error)
 {
 	const fg_jfr_trigger trigger = fg_jfr_sampler_trigger(&r->sampler, &r->chunk, event);
@@ -223,7 +223,7 @@ static fg_status add_execution_sample(recording *r, struct source source,
 	return add_sample(r, &source, event, error);
 }
 
-static fg_status read_event(recording *r, uint64_t id, fg_jfr_cursor body, fg_error *error)
+static fg_status read_event(jfr_reader *r, uint64_t id, fg_jfr_cursor body, fg_error *error)
 {
 	const uint32_t type = fg_jfr_find_type(&r->chunk, id);
 	fg_jfr_record event;
@@ -249,7 +249,7 @@ static fg_status read_event(recording *r, uint64_t id, fg_jfr_cursor body, fg_er
 	return FG_OK;
 }
 
-static fg_status read_settings(recording *r, fg_error *error)
+static fg_status read_settings(jfr_reader *r, fg_error *error)
 {
 	fg_jfr_cursor rest = r->events, body;
 	bool ok = fg_jfr_sampler_start_chunk(&r->sampler, &r->chunk);
@@ -265,7 +265,7 @@ static fg_status read_settings(recording *r, fg_error *error)
 }
 
 /* Events may come before the metadata, constants and settings that they need: a pass for each. */
-static fg_status read_events(recording *r, fg_error *error)
+static fg_status read_events(jfr_reader *r, fg_error *error)
 {
 	fg_jfr_cursor rest = r->events, body, metadata = {0};
 	uint64_t id;
@@ -303,7 +303,7 @@ static fg_str peek_up_to(fg_input *input, uint64_t size)
 }
 
 /* `*size` is how many bytes it took up. */
-static fg_status read_chunk(recording *r, fg_str header, size_t *size, fg_error *error)
+static fg_status read_chunk(jfr_reader *r, fg_str header, size_t *size, fg_error *error)
 {
 	const uint64_t version = header_number(header, 4, 2), stated = header_number(header, 8, 8);
 	const bool compressed = header_number(header, 67, 1) & 1;
@@ -339,7 +339,7 @@ static fg_status read_chunk(recording *r, fg_str header, size_t *size, fg_error 
 	return status;
 }
 
-static fg_status read_chunks(recording *r, fg_error *error)
+static fg_status read_chunks(jfr_reader *r, fg_error *error)
 {
 	fg_input *input = r->reading->input;
 
@@ -366,10 +366,10 @@ static fg_status read_chunks(recording *r, fg_error *error)
 	}
 }
 
-static fg_status choose_profile(recording *r, fg_profile **profile, fg_error *error)
+static fg_status choose_profile(jfr_reader *r, fg_profile **profile, fg_error *error)
 {
 	fg_metric offered[METRICS];
-	tally *owners[METRICS];
+	metric_profile *owners[METRICS];
 	size_t count = 0, chosen;
 
 	for (size_t i = 0; i < METRICS; i++) {
@@ -397,7 +397,7 @@ static fg_status choose_profile(recording *r, fg_profile **profile, fg_error *er
 
 	if (status != FG_OK)
 		return status;
-	tally *t = owners[chosen];
+	metric_profile *t = owners[chosen];
 	const bool unknown = t == &r->tallies[EVENT] && !*r->event;
 
 	fg_builder_measure(&t->stacks.builder, unknown ? FG_STR("") : offered[chosen].name,
@@ -413,7 +413,7 @@ static fg_status choose_profile(recording *r, fg_profile **profile, fg_error *er
 
 static fg_status read_jfr(fg_reading *reading, fg_profile **profile, fg_error *error)
 {
-	recording r = {.reading = reading, .expansion.reading = reading};
+	jfr_reader r = {.reading = reading, .expansion.reading = reading};
 
 	*profile = NULL;
 	r.sampler.expansion = &r.expansion;

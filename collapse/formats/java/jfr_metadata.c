@@ -53,11 +53,11 @@ typedef struct metadata {
 	uint32_t owner; /* The type of the last class, whose fields follow it. */
 } metadata;
 
-typedef struct element {
+typedef struct metadata_element {
 	fg_str tag, name;
 	uint64_t type_id; /* Its own for a class, its value's for a field. */
 	bool pooled, array;
-} element;
+} metadata_element;
 
 uint32_t fg_jfr_find_type(const fg_jfr_chunk *chunk, uint64_t id)
 {
@@ -99,9 +99,9 @@ static fg_str take_word(metadata *m)
 	return FG_STR("");
 }
 
-static element take_element(metadata *m)
+static metadata_element take_element(metadata *m)
 {
-	element e = {.tag = take_word(m), .name = FG_STR("")};
+	metadata_element e = {.tag = take_word(m), .name = FG_STR("")};
 
 	for (uint64_t n = fg_jfr_take_number(&m->cursor, 4); n > 0 && !m->cursor.failed; n--) {
 		const fg_str key = take_word(m);
@@ -121,7 +121,7 @@ static element take_element(metadata *m)
 	return e;
 }
 
-static bool add_class(metadata *m, const element *e)
+static bool add_class(metadata *m, const metadata_element *e)
 {
 	m->owner = declare_type(m->chunk, e->type_id);
 	if (m->owner == FG_NONE)
@@ -139,7 +139,7 @@ static bool add_class(metadata *m, const element *e)
 	return true;
 }
 
-static bool add_field(metadata *m, const element *e)
+static bool add_field(metadata *m, const metadata_element *e)
 {
 	fg_jfr_chunk *chunk = m->chunk;
 	fg_jfr_field field = {declare_type(chunk, e->type_id), FG_JFR_OTHER, e->pooled, e->array};
@@ -165,7 +165,7 @@ fg_status fg_jfr_read_metadata(fg_jfr_chunk *chunk, fg_jfr_cursor body, fg_error
 	bool ok = take_words(&m);
 
 	for (uint64_t pending = 1; ok && pending > 0 && !m.cursor.failed; pending--) {
-		const element e = take_element(&m);
+		const metadata_element e = take_element(&m);
 
 		pending += (uint32_t)fg_jfr_take_number(&m.cursor, 4);
 		if (fg_str_equal(e.tag, FG_STR("class")))

@@ -1,5 +1,5 @@
 /* The Firefox Profiler's formats, which samply writes too: from tables to stacks. */
-#include "collapse/formats/json/firefox.h"
+#include "collapse/formats/json/firefox_parse.h"
 
 #include <stdlib.h>
 

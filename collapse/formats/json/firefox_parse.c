@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "collapse/formats/json/firefox.h"
+#include "collapse/formats/json/firefox_parse.h"
 #include "lib/base/array.h"
 
 enum {
@@ -58,9 +58,9 @@ typedef struct table {
 } table;
 
 /* NAN for what is not a number. */
-typedef struct row {
+typedef struct table_row {
 	double cells[MOST_FIELDS];
-} row;
+} table_row;
 
 static int find_use(const table *in, fg_str name)
 {
@@ -165,7 +165,7 @@ static void read_schema(table *in)
 	in->has_schema = fg_json_ok(json);
 }
 
-static void add_row(table *in, const row *values)
+static void add_row(table *in, const table_row *values)
 {
 	for (size_t i = 0; i < MOST_FIELDS; i++)
 		if (in->schema[i] != UNUSED)
@@ -178,7 +178,7 @@ static void read_rows(table *in, fg_spool *early)
 	fg_json *json = &in->file->json;
 
 	while (fg_json_next_item(json) && fg_json_array(json)) {
-		row values;
+		table_row values;
 
 		for (size_t i = 0; i < MOST_FIELDS; i++)
 			values.cells[i] = NAN;
@@ -205,9 +205,9 @@ static void read_weight_type(fg_json *json, fg_firefox_track *track)
 static void read_table(table *in)
 {
 	fg_json *json = &in->file->json;
-	fg_spool early = FG_SPOOL_OF(row);
+	fg_spool early = FG_SPOOL_OF(table_row);
 	fg_error error;
-	row values;
+	table_row values;
 	fg_str key;
 
 	while (fg_json_next_key(json, &key))

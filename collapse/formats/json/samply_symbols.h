@@ -2,7 +2,7 @@
 #ifndef FG_COLLAPSE_FORMATS_JSON_SAMPLY_SYMBOLS_H
 #define FG_COLLAPSE_FORMATS_JSON_SAMPLY_SYMBOLS_H
 
-#include "collapse/formats/json/firefox.h"
+#include "collapse/formats/json/firefox_parse.h"
 
 /* Start from {0}. */
 typedef struct fg_samply_symbols {

@@ -6,12 +6,12 @@
 #include "collapse/metrics.h"
 #include "lib/profile/transform.h"
 
-typedef struct filling {
+typedef struct speedscope_reader {
 	fg_speedscope *file;
 	fg_graft graft;
 	const fg_speedscope_unit *unit;
 	fg_weight idle;
-} filling;
+} speedscope_reader;
 
 /* Each metric is counted in the finest unit that the file uses for it. `*chosen` is NULL
  * if there are no samples. */
@@ -62,7 +62,7 @@ static fg_status choose_unit(fg_speedscope *self, const fg_speedscope_unit **cho
 	return status;
 }
 
-static fg_status add_sample(filling *with, const fg_series_row *row, fg_moment moment,
+static fg_status add_sample(speedscope_reader *with, const fg_series_row *row, fg_moment moment,
 			    fg_error *error)
 {
 	fg_builder *builder = with->file->builder;
@@ -82,7 +82,7 @@ static fg_status add_sample(filling *with, const fg_series_row *row, fg_moment m
 				      moment, error);
 }
 
-static fg_status add_part(filling *with, uint32_t index, fg_error *error)
+static fg_status add_part(speedscope_reader *with, uint32_t index, fg_error *error)
 {
 	fg_speedscope *self = with->file;
 	fg_speedscope_part *from = &self->parts[index];
@@ -150,10 +150,10 @@ static void fill_measures(const fg_speedscope *self)
 
 static fg_status build(fg_speedscope *self, fg_error *error)
 {
-	filling with = {self, .graft = {.stacks = self->shape->nodes,
-					.stack_count = self->shape->node_count,
-					.frames = self->frames,
-					.frame_count = self->frame_count}};
+	speedscope_reader with = {self, .graft = {.stacks = self->shape->nodes,
+						  .stack_count = self->shape->node_count,
+						  .frames = self->frames,
+						  .frame_count = self->frame_count}};
 	fg_status status = choose_unit(self, &with.unit, error);
 
 	if (status == FG_OK)

@@ -20,13 +20,13 @@ enum {
 			  1 << FG_PERF_FEATURE_SAMPLE_TIME,
 };
 
-typedef struct section {
+typedef struct file_section {
 	uint64_t offset, size;
-} section;
+} file_section;
 
 typedef struct file_header {
 	uint64_t magic, size, attr_size;
-	section attrs, data, unused;
+	file_section attrs, data, unused;
 	uint64_t features[4];
 } file_header;
 
@@ -42,13 +42,13 @@ bool fg_perf_container_probe(fg_head head)
 	       fg_str_starts_with(head.bytes, FG_STR("2ELIFREP"));
 }
 
-static bool holds(const stored_file *file, section part)
+static bool holds(const stored_file *file, file_section part)
 {
 	return part.offset <= file->size && part.size <= file->size - part.offset;
 }
 
-static fg_status fetch(const stored_file *file, section part, const char *what, fg_buffer *into,
-		       fg_error *error)
+static fg_status fetch(const stored_file *file, file_section part, const char *what,
+		       fg_buffer *into, fg_error *error)
 {
 	into->len = 0;
 	if (!holds(file, part))
@@ -79,15 +79,15 @@ static fg_status read_events(const stored_file *file, const file_header *header,
 	fg_buffer attrs = {0}, ids = {0};
 	uint64_t room_for_ids = file->size;
 
-	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(section) ||
+	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(file_section) ||
 	    header->attr_size > header->attrs.size)
 		return fg_fail(error, FG_BAD_INPUT, "the header describes no event");
 	fg_status status = fetch(file, header->attrs, "its events", &attrs, error);
 
 	for (fg_bytes in = {fg_buffer_str(&attrs), false};
 	     status == FG_OK && in.rest.len >= header->attr_size;) {
-		const fg_str attr = fg_bytes_take(&in, header->attr_size - sizeof(section));
-		section part;
+		const fg_str attr = fg_bytes_take(&in, header->attr_size - sizeof(file_section));
+		file_section part;
 
 		fg_bytes_copy(&part, sizeof part, fg_bytes_take(&in, sizeof part));
 		status = fetch(file, part, "an event's ids", &ids, error);
@@ -106,7 +106,7 @@ static fg_status read_events(const stored_file *file, const file_header *header,
 static fg_status read_features(const stored_file *file, const file_header *header,
 			       fg_reading *reading, fg_perf_facts *facts, fg_error *error)
 {
-	section entry = {header->data.offset + header->data.size, sizeof entry}, part;
+	file_section entry = {header->data.offset + header->data.size, sizeof entry}, part;
 	fg_status status = FG_OK;
 	fg_buffer bytes = {0};
 	bool cut = false;

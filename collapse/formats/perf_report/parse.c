@@ -10,7 +10,7 @@ enum {
 	LONGEST_PROBED = 512,
 };
 
-typedef struct parser {
+typedef struct report_parser {
 	fg_report *report;
 	fg_reading *reading;
 	fg_report_table next; /* What the comments have said of the table to come. */
@@ -21,7 +21,7 @@ typedef struct parser {
 	double flat_value;
 	fg_strings flat_links; /* The row's links by parent and name, in their order. */
 	size_t depth, outer_rows[FG_REPORT_MOST_COLUMNS], outer_indents[FG_REPORT_MOST_COLUMNS];
-} parser;
+} report_parser;
 
 bool fg_report_probe(fg_head head)
 {
@@ -46,7 +46,7 @@ bool fg_report_probe(fg_head head)
 	return false;
 }
 
-static bool holds_too_much(const parser *p)
+static bool holds_too_much(const report_parser *p)
 {
 	const fg_report *report = p->report;
 
@@ -58,7 +58,7 @@ static bool holds_too_much(const parser *p)
 	       p->most_held;
 }
 
-static uint32_t intern(parser *p, fg_str text)
+static uint32_t intern(report_parser *p, fg_str text)
 {
 	const size_t known = p->report->texts.count;
 	const uint32_t number = fg_strings_intern(&p->report->texts, text);
@@ -68,19 +68,19 @@ static uint32_t intern(parser *p, fg_str text)
 	return number;
 }
 
-static fg_str keep(parser *p, fg_str text)
+static fg_str keep(report_parser *p, fg_str text)
 {
 	const uint32_t number = intern(p, text);
 
 	return p->failed ? FG_STR("") : p->report->texts.items[number];
 }
 
-static fg_report_table *last_table(const parser *p)
+static fg_report_table *last_table(const report_parser *p)
 {
 	return &p->report->tables[p->report->table_count - 1];
 }
 
-static void start_table(parser *p, const fg_report_columns *columns)
+static void start_table(report_parser *p, const fg_report_columns *columns)
 {
 	fg_report *report = p->report;
 
@@ -100,7 +100,7 @@ static void start_table(parser *p, const fg_report_columns *columns)
 }
 
 /* 'cycles', or a group: 'anon group { cycles, branches }' or 'cycles, branches'. */
-static void read_event_names(parser *p, fg_str text)
+static void read_event_names(report_parser *p, fg_str text)
 {
 	fg_str before, names;
 
@@ -127,7 +127,7 @@ static bool take_field(fg_str *text, const char *label, long double *number)
 	return fg_scan_take(text, label) && fg_report_take_number(text, number, &is_percent);
 }
 
-static void read_comment(parser *p, fg_str line)
+static void read_comment(report_parser *p, fg_str line)
 {
 	fg_str text = fg_str_trim(fg_str_from(fg_str_trim(line), 1));
 	fg_report_columns columns;
@@ -152,7 +152,7 @@ static void read_comment(parser *p, fg_str line)
 
 /* Puts a row of a hierarchy below the last one that is indented less, and takes its numbers out of
  * that one's. Numbers are aligned at their ends. */
-static const fg_report_row *nest(parser *p, fg_str line, const fg_report_cells *cells)
+static const fg_report_row *nest(report_parser *p, fg_str line, const fg_report_cells *cells)
 {
 	const fg_report_columns *columns = &last_table(p)->columns;
 	const size_t start = (size_t)(fg_str_trim(line).data - line.data);
@@ -176,7 +176,7 @@ static const fg_report_row *nest(parser *p, fg_str line, const fg_report_cells *
 	return outer;
 }
 
-static void add_row(parser *p, fg_str line, const fg_report_cells *cells)
+static void add_row(report_parser *p, fg_str line, const fg_report_cells *cells)
 {
 	fg_report *report = p->report;
 	const fg_report_columns *columns = &last_table(p)->columns;
@@ -211,7 +211,7 @@ static void add_row(parser *p, fg_str line, const fg_report_cells *cells)
 }
 
 /* Adds a link below the last one. A negative value is none. */
-static void add_link(parser *p, fg_str name, size_t indent, long double value)
+static void add_link(report_parser *p, fg_str name, size_t indent, long double value)
 {
 	fg_report *report = p->report;
 
@@ -228,7 +228,7 @@ static void add_link(parser *p, fg_str name, size_t indent, long double value)
 }
 
 /* A flat chain's value includes the chains that extend it, so the chains are joined into a tree. */
-static void add_flat_link(parser *p, fg_str name)
+static void add_flat_link(report_parser *p, fg_str name)
 {
 	const uint32_t key[] = {p->link, intern(p, name)};
 	const size_t known = p->flat_links.count;
@@ -242,7 +242,7 @@ static void add_flat_link(parser *p, fg_str name)
 		p->link = p->report->rows[p->report->row_count - 1].first_link + number;
 }
 
-static void end_chain(parser *p)
+static void end_chain(report_parser *p)
 {
 	if (p->in_chain && p->link != FG_NONE && last_table(p)->style == FG_REPORT_FLAT) {
 		p->report->links[p->link].value = p->flat_value;
@@ -251,7 +251,7 @@ static void end_chain(parser *p)
 	p->in_chain = false;
 }
 
-static void start_chain(parser *p, fg_report_style style, bool is_percent)
+static void start_chain(report_parser *p, fg_report_style style, bool is_percent)
 {
 	last_table(p)->style = style;
 	last_table(p)->whole_values |= !is_percent;
@@ -259,7 +259,7 @@ static void start_chain(parser *p, fg_report_style style, bool is_percent)
 }
 
 /* "12.50% main;parse", which a row's two spaces tell from a row. */
-static bool read_folded(parser *p, fg_str line)
+static bool read_folded(report_parser *p, fg_str line)
 {
 	const fg_str separator = last_table(p)->columns.separator;
 	fg_str text = fg_str_trim(line), name;
@@ -279,7 +279,7 @@ static bool read_folded(parser *p, fg_str line)
 }
 
 /* "|--12.50%--parse", or "---main" for a top that has all of the row. */
-static bool read_branch(parser *p, fg_str text, size_t indent)
+static bool read_branch(report_parser *p, fg_str text, size_t indent)
 {
 	const bool single = fg_str_has_at(text, 0, "---");
 	long double value = -1;
@@ -297,7 +297,7 @@ static bool read_branch(parser *p, fg_str text, size_t indent)
 	return true;
 }
 
-static bool read_graph_line(parser *p, fg_str line)
+static bool read_graph_line(report_parser *p, fg_str line)
 {
 	const size_t at = fg_scan_span(line, " \t|");
 	long double value;
@@ -327,7 +327,7 @@ static bool read_graph_line(parser *p, fg_str line)
 	return true;
 }
 
-static void read_line(parser *p, fg_str line)
+static void read_line(report_parser *p, fg_str line)
 {
 	const fg_str text = fg_str_trim(line);
 	fg_report_columns guessed;
@@ -360,7 +360,8 @@ static void read_line(parser *p, fg_str line)
 fg_status fg_report_parse(fg_report *report, fg_reading *reading, fg_error *error)
 {
 	const fg_limits *limits = &reading->options->limits;
-	parser p = {report, reading, {.events = {FG_STR("")}}, .members = 1, .link = FG_NONE};
+	report_parser p = {
+		report, reading, {.events = {FG_STR("")}}, .members = 1, .link = FG_NONE};
 	fg_buffer plain = {0};
 	fg_str line;
 

@@ -15,29 +15,29 @@ enum {
 	MOST_WORDS = 24,
 };
 
-typedef struct word {
+typedef struct header_word {
 	fg_str text;
 	size_t gap; /* Blanks before it. The start of the line counts as one. */
-} word;
+} header_word;
 
 typedef struct words {
 	fg_str line;
-	word items[MOST_WORDS];
+	header_word items[MOST_WORDS];
 	size_t count;
 } words;
 
-static size_t span(word w)
+static size_t span(header_word w)
 {
 	return w.gap + w.text.len;
 }
 
-static size_t end_of(fg_str line, word w)
+static size_t end_of(fg_str line, header_word w)
 {
 	return (size_t)(w.text.data - line.data) + w.text.len;
 }
 
 /* The text is empty if there is no further word. */
-static word word_at(fg_str line, size_t from)
+static header_word word_at(fg_str line, size_t from)
 {
 	size_t start = from, end;
 
@@ -45,7 +45,7 @@ static word word_at(fg_str line, size_t from)
 		start++;
 	for (end = start; end < line.len && !fg_is_blank(line.data[end]);)
 		end++;
-	return (word){fg_str_slice(line, start, end), start - from + (from == 0)};
+	return (header_word){fg_str_slice(line, start, end), start - from + (from == 0)};
 }
 
 /* A negative period is read as a period, so that it is refused and does not count as 1. */
@@ -120,19 +120,19 @@ static bool is_id_or_cpu(fg_str text)
 }
 
 /* A first word of ADDRESS_WIDTH is a right-aligned command name such as dd. */
-static bool is_padded_address(fg_str line, word w)
+static bool is_padded_address(fg_str line, header_word w)
 {
 	return span(w) > ADDRESS_WIDTH && end_of(line, w) > COMM_WIDTH && is_hex(w.text);
 }
 
 /* A command name may hold a colon too, as in "tmux: server". */
-static bool is_event(const words *w, word candidate)
+static bool is_event(const words *w, header_word candidate)
 {
 	const fg_str text = candidate.text;
 
 	if (!ends_in_colon(text))
 		return false;
-	word next = word_at(w->line, end_of(w->line, candidate));
+	header_word next = word_at(w->line, end_of(w->line, candidate));
 
 	return next.text.len == 0 || is_padded_address(w->line, next) ||
 	       memchr(text.data, ':', text.len - 1) ||
@@ -141,7 +141,7 @@ static bool is_event(const words *w, word candidate)
 	       (w->count > 0 && text.data + text.len - w->items[0].text.data >= COMM_WIDTH);
 }
 
-static bool time_follows(fg_str line, word from)
+static bool time_follows(fg_str line, header_word from)
 {
 	for (size_t i = 0; i < MOST_WORDS && from.text.len > 0; i++) {
 		from = word_at(line, end_of(line, from));
@@ -153,7 +153,7 @@ static bool time_follows(fg_str line, word from)
 
 /* Whether the word ends within the longest name that a thread can have. It counts characters, since
  * fg-record writes three bytes for each one that is not UTF-8. */
-static bool fits_in_name(const char *start, word candidate)
+static bool fits_in_name(const char *start, header_word candidate)
 {
 	const char *end = candidate.text.data + candidate.text.len;
 	size_t length = 0;
@@ -173,7 +173,7 @@ static bool precedes_time(fg_str text)
 /* Whether a word that looks like the time or the event is part of the thread's name, as in
  * "TLS 1.3: read". Then the rest of the name follows it, and then the real time. In text without
  * times a padded id must do, unless the word follows an id itself or has perf's decimals. */
-static bool is_lookalike(const words *w, word candidate)
+static bool is_lookalike(const words *w, header_word candidate)
 {
 	const char *start = (w->count > 0 ? w->items[0] : candidate).text.data;
 
@@ -184,7 +184,7 @@ static bool is_lookalike(const words *w, word candidate)
 		is_time(text) && ((w->count > 0 && is_id_or_cpu(w->items[w->count - 1].text)) ||
 				  text.len - fg_scan_digits_at(text, 0) > sizeof ".123");
 	bool has_id = false;
-	word next = candidate;
+	header_word next = candidate;
 
 	for (size_t i = 0; i < MOST_WORDS; i++) {
 		next = word_at(w->line, end_of(w->line, next));
@@ -201,7 +201,7 @@ static bool is_lookalike(const words *w, word candidate)
 	return false;
 }
 
-static bool ends_leading_words(const words *w, word next)
+static bool ends_leading_words(const words *w, header_word next)
 {
 	if (is_time(next.text) || (is_event(w, next) && !time_follows(w->line, next)))
 		return !is_lookalike(w, next);
@@ -209,9 +209,9 @@ static bool ends_leading_words(const words *w, word next)
 }
 
 /* Collects the words before the time, the event or an address, and returns that one. */
-static word collect_leading_words(words *w)
+static header_word collect_leading_words(words *w)
 {
-	word next = word_at(w->line, 0);
+	header_word next = word_at(w->line, 0);
 
 	while (next.text.len > 0 && w->count < MOST_WORDS && !ends_leading_words(w, next)) {
 		w->items[w->count++] = next;
@@ -225,7 +225,7 @@ static word collect_leading_words(words *w)
 	return next;
 }
 
-static const word *last_word(const words *w, size_t back)
+static const header_word *last_word(const words *w, size_t back)
 {
 	return w->count > back ? &w->items[w->count - 1 - back] : NULL;
 }
@@ -233,7 +233,7 @@ static const word *last_word(const words *w, size_t back)
 /* With no time before it, only its width or its place tells a period from a thread id. */
 static bool ends_in_period(const words *w)
 {
-	const word *last = last_word(w, 0), *before = last_word(w, 1);
+	const header_word *last = last_word(w, 0), *before = last_word(w, 1);
 	fg_str pid = {0}, tid;
 
 	if (!last || !fg_scan_is_digits(last->text) || (!before && span(*last) == COMM_WIDTH + 1))
@@ -245,7 +245,7 @@ static bool ends_in_period(const words *w)
 
 static void take_fields_after_id(words *w, fg_perf_header *header)
 {
-	const word *last = last_word(w, 0), *before = last_word(w, 1);
+	const header_word *last = last_word(w, 0), *before = last_word(w, 1);
 
 	if (before && before->text.len == sizeof "2000-01-01" - 1 && before->text.data[4] == '-' &&
 	    is_made_of(before->text, "-0123456789") && is_made_of(last->text, ":.0123456789"))
@@ -264,7 +264,7 @@ static void take_fields_after_id(words *w, fg_perf_header *header)
 /* perf pads an id, so where its padding is intact a short number belongs to the name. */
 static bool is_part_of_name(const words *w, bool padding_intact)
 {
-	const word *last = last_word(w, 0);
+	const header_word *last = last_word(w, 0);
 
 	if (w->count == 1 && span(*last) == COMM_WIDTH + 1)
 		return true;
@@ -299,7 +299,7 @@ static fg_str without_trailer(fg_str frame)
 }
 
 /* The IP is the last padded address that has a symbol; one more blank sets it off from ADDR. */
-static fg_str find_frame(fg_str line, word first)
+static fg_str find_frame(fg_str line, header_word first)
 {
 	const bool has_module = fg_str_ends_with(fg_str_trim(line), FG_STR(")"));
 	const bool starts_padded = is_padded_address(line, first);
@@ -307,7 +307,7 @@ static fg_str find_frame(fg_str line, word first)
 
 	if (is_hex(first.text) && (has_module || span(first) > ADDRESS_WIDTH + 1))
 		start = first.text.data;
-	for (word w = first; w.text.len > 0 && span(first) <= ADDRESS_WIDTH + 1;) {
+	for (header_word w = first; w.text.len > 0 && span(first) <= ADDRESS_WIDTH + 1;) {
 		w = word_at(line, end_of(line, w));
 		if (fg_str_equal(w.text, FG_STR("=>")))
 			break;
@@ -326,11 +326,11 @@ fg_perf_header fg_perf_header_parse(fg_str line)
 
 	w.line = line;
 	w.count = 0;
-	word next = collect_leading_words(&w);
+	header_word next = collect_leading_words(&w);
 	bool padding_intact = true;
 
 	if (is_time(next.text)) {
-		const word time = next;
+		const header_word time = next;
 
 		header.time = fg_str_slice(time.text, 0, time.text.len - 1);
 		next = word_at(line, end_of(line, time));

@@ -161,26 +161,26 @@ static bool is_evident_header(const fg_perf_header *header, fg_str line)
 	       (header->event.len > 0 || (padded && header->frame.len == 0));
 }
 
-typedef struct survey {
+typedef struct layout_evidence {
 	size_t lines, frames;
 	size_t evident; /* Of the frames and samples. */
 	size_t samples[MARK_COUNT];
 	bool chains[MARK_COUNT]; /* Frames followed such a line. */
 	fg_perf_header first[MARK_COUNT];
-} survey;
+} layout_evidence;
 
-static void tally(survey *s, const fg_perf_header *header, fg_perf_mark mark)
+static void tally(layout_evidence *s, const fg_perf_header *header, fg_perf_mark mark)
 {
 	if (s->samples[mark]++ == 0)
 		s->first[mark] = *header;
 }
 
-static survey survey_lines(fg_head head)
+static layout_evidence survey_lines(fg_head head)
 {
 	fg_perf_mark awaiting = FG_PERF_NO_HEADER;
 	fg_perf_header previous = {0};
 	bool tallied = false, in_evident_sample = false;
-	survey s = {0};
+	layout_evidence s = {0};
 	fg_str line;
 
 	while (fg_head_next_line(&head, &line)) {
@@ -226,7 +226,7 @@ static survey survey_lines(fg_head head)
 
 fg_perf_layout fg_perf_layout_of(fg_head head)
 {
-	const survey s = survey_lines(head);
+	const layout_evidence s = survey_lines(head);
 	fg_perf_mark mark = FG_PERF_TIME;
 
 	while (mark > FG_PERF_NO_HEADER && s.samples[mark] == 0)

@@ -9,12 +9,12 @@ enum {
 	MOST_THREADS = 64
 };
 
-typedef struct part {
+typedef struct script_part {
 	fg_reading_part base;
 	fg_perf_reader reader;
 	atomic_bool unwanted;
 	bool whole;
-} part;
+} script_part;
 
 /* Finds a line that is sure to open a sample. */
 static uint64_t find_sample(const void *first, fg_input *input)
@@ -30,7 +30,7 @@ static uint64_t find_sample(const void *first, fg_input *input)
 
 static void *read_part(void *context)
 {
-	part *p = context;
+	script_part *p = context;
 	fg_perf_reader *r = &p->reader;
 	fg_status status = FG_OK;
 	fg_error unreported;
@@ -51,11 +51,11 @@ static void *read_part(void *context)
 }
 
 /* A part that cannot be started is left to the first reader. */
-static void start_part(part *p, const fg_perf_reader *first, uint64_t from, uint64_t to)
+static void start_part(script_part *p, const fg_perf_reader *first, uint64_t from, uint64_t to)
 {
 	fg_perf_reader *r = &p->reader;
 
-	*p = (part){0};
+	*p = (script_part){0};
 	fg_reading_part_open(&p->base, first->reading, from, to);
 	*r = (fg_perf_reader){.reading = &p->base.reading,
 			      .layout = first->layout,
@@ -69,7 +69,7 @@ static void start_part(part *p, const fg_perf_reader *first, uint64_t from, uint
 	fg_reading_part_start(&p->base, read_part, p);
 }
 
-static void free_part(part *p)
+static void free_part(script_part *p)
 {
 	atomic_store(&p->unwanted, true);
 	fg_reading_part_close(&p->base);
@@ -79,7 +79,7 @@ static void free_part(part *p)
 }
 
 /* Whether the part has been read as the first reader would read it now. */
-static bool guess_held(const fg_perf_reader *first, const part *p)
+static bool guess_held(const fg_perf_reader *first, const script_part *p)
 {
 	const fg_perf_recording *now = &first->recording, *guessed = &p->reader.recording;
 	fg_weight total = first->samples.profile->columns[0].total;
@@ -90,7 +90,7 @@ static bool guess_held(const fg_perf_reader *first, const part *p)
 	       fg_weight_add(&total, p->reader.samples.profile->columns[0].total);
 }
 
-static fg_status take_over(fg_perf_reader *first, const part *p, fg_error *error)
+static fg_status take_over(fg_perf_reader *first, const script_part *p, fg_error *error)
 {
 	fg_reading *reading = first->reading;
 
@@ -111,7 +111,7 @@ static fg_status take_over(fg_perf_reader *first, const part *p, fg_error *error
 	return fg_perf_samples_merge(&first->samples, &p->reader.samples, error);
 }
 
-static fg_status read_through(fg_perf_reader *first, part *p, fg_error *error)
+static fg_status read_through(fg_perf_reader *first, script_part *p, fg_error *error)
 {
 	fg_input *input = first->reading->input;
 	fg_status status = FG_OK;
@@ -137,7 +137,8 @@ fg_status fg_perf_read_parts(fg_perf_reader *first, fg_error *error)
 				     ? 0
 				     : fg_reading_divide(first->reading, find_sample, first, bounds,
 							 MOST_THREADS);
-	part *parts = count ? aligned_alloc(_Alignof(part), count * sizeof *parts) : NULL;
+	script_part *parts =
+		count ? aligned_alloc(_Alignof(script_part), count * sizeof *parts) : NULL;
 	fg_status status = FG_OK;
 
 	if (!parts)

@@ -30,6 +30,9 @@ typedef struct fg_perf_reader {
 /* Takes in `line`, which has just come from the input. May take further lines of its sample. */
 fg_status fg_perf_reader_read_line(fg_perf_reader *r, fg_str line, fg_error *error);
 
+/* Ends the last sample, and completes the profile once the input has ended. */
+fg_status fg_perf_reader_finish(fg_perf_reader *r, fg_error *error);
+
 /* True only if `line` opens a sample whatever came before it. */
 bool fg_perf_reader_always_opens(const fg_perf_reader *r, fg_str line);
 

@@ -14,14 +14,14 @@ enum {
 	PASSING_LINE_BYTES = 16 * MOST_LINE_BYTES,
 };
 
-typedef struct call {
+typedef struct frame_line {
 	uint32_t line, source;
 	bool inlined;
-} call;
+} frame_line;
 
-typedef struct step {
+typedef struct cached_edge {
 	uint32_t frame, node;
-} step;
+} cached_edge;
 
 struct fg_perf_stack {
 	fg_perf_lines lines;
@@ -30,11 +30,11 @@ struct fg_perf_stack {
 	uint64_t frames_read; /* Since the lines were last forgotten. */
 
 	uint32_t root;
-	call *calls; /* Leaf first. */
+	frame_line *calls; /* Leaf first. */
 	size_t depth, call_capacity;
 	fg_perf_chain callers; /* Of the leaf. If they are known, `calls` has only the leaf. */
 
-	step *path; /* The last one walked, root first. */
+	cached_edge *path; /* The last one walked, root first. */
 	size_t path_length, path_capacity;
 };
 
@@ -143,7 +143,7 @@ fg_status fg_perf_stack_push(fg_perf_stack *stack, fg_str line)
 		return FG_BAD_INPUT;
 	if (stack->depth > 0)
 		lines[stack->calls[stack->depth - 1].line].follower = number;
-	stack->calls[stack->depth++] = (call){number, FG_NONE, lines[number].inlined};
+	stack->calls[stack->depth++] = (frame_line){number, FG_NONE, lines[number].inlined};
 	return FG_OK;
 }
 
@@ -162,7 +162,7 @@ void fg_perf_stack_push_expected(fg_perf_stack *stack, fg_input *input)
 	}
 	while (next != FG_NONE && stack->depth < stack->call_capacity &&
 	       fg_input_take_line_if(input, lines[next].text)) {
-		stack->calls[stack->depth++] = (call){next, FG_NONE, lines[next].inlined};
+		stack->calls[stack->depth++] = (frame_line){next, FG_NONE, lines[next].inlined};
 		next = lines[next].follower;
 	}
 }
@@ -170,7 +170,7 @@ void fg_perf_stack_push_expected(fg_perf_stack *stack, fg_input *input)
 bool fg_perf_stack_set_source(fg_perf_stack *stack, fg_str line)
 {
 	const fg_str mark = FG_STR("(inlined)");
-	call *last = &stack->calls[stack->depth - 1];
+	frame_line *last = &stack->calls[stack->depth - 1];
 
 	line = fg_str_trim(line);
 	if (fg_str_ends_with(line, mark)) {
@@ -205,7 +205,7 @@ bool fg_perf_stack_pop_cookie(fg_perf_stack *stack, uint64_t *cookie)
 void fg_perf_stack_save(const fg_perf_stack *stack, fg_buffer *out)
 {
 	for (size_t i = 0; i < stack->depth; i++) {
-		const call *c = &stack->calls[i];
+		const frame_line *c = &stack->calls[i];
 
 		fg_buffer_add(out, stack->lines.items[c->line].text);
 		fg_buffer_add_char(out, '\n');
@@ -237,7 +237,7 @@ static inline void descend(fg_perf_stack *stack, walk *w, uint32_t frame)
 	w->node = fg_profile_child(stack->lines.profile, w->node, frame);
 	w->level = SIZE_MAX;
 	if (at != SIZE_MAX && FG_RESERVE(stack->path, stack->path_capacity, at + 1)) {
-		stack->path[at] = (step){frame, w->node};
+		stack->path[at] = (cached_edge){frame, w->node};
 		stack->path_length = w->level = at + 1;
 	}
 }
@@ -249,7 +249,7 @@ static void descend_to_placeholder(fg_perf_stack *stack, walk *w, fg_str name)
 	descend(stack, w, fg_profile_frame(stack->lines.profile, &text));
 }
 
-static inline void descend_to_call(fg_perf_stack *stack, walk *w, const call *c)
+static inline void descend_to_call(fg_perf_stack *stack, walk *w, const frame_line *c)
 {
 	fg_perf_lines *lines = &stack->lines;
 	const fg_perf_line *line = &lines->items[c->line];
@@ -309,7 +309,7 @@ bool fg_perf_stack_lacks_callers(fg_perf_stack *stack)
 
 	if (stack->depth == 0)
 		return has_only_chains(profile, stack->root);
-	const call *c = &stack->calls[stack->depth - 1];
+	const frame_line *c = &stack->calls[stack->depth - 1];
 
 	if (stack->callers.lines > 0 ||
 	    !fg_perf_lines_name(&stack->lines, c->line,

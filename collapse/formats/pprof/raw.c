@@ -8,17 +8,17 @@
 #include "lib/export/pprof_fields.h"
 #include "lib/export/protobuf_writer.h"
 
-typedef enum section {
+typedef enum raw_section {
 	HEADER,
 	TYPES,
 	SAMPLES,
 	LOCATIONS,
 	MAPPINGS,
-} section;
+} raw_section;
 
 typedef struct encoder {
 	fg_reading *reading;
-	section section;
+	raw_section section;
 	fg_strings strings;
 	fg_buffer out, part;
 	fg_buffer open; /* A sample or a location, which further lines may add to. */

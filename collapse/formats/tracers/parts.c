@@ -7,13 +7,13 @@ enum {
 	MOST_THREADS = 8, /* Each parses the distinct lines anew, so more gain little. */
 };
 
-typedef struct part {
+typedef struct tracer_part {
 	fg_reading_part base;
 	fg_stack_counts tally;
 	fg_profile *profile;
 	fg_stack_counts_line_reader *read_line;
 	bool sound;
-} part;
+} tracer_part;
 
 static fg_status read_until(fg_stack_counts *tally, uint64_t offset,
 			    fg_stack_counts_line_reader *read_line, fg_error *error)
@@ -46,7 +46,7 @@ static uint64_t find_gap(const void *context, fg_input *input)
 
 static void *read_part(void *context)
 {
-	part *p = context;
+	tracer_part *p = context;
 	fg_error unreported;
 
 	p->sound = fg_stack_counts_start(&p->tally, &p->base.reading, &p->profile, &unreported) ==
@@ -58,7 +58,7 @@ static void *read_part(void *context)
 	return NULL;
 }
 
-static fg_status take_over(fg_stack_counts *first, const part *p, fg_error *error)
+static fg_status take_over(fg_stack_counts *first, const tracer_part *p, fg_error *error)
 {
 	fg_profile *profile = first->builder.profile;
 	fg_weight total = profile->columns[0].total;
@@ -77,18 +77,18 @@ fg_status fg_stack_counts_read_all(fg_stack_counts *tally, fg_stack_counts_line_
 				   fg_error *error)
 {
 	uint64_t bounds[MOST_THREADS];
-	part parts[MOST_THREADS - 1];
+	tracer_part parts[MOST_THREADS - 1];
 	const size_t count =
 		fg_reading_divide(tally->builder.reading, find_gap, NULL, bounds, MOST_THREADS);
 	fg_status status = FG_OK;
 
 	for (size_t i = 0; i < count; i++) {
-		parts[i] = (part){.read_line = read_line};
+		parts[i] = (tracer_part){.read_line = read_line};
 		fg_reading_part_open(&parts[i].base, tally->builder.reading, bounds[i],
 				     bounds[i + 1]);
 		fg_reading_part_start(&parts[i].base, read_part, &parts[i]);
 	}
-	for (part *p = parts; p < parts + count; p++) {
+	for (tracer_part *p = parts; p < parts + count; p++) {
 		if (status == FG_OK)
 			status = read_until(tally, p->base.from, read_line, error);
 		fg_reading_part_wait(&p->base);

@@ -7,7 +7,7 @@
 #include "collapse/formats/v8/slices.h"
 #include "collapse/formats/v8/trace_event.h"
 
-typedef struct trace {
+typedef struct trace_reader {
 	fg_json json;
 	fg_builder *builder;
 	fg_v8_samples samples;
@@ -19,7 +19,7 @@ typedef struct trace {
 	fg_v8_thread *threads;
 	size_t thread_capacity;
 	uint64_t async_events, summaries, backward_events;
-} trace;
+} trace_reader;
 
 static bool probe(fg_head head)
 {
@@ -27,13 +27,13 @@ static bool probe(fg_head head)
 				FG_LIST("traceEvents", "[].ph", "stackFrames", "samples.[].sf"));
 }
 
-static fg_str text(const trace *state, fg_v8_text field)
+static fg_str text(const trace_reader *state, fg_v8_text field)
 {
 	return fg_buffer_str(&state->event.texts[field]);
 }
 
 /* The event's process, `separator` and `rest`. It lasts until the next call. */
-static fg_str key_in_process(trace *state, char separator, fg_str rest)
+static fg_str key_in_process(trace_reader *state, char separator, fg_str rest)
 {
 	fg_buffer_set(&state->key, text(state, FG_V8_PID));
 	fg_buffer_add_char(&state->key, separator);
@@ -42,7 +42,7 @@ static fg_str key_in_process(trace *state, char separator, fg_str rest)
 	return fg_buffer_str(&state->key);
 }
 
-static uint32_t find_thread(trace *state, fg_str tid)
+static uint32_t find_thread(trace_reader *state, fg_str tid)
 {
 	const fg_v8_thread fresh = {FG_ROOT, INT64_MIN, FG_NONE, text(state, FG_V8_PID).len};
 	const uint32_t thread = FG_INTERN_WITH(&state->thread_keys, key_in_process(state, '/', tid),
@@ -52,12 +52,12 @@ static uint32_t find_thread(trace *state, fg_str tid)
 	return thread;
 }
 
-static uint32_t intern(trace *state, fg_v8_text field)
+static uint32_t intern(trace_reader *state, fg_v8_text field)
 {
 	return fg_value_intern(&state->json, &state->names, text(state, field));
 }
 
-static void add_slice(trace *state, const fg_v8_event *found, fg_v8_phase phase)
+static void add_slice(trace_reader *state, const fg_v8_event *found, fg_v8_phase phase)
 {
 	fg_v8_slice slice = {.start = found->time,
 			     .end = found->time,
@@ -84,7 +84,7 @@ static void add_slice(trace *state, const fg_v8_event *found, fg_v8_phase phase)
 	fg_v8_slices_add(&state->slices, slice);
 }
 
-static void add_complete(trace *state, const fg_v8_event *found)
+static void add_complete(trace_reader *state, const fg_v8_event *found)
 {
 	/* Clang ends with the sum of each kind of event, on a made-up thread. */
 	if (found->has_average && fg_str_starts_with(text(state, FG_V8_NAME), FG_STR("Total ")))
@@ -97,7 +97,7 @@ static void add_complete(trace *state, const fg_v8_event *found)
 		add_slice(state, found, FG_V8_BEGIN);
 }
 
-static void add_sample(trace *state, const fg_v8_event *found)
+static void add_sample(trace_reader *state, const fg_v8_event *found)
 {
 	const uint32_t thread = find_thread(state, text(state, FG_V8_TID));
 	const uint32_t track = fg_v8_samples_track(
@@ -108,7 +108,7 @@ static void add_sample(trace *state, const fg_v8_event *found)
 }
 
 /* The track that the event's data belong to, or FG_NONE. */
-static uint32_t find_track(trace *state, const fg_v8_event *found)
+static uint32_t find_track(trace_reader *state, const fg_v8_event *found)
 {
 	const fg_str name = text(state, FG_V8_NAME);
 	const bool opens = FG_JSON_IS(name, "Profile"), whole = FG_JSON_IS(name, "CpuProfile");
@@ -135,7 +135,7 @@ static uint32_t find_track(trace *state, const fg_v8_event *found)
 	return track;
 }
 
-static void name_thread(trace *state, fg_str tid)
+static void name_thread(trace_reader *state, fg_str tid)
 {
 	const uint32_t thread = find_thread(state, tid);
 
@@ -143,7 +143,7 @@ static void name_thread(trace *state, fg_str tid)
 		state->threads[thread].name = intern(state, FG_V8_GIVEN_NAME);
 }
 
-static void use_event(trace *state, const fg_v8_event *found)
+static void use_event(trace_reader *state, const fg_v8_event *found)
 {
 	const fg_str name = text(state, FG_V8_NAME), phase = text(state, FG_V8_PHASE);
 	/* Clang 19 and later write #include as an async pair. */
@@ -168,7 +168,7 @@ static void use_event(trace *state, const fg_v8_event *found)
 		state->builder->profile->measures[0].cut = true;
 }
 
-static void read_events(trace *state, bool may_stay_open)
+static void read_events(trace_reader *state, bool may_stay_open)
 {
 	fg_json *json = &state->json;
 
@@ -188,7 +188,7 @@ static void read_events(trace *state, bool may_stay_open)
 		fg_json_forgive_open_array(json);
 }
 
-static void read_document(trace *state)
+static void read_document(trace_reader *state)
 {
 	fg_json *json = &state->json;
 	fg_str key;
@@ -206,7 +206,8 @@ static void read_document(trace *state)
 }
 
 /* The node "NAME-ID" under `parent`, for the thread or process with this key. */
-static uint32_t add_root(trace *state, uint32_t parent, fg_str key, fg_str id, fg_str unnamed)
+static uint32_t add_root(trace_reader *state, uint32_t parent, fg_str key, fg_str id,
+			 fg_str unnamed)
 {
 	const uint32_t thread = fg_strings_find(&state->thread_keys, key);
 	const uint32_t name = thread == FG_NONE ? FG_NONE : state->threads[thread].name;
@@ -223,7 +224,7 @@ static uint32_t add_root(trace *state, uint32_t parent, fg_str key, fg_str id, f
 						  .kind = FG_KIND_THREAD}));
 }
 
-static fg_status add_roots(trace *state, fg_error *error)
+static fg_status add_roots(trace_reader *state, fg_error *error)
 {
 	const fg_read_options *options = state->builder->reading->options;
 
@@ -247,14 +248,15 @@ static fg_status add_roots(trace *state, fg_error *error)
 	return FG_OK;
 }
 
-static void note_left_out(const trace *state, uint64_t count, const char *kind, const char *reason)
+static void note_left_out(const trace_reader *state, uint64_t count, const char *kind,
+			  const char *reason)
 {
 	if (count > 0)
 		fg_note(state->builder->reading->notes, "left out %" PRIu64 " %sevent%s: %s", count,
 			kind, fg_plural(count), reason);
 }
 
-static fg_status build(trace *state, fg_error *error)
+static fg_status build(trace_reader *state, fg_error *error)
 {
 	fg_metric metrics[FG_V8_MOST_SAMPLE_METRICS + 1];
 	const size_t sampled = fg_v8_samples_close(&state->samples, metrics);
@@ -282,7 +284,7 @@ static fg_status build(trace *state, fg_error *error)
 
 static fg_status read_trace(fg_builder *builder, fg_error *error)
 {
-	trace state = {.builder = builder, .slices = FG_V8_NO_SLICES};
+	trace_reader state = {.builder = builder, .slices = FG_V8_NO_SLICES};
 
 	fg_json_open(&state.json, builder->reading->input);
 	fg_v8_samples_start(&state.samples, &state.json, builder);

@@ -208,14 +208,14 @@ size_t fg_v8_samples_close(fg_v8_samples *samples, fg_metric metrics[FG_V8_MOST_
 	return listed;
 }
 
-typedef struct filling {
+typedef struct sample_builder {
 	fg_v8_samples *samples;
 	bool by_time;
 	fg_weight idle;
-} filling;
+} sample_builder;
 
 /* `time` is NULL for a sum of samples. */
-static fg_status fill(filling *with, uint32_t number, uint64_t count, uint64_t nanoseconds,
+static fg_status fill(sample_builder *with, uint32_t number, uint64_t count, uint64_t nanoseconds,
 		      const int64_t *time, fg_error *error)
 {
 	fg_v8_calls *calls = &with->samples->calls;
@@ -247,7 +247,7 @@ static fg_status fill(filling *with, uint32_t number, uint64_t count, uint64_t n
 
 fg_status fg_v8_samples_build(fg_v8_samples *samples, const fg_metric *metric, fg_error *error)
 {
-	filling with = {samples, .by_time = FG_JSON_IS(metric->name, "time")};
+	sample_builder with = {samples, .by_time = FG_JSON_IS(metric->name, "time")};
 	fg_v8_calls *calls = &samples->calls;
 	fg_builder *builder = calls->builder;
 	fg_status status = FG_OK;

@@ -22,7 +22,7 @@ typedef struct lane {
 	int64_t now;
 } lane;
 
-typedef struct sweep {
+typedef struct slice_sweep {
 	fg_v8_slices *slices;
 	fg_builder *builder;
 	const fg_v8_thread *threads;
@@ -30,7 +30,7 @@ typedef struct sweep {
 	size_t lane_count;
 	int64_t shift; /* Makes the earliest time no less than 0. */
 	uint64_t unbegun, unended, overlapping;
-} sweep;
+} slice_sweep;
 
 static int by_time(const void *left, const void *right)
 {
@@ -103,7 +103,7 @@ static void suggest_end(open_slice *open, int64_t time)
 	open->has_end = true;
 }
 
-static void pair_end(sweep *state, lane *on, const fg_v8_slice *end)
+static void pair_end(slice_sweep *state, lane *on, const fg_v8_slice *end)
 {
 	const size_t floor = on->depth > MOST_SEARCHED ? on->depth - MOST_SEARCHED : 0;
 	size_t at = on->depth;
@@ -126,7 +126,7 @@ static void pair_end(sweep *state, lane *on, const fg_v8_slice *end)
 }
 
 /* Turns begins and ends into spans. */
-static fg_status pair_marks(sweep *state, fg_error *error)
+static fg_status pair_marks(slice_sweep *state, fg_error *error)
 {
 	fg_v8_slices *slices = state->slices;
 	fg_v8_slice mark;
@@ -158,7 +158,7 @@ static fg_status pair_marks(sweep *state, fg_error *error)
 }
 
 /* Gives each moment before `time` to the innermost event open then. */
-static fg_status advance(sweep *state, lane *on, int64_t time, fg_error *error)
+static fg_status advance(slice_sweep *state, lane *on, int64_t time, fg_error *error)
 {
 	fg_status status = FG_OK;
 
@@ -184,7 +184,7 @@ static fg_status advance(sweep *state, lane *on, int64_t time, fg_error *error)
 
 /* An event that outlasts the open one is its child if most of it lies inside, else its successor.
  */
-static uint32_t find_parent(sweep *state, lane *on, const fg_v8_slice *slice)
+static uint32_t find_parent(slice_sweep *state, lane *on, const fg_v8_slice *slice)
 {
 	bool overlaps = false;
 
@@ -203,7 +203,7 @@ static uint32_t find_parent(sweep *state, lane *on, const fg_v8_slice *slice)
 	return on->depth > 0 ? on->stack[on->depth - 1].node : state->threads[slice->thread].base;
 }
 
-static fg_status sweep_spans(sweep *state, fg_error *error)
+static fg_status sweep_spans(slice_sweep *state, fg_error *error)
 {
 	fg_v8_slices *slices = state->slices;
 	fg_status status = FG_OK;
@@ -233,7 +233,7 @@ static fg_status sweep_spans(sweep *state, fg_error *error)
 	return status != FG_OK ? status : fg_spool_status(&slices->spans, error);
 }
 
-static void note_repairs(const sweep *state)
+static void note_repairs(const slice_sweep *state)
 {
 	const fg_notes *notes = state->builder->reading->notes;
 
@@ -255,8 +255,8 @@ static void note_repairs(const sweep *state)
 fg_status fg_v8_slices_build(fg_v8_slices *slices, fg_builder *builder, const fg_v8_thread *threads,
 			     size_t thread_count, fg_error *error)
 {
-	sweep state = {slices, builder, threads, .lanes = calloc(thread_count, sizeof(lane)),
-		       .lane_count = thread_count};
+	slice_sweep state = {slices, builder, threads, .lanes = calloc(thread_count, sizeof(lane)),
+			     .lane_count = thread_count};
 
 	if (!state.lanes)
 		return fg_fail_memory(error);

@@ -33,7 +33,7 @@ static const struct {
 	{"Samples", "samples"},
 };
 
-typedef struct parser {
+typedef struct callgrind_reader {
 	fg_builder *builder;
 	fg_callgrind_names names;
 
@@ -48,7 +48,7 @@ typedef struct parser {
 	fg_callgrind_site current, target;
 	uint32_t file, line, function;
 	bool in_call, has_calls;
-} parser;
+} callgrind_reader;
 
 static bool probe_callgrind(fg_head head)
 {
@@ -77,7 +77,7 @@ static uint64_t factor_of(fg_str event)
 	return fg_str_equal(event, FG_STR("Time_(10ns)")) ? 10 : 1;
 }
 
-static fg_str unit_of(const parser *p, fg_str event)
+static fg_str unit_of(const callgrind_reader *p, fg_str event)
 {
 	if (p->from_xdebug && fg_str_equal(event, FG_STR("Time")))
 		return FG_STR("microseconds");
@@ -87,7 +87,7 @@ static fg_str unit_of(const parser *p, fg_str event)
 	return FG_STR("events");
 }
 
-static fg_status read_events(parser *p, fg_str words, fg_error *error)
+static fg_status read_events(callgrind_reader *p, fg_str words, fg_error *error)
 {
 	const char *wanted = p->builder->reading->options->metric;
 
@@ -113,7 +113,7 @@ static fg_status read_events(parser *p, fg_str words, fg_error *error)
 	return FG_OK;
 }
 
-static void read_positions(parser *p, fg_str words)
+static void read_positions(callgrind_reader *p, fg_str words)
 {
 	p->line_position = MOST_POSITIONS;
 	for (p->position_count = 0; words.len > 0 && p->position_count < MOST_POSITIONS;
@@ -123,7 +123,7 @@ static void read_positions(parser *p, fg_str words)
 }
 
 /* Missing costs, and Cachegrind's dots, are 0. So is memory that old Xdebug saw freed. */
-static bool parse_costs(const parser *p, fg_str words, uint64_t *costs, uint64_t *chosen)
+static bool parse_costs(const callgrind_reader *p, fg_str words, uint64_t *costs, uint64_t *chosen)
 {
 	*chosen = 0;
 	for (size_t i = 0; i < p->column_count; i++) {
@@ -144,7 +144,7 @@ static bool parse_costs(const parser *p, fg_str words, uint64_t *costs, uint64_t
 }
 
 /* Each is a number, a step from the last one, or `*` for the same. */
-static bool take_positions(parser *p, fg_str *words)
+static bool take_positions(callgrind_reader *p, fg_str *words)
 {
 	for (size_t i = 0; i < p->position_count; i++) {
 		fg_str word = fg_scan_take_word(words);
@@ -163,7 +163,7 @@ static bool take_positions(parser *p, fg_str *words)
 	return true;
 }
 
-static fg_status add_call(parser *p, uint32_t callee, uint64_t cost, fg_error *error)
+static fg_status add_call(callgrind_reader *p, uint32_t callee, uint64_t cost, fg_error *error)
 {
 	fg_call_graph *graph = &p->names.graph;
 
@@ -173,7 +173,7 @@ static fg_status add_call(parser *p, uint32_t callee, uint64_t cost, fg_error *e
 	return FG_OK;
 }
 
-static fg_status read_costs(parser *p, fg_str line, fg_error *error)
+static fg_status read_costs(callgrind_reader *p, fg_str line, fg_error *error)
 {
 	fg_callgrind_site site = p->target;
 	const bool is_call = p->in_call;
@@ -216,7 +216,7 @@ static fg_status read_costs(parser *p, fg_str line, fg_error *error)
 	return FG_OK;
 }
 
-static void read_header(parser *p, fg_str line)
+static void read_header(callgrind_reader *p, fg_str line)
 {
 	static const char *const ignored[] = {
 		"#",	  "version:", "pid:",  "cmd:",	"part:", "thread:", "desc:",
@@ -240,7 +240,7 @@ static void read_header(parser *p, fg_str line)
 	}
 }
 
-static fg_status read_line(parser *p, fg_str line, fg_error *error)
+static fg_status read_line(callgrind_reader *p, fg_str line, fg_error *error)
 {
 	if (fg_is_one_of(line.data[0], "0123456789+-*"))
 		return read_costs(p, line, error);
@@ -279,7 +279,7 @@ static fg_status read_line(parser *p, fg_str line, fg_error *error)
 	return FG_OK;
 }
 
-static fg_status finish(parser *p, fg_error *error)
+static fg_status finish(callgrind_reader *p, fg_error *error)
 {
 	fg_reading *reading = p->builder->reading;
 	size_t chosen;
@@ -312,8 +312,8 @@ static fg_status finish(parser *p, fg_error *error)
 static fg_status read_callgrind(fg_builder *builder, fg_error *error)
 {
 	fg_reading *reading = builder->reading;
-	parser p = {builder, .names.expansion.reading = reading, .position_count = 1,
-		    .chosen = FG_NONE, .function = FG_NONE};
+	callgrind_reader p = {builder, .names.expansion.reading = reading, .position_count = 1,
+			      .chosen = FG_NONE, .function = FG_NONE};
 	fg_status status = FG_OK;
 	fg_input *input = reading->input;
 	fg_str line;

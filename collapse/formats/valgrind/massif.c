@@ -21,7 +21,7 @@ enum {
 	FIRST_SNAPSHOT
 };
 
-typedef struct entry {
+typedef struct heap_node {
 	uint32_t text;	 /* What follows its size. */
 	uint32_t frame;	 /* Set once its snapshot is chosen. */
 	uint32_t depth;	 /* 0 for the allocator. */
@@ -29,7 +29,7 @@ typedef struct entry {
 	uint64_t self;	 /* The bytes that no child has. */
 	uint64_t unread; /* Children still to come. */
 	bool ends;	 /* It has no children. */
-} entry;
+} heap_node;
 
 typedef struct snapshot {
 	uint64_t number, heap, admin, stacks;
@@ -41,7 +41,7 @@ typedef struct snapshot {
 typedef struct heap {
 	fg_builder *builder;
 	fg_strings texts;
-	entry *entries;
+	heap_node *entries;
 	snapshot *snapshots, current; /* Only those with a tree are listed. */
 	size_t entry_count, entry_capacity, snapshot_count, snapshot_capacity;
 	size_t open; /* The entry that the next one belongs to, while `in_tree`. */
@@ -69,7 +69,7 @@ static bool probe_massif(fg_head head)
 }
 
 /* `n2: 4096 TEXT` */
-static bool parse_entry(fg_str *line, entry *e)
+static bool parse_entry(fg_str *line, heap_node *e)
 {
 	fg_str count;
 
@@ -80,7 +80,7 @@ static bool parse_entry(fg_str *line, entry *e)
 	       fg_scan_number(fg_scan_take_word(line), &e->self);
 }
 
-static fg_status add_entry(heap *h, entry e, fg_str text, fg_error *error)
+static fg_status add_entry(heap *h, heap_node e, fg_str text, fg_error *error)
 {
 	e.text = fg_strings_intern(&h->texts, text);
 	e.ends = e.unread == 0;
@@ -88,7 +88,7 @@ static fg_status add_entry(heap *h, entry e, fg_str text, fg_error *error)
 	    !FG_RESERVE(h->snapshots, h->snapshot_capacity, h->snapshot_count + 1))
 		return fg_fail_memory(error);
 	if (h->in_tree) {
-		entry *parent = &h->entries[h->open];
+		heap_node *parent = &h->entries[h->open];
 
 		if (e.self > parent->self)
 			return fg_fail(error, FG_BAD_INPUT, "an entry is larger than its parent");
@@ -122,7 +122,7 @@ static fg_status read_line(heap *h, fg_str line, fg_error *error)
 	fg_reading *reading = h->builder->reading;
 	snapshot *s = &h->current;
 	fg_str rest = line;
-	entry e = {0};
+	heap_node e = {0};
 	uint64_t number;
 
 	if (parse_entry(&rest, &e))
@@ -171,7 +171,7 @@ static fg_location place_of(fg_str text)
 	return place;
 }
 
-static bool lacks_callers(const heap *h, const entry *e, fg_str name)
+static bool lacks_callers(const heap *h, const heap_node *e, fg_str name)
 {
 	static const char *const starts[] = {"main",   "(below main)",	    "clone", "clone3",
 					     "_start", "[below threshold]", NULL};
@@ -197,7 +197,7 @@ static fg_status add_snapshot(heap *h, const snapshot *s, bool with_extras, fg_e
 			continue;
 		if (lacks_callers(h, &h->entries[i], place.name))
 			fg_builder_push(builder, fg_builder_named(builder, FG_TRUNCATED));
-		for (const entry *e = &h->entries[i]; e->depth > 0; e = &h->entries[e->parent])
+		for (const heap_node *e = &h->entries[i]; e->depth > 0; e = &h->entries[e->parent])
 			fg_builder_push(builder, e->frame);
 		status = fg_builder_add_stack(builder, FG_ROOT_FIRST, h->entries[i].self, error);
 	}

@@ -11,7 +11,7 @@ enum {
 
 /* A pass over a function in the order of its addresses. It is sound without following jumps,
  * because it gives up unless the frame has the same size at all of them. */
-typedef struct sweep {
+typedef struct frame_scan {
 	enum {
 		BEFORE_LINK,
 		IN_FRAME,
@@ -22,9 +22,9 @@ typedef struct sweep {
 	bool has_jumped;
 	int64_t size_at_jumps;
 	size_t prologue_end; /* Of the last change of the stack pointer before the first jump. */
-} sweep;
+} frame_scan;
 
-static bool pass_jump(sweep *s, const fg_x86_instruction *jump, size_t end)
+static bool pass_jump(frame_scan *s, const fg_x86_instruction *jump, size_t end)
 {
 	const int64_t target = (int64_t)end + jump->amount;
 
@@ -46,7 +46,7 @@ static bool pass_jump(sweep *s, const fg_x86_instruction *jump, size_t end)
 	return true;
 }
 
-static bool pass(sweep *s, const fg_x86_instruction *next, size_t end)
+static bool pass(frame_scan *s, const fg_x86_instruction *next, size_t end)
 {
 	if (s->state == BEFORE_LINK) {
 		s->state = next->effect == FG_X86_LINK ? IN_FRAME : BEFORE_LINK;
@@ -83,7 +83,7 @@ fg_frame_size fg_x86_frame_size(const uint8_t *function, size_t size, size_t off
 {
 	fg_frame_size found = {0};
 	fg_x86_instruction next;
-	sweep s = {0};
+	frame_scan s = {0};
 
 	for (size_t at = 0; at < size; at += next.length) {
 		if (!fg_x86_decode(function + at, size - at, &next) ||

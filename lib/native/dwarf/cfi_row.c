@@ -8,7 +8,7 @@ enum {
 	NEGATE_RA_STATE_WITH_PC = 0x2c, /* aarch64's, which older headers lack. */
 };
 
-typedef struct machine {
+typedef struct cfi_machine {
 	const fg_cfi_entry *entry;
 	fg_cursor code;
 	uint64_t location;
@@ -17,7 +17,7 @@ typedef struct machine {
 	/* A ring of MOST_REMEMBERED, since assembly may remember rows and never restore them. */
 	fg_cfi_row *remembered;
 	size_t depth, restorable;
-} machine;
+} cfi_machine;
 
 static uint8_t register_of(uint64_t number)
 {
@@ -25,7 +25,7 @@ static uint8_t register_of(uint64_t number)
 }
 
 /* NULL says that the register is not saved. */
-static void set_register(machine *m, uint64_t number, const fg_recovery *recovery)
+static void set_register(cfi_machine *m, uint64_t number, const fg_recovery *recovery)
 {
 	const uint8_t target = register_of(number);
 	fg_cfi_row *row = m->row;
@@ -39,7 +39,7 @@ static void set_register(machine *m, uint64_t number, const fg_recovery *recover
 	}
 }
 
-static void set_offset(machine *m, uint64_t number, uint64_t factored, bool in_memory)
+static void set_offset(cfi_machine *m, uint64_t number, uint64_t factored, bool in_memory)
 {
 	set_register(m, number,
 		     &(fg_recovery){.kind = FG_RECOVER_FROM_CFA,
@@ -47,7 +47,7 @@ static void set_offset(machine *m, uint64_t number, uint64_t factored, bool in_m
 				    .offset = factored * m->entry->data_factor});
 }
 
-static bool restore_register(machine *m, uint64_t number)
+static bool restore_register(cfi_machine *m, uint64_t number)
 {
 	const uint8_t target = register_of(number);
 
@@ -61,7 +61,7 @@ static bool restore_register(machine *m, uint64_t number)
 }
 
 /* The instructions whose first operand is the register that they describe. */
-static bool describe_register(machine *m, uint8_t opcode)
+static bool describe_register(cfi_machine *m, uint8_t opcode)
 {
 	fg_cursor *code = &m->code;
 	const uint64_t number = fg_cursor_uleb(code);
@@ -104,7 +104,7 @@ static bool describe_register(machine *m, uint8_t opcode)
 	}
 }
 
-static void describe_cfa(machine *m, uint8_t opcode)
+static void describe_cfa(cfi_machine *m, uint8_t opcode)
 {
 	const bool has_both = opcode == DW_CFA_def_cfa || opcode == DW_CFA_def_cfa_sf;
 	fg_recovery *cfa = &m->row->cfa;
@@ -127,13 +127,13 @@ static void describe_cfa(machine *m, uint8_t opcode)
 	m->row->has_cfa = cfa->kind == FG_RECOVER_FROM_REGISTER;
 }
 
-static bool advance(machine *m, uint64_t factored)
+static bool advance(cfi_machine *m, uint64_t factored)
 {
 	m->location += factored * m->entry->code_factor;
 	return m->initial != NULL;
 }
 
-static bool run_instruction(machine *m)
+static bool run_instruction(cfi_machine *m)
 {
 	const uint8_t opcode = (uint8_t)fg_cursor_unsigned(&m->code, 1);
 
@@ -190,7 +190,7 @@ static bool run(const fg_cfi_entry *entry, fg_cursor code, const fg_cfi_row *ini
 		uint64_t address, fg_cfi_row *row)
 {
 	fg_cfi_row remembered[MOST_REMEMBERED];
-	machine m = {entry, code, entry->start, row, initial, .remembered = remembered};
+	cfi_machine m = {entry, code, entry->start, row, initial, .remembered = remembered};
 
 	while (m.code.rest.len > 0 && m.location <= address)
 		if (!run_instruction(&m))

@@ -8,15 +8,15 @@ enum {
 	DEEPEST = 32
 };
 
-typedef struct machine {
+typedef struct stack_machine {
 	uint64_t stack[DEEPEST];
 	size_t depth;
 	const fg_registers *registers;
 	fg_memory *memory;
 	fg_cursor code;
-} machine;
+} stack_machine;
 
-static bool push(machine *m, uint64_t value)
+static bool push(stack_machine *m, uint64_t value)
 {
 	if (m->depth == DEEPEST)
 		return false;
@@ -24,7 +24,7 @@ static bool push(machine *m, uint64_t value)
 	return true;
 }
 
-static bool pop(machine *m, uint64_t *value)
+static bool pop(stack_machine *m, uint64_t *value)
 {
 	if (m->depth == 0)
 		return false;
@@ -32,7 +32,7 @@ static bool pop(machine *m, uint64_t *value)
 	return true;
 }
 
-static bool push_register(machine *m, uint64_t number)
+static bool push_register(stack_machine *m, uint64_t number)
 {
 	const uint64_t offset = fg_cursor_sleb(&m->code);
 	uint64_t value;
@@ -40,12 +40,12 @@ static bool push_register(machine *m, uint64_t number)
 	return fg_registers_get(m->registers, number, &value) && push(m, value + offset);
 }
 
-static bool pick(machine *m, uint64_t below_top)
+static bool pick(stack_machine *m, uint64_t below_top)
 {
 	return below_top < m->depth && push(m, m->stack[m->depth - 1 - below_top]);
 }
 
-static bool run_binary(machine *m, uint8_t atom, uint64_t a, uint64_t b)
+static bool run_binary(stack_machine *m, uint8_t atom, uint64_t a, uint64_t b)
 {
 	switch (atom) {
 	case DW_OP_swap:
@@ -94,7 +94,7 @@ static uint64_t take_constant(fg_cursor *code, uint8_t atom)
 	return is_signed ? fg_cursor_signed(code, size) : fg_cursor_unsigned(code, size);
 }
 
-static bool run(machine *m)
+static bool run(stack_machine *m)
 {
 	const uint8_t atom = (uint8_t)fg_cursor_unsigned(&m->code, 1);
 	uint64_t a, b;
@@ -135,7 +135,7 @@ static bool run(machine *m)
 bool fg_expression_evaluate(fg_str expression, const fg_registers *registers, fg_memory *memory,
 			    const uint64_t *cfa, uint64_t *result)
 {
-	machine m = {.registers = registers, .memory = memory, .code = {.rest = expression}};
+	stack_machine m = {.registers = registers, .memory = memory, .code = {.rest = expression}};
 
 	if (cfa)
 		push(&m, *cfa);

@@ -7,16 +7,16 @@
 #include "lib/base/hash_table.h"
 #include "lib/native/dwarf/units.h"
 
-typedef struct call {
+typedef struct inline_die {
 	fg_inlined_call shown; /* Filled when an address first falls inside. */
 	Dwarf_Die die;
 	uint32_t caller;
-} call;
+} inline_die;
 
 typedef struct function {
 	void *key;
 	Dwarf_Die die;
-	call *calls; /* A caller comes before the calls that it makes. */
+	inline_die *calls; /* A caller comes before the calls that it makes. */
 	size_t count, capacity;
 	fg_ranges ranges;
 	const char *reached;
@@ -109,7 +109,7 @@ static bool collect_calls(function *holder, Dwarf_Die *parent, uint32_t caller, 
 			if (!FG_RESERVE(holder->calls, holder->capacity, holder->count + 1))
 				return false;
 			inner = (uint32_t)holder->count++;
-			holder->calls[inner] = (call){.die = die, .caller = caller};
+			holder->calls[inner] = (inline_die){.die = die, .caller = caller};
 			if (!fg_die_add_ranges(&die, &holder->ranges, inner))
 				return false;
 		} else if (tag != DW_TAG_lexical_block && tag != DW_TAG_try_block &&
@@ -165,7 +165,7 @@ const fg_inlined_call *fg_inlines_find(fg_inlines *inlines, uint64_t address)
 
 	if (!range)
 		return NULL;
-	for (call *at = &holder->calls[range->item]; !at->shown.name;) {
+	for (inline_die *at = &holder->calls[range->item]; !at->shown.name;) {
 		at->shown.name = name_of(inlines, &at->die);
 		if (inlines->with_lines)
 			at->shown.called_at = fg_units_call_source(inlines->units, &at->die);

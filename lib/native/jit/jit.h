@@ -3,21 +3,10 @@
 #define FG_NATIVE_JIT_JIT_H
 
 #include "lib/base/fail.h"
+#include "lib/native/jit/options.h"
 #include "lib/native/process/perf_record.h"
 
 typedef struct fg_jit fg_jit;
-
-typedef struct fg_jit_options {
-	bool live;	  /* The processes are running, and their files may still grow. */
-	const char *root; /* Put before every path, or NULL. Must outlive the result. */
-	uint32_t owner; /* Whose files to trust for a process that is gone, beside root's and ours.
-			 */
-	bool other_clock; /* The records' times are not CLOCK_MONOTONIC, as a jitdump's are. */
-
-	/* These are for live processes. */
-	bool wants_lines;	       /* Samples wait longer for a jitdump. */
-	bool (*ask_jvm)(uint32_t pid); /* Has a JVM write its perf map now. May be NULL. */
-} fg_jit_options;
 
 typedef struct fg_jit_symbol {
 	const char *name;

@@ -6,7 +6,8 @@
 #include <pthread.h>
 
 #include "lib/native/jit/file.h"
-#include "lib/native/jit/jit.h"
+#include "lib/native/jit/options.h"
+#include "lib/native/process/perf_record.h"
 
 /* Set `options` and a recursive `lock`, and the rest to zero. */
 typedef struct fg_jit_watch {

@@ -11,13 +11,13 @@
 
 #define LARGEST_FUNCTION (1 << 20)
 
-typedef struct entry {
+typedef struct cached_address {
 	uint64_t offset;
 	fg_site site;
 	fg_code_facts facts;
 	fg_frame_size frame_size;
 	bool has_facts, has_frame_size;
-} entry;
+} cached_address;
 
 struct fg_module {
 	char *path;
@@ -31,7 +31,7 @@ struct fg_module {
 	fg_naming naming;
 	fg_inlines *inlines;
 
-	entry **entries;
+	cached_address **entries;
 	size_t count, capacity;
 	fg_index index;
 };
@@ -177,22 +177,22 @@ static void describe(fg_module *module, fg_site *site)
 		site->name = perf_name;
 }
 
-static entry *new_entry(fg_module *module, uint64_t offset)
+static cached_address *new_entry(fg_module *module, uint64_t offset)
 {
 	uint64_t address;
 
 	if (!fg_elf_address_of(&module->binary.file, offset, &address))
 		return NULL;
-	entry *made = malloc(sizeof *made);
+	cached_address *made = malloc(sizeof *made);
 
 	if (made) {
-		*made = (entry){.offset = offset, .site.address = address};
+		*made = (cached_address){.offset = offset, .site.address = address};
 		describe(module, &made->site);
 	}
 	return made;
 }
 
-static entry *find_entry(fg_module *module, uint64_t offset)
+static cached_address *find_entry(fg_module *module, uint64_t offset)
 {
 	uint32_t hash = (uint32_t)fg_hash_in_process(&offset, sizeof offset);
 	fg_index *index = &module->index;
@@ -206,7 +206,7 @@ static entry *find_entry(fg_module *module, uint64_t offset)
 	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
 	if (!FG_RESERVE(module->entries, module->capacity, module->count + 1))
 		return NULL;
-	entry *made = new_entry(module, offset);
+	cached_address *made = new_entry(module, offset);
 
 	if (made) {
 		fg_index_fill(index, slot, hash, (uint32_t)module->count);
@@ -217,7 +217,7 @@ static entry *find_entry(fg_module *module, uint64_t offset)
 
 const fg_site *fg_module_site(fg_module *module, uint64_t offset)
 {
-	entry *found = find_entry(module, offset);
+	cached_address *found = find_entry(module, offset);
 
 	return found ? &found->site : NULL;
 }
@@ -273,7 +273,7 @@ static fg_code_facts read_facts(fg_module *module, const fg_site *site)
 
 const fg_code_facts *fg_module_code_facts(fg_module *module, uint64_t offset)
 {
-	entry *found = find_entry(module, offset);
+	cached_address *found = find_entry(module, offset);
 
 	if (!found || !module->binary.arch)
 		return NULL;
@@ -304,7 +304,7 @@ static fg_frame_size read_frame_size(fg_binary *binary, uint64_t address)
 
 fg_frame_size fg_module_frame_size(fg_module *module, uint64_t offset)
 {
-	entry *found = find_entry(module, offset);
+	cached_address *found = find_entry(module, offset);
 
 	if (!found || !module->binary.arch || !module->binary.arch->frame_size)
 		return (fg_frame_size){0};

@@ -13,12 +13,12 @@
 	 PERF_SAMPLE_CPU)
 
 /* Every field is padded to whole words. Reading past the end gives zeros and sets `failed`. */
-typedef struct cursor {
+typedef struct word_cursor {
 	const uint64_t *next, *end;
 	bool failed;
-} cursor;
+} word_cursor;
 
-static const uint64_t *take_words(cursor *in, uint64_t count)
+static const uint64_t *take_words(word_cursor *in, uint64_t count)
 {
 	if (count > (uint64_t)(in->end - in->next)) {
 		in->failed = true;
@@ -28,14 +28,14 @@ static const uint64_t *take_words(cursor *in, uint64_t count)
 	return in->next - count;
 }
 
-static uint64_t take_word(cursor *in)
+static uint64_t take_word(word_cursor *in)
 {
 	const uint64_t *word = take_words(in, 1);
 
 	return word ? *word : 0;
 }
 
-static void take_halves(cursor *in, uint32_t *first, uint32_t *second)
+static void take_halves(word_cursor *in, uint32_t *first, uint32_t *second)
 {
 	uint64_t word = take_word(in);
 	uint32_t halves[2];
@@ -45,7 +45,7 @@ static void take_halves(cursor *in, uint32_t *first, uint32_t *second)
 	*second = halves[1];
 }
 
-static const char *take_text(cursor *in)
+static const char *take_text(word_cursor *in)
 {
 	if (memchr(in->next, '\0', (size_t)(in->end - in->next) * sizeof *in->next))
 		return (const char *)in->next;
@@ -54,7 +54,7 @@ static const char *take_text(cursor *in)
 }
 
 /* These fields open a sample, and close every other record. */
-static void take_identity(cursor *in, uint64_t fields, fg_record *record, uint32_t *cpu)
+static void take_identity(word_cursor *in, uint64_t fields, fg_record *record, uint32_t *cpu)
 {
 	uint32_t unused;
 
@@ -72,7 +72,7 @@ static void take_identity(cursor *in, uint64_t fields, fg_record *record, uint32
 		take_halves(in, cpu, &unused);
 }
 
-static void take_chains(cursor *in, const struct perf_event_attr *attr, fg_perf_sample *sample)
+static void take_chains(word_cursor *in, const struct perf_event_attr *attr, fg_perf_sample *sample)
 {
 	uint64_t count = take_word(in);
 	const uint64_t *entries = take_words(in, count);
@@ -97,7 +97,7 @@ static void take_chains(cursor *in, const struct perf_event_attr *attr, fg_perf_
 		attr->sample_max_stack > 0 && sample->kernel_chain.count >= attr->sample_max_stack;
 }
 
-static void take_registers(cursor *in, uint64_t mask, fg_perf_sample *sample)
+static void take_registers(word_cursor *in, uint64_t mask, fg_perf_sample *sample)
 {
 	uint64_t abi = take_word(in);
 
@@ -107,7 +107,7 @@ static void take_registers(cursor *in, uint64_t mask, fg_perf_sample *sample)
 	sample->is_narrow = abi == PERF_SAMPLE_REGS_ABI_32;
 }
 
-static void take_stack(cursor *in, fg_perf_sample *sample)
+static void take_stack(word_cursor *in, fg_perf_sample *sample)
 {
 	uint64_t room = take_word(in);
 
@@ -127,7 +127,7 @@ size_t fg_record_counter_words(uint64_t read_format)
 }
 
 /* A record has at most 65,535 bytes, so a larger count is wrong and must not overflow. */
-static uint64_t take_count(cursor *in)
+static uint64_t take_count(word_cursor *in)
 {
 	const uint64_t count = take_word(in);
 
@@ -135,7 +135,7 @@ static uint64_t take_count(cursor *in)
 	return in->failed ? 0 : count;
 }
 
-static void take_counters(cursor *in, uint64_t format, fg_perf_sample *sample)
+static void take_counters(word_cursor *in, uint64_t format, fg_perf_sample *sample)
 {
 	const uint64_t *start = in->next;
 	const uint64_t count = format & PERF_FORMAT_GROUP ? take_count(in) : 1;
@@ -146,7 +146,7 @@ static void take_counters(cursor *in, uint64_t format, fg_perf_sample *sample)
 	sample->counters = (fg_addresses){start, (size_t)(in->next - start)};
 }
 
-static void take_raw(cursor *in, fg_perf_sample *sample)
+static void take_raw(word_cursor *in, fg_perf_sample *sample)
 {
 	const uint8_t *start = (const uint8_t *)in->next;
 	uint32_t size, first_bytes;
@@ -159,7 +159,7 @@ static void take_raw(cursor *in, fg_perf_sample *sample)
 	}
 }
 
-static void take_branches(cursor *in, uint64_t type, fg_perf_sample *sample)
+static void take_branches(word_cursor *in, uint64_t type, fg_perf_sample *sample)
 {
 	const uint64_t count = take_count(in);
 
@@ -169,7 +169,7 @@ static void take_branches(cursor *in, uint64_t type, fg_perf_sample *sample)
 }
 
 /* The fields that follow the stack are of no use here. */
-static void take_sample(cursor *in, const struct perf_event_attr *attr, fg_record *record)
+static void take_sample(word_cursor *in, const struct perf_event_attr *attr, fg_record *record)
 {
 	fg_perf_sample *sample = &record->sample;
 
@@ -194,7 +194,7 @@ static void take_sample(cursor *in, const struct perf_event_attr *attr, fg_recor
 		take_stack(in, sample);
 }
 
-static void take_trailer(cursor *in, uint64_t fields, fg_record *record)
+static void take_trailer(word_cursor *in, uint64_t fields, fg_record *record)
 {
 	int count = __builtin_popcountll(fields & (IDENTITY_FIELDS | PERF_SAMPLE_IDENTIFIER));
 	uint32_t cpu;
@@ -204,11 +204,11 @@ static void take_trailer(cursor *in, uint64_t fields, fg_record *record)
 		return;
 	}
 	in->end -= count;
-	take_identity(&(cursor){in->end, in->end + count, false}, fields & IDENTITY_FIELDS, record,
-		      &cpu);
+	take_identity(&(word_cursor){in->end, in->end + count, false}, fields & IDENTITY_FIELDS,
+		      record, &cpu);
 }
 
-static void take_file_identity(cursor *in, uint16_t misc, fg_mapped_file *map)
+static void take_file_identity(word_cursor *in, uint16_t misc, fg_mapped_file *map)
 {
 	const uint64_t *words = take_words(in, 4); /* The last has the protection and flags. */
 	const uint8_t *bytes = (const uint8_t *)words;
@@ -223,7 +223,7 @@ static void take_file_identity(cursor *in, uint16_t misc, fg_mapped_file *map)
 	}
 }
 
-static void take_map(cursor *in, const struct perf_event_header *header, fg_record *record)
+static void take_map(word_cursor *in, const struct perf_event_header *header, fg_record *record)
 {
 	fg_mapped_file *map = &record->map;
 
@@ -237,7 +237,7 @@ static void take_map(cursor *in, const struct perf_event_header *header, fg_reco
 	map->path = take_text(in);
 }
 
-static void take_user_chain(cursor *in, fg_record *record)
+static void take_user_chain(word_cursor *in, fg_record *record)
 {
 	fg_addresses *chain = &record->sample.user_chain;
 
@@ -250,7 +250,7 @@ static void take_user_chain(cursor *in, fg_record *record)
 		*chain = (fg_addresses){chain->items + 1, chain->count - 1};
 }
 
-static void take_other(cursor *in, const struct perf_event_header *header, fg_record *record)
+static void take_other(word_cursor *in, const struct perf_event_header *header, fg_record *record)
 {
 	switch (header->type) {
 	case PERF_RECORD_MMAP:
@@ -302,7 +302,7 @@ bool fg_record_decode(const struct perf_event_attr *attr, const struct perf_even
 	memset(record, 0, sizeof *record);
 	if (header->size < sizeof *header)
 		return false;
-	cursor in = {words + 1, words + header->size / sizeof *words, false};
+	word_cursor in = {words + 1, words + header->size / sizeof *words, false};
 
 	if (header->type == PERF_RECORD_SAMPLE) {
 		take_sample(&in, attr, record);
@@ -316,7 +316,7 @@ bool fg_record_decode(const struct perf_event_attr *attr, const struct perf_even
 bool fg_record_decode_off_cpu(const struct perf_event_attr *attr, fg_addresses raw,
 			      fg_record *record)
 {
-	cursor in = {raw.items, raw.items + raw.count, false};
+	word_cursor in = {raw.items, raw.items + raw.count, false};
 	fg_perf_sample *sample = &record->sample;
 
 	*sample = (fg_perf_sample){.cpu = sample->cpu};

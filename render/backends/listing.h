@@ -1,5 +1,5 @@
-#ifndef FG_RENDER_TABLE_WRITER_H
-#define FG_RENDER_TABLE_WRITER_H
+#ifndef FG_RENDER_BACKENDS_LISTING_H
+#define FG_RENDER_BACKENDS_LISTING_H
 
 #include "lib/report/table.h"
 #include "render/figure/figure.h"

@@ -1,4 +1,4 @@
-#include "render/table/writer.h"
+#include "render/backends/listing.h"
 
 #include "lib/base/array.h"
 #include "lib/base/utf8.h"
@@ -35,21 +35,21 @@ static const fg_table_column comparison_columns[] = {
 	{"total_change", "change", FG_CELL_CHANGE},
 };
 
-typedef struct report {
+typedef struct table_report {
 	fg_buffer *out;
 	const fg_render_options *options;
 	fg_table_style style;
 	fg_buffer *name; /* The name in the row that was last filled. */
 	fg_listing listing;
 	fg_table table;
-} report;
+} table_report;
 
-static bool is_for_programs(const report *r)
+static bool is_for_programs(const table_report *r)
 {
 	return r->style == FG_TABLE_CSV || r->style == FG_TABLE_JSON;
 }
 
-static fg_cell *fill_weights(const report *r, const fg_weight *weights, fg_cell *cell)
+static fg_cell *fill_weights(const table_report *r, const fg_weight *weights, fg_cell *cell)
 {
 	const fg_profile *profile = r->listing.profile;
 	const double whole = fg_weight_value(profile->columns[0].total);
@@ -70,14 +70,14 @@ static fg_cell *fill_weights(const report *r, const fg_weight *weights, fg_cell 
 
 /* Programs get the same columns for every input. People get the name last, where its length does
  * no harm, and no column that would be empty. */
-static bool shows_modules(const report *r)
+static bool shows_modules(const table_report *r)
 {
 	return is_for_programs(r) ? r->listing.group == FG_BY_FUNCTION : r->listing.has_modules;
 }
 
 static void fill_row(const fg_table *table, size_t number, fg_cell *cell)
 {
-	const report *r = table->context;
+	const table_report *r = table->context;
 	const fg_listing_row *row = &r->listing.rows[number];
 
 	if (is_for_programs(r))
@@ -92,7 +92,7 @@ static void fill_row(const fg_table *table, size_t number, fg_cell *cell)
 	*cell = (fg_cell){.text = fg_buffer_str(r->name)};
 }
 
-static void define_table(report *r)
+static void define_table(table_report *r)
 {
 	const bool single = r->listing.profile->column_count == 1;
 	const fg_table_column name = {"name", group_headings[r->listing.group], FG_CELL_NAME};
@@ -119,7 +119,7 @@ static void define_table(report *r)
 
 static void add_sentence(void *context, const char *text)
 {
-	const report *r = context;
+	const table_report *r = context;
 
 	if (r->style == FG_TABLE_JSON) {
 		fg_json_put_text(r->out, NULL, fg_str_of(text));
@@ -132,7 +132,7 @@ static void add_sentence(void *context, const char *text)
 	}
 }
 
-static fg_status write_for_people(report *r, const fg_profile *source, fg_error *error)
+static fg_status write_for_people(table_report *r, const fg_profile *source, fg_error *error)
 {
 	const fg_render_options *options = r->options;
 	const size_t left_out = r->listing.count - r->table.row_count;
@@ -159,7 +159,7 @@ static fg_status write_for_people(report *r, const fg_profile *source, fg_error 
 	return status;
 }
 
-static fg_status write_json(report *r, const fg_profile *source, fg_error *error)
+static fg_status write_json(table_report *r, const fg_profile *source, fg_error *error)
 {
 	const fg_profile *profile = r->listing.profile;
 	fg_buffer *out = r->out;
@@ -205,7 +205,7 @@ static bool has_modules(const fg_profile *profile)
 	return false;
 }
 
-static fg_status write_report(report *r, const fg_profile *source, const fg_notes *notes,
+static fg_status write_report(table_report *r, const fg_profile *source, const fg_notes *notes,
 			      fg_error *error)
 {
 	const fg_profile *profile = r->listing.profile;
@@ -239,7 +239,7 @@ static fg_status write_report(report *r, const fg_profile *source, const fg_note
 	return status == FG_OK ? fg_summary_warn(source, notes, error) : status;
 }
 
-static fg_status list(report r, const fg_profile *source, const fg_profile *selected,
+static fg_status list(table_report r, const fg_profile *source, const fg_profile *selected,
 		      const bool *listed, const fg_notes *notes, fg_error *error)
 {
 	fg_buffer name = {0};
@@ -264,14 +264,14 @@ fg_status fg_listing_write(fg_buffer *out, const fg_profile *profile,
 	fg_status status = fg_selection_apply(&selected, options, notes, &made, error);
 
 	if (status == FG_OK)
-		status = list((report){.out = out, .options = options, .style = style}, profile,
-			      selected, NULL, notes, error);
+		status = list((table_report){.out = out, .options = options, .style = style},
+			      profile, selected, NULL, notes, error);
 	fg_profile_free(made);
 	return status;
 }
 
 fg_status fg_listing_write_for_page(fg_buffer *out, const fg_figure *figure, fg_error *error)
 {
-	return list((report){.out = out, .options = figure->options, .style = FG_TABLE_HTML},
+	return list((table_report){.out = out, .options = figure->options, .style = FG_TABLE_HTML},
 		    figure->source, figure->selected, figure->nameable, NULL, error);
 }

@@ -1,7 +1,7 @@
 /* A Firefox profile as it is held between parsing and building. The Gecko format gives tables as
  * rows under a schema, and the processed format as columns; both end up as columns here. */
-#ifndef FG_COLLAPSE_FORMATS_JSON_FIREFOX_H
-#define FG_COLLAPSE_FORMATS_JSON_FIREFOX_H
+#ifndef FG_COLLAPSE_FORMATS_JSON_FIREFOX_PARSE_H
+#define FG_COLLAPSE_FORMATS_JSON_FIREFOX_PARSE_H
 
 #include "collapse/formats/json/series.h"
 #include "collapse/formats/json/values.h"
