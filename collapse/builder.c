@@ -30,10 +30,10 @@ void fg_builder_measure(fg_builder *builder, fg_str event, fg_str unit, bool sta
 	measure->stated = stated;
 }
 
-static void add_name(fg_buffer *out, const fg_location *place, fg_str module)
+static void add_name(fg_buffer *out, const fg_location *location, fg_str module)
 {
-	if (place->name.len > 0) {
-		fg_buffer_add(out, place->name);
+	if (location->name.len > 0) {
+		fg_buffer_add(out, location->name);
 		return;
 	}
 	fg_buffer_add_char(out, '[');
@@ -41,29 +41,29 @@ static void add_name(fg_buffer *out, const fg_location *place, fg_str module)
 	fg_buffer_add_char(out, ']');
 }
 
-uint32_t fg_builder_frame(fg_builder *builder, const fg_location *place)
+uint32_t fg_builder_frame(fg_builder *builder, const fg_location *location)
 {
 	const fg_read_options *options = builder->reading->options;
-	const fg_str module_path = fg_module_without_deleted(place->module);
-	const bool shows_line = options->lines && place->line > 0 && !place->is_spelled;
+	const fg_str module_path = fg_module_without_deleted(location->module);
+	const bool shows_line = options->lines && location->line > 0 && !location->is_spelled;
 	fg_frame_text frame = {
 		.module = fg_path_file_name(module_path),
-		.kind = place->kind,
-		.by_file = place->file.len > 0 && (shows_line || options->keeps_files_apart),
-		.line = place->line <= UINT32_MAX ? (uint32_t)place->line : 0,
-		.file = place->file,
+		.kind = location->kind,
+		.by_file = location->file.len > 0 && (shows_line || options->keeps_files_apart),
+		.line = location->line <= UINT32_MAX ? (uint32_t)location->line : 0,
+		.file = location->file,
 		.module_path = module_path,
-		.build_id = place->build_id,
+		.build_id = location->build_id,
 	};
 	fg_buffer *name = &builder->scratch;
 
 	name->len = 0;
-	add_name(name, place, frame.module);
+	add_name(name, location, frame.module);
 
-	const size_t function_length = shows_line ? name->len : place->function_length;
+	const size_t function_length = shows_line ? name->len : location->function_length;
 
 	if (shows_line)
-		fg_name_add_line(name, place->file, place->line);
+		fg_name_add_line(name, location->file, location->line);
 	if (name->failed)
 		return FG_NONE;
 	fg_frame_clean_name(name);

@@ -52,7 +52,7 @@ void fg_builder_measure(fg_builder *builder, fg_str event, fg_str unit, bool sta
 /* The frame's number, or FG_NONE if memory ran out, which every function here passes on. `;`
  * becomes `:`, a line break a space, and an empty name `[module]` or `[unknown]`. Applies --lines,
  * --kernel and --jit. It hashes the texts, so keep the number where the input has ids. */
-uint32_t fg_builder_frame(fg_builder *builder, const fg_location *place);
+uint32_t fg_builder_frame(fg_builder *builder, const fg_location *location);
 
 void fg_builder_push(fg_builder *builder, uint32_t frame);
 

@@ -71,21 +71,21 @@ static bool is_virtual(void)
 static const char *tell_place(fg_buffer *out)
 {
 	struct utsname system = {0};
-	const char *place = "", *remedy = "The kernel has no driver for this CPU's counters";
+	const char *platform = "", *remedy = "The kernel has no driver for this CPU's counters";
 
 	uname(&system);
 	if (strstr(system.release, "Microsoft")) {
-		place = ", WSL1";
+		platform = ", WSL1";
 	} else if (strstr(system.release, "microsoft")) {
-		place = ", WSL2";
+		platform = ", WSL2";
 		remedy = "Run `wsl --update`, and leave hardwarePerformanceCounters on in "
 			 ".wslconfig";
 	} else if (is_virtual()) {
-		place = ", a virtual machine";
+		platform = ", a virtual machine";
 		remedy = "The host must pass them on (QEMU: -cpu host), or use a bare-metal "
 			 "instance";
 	}
-	say(out, "system", "Linux %s on %s%s%s", system.release, system.machine, place,
+	say(out, "system", "Linux %s on %s%s%s", system.release, system.machine, platform,
 	    is_container() ? ", in a container" : "");
 	return remedy;
 }

@@ -160,7 +160,7 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 			: !summary->limits.kernel_denied && summary->limits.short_of_locked_memory
 				? "For the kernel's own stack at each switch, raise `ulimit -l`"
 				: "For the kernel's own stack at each switch, " ALLOW_KERNEL);
-	else if (strcmp(worst->place, FG_PLACE_GENERATED) == 0)
+	else if (strcmp(worst->module_path, FG_MODULE_GENERATED) == 0)
 		fg_note(notes,
 			"%.1f%% of the stacks are truncated, mostly in generated code that has no "
 			"frame pointer. A runtime's stubs explain a few percent. For more, have it "
@@ -171,24 +171,24 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 			"%.1f%% of the stacks are truncated, mostly in %s, for lack of unwind "
 			"information. Build with -fasynchronous-unwind-tables, and keep the file "
 			"readable while it runs",
-			share, worst->place);
+			share, worst->module_path);
 }
 
 static void advise_on_names(const fg_score *score, const fg_notes *notes)
 {
 	double share = percent(score->unnamed.weight, total_weight(score));
-	const char *place = score->unnamed.place;
+	const char *module_path = score->unnamed.module_path;
 
 	if (share < 100 * FG_WARN_UNNAMED)
 		return;
 	const char *remedy = "Install its debug symbols, or use a build that is not stripped";
 
-	if (strcmp(place, FG_PLACE_GENERATED) == 0)
+	if (strcmp(module_path, FG_MODULE_GENERATED) == 0)
 		remedy = "That is code made at run time, which has no symbols";
-	else if (strcmp(place, FG_PLACE_KERNEL) == 0)
+	else if (strcmp(module_path, FG_MODULE_KERNEL) == 0)
 		remedy = "Show the kernel's names with: sudo sysctl kernel.kptr_restrict=0";
 	fg_note(notes, "%.1f%% of the samples are in unnamed functions, mostly in %s. %s", share,
-		place, remedy);
+		module_path, remedy);
 }
 
 static void advise_on_unsampled(const fg_summary *summary, const fg_notes *notes)

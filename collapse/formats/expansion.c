@@ -21,10 +21,11 @@ bool fg_expansion_renew(fg_expansion *expansion)
 	return false;
 }
 
-uint32_t fg_expansion_frame(fg_expansion *expansion, fg_builder *builder, const fg_location *place)
+uint32_t fg_expansion_frame(fg_expansion *expansion, fg_builder *builder,
+			    const fg_location *location)
 {
-	const uint64_t bytes = FG_EXPANSION_STEP + place->name.len + place->module.len +
-			       place->file.len + place->build_id.len;
+	const uint64_t bytes = FG_EXPANSION_STEP + location->name.len + location->module.len +
+			       location->file.len + location->build_id.len;
 
-	return fg_expansion_spend(expansion, bytes) ? fg_builder_frame(builder, place) : FG_NONE;
+	return fg_expansion_spend(expansion, bytes) ? fg_builder_frame(builder, location) : FG_NONE;
 }

@@ -27,6 +27,7 @@ static inline bool fg_expansion_spend(fg_expansion *expansion, uint64_t bytes)
 }
 
 /* As fg_builder_frame, for a place whose texts come from a table. FG_NONE past the limit. */
-uint32_t fg_expansion_frame(fg_expansion *expansion, fg_builder *builder, const fg_location *place);
+uint32_t fg_expansion_frame(fg_expansion *expansion, fg_builder *builder,
+			    const fg_location *location);
 
 #endif

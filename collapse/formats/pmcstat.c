@@ -124,13 +124,13 @@ static fg_status add_stacks(const graphs *g, size_t event, fg_builder *builder, 
 			continue;
 		for (size_t at = i + 1; at; at = g->entries[at - 1].parent) {
 			const graph_line *e = &g->entries[at - 1];
-			const fg_location place = {.name = e->name,
-						   .module = e->image,
-						   .kind = fg_str_has_at(e->image, 0, "/boot/")
-								   ? FG_KIND_KERNEL
-								   : FG_KIND_NATIVE};
+			const fg_location location = {.name = e->name,
+						      .module = e->image,
+						      .kind = fg_str_has_at(e->image, 0, "/boot/")
+								      ? FG_KIND_KERNEL
+								      : FG_KIND_NATIVE};
 
-			fg_builder_push(builder, fg_builder_frame(builder, &place));
+			fg_builder_push(builder, fg_builder_frame(builder, &location));
 		}
 		status = fg_builder_add_stack(builder, FG_ROOT_FIRST, g->entries[i].samples, error);
 	}

@@ -32,7 +32,7 @@ static const char *find_in_kernel(fg_resolver *resolver, uint64_t address, const
 static bool push_kernel_frame(fg_resolver *resolver, uint64_t address, bool is_caller)
 {
 	fg_named_frame frame = {.address = address, .kind = FG_KIND_KERNEL};
-	const char *name = find_in_kernel(resolver, address - is_caller, &frame.place);
+	const char *name = find_in_kernel(resolver, address - is_caller, &frame.module_path);
 
 	frame.name = name ? name : NO_NAME;
 	frame.named = name != NULL;
@@ -60,9 +60,9 @@ static fg_named_frame name_without_site(const fg_resolver *resolver, const fg_re
 	fg_named_frame named = {.address = frame->pc, .name = NO_NAME, .kind = FG_KIND_NATIVE};
 	fg_jit_symbol symbol;
 
-	named.place = frame->module   ? fg_module_path(frame->module)
-		      : frame->mapped ? FG_PLACE_GENERATED
-				      : FG_PLACE_UNKNOWN;
+	named.module_path = frame->module   ? fg_module_path(frame->module)
+			    : frame->mapped ? FG_MODULE_GENERATED
+					    : FG_MODULE_UNKNOWN;
 	if (frame->module || !resolver->jit ||
 	    !fg_jit_find(resolver->jit, record->pid, frame->pc - !frame->running, record->time,
 			 &symbol))
@@ -83,7 +83,7 @@ static bool push_user_frame(fg_resolver *resolver, const fg_record *record,
 		return push(resolver, name_without_site(resolver, record, frame));
 
 	fg_named_frame named = {.address = site->address,
-				.place = fg_module_path(frame->module),
+				.module_path = fg_module_path(frame->module),
 				.kind = FG_KIND_INLINED,
 				.file = site->source.file,
 				.line = site->source.line,

@@ -13,15 +13,16 @@
 #include "lib/native/unwind/unwind.h"
 #include "lib/profile/profile.h"
 
-#define FG_PLACE_GENERATED "[anon]"
-#define FG_PLACE_UNKNOWN "[unknown]"
+#define FG_MODULE_GENERATED "[anon]"
+#define FG_MODULE_UNKNOWN "[unknown]"
 
-/* Its texts last until the next record, but `place` as long as the modules and the JIT code. */
+/* Its texts last until the next record, but `module_path` as long as the modules and the JIT code.
+ */
 typedef struct fg_named_frame {
-	uint64_t address;  /* As `perf script` prints it. */
-	const char *name;  /* "[unknown]" or "[FILE+0xSTART]" if `named` is false. */
-	const char *place; /* The module's path, a JIT's file, or one of FG_PLACE_*. */
-	const char *file;  /* Of the source; NULL if unknown or not asked for. */
+	uint64_t address;	 /* As `perf script` prints it. */
+	const char *name;	 /* "[unknown]" or "[FILE+0xSTART]" if `named` is false. */
+	const char *module_path; /* The module's path, a JIT's file, or one of FG_MODULE_*. */
+	const char *file;	 /* Of the source; NULL if unknown or not asked for. */
 	uint32_t line;
 	uint64_t offset; /* If `has_offset`: from the start of the function that is not inlined. */
 	fg_kind kind;	 /* Native, kernel, JIT or inlined. */

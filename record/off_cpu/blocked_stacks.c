@@ -65,23 +65,23 @@ static bool read_position(fg_blocked_stacks *sleepers, const sleeper *thread,
 
 	if (!sp)
 		return false;
-	sample->resting_sp = strtoull(sp, NULL, 16);
-	sample->resting_pc = strtoull(pc, NULL, 16);
-	sample->is_narrow = sample->resting_sp <= UINT32_MAX;
-	return sample->resting_pc != 0;
+	sample->blocked_sp = strtoull(sp, NULL, 16);
+	sample->blocked_pc = strtoull(pc, NULL, 16);
+	sample->is_32_bit = sample->blocked_sp <= UINT32_MAX;
+	return sample->blocked_pc != 0;
 }
 
 static void look_at(fg_blocked_stacks *sleepers, const sleeper *thread, fg_record_sink *sink,
 		    void *context)
 {
-	fg_record record = {.kind = FG_RECORD_ASLEEP, .pid = thread->pid, .tid = thread->tid};
+	fg_record record = {.kind = FG_RECORD_OFF_CPU, .pid = thread->pid, .tid = thread->tid};
 	fg_perf_sample *sample = &record.sample;
 
 	if (!read_position(sleepers, thread, sample))
 		return;
 
 	const size_t size =
-		fg_remote_memory_read(thread->tid, sample->resting_sp, sleepers->stack, STACK_SIZE);
+		fg_remote_memory_read(thread->tid, sample->blocked_sp, sleepers->stack, STACK_SIZE);
 
 	sleepers->refusals += size == 0 && errno == EPERM;
 	if (size == 0)

@@ -139,7 +139,8 @@ static void add_brief(fg_waits *waits, waiter *thread, uint64_t duration)
 		thread->shares_since = thread->counted_until;
 	share *added = &thread->shares[thread->share_count++];
 
-	*added = (share){{.end = thread->stack.end, .place = thread->stack.place}, weight};
+	*added = (share){{.end = thread->stack.end, .module_path = thread->stack.module_path},
+			 weight};
 	fg_buffer_add(&added->stack.frames, frames);
 	waits->failed |= thread->stack.frames.failed;
 }
@@ -266,15 +267,15 @@ static void presume_wait(fg_waits *waits, waiter *thread, const fg_record *recor
 	thread->presumed = true;
 }
 
-static void take_switch_sample(fg_waits *waits, waiter *thread, const fg_record *asleep)
+static void take_switch_sample(fg_waits *waits, waiter *thread, const fg_record *off_cpu)
 {
 	const fg_arch *arch = fg_arch_of_host();
 
 	forget_stack(thread);
-	waits->unwind(waits->context, asleep, &thread->stack);
-	thread->sampled_at = asleep->time;
-	if (arch && asleep->sample.registers)
-		memcpy(thread->registers, asleep->sample.registers,
+	waits->unwind(waits->context, off_cpu, &thread->stack);
+	thread->sampled_at = off_cpu->time;
+	if (arch && off_cpu->sample.registers)
+		memcpy(thread->registers, off_cpu->sample.registers,
 		       __builtin_popcountll(arch->sampled_mask) * sizeof *thread->registers);
 	else
 		memset(thread->registers, 0, sizeof thread->registers);
@@ -282,20 +283,20 @@ static void take_switch_sample(fg_waits *waits, waiter *thread, const fg_record 
 
 /* A look counts only if the thread slept throughout. It reads further than the kernel's copy, so
  * with the registers from the switch it can complete a stack that was cut. */
-static void take_look(fg_waits *waits, waiter *thread, fg_record asleep)
+static void take_look(fg_waits *waits, waiter *thread, fg_record off_cpu)
 {
 	const fg_wait_stack older = thread->stack;
 
 	if (thread->state != FG_SWITCH_BLOCKED ||
-	    thread->since != asleep.time - asleep.sample.period)
+	    thread->since != off_cpu.time - off_cpu.sample.period)
 		return;
 	thread->was_looked_at = true;
 	if (older.end == FG_STACK_WHOLE)
 		return;
 	if (thread->sampled_at)
-		asleep.sample.registers = thread->registers;
+		off_cpu.sample.registers = thread->registers;
 	waits->spare.frames.len = 0;
-	waits->unwind(waits->context, &asleep, &waits->spare);
+	waits->unwind(waits->context, &off_cpu, &waits->spare);
 	if (older.end == FG_STACK_UNSEEN || waits->spare.end == FG_STACK_WHOLE) {
 		thread->stack = waits->spare;
 		waits->spare = older;
@@ -317,7 +318,7 @@ void fg_waits_add(fg_waits *waits, const fg_record *record)
 		return;
 	}
 	const bool is_switch_sample =
-		record->kind == FG_RECORD_ASLEEP && !record->sample.resting_pc;
+		record->kind == FG_RECORD_OFF_CPU && !record->sample.blocked_pc;
 
 	if (!thread && (record->kind == FG_RECORD_SWITCH || is_switch_sample))
 		thread = add_waiter(waits, record);
@@ -325,7 +326,7 @@ void fg_waits_add(fg_waits *waits, const fg_record *record)
 		return;
 	if (is_switch_sample) {
 		take_switch_sample(waits, thread, record);
-	} else if (record->kind == FG_RECORD_ASLEEP) {
+	} else if (record->kind == FG_RECORD_OFF_CPU) {
 		take_look(waits, thread, *record);
 	} else if (record->kind == FG_RECORD_SWITCH && record->switched == FG_SWITCH_IN) {
 		wake(waits, thread, record->time);

@@ -15,7 +15,7 @@
 typedef struct fg_wait_stack {
 	fg_buffer frames; /* In the stream's text. */
 	fg_stack_end end;
-	const char *place; /* Of the outermost frame. */
+	const char *module_path; /* Of the outermost frame. */
 } fg_wait_stack;
 
 /* Time off the CPU that ended at the record's time. */
@@ -27,7 +27,7 @@ typedef struct fg_wait {
 typedef void fg_wait_sink(void *context, const fg_wait *wait);
 
 /* Fills `stack`, which is empty, from an FG_RECORD_ASLEEP. */
-typedef void fg_wait_unwinder(void *context, const fg_record *asleep, fg_wait_stack *stack);
+typedef void fg_wait_unwinder(void *context, const fg_record *off_cpu, fg_wait_stack *stack);
 
 /* Set the first group of fields, and the rest to zero. For the writing thread. */
 typedef struct fg_waits {

@@ -24,30 +24,30 @@ typedef struct fg_rescued {
 } rescued;
 
 /* False if the ring has no more to give, or there is no room for it. */
-static bool rescue_record(fg_backlog_threads *relief, fg_ring *ring, uint64_t *scratch)
+static bool rescue_record(fg_backlog_threads *backlog, fg_ring *ring, uint64_t *scratch)
 {
 	const struct perf_event_header *header = (const void *)scratch;
-	fg_ring_place place;
+	fg_ring_span span;
 
-	if (relief->bytes > BUDGET || !fg_ring_peek(ring, UINT64_MAX, scratch, &place))
+	if (backlog->bytes > BUDGET || !fg_ring_peek(ring, UINT64_MAX, scratch, &span))
 		return false;
-	rescued *record = malloc(sizeof *record + place.filled);
+	rescued *record = malloc(sizeof *record + span.filled);
 
 	if (!record)
 		return false;
-	record->size = place.filled;
+	record->size = span.filled;
 	record->last_word = scratch[header->size / sizeof *scratch - 1];
-	memcpy(record->words, scratch, place.filled);
-	relief->in_transit++;
-	const bool is_ours = fg_ring_claim(ring, &place);
+	memcpy(record->words, scratch, span.filled);
+	backlog->in_transit++;
+	const bool is_ours = fg_ring_claim(ring, &span);
 
 	if (is_ours) {
-		relief->bytes += record->size;
-		record->next = relief->newest;
-		while (!atomic_compare_exchange_weak(&relief->newest, &record->next, record))
+		backlog->bytes += record->size;
+		record->next = backlog->newest;
+		while (!atomic_compare_exchange_weak(&backlog->newest, &record->next, record))
 			;
 	}
-	relief->in_transit--;
+	backlog->in_transit--;
 	if (!is_ours)
 		free(record);
 	return is_ours;
@@ -73,26 +73,26 @@ static void ask_for_short_slices(void)
 
 static void *relieve(void *context)
 {
-	fg_backlog_threads *relief = context;
-	const fg_sampler *sampler = relief->sampler;
-	struct pollfd stop = {relief->stop, POLLIN, 0};
+	fg_backlog_threads *backlog = context;
+	const fg_sampler *sampler = backlog->sampler;
+	struct pollfd stop = {backlog->stop, POLLIN, 0};
 	uint64_t scratch[FG_LARGEST_RECORD / sizeof(uint64_t)];
 
-	for (size_t turns = ++relief->started; poll(&stop, 1, (int)turns * TURN_MILLISECONDS) <= 0;
-	     turns = relief->count) {
+	for (size_t turns = ++backlog->started; poll(&stop, 1, (int)turns * TURN_MILLISECONDS) <= 0;
+	     turns = backlog->count) {
 		for (size_t i = 0; i < sampler->cpu_count; i++) {
 			fg_ring *ring = &sampler->cpus[i].rings[FG_RING_SAMPLES];
 
 			/* The draining thread was woken at a quarter. */
 			if (fg_ring_used(ring) > ring->size / 3)
-				while (rescue_record(relief, ring, scratch))
+				while (rescue_record(backlog, ring, scratch))
 					;
 		}
 	}
 	return NULL;
 }
 
-static bool add_thread(fg_backlog_threads *relief)
+static bool add_thread(fg_backlog_threads *backlog)
 {
 	pthread_attr_t attr;
 
@@ -100,39 +100,39 @@ static bool add_thread(fg_backlog_threads *relief)
 		return false;
 	pthread_attr_setstacksize(&attr, THREAD_STACK);
 	const bool added =
-		pthread_create(&relief->threads[relief->count], &attr, relieve, relief) == 0;
+		pthread_create(&backlog->threads[backlog->count], &attr, relieve, backlog) == 0;
 
 	pthread_attr_destroy(&attr);
-	relief->count += added;
+	backlog->count += added;
 	return added;
 }
 
-void fg_backlog_threads_staff(fg_backlog_threads *relief, fg_sampler *sampler, size_t tasks)
+void fg_backlog_threads_staff(fg_backlog_threads *backlog, fg_sampler *sampler, size_t tasks)
 {
 	const size_t wanted = tasks / TASKS_PER_THREAD / sampler->cpu_count;
 
-	if (wanted <= relief->count || relief->cannot_grow)
+	if (wanted <= backlog->count || backlog->cannot_grow)
 		return;
-	if (!relief->sampler) {
-		relief->stop = eventfd(0, EFD_CLOEXEC);
-		if (relief->stop < 0)
+	if (!backlog->sampler) {
+		backlog->stop = eventfd(0, EFD_CLOEXEC);
+		if (backlog->stop < 0)
 			return;
-		relief->sampler = sampler;
+		backlog->sampler = sampler;
 		ask_for_short_slices(); /* The new threads inherit it, for their first turn too. */
 	}
-	while (relief->count < wanted && !relief->cannot_grow)
-		relief->cannot_grow =
-			!add_thread(relief) || relief->count == FG_RELIEF_MOST_THREADS;
+	while (backlog->count < wanted && !backlog->cannot_grow)
+		backlog->cannot_grow =
+			!add_thread(backlog) || backlog->count == FG_RELIEF_MOST_THREADS;
 }
 
-bool fg_backlog_threads_take(fg_backlog_threads *relief, uint64_t *scratch,
+bool fg_backlog_threads_take(fg_backlog_threads *backlog, uint64_t *scratch,
 			     fg_backlog_threads_sink *sink, void *context)
 {
 	const struct perf_event_header *header = (const void *)scratch;
-	const bool is_complete = relief->in_transit == 0;
+	const bool is_complete = backlog->in_transit == 0;
 	rescued *oldest = NULL, *next;
 
-	for (rescued *record = atomic_exchange(&relief->newest, NULL); record; record = next) {
+	for (rescued *record = atomic_exchange(&backlog->newest, NULL); record; record = next) {
 		next = record->next;
 		record->next = oldest;
 		oldest = record;
@@ -141,21 +141,21 @@ bool fg_backlog_threads_take(fg_backlog_threads *relief, uint64_t *scratch,
 		next = record->next;
 		memcpy(scratch, record->words, record->size);
 		scratch[header->size / sizeof *scratch - 1] = record->last_word;
-		relief->bytes -= record->size;
+		backlog->bytes -= record->size;
 		free(record);
 		sink(context, header);
 	}
 	return is_complete;
 }
 
-void fg_backlog_threads_stop(fg_backlog_threads *relief)
+void fg_backlog_threads_stop(fg_backlog_threads *backlog)
 {
-	if (!relief->sampler)
+	if (!backlog->sampler)
 		return;
-	eventfd_write(relief->stop, 1);
-	for (size_t i = 0; i < relief->count; i++)
-		pthread_join(relief->threads[i], NULL);
-	close(relief->stop);
-	relief->sampler = NULL;
-	relief->cannot_grow = true;
+	eventfd_write(backlog->stop, 1);
+	for (size_t i = 0; i < backlog->count; i++)
+		pthread_join(backlog->threads[i], NULL);
+	close(backlog->stop);
+	backlog->sampler = NULL;
+	backlog->cannot_grow = true;
 }

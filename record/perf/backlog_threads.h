@@ -28,16 +28,16 @@ typedef struct fg_backlog_threads {
 } fg_backlog_threads;
 
 /* Starts enough threads for a program with so many `tasks`: none for most programs. */
-void fg_backlog_threads_staff(fg_backlog_threads *relief, fg_sampler *sampler, size_t tasks);
+void fg_backlog_threads_staff(fg_backlog_threads *backlog, fg_sampler *sampler, size_t tasks);
 
 typedef void fg_backlog_threads_sink(void *context, const struct perf_event_header *record);
 
 /* Passes on what the threads have moved, oldest first, through `scratch` of FG_LARGEST_RECORD
  * bytes. False if a record that has left its ring may not have been among them. */
-bool fg_backlog_threads_take(fg_backlog_threads *relief, uint64_t *scratch,
+bool fg_backlog_threads_take(fg_backlog_threads *backlog, uint64_t *scratch,
 			     fg_backlog_threads_sink *sink, void *context);
 
 /* Ends the threads. What they rescued can still be read, and must be. */
-void fg_backlog_threads_stop(fg_backlog_threads *relief);
+void fg_backlog_threads_stop(fg_backlog_threads *backlog);
 
 #endif

@@ -30,7 +30,7 @@ static void take_record(void *context, const struct perf_event_header *header)
 		perf->throttles++;
 	} else if (record.kind != FG_RECORD_OTHER) {
 		if (p->role == FG_RING_SWITCHES)
-			record.kind = FG_RECORD_ASLEEP;
+			record.kind = FG_RECORD_OFF_CPU;
 		perf->switch_budget.switches +=
 			record.kind == FG_RECORD_SWITCH && record.switched != FG_SWITCH_IN;
 		perf->tasks += record.kind == FG_RECORD_FORK;
@@ -83,7 +83,7 @@ static bool empty_rings(fg_perf_event_source *perf, fg_record_sink *sink, void *
 	for (size_t cpu = 0; limits->samples_switches && cpu < perf->sampler.cpu_count; cpu++)
 		empty_ring(&p, cpu, FG_RING_SWITCHES);
 	p.role = FG_RING_SAMPLES;
-	return fg_backlog_threads_take(&perf->relief, perf->scratch, take_record, &p);
+	return fg_backlog_threads_take(&perf->backlog, perf->scratch, take_record, &p);
 }
 
 /* A command's events start by themselves, at its exec. */
@@ -93,7 +93,7 @@ static bool start(fg_source *source, fg_record_sink *sink, void *context)
 
 	for (size_t i = 0; i < perf->target->count; i++)
 		perf->tasks += perf->target->processes[i].threads;
-	fg_backlog_threads_staff(&perf->relief, &perf->sampler, perf->tasks);
+	fg_backlog_threads_staff(&perf->backlog, &perf->sampler, perf->tasks);
 	fg_sampler_start(&perf->sampler);
 	return fg_attach_describe(perf->target, source->attached_at,
 				  perf->sampler.attrs[FG_RING_SAMPLES].context_switch, sink,
@@ -112,7 +112,7 @@ static bool drain(fg_source *source, fg_record_sink *sink, void *context)
 	fg_perf_event_source *perf = (fg_perf_event_source *)source;
 	const bool is_complete = empty_rings(perf, sink, context);
 
-	fg_backlog_threads_staff(&perf->relief, &perf->sampler, perf->tasks);
+	fg_backlog_threads_staff(&perf->backlog, &perf->sampler, perf->tasks);
 	if (is_complete)
 		fg_switch_budget_apply(&perf->switch_budget, &perf->sampler, sink, context);
 	return is_complete;
@@ -123,7 +123,7 @@ static fg_source_counts stop(fg_source *source, fg_record_sink *sink, void *cont
 	fg_perf_event_source *perf = (fg_perf_event_source *)source;
 	fg_source_counts counts = fg_sampler_stop(&perf->sampler);
 
-	fg_backlog_threads_stop(&perf->relief);
+	fg_backlog_threads_stop(&perf->backlog);
 	empty_rings(perf, sink, context);
 	counts.lost_samples = MAX(counts.lost_samples, perf->lost[FG_RING_SAMPLES]);
 	counts.lost_side_band = MAX(counts.lost_side_band, perf->lost[FG_RING_SIDE_BAND]);

@@ -2,7 +2,7 @@
  *
  * The sampler opens the events and their rings, for a command or, through attach.c, for running
  * threads. The draining thread empties the rings here. When the program starves that thread, others
- * move the backlog into memory (relief.c). */
+ * move the backlog into memory (backlog_threads.c). */
 #ifndef FG_RECORD_PERF_PERF_EVENT_SOURCE_H
 #define FG_RECORD_PERF_PERF_EVENT_SOURCE_H
 
@@ -15,7 +15,7 @@ typedef struct fg_perf_event_source {
 	const fg_target *target;
 	fg_sampler sampler;
 	size_t tasks; /* About how many threads the program has. */
-	fg_backlog_threads relief;
+	fg_backlog_threads backlog;
 	fg_switch_budget switch_budget;
 	uint64_t lost[FG_RING_ROLES], throttles; /* As the rings have reported them. */
 	bool ring_was_full;

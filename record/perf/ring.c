@@ -61,50 +61,50 @@ static void copy_out(const fg_ring *ring, uint64_t from, size_t size, void *out)
 }
 
 /* Once another thread has claimed the record the kernel may overwrite it, so trust nothing here. */
-static bool copy_record(const fg_ring *ring, uint64_t *scratch, fg_ring_place *place)
+static bool copy_record(const fg_ring *ring, uint64_t *scratch, fg_ring_span *span)
 {
 	struct perf_event_header header;
 
-	copy_out(ring, place->start, sizeof header, &header);
+	copy_out(ring, span->start, sizeof header, &header);
 	if (header.size < sizeof header || header.size > ring->size)
 		return false;
 	uint64_t *last_word = &scratch[header.size / sizeof *scratch - 1];
 
-	place->end = place->start + header.size;
-	place->filled = header.size;
+	span->end = span->start + header.size;
+	span->filled = header.size;
 	/* A sample ends with the number of bytes that its stack has filled. */
-	copy_out(ring, place->end - sizeof *last_word, sizeof *last_word, last_word);
+	copy_out(ring, span->end - sizeof *last_word, sizeof *last_word, last_word);
 	if (header.type == PERF_RECORD_SAMPLE && header.size > BEFORE_STACK &&
 	    *last_word < (uint64_t)header.size - BEFORE_STACK)
-		place->filled = BEFORE_STACK + *last_word;
-	copy_out(ring, place->start, place->filled, scratch);
+		span->filled = BEFORE_STACK + *last_word;
+	copy_out(ring, span->start, span->filled, scratch);
 	memcpy(scratch, &header, sizeof header);
 	return true;
 }
 
-bool fg_ring_peek(const fg_ring *ring, uint64_t limit, uint64_t *scratch, fg_ring_place *place)
+bool fg_ring_peek(const fg_ring *ring, uint64_t limit, uint64_t *scratch, fg_ring_span *span)
 {
 	do {
-		place->start = tail_of(ring);
-		if (place->start >= limit || place->start >= head_of(ring))
+		span->start = tail_of(ring);
+		if (span->start >= limit || span->start >= head_of(ring))
 			return false;
-		if (copy_record(ring, scratch, place))
+		if (copy_record(ring, scratch, span))
 			return true;
-	} while (tail_of(ring) != place->start);
+	} while (tail_of(ring) != span->start);
 	return false;
 }
 
-bool fg_ring_claim(fg_ring *ring, const fg_ring_place *place)
+bool fg_ring_claim(fg_ring *ring, const fg_ring_span *span)
 {
-	return __sync_bool_compare_and_swap(&ring->control->data_tail, place->start, place->end);
+	return __sync_bool_compare_and_swap(&ring->control->data_tail, span->start, span->end);
 }
 
 const struct perf_event_header *fg_ring_next(fg_ring *ring, uint64_t *scratch)
 {
-	fg_ring_place place;
+	fg_ring_span span;
 
-	while (fg_ring_peek(ring, ring->head, scratch, &place))
-		if (fg_ring_claim(ring, &place))
+	while (fg_ring_peek(ring, ring->head, scratch, &span))
+		if (fg_ring_claim(ring, &span))
 			return (const void *)scratch;
 	return NULL;
 }

@@ -19,10 +19,10 @@ typedef struct fg_ring {
 	uint64_t head; /* At the last fg_ring_begin. */
 } fg_ring;
 
-typedef struct fg_ring_place {
+typedef struct fg_ring_span {
 	uint64_t start, end;
 	size_t filled; /* Of a copy. After these bytes only its last word has a meaning. */
-} fg_ring_place;
+} fg_ring_span;
 
 /* `size` is a power of two, and whole pages. Returns 0 or an errno. */
 int fg_ring_map(fg_ring *ring, size_t size);
@@ -38,7 +38,7 @@ const struct perf_event_header *fg_ring_next(fg_ring *ring, uint64_t *scratch);
 /* Any thread may call these. A peek copies the oldest record if it starts before `limit`. The copy
  * is good only if the claim then succeeds, which gives the room back to the kernel. */
 size_t fg_ring_used(const fg_ring *ring);
-bool fg_ring_peek(const fg_ring *ring, uint64_t limit, uint64_t *scratch, fg_ring_place *place);
-bool fg_ring_claim(fg_ring *ring, const fg_ring_place *place);
+bool fg_ring_peek(const fg_ring *ring, uint64_t limit, uint64_t *scratch, fg_ring_span *span);
+bool fg_ring_claim(fg_ring *ring, const fg_ring_span *span);
 
 #endif

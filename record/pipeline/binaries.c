@@ -81,13 +81,13 @@ static int copy_vdso_of(const fg_record *mapping)
 /* Processes of one word size share their vdso, so one copy of each serves. */
 static fg_module *find_vdso(fg_binaries *binaries, const fg_record *mapping)
 {
-	bool is_narrow = mapping->map.start <= UINT32_MAX;
-	const char *key = is_narrow ? "vdso32" : "vdso";
+	bool is_32_bit = mapping->map.start <= UINT32_MAX;
+	const char *key = is_32_bit ? "vdso32" : "vdso";
 	fg_module *module = find(binaries, key);
 
 	if (module)
 		return module;
-	int fd = is_narrow ? copy_vdso_of(mapping) : fg_vdso_copy_own();
+	int fd = is_32_bit ? copy_vdso_of(mapping) : fg_vdso_copy_own();
 
 	return fd < 0 ? NULL : add(binaries, key, mapping->map.path, fd);
 }
@@ -101,14 +101,14 @@ static bool was_written_since(const struct stat *file, uint64_t steady_time)
 	return (int64_t)age >= 0 && (int64_t)age < (int64_t)(fg_clock_now() - steady_time);
 }
 
-static fg_module *try_file(fg_binaries *binaries, const char *place, const char *path,
+static fg_module *try_file(fg_binaries *binaries, const char *candidate, const char *path,
 			   uint64_t inode, uint64_t mapped_at)
 {
 	struct stat file, opened;
 	char key[128];
 
-	if (stat(place, &file) != 0 || !S_ISREG(file.st_mode) || (inode && file.st_ino != inode) ||
-	    was_written_since(&file, mapped_at))
+	if (stat(candidate, &file) != 0 || !S_ISREG(file.st_mode) ||
+	    (inode && file.st_ino != inode) || was_written_since(&file, mapped_at))
 		return NULL;
 	snprintf(key, sizeof key, "%jx %jx %jx %jx.%lx", (uintmax_t)file.st_dev,
 		 (uintmax_t)file.st_ino, (uintmax_t)file.st_size, (uintmax_t)file.st_mtim.tv_sec,
@@ -117,7 +117,7 @@ static fg_module *try_file(fg_binaries *binaries, const char *place, const char 
 
 	if (module)
 		return module;
-	const int fd = open(place, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	const int fd = open(candidate, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
 	if (fd < 0) {
 		if (errno == EMFILE || errno == ENFILE || errno == ENOMEM)
@@ -137,17 +137,17 @@ static fg_module *open_mapped_file(fg_binaries *binaries, const fg_record *mappi
 	const fg_mapped_file *map = &mapping->map;
 	uint32_t pid = mapping->pid;
 	fg_module *module = try_file(binaries, path, path, map->inode, mapping->time);
-	char places[3][PATH_MAX + 32];
+	char candidates[3][PATH_MAX + 32];
 	struct statfs system;
 
 	if (module)
 		return module;
-	snprintf(places[0], sizeof *places, "/proc/%u/root%s", pid, path);
-	snprintf(places[1], sizeof *places, "/proc/%u/exe", pid);
-	snprintf(places[2], sizeof *places, "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid,
+	snprintf(candidates[0], sizeof *candidates, "/proc/%u/root%s", pid, path);
+	snprintf(candidates[1], sizeof *candidates, "/proc/%u/exe", pid);
+	snprintf(candidates[2], sizeof *candidates, "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid,
 		 map->start, map->end);
 	for (size_t i = 0; !module && i < 3; i++)
-		module = try_file(binaries, places[i], path, map->inode, mapping->time);
+		module = try_file(binaries, candidates[i], path, map->inode, mapping->time);
 	/* On overlayfs the kernel may report the inode of the layer beneath. */
 	if (!module && statfs(map->path, &system) == 0 && system.f_type == OVERLAYFS_SUPER_MAGIC)
 		module = try_file(binaries, map->path, path, 0, mapping->time);

@@ -20,7 +20,7 @@ void fg_generated_code_notice(fg_generated_code *generated, fg_record *record)
 			generated->end = record->map.end;
 	}
 	if (record->kind != FG_RECORD_SAMPLE || generated->end == 0 || !sample->registers ||
-	    sample->is_narrow || !arch || !arch->shape_ahead)
+	    sample->is_32_bit || !arch || !arch->shape_ahead)
 		return;
 	fg_arch_load_registers(arch, sample->registers, &registers);
 

@@ -42,7 +42,7 @@ fg_queued *fg_queue_copy(fg_queue *queue, const fg_record *record)
 		size += (sample->kernel_chain.count + sample->user_chain.count) * sizeof(uint64_t) +
 			registers_size(sample) + sample->stack_size;
 	/* A wait keeps its time without its stack, so that is the first thing to do without. */
-	const size_t eighths = record->kind == FG_RECORD_ASLEEP ? 5 : is_sample ? 6 : 8;
+	const size_t eighths = record->kind == FG_RECORD_OFF_CPU ? 5 : is_sample ? 6 : 8;
 
 	if (queue->bytes + size > queue->budget / 8 * eighths)
 		return NULL;

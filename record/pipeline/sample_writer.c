@@ -4,26 +4,26 @@
 
 /* Finds the module that holds most of the weight, if one does, by Boyer and Moore's majority vote.
  */
-static void blame(fg_blame *fault, const char *place, uint64_t weight)
+static void blame(fg_blame *fault, const char *module_path, uint64_t weight)
 {
 	fault->weight += weight;
-	if (fault->place == place) {
+	if (fault->module_path == module_path) {
 		fault->lead += weight;
 	} else if (fault->lead >= weight) {
 		fault->lead -= weight;
 	} else {
-		fault->place = place;
+		fault->module_path = module_path;
 		fault->lead = weight - fault->lead;
 	}
 }
 
-static const char *outermost_place(const fg_resolver *resolver)
+static const char *outermost_module(const fg_resolver *resolver)
 {
 	if (resolver->stack.count == 0)
-		return FG_PLACE_UNKNOWN;
+		return FG_MODULE_UNKNOWN;
 	const fg_named_frame *outermost = &resolver->frames[resolver->count - 1];
 
-	return outermost->kind == FG_KIND_JIT ? FG_PLACE_GENERATED : outermost->place;
+	return outermost->kind == FG_KIND_JIT ? FG_MODULE_GENERATED : outermost->module_path;
 }
 
 /* A runtime may also give a name in brackets, which the picture counts as unnamed. */
@@ -39,15 +39,15 @@ static void score_stack(fg_score *score, const fg_resolver *resolver, uint64_t w
 
 	score->samples++;
 	score->weight += weight;
-	blame(&score->ends[resolver->stack.end], outermost_place(resolver), weight);
+	blame(&score->ends[resolver->stack.end], outermost_module(resolver), weight);
 	if (resolver->count > 0 && is_unnamed(leaf))
-		blame(&score->unnamed, leaf->kind == FG_KIND_KERNEL ? FG_PLACE_KERNEL : leaf->place,
-		      weight);
+		blame(&score->unnamed,
+		      leaf->kind == FG_KIND_KERNEL ? FG_MODULE_KERNEL : leaf->module_path, weight);
 }
 
 static void write_frame(const fg_named_frame *frame, bool with_offset, fg_buffer *out)
 {
-	const char *module = frame->kind == FG_KIND_INLINED ? "inlined" : frame->place;
+	const char *module = frame->kind == FG_KIND_INLINED ? "inlined" : frame->module_path;
 
 	fg_script_frame(out, frame->address, frame->name,
 			with_offset && frame->has_offset ? &frame->offset : NULL, module);
@@ -101,7 +101,7 @@ static void write_wait(void *context, const fg_wait *wait)
 	end_sample(transcriber, path);
 	score->waits++;
 	score->wait_weight += record.sample.period;
-	blame(&score->ends[stack ? stack->end : FG_STACK_WHOLE], stack ? stack->place : NULL,
+	blame(&score->ends[stack ? stack->end : FG_STACK_WHOLE], stack ? stack->module_path : NULL,
 	      record.sample.period);
 }
 
@@ -115,16 +115,16 @@ static bool resolve(fg_sample_writer *transcriber, const fg_record *record)
 	return resolved;
 }
 
-static void unwind_wait(void *context, const fg_record *asleep, fg_wait_stack *stack)
+static void unwind_wait(void *context, const fg_record *off_cpu, fg_wait_stack *stack)
 {
 	fg_sample_writer *transcriber = context;
 
 	stack->end = FG_STACK_UNSEEN;
-	if (!resolve(transcriber, asleep) || transcriber->resolver.count == 0)
+	if (!resolve(transcriber, off_cpu) || transcriber->resolver.count == 0)
 		return;
 	write_frames(transcriber, &stack->frames);
 	stack->end = transcriber->resolver.stack.end;
-	stack->place = outermost_place(&transcriber->resolver);
+	stack->module_path = outermost_module(&transcriber->resolver);
 }
 
 static void write_sample(fg_sample_writer *transcriber, const fg_record *record,
@@ -159,7 +159,7 @@ void fg_sample_writer_add(void *context, const fg_record *record)
 
 	const bool admitted = fg_regions_admit(transcriber->regions, record, &path);
 
-	if (record->kind == FG_RECORD_ASLEEP)
+	if (record->kind == FG_RECORD_OFF_CPU)
 		return;
 	if (record->kind != FG_RECORD_SAMPLE)
 		transcriber->out->failed |= !fg_resolver_apply(&transcriber->resolver, record);

@@ -7,10 +7,10 @@
 #include "record/regions/regions.h"
 #include "record/source.h"
 
-/* The weight of some fault, and where most of it lies if one place holds the majority. */
+/* The weight of some fault, and where most of it lies if one module holds the majority. */
 typedef struct fg_blame {
 	uint64_t weight, lead;
-	const char *place;
+	const char *module_path;
 } fg_blame;
 
 typedef struct fg_score {

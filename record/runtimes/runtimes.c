@@ -28,7 +28,7 @@ typedef struct fg_runtime_process {
 	bool examined;
 	bool map_is_ours;
 	fg_jit_identity identity;
-	uint32_t tmp; /* The folder's number in the litter. */
+	uint32_t tmp; /* The folder's number in `temp_files`. */
 	UT_hash_handle hh;
 } runtime_process;
 
@@ -113,7 +113,7 @@ fg_status fg_runtimes_open(fg_runtimes *runtimes, const fg_runtime_options *opti
 {
 	runtimes->attached = !*command;
 	runtimes->no_jit = options->no_jit;
-	runtimes->litter.since = time(NULL) - 1;
+	runtimes->temp_files.since = time(NULL) - 1;
 
 	/* No perf map could be written, and Node would abort over that. */
 	runtimes->lacks_tmp =
@@ -157,12 +157,12 @@ static void claim(fg_runtimes *runtimes, const runtime_process *process, uint32_
 
 	snprintf(name, sizeof name, "%.*s%u%s", (int)(pid - file->name), file->name,
 		 process->identity.inner_pid, pid + 2);
-	fg_temp_files_claim(&runtimes->litter, folder, name, process->identity.uid, verdict);
+	fg_temp_files_claim(&runtimes->temp_files, folder, name, process->identity.uid, verdict);
 }
 
 static uint32_t add_folder(fg_runtimes *runtimes, const char *path)
 {
-	return fg_temp_files_add_folder(&runtimes->litter,
+	return fg_temp_files_add_folder(&runtimes->temp_files,
 					open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
 }
 
@@ -172,7 +172,8 @@ static void claim_files(fg_runtimes *runtimes, runtime_process *process, fg_str 
 	char folder[48];
 
 	fg_jit_identify(process->pid, &process->identity);
-	process->tmp = fg_temp_files_add_folder(&runtimes->litter, fg_jit_open_tmp(process->pid));
+	process->tmp =
+		fg_temp_files_add_folder(&runtimes->temp_files, fg_jit_open_tmp(process->pid));
 	process->map_is_ours = !is_requested(files, words);
 	snprintf(folder, sizeof folder, "/proc/%u/cwd", process->pid);
 	runtimes->v8_log_was_printed |= process->runtime == FG_RUNTIME_NODE &&
@@ -332,7 +333,7 @@ void fg_runtimes_tell(const fg_runtimes *runtimes, const fg_notes *notes)
 
 void fg_runtimes_close(fg_runtimes *runtimes)
 {
-	fg_temp_files_clear(&runtimes->litter);
+	fg_temp_files_clear(&runtimes->temp_files);
 	FG_TABLE_FREE(runtimes->processes, free);
 	for (fg_runtime_id id = 0; id < FG_RUNTIME_COUNT; id++)
 		free(runtimes->states[id].addition);

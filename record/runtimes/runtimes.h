@@ -22,7 +22,7 @@ typedef struct fg_runtimes {
 	} states[FG_RUNTIME_COUNT];
 	char **command, *command_words; /* Of a command that got flags as arguments. */
 	struct fg_runtime_process *processes;
-	fg_temp_files litter;
+	fg_temp_files temp_files;
 } fg_runtimes;
 
 /* Call before the fork and before any thread: it changes this process's environment, and may

@@ -18,23 +18,23 @@ typedef struct fg_temp_files_file {
 	fg_claim claim;
 } litter_file;
 
-uint32_t fg_temp_files_add_folder(fg_temp_files *litter, int fd)
+uint32_t fg_temp_files_add_folder(fg_temp_files *temp_files, int fd)
 {
-	const size_t count = litter->folder_keys.count;
+	const size_t count = temp_files->folder_keys.count;
 	uint32_t number = FG_NONE;
 	struct stat folder;
 
 	if (fd < 0)
 		return FG_NONE;
 	if (fstat(fd, &folder) == 0 &&
-	    FG_RESERVE(litter->folders, litter->folder_capacity, count + 1)) {
+	    FG_RESERVE(temp_files->folders, temp_files->folder_capacity, count + 1)) {
 		const uint64_t key[] = {folder.st_dev, folder.st_ino};
 
-		number = fg_strings_intern(&litter->folder_keys,
+		number = fg_strings_intern(&temp_files->folder_keys,
 					   (fg_str){(const char *)key, sizeof key});
 	}
 	if (number == count)
-		litter->folders[number] = fd;
+		temp_files->folders[number] = fd;
 	else
 		close(fd);
 	return number;
@@ -50,19 +50,22 @@ static fg_str key_of(uint32_t folder, const char *name, char key[KEY_SIZE])
 	return fg_str_of(key);
 }
 
-void fg_temp_files_claim(fg_temp_files *litter, uint32_t folder, const char *name, uid_t owner,
+void fg_temp_files_claim(fg_temp_files *temp_files, uint32_t folder, const char *name, uid_t owner,
 			 fg_claim claim)
 {
-	const size_t count = litter->file_keys.count;
+	const size_t count = temp_files->file_keys.count;
 	char key[KEY_SIZE];
 
-	if (folder == FG_NONE || !FG_RESERVE(litter->files, litter->file_capacity, count + 1))
+	if (folder == FG_NONE ||
+	    !FG_RESERVE(temp_files->files, temp_files->file_capacity, count + 1))
 		return;
 
-	const uint32_t number = fg_strings_intern(&litter->file_keys, key_of(folder, name, key));
+	const uint32_t number =
+		fg_strings_intern(&temp_files->file_keys, key_of(folder, name, key));
 
-	if (number == count || (number < count && litter->files[number].claim != FG_CLAIM_WANTED))
-		litter->files[number] = (litter_file){owner, claim};
+	if (number == count ||
+	    (number < count && temp_files->files[number].claim != FG_CLAIM_WANTED))
+		temp_files->files[number] = (litter_file){owner, claim};
 }
 
 static bool fits_claim(fg_str line, fg_claim claim)
@@ -102,26 +105,26 @@ static bool contents_fit(int folder, const char *name, const litter_file *file)
 	return fit;
 }
 
-static bool is_litter(const fg_temp_files *litter, uint32_t folder, const char *name)
+static bool is_litter(const fg_temp_files *temp_files, uint32_t folder, const char *name)
 {
 	char key[KEY_SIZE];
-	const uint32_t number = fg_strings_find(&litter->file_keys, key_of(folder, name, key));
-	const int fd = litter->folders[folder];
+	const uint32_t number = fg_strings_find(&temp_files->file_keys, key_of(folder, name, key));
+	const int fd = temp_files->folders[folder];
 	struct stat found;
 
-	if (number == FG_NONE || litter->files[number].claim == FG_CLAIM_WANTED)
+	if (number == FG_NONE || temp_files->files[number].claim == FG_CLAIM_WANTED)
 		return false;
 
-	const litter_file *file = &litter->files[number];
+	const litter_file *file = &temp_files->files[number];
 
 	return fstatat(fd, name, &found, AT_SYMLINK_NOFOLLOW) == 0 && !S_ISLNK(found.st_mode) &&
-	       found.st_uid == file->owner && found.st_mtime >= litter->since &&
+	       found.st_uid == file->owner && found.st_mtime >= temp_files->since &&
 	       (file->claim == FG_CLAIM_OURS || contents_fit(fd, name, file));
 }
 
-static void clear_folder(const fg_temp_files *litter, uint32_t folder)
+static void clear_folder(const fg_temp_files *temp_files, uint32_t folder)
 {
-	const int fd = openat(litter->folders[folder], ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	const int fd = openat(temp_files->folders[folder], ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	DIR *listing = fd < 0 ? NULL : fdopendir(fd);
 
 	if (!listing) {
@@ -130,20 +133,20 @@ static void clear_folder(const fg_temp_files *litter, uint32_t folder)
 		return;
 	}
 	for (const struct dirent *entry; (entry = readdir(listing));)
-		if (is_litter(litter, folder, entry->d_name))
-			unlinkat(litter->folders[folder], entry->d_name, 0);
+		if (is_litter(temp_files, folder, entry->d_name))
+			unlinkat(temp_files->folders[folder], entry->d_name, 0);
 	closedir(listing);
 }
 
-void fg_temp_files_clear(fg_temp_files *litter)
+void fg_temp_files_clear(fg_temp_files *temp_files)
 {
-	for (uint32_t folder = 0; folder < litter->folder_keys.count; folder++) {
-		clear_folder(litter, folder);
-		close(litter->folders[folder]);
+	for (uint32_t folder = 0; folder < temp_files->folder_keys.count; folder++) {
+		clear_folder(temp_files, folder);
+		close(temp_files->folders[folder]);
 	}
-	fg_strings_free(&litter->folder_keys);
-	fg_strings_free(&litter->file_keys);
-	free(litter->folders);
-	free(litter->files);
-	*litter = (fg_temp_files){0};
+	fg_strings_free(&temp_files->folder_keys);
+	fg_strings_free(&temp_files->file_keys);
+	free(temp_files->folders);
+	free(temp_files->files);
+	*temp_files = (fg_temp_files){0};
 }

@@ -26,13 +26,13 @@ typedef struct fg_temp_files {
 } fg_temp_files;
 
 /* Takes over a folder's descriptor, which may be -1. Returns its number, or FG_NONE. */
-uint32_t fg_temp_files_add_folder(fg_temp_files *litter, int fd);
+uint32_t fg_temp_files_add_folder(fg_temp_files *temp_files, int fd);
 
 /* The file need not exist yet. */
-void fg_temp_files_claim(fg_temp_files *litter, uint32_t folder, const char *name, uid_t owner,
+void fg_temp_files_claim(fg_temp_files *temp_files, uint32_t folder, const char *name, uid_t owner,
 			 fg_claim claim);
 
-/* Removes the files, and frees `litter`. */
-void fg_temp_files_clear(fg_temp_files *litter);
+/* Removes the files, and frees `temp_files`. */
+void fg_temp_files_clear(fg_temp_files *temp_files);
 
 #endif

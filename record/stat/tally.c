@@ -21,11 +21,11 @@ static uint64_t growth(uint64_t from, uint64_t to)
 void fg_reading_add_span(fg_counter_value *sum, fg_counter_value from, fg_counter_value to)
 {
 	/* A counter's times stand still while its task sleeps, and what it counted is exact. */
-	bool asleep = to.enabled == from.enabled;
+	bool was_off_cpu = to.enabled == from.enabled;
 
 	sum->value += growth(from.value, to.value);
-	sum->enabled += asleep ? 1 : growth(from.enabled, to.enabled);
-	sum->running += asleep ? 1 : growth(from.running, to.running);
+	sum->enabled += was_off_cpu ? 1 : growth(from.enabled, to.enabled);
+	sum->running += was_off_cpu ? 1 : growth(from.running, to.running);
 }
 
 void fg_count_totals_add(fg_count_totals *tally, fg_counter_value reading)

@@ -106,7 +106,7 @@ restore_earlier() {
 		echo "allocation $n of $count"
 		run with_mishap FAIL_ALLOCATION="$n" fg-diff old new --report out
 		if ((status == 0)); then
-			equal "$output" "$(<usual)"
+			equal "${output#$'an allocation of a library fails\n'}" "$(<usual)"
 			diff -r later out
 			cp earlier/* out
 		else

@@ -53,10 +53,13 @@ setup_file() {
 	equal "$(nm -g --defined-only "$INSTALLED/lib/libfg.a" | names)" "$declared"
 }
 
-@test "the library has no way to print or exit" {
+@test "the library has no way to exit, and prints only when libdw aborts" {
 	skip_under_coverage 'prints and exits'
 	equal "$(nm -Du "$INSTALLED/lib/libfg.so" |
-		grep -E ' (std(out|err)|_?exit|printf|puts|perror|signal|sigaction)(@|$)')" ''
+		grep -E ' (stdout|_?exit|printf|puts|perror|signal|sigaction)(@|$)')" ''
+	# libdw cannot go on without memory, and its handler says so before the abort.
+	equal "$(cd "$ROOT" && grep -rE '[(, ]stderr\)|\(stderr,' api collapse diff lib render --exclude-dir=cli)" \
+		$'lib/native/elf/elf_file.c:\tfputs("libdw: out of memory\\n", stderr);'
 }
 
 @test "each header stands alone in C and C++, and C++ finds the functions" {

@@ -138,8 +138,8 @@ static void take_registers(fg_str *rest, const fg_arch *arch, uint64_t *sampled,
 
 	for (size_t i = 0; i < FG_COUNT_OF(leading); i++)
 		values[i] = take_word(rest);
-	sample->resting_pc = values[0];
-	sample->resting_sp = values[1];
+	sample->blocked_pc = values[0];
+	sample->blocked_sp = values[1];
 
 	fg_str others = take_piece(rest);
 

@@ -2,17 +2,17 @@
 
 static void push_waiting(fg_dump *dump, fg_str file, uint64_t line)
 {
-	const fg_location place = {.name = fg_buffer_str(&dump->name),
-				   .module = fg_buffer_str(&dump->module),
-				   .file = file,
-				   .line = line};
+	const fg_location location = {.name = fg_buffer_str(&dump->name),
+				      .module = fg_buffer_str(&dump->module),
+				      .file = file,
+				      .line = line};
 
 	if (!dump->waiting)
 		return;
 	dump->waiting = false;
 	fg_builder_push(dump->builder, dump->name.failed || dump->module.failed
 					       ? FG_NONE
-					       : fg_builder_frame(dump->builder, &place));
+					       : fg_builder_frame(dump->builder, &location));
 }
 
 void fg_dump_frame(fg_dump *dump, fg_str name, fg_str module)

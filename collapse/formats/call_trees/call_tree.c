@@ -80,10 +80,10 @@ static fg_status close_row(fg_call_tree *tree, bool cut, fg_error *error)
 	return fg_builder_add(tree->builder, open->node, self, FG_UNTIMED, error);
 }
 
-static uint32_t frame_of(fg_call_tree *tree, fg_location place)
+static uint32_t frame_of(fg_call_tree *tree, fg_location location)
 {
 	fg_buffer *name = &tree->name;
-	fg_str module = place.module;
+	fg_str module = location.module;
 
 	name->len = 0;
 	if (tree->qualify && module.len > 0) {
@@ -91,10 +91,10 @@ static uint32_t frame_of(fg_call_tree *tree, fg_location place)
 		fg_buffer_add(name, module);
 		fg_buffer_add_char(name, '`');
 	}
-	if (!fg_rust_name_tidy(name, place.name))
-		fg_buffer_add(name, place.name);
-	place.name = fg_buffer_str(name);
-	return name->failed ? FG_NONE : fg_builder_frame(tree->builder, &place);
+	if (!fg_rust_name_tidy(name, location.name))
+		fg_buffer_add(name, location.name);
+	location.name = fg_buffer_str(name);
+	return name->failed ? FG_NONE : fg_builder_frame(tree->builder, &location);
 }
 
 fg_status fg_call_tree_add(fg_call_tree *tree, const fg_tree_row *row, fg_error *error)
@@ -108,7 +108,7 @@ fg_status fg_call_tree_add(fg_call_tree *tree, const fg_tree_row *row, fg_error 
 		return status;
 	const uint32_t caller = tree->depth ? tree->path[tree->depth - 1].node : FG_ROOT;
 	const uint32_t node =
-		fg_profile_child(tree->builder->profile, caller, frame_of(tree, row->place));
+		fg_profile_child(tree->builder->profile, caller, frame_of(tree, row->location));
 
 	if (node == FG_NONE ||
 	    !FG_APPEND(tree->path, tree->depth, tree->capacity, (open_row){*row, .node = node}))

@@ -7,7 +7,7 @@
 /* It has a self weight, a total with its callees', or both. */
 typedef struct fg_tree_row {
 	size_t indent; /* Only the order of indents matters. */
-	fg_location place;
+	fg_location location;
 	fg_weight self, total;
 	bool has_self;
 	double rounding; /* How far the two together may be off. */

@@ -67,13 +67,13 @@ static fg_str take_last_word(fg_str *text)
 }
 
 /* Splits `name Module source`. Names and sources may hold blanks, but a module cannot. */
-static bool split_names(const ghcprof_reader *r, fg_str text, fg_location *place)
+static bool split_names(const ghcprof_reader *r, fg_str text, fg_location *location)
 {
 	fg_str rest = text, word;
 
 	if (!r->has_source) {
-		place->module = take_last_word(&text);
-		place->name = text;
+		location->module = take_last_word(&text);
+		location->name = text;
 		return text.len > 0;
 	}
 	(void)fg_str_next_field(&rest, ' ', &word);
@@ -81,13 +81,14 @@ static bool split_names(const ghcprof_reader *r, fg_str text, fg_location *place
 		if (word.len == 0 ||
 		    !((word.data[0] >= 'A' && word.data[0] <= 'Z') || word.data[0] & 0x80))
 			continue;
-		place->name = fg_str_trim(fg_str_slice(text, 0, (size_t)(word.data - text.data)));
-		place->module = word;
+		location->name =
+			fg_str_trim(fg_str_slice(text, 0, (size_t)(word.data - text.data)));
+		location->module = word;
 		/* File.hs:12:1-9 or File.hs:(12,1)-(14,9) */
 		if (fg_str_next_field(&rest, ':', &word)) {
 			rest = fg_str_from(rest, fg_scan_span(rest, "("));
-			if (fg_scan_take_number(&rest, &place->line))
-				place->file = fg_str_trim(word);
+			if (fg_scan_take_number(&rest, &location->line))
+				location->file = fg_str_trim(word);
 		}
 		return true;
 	}
@@ -113,7 +114,7 @@ static bool parse_row(const ghcprof_reader *r, fg_str line, fg_tree_row *row)
 			row->rounding = number.step;
 		}
 	}
-	return split_names(r, line, &row->place);
+	return split_names(r, line, &row->location);
 }
 
 static fg_status add_line(ghcprof_reader *r, fg_str line, fg_error *error)
@@ -128,10 +129,10 @@ static fg_status add_line(ghcprof_reader *r, fg_str line, fg_error *error)
 			fg_reading_skip(reading, line, "expected a cost centre and its numbers");
 		return FG_OK;
 	}
-	fg_buffer_set(&r->name, row.place.module);
+	fg_buffer_set(&r->name, row.location.module);
 	fg_buffer_add_char(&r->name, '.');
-	fg_buffer_add(&r->name, row.place.name);
-	row.place.name = fg_buffer_str(&r->name);
+	fg_buffer_add(&r->name, row.location.name);
+	row.location.name = fg_buffer_str(&r->name);
 	return r->name.failed ? fg_fail_memory(error) : fg_call_tree_add(&r->tree, &row, error);
 }
 

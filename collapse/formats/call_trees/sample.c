@@ -17,7 +17,7 @@ static bool probe_sample(fg_head head)
 }
 
 /* Only calls that do nothing but wait. Reads, writes and contended locks are a program's cost. */
-static bool is_waiting(const fg_location *place)
+static bool is_waiting(const fg_location *location)
 {
 	static const char *const calls[] = {
 		"__psynch_cvwait",
@@ -47,10 +47,10 @@ static bool is_waiting(const fg_location *place)
 		"__accept",
 		NULL,
 	};
-	fg_str name = place->name;
+	fg_str name = location->name;
 
-	if (!fg_str_has_at(place->module, 0, "libsystem_kernel") &&
-	    !fg_str_has_at(place->module, 0, "libSystem"))
+	if (!fg_str_has_at(location->module, 0, "libsystem_kernel") &&
+	    !fg_str_has_at(location->module, 0, "libSystem"))
 		return false;
 	(void)fg_str_next_field(&(fg_str){name.data, name.len}, '$', &name);
 	fg_scan_cut(&name, "_nocancel");
@@ -79,7 +79,7 @@ static fg_str without_arguments(fg_str name)
 static fg_location place_of(fg_str text)
 {
 	const size_t in = fg_str_find(text, " (in ");
-	fg_location place = {0};
+	fg_location location = {0};
 	fg_weight line;
 
 	if (in == text.len) {
@@ -94,15 +94,15 @@ static fg_location place_of(fg_str text)
 		if (rest.data[end] == ')' && --depth == 0)
 			break;
 	}
-	place.name = without_arguments(fg_str_slice(text, 0, in));
-	place.module = fg_str_slice(rest, 0, end);
+	location.name = without_arguments(fg_str_slice(text, 0, in));
+	location.module = fg_str_slice(rest, 0, end);
 	rest = fg_str_from(rest, end);
 	if (fg_str_next_field(&rest, ']', &text) && fg_str_next_field(&rest, ':', &text) &&
 	    fg_weight_parse(rest, &line) == FG_WEIGHT_VALID) {
-		place.file = fg_str_trim(text);
-		place.line = line.whole;
+		location.file = fg_str_trim(text);
+		location.line = line.whole;
 	}
-	return place;
+	return location;
 }
 
 static fg_status add_line(fg_call_tree *tree, fg_str line, fg_error *error)
@@ -118,10 +118,10 @@ static fg_status add_line(fg_call_tree *tree, fg_str line, fg_error *error)
 		return FG_OK;
 	}
 	row.indent = fg_scan_width(fg_str_slice(line, 0, row.indent));
-	row.place = place_of(rest);
-	if (row.place.module.len == 0 && fg_str_has_at(rest, 0, "Thread_"))
-		row.place.kind = FG_KIND_THREAD;
-	row.idle = !reading->options->idle && is_waiting(&row.place);
+	row.location = place_of(rest);
+	if (row.location.module.len == 0 && fg_str_has_at(rest, 0, "Thread_"))
+		row.location.kind = FG_KIND_THREAD;
+	row.idle = !reading->options->idle && is_waiting(&row.location);
 	return fg_input_locate(reading->input, fg_call_tree_add(tree, &row, error), error);
 }
 

@@ -136,11 +136,11 @@ static fg_status add_row(sheet *s, size_t at, fg_error *error)
 	size_t start;
 
 	row.indent = indent_of(name, s->draws_tree, &start);
-	row.place.name = fg_str_trim(fg_str_from(name, start));
-	row.place.module = fg_str_trim(fg_csv_cell(table, at, layout->module));
-	row.place.file = fg_str_trim(fg_csv_cell(table, at, layout->file));
+	row.location.name = fg_str_trim(fg_str_from(name, start));
+	row.location.module = fg_str_trim(fg_csv_cell(table, at, layout->module));
+	row.location.file = fg_str_trim(fg_csv_cell(table, at, layout->file));
 	if (fg_csv_parse_number(fg_csv_cell(table, at, layout->line), s->line_mark, 0, &line))
-		row.place.line = line.value.whole;
+		row.location.line = line.value.whole;
 	if (!parse_amount(s, fg_csv_cell(table, at, s->metric->self), s->self_mark, &row.self,
 			  &row.rounding) ||
 	    !parse_amount(s, fg_csv_cell(table, at, s->metric->total), s->total_mark, &row.total,
@@ -152,7 +152,7 @@ static fg_status add_row(sheet *s, size_t at, fg_error *error)
 		return fg_fail(
 			error, FG_BAD_INPUT, "line %llu: cannot read the numbers of %s as %s",
 			(unsigned long long)table->rows[at].line,
-			fg_excerpt_of(row.place.name).text, fg_excerpt_of(s->metric->unit).text);
+			fg_excerpt_of(row.location.name).text, fg_excerpt_of(s->metric->unit).text);
 	if (has_level) {
 		/* Level 0 is the program. It is no caller, so it closes with the next row. */
 		row.indent = level.value.whole ? (size_t)level.value.whole : 1;

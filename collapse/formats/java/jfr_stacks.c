@@ -40,17 +40,17 @@ static uint32_t make_frame(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk,
 			   const fg_jfr_record *frame, const fg_jfr_record *method, uint32_t line)
 {
 	fg_buffer *name = &stacks->name;
-	fg_location place = {.line = line,
-			     .kind = kind_of(text_of(stacks, chunk, frame, FG_JFR_TYPE, name))};
+	fg_location location = {.line = line,
+				.kind = kind_of(text_of(stacks, chunk, frame, FG_JFR_TYPE, name))};
 	const fg_str owner = text_of(stacks, chunk, method, FG_JFR_TYPE, &stacks->owner);
 
 	/* async-profiler gives C functions this descriptor, and their library as their class. */
 	if (fg_str_equal(text_of(stacks, chunk, method, FG_JFR_DESCRIPTOR, name), FG_STR("()L;")) &&
-	    place.kind != FG_KIND_KERNEL)
-		place.kind = FG_KIND_NATIVE;
+	    location.kind != FG_KIND_KERNEL)
+		location.kind = FG_KIND_NATIVE;
 	name->len = 0;
-	if (place.kind == FG_KIND_NATIVE || place.kind == FG_KIND_KERNEL) {
-		place.module = owner;
+	if (location.kind == FG_KIND_NATIVE || location.kind == FG_KIND_KERNEL) {
+		location.module = owner;
 	} else if (owner.len > 0) {
 		for (size_t i = 0; i < owner.len; i++)
 			fg_buffer_add_char(name,
@@ -58,14 +58,14 @@ static uint32_t make_frame(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk,
 		fg_buffer_add_char(name, '.');
 	}
 	/* A method is interpreted, compiled and inlined by turns, and should stay one frame. */
-	if ((place.kind == FG_KIND_PLAIN || place.kind == FG_KIND_INLINED) &&
+	if ((location.kind == FG_KIND_PLAIN || location.kind == FG_KIND_INLINED) &&
 	    !fg_read_options_mark(stacks->builder.reading->options, FG_KIND_JIT))
-		place.kind = FG_KIND_JIT;
+		location.kind = FG_KIND_JIT;
 	add_text(stacks, chunk, method, FG_JFR_NAME, name);
-	place.name = fg_buffer_str(name);
+	location.name = fg_buffer_str(name);
 	if (name->failed || stacks->owner.failed)
 		return FG_NONE;
-	return fg_builder_frame(&stacks->builder, &place);
+	return fg_builder_frame(&stacks->builder, &location);
 }
 
 static uint32_t frame_of(fg_jfr_stacks *stacks, const fg_jfr_chunk *chunk,

@@ -154,24 +154,24 @@ static bool parse_header(fg_str line, fg_str *name, fg_str *rest)
 }
 
 /* `- package.Class.method(int) @bci=4, line=12 (Compiled frame)`, from jhsdb or jstack -F. */
-static bool parse_debugger_frame(fg_str line, fg_location *place)
+static bool parse_debugger_frame(fg_str line, fg_location *location)
 {
 	fg_str position, number;
 
 	if (!fg_scan_take(&line, "- ") || !fg_scan_cut_last(&line, " @bci=", &position) ||
 	    !fg_str_ends_with(position, FG_STR(")")))
 		return false;
-	*place = (fg_location){0};
+	*location = (fg_location){0};
 	if (fg_scan_cut_last(&position, "line=", &number))
-		(void)fg_scan_take_number(&number, &place->line);
-	return fg_str_next_field(&line, '(', &place->name);
+		(void)fg_scan_take_number(&number, &location->line);
+	return fg_str_next_field(&line, '(', &location->name);
 }
 
 /* `at [loader/module/]package.Class.method([module/]File.java:12)`; JDK 21 may omit the `at`. */
-static bool parse_frame(fg_str line, fg_location *place)
+static bool parse_frame(fg_str line, fg_location *location)
 {
 	if (fg_str_has_at(line, 0, "- "))
-		return parse_debugger_frame(line, place);
+		return parse_debugger_frame(line, location);
 	const bool marked = fg_str_starts_with(line, FG_STR("at "));
 	fg_str name = fg_str_from(line, marked ? 3 : 0), source;
 	fg_weight number;
@@ -188,24 +188,24 @@ static bool parse_frame(fg_str line, fg_location *place)
 			break;
 		}
 	}
-	*place = (fg_location){.name = name};
-	if (fg_str_next_field(&source, ':', &place->file) &&
+	*location = (fg_location){.name = name};
+	if (fg_str_next_field(&source, ':', &location->file) &&
 	    fg_weight_parse(source, &number) == FG_WEIGHT_VALID)
-		place->line = number.whole;
+		location->line = number.whole;
 	return true;
 }
 
 static bool probe_jstack(fg_head head)
 {
 	fg_str line, name, rest;
-	fg_location place;
+	fg_location location;
 	bool after_header = false;
 
 	while (fg_head_next_line(&head, &line)) {
 		line = fg_str_trim(line);
 		if (fg_str_starts_with(line, FG_STR("Full thread dump ")) ||
 		    (after_header && (fg_str_starts_with(line, FG_STR("java.lang.Thread.State:")) ||
-				      parse_frame(line, &place))))
+				      parse_frame(line, &location))))
 			return true;
 		after_header = parse_header(line, &name, &rest);
 	}
@@ -281,17 +281,19 @@ static fg_status close_thread(dumps *d, bool truncated, fg_error *error)
 				      fg_weight_of(1), 1, FG_UNTIMED, error);
 }
 
-static fg_status add_frame(dumps *d, const fg_location *place, fg_error *error)
+static fg_status add_frame(dumps *d, const fg_location *location, fg_error *error)
 {
 	static const char *const entries[] = {".run", ".main", ".<clinit>", "Continuation.enter",
 					      NULL};
 
-	d->at_entry = fg_scan_matches_any(place->name, fg_str_ends_with, entries);
+	d->at_entry = fg_scan_matches_any(location->name, fg_str_ends_with, entries);
 	if (d->depth == d->carrier_depth) {
-		d->leaf_waits = fg_scan_matches_any(place->name, fg_str_ends_with, waiting_leaves);
-		d->leaf_parks = fg_scan_matches_any(place->name, fg_str_ends_with, parking_leaves);
+		d->leaf_waits =
+			fg_scan_matches_any(location->name, fg_str_ends_with, waiting_leaves);
+		d->leaf_parks =
+			fg_scan_matches_any(location->name, fg_str_ends_with, parking_leaves);
 	}
-	if (!FG_APPEND(d->frames, d->depth, d->capacity, fg_builder_frame(d->builder, place)))
+	if (!FG_APPEND(d->frames, d->depth, d->capacity, fg_builder_frame(d->builder, location)))
 		return fg_fail_memory(error);
 	return FG_OK;
 }
@@ -327,7 +329,7 @@ static fg_status read_line(dumps *d, fg_str indented, fg_error *error)
 	const bool may_be_stump = d->open && reading->input->unterminated;
 	const fg_str line = fg_str_trim(indented);
 	fg_str name, rest;
-	fg_location place;
+	fg_location location;
 
 	if (line.len == 0) {
 		d->spaced = true;
@@ -341,8 +343,8 @@ static fg_status read_line(dumps *d, fg_str indented, fg_error *error)
 		open_thread(d, name, rest);
 		return status;
 	}
-	if (d->open && parse_frame(line, &place))
-		return add_frame(d, &place, error);
+	if (d->open && parse_frame(line, &location))
+		return add_frame(d, &location, error);
 	if (is_state_line(line)) {
 		d->state = state_in(line);
 	} else if (fg_str_starts_with(line, FG_STR("Mounted virtual thread"))) {

@@ -99,7 +99,7 @@ static fg_kind kind_of(const firefox *self, uint32_t frame)
 }
 
 /* False if the frame's name is not in the file. */
-static bool describe(const firefox *self, uint32_t frame, fg_location *place)
+static bool describe(const firefox *self, uint32_t frame, fg_location *location)
 {
 	const uint32_t func = cell(self, FG_FIREFOX_FRAME_FUNC, frame);
 	const uint32_t name = func != FG_NONE ? cell(self, FG_FIREFOX_FUNC_NAME, func)
@@ -110,7 +110,7 @@ static bool describe(const firefox *self, uint32_t frame, fg_location *place)
 	const uint32_t resource =
 		func_cell(self, FG_FIREFOX_FUNC_RESOURCE, func, FUNC_HAS_RESOURCE);
 
-	*place = (fg_location){
+	*location = (fg_location){
 		.name = string(self, name),
 		.module = lib != FG_NONE
 				  ? text(self, cell(self, FG_FIREFOX_LIB_NAMES, lib))
@@ -168,22 +168,23 @@ static bool is_address(fg_str name)
 static bool name_frames(firefox *self, size_t count)
 {
 	for (uint32_t frame = 0; frame < count; frame++) {
-		fg_location place;
+		fg_location location;
 
 		self->stacks.frames[frame] = FG_NONE;
-		if (!describe(self, frame, &place))
+		if (!describe(self, frame, &location))
 			continue;
 
-		const fg_str saved = is_address(place.name) ? saved_name(self, frame) : FG_STR("");
+		const fg_str saved =
+			is_address(location.name) ? saved_name(self, frame) : FG_STR("");
 
 		if (saved.len > 0)
-			place.name = saved;
+			location.name = saved;
 		self->stacks.frames[frame] =
-			fg_expansion_frame(&self->expansion, self->builder, &place);
+			fg_expansion_frame(&self->expansion, self->builder, &location);
 		if (self->stacks.frames[frame] == FG_NONE || self->symbols.key.failed ||
 		    !fg_expansion_spend(&self->expansion, self->symbols.key.len))
 			return false;
-		self->addresses += is_address(place.name);
+		self->addresses += is_address(location.name);
 		self->functions++;
 	}
 	return true;

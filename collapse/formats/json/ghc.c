@@ -32,16 +32,16 @@ typedef struct ghc {
 } ghc;
 
 /* From "Main.hs:12:1-20" or "Main.hs:(12,1)-(14,9)". */
-static void locate(fg_str source, fg_location *place)
+static void locate(fg_str source, fg_location *location)
 {
-	for (size_t i = 0; i + 1 < source.len && place->line == 0; i++) {
+	for (size_t i = 0; i + 1 < source.len && location->line == 0; i++) {
 		if (source.data[i] != ':')
 			continue;
-		place->file = fg_str_slice(source, 0, i);
+		location->file = fg_str_slice(source, 0, i);
 		for (size_t at = i + 1 + (source.data[i + 1] == '(');
-		     at < source.len && fg_is_digit(source.data[at]) && place->line < UINT32_MAX;
+		     at < source.len && fg_is_digit(source.data[at]) && location->line < UINT32_MAX;
 		     at++)
-			place->line = place->line * 10 + (uint64_t)(source.data[at] - '0');
+			location->line = location->line * 10 + (uint64_t)(source.data[at] - '0');
 	}
 }
 
@@ -66,14 +66,14 @@ static void read_cost_centre(ghc *self)
 	fg_buffer_add(&self->name, fg_buffer_str(&self->label));
 	fg_json_check_memory(json, !self->name.failed);
 
-	fg_location place = {.name = fg_buffer_str(&self->name)};
+	fg_location location = {.name = fg_buffer_str(&self->name)};
 
-	locate(fg_buffer_str(&self->source), &place);
+	locate(fg_buffer_str(&self->source), &location);
 
-	const uint32_t frame = fg_builder_frame(self->builder, &place);
+	const uint32_t frame = fg_builder_frame(self->builder, &location);
 
 	fg_frame_ids_define(&self->ids, json, id, frame);
-	if (FG_JSON_IS(place.name, "IDLE.IDLE"))
+	if (FG_JSON_IS(location.name, "IDLE.IDLE"))
 		self->idle_frame = frame;
 }
 

@@ -19,7 +19,7 @@ typedef struct safari {
 static void read_frame(safari *self)
 {
 	fg_json *json = &self->json;
-	fg_location place = {0};
+	fg_location location = {0};
 	fg_str key;
 
 	self->name.len = self->url.len = 0;
@@ -29,20 +29,20 @@ static void read_frame(safari *self)
 		else if (FG_JSON_IS(key, "url"))
 			fg_value_text(json, &self->url);
 		else if (FG_JSON_IS(key, "line"))
-			place.line = fg_value_count(json);
-	place.file = fg_buffer_str(&self->url);
+			location.line = fg_value_count(json);
+	location.file = fg_buffer_str(&self->url);
 	if (self->name.len == 0) {
 		fg_buffer_add_text(&self->name, "(anonymous");
-		if (place.file.len > 0) {
+		if (location.file.len > 0) {
 			fg_buffer_add_char(&self->name, ' ');
-			fg_buffer_add(&self->name, fg_str_basename(place.file));
-			fg_buffer_printf(&self->name, ":%" PRIu64, place.line);
+			fg_buffer_add(&self->name, fg_str_basename(location.file));
+			fg_buffer_printf(&self->name, ":%" PRIu64, location.line);
 		}
 		fg_buffer_add_char(&self->name, ')');
 	}
-	place.name = fg_buffer_str(&self->name);
+	location.name = fg_buffer_str(&self->name);
 	if (fg_json_check_memory(json, !self->name.failed))
-		fg_builder_push(self->builder, fg_builder_frame(self->builder, &place));
+		fg_builder_push(self->builder, fg_builder_frame(self->builder, &location));
 }
 
 static void read_trace(safari *self, fg_series *target)

@@ -16,28 +16,28 @@ static const fg_speedscope_unit units[] = {
 /* Added to the times of events, so that negative ones subtract exactly too. */
 #define ORIGIN (UINT64_C(1) << 63)
 
-static void read_own_key(fg_speedscope *self, fg_str key, fg_location *place)
+static void read_own_key(fg_speedscope *self, fg_str key, fg_location *location)
 {
 	fg_json *json = &self->json;
 
 	if (FG_JSON_IS(key, "module")) {
 		self->module.len = 0;
 		fg_value_text(json, &self->module);
-		place->module = fg_buffer_str(&self->module);
+		location->module = fg_buffer_str(&self->module);
 	} else if (FG_JSON_IS(key, "kind")) {
 		const uint64_t kind = fg_value_count(json);
 
-		place->kind = kind < FG_KIND_COUNT ? (fg_kind)kind : FG_KIND_PLAIN;
+		location->kind = kind < FG_KIND_COUNT ? (fg_kind)kind : FG_KIND_PLAIN;
 	} else if (FG_JSON_IS(key, "functionLength")) {
-		place->function_length = fg_value_count(json);
-		place->is_spelled = true;
+		location->function_length = fg_value_count(json);
+		location->is_spelled = true;
 	}
 }
 
 static void read_frame(fg_speedscope *self)
 {
 	fg_json *json = &self->json;
-	fg_location place = {0};
+	fg_location location = {0};
 	fg_str key;
 
 	self->name.len = self->file.len = 0;
@@ -47,16 +47,16 @@ static void read_frame(fg_speedscope *self)
 		else if (FG_JSON_IS(key, "file"))
 			fg_value_text(json, &self->file);
 		else if (FG_JSON_IS(key, "line") && fg_json_peek(json) == FG_JSON_NUMBER)
-			place.line = fg_value_count(json);
+			location.line = fg_value_count(json);
 		else if (self->is_ours)
-			read_own_key(self, key, &place);
-	place.name = fg_buffer_str(&self->name);
+			read_own_key(self, key, &location);
+	location.name = fg_buffer_str(&self->name);
 	/* In our own files it is the module, unless another is given. */
 	if (!self->is_ours ||
-	    (place.module.data && !fg_str_equal(fg_buffer_str(&self->file), place.module)))
-		place.file = fg_buffer_str(&self->file);
+	    (location.module.data && !fg_str_equal(fg_buffer_str(&self->file), location.module)))
+		location.file = fg_buffer_str(&self->file);
 
-	const uint32_t frame = fg_builder_frame(self->builder, &place);
+	const uint32_t frame = fg_builder_frame(self->builder, &location);
 
 	if (fg_json_ok(json))
 		fg_json_check_memory(json,

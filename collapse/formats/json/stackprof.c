@@ -31,7 +31,7 @@ typedef struct stackprof {
 static void read_frame(stackprof *self, uint32_t id)
 {
 	fg_json *json = &self->json;
-	fg_location place = {0};
+	fg_location location = {0};
 	uint64_t samples = 0;
 	fg_str key;
 
@@ -44,13 +44,13 @@ static void read_frame(stackprof *self, uint32_t id)
 		else if (FG_JSON_IS(key, "file"))
 			fg_value_text(json, &self->file);
 		else if (FG_JSON_IS(key, "line"))
-			place.line = fg_value_count(json);
+			location.line = fg_value_count(json);
 		else if (FG_JSON_IS(key, "samples"))
 			samples = fg_json_weight(json).whole;
-	place.name = fg_buffer_str(&self->name);
-	place.file = fg_buffer_str(&self->file);
+	location.name = fg_buffer_str(&self->name);
+	location.file = fg_buffer_str(&self->file);
 
-	const uint32_t frame = fg_builder_frame(self->builder, &place);
+	const uint32_t frame = fg_builder_frame(self->builder, &location);
 
 	fg_frame_ids_define(&self->ids, json, id, frame);
 	if (fg_json_ok(json) && samples > 0)

@@ -318,11 +318,11 @@ static bool is_generated(fg_str path)
 static binary *find_or_add(fg_perf_binaries *binaries, const fg_mapped_file *map, trouble known)
 {
 	const fg_str path = fg_str_of(map->path);
-	const bool is_narrow_vdso =
+	const bool is_32_bit_vdso =
 		fg_str_equal(path, FG_STR("[vdso]")) && map->start <= UINT32_MAX;
 	const fg_build_id id = fg_perf_build_id_of(binaries->facts, map,
-						   is_narrow_vdso ? FG_STR("[vdso32]") : path);
-	const uint64_t numbers[] = {map->inode, map->generation, is_narrow_vdso, known};
+						   is_32_bit_vdso ? FG_STR("[vdso32]") : path);
+	const uint64_t numbers[] = {map->inode, map->generation, is_32_bit_vdso, known};
 	fg_buffer *key = &binaries->key;
 	binary *found;
 

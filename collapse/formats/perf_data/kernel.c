@@ -7,7 +7,7 @@
 
 void fg_perf_kernel_map(fg_perf_kernel *kernel, const fg_mapped_file *map)
 {
-	const fg_str name = FG_STR(FG_PLACE_KERNEL);
+	const fg_str name = FG_STR(FG_MODULE_KERNEL);
 
 	if (!fg_str_starts_with(fg_str_of(map->path), name))
 		return;
@@ -17,10 +17,20 @@ void fg_perf_kernel_map(fg_perf_kernel *kernel, const fg_mapped_file *map)
 	kernel->id = fg_perf_build_id_of(kernel->facts, map, name);
 }
 
+/* The caller learns of a failed allocation from errno, so a missing file must not wipe that. */
+static FILE *open_optional(const char *path)
+{
+	const int before = errno;
+	FILE *file = fopen(path, "re");
+
+	fg_elf_keep_shortage(before);
+	return file;
+}
+
 static bool is_running(const fg_build_id *id)
 {
 	char notes[4096];
-	FILE *file = fopen("/sys/kernel/notes", "re");
+	FILE *file = open_optional("/sys/kernel/notes");
 	fg_bytes in = {{notes, file ? fread(notes, 1, sizeof notes, file) : 0}, false};
 	uint8_t found[FG_BUILD_ID_SIZE];
 
@@ -40,7 +50,7 @@ static bool is_running(const fg_build_id *id)
 
 static bool load_from(fg_perf_kernel *kernel, const char *path)
 {
-	FILE *text = fopen(path, "re");
+	FILE *text = open_optional(path);
 
 	if (!text)
 		return false;
@@ -103,7 +113,7 @@ static void load(fg_perf_kernel *kernel)
 	if (kernel->landmark_address == 0)
 		return;
 	if (kernel->id.size == 0)
-		kernel->id = fg_perf_facts_build_id(kernel->facts, FG_STR(FG_PLACE_KERNEL));
+		kernel->id = fg_perf_facts_build_id(kernel->facts, FG_STR(FG_MODULE_KERNEL));
 	if (kernel->id.size == 0)
 		load_unidentified(kernel);
 	else if (kernel->symfs || !load_stand_in(kernel))
@@ -123,9 +133,9 @@ const char *fg_perf_kernel_find(void *context, uint64_t address, const char **mo
 		fg_kernel_symbols_find(&kernel->symbols, address + kernel->shift, module);
 
 	/* After another boot, modules are not at the same distance from the kernel. */
-	if (kernel->shift == 0 || (is_own && strcmp(*module, FG_PLACE_KERNEL) == 0))
+	if (kernel->shift == 0 || (is_own && strcmp(*module, FG_MODULE_KERNEL) == 0))
 		return name;
-	*module = FG_PLACE_KERNEL;
+	*module = FG_MODULE_KERNEL;
 	return NULL;
 }
 

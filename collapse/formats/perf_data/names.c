@@ -93,11 +93,11 @@ bool fg_perf_names_apply(fg_perf_names *names, fg_record *record, uint16_t misc)
 	return fg_resolver_apply(&names->resolver, record);
 }
 
-static bool add_frame(fg_perf_names *names, const fg_location *place)
+static bool add_frame(fg_perf_names *names, const fg_location *location)
 {
 	const uint32_t frame = names->text.failed || names->build_id.failed
 				       ? FG_NONE
-				       : fg_builder_frame(names->builder, place);
+				       : fg_builder_frame(names->builder, location);
 
 	if (frame == FG_NONE ||
 	    !FG_RESERVE(names->frames, names->frame_capacity, names->frame_count + 1))
@@ -112,7 +112,7 @@ static fg_str build_id_of(fg_perf_names *names, const fg_named_frame *named)
 	const fg_build_id *kernel = &names->kernel.id;
 
 	names->build_id.len = 0;
-	if (strcmp(named->place, FG_PLACE_KERNEL) == 0)
+	if (strcmp(named->module_path, FG_MODULE_KERNEL) == 0)
 		fg_buffer_add_hex(&names->build_id,
 				  (fg_str){(const char *)kernel->bytes, kernel->size});
 	else if (names->module)
@@ -130,10 +130,10 @@ static bool add_named(fg_perf_names *names, const fg_named_frame *named)
 		.address = {address,
 			    (size_t)snprintf(address, sizeof address, "%" PRIx64, named->address)},
 		.symbol = fg_str_of(named->named || !addrs ? named->name : ""),
-		.module = fg_str_of(named->place),
+		.module = fg_str_of(named->module_path),
 	};
-	const bool is_nowhere = strcmp(named->place, FG_PLACE_UNKNOWN) == 0;
-	fg_location place = {
+	const bool is_nowhere = strcmp(named->module_path, FG_MODULE_UNKNOWN) == 0;
+	fg_location location = {
 		.module = named->kind == FG_KIND_JIT ? FG_STR("[jit]")
 			  : is_nowhere		     ? FG_STR("")
 						     : frame.module,
@@ -151,10 +151,10 @@ static bool add_named(fg_perf_names *names, const fg_named_frame *named)
 			fg_buffer_printf(&names->text, "+0x%" PRIx64, named->offset);
 		if (is_inner && !fg_frame_from_folded(fg_buffer_str(&names->text)).suffixed)
 			fg_buffer_add_text(&names->text, "_[i]");
-		place.name = fg_buffer_str(&names->text);
-		place.file = fg_str_of(named->file ? named->file : "");
-		place.line = named->file && !is_inner ? named->line : 0;
-		if (!add_frame(names, &place))
+		location.name = fg_buffer_str(&names->text);
+		location.file = fg_str_of(named->file ? named->file : "");
+		location.line = named->file && !is_inner ? named->line : 0;
+		if (!add_frame(names, &location))
 			return false;
 		is_inner = true;
 	} while (frame.symbol.len > 0);
@@ -170,9 +170,9 @@ static bool add_call(fg_perf_names *names, const fg_record *sample, fg_perf_call
 	for (size_t i = names->resolver.count; i-- > 0;) {
 		fg_named_frame named = names->resolver.frames[i];
 
-		if (strcmp(named.place, FG_PLACE_GENERATED) == 0) {
+		if (strcmp(named.module_path, FG_MODULE_GENERATED) == 0) {
 			snprintf(map, sizeof map, "perf-%" PRIu32 ".map", sample->pid);
-			named.place = map;
+			named.module_path = map;
 			named.kind = FG_KIND_JIT;
 		}
 		if (!add_named(names, &named))

@@ -105,7 +105,7 @@ static fg_status resume_sample(void *context, fg_str bytes, const fg_str *chain,
 		.user_chain = chain ? words_of(*chain) : (fg_addresses){0},
 		.user_chain_deferred = true,
 		.registers = taken->registers ? words + taken->kernel_chain.count : NULL,
-		.is_narrow = taken->is_narrow,
+		.is_32_bit = taken->is_32_bit,
 	};
 	return add_sample(
 		r,

@@ -58,7 +58,7 @@ static void push_unwound(fg_perf_stacks *stacks, fg_record record, uint64_t mask
 		stacks->met_unknown_cpu = stacks->truncated = true;
 		return;
 	}
-	record.sample.is_narrow &= arch->word_size > sizeof(uint32_t);
+	record.sample.is_32_bit &= arch->word_size > sizeof(uint32_t);
 	pick_registers(record.sample.registers, mask, arch->sampled_mask, registers);
 	record.sample.registers = registers;
 	stacks->failed |= !fg_resolver_unwind(resolver, &record);
@@ -83,7 +83,7 @@ static void push_user_chain(fg_perf_stacks *stacks, const fg_address_space *spac
 	const fg_addresses chain = sample->user_chain;
 	uint64_t link, caller = 0;
 
-	if (sample->registers && !sample->is_narrow &&
+	if (sample->registers && !sample->is_32_bit &&
 	    fg_perf_facts_has_link(stacks->facts, attr)) {
 		pick_registers(sample->registers, attr->sample_regs_user, FG_PERF_LINK_REGISTER,
 			       &link);
@@ -149,11 +149,11 @@ static uint32_t find_root(fg_perf_stacks *stacks, const fg_record *sample)
 		fg_buffer_printf(name, "-%d", (int)sample->pid);
 	if (options->tid)
 		fg_buffer_printf(name, "/%d", (int)sample->tid);
-	const fg_location place = {.name = fg_buffer_str(name), .kind = FG_KIND_THREAD};
+	const fg_location location = {.name = fg_buffer_str(name), .kind = FG_KIND_THREAD};
 
 	return name->failed ? FG_NONE
 			    : fg_profile_child(builder->profile, FG_ROOT,
-					       fg_builder_frame(builder, &place));
+					       fg_builder_frame(builder, &location));
 }
 
 /* The node that the calls hang from. The last path is kept only if it starts there too. */

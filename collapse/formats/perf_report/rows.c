@@ -20,15 +20,15 @@ uint32_t fg_report_key(const fg_report_view *view, const fg_report_row *row, fg_
 uint32_t fg_report_function(const fg_report_view *view, uint32_t text)
 {
 	fg_report_name *known = &view->names[text];
-	fg_location place = {.name = known->name};
+	fg_location location = {.name = known->name};
 
 	if (known->frame != FG_NONE)
 		return known->frame;
-	if (fg_scan_cut(&place.name, " (inlined)"))
-		place.kind = FG_KIND_INLINED;
+	if (fg_scan_cut(&location.name, " (inlined)"))
+		location.kind = FG_KIND_INLINED;
 	else if (known->in_kernel)
-		place.kind = FG_KIND_KERNEL;
-	known->frame = fg_builder_frame(view->builder, &place);
+		location.kind = FG_KIND_KERNEL;
+	known->frame = fg_builder_frame(view->builder, &location);
 	return known->frame;
 }
 
@@ -66,22 +66,22 @@ static uint32_t key_node(const fg_report_view *view, const fg_report_row *row)
 	for (size_t key = 0; key < row->key_count; column++) {
 		if (column->role < FG_REPORT_KEY)
 			continue;
-		fg_location place = {.name = texts[view->report->keys[row->keys + key++]]};
+		fg_location location = {.name = texts[view->report->keys[row->keys + key++]]};
 		char level;
 
-		place.name = fg_report_symbol_name(place.name, &level);
+		location.name = fg_report_symbol_name(location.name, &level);
 		if (column->role == FG_REPORT_OBJECT)
-			place.name = fg_module_without_deleted(place.name);
+			location.name = fg_module_without_deleted(location.name);
 		if (column->role == FG_REPORT_COMMAND)
-			place.kind = FG_KIND_THREAD;
+			location.kind = FG_KIND_THREAD;
 		else if (level == 'k')
-			place.kind = FG_KIND_KERNEL;
+			location.kind = FG_KIND_KERNEL;
 		if (column->role >= FG_REPORT_OBJECT && object != FG_NONE &&
 		    (column->role == FG_REPORT_OBJECT ||
 		     column + 1 == columns->items + columns->count))
-			place.module = texts[object];
+			location.module = texts[object];
 		if (!above_graph || column->role < FG_REPORT_OBJECT)
-			fg_builder_push(view->builder, fg_builder_frame(view->builder, &place));
+			fg_builder_push(view->builder, fg_builder_frame(view->builder, &location));
 	}
 	if (row->key_count < columns->key_count)
 		fg_builder_push(view->builder, fg_report_not_shown(view));

@@ -98,9 +98,9 @@ static void push_root(fg_pprof_labels *labels, fg_str key, const fg_pprof_sample
 	if (name->len == 0)
 		fg_buffer_printf(name, "[no %.*s]", (int)key.len, key.data);
 
-	const fg_location place = {.name = fg_buffer_str(name), .kind = FG_KIND_THREAD};
+	const fg_location location = {.name = fg_buffer_str(name), .kind = FG_KIND_THREAD};
 
-	fg_builder_push(labels->builder, fg_builder_frame(labels->builder, &place));
+	fg_builder_push(labels->builder, fg_builder_frame(labels->builder, &location));
 }
 
 fg_status fg_pprof_labels_apply(fg_pprof_labels *labels, const fg_pprof_sample *sample, bool *kept,

@@ -71,9 +71,10 @@ static fg_str bare_name(fg_str name)
 }
 
 static fg_status add_frame(fg_pprof_locations *locations, struct fg_pprof_span *span,
-			   const fg_location *place, fg_error *error)
+			   const fg_location *location, fg_error *error)
 {
-	const uint32_t frame = fg_expansion_frame(locations->expansion, locations->builder, place);
+	const uint32_t frame =
+		fg_expansion_frame(locations->expansion, locations->builder, location);
 	bool drop = false, keep = false;
 	fg_status status = FG_OK;
 
@@ -82,16 +83,18 @@ static fg_status add_frame(fg_pprof_locations *locations, struct fg_pprof_span *
 		return fg_fail_memory(error);
 	locations->frames[locations->frame_count++] = frame;
 	span->count++;
-	if (locations->drop && place->name.len > 0)
-		status = fg_pattern_search(locations->drop, bare_name(place->name), &drop, error);
+	if (locations->drop && location->name.len > 0)
+		status =
+			fg_pattern_search(locations->drop, bare_name(location->name), &drop, error);
 	if (status == FG_OK && drop && locations->keep)
-		status = fg_pattern_search(locations->keep, bare_name(place->name), &keep, error);
+		status =
+			fg_pattern_search(locations->keep, bare_name(location->name), &keep, error);
 	if (drop && !keep)
 		span->dropped = span->count;
 	return status;
 }
 
-static fg_status read_spelling(const fg_pprof_tables *tables, fg_str line, fg_location *place,
+static fg_status read_spelling(const fg_pprof_tables *tables, fg_str line, fg_location *location,
 			       fg_error *error)
 {
 	fg_protobuf cursor = {.rest = line};
@@ -102,13 +105,13 @@ static fg_status read_spelling(const fg_pprof_tables *tables, fg_str line, fg_lo
 		if (field.number == FG_PPROF_LINE_SPELLING)
 			spelling = field.value;
 		if (field.number == FG_PPROF_LINE_FUNCTION_LENGTH)
-			place->function_length = field.value;
+			location->function_length = field.value;
 	}
-	place->is_spelled = spelling != 0;
-	return spelling ? fg_pprof_string(tables, spelling, &place->name, error) : FG_OK;
+	location->is_spelled = spelling != 0;
+	return spelling ? fg_pprof_string(tables, spelling, &location->name, error) : FG_OK;
 }
 
-static fg_status read_line(const fg_pprof_locations *locations, fg_str bytes, fg_location *place,
+static fg_status read_line(const fg_pprof_locations *locations, fg_str bytes, fg_location *location,
 			   fg_error *error)
 {
 	const fg_pprof_tables *tables = locations->tables;
@@ -125,24 +128,24 @@ static fg_status read_line(const fg_pprof_locations *locations, fg_str bytes, fg
 	if (!fg_expansion_spend(locations->expansion, entry->bytes.len))
 		return fg_fail_memory(error);
 	fg_protobuf_numbers(entry->bytes, function, FG_COUNT_OF(function));
-	place->line = line[FG_PPROF_LINE_NUMBER] > INT64_MAX ? 0 : line[FG_PPROF_LINE_NUMBER];
+	location->line = line[FG_PPROF_LINE_NUMBER] > INT64_MAX ? 0 : line[FG_PPROF_LINE_NUMBER];
 
 	fg_status status =
-		fg_pprof_string(tables, function[FG_PPROF_FUNCTION_NAME], &place->name, error);
+		fg_pprof_string(tables, function[FG_PPROF_FUNCTION_NAME], &location->name, error);
 
-	if (status == FG_OK && place->name.len == 0)
+	if (status == FG_OK && location->name.len == 0)
 		status = fg_pprof_string(tables, function[FG_PPROF_FUNCTION_SYSTEM_NAME],
-					 &place->name, error);
+					 &location->name, error);
 	if (status == FG_OK && tables->measure.data)
-		status = read_spelling(tables, bytes, place, error);
+		status = read_spelling(tables, bytes, location, error);
 	if (status != FG_OK)
 		return status;
-	return fg_pprof_string(tables, function[FG_PPROF_FUNCTION_FILE], &place->file, error);
+	return fg_pprof_string(tables, function[FG_PPROF_FUNCTION_FILE], &location->file, error);
 }
 
 /* Like pprof, bears a mapping that does not exist. */
-static fg_status read_module(const fg_pprof_locations *locations, uint64_t id, fg_location *place,
-			     fg_error *error)
+static fg_status read_module(const fg_pprof_locations *locations, uint64_t id,
+			     fg_location *location, fg_error *error)
 {
 	const fg_pprof_tables *tables = locations->tables;
 	const fg_pprof_entry *entry = fg_pprof_find(&tables->mappings, id);
@@ -154,13 +157,13 @@ static fg_status read_module(const fg_pprof_locations *locations, uint64_t id, f
 		fg_protobuf_numbers(entry->bytes, mapping, FG_COUNT_OF(mapping));
 
 	fg_status status =
-		fg_pprof_string(tables, mapping[FG_PPROF_MAPPING_FILE], &place->module, error);
+		fg_pprof_string(tables, mapping[FG_PPROF_MAPPING_FILE], &location->module, error);
 
 	if (status == FG_OK)
 		status = fg_pprof_string(tables, mapping[FG_PPROF_MAPPING_BUILD_ID],
-					 &place->build_id, error);
-	if (!tables->measure.data && fg_str_has_at(place->module, 0, "[kernel"))
-		place->kind = FG_KIND_KERNEL;
+					 &location->build_id, error);
+	if (!tables->measure.data && fg_str_has_at(location->module, 0, "[kernel"))
+		location->kind = FG_KIND_KERNEL;
 	return status;
 }
 
@@ -187,15 +190,15 @@ static fg_status make_frames(fg_pprof_locations *locations, fg_str bytes,
 	if (status == FG_OK && lines == 0)
 		return add_frame(locations, span, &outermost, error);
 	for (cursor.rest = bytes; status == FG_OK && fg_protobuf_next(&cursor, &field);) {
-		fg_location place = outermost;
+		fg_location location = outermost;
 
 		if (field.number != FG_PPROF_LOCATION_LINE)
 			continue;
-		if (--lines > 0 && place.kind != FG_KIND_KERNEL)
-			place.kind = FG_KIND_INLINED;
-		status = read_line(locations, field.bytes, &place, error);
+		if (--lines > 0 && location.kind != FG_KIND_KERNEL)
+			location.kind = FG_KIND_INLINED;
+		status = read_line(locations, field.bytes, &location, error);
 		if (status == FG_OK)
-			status = add_frame(locations, span, &place, error);
+			status = add_frame(locations, span, &location, error);
 	}
 	return status;
 }

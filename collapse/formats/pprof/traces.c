@@ -51,13 +51,13 @@ bool fg_pprof_is_traces(fg_head head)
 static void push_frame(traces *self, fg_str name)
 {
 	const fg_str mark = FG_STR(" (inline)");
-	fg_location place = {.name = name};
+	fg_location location = {.name = name};
 
 	if (fg_str_ends_with(name, mark)) {
-		place.name.len -= mark.len;
-		place.kind = FG_KIND_INLINED;
+		location.name.len -= mark.len;
+		location.kind = FG_KIND_INLINED;
 	}
-	fg_builder_push(&self->builder, fg_builder_frame(&self->builder, &place));
+	fg_builder_push(&self->builder, fg_builder_frame(&self->builder, &location));
 }
 
 /* `word` is such as "1.25s". */

@@ -95,9 +95,9 @@ static bool add_box(drawing *d, const fg_xml_element *rect, fg_str title)
 		fg_reading_skip(d->builder->reading, title, "the frame has no place or size");
 		return true;
 	}
-	const fg_location place = {.name = read_title(d, fg_str_trim(title), &box)};
+	const fg_location location = {.name = read_title(d, fg_str_trim(title), &box)};
 
-	box.frame = fg_builder_frame(d->builder, &place);
+	box.frame = fg_builder_frame(d->builder, &location);
 	d->failed = d->title.failed || !FG_APPEND(d->boxes, d->count, d->capacity, box);
 	return !d->failed && !holds_too_much(d);
 }

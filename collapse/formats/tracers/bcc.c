@@ -64,7 +64,7 @@ static bool probe(fg_head head)
 static void push_frame(fg_stack_counts *tally, fg_str line)
 {
 	fg_str text = fg_str_trim(line), symbol = text;
-	fg_location place = {0};
+	fg_location location = {0};
 	uint64_t index;
 
 	/* The libbpf tools number their frames under -v. */
@@ -77,9 +77,9 @@ static void push_frame(fg_stack_counts *tally, fg_str line)
 	if (fg_str_has_at(text, 0, "[Missed ") && fg_scan_cut_last(&text, "]", &symbol))
 		text.len++;
 	if (fg_scan_cut_group(&text, " (/", ')', &symbol))
-		place.module = symbol;
-	place.name = fg_stack_counts_name(tally, text);
-	fg_stack_counts_push_line(tally, line, &place);
+		location.module = symbol;
+	location.name = fg_stack_counts_name(tally, text);
+	fg_stack_counts_push_line(tally, line, &location);
 }
 
 static void read_delimiter(bcc *reader, bool ends_waker)

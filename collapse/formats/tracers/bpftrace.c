@@ -189,14 +189,14 @@ static fg_status read_keys(bpftrace *reader, fg_str text, fg_error *error)
 static void push_frame(fg_stack_counts *tally, fg_str line)
 {
 	fg_str text = fg_str_trim(line), symbol = text;
-	fg_location place = {0};
+	fg_location location = {0};
 
 	if (fg_scan_take_address(&symbol, 4) && symbol.len > 0) {
 		text = symbol;
-		(void)fg_symbol_cut_module(&text, &place.module);
+		(void)fg_symbol_cut_module(&text, &location.module);
 	}
-	place.name = fg_stack_counts_name(tally, text);
-	fg_stack_counts_push_line(tally, line, &place);
+	location.name = fg_stack_counts_name(tally, text);
+	fg_stack_counts_push_line(tally, line, &location);
 }
 
 /* A JSON key holds the text that would stand between the brackets. */

@@ -9,26 +9,26 @@ typedef enum line_kind {
 } line_kind;
 
 /* [ADDRESS :] SYMBOL+OFFSET/SIZE [MODULE] (inexact) */
-static line_kind parse_frame(fg_str text, fg_location *place)
+static line_kind parse_frame(fg_str text, fg_location *location)
 {
 	fg_str remark;
 
-	*place = (fg_location){0};
+	*location = (fg_location){0};
 	if (fg_scan_take(&text, "Returning from") || fg_scan_take(&text, "Returning to"))
 		(void)fg_scan_take(&text, ":");
 	(void)fg_scan_cut_group(&text, " (inexact", ')', &remark);
-	if (fg_scan_cut_group(&text, " [", ']', &place->module))
-		place->module = fg_scan_without_offset(place->module);
+	if (fg_scan_cut_group(&text, " [", ']', &location->module))
+		location->module = fg_scan_without_offset(location->module);
 
 	fg_str symbol = text;
 	const bool addressed = fg_str_has_at(text, 0, "0x") && fg_scan_take_address(&symbol, 1);
 	const bool named = addressed && fg_scan_take(&symbol, ":");
 
-	place->name = fg_scan_without_offset(named ? symbol : text);
-	if (fg_str_equal(place->module, FG_STR("kernel")) ||
+	location->name = fg_scan_without_offset(named ? symbol : text);
+	if (fg_str_equal(location->module, FG_STR("kernel")) ||
 	    (addressed && fg_str_has_at(text, 0, "0xffffffff")))
-		place->kind = FG_KIND_KERNEL;
-	if (named || (place->module.len > 0 && fg_str_has_at(text, place->name.len, "+0x")))
+		location->kind = FG_KIND_KERNEL;
+	if (named || (location->module.len > 0 && fg_str_has_at(text, location->name.len, "+0x")))
 		return TYPICAL_FRAME;
 	return text.len > 0 && !fg_str_contains(text, FG_STR(" ")) ? BARE_FRAME : NO_FRAME;
 }
@@ -37,14 +37,14 @@ static line_kind parse_frame(fg_str text, fg_location *place)
 static bool probe(fg_head head)
 {
 	bool in_stack = false;
-	fg_location place;
+	fg_location location;
 	fg_str line;
 
 	while (fg_listing_probe_line(&head, &line)) {
 		const fg_str text = fg_str_trim(line);
-		const line_kind kind = parse_frame(text, &place);
+		const line_kind kind = parse_frame(text, &location);
 		const bool typical =
-			kind == TYPICAL_FRAME && !fg_str_contains(place.name, FG_STR(";"));
+			kind == TYPICAL_FRAME && !fg_str_contains(location.name, FG_STR(";"));
 
 		if ((in_stack && fg_stack_counts_is_count(text)) ||
 		    (typical && fg_str_contains(text, FG_STR("+0x"))))
@@ -59,7 +59,7 @@ static fg_status read_systemtap(fg_reading *reading, fg_profile **profile, fg_er
 	static const char *const chatter[] = {"Pass ", "WARNING: Missing unwind", "^C", NULL};
 	fg_stack_counts tally;
 	fg_status status = fg_stack_counts_start(&tally, reading, profile, error);
-	fg_location place;
+	fg_location location;
 	fg_str line;
 
 	while (status == FG_OK && fg_stack_counts_next_line(&tally, &line)) {
@@ -69,9 +69,9 @@ static fg_status read_systemtap(fg_reading *reading, fg_profile **profile, fg_er
 			continue;
 		if (fg_stack_counts_is_count(text)) {
 			status = fg_stack_counts_count(&tally, text, error);
-		} else if (parse_frame(text, &place) != NO_FRAME) {
-			place.name = fg_stack_counts_name(&tally, place.name);
-			fg_stack_counts_push_line(&tally, line, &place);
+		} else if (parse_frame(text, &location) != NO_FRAME) {
+			location.name = fg_stack_counts_name(&tally, location.name);
+			fg_stack_counts_push_line(&tally, line, &location);
 		} else {
 			fg_reading_skip(reading, line, "expected a frame or a count");
 		}

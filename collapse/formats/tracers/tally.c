@@ -82,10 +82,10 @@ bool fg_stack_counts_next_line(fg_stack_counts *tally, fg_str *line)
 	}
 }
 
-void fg_stack_counts_push(fg_stack_counts *tally, const fg_location *place)
+void fg_stack_counts_push(fg_stack_counts *tally, const fg_location *location)
 {
 	fg_builder_push(&tally->builder,
-			tally->name.failed ? FG_NONE : fg_builder_frame(&tally->builder, place));
+			tally->name.failed ? FG_NONE : fg_builder_frame(&tally->builder, location));
 }
 
 static void note_line(fg_stack_counts *tally, fg_str line)
@@ -101,9 +101,9 @@ static void note_line(fg_stack_counts *tally, fg_str line)
 			builder->stack[builder->depth - 1], {FG_NONE, FG_NONE}};
 }
 
-void fg_stack_counts_push_line(fg_stack_counts *tally, fg_str line, const fg_location *place)
+void fg_stack_counts_push_line(fg_stack_counts *tally, fg_str line, const fg_location *location)
 {
-	fg_stack_counts_push(tally, place);
+	fg_stack_counts_push(tally, location);
 	note_line(tally, line);
 }
 

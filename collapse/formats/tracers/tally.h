@@ -37,10 +37,10 @@ void fg_stack_counts_finish(fg_stack_counts *tally);
 /* Pushes the frames of remembered lines, and gives the first other line. False at the end. */
 bool fg_stack_counts_next_line(fg_stack_counts *tally, fg_str *line);
 
-void fg_stack_counts_push(fg_stack_counts *tally, const fg_location *place);
+void fg_stack_counts_push(fg_stack_counts *tally, const fg_location *location);
 
 /* Also remembers that `line` means this frame, wherever it stands. */
-void fg_stack_counts_push_line(fg_stack_counts *tally, fg_str line, const fg_location *place);
+void fg_stack_counts_push_line(fg_stack_counts *tally, fg_str line, const fg_location *location);
 
 /* As fg_stack_counts_push_line, with the frame that was noted for `symbol`. False if none was. */
 bool fg_stack_counts_push_symbol(fg_stack_counts *tally, fg_str line, fg_str symbol);

@@ -71,9 +71,9 @@ static void read_node_field(fg_v8_calls *calls, struct fg_v8_open_node *node, fg
 static void describe(fg_v8_calls *calls, const struct fg_v8_open_node *node)
 {
 	fg_v8_draft *draft = &calls->drafts[node->draft];
-	fg_location place = {.name = text_of(calls, node->name),
-			     .file = text_of(calls, node->url),
-			     .line = (uint64_t)node->line};
+	fg_location location = {.name = text_of(calls, node->name),
+				.file = text_of(calls, node->url),
+				.line = (uint64_t)node->line};
 	fg_buffer *name = &calls->name;
 
 	/* A cut node still names the caller of its whole children, if it got so far. */
@@ -84,23 +84,23 @@ static void describe(fg_v8_calls *calls, const struct fg_v8_open_node *node)
 	if (!fg_json_ok(calls->json) && node->name == FG_NONE)
 		return;
 	draft->role = FG_V8_FUNCTION;
-	if (FG_JSON_IS(place.name, "(root)") && !calls->is_heap)
+	if (FG_JSON_IS(location.name, "(root)") && !calls->is_heap)
 		draft->role = FG_V8_ROOT;
-	else if (FG_JSON_IS(place.name, "(idle)"))
+	else if (FG_JSON_IS(location.name, "(idle)"))
 		draft->role = FG_V8_IDLE;
-	place.module = place.file;
-	if (place.name.len == 0 &&
-	    (place.file.len == 0 || calls->builder->reading->options->lines)) {
-		place.name = FG_STR("(anonymous)");
-	} else if (place.name.len == 0) {
+	location.module = location.file;
+	if (location.name.len == 0 &&
+	    (location.file.len == 0 || calls->builder->reading->options->lines)) {
+		location.name = FG_STR("(anonymous)");
+	} else if (location.name.len == 0) {
 		fg_buffer_set(name, FG_STR("(anonymous "));
-		fg_buffer_add(name, fg_str_basename(place.file));
+		fg_buffer_add(name, fg_str_basename(location.file));
 		fg_buffer_add_char(name, ':');
-		fg_buffer_add_number(name, place.line);
+		fg_buffer_add_number(name, location.line);
 		fg_buffer_add_char(name, ')');
-		place.name = fg_buffer_str(name);
+		location.name = fg_buffer_str(name);
 	}
-	draft->frame = fg_builder_frame(calls->builder, &place);
+	draft->frame = fg_builder_frame(calls->builder, &location);
 	fg_json_check_memory(calls->json, draft->frame != FG_NONE && !name->failed);
 }
 

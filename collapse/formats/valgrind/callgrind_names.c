@@ -72,12 +72,12 @@ uint32_t fg_callgrind_function(fg_callgrind_names *names, fg_builder *builder,
 
 	if (function == count) {
 		const fg_str name = text_of(names, site.name);
-		const fg_location place = {.name = names->lists_callers ? without_callers(name)
-									: name,
-					   .module = text_of(names, site.object),
-					   .file = text_of(names, site.file),
-					   .line = site.line};
-		const uint32_t frame = fg_expansion_frame(&names->expansion, builder, &place);
+		const fg_location location = {.name = names->lists_callers ? without_callers(name)
+									   : name,
+					      .module = text_of(names, site.object),
+					      .file = text_of(names, site.file),
+					      .line = site.line};
+		const uint32_t frame = fg_expansion_frame(&names->expansion, builder, &location);
 
 		if (frame == FG_NONE)
 			return FG_NONE;

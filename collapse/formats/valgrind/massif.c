@@ -152,23 +152,25 @@ static fg_status read_line(heap *h, fg_str line, fg_error *error)
 /* `0x10A3A8: name (file.c:11)`, `0x48FC7B9: ??? (in /lib/libc.so.6)`, or a sum of small ones. */
 static fg_location place_of(fg_str text)
 {
-	fg_location place = {.name = text};
+	fg_location location = {.name = text};
 	fg_str where, line;
 
 	if (fg_str_has_at(text, 0, "in ") && fg_str_contains(text, FG_STR("threshold")))
 		return (fg_location){.name = FG_STR("[below threshold]")};
 	if (fg_str_has_at(text, 0, "0x"))
-		fg_scan_take_word(&place.name);
-	text = place.name;
+		fg_scan_take_word(&location.name);
+	text = location.name;
 	if (fg_scan_cut(&text, ")") && fg_scan_cut_last(&text, " (", &where)) {
 		if (fg_scan_take(&where, "in "))
-			place = (fg_location){.name = text, .module = where};
-		else if (fg_scan_cut_last(&where, ":", &line) && fg_scan_number(line, &place.line))
-			place = (fg_location){.name = text, .file = where, .line = place.line};
+			location = (fg_location){.name = text, .module = where};
+		else if (fg_scan_cut_last(&where, ":", &line) &&
+			 fg_scan_number(line, &location.line))
+			location =
+				(fg_location){.name = text, .file = where, .line = location.line};
 	}
-	if (fg_str_equal(place.name, FG_STR("???")))
-		place.name.len = 0;
-	return place;
+	if (fg_str_equal(location.name, FG_STR("???")))
+		location.name.len = 0;
+	return location;
 }
 
 static bool lacks_callers(const heap *h, const heap_node *e, fg_str name)
@@ -189,13 +191,13 @@ static fg_status add_snapshot(heap *h, const snapshot *s, bool with_extras, fg_e
 
 	fg_builder_measure(builder, FG_STR("heap"), FG_STR("bytes"), true);
 	for (size_t i = s->first_entry; status == FG_OK && i < s->end_entry; i++) {
-		const fg_location place = place_of(h->texts.items[h->entries[i].text]);
+		const fg_location location = place_of(h->texts.items[h->entries[i].text]);
 
 		if (h->entries[i].depth > 0)
-			h->entries[i].frame = fg_builder_frame(builder, &place);
+			h->entries[i].frame = fg_builder_frame(builder, &location);
 		if (h->entries[i].self == 0)
 			continue;
-		if (lacks_callers(h, &h->entries[i], place.name))
+		if (lacks_callers(h, &h->entries[i], location.name))
 			fg_builder_push(builder, fg_builder_named(builder, FG_TRUNCATED));
 		for (const heap_node *e = &h->entries[i]; e->depth > 0; e = &h->entries[e->parent])
 			fg_builder_push(builder, e->frame);

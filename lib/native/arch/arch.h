@@ -52,7 +52,7 @@ typedef size_t fg_code_reader(void *context, uint64_t address, uint8_t *code, si
 
 typedef struct fg_arch {
 	unsigned elf_machine, word_size;
-	const struct fg_arch *narrow; /* The 32-bit mode, whose registers come first; or NULL. */
+	const struct fg_arch *compat; /* The 32-bit mode, whose registers come first; or NULL. */
 	uint64_t sampled_mask;	      /* For perf_event_attr.sample_regs_user. */
 	const uint8_t *dwarf_numbers; /* For each bit of that mask, from the lowest. */
 	unsigned register_count, pc, sp, fp, result;

@@ -20,15 +20,15 @@ typedef struct fg_memory {
 static inline bool fg_memory_read(fg_memory *memory, uint64_t address, uint64_t *word)
 {
 	uint64_t at = address - memory->start;
-	uint32_t narrow;
+	uint32_t word32;
 
 	if (memory->size < memory->word_size || at > memory->size - memory->word_size) {
 		memory->overrun |= memory->start - address - 1 >= FG_RED_ZONE;
 		return false;
 	}
-	if (memory->word_size == sizeof narrow) {
-		memcpy(&narrow, memory->bytes + at, sizeof narrow);
-		*word = narrow;
+	if (memory->word_size == sizeof word32) {
+		memcpy(&word32, memory->bytes + at, sizeof word32);
+		*word = word32;
 	} else {
 		memcpy(word, memory->bytes + at, sizeof *word);
 	}

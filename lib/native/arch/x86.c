@@ -56,7 +56,7 @@ enum {
 static const uint8_t sampled[] = {RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, RIP,
 				  R8,  R9,  R10, R11, R12, R13, R14, R15};
 
-static const uint8_t sampled_narrow[] = {EAX, EBX, ECX, EDX, ESI, EDI, EBP, ESP, EIP};
+static const uint8_t sampled_32[] = {EAX, EBX, ECX, EDX, ESI, EDI, EBP, ESP, EIP};
 
 static uint64_t displacement(const uint8_t *bytes)
 {
@@ -128,8 +128,7 @@ static fg_frame_shape frame_shape(const uint8_t *entry, uint64_t offset, const u
 	return shape_with("\x48\x89\xe5", entry, offset, current);
 }
 
-static fg_frame_shape narrow_frame_shape(const uint8_t *entry, uint64_t offset,
-					 const uint8_t *current)
+static fg_frame_shape frame_shape_32(const uint8_t *entry, uint64_t offset, const uint8_t *current)
 {
 	return shape_with("\x89\xe5", entry, offset, current);
 }
@@ -154,7 +153,7 @@ static uint64_t plt_slot(const uint8_t *entry, size_t size, uint64_t address)
 }
 
 /* 32-bit entries jump through a register, so the code alone does not tell. */
-static uint64_t narrow_plt_slot(const uint8_t *entry, size_t size, uint64_t address)
+static uint64_t plt_slot_32(const uint8_t *entry, size_t size, uint64_t address)
 {
 	(void)entry, (void)size, (void)address;
 	return 0;
@@ -173,7 +172,7 @@ const fg_arch fg_arch_i386 = {
 	.elf_machine = EM_386,
 	.word_size = 4,
 	.sampled_mask = 0x1ff,
-	.dwarf_numbers = sampled_narrow,
+	.dwarf_numbers = sampled_32,
 	.register_count = NARROW_REGISTER_COUNT,
 	.pc = EIP,
 	.sp = ESP,
@@ -181,16 +180,16 @@ const fg_arch fg_arch_i386 = {
 	.result = EAX,
 	.preserved = 1 << EBX | 1 << EBP | 1 << ESI | 1 << EDI,
 	.call_ending = call_ending,
-	.frame_shape = narrow_frame_shape,
+	.frame_shape = frame_shape_32,
 	.follows_system_call = follows_system_call,
-	.plt_slot = narrow_plt_slot,
+	.plt_slot = plt_slot_32,
 	.jump_target = jump_target,
 };
 
 const fg_arch fg_arch_x86_64 = {
 	.elf_machine = EM_X86_64,
 	.word_size = 8,
-	.narrow = &fg_arch_i386,
+	.compat = &fg_arch_i386,
 	.sampled_mask = 0xff01ff,
 	.dwarf_numbers = sampled,
 	.register_count = REGISTER_COUNT,

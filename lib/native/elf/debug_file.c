@@ -81,12 +81,12 @@ static bool is_open_to_all(fg_buffer *path)
 }
 
 bool fg_debug_file_find(fg_elf_file *debug, const fg_elf_file *file, const char *path,
-			const fg_debug_places *places)
+			const fg_debug_paths *paths)
 {
 	const struct {
 		const char *root, *subfolder;
-	} linked[] = {{"", ""}, {"", ".debug/"}, {places->root, ""}};
-	const char *symfs = places->symfs ? places->symfs : "";
+	} linked[] = {{"", ""}, {"", ".debug/"}, {paths->root, ""}};
+	const char *symfs = paths->symfs ? paths->symfs : "";
 	const int folder_length = (int)(fg_str_basename(fg_str_of(path)).data - path);
 	const fg_str id = fg_elf_build_id(file);
 	search wanted = {.file = file, .build_id = id};
@@ -94,7 +94,7 @@ bool fg_debug_file_find(fg_elf_file *debug, const fg_elf_file *file, const char 
 	bool found = false;
 
 	if (id.len > 1) {
-		fg_buffer_printf(&wanted.path, "%s%s/.build-id/", symfs, places->root);
+		fg_buffer_printf(&wanted.path, "%s%s/.build-id/", symfs, paths->root);
 		for (size_t i = 0; i < id.len; i++)
 			fg_buffer_printf(&wanted.path, "%02x%s", (uint8_t)id.data[i], i ? "" : "/");
 		fg_buffer_add_text(&wanted.path, ".debug");

@@ -5,17 +5,17 @@
 #include "lib/native/elf/debuginfod.h"
 #include "lib/native/elf/elf_file.h"
 
-typedef struct fg_debug_places {
+typedef struct fg_debug_paths {
 	const char *root;	/* Usually /usr/lib/debug. */
 	const char *symfs;	/* Goes before every path; may be NULL. */
 	fg_debuginfod *servers; /* May be NULL. */
-} fg_debug_places;
+} fg_debug_paths;
 
 /* Looks on this machine: by build-id under the root, then by debuglink around `path` and under the
  * root. A candidate counts only if its build-id or checksum matches. In a folder that anyone can
  * write to, it must also belong to root, to us or to the owner of `file`. */
 bool fg_debug_file_find(fg_elf_file *debug, const fg_elf_file *file, const char *path,
-			const fg_debug_places *places);
+			const fg_debug_paths *paths);
 
 /* `servers` may be NULL. What they send counts only if its build-id matches. */
 bool fg_debug_file_fetch(fg_elf_file *debug, fg_debuginfod *servers, fg_str build_id);

@@ -166,16 +166,17 @@ static void open_dump(fg_jit_watch *watch, watched *process, const fg_record *ma
 {
 	const fg_jit_options *options = watch->options;
 	const char *path = mapping->map.path, *refusal = NULL;
-	char place[2 * PATH_MAX];
+	char candidate[2 * PATH_MAX];
 	int fd = -1;
 
 	if (options->live) {
-		snprintf(place, sizeof place, "/proc/%u/root%s", process->pid, path);
-		fd = fg_jit_open_trusted(AT_FDCWD, place, process->identity.uid, &refusal);
+		snprintf(candidate, sizeof candidate, "/proc/%u/root%s", process->pid, path);
+		fd = fg_jit_open_trusted(AT_FDCWD, candidate, process->identity.uid, &refusal);
 	}
 	if (fd < 0 && !refusal) {
-		snprintf(place, sizeof place, "%s%s", options->root ? options->root : "", path);
-		fd = fg_jit_open_trusted(AT_FDCWD, place, process->identity.uid, &refusal);
+		snprintf(candidate, sizeof candidate, "%s%s", options->root ? options->root : "",
+			 path);
+		fd = fg_jit_open_trusted(AT_FDCWD, candidate, process->identity.uid, &refusal);
 	}
 	if (fd < 0) {
 		fg_jit_watch_remark(watch, "%s was not read: %s", path,

@@ -87,7 +87,7 @@ void fg_kernel_symbols_load(fg_kernel_symbols *symbols, FILE *text)
 	while (loaded && getline(&line, &size, text) > 0)
 		loaded = add_line(symbols, line);
 	free(line);
-	if (!loaded)
+	if (!loaded || !feof(text))
 		fg_kernel_symbols_free(symbols);
 	else
 		sort(symbols);
@@ -122,7 +122,7 @@ const char *fg_kernel_symbols_find(const fg_kernel_symbols *symbols, uint64_t ad
 {
 	size_t low;
 
-	*module = FG_PLACE_KERNEL;
+	*module = FG_MODULE_KERNEL;
 	FG_BISECT(low, symbols->count, symbols->items[low].start <= address);
 	if (low == 0 || address - symbols->items[low - 1].start > LARGEST_FUNCTION)
 		return NULL;

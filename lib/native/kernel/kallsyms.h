@@ -6,7 +6,7 @@
 
 #include "lib/base/buffer.h"
 
-#define FG_PLACE_KERNEL "[kernel.kallsyms]"
+#define FG_MODULE_KERNEL "[kernel.kallsyms]"
 
 typedef struct fg_kernel_symbols {
 	struct fg_kernel_symbol *items;
@@ -18,7 +18,7 @@ typedef struct fg_kernel_symbols {
 /* Where the kernel hides its addresses, or memory runs out, the table stays empty. */
 void fg_kernel_symbols_load(fg_kernel_symbols *symbols, FILE *text);
 
-/* The function's name, or NULL. `*module` is FG_PLACE_KERNEL or "[name]" in either case. */
+/* The function's name, or NULL. `*module` is FG_MODULE_KERNEL or "[name]" in either case. */
 const char *fg_kernel_symbols_find(const fg_kernel_symbols *symbols, uint64_t address,
 				   const char **module);
 

@@ -5,20 +5,20 @@
 
 #include "lib/base/array.h"
 
-static void find_debug_file(fg_binary *binary, const fg_debug_places *places, bool wants_dwarf)
+static void find_debug_file(fg_binary *binary, const fg_debug_paths *paths, bool wants_dwarf)
 {
 	const fg_elf_file *file = &binary->file;
 	const bool has_symbols = fg_elf_has_section(file, ".symtab");
 
 	if ((has_symbols && fg_elf_has_section(file, ".debug_info")) ||
-	    fg_debug_file_find(&binary->debug, file, binary->path, places))
+	    fg_debug_file_find(&binary->debug, file, binary->path, paths))
 		return;
 	if (!has_symbols || wants_dwarf)
-		fg_debug_file_fetch(&binary->debug, places->servers, fg_elf_build_id(file));
+		fg_debug_file_fetch(&binary->debug, paths->servers, fg_elf_build_id(file));
 }
 
 void fg_binary_open(fg_binary *binary, fg_elf_file file, const char *path,
-		    const fg_debug_places *places, bool wants_dwarf)
+		    const fg_debug_paths *paths, bool wants_dwarf)
 {
 	*binary = (fg_binary){
 		.path = path,
@@ -30,7 +30,7 @@ void fg_binary_open(fg_binary *binary, fg_elf_file file, const char *path,
 		.own_debug_frame = {.file = &binary->file, .is_debug_frame = true},
 		.separate_debug_frame = {.file = &binary->debug, .is_debug_frame = true},
 	};
-	find_debug_file(binary, places, wants_dwarf);
+	find_debug_file(binary, paths, wants_dwarf);
 	if (binary->is_go && !fg_elf_has_section(&binary->file, ".debug_frame"))
 		fg_go_table_open(&binary->go_table, &binary->file);
 }

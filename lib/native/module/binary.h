@@ -21,7 +21,7 @@ typedef struct fg_binary {
 /* Takes over `file`. `path` must outlive the binary. Servers are asked for a debug file only if
  * the symbols are missing, or if the caller `wants_dwarf`. */
 void fg_binary_open(fg_binary *binary, fg_elf_file file, const char *path,
-		    const fg_debug_places *places, bool wants_dwarf);
+		    const fg_debug_paths *paths, bool wants_dwarf);
 void fg_binary_close(fg_binary *binary);
 
 /* How to find the caller of the code at `address`, or NULL. The caller frees the rule, which

@@ -84,7 +84,7 @@ static bool was_overwritten(const fg_module *module, int fd)
 static void load(fg_module *module)
 {
 	const fg_module_options *options = &module->options;
-	const fg_debug_places places = {options->debug_root, options->symfs, options->debuginfod};
+	const fg_debug_paths paths = {options->debug_root, options->symfs, options->debuginfod};
 	const int fd = module->unread_fd;
 	fg_elf_file file;
 
@@ -94,7 +94,7 @@ static void load(fg_module *module)
 		fg_elf_close(&file);
 		return;
 	}
-	fg_binary_open(&module->binary, file, module->path, &places,
+	fg_binary_open(&module->binary, file, module->path, &paths,
 		       options->inlines || options->lines);
 	fg_naming_load(&module->naming, &module->binary);
 	module->build_id = fg_elf_build_id(&module->binary.file);
@@ -135,7 +135,7 @@ static fg_inlines *inlines_of(fg_module *module)
 	return module->inlines;
 }
 
-static void place_in_source(fg_module *module, fg_site *site)
+static void find_source(fg_module *module, fg_site *site)
 {
 	const fg_module_options *options = &module->options;
 	/* Every stack has these frames, and they are not worth inflating the C library's DWARF. */
@@ -168,7 +168,7 @@ static void describe(fg_module *module, fg_site *site)
 
 	site->role = binary->is_vdso ? FG_SITE_ORDINARY
 				     : fg_stack_root_of(site, &binary->file.header, binary->is_go);
-	place_in_source(module, site);
+	find_source(module, site);
 	/* This comes last, since roles are told by the plain names. */
 	const char *perf_name =
 		symbol && options->perf_names ? fg_naming_spell(naming, symbol, true) : NULL;

@@ -104,7 +104,7 @@ static void take_registers(word_cursor *in, uint64_t mask, fg_perf_sample *sampl
 	if (abi == PERF_SAMPLE_REGS_ABI_NONE)
 		return;
 	sample->registers = take_words(in, __builtin_popcountll(mask));
-	sample->is_narrow = abi == PERF_SAMPLE_REGS_ABI_32;
+	sample->is_32_bit = abi == PERF_SAMPLE_REGS_ABI_32;
 }
 
 static void take_stack(word_cursor *in, fg_perf_sample *sample)

@@ -20,14 +20,14 @@ typedef struct fg_perf_sample {
 	uint32_t cpu;
 	fg_addresses kernel_chain, user_chain; /* As the kernel walked them, leaf first. */
 	bool kernel_chain_cut;
-	bool is_narrow;		   /* Of a 32-bit process. */
+	bool is_32_bit;		   /* Of a 32-bit process. */
 	const uint64_t *registers; /* NULL if the thread has no user side. */
 	const uint8_t *stack;
 	size_t stack_size;
 	bool stack_is_full;	   /* The copy ended for lack of room, and not at a missing page. */
 	fg_frame_shape leaf_shape; /* In generated code, if the recorder could read that. */
-	uint64_t resting_sp,
-		resting_pc; /* Of a blocked thread, whose other registers are unknown. */
+	uint64_t blocked_sp,
+		blocked_pc; /* Of a blocked thread, whose other registers are unknown. */
 
 	/* Only perf asks for these. */
 	uint64_t ip;
@@ -66,9 +66,9 @@ typedef enum fg_record_kind {
 	FG_RECORD_SWITCH,
 	FG_RECORD_USER_CHAIN, /* A deferred one. Of `sample`, it has `user_chain` and `cookie`. */
 	/* The recorder makes the rest itself. */
-	/* A sample of a thread that is leaving the CPU. Or, with `resting_pc`, a look at one that
+	/* A sample of a thread that is leaving the CPU. Or, with `blocked_pc`, a look at one that
 	 * is blocked: then its period is the time blocked so far. */
-	FG_RECORD_ASLEEP,
+	FG_RECORD_OFF_CPU,
 	FG_RECORD_SWITCH_WEIGHT,
 	FG_RECORD_REGION,
 } fg_record_kind;
@@ -107,7 +107,7 @@ typedef void fg_record_sink(void *context, const fg_record *record);
 
 static inline bool fg_record_has_stack(const fg_record *record)
 {
-	return record->kind == FG_RECORD_SAMPLE || record->kind == FG_RECORD_ASLEEP;
+	return record->kind == FG_RECORD_SAMPLE || record->kind == FG_RECORD_OFF_CPU;
 }
 
 /* `header` is aligned and followed by the rest of its record, which the result points into. `attr`

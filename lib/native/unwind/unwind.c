@@ -106,8 +106,8 @@ static bool walk(const fg_arch *arch, const fg_address_space *space, const fg_pe
 	if (sample->registers) {
 		fg_arch_load_registers(arch, sample->registers, &registers);
 	} else {
-		fg_registers_set(&registers, arch->sp, sample->resting_sp);
-		fg_registers_set(&registers, arch->pc, sample->resting_pc);
+		fg_registers_set(&registers, arch->sp, sample->blocked_sp);
+		fg_registers_set(&registers, arch->pc, sample->blocked_pc);
 	}
 	fg_memory memory = {registers.values[arch->sp], sample->stack, sample->stack_size,
 			    .word_size = arch->word_size,
@@ -138,9 +138,9 @@ bool fg_unwind(const fg_arch *arch, const fg_address_space *space, const fg_perf
 {
 	stack->count = 0;
 	stack->end = FG_STACK_NO_RULE;
-	if (arch && sample->is_narrow)
-		arch = arch->narrow;
-	if (arch && (sample->registers || sample->resting_pc))
+	if (arch && sample->is_32_bit)
+		arch = arch->compat;
+	if (arch && (sample->registers || sample->blocked_pc))
 		return walk(arch, space, sample, stack);
 	if (sample->user_chain.count == 0 && sample->kernel_chain.count > 0)
 		stack->end = FG_STACK_WHOLE;

@@ -35,12 +35,13 @@ static void expect(const fg_summary *summary, int lines, const char *part)
 	fg_buffer_free(&text);
 }
 
-static void expect_when_cut(fg_stack_end end, const char *place, const char *part)
+static void expect_when_cut(fg_stack_end end, const char *module_path, const char *part)
 {
 	fg_summary summary = flawless();
 
 	summary.score.ends[FG_STACK_WHOLE].weight -= 100 * MILLISECOND;
-	summary.score.ends[end] = (fg_blame){.weight = 100 * MILLISECOND, .place = place};
+	summary.score.ends[end] =
+		(fg_blame){.weight = 100 * MILLISECOND, .module_path = module_path};
 	expect(&summary, 2, "90.0% complete, 10.0% truncated");
 	expect(&summary, 2, part);
 }
@@ -59,7 +60,7 @@ TEST(each_cause_of_truncation_has_its_remedy)
 	expect_when_cut(FG_STACK_TOO_DEEP, "/app", "--reverse");
 	expect_when_cut(FG_STACK_MISSING_PAGE, "/app", "untouched page");
 	expect_when_cut(FG_STACK_NO_RULE, "/app", "mostly in /app");
-	expect_when_cut(FG_STACK_NO_RULE, FG_PLACE_GENERATED, "PreserveFramePointer");
+	expect_when_cut(FG_STACK_NO_RULE, FG_MODULE_GENERATED, "PreserveFramePointer");
 }
 
 TEST(lost_samples_are_not_also_unsampled_time)

@@ -46,10 +46,10 @@ static void switch_at(bench *b, uint64_t time, fg_switch how)
 
 static void look_at(bench *b, uint64_t since, uint64_t time, const char *stack)
 {
-	fg_record asleep = {FG_RECORD_ASLEEP, 1, 1, time * MICROSECONDS, {{0}}};
+	fg_record asleep = {FG_RECORD_OFF_CPU, 1, 1, time * MICROSECONDS, {{0}}};
 
 	asleep.sample.period = (time - since) * MICROSECONDS;
-	asleep.sample.resting_pc = 1;
+	asleep.sample.blocked_pc = 1;
 	asleep.sample.stack = (const uint8_t *)stack;
 	fg_waits_add(&b->waits, &asleep);
 }
@@ -57,7 +57,7 @@ static void look_at(bench *b, uint64_t since, uint64_t time, const char *stack)
 /* The kernel samples the thread, which then blocks. */
 static void block_at(bench *b, uint64_t time, const char *stack)
 {
-	fg_record asleep = {FG_RECORD_ASLEEP, 1, 1, time * MICROSECONDS - 1, {{0}}};
+	fg_record asleep = {FG_RECORD_OFF_CPU, 1, 1, time * MICROSECONDS - 1, {{0}}};
 
 	asleep.sample.stack = (const uint8_t *)stack;
 	b->waits.samples_switches = true;

@@ -28,9 +28,10 @@ static void put(const char *root, const char *pmu, const char *name, const char 
 	fg_buffer_free(&path);
 }
 
-static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *file, int kind,
+			struct FTW *module_path)
 {
-	(void)file, (void)kind, (void)place;
+	(void)file, (void)kind, (void)module_path;
 	return remove(path);
 }
 

@@ -23,7 +23,7 @@ enum {
 static const char *find_in_kernel(void *kernel, uint64_t address, const char **module)
 {
 	(void)kernel;
-	*module = FG_PLACE_KERNEL;
+	*module = FG_MODULE_KERNEL;
 	return address < KERNEL_START + 0x100 ? "vfs_read" : "do_exit";
 }
 
@@ -138,7 +138,7 @@ TEST(a_wait_has_the_stack_of_its_switch_and_its_exact_length)
 
 	replay->source.limits.samples_switches = true;
 	add_exec(replay, PARENT, 1, "/gone/app");
-	add_sample(replay, FG_RECORD_ASLEEP, PARENT, 10, 0);
+	add_sample(replay, FG_RECORD_OFF_CPU, PARENT, 10, 0);
 	add(replay, PARENT, 10, (fg_record){FG_RECORD_SWITCH, .switched = FG_SWITCH_BLOCKED});
 	fg_replay_end_round(replay);
 	add(replay, PARENT, 35, (fg_record){FG_RECORD_SWITCH, .switched = FG_SWITCH_IN});

@@ -28,7 +28,7 @@ static int open_made_up(const struct perf_event_attr *attr, pid_t task, int lead
 {
 	const bool hardware = attr->type == PERF_TYPE_HARDWARE;
 	const uint32_t pmu = (uint32_t)(attr->config >> 32);
-	int ends[2], place = leader < 0 ? 1 : kernel.groups[leader].size + 1;
+	int ends[2], module_path = leader < 0 ? 1 : kernel.groups[leader].size + 1;
 	fg_counter_value reading = {
 		.value = pmu ? pmu : 7, .enabled = 100, .running = pmu ? 50 : 100};
 
@@ -37,9 +37,9 @@ static int open_made_up(const struct perf_event_attr *attr, pid_t task, int lead
 		return fail_with(EACCES);
 	if (hardware && kernel.has_no_hardware)
 		return fail_with(ENOENT);
-	if (hardware && kernel.group_limit && place > kernel.group_limit)
+	if (hardware && kernel.group_limit && module_path > kernel.group_limit)
 		return fail_with(EINVAL);
-	if (hardware && kernel.schedule_limit && place > kernel.schedule_limit)
+	if (hardware && kernel.schedule_limit && module_path > kernel.schedule_limit)
 		reading = (fg_counter_value){.enabled = 100};
 	assert_int_equal(pipe(ends), 0);
 	assert_int_equal(write(ends[1], &reading, sizeof reading), sizeof reading);
@@ -51,7 +51,7 @@ static int open_made_up(const struct perf_event_attr *attr, pid_t task, int lead
 	leader = leader < 0 ? ends[0] : leader;
 	kernel.groups[leader].type = attr->type;
 	kernel.groups[leader].pmu = pmu;
-	kernel.groups[leader].size = place;
+	kernel.groups[leader].size = module_path;
 	return ends[0];
 }
 

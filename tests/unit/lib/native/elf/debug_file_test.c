@@ -28,7 +28,7 @@ static void write_copy(const fg_elf_file *original, const char *path, fg_str id,
 TEST(a_debug_file_is_found_by_build_id_and_must_have_it)
 {
 	char root[] = "/tmp/fg-test.XXXXXX";
-	const fg_debug_places places = {.root = root};
+	const fg_debug_paths places = {.root = root};
 	fg_elf_file file, debug = {0};
 	fg_buffer path = {0};
 	const void *bytes;

@@ -114,12 +114,12 @@ TEST(a_rule_recovers_the_caller_in_either_word_size)
 }
 
 /* Unwinds one frame of generated aarch64 code, whose record holds `recorded`. */
-static uint64_t aarch64_caller(uint64_t recorded, bool is_narrow)
+static uint64_t aarch64_caller(uint64_t recorded, bool is_32_bit)
 {
 	const uint64_t words[] = {0, recorded}, chain[] = {CODE, CODE + 12};
 	uint64_t registers[FG_MOST_REGISTERS] = {[29] = STACK, [31] = STACK, [32] = CODE};
 	fg_perf_sample sample = {.registers = registers,
-				 .is_narrow = is_narrow,
+				 .is_32_bit = is_32_bit,
 				 .user_chain = {chain, FG_COUNT_OF(chain)},
 				 .stack = (const uint8_t *)words,
 				 .stack_size = sizeof words};
