@@ -1,4 +1,9 @@
-/* What a format implements, and what it is given. */
+/* What a format implements, and what it is given.
+ *
+ * A reader knows one format and nothing else. detect.c shows it the first bytes of an input,
+ * which is already decompressed and in UTF-8. If the reader claims them, it pulls the rest and
+ * feeds stacks to a builder (builder.h), which applies the flags that all formats share. The
+ * transforms and the sum of several inputs come afterwards, so a reader never sees them. */
 #ifndef FG_COLLAPSE_READER_H
 #define FG_COLLAPSE_READER_H
 

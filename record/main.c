@@ -11,7 +11,7 @@
 #include "record/output/destination.h"
 #include "record/perf/sampler.h"
 #include "record/recording.h"
-#include "record/stat.h"
+#include "record/stat/stat.h"
 #include "record/target/program.h"
 
 #define DEFAULT_FILE "fg-record.perf"

@@ -1,4 +1,9 @@
-/* From a profile to a picture or a table. */
+/* From a profile to a picture or a table.
+ *
+ * The work goes in steps, each of which knows nothing of the next. tree/ puts the stacks along
+ * an axis of weight or time. figure/ decides the colours and words, and then the pixels.
+ * backends/ writes these as SVG, PNG or HTML, with the scripts of viewer/. table/ sums the same
+ * profile by function. */
 #ifndef FG_RENDER_RENDER_H
 #define FG_RENDER_RENDER_H
 

@@ -1,4 +1,10 @@
-/* All that is concluded from the runs. Every report is written from this. */
+/* All that is concluded from the runs. Every report is written from this.
+ *
+ * The files of this folder fill it in one after another, as diff/compare.c calls them. tally.c
+ * weighs each function in each run, and drift.c divides out what slowed a whole run.
+ * test_functions.c and test_program.c tell changes from noise. renames.c and inline_groups.c set
+ * aside weight that only moved, blame.c picks the culprits, and verdict.c sums up.
+ * docs/method.md has the statistics. */
 #ifndef FG_DIFF_ANALYSIS_COMPARISON_H
 #define FG_DIFF_ANALYSIS_COMPARISON_H
 

@@ -1,3 +1,4 @@
+/* From the findings to one verdict, its sentence and its exit code. */
 #ifndef FG_DIFF_ANALYSIS_VERDICT_H
 #define FG_DIFF_ANALYSIS_VERDICT_H
 

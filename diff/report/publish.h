@@ -1,4 +1,9 @@
-/* Writing a comparison in one format. */
+/* Writing a comparison in one format.
+ *
+ * A report only words what an fg_comparison holds, and decides nothing, so all formats agree.
+ * Pictures go through the renderer, and the other formats have their writers in reports.h. To
+ * add one, give it an fg_diff_format, and in publish.c a name, a signature and a case. fg-diff
+ * and libfg then both offer it. folder.c lists the formats that --report writes. */
 #ifndef FG_DIFF_REPORT_PUBLISH_H
 #define FG_DIFF_REPORT_PUBLISH_H
 

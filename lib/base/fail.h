@@ -1,4 +1,9 @@
-/* Filling in an fg_error, and passing on remarks that are not failures. */
+/* Filling in an fg_error, and passing on remarks that are not failures.
+ *
+ * Code below a tool's top level never prints or exits. It returns a status and describes the
+ * failure in an fg_error, and it gives remarks to the fg_notes that it was handed. That is how
+ * the same code can serve the tools and libfg. The rest of this folder is containers and text,
+ * which know nothing of profiles. */
 #ifndef FG_BASE_FAIL_H
 #define FG_BASE_FAIL_H
 

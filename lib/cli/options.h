@@ -1,4 +1,8 @@
-/* Command lines, parsed from the same tables that --help prints. */
+/* Command lines, parsed from the same tables that --help prints.
+ *
+ * Each part of fg declares its flags in a table (option_table.h), beside the code that uses
+ * them, and a tool lists the tables that it takes. The parser, the help, the man page, the
+ * completions and libfg's options all work from these, so they cannot disagree. */
 #ifndef FG_CLI_OPTIONS_H
 #define FG_CLI_OPTIONS_H
 

@@ -1,5 +1,10 @@
-/* Bytes or lines from a file, a pipe or memory, plain or compressed with gzip or zstd. UTF-16
- * becomes UTF-8, and a byte-order mark is dropped. */
+/* Bytes or lines from a file, a pipe or memory, plain or compressed with gzip or zstd.
+ *
+ * An input is a chain of stages that each pull from the one before, so that no reader has to
+ * know how a file was saved. UTF-16 becomes UTF-8, a byte-order mark is dropped, and the times
+ * that a log put before each line are taken off. Reading and decompressing may run ahead on a
+ * thread of their own (input_ahead.h), but the input itself belongs to one thread. output.h is
+ * the other direction. */
 #ifndef FG_IO_INPUT_H
 #define FG_IO_INPUT_H
 

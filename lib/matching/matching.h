@@ -1,4 +1,9 @@
-/* Lining up profiles of different runs and builds. */
+/* Lining up profiles of different runs and builds.
+ *
+ * The same function can be spelled differently in two runs: its address or its line has moved,
+ * or its checkout has another folder. Left so, it would seem to vanish on one side and appear on
+ * the other. lib/names/stable.h takes the changing parts out of each name alone. What needs both
+ * sides is here: sources.c matches files and lines, and modules.c matches modules and kinds. */
 #ifndef FG_MATCHING_MATCHING_H
 #define FG_MATCHING_MATCHING_H
 

@@ -1,4 +1,8 @@
-/* What can be told from the spelling of a function's name, in the common languages. */
+/* What can be told from the spelling of a function's name, in the common languages.
+ *
+ * Most formats give a frame only as text. This folder is the one place that looks inside that
+ * text: to demangle it, to shorten it for a label, to find its package, to take out its file and
+ * line (spelling.h), or to drop what changes between runs (stable.h). */
 #ifndef FG_NAMES_NAMES_H
 #define FG_NAMES_NAMES_H
 

@@ -1,4 +1,7 @@
-/* Rows and columns, written as text, Markdown, HTML, CSV or JSON. */
+/* Rows and columns, written as text, Markdown, HTML, CSV or JSON.
+ *
+ * The renderer and the comparison both describe their tables in this one way. So each style's
+ * escaping and alignment is written once, and a user's text stays text in all of them. */
 #ifndef FG_REPORT_TABLE_H
 #define FG_REPORT_TABLE_H
 

@@ -23,17 +23,17 @@ typedef struct fg_blocked_thread {
 	uint64_t switched_at;
 	bool blocked;
 	UT_hash_handle hh;
-} sleeper;
+} blocked_thread;
 
-void fg_blocked_stacks_notice(fg_blocked_stacks *sleepers, const fg_record *record)
+void fg_blocked_stacks_notice(fg_blocked_stacks *blocked, const fg_record *record)
 {
-	sleeper *thread;
+	blocked_thread *thread;
 
 	if (record->kind != FG_RECORD_SWITCH)
 		return;
-	HASH_FIND(hh, sleepers->known, &record->tid, sizeof record->tid, thread);
+	HASH_FIND(hh, blocked->known, &record->tid, sizeof record->tid, thread);
 	if (!thread)
-		FG_TABLE_ADD_NEW(sleepers->known, tid, record->tid, thread);
+		FG_TABLE_ADD_NEW(blocked->known, tid, record->tid, thread);
 	/* The rings are read one after another, so an earlier switch may arrive later. */
 	if (thread && record->time >= thread->switched_at) {
 		thread->pid = record->pid;
@@ -43,7 +43,7 @@ void fg_blocked_stacks_notice(fg_blocked_stacks *sleepers, const fg_record *reco
 }
 
 /* The line is "running", or ends with the stack pointer and the program counter. */
-static bool read_position(fg_blocked_stacks *sleepers, const sleeper *thread,
+static bool read_position(fg_blocked_stacks *blocked, const blocked_thread *thread,
 			  fg_perf_sample *sample)
 {
 	char text[256];
@@ -53,7 +53,7 @@ static bool read_position(fg_blocked_stacks *sleepers, const sleeper *thread,
 	const int fd = open(text, O_RDONLY | O_CLOEXEC);
 	const ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text - 1);
 
-	sleepers->refusals += length < 0 && (errno == EACCES || errno == EPERM);
+	blocked->refusals += length < 0 && (errno == EACCES || errno == EPERM);
 	if (fd >= 0)
 		close(fd);
 	if (length <= 0)
@@ -71,61 +71,61 @@ static bool read_position(fg_blocked_stacks *sleepers, const sleeper *thread,
 	return sample->blocked_pc != 0;
 }
 
-static void look_at(fg_blocked_stacks *sleepers, const sleeper *thread, fg_record_sink *sink,
+static void look_at(fg_blocked_stacks *blocked, const blocked_thread *thread, fg_record_sink *sink,
 		    void *context)
 {
 	fg_record record = {.kind = FG_RECORD_OFF_CPU, .pid = thread->pid, .tid = thread->tid};
 	fg_perf_sample *sample = &record.sample;
 
-	if (!read_position(sleepers, thread, sample))
+	if (!read_position(blocked, thread, sample))
 		return;
 
 	const size_t size =
-		fg_remote_memory_read(thread->tid, sample->blocked_sp, sleepers->stack, STACK_SIZE);
+		fg_remote_memory_read(thread->tid, sample->blocked_sp, blocked->stack, STACK_SIZE);
 
-	sleepers->refusals += size == 0 && errno == EPERM;
+	blocked->refusals += size == 0 && errno == EPERM;
 	if (size == 0)
 		return;
 	record.time = fg_clock_now();
 	sample->period = record.time - thread->switched_at;
-	sample->stack = sleepers->stack;
+	sample->stack = blocked->stack;
 	sample->stack_size = size;
 	sample->stack_is_full = size == STACK_SIZE;
 	sink(context, &record);
 }
 
-void fg_blocked_stacks_look(fg_blocked_stacks *sleepers, uint64_t patience, fg_record_sink *sink,
+void fg_blocked_stacks_look(fg_blocked_stacks *blocked, uint64_t patience, fg_record_sink *sink,
 			    void *context)
 {
 	/* With slack our timer fires together with the program's, just as its waits end. */
-	if (!sleepers->timers_are_exact)
+	if (!blocked->timers_are_exact)
 		prctl(PR_SET_TIMERSLACK, 1);
-	sleepers->timers_are_exact = true;
-	if (sleepers->known && !sleepers->stack)
-		sleepers->stack = malloc(STACK_SIZE);
+	blocked->timers_are_exact = true;
+	if (blocked->known && !blocked->stack)
+		blocked->stack = malloc(STACK_SIZE);
 
-	sleeper *thread, *next;
+	blocked_thread *thread, *next;
 	const uint64_t now = fg_clock_now();
 	size_t looks = 0;
 
-	HASH_ITER(hh, sleepers->known, thread, next)
+	HASH_ITER(hh, blocked->known, thread, next)
 	{
-		if (!sleepers->stack || looks == MOST_PER_LOOK)
+		if (!blocked->stack || looks == MOST_PER_LOOK)
 			break;
 		if (thread->blocked && thread->switched_at + patience > now)
 			continue;
 		if (thread->blocked) {
-			look_at(sleepers, thread, sink, context);
+			look_at(blocked, thread, sink, context);
 			looks++;
 		}
-		HASH_DEL(sleepers->known, thread); /* NOLINT(clang-analyzer-unix.Malloc) */
+		HASH_DEL(blocked->known, thread); /* NOLINT(clang-analyzer-unix.Malloc) */
 		free(thread);
 	}
 }
 
-void fg_blocked_stacks_free(fg_blocked_stacks *sleepers)
+void fg_blocked_stacks_free(fg_blocked_stacks *blocked)
 {
-	FG_TABLE_FREE(sleepers->known, free);
-	free(sleepers->stack);
-	sleepers->stack = NULL;
+	FG_TABLE_FREE(blocked->known, free);
+	free(blocked->stack);
+	blocked->stack = NULL;
 }

@@ -9,7 +9,7 @@
 enum {
 	/* A look is due at each multiple of so many nanoseconds. It is no round number, so that it
 	 * does not beat against a program's timers. */
-	FG_SLEEPERS_TICK = 991003
+	FG_BLOCKED_STACKS_TICK = 991003
 };
 
 /* Start from {0}. For the thread that empties the rings. */
@@ -22,11 +22,11 @@ typedef struct fg_blocked_stacks {
 } fg_blocked_stacks;
 
 /* Takes every record as it arrives. */
-void fg_blocked_stacks_notice(fg_blocked_stacks *sleepers, const fg_record *record);
+void fg_blocked_stacks_notice(fg_blocked_stacks *blocked, const fg_record *record);
 
 /* Passes on an FG_RECORD_ASLEEP for each wait that has lasted `patience` nanoseconds, once. */
-void fg_blocked_stacks_look(fg_blocked_stacks *sleepers, uint64_t patience, fg_record_sink *sink,
+void fg_blocked_stacks_look(fg_blocked_stacks *blocked, uint64_t patience, fg_record_sink *sink,
 			    void *context);
-void fg_blocked_stacks_free(fg_blocked_stacks *sleepers);
+void fg_blocked_stacks_free(fg_blocked_stacks *blocked);
 
 #endif

@@ -9,10 +9,10 @@
 
 enum {
 	/* Preemption is written once there is this much of it. */
-	WORTH_WRITING = 10 * FG_SLEEPERS_TICK,
+	WORTH_WRITING = 10 * FG_BLOCKED_STACKS_TICK,
 	/* Brief waits are written once they have so many stacks, or the first is so old. */
 	MOST_SHARES = 64,
-	OLDEST_SHARE = 50 * FG_SLEEPERS_TICK,
+	OLDEST_SHARE = 50 * FG_BLOCKED_STACKS_TICK,
 	/* In a flood of switches, few are sampled. Waits up to so many times longer then count as
 	 * brief unless a look saw them, and they are gathered for so many times longer. */
 	FLOOD_FACTOR = 10,
@@ -114,8 +114,9 @@ static uint64_t weight_of_brief(const fg_waits *waits, const waiter *thread, uin
 {
 	if (waits->samples_switches)
 		return duration * thread->switch_weight;
-	return FG_SLEEPERS_TICK * (thread->counted_until / FG_SLEEPERS_TICK -
-				   (thread->counted_until - duration) / FG_SLEEPERS_TICK);
+	return FG_BLOCKED_STACKS_TICK *
+	       (thread->counted_until / FG_BLOCKED_STACKS_TICK -
+		(thread->counted_until - duration) / FG_BLOCKED_STACKS_TICK);
 }
 
 static void add_brief(fg_waits *waits, waiter *thread, uint64_t duration)
@@ -198,7 +199,7 @@ static void count_blocked(fg_waits *waits, waiter *thread, uint64_t time, uint64
 	const uint64_t ticks =
 		thread->switch_weight == 1 || thread->was_looked_at ? 1 : FLOOD_FACTOR;
 
-	if (thread->counted_until - thread->since >= ticks * FG_SLEEPERS_TICK)
+	if (thread->counted_until - thread->since >= ticks * FG_BLOCKED_STACKS_TICK)
 		pass_on(waits, thread, time, duration, &thread->stack);
 	else
 		add_brief(waits, thread, duration);

@@ -1,4 +1,7 @@
-/* The text of a recording: that of `perf script`, between comments. */
+/* The text of a recording: that of `perf script`, between comments.
+ *
+ * Other tools must be able to read it, so whatever `perf script` has no place for goes into `#
+ * fg:` comments. docs/recording.md specifies the stream, and destination.h says where it goes. */
 #ifndef FG_RECORD_OUTPUT_PERF_SCRIPT_H
 #define FG_RECORD_OUTPUT_PERF_SCRIPT_H
 

@@ -16,9 +16,9 @@ void fg_switch_budget_apply(fg_switch_budget *budget, const fg_sampler *sampler,
 	const uint64_t now = fg_clock_now(), elapsed = now - budget->counted_from;
 	const bool was_limited = budget->extra_ticks > 0;
 
-	if (!sampler->switch_ring_size || now / FG_SLEEPERS_TICK == budget->tick)
+	if (!sampler->switch_ring_size || now / FG_BLOCKED_STACKS_TICK == budget->tick)
 		return;
-	budget->tick = now / FG_SLEEPERS_TICK;
+	budget->tick = now / FG_BLOCKED_STACKS_TICK;
 	if (elapsed >= COUNTING_NANOSECONDS) {
 		budget->extra_ticks = budget->switches * NANOSECONDS_PER_SAMPLE / elapsed;
 		budget->switches = 0;

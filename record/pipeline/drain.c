@@ -131,7 +131,8 @@ static bool watch_source(fg_drain *drain)
 void fg_drain_wait(fg_drain *drain, int fd, uint64_t longest)
 {
 	const size_t count = drain->source->descriptor_count;
-	const uint64_t until_tick = FG_SLEEPERS_TICK - fg_clock_now() % FG_SLEEPERS_TICK;
+	const uint64_t until_tick =
+		FG_BLOCKED_STACKS_TICK - fg_clock_now() % FG_BLOCKED_STACKS_TICK;
 
 	if (drain->wall && longest > until_tick)
 		longest = until_tick;
@@ -163,7 +164,8 @@ void fg_drain_round(fg_drain *drain)
 		return;
 	/* The source's own samples at switches serve the brief waits. */
 	fg_blocked_stacks_look(&drain->sleepers,
-			       source->limits.samples_switches ? FG_SLEEPERS_TICK : 0, hold, drain);
+			       source->limits.samples_switches ? FG_BLOCKED_STACKS_TICK : 0, hold,
+			       drain);
 	pass_on_until(drain, settled);
 }
 

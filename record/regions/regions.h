@@ -1,4 +1,8 @@
-/* Choosing the samples that matter: those inside the program's regions, or after a delay. */
+/* Choosing the samples that matter: those inside the program's regions, or after a delay.
+ *
+ * The program says through a channel (channel.h) when a region begins and ends. Those marks
+ * carry their times, so they are sorted in among the samples, and each sample is then kept or
+ * left out by the regions that were open when it was taken. */
 #ifndef FG_RECORD_REGIONS_REGIONS_H
 #define FG_RECORD_REGIONS_REGIONS_H
 

@@ -21,7 +21,7 @@ const fg_runtime fg_known_runtimes[FG_RUNTIME_COUNT] = {
 				   FG_CLAIM_OURS,
 				   {"-perf-basic-prof", "-perf_basic_prof"}},
 				  {JITDUMP, true, FG_CLAIM_OURS, {"-perf-prof", "-perf_prof"}},
-				  {FG_LITTER_V8_LOG, true, FG_CLAIM_IF_IDLE_LOG, {" --log "}}},
+				  {FG_V8_LOG_NAME, true, FG_CLAIM_IF_IDLE_LOG, {" --log "}}},
 		},
 	[FG_RUNTIME_JAVA] =
 		{

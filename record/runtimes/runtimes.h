@@ -1,4 +1,10 @@
-/* Has Node, Java, Python and .NET name their code, and clears away what they leave behind. */
+/* Has Node, Java, Python and .NET name their code, and clears away what they leave behind.
+ *
+ * These runtimes can write a perf map or a jitdump, which lib/native/jit reads, but only when a
+ * switch asks them to. The switch goes into the command's environment. A runtime is recognised
+ * when a process maps its binary, and the files that it wrote only for us are removed at the end
+ * (temp_files.h). To add one, give it an id in known.h, and in known.c a row and a line in
+ * fg_runtime_of. */
 #ifndef FG_RECORD_RUNTIMES_RUNTIMES_H
 #define FG_RECORD_RUNTIMES_RUNTIMES_H
 

@@ -8,7 +8,7 @@
 #include "lib/base/strings.h"
 
 /* In place of V8's log, whose name also holds an address: isolate-0xADDRESS-PID-v8.log. */
-#define FG_LITTER_V8_LOG "isolate-%u-v8.log"
+#define FG_V8_LOG_NAME "isolate-%u-v8.log"
 
 typedef enum fg_claim {
 	FG_CLAIM_WANTED, /* The user asked for the file. This outweighs the others. */

@@ -1,5 +1,9 @@
-/* What is recorded: a command that fg-record starts, or the running processes and threads that -p
- * and -t name. Those are never signalled or stopped. */
+/* What is recorded: a command that fg-record starts, or the running processes and threads that
+ * -p and -t name. Those are never signalled or stopped.
+ *
+ * A command is forked and held before its exec (program.h), so that sampling covers it from its
+ * first instruction. While it runs, supervisor.h makes the recorder behave towards the shell as
+ * the program alone would. */
 #ifndef FG_RECORD_TARGET_TARGET_H
 #define FG_RECORD_TARGET_TARGET_H
 

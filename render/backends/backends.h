@@ -1,4 +1,9 @@
-/* The back ends. Each appends to `output`, and leaves a failed write for fg_output_commit. */
+/* The back ends. Each appends to `output`, and leaves a failed write for fg_output_commit.
+ *
+ * A back end decides nothing about the picture. SVG and PNG copy out one scene, so they look
+ * alike. SVG and HTML also carry the profile and the figure's settings (payload.h), from which
+ * the viewer draws the picture again after a zoom. To add one, name its format in
+ * lib/cli/output_format.h and call it from render/render.c. */
 #ifndef FG_RENDER_BACKENDS_BACKENDS_H
 #define FG_RENDER_BACKENDS_BACKENDS_H
 

@@ -1,3 +1,4 @@
+/* The table of functions, as a file of its own or as a part of a page. */
 #ifndef FG_RENDER_BACKENDS_LISTING_H
 #define FG_RENDER_BACKENDS_LISTING_H
 

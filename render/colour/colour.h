@@ -1,3 +1,4 @@
+/* A colour, and its spellings. */
 #ifndef FG_RENDER_COLOUR_COLOUR_H
 #define FG_RENDER_COLOUR_COLOUR_H
 

@@ -1,3 +1,4 @@
+/* The colour of each box, and the legend. */
 #ifndef FG_RENDER_FIGURE_PAINT_H
 #define FG_RENDER_FIGURE_PAINT_H
 

@@ -1,4 +1,9 @@
-/* The state of the reader of `perf script` text, for the threads that share a file with it. */
+/* The reader of `perf script` text, which is also what fg-record writes.
+ *
+ * The text has no fixed columns, so layout.c first learns from its start which fields it holds.
+ * Each sample is then a header line (header.c) and frame lines, which are parsed once and
+ * afterwards known by a number (lines.c). This state is declared here because parts.c gives a
+ * copy of it to each thread that reads a part of a large file. */
 #ifndef FG_COLLAPSE_FORMATS_PERF_SCRIPT_READER_H
 #define FG_COLLAPSE_FORMATS_PERF_SCRIPT_READER_H
 

@@ -1,4 +1,8 @@
-/* What unwinding needs to know about a CPU. Each family has a file, and all build on every host. */
+/* What unwinding needs to know about a CPU.
+ *
+ * An fg_arch gives the numbers of the registers, and reads what the instructions at an address
+ * prove about the frame. Each family of CPUs has a file, and a case in arch.c. All of them build
+ * on every host, because a perf.data file may come from another kind of machine. */
 #ifndef FG_NATIVE_ARCH_ARCH_H
 #define FG_NATIVE_ARCH_ARCH_H
 

@@ -1,4 +1,9 @@
-/* Call frame information, boiled down for one address to a rule that is quick to apply. */
+/* Call frame information, boiled down for one address to a rule that is quick to apply.
+ *
+ * cfi_table.c finds the entry of a function, and cfi_row.c runs it up to the address. The module
+ * keeps the resulting rule, so each later sample only applies it. The other half of this folder
+ * reads debug information through libdw, for inlined calls (inlines.h) and source lines
+ * (units.h). */
 #ifndef FG_NATIVE_DWARF_CFI_H
 #define FG_NATIVE_DWARF_CFI_H
 

@@ -1,4 +1,8 @@
-/* An open ELF file. The bytes that it gives out last until it is closed. */
+/* An open ELF file. The bytes that it gives out last until it is closed.
+ *
+ * The rest of this folder finds the names in one: in its symbol tables, in Go's own table, or in
+ * the compressed symbols of .gnu_debugdata. A stripped binary may have them in a separate debug
+ * file, which debug_file.c looks for on this machine and debuginfod.c asks a server for. */
 #ifndef FG_NATIVE_ELF_ELF_FILE_H
 #define FG_NATIVE_ELF_ELF_FILE_H
 

@@ -1,4 +1,9 @@
-/* The names that runtimes give to the code that they generate: perf maps and jitdump files. */
+/* The names that runtimes give to the code that they generate: perf maps and jitdump files.
+ *
+ * A runtime reuses addresses, so a name holds only for a span of time. watch.c opens each
+ * process's files while it lives, on the thread that first sees the records. On the thread that
+ * names the samples, log.c plays a file back up to a sample's time into a table of what lies
+ * where (code_table.h). An address whose owner at that time is in doubt gets no name. */
 #ifndef FG_NATIVE_JIT_JIT_H
 #define FG_NATIVE_JIT_JIT_H
 

@@ -1,5 +1,9 @@
-/* One executable or library, and what is known about each address in it. All the slow work is
- * done once per address, and nothing is read before a sample needs it. */
+/* One executable or library, and what is known about each address in it.
+ *
+ * A module joins a binary and its debug files (binary.h) to a cache of sites (site.h). A site
+ * holds all that a frame at one address needs: the rule to unwind it, its name, its inlined
+ * calls and its line. So the slow work is done once for each address, and nothing is read before
+ * a sample needs it. */
 #ifndef FG_NATIVE_MODULE_MODULE_H
 #define FG_NATIVE_MODULE_MODULE_H
 

@@ -1,4 +1,8 @@
-/* From a sample's registers and stack copy to its user frames. */
+/* From a sample's registers and stack copy to its user frames.
+ *
+ * Each step up the stack uses the call frame information of the frame's site. Where there is
+ * none, without_cfi.c steps only if the code shows that this is safe. A stack is never completed
+ * by a guess: it ends early, with the reason as an fg_stack_end. */
 #ifndef FG_NATIVE_UNWIND_UNWIND_H
 #define FG_NATIVE_UNWIND_UNWIND_H
 

@@ -200,7 +200,7 @@ TEST(the_wait_for_a_first_turn_counts_only_if_a_waking_ends_it)
 
 TEST(many_short_waits_weigh_as_much_as_a_few_longer_ones)
 {
-	uint64_t time = 0, tick = FG_SLEEPERS_TICK, totals[2] = {0};
+	uint64_t time = 0, tick = FG_BLOCKED_STACKS_TICK, totals[2] = {0};
 	bench b;
 
 	start(&b);
@@ -209,7 +209,7 @@ TEST(many_short_waits_weigh_as_much_as_a_few_longer_ones)
 		const uint64_t end = time + (is_long ? 900 : 100);
 
 		switch_at(&b, time, FG_SWITCH_BLOCKED);
-		for (; tick <= end * MICROSECONDS; tick += FG_SLEEPERS_TICK)
+		for (; tick <= end * MICROSECONDS; tick += FG_BLOCKED_STACKS_TICK)
 			look_at(&b, time, tick / MICROSECONDS, is_long ? "L" : "S");
 		switch_at(&b, end, FG_SWITCH_IN);
 		time = end;

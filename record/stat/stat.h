@@ -1,6 +1,11 @@
-/* fg-record --stat: counting a command's events instead of sampling them. */
-#ifndef FG_RECORD_STAT_H
-#define FG_RECORD_STAT_H
+/* fg-record --stat: counting a command's events instead of sampling them.
+ *
+ * plan.c finds out what this machine lets this user count. series.c runs the command as often as
+ * asked, with fresh counters each time, and visits.c counts inside its regions. tally.c turns
+ * the readings into means and spreads, which results.c writes. No stack is taken, so the
+ * recorder's pipeline is not used. */
+#ifndef FG_RECORD_STAT_STAT_H
+#define FG_RECORD_STAT_STAT_H
 
 #include "record/recording.h"
 

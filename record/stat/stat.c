@@ -1,4 +1,4 @@
-#include "record/stat.h"
+#include "record/stat/stat.h"
 
 #include "lib/base/array.h"
 #include "lib/cli/console.h"
