@@ -42,20 +42,19 @@ typedef struct recording {
 	/* The writing thread has these until it signals `written`. */
 	bool ran_short; /* Of memory, in libdw or libelf, whose state must then be left alone. */
 	fg_attach_duplicates overlap;
-	fg_sample_writer transcriber;
+	fg_sample_writer writer;
 	fg_destination destination;
 	fg_buffer text;
 	int written;
-	pthread_t writer;
+	pthread_t writer_thread;
 } recording;
 
 static void write_record(recording *r, const fg_record *record)
 {
 	if (r->overlap.attached_at)
-		fg_attach_duplicates_filter(&r->overlap, record, fg_sample_writer_add,
-					    &r->transcriber);
+		fg_attach_duplicates_filter(&r->overlap, record, fg_sample_writer_add, &r->writer);
 	else
-		fg_sample_writer_add(&r->transcriber, record);
+		fg_sample_writer_add(&r->writer, record);
 	r->text.failed |= r->overlap.failed;
 }
 
@@ -107,20 +106,20 @@ static void name_program(recording *r)
 
 	snprintf(name.comm, sizeof name.comm, "%s",
 		 fg_str_basename(fg_str_of(r->program->name)).data);
-	fg_sample_writer_add(&r->transcriber, &name);
+	fg_sample_writer_add(&r->writer, &name);
 }
 
 static fg_status start_writer(recording *r, fg_error *error)
 {
 	fg_regions_start(&r->regions);
 	r->overlap.attached_at = r->source->attached_at;
-	r->transcriber.resolver.jit = r->runtimes.jit;
-	fg_sample_writer_start(&r->transcriber);
-	r->transcriber.waits.delayed_until = r->regions.since;
-	r->transcriber.waits.samples_switches = r->source->limits.samples_switches;
+	r->writer.resolver.jit = r->runtimes.jit;
+	fg_sample_writer_start(&r->writer);
+	r->writer.waits.delayed_until = r->regions.since;
+	r->writer.waits.samples_switches = r->source->limits.samples_switches;
 	if (r->program)
 		name_program(r);
-	const int problem = pthread_create(&r->writer, NULL, write_samples, r);
+	const int problem = pthread_create(&r->writer_thread, NULL, write_samples, r);
 
 	if (problem)
 		return fg_fail(error, FG_NO_MEMORY, "cannot start a thread: %s",
@@ -191,7 +190,7 @@ static void await_writer(recording *r)
 			fg_interrupt_die_of(supervisor->last_interrupt);
 		queued = r->queue.bytes;
 	}
-	pthread_join(r->writer, NULL);
+	pthread_join(r->writer_thread, NULL);
 }
 
 static void await_program(recording *r)
@@ -222,8 +221,8 @@ static fg_status conclude(recording *r, bool ended_by_itself, int *exit_code, fg
 {
 	fg_summary *summary = &r->summary;
 
-	fg_sample_writer_finish(&r->transcriber, summary->counts.stopped_at);
-	summary->score = r->transcriber.score;
+	fg_sample_writer_finish(&r->writer, summary->counts.stopped_at);
+	summary->score = r->writer.score;
 	/* A thread that was sampled twice was counted twice. */
 	uint64_t *counted = fg_event_is_clock(&summary->sampling.event) ? &summary->counts.cpu_time
 									: &summary->counts.events;
@@ -231,7 +230,7 @@ static fg_status conclude(recording *r, bool ended_by_itself, int *exit_code, fg
 	*counted = MAX(*counted, r->overlap.dropped) - r->overlap.dropped;
 	if (ended_by_itself && !r->supervisor.interrupts && !summary->counts.lost_side_band &&
 	    !summary->dropped_side_band)
-		summary->outliving = fg_tasks_process_count(&r->transcriber.resolver.tasks);
+		summary->outliving = fg_tasks_process_count(&r->writer.resolver.tasks);
 	fg_binaries_write_build_ids(&r->binaries, &r->text);
 	fg_script_end(&r->text, &summary->sampling.event,
 		      summary->score.samples + summary->score.waits, fg_summary_lost(summary),
@@ -250,7 +249,7 @@ static fg_status conclude(recording *r, bool ended_by_itself, int *exit_code, fg
 		r->binaries.shortage = ENOMEM;
 	fg_binaries_tell(&r->binaries, r->notes);
 	if (r->options->sampling.wall)
-		fg_waits_tell(&r->transcriber.waits, r->drain.sleepers.refusals, r->notes);
+		fg_waits_tell(&r->writer.waits, r->drain.sleepers.refusals, r->notes);
 	fg_regions_tell(&r->regions, r->notes);
 	fg_runtimes_tell(&r->runtimes, r->notes);
 	*exit_code = r->program && !r->timed_out ? fg_program_exit_code(r->program) : 0;
@@ -268,7 +267,7 @@ static fg_status record(recording *r, int *exit_code, fg_error *error)
 
 	if (failure) {
 		fg_queue_close(&r->queue);
-		pthread_join(r->writer, NULL);
+		pthread_join(r->writer_thread, NULL);
 		fg_destination_discard(&r->destination);
 		*exit_code = failure;
 		return FG_IO_FAILED;
@@ -305,11 +304,11 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 			  .wall = options->sampling.wall},
 		.regions = {.fd = -1},
 		.queue = FG_QUEUE_WITH_BUDGET(QUEUE_BUDGET),
-		.transcriber = {.sampling = &options->sampling,
-				.regions = &r.regions,
-				.out = &r.text,
-				.resolver = {.arch = fg_arch_of_host(), .lines = options->lines},
-				.offsets = options->offsets},
+		.writer = {.sampling = &options->sampling,
+			   .regions = &r.regions,
+			   .out = &r.text,
+			   .resolver = {.arch = fg_arch_of_host(), .lines = options->lines},
+			   .offsets = options->offsets},
 	};
 	fg_status status =
 		fg_destination_open(&r.destination, options->output, options->command, error);
@@ -331,7 +330,7 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 	}
 	close(r.written);
 	fg_buffer_free(&r.text);
-	fg_sample_writer_free(&r.transcriber);
+	fg_sample_writer_free(&r.writer);
 	if (!r.ran_short)
 		fg_binaries_free(&r.binaries);
 	fg_runtimes_close(&r.runtimes);

@@ -3,11 +3,13 @@
  * A source watches a target, and gives its samples and the side-band records that are needed to
  * read them: mappings, names, forks, exits and, under --wall, context switches. What follows it
  * knows only fg_record. To add one, put an fg_source first in a struct of your own, fill in an
- * fg_source_ops, and open it in record/recording.c. Every call is made on the draining thread. */
+ * fg_source_ops, and open it in record/recording.c. Every call is made on the draining thread.
+ * Times are those of CLOCK_MONOTONIC. record/perf/attach.h describes a running process from /proc.
+ */
 #ifndef FG_RECORD_SOURCE_H
 #define FG_RECORD_SOURCE_H
 
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 #include "record/perf/events.h"
 
 /* A prime, so that it does not beat against a program's timers. */
@@ -24,7 +26,7 @@ typedef struct fg_sampling {
 typedef struct fg_source_limits {
 	uint64_t stack_copy_size;
 	bool kernel_denied, short_of_locked_memory;
-	bool samples_switches; /* It gives an FG_RECORD_ASLEEP as a thread leaves the CPU. */
+	bool samples_switches; /* It gives an FG_RECORD_OFF_CPU as a thread leaves the CPU. */
 } fg_source_limits;
 
 typedef struct fg_source_counts {

@@ -3,7 +3,8 @@
  * A report only words what an fg_comparison holds, and decides nothing, so all formats agree.
  * Pictures go through the renderer, and the other formats have their writers in reports.h. To
  * add one, give it an fg_diff_format, and in publish.c a name, a signature and a case. fg-diff
- * and libfg then both offer it. folder.c lists the formats that --report writes. */
+ * and libfg then both offer it. diff/main.c has the help of --format and chooses by extension,
+ * folder.c lists the formats that --report writes, and docs/comparing.md describes them. */
 #ifndef FG_DIFF_REPORT_PUBLISH_H
 #define FG_DIFF_REPORT_PUBLISH_H
 

@@ -244,16 +244,20 @@ uint32_t fg_profile_frame(fg_profile *profile, const fg_frame_text *text)
 	return frame_named(profile, fg_strings_intern(&profile->strings, text->name), text);
 }
 
+static inline bool is_plain(const fg_profile *profile, fg_frame frame)
+{
+	return frame.kind == FG_KIND_PLAIN && frame.file == FG_NONE && frame.line == 0 &&
+	       profile->strings.items[frame.module].len == 0;
+}
+
 uint32_t fg_profile_plain_frame(fg_profile *profile, fg_str name)
 {
 	static const fg_frame_text plain = {.module = {"", 0}};
 	const uint32_t number = fg_strings_intern(&profile->strings, name);
 	const uint32_t first =
 		number < profile->first_named_count ? profile->first_named[number] : FG_NONE;
-	const fg_frame *known = first != FG_NONE ? &profile->frames[first] : NULL;
 
-	if (known && known->kind == FG_KIND_PLAIN && known->file == FG_NONE && known->line == 0 &&
-	    profile->strings.items[known->module].len == 0)
+	if (first != FG_NONE && is_plain(profile, profile->frames[first]))
 		return first;
 	return frame_named(profile, number, &plain);
 }

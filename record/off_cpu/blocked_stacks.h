@@ -4,7 +4,7 @@
 #ifndef FG_RECORD_OFF_CPU_BLOCKED_STACKS_H
 #define FG_RECORD_OFF_CPU_BLOCKED_STACKS_H
 
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 enum {
 	/* A look is due at each multiple of so many nanoseconds. It is no round number, so that it
@@ -24,7 +24,7 @@ typedef struct fg_blocked_stacks {
 /* Takes every record as it arrives. */
 void fg_blocked_stacks_notice(fg_blocked_stacks *blocked, const fg_record *record);
 
-/* Passes on an FG_RECORD_ASLEEP for each wait that has lasted `patience` nanoseconds, once. */
+/* Passes on an FG_RECORD_OFF_CPU for each wait that has lasted `patience` nanoseconds, once. */
 void fg_blocked_stacks_look(fg_blocked_stacks *blocked, uint64_t patience, fg_record_sink *sink,
 			    void *context);
 void fg_blocked_stacks_free(fg_blocked_stacks *blocked);

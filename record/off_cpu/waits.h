@@ -26,7 +26,7 @@ typedef struct fg_wait {
 
 typedef void fg_wait_sink(void *context, const fg_wait *wait);
 
-/* Fills `stack`, which is empty, from an FG_RECORD_ASLEEP. */
+/* Fills `stack`, which is empty, from an FG_RECORD_OFF_CPU. */
 typedef void fg_wait_unwinder(void *context, const fg_record *off_cpu, fg_wait_stack *stack);
 
 /* Set the first group of fields, and the rest to zero. For the writing thread. */

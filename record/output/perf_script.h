@@ -6,7 +6,7 @@
 #define FG_RECORD_OUTPUT_PERF_SCRIPT_H
 
 #include "lib/base/buffer.h"
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 #include "record/source.h"
 
 void fg_script_begin(fg_buffer *out, const fg_sampling *sampling, bool lines, bool offsets);

@@ -3,7 +3,7 @@
 #ifndef FG_RECORD_PERF_ATTACH_DUPLICATES_H
 #define FG_RECORD_PERF_ATTACH_DUPLICATES_H
 
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 /* Set the first field, and the rest to zero. For the writing thread. */
 typedef struct fg_attach_duplicates {

@@ -6,7 +6,7 @@
 #ifndef FG_RECORD_PERF_SWITCH_BUDGET_H
 #define FG_RECORD_PERF_SWITCH_BUDGET_H
 
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 #include "record/perf/sampler.h"
 
 /* Start from {0}. For the thread that empties the rings. */

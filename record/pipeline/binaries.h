@@ -4,7 +4,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/native/module/module.h"
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 typedef struct fg_binaries {
 	fg_module_options options;

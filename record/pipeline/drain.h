@@ -1,7 +1,10 @@
 /* Moves a source's records into the queue, in time order. It never waits for the queue's reader,
  * and counts what does not fit. On the way it does what cannot be done later: it opens each binary
  * while that exists, and reads generated code and blocked threads' stacks while the process lives.
- */
+ *
+ * An interpreter's frames would be read here too, through record/proc/remote_memory.h, since they
+ * are gone when the sample leaves the queue. generated_code.h shows how a sample takes along what
+ * was read for it. */
 #ifndef FG_RECORD_PIPELINE_DRAIN_H
 #define FG_RECORD_PIPELINE_DRAIN_H
 

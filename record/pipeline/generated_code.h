@@ -3,7 +3,7 @@
 #ifndef FG_RECORD_PIPELINE_GENERATED_CODE_H
 #define FG_RECORD_PIPELINE_GENERATED_CODE_H
 
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 /* Start from {0}. For the thread that empties the rings. */
 typedef struct fg_generated_code {

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 typedef struct fg_queued {
 	struct fg_queued *next;

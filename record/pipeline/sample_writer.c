@@ -55,128 +55,123 @@ static void write_frame(const fg_named_frame *frame, bool with_offset, fg_buffer
 		fg_script_source(out, frame->file, frame->line);
 }
 
-static void write_frames(const fg_sample_writer *transcriber, fg_buffer *out)
+static void write_frames(const fg_sample_writer *writer, fg_buffer *out)
 {
-	const fg_resolver *resolver = &transcriber->resolver;
+	const fg_resolver *resolver = &writer->resolver;
 
 	for (size_t i = 0; i < resolver->count; i++)
-		write_frame(&resolver->frames[i], transcriber->offsets, out);
+		write_frame(&resolver->frames[i], writer->offsets, out);
 	if (resolver->stack.end != FG_STACK_WHOLE)
 		fg_script_remark(out, FG_TRUNCATED);
 }
 
-static void begin_sample(fg_sample_writer *transcriber, const fg_record *record)
+static void begin_sample(fg_sample_writer *writer, const fg_record *record)
 {
-	fg_script_begin_sample(
-		transcriber->out,
-		fg_tasks_name(&transcriber->resolver.tasks, record->pid, record->tid), record,
-		transcriber->sampling);
+	fg_script_begin_sample(writer->out,
+			       fg_tasks_name(&writer->resolver.tasks, record->pid, record->tid),
+			       record, writer->sampling);
 }
 
-static void end_sample(fg_sample_writer *transcriber, fg_region_path path)
+static void end_sample(fg_sample_writer *writer, fg_region_path path)
 {
 	while (path.count > 0)
-		fg_script_region(transcriber->out, path.names[--path.count]);
-	fg_script_end_sample(transcriber->out);
+		fg_script_region(writer->out, path.names[--path.count]);
+	fg_script_end_sample(writer->out);
 }
 
 static void write_wait(void *context, const fg_wait *wait)
 {
-	fg_sample_writer *transcriber = context;
-	fg_score *score = &transcriber->score;
+	fg_sample_writer *writer = context;
+	fg_score *score = &writer->score;
 	const fg_wait_stack *stack = wait->stack;
 	fg_record record = wait->record;
 	fg_region_path path;
 
-	if (!fg_regions_admit(transcriber->regions, &record, &path))
+	if (!fg_regions_admit(writer->regions, &record, &path))
 		return;
 	if (record.time - record.sample.period < path.since)
 		record.sample.period = record.time - path.since;
-	begin_sample(transcriber, &record);
-	fg_script_remark(transcriber->out, stack ? FG_BLOCKED : FG_PREEMPTED);
+	begin_sample(writer, &record);
+	fg_script_remark(writer->out, stack ? FG_BLOCKED : FG_PREEMPTED);
 	if (stack && stack->end == FG_STACK_UNSEEN)
-		fg_script_remark(transcriber->out, FG_TRUNCATED);
+		fg_script_remark(writer->out, FG_TRUNCATED);
 	else if (stack)
-		fg_buffer_add(transcriber->out, fg_buffer_str(&stack->frames));
-	end_sample(transcriber, path);
+		fg_buffer_add(writer->out, fg_buffer_str(&stack->frames));
+	end_sample(writer, path);
 	score->waits++;
 	score->wait_weight += record.sample.period;
 	blame(&score->ends[stack ? stack->end : FG_STACK_WHOLE], stack ? stack->module_path : NULL,
 	      record.sample.period);
 }
 
-static bool resolve(fg_sample_writer *transcriber, const fg_record *record)
+static bool resolve(fg_sample_writer *writer, const fg_record *record)
 {
-	fg_resolver *resolver = &transcriber->resolver;
+	fg_resolver *resolver = &writer->resolver;
 	const bool resolved =
 		fg_resolver_unwind(resolver, record) && fg_resolver_name(resolver, record);
 
-	transcriber->out->failed |= !resolved;
+	writer->out->failed |= !resolved;
 	return resolved;
 }
 
 static void unwind_wait(void *context, const fg_record *off_cpu, fg_wait_stack *stack)
 {
-	fg_sample_writer *transcriber = context;
+	fg_sample_writer *writer = context;
 
 	stack->end = FG_STACK_UNSEEN;
-	if (!resolve(transcriber, off_cpu) || transcriber->resolver.count == 0)
+	if (!resolve(writer, off_cpu) || writer->resolver.count == 0)
 		return;
-	write_frames(transcriber, &stack->frames);
-	stack->end = transcriber->resolver.stack.end;
-	stack->module_path = outermost_module(&transcriber->resolver);
+	write_frames(writer, &stack->frames);
+	stack->end = writer->resolver.stack.end;
+	stack->module_path = outermost_module(&writer->resolver);
 }
 
-static void write_sample(fg_sample_writer *transcriber, const fg_record *record,
-			 fg_region_path path)
+static void write_sample(fg_sample_writer *writer, const fg_record *record, fg_region_path path)
 {
-	if (!resolve(transcriber, record))
+	if (!resolve(writer, record))
 		return;
-	begin_sample(transcriber, record);
-	write_frames(transcriber, transcriber->out);
-	end_sample(transcriber, path);
-	score_stack(&transcriber->score, &transcriber->resolver, record->sample.period);
+	begin_sample(writer, record);
+	write_frames(writer, writer->out);
+	end_sample(writer, path);
+	score_stack(&writer->score, &writer->resolver, record->sample.period);
 }
 
-void fg_sample_writer_start(fg_sample_writer *transcriber)
+void fg_sample_writer_start(fg_sample_writer *writer)
 {
-	transcriber->waits = (fg_waits){.sink = write_wait,
-					.unwind = unwind_wait,
-					.context = transcriber,
-					.switch_weight = 1};
-	fg_script_begin(transcriber->out, transcriber->sampling, transcriber->resolver.lines,
-			transcriber->offsets);
+	writer->waits = (fg_waits){
+		.sink = write_wait, .unwind = unwind_wait, .context = writer, .switch_weight = 1};
+	fg_script_begin(writer->out, writer->sampling, writer->resolver.lines, writer->offsets);
 }
 
 void fg_sample_writer_add(void *context, const fg_record *record)
 {
-	fg_sample_writer *transcriber = context;
+	fg_sample_writer *writer = context;
 	fg_region_path path;
 
-	if (transcriber->sampling->wall)
-		fg_waits_add(&transcriber->waits, record);
-	transcriber->out->failed |= transcriber->waits.failed;
+	if (writer->sampling->wall)
+		fg_waits_add(&writer->waits, record);
+	writer->out->failed |= writer->waits.failed;
 
-	const bool admitted = fg_regions_admit(transcriber->regions, record, &path);
+	const bool admitted = fg_regions_admit(writer->regions, record, &path);
 
 	if (record->kind == FG_RECORD_OFF_CPU)
 		return;
 	if (record->kind != FG_RECORD_SAMPLE)
-		transcriber->out->failed |= !fg_resolver_apply(&transcriber->resolver, record);
+		writer->out->failed |= !fg_resolver_apply(&writer->resolver, record);
 	else if (admitted)
-		write_sample(transcriber, record, path);
+		write_sample(writer, record, path);
 	else
-		transcriber->score.left_out += record->sample.period;
+		writer->score.left_out += record->sample.period;
 }
 
-void fg_sample_writer_finish(fg_sample_writer *transcriber, uint64_t time)
+void fg_sample_writer_finish(fg_sample_writer *writer, uint64_t time)
 {
-	fg_waits_finish(&transcriber->waits, time);
-	transcriber->out->failed |= transcriber->waits.failed;
+	fg_waits_finish(&writer->waits, time);
+	writer->out->failed |= writer->waits.failed;
 }
 
-void fg_sample_writer_free(fg_sample_writer *transcriber)
+void fg_sample_writer_free(fg_sample_writer *writer)
 {
-	fg_resolver_free(&transcriber->resolver);
-	fg_waits_free(&transcriber->waits);
+	fg_resolver_free(&writer->resolver);
+	fg_waits_free(&writer->waits);
 }

@@ -33,11 +33,11 @@ typedef struct fg_sample_writer {
 	fg_score score;
 } fg_sample_writer;
 
-void fg_sample_writer_start(fg_sample_writer *transcriber);
+void fg_sample_writer_start(fg_sample_writer *writer);
 fg_record_sink fg_sample_writer_add; /* Takes records in time order. */
 
 /* Writes the waits that were still going on when sampling stopped. */
-void fg_sample_writer_finish(fg_sample_writer *transcriber, uint64_t time);
-void fg_sample_writer_free(fg_sample_writer *transcriber);
+void fg_sample_writer_finish(fg_sample_writer *writer, uint64_t time);
+void fg_sample_writer_free(fg_sample_writer *writer);
 
 #endif

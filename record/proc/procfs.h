@@ -5,7 +5,7 @@
 #include <sys/types.h>
 
 #include "lib/base/buffer.h"
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 /* Start from {0}, and free `items`. */
 typedef struct fg_id_list {

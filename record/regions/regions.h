@@ -8,7 +8,7 @@
 
 #include "lib/base/strings.h"
 #include "lib/cli/values.h"
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 #include "record/regions/channel.h"
 
 typedef struct fg_region_options {

@@ -4,7 +4,8 @@
  * switch asks them to. The switch goes into the command's environment. A runtime is recognised
  * when a process maps its binary, and the files that it wrote only for us are removed at the end
  * (temp_files.h). To add one, give it an id in known.h, and in known.c a row and a line in
- * fg_runtime_of. */
+ * fg_runtime_of. If its children run on after a fork, see notice_fork in runtimes.c. The help of
+ * --no-jit and docs/recording/runtimes.md list the runtimes. */
 #ifndef FG_RECORD_RUNTIMES_RUNTIMES_H
 #define FG_RECORD_RUNTIMES_RUNTIMES_H
 

@@ -3,7 +3,7 @@
 #include "lib/native/dwarf/cfi.h"
 #include "lib/native/dwarf/expression.h"
 #include "lib/native/elf/go_table.h"
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 #include "tests/fuzz/bytes.h"
 #include "tests/fuzz/elf_image.h"
 

@@ -5,7 +5,7 @@
 
 #include "lib/base/strings.h"
 #include "lib/native/arch/arch.h"
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 enum {
 	FG_PERF_FEATURE_BUILD_ID = 2,

@@ -5,7 +5,7 @@
 #define FG_COLLAPSE_FORMATS_PERF_DATA_LEAF_CALLER_H
 
 #include "lib/native/process/address_space.h"
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 #define FG_PERF_LINK_REGISTER (UINT64_C(1) << 30) /* In aarch64's sample_regs_user. */
 

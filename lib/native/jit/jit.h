@@ -9,7 +9,7 @@
 
 #include "lib/base/fail.h"
 #include "lib/native/jit/options.h"
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 typedef struct fg_jit fg_jit;
 

@@ -5,7 +5,7 @@
 #include <sys/types.h>
 
 #include "lib/base/str.h"
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 typedef struct fg_jit_identity {
 	uint32_t inner_pid; /* The pid by which it knows itself. */

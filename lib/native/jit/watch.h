@@ -7,7 +7,7 @@
 
 #include "lib/native/jit/file.h"
 #include "lib/native/jit/options.h"
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 /* Set `options` and a recursive `lock`, and the rest to zero. */
 typedef struct fg_jit_watch {

@@ -1,13 +1,13 @@
 /* The living processes and threads, followed through records in time order. Start from {0}.
  *
  * A sample holds only addresses. To read them, one must know what was mapped there at that
- * moment. So the side-band records (perf_record.h) are applied in order: a mapping changes the
+ * moment. So the side-band records (records.h) are applied in order: a mapping changes the
  * process's address space, a fork copies it, and an exec starts it anew. */
 #ifndef FG_NATIVE_PROCESS_TASKS_H
 #define FG_NATIVE_PROCESS_TASKS_H
 
 #include "lib/native/process/address_space.h"
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 typedef struct fg_tasks {
 	struct fg_process *processes;

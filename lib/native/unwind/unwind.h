@@ -6,7 +6,7 @@
 #ifndef FG_NATIVE_UNWIND_UNWIND_H
 #define FG_NATIVE_UNWIND_UNWIND_H
 
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 #include "lib/native/unwind/frame.h"
 
 typedef enum fg_stack_end {

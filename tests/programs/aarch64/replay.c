@@ -43,8 +43,8 @@ static bool replay(const fg_address_space *space, bool blocked, fg_user_stack *s
 
 	while (fread(&captured, sizeof captured, 1, stdin) == 1) {
 		fg_perf_sample sample = {.registers = blocked ? NULL : captured.registers,
-					 .resting_sp = captured.registers[CAPTURED_SP],
-					 .resting_pc = captured.registers[CAPTURED_PC],
+					 .blocked_sp = captured.registers[CAPTURED_SP],
+					 .blocked_pc = captured.registers[CAPTURED_PC],
 					 .stack = bytes,
 					 .stack_size = captured.stack_size};
 

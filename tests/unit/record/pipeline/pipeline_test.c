@@ -27,11 +27,11 @@ static const char *find_in_kernel(void *kernel, uint64_t address, const char **m
 	return address < KERNEL_START + 0x100 ? "vfs_read" : "do_exit";
 }
 
-static void write_queued(fg_queue *queue, fg_sample_writer *transcriber)
+static void write_queued(fg_queue *queue, fg_sample_writer *writer)
 {
 	for (fg_queued *item = fg_queue_take(queue), *next; item; item = next) {
 		next = item->next;
-		fg_sample_writer_add(transcriber, &item->record);
+		fg_sample_writer_add(writer, &item->record);
 		fg_queue_release(queue, item);
 	}
 }
@@ -46,21 +46,21 @@ static fg_buffer play(fg_replay *replay, bool wall)
 	fg_runtimes runtimes = {0};
 	fg_buffer text = {0};
 	fg_drain drain = {&replay->source, &binaries, &queue, &runtimes, &regions, .wall = wall};
-	fg_sample_writer transcriber = {
+	fg_sample_writer writer = {
 		&sampling, &regions, &text,
 		.resolver = {.arch = fg_arch_of_host(), .find_in_kernel = find_in_kernel}};
 
-	fg_sample_writer_start(&transcriber);
-	transcriber.waits.samples_switches = replay->source.limits.samples_switches;
+	fg_sample_writer_start(&writer);
+	writer.waits.samples_switches = replay->source.limits.samples_switches;
 	text.len = 0;
 	assert_true(fg_drain_start(&drain));
 	while (replay->played < replay->count)
 		fg_drain_round(&drain);
 	const fg_source_counts counts = fg_drain_finish(&drain);
 
-	write_queued(&queue, &transcriber);
-	fg_sample_writer_finish(&transcriber, counts.stopped_at);
-	fg_sample_writer_free(&transcriber);
+	write_queued(&queue, &writer);
+	fg_sample_writer_finish(&writer, counts.stopped_at);
+	fg_sample_writer_free(&writer);
 	fg_binaries_free(&binaries);
 	fg_regions_close(&regions);
 	replay->source.ops->close(&replay->source);
@@ -207,7 +207,7 @@ __attribute__((noinline)) static void expect_own_stack(fg_replay *replay, const 
 					test, " _start"};
 	const char *rest = fg_buffer_text(&text);
 
-	for (size_t i = 0; captured && i < sizeof expected / sizeof *expected; i++) {
+	for (size_t i = 0; captured && rest && i < sizeof expected / sizeof *expected; i++) {
 		rest = strstr(rest, expected[i]);
 		if (!rest || strstr(rest, FG_TRUNCATED))
 			fail_msg("expected a whole stack with %s, but got: %s", expected[i],

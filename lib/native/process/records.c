@@ -1,4 +1,4 @@
-#include "lib/native/process/perf_record.h"
+#include "lib/native/process/records.h"
 
 #include <string.h>
 

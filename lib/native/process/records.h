@@ -1,6 +1,7 @@
-/* The records that perf_event_open(2) produces, decoded. */
-#ifndef FG_NATIVE_PROCESS_PERF_RECORD_H
-#define FG_NATIVE_PROCESS_PERF_RECORD_H
+/* What a sample source gives: samples and side-band records. They follow those of
+ * perf_event_open(2), which are decoded here. */
+#ifndef FG_NATIVE_PROCESS_RECORDS_H
+#define FG_NATIVE_PROCESS_RECORDS_H
 
 #include <linux/perf_event.h>
 #include <stdbool.h>
