@@ -19,6 +19,7 @@ struct fg_transcoder {
 	int open_errno; /* Not 0 if there is no converter. */
 	char *pending;	/* In `chunk`. */
 	size_t pending_size;
+	size_t taken; /* From the source so far, with what is pending. */
 	char chunk[];
 };
 
@@ -36,6 +37,7 @@ fg_transcoder *fg_transcoder_new(fg_str start, fg_byte_source *source, void *con
 	if (!t)
 		return NULL;
 	*t = (fg_transcoder){source, context, iconv_open("UTF-8", from), .pending_size = start.len};
+	t->taken = start.len;
 	t->open_errno = (intptr_t)t->converter == -1 ? errno : 0;
 	t->pending = memcpy(t->chunk, start.data, start.len);
 	return t;
@@ -65,7 +67,8 @@ fg_status fg_transcoder_read(void *context, char *into, size_t room, size_t *got
 			break;
 		if (result == SIZE_MAX && errno == EILSEQ)
 			return fg_fail(error, FG_BAD_INPUT,
-				       "the UTF-16 text has half of a surrogate pair");
+				       "byte %zu: the UTF-16 text has half of a surrogate pair",
+				       t->taken - t->pending_size);
 		/* What is left is the start of one character. */
 		t->pending = memmove(t->chunk, t->pending, t->pending_size);
 
@@ -75,6 +78,7 @@ fg_status fg_transcoder_read(void *context, char *into, size_t room, size_t *got
 		if (status != FG_OK)
 			return status;
 		t->pending_size += more;
+		t->taken += more;
 	}
 	*got = (size_t)(end - into);
 	return FG_OK;

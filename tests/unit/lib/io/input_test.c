@@ -149,7 +149,7 @@ TEST(utf16_of_either_order_becomes_utf8)
 			    "a\0\xe9\0\r\0\n\0\x3d\xd8\x00\xde"),
 		     "a\xc3\xa9|\xf0\x9f\x98\x80|");
 	assert_lines(FG_STR("\xfe\xff\0a\0b"), "ab|");
-	assert_fails(FG_STR("\xfe\xff\0a\xd8\x3d\0b"), "UTF-16");
+	assert_fails(FG_STR("\xfe\xff\0a\xd8\x3d\0b"), "byte 4: the UTF-16");
 }
 
 TEST(a_surrogate_pair_may_span_two_reads)
