@@ -12,6 +12,8 @@ enum {
 /* What a set of modules holds: nothing, the number of its only module plus one, or this. */
 #define SEVERAL UINT32_MAX
 
+#define LEAST_KEPT_SHARE 0.5
+
 /* The sets are those of a function, and the rest is that of a function in one module. */
 typedef struct frame_group {
 	uint32_t only_before, only_after; /* Sets of modules. */
@@ -98,12 +100,37 @@ static void note_if_one_sided(module_matcher *m, uint32_t frame, uint8_t sides)
 			   m->frames[frame].module);
 }
 
+/* Forgets a module's successor unless that has most of its functions, by their weight with callees.
+ * Unrelated libraries share names such as `init`. */
+static bool drop_unlike_successors(const module_matcher *m, frame_group *modules)
+{
+	const fg_profile *pair = m->pair;
+	fg_weight *totals = fg_profile_totals(pair, 0);
+	double *surplus = calloc(pair->strings.count, sizeof *surplus);
+	const bool made = totals && surplus;
+
+	for (size_t node = FG_ROOT + 1; made && node < pair->node_count; node++) {
+		const uint32_t frame = pair->nodes[node].frame, module = m->frames[frame].module;
+		const bool kept =
+			m->groups[m->function_of[frame]].only_after == modules[module].only_after;
+
+		surplus[module] += (kept - LEAST_KEPT_SHARE) * fg_weight_value(totals[node]);
+	}
+	for (size_t module = 0; made && module < pair->strings.count; module++)
+		if (surplus[module] < 0)
+			modules[module].only_after = 0;
+	free(surplus);
+	free(totals);
+	return made;
+}
+
 /* A module that only the before side has was renamed, if its functions turn up in one module that
  * only the after side has. Those that are gone take the new name too. */
 static bool follow_renamed_modules(module_matcher *m)
 {
 	const size_t count = m->pair->frame_count;
 	frame_group *modules = calloc(m->pair->strings.count, sizeof *modules);
+	bool any_successor = false;
 
 	if (!modules)
 		return false;
@@ -113,13 +140,18 @@ static bool follow_renamed_modules(module_matcher *m)
 		if (m->frames[frame].module != m->no_module)
 			note_if_one_sided(m, frame, modules[m->frames[frame].module].sides);
 	for (const frame_group *g = m->groups; g < m->groups + 2 * count; g++)
-		if (has_one(g->only_before) && has_one(g->only_after))
+		if (has_one(g->only_before) && has_one(g->only_after)) {
 			add_to_set(&modules[g->only_before - 1].only_after, g->only_after - 1);
+			any_successor = true;
+		}
+
+	const bool made = !any_successor || drop_unlike_successors(m, modules);
+
 	for (fg_frame *frame = m->frames; frame < m->frames + count; frame++)
 		if (has_one(modules[frame->module].only_after))
 			frame->module = modules[frame->module].only_after - 1;
 	free(modules);
-	return true;
+	return made;
 }
 
 /* A function that left one module and came to another has moved. If it came to several, they cannot

@@ -111,6 +111,12 @@ by_module() {
 			<(fg-collapse --header after | without_dso))"
 }
 
+@test "a library that is gone is not taken for a new one that shares a small function's name" {
+	recording app '70 main@app decode@libjpeg.so' '1 main@app init@libjpeg.so' >before
+	recording app '4 main@app log@liblog.so' '1 main@app init@liblog.so' >after
+	equal "$(fg-diff --header before after | by_module)" 'libjpeg.so=70,0 liblog.so=1,5'
+}
+
 @test "a function that moved to a library, or a side without modules, still matches" {
 	recording app '10 main@app' '20 main@app hash@app' >before
 	recording app '10 main@app' '30 main@app hash@libhash.so' >after
