@@ -11,6 +11,7 @@
 #include "lib/base/clock.h"
 #include "lib/cli/interrupt.h"
 #include "lib/io/overwrite.h"
+#include "lib/names/namesakes.h"
 #include "lib/profile/transform.h"
 
 enum {
@@ -136,6 +137,7 @@ static fg_status add_file(loader *l, const char *path, fg_error *error)
 	fg_status status = fg_input_open(&input, path, error);
 
 	options.accepts_empty |= l->several;
+	options.is_summand = l->several;
 	options.keep_order |= fg_transform_options_need_times(&options.transforms);
 	if (status == FG_OK) {
 		if (input.is_pipe)
@@ -175,6 +177,8 @@ static fg_status add_files(loader *l, const char *const *paths, size_t count, fg
 		status = find_shared_names(l, paths, count, error);
 	for (size_t i = 0; i < count && status == FG_OK; i++)
 		status = add_file(l, paths[i], error);
+	if (status == FG_OK && l->several && !l->options->keeps_files_apart)
+		status = fg_profile_name_namesakes(&l->sum.profile, false, error);
 	if (status == FG_OK && !l->any_samples)
 		return l->options->accepts_empty ? FG_OK
 						 : fg_fail(error, FG_BAD_INPUT,

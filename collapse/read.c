@@ -264,7 +264,7 @@ fg_status fg_read_profile(fg_input *input, const fg_read_options *options, const
 		status = fg_reading_settle_metric(&reading, *profile, error);
 	}
 	if (status == FG_OK && !options->keeps_files_apart)
-		status = fg_profile_name_namesakes(profile, error);
+		status = fg_profile_name_namesakes(profile, options->is_summand, error);
 	if (status != FG_OK) {
 		fg_profile_free(*profile);
 		*profile = NULL;

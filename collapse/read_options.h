@@ -35,6 +35,7 @@ typedef struct fg_read_options {
 	bool keep_order;	/* Fill the profile's timeline. */
 	bool keeps_files_apart; /* For a comparison: one name in two files is two frames. */
 	bool keeps_lines_apart; /* For pprof: each line is a frame, whatever its name shows. */
+	bool is_summand;	/* The caller names the namesakes again, once it has the sum. */
 	bool accepts_empty;	/* A well-formed file without samples is no error. */
 	uint64_t part_bytes;	/* The least that is worth a thread, or 0 for the usual. */
 	const char *output;	/* A tool's -o, or "-". A side file that is also this is refused. */

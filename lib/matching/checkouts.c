@@ -69,6 +69,18 @@ static bool cast_vote(ballot *all, const fg_source_file *earlier, const fg_sourc
 	return true;
 }
 
+/* A Python package's __init__.py goes by the name of its folder. */
+static bool have_one_name(fg_str a, fg_str b)
+{
+	const fg_str name = fg_path_file_name(a);
+	const size_t folder_end = a.len - name.len;
+
+	if (!fg_str_equal(name, fg_path_file_name(b)))
+		return false;
+	return folder_end == 0 || !fg_str_equal(name, FG_STR("__init__.py")) ||
+	       fg_path_shared_end(a, b) >= a.len - fg_path_component_start(a, folder_end - 1);
+}
+
 static bool collect_votes(ballot *all, const fg_source_file *files, size_t count)
 {
 	voter *voters = calloc(count + 1, sizeof *voters);
@@ -86,8 +98,7 @@ static bool collect_votes(ballot *all, const fg_source_file *files, size_t count
 		const fg_source_file *a = voters[i / voter_count].file;
 		const fg_source_file *b = voters[i % voter_count].file;
 
-		if (a->runs < b->runs && !(a->runs & b->runs) &&
-		    fg_str_equal(fg_path_file_name(a->path), fg_path_file_name(b->path)))
+		if (a->runs < b->runs && !(a->runs & b->runs) && have_one_name(a->path, b->path))
 			made = cast_vote(all, a, b);
 	}
 	free(voters);

@@ -11,6 +11,7 @@
 typedef struct fg_definition {
 	uint64_t position;
 	double weight;
+	double certainty;  /* Above 0. It is 1 if chance could not hide it from the other side. */
 	uint64_t moved_to; /* The position after, or 0 if it is not there. */
 } fg_definition;
 

@@ -12,11 +12,15 @@
 #include "lib/names/namesakes.h"
 #include "lib/names/spelling.h"
 #include "lib/profile/transform.h"
+#include "lib/stats/period.h"
 
 /* Shares of a function. Its lines have moved if so much of it left some lines for others, or if the
  * lines that are gone held so much. */
 #define LEAST_MOVED_SHARE 0.2
 #define LEAST_GONE_SHARE 0.01
+
+/* A function with so many samples is not missing from the other side by chance. */
+#define CERTAIN_SAMPLES 10
 
 #define GONE_MARK " (gone)"
 
@@ -52,6 +56,7 @@ typedef struct matcher {
 	use *uses;
 	size_t count;
 	fg_definition *definitions; /* Scratch, with room for every use. */
+	double periods[2];
 	fg_strings texts;
 	fg_buffer scratch;
 	bool failed;
@@ -228,7 +233,18 @@ static bool is_in_several_files(use *first, const use *end)
 	return several;
 }
 
-static size_t list_definitions(fg_definition *list, const use *first, const use *end, int side)
+/* Where the samples cannot be counted, it is the share of the side's runs that have the frame. */
+static double certainty_of(const matcher *m, const use *u)
+{
+	const double runs = (double)fg_measure_runs(&m->pair->measures[u->side]);
+	const double period = m->periods[u->side];
+
+	return period > 0 ? u->weight * runs / period / CERTAIN_SAMPLES
+			  : fmax(__builtin_popcountll(u->runs), 1) / fmin(runs, RUN_BITS);
+}
+
+static size_t list_definitions(const matcher *m, fg_definition *list, const use *first,
+			       const use *end, int side)
 {
 	size_t count = 0;
 
@@ -238,6 +254,7 @@ static size_t list_definitions(fg_definition *list, const use *first, const use 
 		if (count == 0 || list[count - 1].position != u->definition)
 			list[count++] = (fg_definition){.position = u->definition};
 		list[count - 1].weight += u->weight;
+		list[count - 1].certainty = fmin(list[count - 1].certainty + certainty_of(m, u), 1);
 	}
 	return count;
 }
@@ -245,9 +262,9 @@ static size_t list_definitions(fg_definition *list, const use *first, const use 
 static void align_definitions(matcher *m, use *first, use *end)
 {
 	fg_definition *before = m->definitions;
-	const size_t before_count = list_definitions(before, first, end, 0);
+	const size_t before_count = list_definitions(m, before, first, end, 0);
 	const fg_definition *after = before + before_count;
-	const size_t after_count = list_definitions(before + before_count, first, end, 1);
+	const size_t after_count = list_definitions(m, before + before_count, first, end, 1);
 	const fg_definition *after_end = after + after_count;
 
 	m->failed |= !fg_definitions_align(before, before_count, after, after_count);
@@ -406,6 +423,7 @@ fg_status fg_profile_match_sources(fg_profile **pair, const fg_notes *notes, fg_
 	};
 	bool made = m.frames[0] && m.frames[1] && m.uses && m.definitions;
 
+	fg_period_of_sides(from, m.periods);
 	if (made)
 		describe_all(&m);
 	made = made && weigh_uses(&m) && unify_checkouts(&m, notes);
@@ -424,5 +442,5 @@ fg_status fg_profile_match_sources(fg_profile **pair, const fg_notes *notes, fg_
 	fg_strings_free(&m.texts);
 	fg_buffer_free(&m.scratch);
 	fg_profile_free(from);
-	return status == FG_OK ? fg_profile_name_namesakes(pair, error) : status;
+	return status == FG_OK ? fg_profile_name_namesakes(pair, false, error) : status;
 }

@@ -118,7 +118,7 @@ static bool respell_all(fg_frame_text *frames, namesake *all, size_t count, fg_s
 	return made;
 }
 
-fg_status fg_profile_name_namesakes(fg_profile **profile, fg_error *error)
+fg_status fg_profile_name_namesakes(fg_profile **profile, bool more_to_come, fg_error *error)
 {
 	fg_profile *from = *profile;
 	size_t count = 0;
@@ -139,7 +139,7 @@ fg_status fg_profile_name_namesakes(fg_profile **profile, fg_error *error)
 		if (frame->by_file)
 			*next++ = (namesake){frame->function.len ? frame->function : frame->name,
 					     after_dots(frame->file), i};
-		frame->by_file = false;
+		frame->by_file &= more_to_come;
 	}
 	*profile = NULL;
 

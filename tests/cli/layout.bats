@@ -12,7 +12,7 @@ includes() {
 
 # A layer includes only those before it. Nothing includes the recorder, which needs only lib.
 wrong_way() {
-	awk -v order='include lib/base lib/io lib/cli lib/profile lib/names lib/matching lib/stats
+	awk -v order='include lib/base lib/io lib/cli lib/profile lib/names lib/stats lib/matching
 			lib/export lib/report lib/native record collapse render diff api tests' '
 		function layer(path, parts) {
 			split(path, parts, "/")

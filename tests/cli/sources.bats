@@ -54,6 +54,23 @@ script() {
 	contains "$(fg-diff old-1 new-1 | fg-render --format text)" py::f:/old/a/x.py
 }
 
+@test "anonymous functions that were sampled by chance do not displace a hot one" {
+	for down in 0 2; do
+		sides 'a;JS:~/m.js:50:9 900|a;g 500' "a;JS:~/m.js:$((50 + down)):9 900|a;g 500"
+		printf 'a;JS: /m.js:%d:9 1\n' 20 30 40 >>old-1
+		printf 'a;JS: /m.js:%d:9 1\n' 60 70 80 >>new-1
+		equal "$(ask slower)" '[]'
+	done
+}
+
+@test "two Python packages are not taken for two checkouts" {
+	sides 'a;py::m:/app/m.py;py::load:/app/json/__init__.py 500|a;py::m:/app/m.py 500' \
+		'a;py::m:/app/m.py;py::load:/app/yaml/__init__.py 500|a;py::m:/app/m.py 500'
+	contains "$(fg-diff old-1 new-1 | fg-render --format text)" py::load:/app/json/__init__.py
+	sides 'a;py::load:/old/json/__init__.py 500|a;g 500' 'a;py::load:/new/json/__init__.py 500|a;g 500'
+	equal "$(ask slower)" '[]'
+}
+
 @test "py-spy's lines are dropped, and those of --lines once they have moved" {
 	sides '<module>~(old/x.py:9);f~(old/x.py:2) 300|<module>~(old/x.py:9);f~(old/x.py:3) 700' \
 		'<module>~(new/x.py:10);f~(new/x.py:3) 600|<module>~(new/x.py:10);f~(new/x.py:4) 900'
@@ -166,4 +183,14 @@ PY
 	E
 	has_two_rows --lines callgrind.out
 	equal "$(fg-collapse --no-header callgrind.out)" 'spin 100'
+}
+
+@test "static functions of one name are two rows in a sum of files that each have one" {
+	for part in a b; do
+		printf 'events: Ir\nfl=/app/%s/src/util.c\nfn=spin\n1 30\n' $part >$part.out
+	done
+	has_two_rows --lines a.out b.out
+	{ cat a.out && tail -n +2 b.out; } >both.out
+	equal "$(fg-collapse --no-header --lines a.out both.out)" \
+		$'spin:a/src/util.c:1 60\nspin:b/src/util.c:1 30'
 }
