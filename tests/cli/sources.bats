@@ -192,5 +192,5 @@ PY
 	has_two_rows --lines a.out b.out
 	{ cat a.out && tail -n +2 b.out; } >both.out
 	equal "$(fg-collapse --no-header --lines a.out both.out)" \
-		$'spin:a/src/util.c:1 60\nspin:b/src/util.c:1 30'
+		$'spin;spin:a/src/util.c:1 60\nspin;spin:b/src/util.c:1 30'
 }
