@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Unwinding of aarch64 stacks, captured under qemu at arbitrary instructions.
+# bats file_tags=slow
 
 load helpers
 

@@ -101,6 +101,7 @@ SHOP=$ROOT/samples/formats/perf-script/shop.txt
 	equal "$(folded_total <out)" 3
 }
 
+# bats test_tags=slow
 @test "every sample of a real perf recording is counted, whichever fields are printed" {
 	need perf
 	# shellcheck disable=SC2016 # The inner shell expands these.

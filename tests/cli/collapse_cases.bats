@@ -45,6 +45,7 @@ as_on_windows() {
 	each_case through zstd
 }
 
+# bats test_tags=slow
 @test "every case reads the same with CRLF and a byte-order mark" {
 	each_case through as_on_windows
 }

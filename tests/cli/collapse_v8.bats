@@ -19,6 +19,7 @@ collapse_in_little_memory() (
 	equal "$(collapse_in_little_memory <long)" "f 10000000"
 }
 
+# bats test_tags=slow
 @test "a long unsorted trace is read in little memory" {
 	need_memory_limits
 	awk 'BEGIN {

@@ -30,6 +30,7 @@ gives() {
 	refused "cProfile's data" <data
 }
 
+# bats test_tags=slow
 @test "the log and the report of node --prof are refused, with what to do instead" {
 	need node
 	node --prof -e 'for (let i = 0; i < 1e6; i++) String(i)'

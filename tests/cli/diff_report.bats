@@ -94,6 +94,7 @@ restore_earlier() {
 	done
 }
 
+# bats test_tags=slow
 @test "a failed allocation loses nothing of the earlier report, or does no harm" {
 	skip_under_coverage 'does not check its allocations'
 	build_mishaps

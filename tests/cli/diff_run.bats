@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # fg-diff --run and the CI examples, on real recordings.
+# bats file_tags=slow
 load helpers
 load record_helpers
 
@@ -82,6 +83,7 @@ run_example() {
 	contains "$(<out/result.json)" '"before":{"label":"v1.2",'
 }
 
+# bats test_tags=alone
 @test "the GitHub Actions example catches a regression" {
 	need git make
 	make_project new
@@ -95,12 +97,14 @@ run_example() {
 	actionlint "$ROOT/samples/ci/github-actions.yml"
 }
 
+# bats test_tags=alone
 @test "the GitLab example catches a regression" {
 	need git make
 	make_project .
 	CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD run_example gitlab-ci.yml
 }
 
+# bats test_tags=alone
 @test "the Jenkins example catches a regression" {
 	need git make
 	make_project .

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A failed allocation ends in the right output or a clear error.
+# bats file_tags=slow
 load helpers
 load faults_helpers
 

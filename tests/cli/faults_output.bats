@@ -123,6 +123,7 @@ goes_anywhere() {
 	equal "$(<mine)" precious
 }
 
+# bats test_tags=slow
 @test "the result is the same in German and Turkish" {
 	need localedef
 	write_profiles

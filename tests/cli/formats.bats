@@ -52,6 +52,7 @@ below_a_prompt() {
 	sed '1s/^\xef\xbb\xbf//'
 }
 
+# bats test_tags=slow
 @test "every format has a sample, which is recognised as that format" {
 	for format in $(fg-collapse --list-formats | cut -d ' ' -f 1); do
 		samples | finds "/formats/$format/" || equal "no sample of $format" ''
@@ -73,6 +74,7 @@ below_a_prompt() {
 	reads_alike samples cat
 }
 
+# bats test_tags=slow
 @test "every sample reads the same through gzip, zstd or both" {
 	need zstd
 	reads_alike samples gzip
@@ -80,17 +82,20 @@ below_a_prompt() {
 	reads_alike samples twice
 }
 
+# bats test_tags=slow
 @test "every text sample reads the same with CRLF or a byte-order mark" {
 	reads_alike text_samples crlf
 	reads_alike text_samples with_mark
 }
 
+# bats test_tags=slow
 @test "every text sample reads the same as UTF-16" {
 	need iconv
 	reads_alike text_samples powershell
 	reads_alike text_samples big_endian
 }
 
+# bats test_tags=slow
 @test "every text sample reads the same below a prompt, which is counted and fails --strict" {
 	reads_alike text_samples below_a_prompt
 	for sample in $(text_samples); do
@@ -102,6 +107,7 @@ below_a_prompt() {
 	done
 }
 
+# bats test_tags=slow
 @test "compressed input that is cut short never passes for whole" {
 	for sample in $(samples); do
 		unpacked "$sample" | gzip >whole.gz
@@ -113,6 +119,7 @@ below_a_prompt() {
 	done
 }
 
+# bats test_tags=slow
 @test "every metric that is listed can be chosen, and has the listed total" {
 	local count=0
 	for sample in $(samples); do
@@ -129,6 +136,7 @@ below_a_prompt() {
 	((count > 20))
 }
 
+# bats test_tags=slow
 @test "every sample draws and compares directly" {
 	for sample in $(samples); do
 		fg-render -q "$sample" -o picture.svg

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # make install, uninstall, dist, deb and static, from the objects that are already built.
+# bats file_tags=slow
 load helpers
 
 BUILD=$(realpath -m --relative-base="$ROOT" "${FG_BUILD:-$ROOT/build}")

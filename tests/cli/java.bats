@@ -53,6 +53,7 @@ measure() {
 	contains "$(fg-diff -n --header "$JFR/wall-2.9.jfr" slow.jfr)" " interval=20000000,40000000 "
 }
 
+# bats test_tags=slow
 @test "the JDK's sampling period is read from its settings" {
 	need java
 	cat >Spin.java <<-END

@@ -45,6 +45,7 @@ FILTERS=(--focus=kept --ignore=secret --hide=secret --root=kept --rename=secret=
 	contains "$(unpacked out.pb.gz)" libsecret.so
 }
 
+# bats test_tags=slow
 @test "a filter's leavings are in no picture, table or export" {
 	recording 50000 >in
 	printf 'secret_work\ttitle=secret title\nkept\thref=https://example.com\n' >attributes
@@ -66,6 +67,7 @@ FILTERS=(--focus=kept --ignore=secret --hide=secret --root=kept --rename=secret=
 	done
 }
 
+# bats test_tags=slow
 @test "a picture made with --base carries only the stacks under it" {
 	recording 50000 | sed 's/main/secret_main/' >in
 	for flag in --inverted --reverse --sort=weight --flamechart --static --colors=module --cp; do

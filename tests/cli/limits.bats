@@ -24,6 +24,7 @@ FORMATS=$ROOT/samples/formats
 	within 1000 fg-collapse --limit depth=2M deeper | cmp - deeper
 }
 
+# bats test_tags=slow
 @test "every format is held to the limit on nodes" {
 	local folded count=0
 	for folded in "$FORMATS"/*/*.folded; do
@@ -35,6 +36,7 @@ FORMATS=$ROOT/samples/formats
 	((count > 20))
 }
 
+# bats test_tags=slow
 @test "the bytes of names are limited, and each name counts once" {
 	printf 'main;parse 1\nparse;main 1\nmain;draw 1\n' >in.folded
 	refused 'line 3: the call tree passes the limit of 12 bytes of names' \

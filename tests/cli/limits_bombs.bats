@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Small inputs that would take much memory or time.
 # shellcheck disable=SC2154 # bats sets $stderr.
+# bats file_tags=slow
 load helpers
 load limits_helpers
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # What the tools do when the address space runs out.
 # shellcheck disable=SC2154 # bats sets $stderr.
+# bats file_tags=slow
 load helpers
 load limits_helpers
 

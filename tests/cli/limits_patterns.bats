@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Regular expressions that are slow or long.
 # shellcheck disable=SC2016 # $2 is a pattern's group.
+# bats file_tags=slow
 load helpers
 load limits_helpers
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Made-up perf.data files that would expand or pile up without end.
+# bats file_tags=slow
 load helpers
 load limits_helpers
 

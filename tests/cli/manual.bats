@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The README and docs/: their commands run, their flags exist, and their links lead somewhere.
+# bats file_tags=slow
 load helpers
 load manual_helpers
 

@@ -83,6 +83,7 @@ check_completions() {
 	check_completions fish
 }
 
+# bats test_tags=slow
 @test "zsh completes every flag, and choices" {
 	need zsh
 	check_completions zsh

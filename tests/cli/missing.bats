@@ -103,6 +103,7 @@ reaches() {
 	contains "$(comment calls)" cut=yes
 }
 
+# bats test_tags=slow
 @test "pprof shows what is missing, and keeps it when it rewrites the file" {
 	need go
 	cut_after 5 | fg-collapse -q -o cut.pb.gz

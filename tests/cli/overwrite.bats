@@ -17,6 +17,7 @@ refused() {
 	cmp "$1" intact
 }
 
+# bats test_tags=slow
 @test "an input is found under any name, link or descriptor" {
 	ln -s a soft
 	ln a hard
@@ -45,6 +46,7 @@ refused() {
 	refused recording 'cat recording | fg-diff - recording -o recording'
 }
 
+# bats test_tags=slow
 @test "a pipeline can be run again" {
 	cp "$ROOT/tests/stored/recording-v1.perf" recording
 	for command in 'fg-render --format '{svg,png,html,text,csv,json,md} 'fg-render --no-data' \

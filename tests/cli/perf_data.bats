@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154 # bats sets $stderr.
+# bats file_tags=slow
 load helpers
 
 # record FLAGS... -- COMMAND...: into perf.data, leaving perf's cache alone.

@@ -6,6 +6,7 @@ load record_helpers
 SPLIT=samples/workloads/split.c
 ODD=tests/programs/odd_stacks.c
 
+# bats test_tags=slow
 @test "record: a known split comes out right without frame pointers" {
 	build $SPLIT
 	record ./app
@@ -13,12 +14,14 @@ ODD=tests/programs/odd_stacks.c
 	contains "$(tail -n 1 stream)" "end=recording samples=$(grep -c ' cpu-clock: $' stream) "
 }
 
+# bats test_tags=slow
 @test "record: so does a static binary" {
 	build $SPLIT -static || skip 'there is no static C library'
 	record ./app
 	split_is_right
 }
 
+# bats test_tags=slow
 @test "record: so does one linked by lld" {
 	need ld.lld
 	build $SPLIT -fuse-ld=lld
@@ -26,6 +29,7 @@ ODD=tests/programs/odd_stacks.c
 	split_is_right
 }
 
+# bats test_tags=slow
 @test "record: threads and children appear" {
 	build samples/workloads/threads.c
 	record ./app
@@ -33,6 +37,7 @@ ODD=tests/programs/odd_stacks.c
 	share_is 'main;child_work' 10 30
 }
 
+# bats test_tags=slow
 @test "record: signal handlers, the vdso and a deleted binary give whole stacks" {
 	build $ODD
 	for kind in signal vdso delete; do
@@ -57,6 +62,7 @@ ODD=tests/programs/odd_stacks.c
 	share_is 'truncated|main;middle_.;leaf_' 90 100
 }
 
+# bats test_tags=slow
 @test "record: no thread name loses a sample" {
 	build $ODD
 	for name in '# x' '' $'a\n\nb'; do
@@ -109,6 +115,7 @@ ODD=tests/programs/odd_stacks.c
 	fi
 }
 
+# bats test_tags=slow
 @test "record: Java without frame pointers is cut, and does not skip callers" {
 	need java javac
 	javac -d . "$ROOT/tests/programs/Chain.java"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Recording what is already running.
+# bats file_tags=slow
 load helpers
 load record_helpers
 
@@ -85,6 +86,7 @@ thread_named() {
 	share_is '^app;_start;.*main;burn' 35 65
 }
 
+# bats test_tags=alone
 @test "attach: threads born while attaching are sampled, and only once" {
 	build $CROWD
 	launch ./app births 6
@@ -100,6 +102,7 @@ thread_named() {
 		END { print twice, "of", all; exit !all || twice > all / 50 }' stream
 }
 
+# bats test_tags=alone
 @test "attach: 1,000 existing threads share the buffers" {
 	build $CROWD
 	(($(ulimit -Hn) > 2200 * $(getconf _NPROCESSORS_ONLN))) || skip 'too few open files are allowed'
@@ -111,6 +114,7 @@ thread_named() {
 	(($(samples_by_thread | wc -l) >= 990))
 }
 
+# bats test_tags=alone
 @test "attach: --wall shows threads that were asleep before it came" {
 	build $CROWD
 	launch ./app threads 3 0

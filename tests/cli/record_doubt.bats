@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Stacks that a guess would get wrong.
+# bats file_tags=slow
 load helpers
 load record_helpers
 

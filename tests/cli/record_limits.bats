@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What is lost or refused when something runs short.
+# bats file_tags=slow
 load helpers
 load record_helpers
 
@@ -20,6 +21,7 @@ SPLIT=samples/workloads/split.c
 	[[ ! -e ran ]]
 }
 
+# bats test_tags=alone
 @test "record: a reader that waits for the program's end loses nothing to the pipe" {
 	build $SPLIT
 	fg-record sh -c './app && touch finished' 2>summary | {
@@ -32,6 +34,7 @@ SPLIT=samples/workloads/split.c
 	split_is_right
 }
 
+# bats test_tags=alone
 @test "record: an ordinary user with no locked memory gets the same split" {
 	build $SPLIT
 	become_ordinary
@@ -39,6 +42,7 @@ SPLIT=samples/workloads/split.c
 	split_is_right
 }
 
+# bats test_tags=alone
 @test "record: locked memory that other recordings hold is named as the cause" {
 	build $SPLIT
 	become_ordinary

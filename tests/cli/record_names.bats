@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Whether frames get the names that their source has, and never those of other code.
+# bats file_tags=slow
 load helpers
 load record_helpers
 

@@ -42,6 +42,7 @@ ODD=tests/programs/odd_stacks.c
 	grep -q spin out
 }
 
+# bats test_tags=slow
 @test "record: -d and SIGTERM leave a finished stream" {
 	build $SPLIT
 	record -d 0.5 ./app 1000

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # The recorded shells expand their own variables.
+# bats file_tags=slow
 load helpers
 load record_helpers
 
@@ -77,6 +78,7 @@ each_thread_has_its_own_region() {
 	share_is '^app;.region: job.;'"$NO_REGION"'.*spin_outside' 18 40
 }
 
+# bats test_tags=alone
 @test "regions: --wall keeps the waits inside a region, and no others" {
 	record --wall --regions sh -c \
 		'sleep 0.2; echo begin nap 1<>"$FG_REGIONS"; sleep 0.2; echo end 1<>"$FG_REGIONS"; sleep 0.2'
@@ -97,6 +99,7 @@ each_thread_has_its_own_region() {
 	[[ -s channel && ! -e $(dirname "$(<channel)") ]]
 }
 
+# bats test_tags=alone
 @test "regions: no region of a flood is lost, and errno and descriptors are left alone" {
 	build_regions
 	./app flood
@@ -114,6 +117,7 @@ each_thread_has_its_own_region() {
 	[[ $(<code) == 0 ]]
 }
 
+# bats test_tags=alone
 @test "regions: --delay leaves out the start" {
 	build_regions
 	record --delay 0.9 ./app late

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Names for generated code. Where root runs these tests, an ordinary user records.
+# bats file_tags=slow
 
 load helpers
 load record_helpers

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Signals and job control: the program and the shell see what they would without the recorder.
 # shellcheck disable=SC2016 # The inner shells expand these.
+# bats file_tags=slow
 load helpers
 load record_helpers
 

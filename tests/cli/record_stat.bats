@@ -47,6 +47,7 @@ between() {
 	grep -E '^ *[0-9,.]+ ms  elapsed$' counts
 }
 
+# bats test_tags=alone
 @test "stat: concurrent runs never see each other's counts" {
 	build_toucher
 	mkfifo a b
@@ -57,6 +58,7 @@ between() {
 	between "$(field '' page-faults mean large.csv)" 5000 5200
 }
 
+# bats test_tags=alone
 @test "stat: concurrent regions in two threads never see each other's counts" {
 	build_toucher
 	fg-record --stat --regions --repeat 3 -o counts.csv ./app 1000 regions
@@ -93,6 +95,7 @@ between() {
 	equal "$(field '' page-faults status)" counted
 }
 
+# bats test_tags=alone
 @test "stat: an ordinary user gets true context switches, and user-only counts are marked" {
 	build_toucher
 	become_ordinary

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # fg-record --wall. Preemption depends on the machine's load, so shares are taken without it.
+# bats file_tags=alone
 load helpers
 load record_helpers
 

@@ -5,6 +5,7 @@ load picture_helpers
 
 RECURSIVE=$'main;walk;walk;leaf 6\nmain;walk 3\nother;=cmd|x 1'
 
+# bats test_tags=slow
 @test "every case comes back exactly from its SVG and its HTML" {
 	for input in "$CASES"/*/input.*; do
 		fg-collapse -q "$input" >expected

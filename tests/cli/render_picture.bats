@@ -124,6 +124,7 @@ SMALL='main;parse;lex 30|main;parse 20|main;draw 50'
 	contains "$(captions out.svg)" $'<b>&"\n]]>\nTotal 100 <n>'
 }
 
+# bats test_tags=slow
 @test "a stack 100,000 deep is drawn, and is too tall for a PNG" {
 	awk 'BEGIN { for (i = 0; i < 100000; i++) printf "f%d;", i % 7; print "leaf 1" }' >in
 	fg-render in >out.svg

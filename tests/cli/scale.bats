@@ -26,6 +26,7 @@ load helpers
 		'"name":"f20000"'
 }
 
+# bats test_tags=slow
 @test "a stack 100,000 deep goes through every back end" {
 	echo "$(seq -s ';' -f 'f%g' 100000) 3" >deep
 	for flag in --inverted --reverse --flamechart; do

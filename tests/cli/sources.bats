@@ -19,6 +19,7 @@ script() {
 		"|$main;JS:~/$1/main.js:$(($2 + 2)):5 900" | sed 's/ |/|/g'
 }
 
+# bats test_tags=slow
 @test "the same script in another folder, or some lines down, has not changed" {
 	for after in 'new 2' 'old 3' 'ci/pr/new 40' 'old/worktree 3'; do
 		# shellcheck disable=SC2086
@@ -98,6 +99,7 @@ json.dump({"nodes": nodes, "startTime": 0, "endTime": 1000 * len(samples), "samp
 PY
 }
 
+# bats test_tags=slow
 @test "a file that the names leave out keeps functions apart only in a comparison" {
 	for run in 1 2 3 4; do
 		cpuprofile old 1 $((900 + run)) 300 >old-$run
@@ -147,6 +149,7 @@ has_two_rows() {
 	fg-render recording | has_two_rows
 }
 
+# bats test_tags=slow
 @test "static functions of one name are two rows under --lines: perf.data" {
 	need_sampling
 	need perf
