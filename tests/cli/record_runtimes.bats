@@ -49,8 +49,8 @@ need_python() {
 	local name
 	for name in "${FG_TEST_PYTHON:-python3}" python3.{12..15}; do
 		PYTHON=$(command -v "$name") || continue
-		"$PYTHON" -c 'import sys; sys.activate_stack_trampoline("x")' 2>&1 |
-			grep -qi 'invalid backend' && return
+		[[ $("$PYTHON" -c 'import sys; sys.activate_stack_trampoline("x")' 2>&1) != *[Ii]'nvalid backend'* ]] ||
+			return 0
 	done
 	skip 'no Python with a perf trampoline; set FG_TEST_PYTHON to a 3.12 or later'
 }
