@@ -125,9 +125,9 @@ measured_share() {
 @test "wall: a flood of switches keeps its time and its proportions, in a short stream" {
 	need_switch_samples
 	build tests/programs/switcher.c
-	record --wall ./app pipes 5000
+	record --wall ./app pipes 20000
 	(($(grep -c blocked stream) < 10000))
-	fg-collapse -q --focus 'ask_.*' stream >folded
+	fg-collapse -q --focus 'ask_(once|thrice)' stream >folded
 	share_is ask_thrice 55 92
 }
 
