@@ -70,15 +70,14 @@ static bool cast_vote(ballot *all, const fg_source_file *earlier, const fg_sourc
 }
 
 /* A Python package's __init__.py goes by the name of its folder. */
-static bool have_one_name(fg_str a, fg_str b)
+static fg_str name_of(fg_str path)
 {
-	const fg_str name = fg_path_file_name(a);
-	const size_t folder_end = a.len - name.len;
+	const fg_str name = fg_path_file_name(path);
+	const size_t folder_end = path.len - name.len;
 
-	if (!fg_str_equal(name, fg_path_file_name(b)))
-		return false;
-	return folder_end == 0 || !fg_str_equal(name, FG_STR("__init__.py")) ||
-	       fg_path_shared_end(a, b) >= a.len - fg_path_component_start(a, folder_end - 1);
+	if (folder_end == 0 || !fg_str_equal(name, FG_STR("__init__.py")))
+		return name;
+	return fg_str_from(path, fg_path_component_start(path, folder_end - 1));
 }
 
 static bool collect_votes(ballot *all, const fg_source_file *files, size_t count)
@@ -98,7 +97,8 @@ static bool collect_votes(ballot *all, const fg_source_file *files, size_t count
 		const fg_source_file *a = voters[i / voter_count].file;
 		const fg_source_file *b = voters[i % voter_count].file;
 
-		if (a->runs < b->runs && !(a->runs & b->runs) && have_one_name(a->path, b->path))
+		if (a->runs < b->runs && !(a->runs & b->runs) &&
+		    fg_str_equal(name_of(a->path), name_of(b->path)))
 			made = cast_vote(all, a, b);
 	}
 	free(voters);

@@ -65,9 +65,11 @@ script() {
 }
 
 @test "two Python packages are not taken for two checkouts" {
-	sides 'a;py::m:/app/m.py;py::load:/app/json/__init__.py 500|a;py::m:/app/m.py 500' \
-		'a;py::m:/app/m.py;py::load:/app/yaml/__init__.py 500|a;py::m:/app/m.py 500'
-	contains "$(fg-diff old-1 new-1 | fg-render --format text)" py::load:/app/json/__init__.py
+	for package in yaml simplejson; do
+		sides 'a;py::m:/app/m.py;py::load:/app/json/__init__.py 500|a;py::m:/app/m.py 500' \
+			"a;py::m:/app/m.py;py::load:/app/$package/__init__.py 500|a;py::m:/app/m.py 500"
+		contains "$(fg-diff old-1 new-1 | fg-render --format text)" py::load:/app/json/__init__.py
+	done
 	sides 'a;py::load:/old/json/__init__.py 500|a;g 500' 'a;py::load:/new/json/__init__.py 500|a;g 500'
 	equal "$(ask slower)" '[]'
 }
