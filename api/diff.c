@@ -27,7 +27,7 @@ static fg_status add_run(fg_diff *diff, int side, size_t number, const fg_profil
 	if (status == FG_OK)
 		status = fg_profile_duplicate(run, &copy, error);
 	if (status == FG_OK)
-		status = fg_runs_add(&diff->runs, side, name, &copy, error);
+		status = fg_runs_add(&diff->runs, side, name, NULL, &copy, error);
 	if (status != FG_OK)
 		fg_error_prefix(error, "%s", name);
 	fg_profile_free(copy);
@@ -46,7 +46,7 @@ static fg_status compare(fg_diff *diff, fg_profile *const *const sides[2], const
 		for (size_t i = 0; i < counts[side] && status == FG_OK; i++)
 			status = add_run(diff, side, i, sides[side][i], error);
 	if (status == FG_OK)
-		status = fg_compare(c, &diff->runs, &options->render, true, error);
+		status = fg_compare(c, &diff->runs, &options->render, FG_ONLY_LOOK, error);
 	for (size_t i = 0; i < c->warnings.count && status == FG_OK; i++)
 		fg_note(&notes, "%s", c->warnings.items[i].data);
 	return status;

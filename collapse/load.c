@@ -55,7 +55,9 @@ typedef struct loader {
 	fg_console *console;
 	fg_transformer *transformer;
 	fg_sum sum;
-	bool several, any_samples;
+	fg_input_claim *claim;
+	void *claim_context;
+	bool several, any_samples, claimed;
 	fg_strings shared_names; /* For --by-file: the base names that several paths have. */
 } loader;
 
@@ -127,6 +129,14 @@ static void follow_pipe(fg_input *input, const fg_limits *limits)
 		fg_interrupt_follow_pipe(input->fd, true);
 }
 
+static fg_status offer(loader *l, fg_input *input, fg_error *error)
+{
+	input->accepts_cut = true;
+	fg_input_limit(input, &l->options->limits);
+	fg_input_drop_log_prefixes(input);
+	return l->claim(l->claim_context, input, &l->claimed, error);
+}
+
 static fg_status add_file(loader *l, const char *path, fg_error *error)
 {
 	reporter r = {l->console, fg_load_name_of(path), fg_clock_now() + FIRST_PROGRESS_NS};
@@ -142,12 +152,17 @@ static fg_status add_file(loader *l, const char *path, fg_error *error)
 	if (status == FG_OK) {
 		if (input.is_pipe)
 			follow_pipe(&input, &options.limits);
+		if (l->claim)
+			status = offer(l, &input, error);
 		input.context = &r;
 		input.on_progress = show_progress;
-		status = fg_read_profile(&input, &options, &notes, &profile, error);
+		if (status == FG_OK && !l->claimed)
+			status = fg_read_profile(&input, &options, &notes, &profile, error);
 		fg_input_close(&input);
 		fg_console_end_progress(l->console);
 	}
+	if (status == FG_OK && l->claimed)
+		return FG_OK;
 	l->any_samples |= status == FG_OK && fg_profile_has_stacks(profile);
 	if (status == FG_OK)
 		status = fg_transformer_apply(l->transformer, &profile, &notes, error);
@@ -177,6 +192,8 @@ static fg_status add_files(loader *l, const char *const *paths, size_t count, fg
 		status = find_shared_names(l, paths, count, error);
 	for (size_t i = 0; i < count && status == FG_OK; i++)
 		status = add_file(l, paths[i], error);
+	if (l->claimed)
+		return status;
 	if (status == FG_OK && l->several && !l->options->keeps_files_apart)
 		status = fg_profile_name_namesakes(&l->sum.profile, false, error);
 	if (status == FG_OK && !l->any_samples)
@@ -230,21 +247,14 @@ fg_status fg_load_check_pipes(const fg_text_list *inputs, const char *output, co
 		       output, found);
 }
 
-fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_options *options,
-			fg_console *console, fg_profile **profile, fg_error *error)
+static fg_status load(loader l, const char *const *paths, size_t count, fg_profile **profile,
+		      fg_error *error)
 {
-	static const char *const standard_input[] = {"-"};
-	loader l = {.options = options, .console = console, .several = count > 1};
-
-	if (count == 0) {
-		paths = standard_input;
-		count = 1;
-	}
 	if (any_is_pipe(paths, count))
 		fg_interrupt_survive_first();
-	if (options->asked_for_inlines)
+	if (l.options->asked_for_inlines)
 		fg_console_note(
-			console,
+			l.console,
 			"--inline and --context have no effect: inlined functions come from "
 			"the recording (fg-record, or `perf script --inline`)");
 
@@ -258,4 +268,22 @@ fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_op
 		*profile = NULL;
 	}
 	return status;
+}
+
+fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_options *options,
+			fg_console *console, fg_profile **profile, fg_error *error)
+{
+	return load((loader){.options = options, .console = console, .several = count > 1},
+		    count ? paths : FG_LIST("-"), count ? count : 1, profile, error);
+}
+
+fg_status fg_load_unless_claimed(const char *path, const fg_read_options *options,
+				 fg_console *console, fg_input_claim *claim, void *context,
+				 fg_profile **profile, fg_error *error)
+{
+	return load((loader){.options = options,
+			     .console = console,
+			     .claim = claim,
+			     .claim_context = context},
+		    &path, 1, profile, error);
 }

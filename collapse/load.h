@@ -4,6 +4,7 @@
 
 #include "collapse/read_options.h"
 #include "lib/cli/options.h"
+#include "lib/io/input.h"
 #include "lib/profile/profile.h"
 
 /* Reads each path ("-", or no path at all, is standard input) and sums them. Notes and progress
@@ -11,6 +12,14 @@
  * The profile has at least one stack, and the caller frees it. On failure it is NULL. */
 fg_status fg_load_files(const char *const *paths, size_t count, const fg_read_options *options,
 			fg_console *console, fg_profile **profile, fg_error *error);
+
+/* Sees an input before the readers do. If it takes the input for itself, it sets `*claimed`. */
+typedef fg_status fg_input_claim(void *context, fg_input *input, bool *claimed, fg_error *error);
+
+/* The same for one file. If `claim` takes it, `*profile` is NULL. */
+fg_status fg_load_unless_claimed(const char *path, const fg_read_options *options,
+				 fg_console *console, fg_input_claim *claim, void *context,
+				 fg_profile **profile, fg_error *error);
 
 /* Adds the files that a tool's operands stand for. */
 fg_status fg_load_list_inputs(const fg_arguments *arguments, fg_text_list *inputs, fg_error *error);

@@ -5,13 +5,20 @@
 
 #include "diff/analysis/blame.h"
 #include "diff/analysis/drift.h"
+#include "diff/analysis/libraries.h"
+#include "diff/analysis/pacing.h"
 #include "diff/analysis/renames.h"
 #include "diff/analysis/test_functions.h"
+#include "diff/analysis/test_program.h"
 #include "diff/analysis/verdict.h"
 #include "lib/matching/matching.h"
 #include "lib/profile/transform.h"
 #include "lib/report/summary.h"
 #include "render/selection.h"
+
+/* Real runs have heavier tails than Student's t allows for, and a gate is used on every commit. So
+ * rounds, which have the power to spare, spend only this part of alpha. */
+#define ROUNDS_ALPHA_SHARE 0.2
 
 static int precedence(const fg_finding *finding)
 {
@@ -74,44 +81,74 @@ static fg_status check_budgets(fg_comparison *c, fg_error *error)
 	return status;
 }
 
+static fg_status find_culprits(fg_comparison *c, fg_error *error)
+{
+	fg_status status = fg_test_functions(c, error);
+
+	if (status == FG_OK)
+		status = fg_pacing_find(c, error);
+	if (status == FG_OK)
+		status = fg_renames_find(c, error);
+	if (status != FG_OK)
+		return status;
+	if (c->look.subject == FG_OF_BENCHMARK)
+		c->program_judgement = c->look.cost;
+	fg_verdict_discount(c);
+	fg_findings_follow_program(c);
+	status = fg_blame_assign(c, error);
+	if (status == FG_OK)
+		status = fg_libraries_blame_callers(c, error);
+	if (status == FG_OK)
+		fg_findings_describe(c);
+	if (status == FG_OK)
+		status = fg_blame_find_paths(c, error);
+	if (status == FG_OK)
+		rank_findings(c);
+	return status;
+}
+
 static fg_status find_changes(fg_comparison *c, fg_error *error)
 {
 	fg_status status = fg_tally_make(&c->tally, c->profile, c->options->period, error);
 
 	if (status == FG_OK)
 		status = fg_drift_measure(&c->tally, error);
-	if (status == FG_OK) {
-		fg_test_program(c);
-		status = fg_test_functions(c, error);
-	}
 	if (status == FG_OK)
-		status = fg_renames_find(c, error);
-	if (status == FG_OK)
-		status = fg_blame_assign(c, error);
-	if (status == FG_OK)
-		fg_findings_describe(c);
-	if (status == FG_OK)
-		status = fg_blame_find_paths(c, error);
-	if (status == FG_OK) {
-		fg_verdict_discount_cuts(c);
-		rank_findings(c);
-	}
-	return status;
+		status = fg_test_program(c, error);
+	if (status != FG_OK || c->look.subject != FG_OF_SUITE)
+		return status == FG_OK ? find_culprits(c, error) : status;
+	c->finding_count = 0;
+	fg_verdict_discount(c);
+	return FG_OK;
 }
 
-fg_status fg_compare(fg_comparison *c, fg_runs *runs, const fg_render_options *render, bool is_last,
+/* A benchmark's functions are tested only to explain a change that is certain already. */
+static double alpha_of(const fg_diff_options *options, const fg_profile *pair, const fg_look *look)
+{
+	const bool is_strict = pair->repeats.is_paired && look->subject != FG_OF_BENCHMARK;
+
+	return options->alpha * look->alpha_share * (is_strict ? ROUNDS_ALPHA_SHARE : 1);
+}
+
+fg_status fg_compare(fg_comparison *c, fg_runs *runs, const fg_render_options *render, fg_look look,
 		     fg_error *error)
 {
-	const fg_notes warnings = {fg_comparison_add_warning, c},
-		       hints = {fg_comparison_add_hint, c};
+	/* What is amiss in whole runs of a suite may lie outside all its benchmarks. */
+	const bool is_told = look.subject != FG_OF_SUITE;
+	const fg_notes warnings = {is_told ? fg_comparison_add_warning : NULL, c},
+		       hints = {is_told ? fg_comparison_add_hint : NULL, c};
 	fg_status status =
-		is_last ? fg_runs_finish(runs, error) : fg_runs_average_so_far(runs, error);
-	const fg_profile *pair = is_last ? runs->pair : runs->so_far;
+		look.is_last ? fg_runs_finish(runs, error) : fg_runs_average_so_far(runs, error);
+	const fg_profile *pair = look.is_last ? runs->pair : runs->so_far;
 
 	if (status != FG_OK)
 		return status;
 	fg_comparison_free(c);
 	*c = (fg_comparison){.options = runs->options,
+			     .runs = runs,
+			     .look = look,
+			     .alpha = alpha_of(runs->options, pair, &look),
+			     .hidden = NAN,
 			     .source = pair,
 			     .unit = fg_selection_recorded_unit(pair, render)};
 	if (!render->exact)
@@ -131,9 +168,9 @@ fg_status fg_compare(fg_comparison *c, fg_runs *runs, const fg_render_options *r
 					   : fg_fail_memory(error);
 	if (status == FG_OK)
 		status = find_changes(c, error);
-	if (status == FG_OK)
+	if (status == FG_OK && look.subject != FG_OF_BENCHMARK)
 		status = check_budgets(c, error);
-	if (status == FG_OK)
+	if (status == FG_OK && look.subject == FG_OF_PROGRAM)
 		fg_verdict_reach(c);
 	fg_buffer_text(&c->headline);
 	return status == FG_OK && (c->failed || c->headline.failed) ? fg_fail_memory(error)

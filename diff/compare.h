@@ -11,11 +11,10 @@
 #include "diff/runs/runs.h"
 #include "render/options.h"
 
-/* Judges the runs so far, which must include both sides. Unless `is_last`, more rounds may be added
- * and judged. The comparison starts from {0}, is replaced by each call, and points into the runs.
- * Free it even after a failure. */
+/* Judges the runs so far, which must include both sides. The comparison starts from {0}, is
+ * replaced by each call, and points into the runs. Free it even after a failure. */
 fg_status fg_compare(fg_comparison *comparison, fg_runs *runs, const fg_render_options *render,
-		     bool is_last, fg_error *error);
+		     fg_look look, fg_error *error);
 void fg_comparison_free(fg_comparison *comparison);
 
 #endif

@@ -4,9 +4,9 @@
 #include "collapse/read_flags.h"
 #include "diff/analysis/phrases.h"
 #include "diff/analysis/verdict.h"
-#include "diff/compare.h"
+#include "diff/experiment/experiment.h"
+#include "diff/inputs.h"
 #include "diff/report/folder.h"
-#include "diff/runs/experiment.h"
 #include "lib/cli/startup.h"
 #include "lib/export/header_options.h"
 #include "lib/io/overwrite.h"
@@ -17,14 +17,12 @@ typedef struct job {
 	fg_render_options render;
 	fg_header_choice header;
 	int format;
-	bool wall;
 
 	fg_console console;
 	fg_read_options untransformed; /* For reading: the transforms are left to `runs`. */
 	fg_arguments arguments;
 	fg_text_list inputs;
-	fg_runs runs;
-	fg_comparison comparison;
+	fg_evidence evidence;
 } job;
 
 static fg_status set_format(void *field, const char *text, fg_error *error)
@@ -44,7 +42,6 @@ static const fg_option output_table[] = {
 static const fg_option refused_table[] = {
 	{"flamechart", 0, NULL, fg_set_true, offsetof(job, render.flamechart), NULL},
 	{"by-file", 0, NULL, fg_set_true, offsetof(job, read.by_file), NULL},
-	{"wall", 0, NULL, fg_set_true, offsetof(job, wall), NULL},
 	{0},
 };
 
@@ -63,9 +60,50 @@ static fg_diff_format choose_format(const job *j)
 		return (fg_diff_format)by_extension;
 	if (path && fg_str_ends_with(fg_str_of(path), FG_STR(".xml")))
 		return FG_DIFF_JUNIT;
-	return fg_output_is_terminal(path) || fg_diff_is_gate(&j->diff) || j->diff.report
+	return fg_output_is_terminal(path) || fg_diff_is_gate(&j->diff) || j->diff.report ||
+			       (fg_evidence_is_suite(&j->evidence) &&
+				!fg_suite_has_samples(&j->evidence.suite))
 		       ? FG_DIFF_TEXT
 		       : FG_DIFF_FOLDED;
+}
+
+static fg_status check_run_flags(const fg_diff_options *diff, fg_error *error)
+{
+	const char *conflict = NULL;
+
+	if (!diff->run && diff->wall)
+		conflict = "--wall goes with --run; for files, give it to fg-record --wall";
+	else if (!diff->run && (diff->repeat || diff->keep || diff->frequency || diff->event ||
+				diff->together || diff->max_time > 0 || diff->per))
+		conflict =
+			"--repeat, --keep, -F, -e, --together, --max-time and --per go with --run";
+	else if (diff->repeat && diff->max_time > 0)
+		conflict = "--repeat and --max-time both say when to stop; give one";
+	else if (diff->together && diff->wall)
+		conflict = "--wall would count each side's turns as the other's waiting under "
+			   "--together; give one";
+	else if ((diff->per != NULL) + diff->regions + diff->normalize + diff->same_work > 1)
+		conflict = "--per, --regions, --same-work and -n each say what work the sides did; "
+			   "give one";
+	return conflict ? fg_fail(error, FG_BAD_ARGUMENT, "%s", conflict) : FG_OK;
+}
+
+static bool compares_stretches(const fg_diff_options *diff)
+{
+	return diff->stretches[0].given || diff->stretches[1].given;
+}
+
+static fg_status check_stretches(const job *j, fg_error *error)
+{
+	const fg_diff_options *diff = &j->diff;
+
+	if (diff->stretches[0].given && diff->stretches[1].given &&
+	    j->arguments.operand_count == 1 && !diff->run && !diff->regions &&
+	    !j->read.transforms.time.given && diff->files[0].count + diff->files[1].count == 0)
+		return FG_OK;
+	return fg_fail(error, FG_BAD_ARGUMENT,
+		       "--before-time and --after-time go together, with one recording and without "
+		       "--run, --regions or --time");
 }
 
 static fg_status check_usage(const job *j, fg_diff_format format, fg_error *error)
@@ -80,14 +118,14 @@ static fg_status check_usage(const job *j, fg_diff_format format, fg_error *erro
 		return fg_fail(
 			error, FG_BAD_ARGUMENT,
 			"--by-file: under their files' names, the two sides would share no stack");
-	if (j->wall)
-		return fg_fail(error, FG_BAD_ARGUMENT, "--wall: " FG_ADVICE_ON_WAITING);
 	if (j->render.bases.count > 0 &&
 	    (format > FG_DIFF_HTML || fg_diff_is_gate(diff) || diff->report))
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "--base is only for pictures: a verdict is about the whole profile");
-	if (!diff->run && (diff->repeat || diff->keep || diff->frequency || diff->event))
-		return fg_fail(error, FG_BAD_ARGUMENT, "--repeat, --keep, -F and -e go with --run");
+	if (check_run_flags(diff, error) != FG_OK)
+		return FG_BAD_ARGUMENT;
+	if (compares_stretches(diff))
+		return check_stretches(j, error);
 	if (diff->files[0].count == 0 && diff->files[1].count == 0)
 		return operands == 2
 			       ? FG_OK
@@ -100,20 +138,6 @@ static fg_status check_usage(const job *j, fg_diff_format format, fg_error *erro
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "--before and --after go together, without --run or other files");
 	return FG_OK;
-}
-
-static fg_status add_file(job *j, int side, const char *path, fg_error *error)
-{
-	fg_profile *run;
-	fg_status status = fg_load_files(&path, 1, &j->untransformed, &j->console, &run, error);
-
-	if (status != FG_OK)
-		return status;
-	status = fg_runs_add(&j->runs, side, path, &run, error);
-	if (status != FG_OK)
-		fg_error_prefix(error, "%s", path);
-	fg_profile_free(run);
-	return status;
 }
 
 /* A folded file that --run has written has the comment. */
@@ -149,43 +173,63 @@ static fg_status check_output(job *j, fg_diff_format format, fg_error *error)
 				   error);
 }
 
+static fg_status gather_files(job *j, fg_error *error)
+{
+	const char *operands[2] = {j->arguments.operands[0], NULL};
+
+	if (compares_stretches(&j->diff))
+		return fg_inputs_gather_stretches(&j->evidence, operands[0], &j->untransformed,
+						  &j->console, error);
+	if (j->arguments.operand_count == 0)
+		return fg_inputs_gather(&j->evidence, j->diff.files, &j->untransformed, &j->console,
+					error);
+	operands[1] = j->arguments.operands[1];
+	return fg_inputs_gather(&j->evidence,
+				(fg_text_list[]){{operands, 1, 1}, {operands + 1, 1, 1}},
+				&j->untransformed, &j->console, error);
+}
+
 static fg_status gather_runs(job *j, fg_error *error)
 {
-	char *const *operands = j->arguments.operands;
-	const size_t expected = j->diff.run ? 2 * fg_diff_rounds(&j->diff)
-					    : j->diff.files[0].count + j->diff.files[1].count +
-						      (size_t)j->arguments.operand_count;
-	fg_status status = fg_runs_start(&j->runs, &j->diff, &j->read.transforms, expected,
-					 fg_console_notes(&j->console), error);
-
+	j->evidence = (fg_evidence){.options = &j->diff,
+				    .transforms = &j->read.transforms,
+				    .render = &j->render,
+				    .notes = fg_console_notes(&j->console)};
 	j->untransformed = j->read;
 	j->untransformed.keeps_files_apart = !j->render.exact;
 	j->untransformed.transforms = (fg_transform_options){0};
 	j->untransformed.keep_order = fg_transform_options_need_times(&j->read.transforms);
-	if (status == FG_OK && j->diff.run) {
-		j->diff.commands[0] = operands[0];
-		j->diff.commands[1] = operands[1];
-		fg_program_names(j->diff.commands, j->diff.programs);
-		status = fg_experiment_run(&j->runs, &j->untransformed, &j->console, error);
-	}
-	for (int side = 0; side < 2 && !j->diff.run; side++) {
-		const fg_text_list *files = &j->diff.files[side];
+	if (!j->diff.run)
+		return gather_files(j, error);
+	j->diff.commands[0] = j->arguments.operands[0];
+	j->diff.commands[1] = j->arguments.operands[1];
+	fg_program_names(j->diff.commands, j->diff.programs);
+	return fg_experiment_run(&j->evidence, &j->untransformed, &j->console, error);
+}
 
-		if (files->count == 0 && status == FG_OK)
-			status = add_file(j, side, operands[side], error);
-		for (size_t i = 0; i < files->count && status == FG_OK; i++)
-			status = add_file(j, side, files->items[i], error);
-	}
-	return status;
+/* Folded text of plain profiles needs no verdict, and --run has reached one already. */
+static fg_status judge(job *j, fg_diff_format format, fg_error *error)
+{
+	fg_evidence *evidence = &j->evidence;
+
+	if (j->diff.fail_on_memory && !j->diff.run && evidence->runs.table->facts.round == 0)
+		return fg_fail(error, FG_BAD_ARGUMENT,
+			       "--fail-on-memory needs --run, or runs that its --keep has saved");
+	if (j->diff.run)
+		return FG_OK;
+	if (format != FG_DIFF_FOLDED || fg_diff_is_gate(&j->diff) || j->diff.report ||
+	    fg_evidence_is_suite(evidence))
+		return fg_evidence_judge(evidence, FG_ONLY_LOOK, error);
+	return fg_runs_finish(&evidence->runs, error);
 }
 
 static fg_status publish(job *j, fg_diff_format format, fg_output *output, fg_error *error)
 {
-	const fg_publisher publisher = {.pair = j->runs.pair,
-					.comparison = &j->comparison,
+	const fg_publisher publisher = {.pair = j->evidence.runs.pair,
+					.comparison = &j->evidence.comparison,
 					.header = j->header,
 					.render = j->render,
-					.notes = &j->runs.notes};
+					.notes = &j->evidence.notes};
 
 	if (!j->diff.report)
 		return fg_publish(&publisher, format, output, error);
@@ -216,7 +260,7 @@ static void note_idle_top(job *j, fg_diff_format format)
 /* A log must say why the build failed, or could not be judged, wherever the report went. */
 static void tell_outcome(job *j, fg_diff_format format)
 {
-	const fg_comparison *c = &j->comparison;
+	const fg_comparison *c = &j->evidence.comparison;
 	const bool seen = format == FG_DIFF_TEXT && fg_output_is_terminal(j->arguments.output);
 	const bool in_log = format == FG_DIFF_TEXT && !j->arguments.output;
 	fg_buffer text = {0};
@@ -226,7 +270,7 @@ static void tell_outcome(job *j, fg_diff_format format)
 	if (!in_log || c->verdict == FG_INCONCLUSIVE)
 		fg_console_note(&j->console, "%s%s",
 				c->verdict == FG_INCONCLUSIVE ? "warning: " : "",
-				fg_buffer_text(&j->comparison.headline));
+				fg_buffer_text(&j->evidence.comparison.headline));
 	for (size_t i = 0; i < c->warnings.count && !in_log; i++)
 		fg_console_note(&j->console, "warning: %s", c->warnings.items[i].data);
 	for (size_t i = 0; i < j->diff.budgets.count && !in_log; i++) {
@@ -240,9 +284,7 @@ static void tell_outcome(job *j, fg_diff_format format)
 
 static fg_status compare(job *j, fg_error *error)
 {
-	const fg_diff_format format = choose_format(j);
-	const bool judged = format != FG_DIFF_FOLDED || fg_diff_is_gate(&j->diff) || j->diff.run ||
-			    j->diff.report;
+	fg_diff_format format = choose_format(j);
 	fg_output output = FG_OUTPUT_IN_MEMORY;
 	fg_overwrite_watch watch = {0};
 	bool replaces_report = false;
@@ -273,22 +315,24 @@ static fg_status compare(job *j, fg_error *error)
 	if (fg_overwrite_watch_end(&watch, error) != FG_OK)
 		status = FG_IO_FAILED;
 	if (status == FG_OK)
-		status = judged ? fg_compare(&j->comparison, &j->runs, &j->render, true, error)
-				: fg_runs_finish(&j->runs, error);
+		status = judge(j, format, error);
+	/* Results without stacks have no folded text to fall back on. */
+	if (status == FG_OK && fg_evidence_is_suite(&j->evidence))
+		format = choose_format(j);
 	if (status == FG_OK)
 		status = publish(j, format, &output, error);
 	if (status != FG_OK && replaces_report)
 		fg_console_note(&j->console, "the earlier report is kept as %s/*.earlier",
 				j->diff.report);
 	status = fg_output_finish(&output, status, error);
-	if (status == FG_OK && judged)
+	if (status == FG_OK && j->evidence.comparison.options)
 		tell_outcome(j, format);
 	return status;
 }
 
 static const fg_exit_code exit_codes[] = {
 	{0, "Success, whatever the difference."},
-	{1, "A regression under --fail-on-regression, or a --budget exceeded."},
+	{1, "A regression under --fail-on-regression or --fail-on-memory, or a --budget exceeded."},
 	{FG_EXIT_TROUBLE, "Bad usage, bad input, or a failed command."},
 	{3, "Inconclusive under --require-verdict, or a --budget on an incomplete recording."},
 	{0},
@@ -302,6 +346,7 @@ int main(int argc, char **argv)
 		 .console = {.tool = "fg-diff"}};
 	const fg_option_group groups[] = {
 		{"The two sides", fg_diff_side_table, &j.diff},
+		{"Parts of a run", fg_diff_part_table, &j.diff},
 		{"Recording", fg_diff_run_table, &j.diff},
 		{"For CI", fg_diff_gate_table, &j.diff},
 		{"Output", output_table, &j},
@@ -317,12 +362,14 @@ int main(int argc, char **argv)
 		.usage = "[OPTION...] BEFORE AFTER\n"
 			 "       fg-diff [OPTION...] --before FILE... --after FILE...\n"
 			 "       fg-diff [OPTION...] --run 'OLD COMMAND' 'NEW COMMAND'",
-		.summary = "Compares profiles, in any form that fg-collapse takes, and tells "
-			   "changes from\n"
-			   "noise. A difference exits 0 unless a flag under \"For CI\" says "
-			   "otherwise.\n",
+		.summary =
+			"Compares profiles, in any form that fg-collapse takes, or the results of\n"
+			"benchmarks, and tells changes from noise. A difference exits 0 unless a "
+			"flag\n"
+			"under \"For CI\" says otherwise.\n",
 		.examples = "  fg-diff --run './old/app' './new/app' --fail-on-regression --report "
 			    "out\n"
+			    "  fg-diff --run --together ./old/bench ./new/bench --min-change 2%\n"
 			    "  fg-diff --before old-*.folded --after new-*.folded --format md\n"
 			    "  fg-diff before.folded after.folded > diff.svg\n"
 			    "  fg-diff -n old.svg new.svg -o diff.html\n",
@@ -339,11 +386,10 @@ int main(int argc, char **argv)
 
 	int code = fg_console_finish(&j.console, status, &error);
 
-	if (status == FG_OK && j.comparison.options)
-		code = fg_verdict_exit_code(&j.comparison);
-	fg_comparison_free(&j.comparison);
+	if (status == FG_OK && j.evidence.comparison.options)
+		code = fg_verdict_exit_code(&j.evidence.comparison);
 	free(j.inputs.items);
-	fg_runs_free(&j.runs);
+	fg_evidence_free(&j.evidence);
 	fg_read_options_free(&j.read);
 	fg_diff_options_free(&j.diff);
 	fg_render_options_free(&j.render);

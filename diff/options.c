@@ -49,6 +49,16 @@ static fg_status add_budget(void *field, const char *text, fg_error *error)
 	return status == FG_OK ? fg_add_text(field, text, error) : status;
 }
 
+static fg_status set_max_time(void *field, const char *text, fg_error *error)
+{
+	uint64_t nanoseconds = 0;
+
+	if (!fg_time_parse(fg_str_of(text), &nanoseconds) || nanoseconds == 0)
+		return fg_fail(error, FG_BAD_ARGUMENT, "expected a time above 0, such as 90 or 5m");
+	*(double *)field = (double)nanoseconds / 1e9;
+	return FG_OK;
+}
+
 const fg_option fg_diff_side_table[] = {
 	{"before", 0, "FILE...", fg_add_text, AT(files[0]), "repeated runs of the old program"},
 	{"after", 0, "FILE...", fg_add_text, AT(files[1]), "repeated runs of the new one"},
@@ -57,6 +67,9 @@ const fg_option fg_diff_side_table[] = {
 	{"after-label", 0, "TEXT", fg_set_text, AT(labels[1]), "the same for the new side"},
 	{"normalize", 'n', NULL, fg_set_true, AT(normalize),
 	 "compare shares: scale before to the total of after"},
+	{"same-work", 0, NULL, fg_set_true, AT(same_work),
+	 "compare whole runs, even of a benchmark harness or a program that seems to run for a "
+	 "fixed time"},
 	{"strip-hex", 's', NULL, fg_set_true, AT(strip_addresses),
 	 "turn addresses into 0x... in folded output too"},
 	{"period", 0, "WEIGHT", fg_set_positive, AT(period),
@@ -64,26 +77,49 @@ const fg_option fg_diff_side_table[] = {
 	{0},
 };
 
+const fg_option fg_diff_part_table[] = {
+	{"regions", 0, NULL, fg_set_true, AT(regions),
+	 "make each region a benchmark, and compare its cost per visit"},
+	{"before-time", 0, "FROM,TO", fg_set_time_range, AT(stretches[0]),
+	 "with --after-time: compare two stretches of one recording"},
+	{"after-time", 0, "FROM,TO", fg_set_time_range, AT(stretches[1]), "the second stretch"},
+	{0},
+};
+
 const fg_option fg_diff_run_table[] = {
 	{"run", 0, NULL, fg_set_true, AT(run),
-	 "BEFORE and AFTER are shell commands: record them in turns"},
-	{"repeat", 0, "N", fg_set_count, AT(repeat), "runs a side (default 5)"},
+	 "BEFORE and AFTER are shell commands: record them in turns. Benchmarks of Google "
+	 "Benchmark, go test, pytest-benchmark, Criterion and JMH are compared per iteration"},
+	{"together", 0, NULL, fg_set_true, AT(together),
+	 "run each pair at the same time on one CPU, for far less noise; the commands must not "
+	 "share a port or write one file"},
+	{"repeat", 0, "N", fg_set_count, AT(repeat),
+	 "runs a side (default: 5, and more while the answer is open)"},
+	{"max-time", 0, "TIME", set_max_time, AT(max_time),
+	 "start no round after the fifth that would end later than this (default 60s)"},
+	{"per", 0, "REGEX", fg_set_text, AT(per),
+	 "divide each run by the amount of work that it prints, as in 'handled (\\d+) requests'"},
+	{"wall", 0, NULL, fg_set_true, AT(wall), "record waiting too, so that a wait can be named"},
 	{"keep", 0, "DIR", fg_set_text, AT(keep), "save each run there as folded text"},
-	{"freq", 'F', "HZ", fg_set_text, AT(frequency), "passed to fg-record"},
+	{"freq", 'F', "HZ", fg_set_text, AT(frequency),
+	 "samples a second (default: 4999, and fewer for long runs)"},
 	{"event", 'e', "EVENT", fg_set_text, AT(event), "passed to fg-record"},
 	{0},
 };
 
 const fg_option fg_diff_gate_table[] = {
 	{"fail-on-regression", 0, NULL, fg_set_true, AT(fail_on_regression),
-	 "exit 1 if a function or the whole program is slower"},
+	 "exit 1 if a function, a benchmark or the whole program is slower"},
+	{"fail-on-memory", 0, NULL, fg_set_true, AT(fail_on_memory),
+	 "under --run, exit 1 if the peak memory grew"},
 	{"require-verdict", 0, NULL, fg_set_true, AT(require_verdict),
 	 "exit 3 if the comparison is inconclusive"},
 	{"budget", 0, "REGEX=LIMIT", add_budget, AT(budgets),
 	 "exit 1 if matching functions, with their callees, take more than LIMIT after: 5%, 20ms "
 	 "or a weight; may be repeated"},
 	{"min-change", 0, "PERCENT", set_min_change, 0,
-	 "ignore smaller changes (default 10% for a function, 5% for the whole program)"},
+	 "ignore smaller changes (default 10% for a function, 5% for a benchmark or the whole "
+	 "program)"},
 	{"alpha", 0, "CHANCE", set_alpha, AT(alpha),
 	 "the accepted chance of a false alarm (default 0.05)"},
 	{"report", 0, "DIR", fg_set_text, AT(report),

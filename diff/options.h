@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "collapse/transforms/options.h"
 #include "diff/runs/program_name.h"
 #include "lib/cli/values.h"
 
@@ -13,32 +14,29 @@ enum {
 typedef struct fg_diff_options {
 	fg_text_list files[2]; /* From --before and --after. */
 	const char *labels[2]; /* NULL if not given. */
-	bool normalize, strip_addresses;
+	bool normalize, strip_addresses, same_work;
+	fg_time_range stretches[2];
+	bool regions;
 	double period; /* 0 if not given. */
 
 	double alpha;
 	double min_change, min_program_change; /* Shares of the weight before. */
-	bool fail_on_regression, require_verdict;
+	bool fail_on_regression, fail_on_memory, require_verdict;
 	fg_text_list budgets;
 
-	bool run;
+	bool run, together, wall;
 	/* Under --run: the operands. They may hold secrets, so only `programs` is ever shown. */
 	const char *commands[2];
 	char programs[2][FG_PROGRAM_NAME_SIZE];
 	uint64_t repeat; /* 0 if not given. */
-	const char *keep, *frequency, *event;
+	double max_time; /* In seconds; 0 if not given. */
+	const char *keep, *frequency, *event, *per;
 
 	const char *report;
 } fg_diff_options;
 
 fg_diff_options fg_diff_options_default(void);
 void fg_diff_options_free(fg_diff_options *options);
-
-/* Under --run. */
-static inline uint64_t fg_diff_rounds(const fg_diff_options *options)
-{
-	return options->repeat ? options->repeat : FG_ADVISED_RUNS;
-}
 
 /* What a side is called, or "" if it is only before or after. */
 static inline const char *fg_diff_side_name(const fg_diff_options *options, int side)
@@ -49,10 +47,11 @@ static inline const char *fg_diff_side_name(const fg_diff_options *options, int 
 /* Whether the exit code is what the user is after. */
 static inline bool fg_diff_is_gate(const fg_diff_options *options)
 {
-	return options->fail_on_regression || options->require_verdict ||
+	return options->fail_on_regression || options->fail_on_memory || options->require_verdict ||
 	       options->budgets.count > 0;
 }
 
-extern const fg_option fg_diff_side_table[], fg_diff_run_table[], fg_diff_gate_table[];
+extern const fg_option fg_diff_side_table[], fg_diff_part_table[], fg_diff_run_table[],
+	fg_diff_gate_table[];
 
 #endif

@@ -217,6 +217,14 @@ static void tell_how_program_ended(const recording *r)
 			WEXITSTATUS(r->program->wait_status));
 }
 
+static void write_usage(const fg_program *program, fg_buffer *out)
+{
+	fg_facts_write(out,
+		       &(fg_facts){.elapsed = (double)(program->ended_at - program->started_at),
+				   .cpu = (double)fg_program_cpu_time(program),
+				   .peak_memory = 1024 * (double)program->usage.ru_maxrss});
+}
+
 static fg_status conclude(recording *r, bool ended_by_itself, int *exit_code, fg_error *error)
 {
 	fg_summary *summary = &r->summary;
@@ -232,6 +240,9 @@ static fg_status conclude(recording *r, bool ended_by_itself, int *exit_code, fg
 	    !summary->dropped_side_band)
 		summary->outliving = fg_tasks_process_count(&r->writer.resolver.tasks);
 	fg_binaries_write_build_ids(&r->binaries, &r->text);
+	fg_regions_write_visits(&r->regions, summary->counts.stopped_at, &r->text);
+	if (r->program && r->program->ended)
+		write_usage(r->program, &r->text);
 	fg_script_end(&r->text, &summary->sampling.event,
 		      summary->score.samples + summary->score.waits, fg_summary_lost(summary),
 		      fg_summary_unsampled(summary));

@@ -7,8 +7,7 @@
 
 #define FIELD(name) offsetof(fg_transform_options, name)
 
-/* Leaves `*time` as it is for an open end. */
-static bool read_time(fg_str text, uint64_t *time)
+bool fg_time_parse(fg_str text, uint64_t *time)
 {
 	static const struct {
 		const char *name;
@@ -32,14 +31,14 @@ static bool read_time(fg_str text, uint64_t *time)
 	return false;
 }
 
-static fg_status set_time(void *field, const char *text, fg_error *error)
+fg_status fg_set_time_range(void *field, const char *text, fg_error *error)
 {
 	fg_time_range *range = field;
 	const char *comma = strchr(text, ',');
 
 	*range = (fg_time_range){true, 0, UINT64_MAX};
-	if (!comma || !read_time((fg_str){text, (size_t)(comma - text)}, &range->from) ||
-	    !read_time(fg_str_of(comma + 1), &range->to))
+	if (!comma || !fg_time_parse((fg_str){text, (size_t)(comma - text)}, &range->from) ||
+	    !fg_time_parse(fg_str_of(comma + 1), &range->to))
 		return fg_fail(error, FG_BAD_ARGUMENT,
 			       "expected FROM,TO such as \"1.5s,2s\", \"200ms,\" or \",1m\"");
 	if (range->from >= range->to)
@@ -49,7 +48,7 @@ static fg_status set_time(void *field, const char *text, fg_error *error)
 
 /* In the order in which they apply. */
 const fg_option fg_transform_option_table[] = {
-	{"time", 0, "FROM,TO", set_time, FIELD(time),
+	{"time", 0, "FROM,TO", fg_set_time_range, FIELD(time),
 	 "keep this span, counted from the first sample: 1.5s,2s. Either end may be left out"},
 	{"demangle", 0, NULL, fg_set_true, FIELD(demangle), "demangle C++ and Rust names"},
 	{"focus", 0, "REGEX", fg_add_text, FIELD(focus),

@@ -12,6 +12,11 @@ typedef struct fg_time_range {
 	uint64_t from, to;
 } fg_time_range;
 
+fg_option_setter fg_set_time_range;
+
+/* Reads a time such as 1.5 or 200ms as nanoseconds. Empty text leaves `*time` as it is. */
+bool fg_time_parse(fg_str text, uint64_t *time);
+
 /* {0} changes nothing. */
 typedef struct fg_transform_options {
 	fg_time_range time;

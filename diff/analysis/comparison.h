@@ -3,16 +3,17 @@
  * The files of this folder fill it in one after another, as diff/compare.c calls them. tally.c
  * weighs each function in each run, and drift.c divides out what slowed a whole run.
  * test_functions.c and test_program.c tell changes from noise. renames.c and inline_groups.c set
- * aside weight that only moved, blame.c picks the culprits, and verdict.c sums up.
- * docs/method.md has the statistics. */
+ * aside weight that only moved, blame.c and libraries.c pick the culprits, pacing.c checks that
+ * the sides did the same work, and verdict.c sums up. docs/method.md has the statistics. */
 #ifndef FG_DIFF_ANALYSIS_COMPARISON_H
 #define FG_DIFF_ANALYSIS_COMPARISON_H
 
 #include <fg/diff.h>
+#include <math.h>
 
 #include "diff/analysis/tally.h"
 #include "diff/budget.h"
-#include "diff/options.h"
+#include "diff/runs/runs.h"
 
 typedef enum fg_judgement {
 	FG_UNCLEAR, /* Within the noise, or too small to matter. */
@@ -20,12 +21,47 @@ typedef enum fg_judgement {
 	FG_FASTER,
 	FG_MOVED,	 /* It seems only to have been renamed or inlined. */
 	FG_WITH_PROGRAM, /* It changed about as much as everything else. */
+	FG_WITH_CALLER,	 /* A library function whose caller has the blame. */
+	FG_NEW,		 /* A benchmark that only one side has. */
+	FG_REMOVED,
 } fg_judgement;
 
 typedef struct fg_estimate {
 	double before, after;
 	double low, high; /* The interval of after minus before; NAN if there is none. */
 } fg_estimate;
+
+/* Something that is measured once in each run. */
+typedef struct fg_quantity {
+	fg_estimate estimate; /* `before` is NAN if it was not measured. */
+	fg_judgement judgement;
+	bool is_suspect; /* It probably grew enough to matter, but that is not certain. */
+} fg_quantity;
+
+#define FG_UNKNOWN_QUANTITY ((fg_quantity){.estimate = {NAN, NAN, NAN, NAN}})
+
+typedef enum fg_pacing {
+	FG_NOT_PACED,
+	FG_PERHAPS_PACED, /* Only another run can tell. The verdict takes no notice of it. */
+	FG_PACED,
+	FG_PACED_BY_HARNESS,
+} fg_pacing;
+
+typedef enum fg_subject {
+	FG_OF_PROGRAM,
+	FG_OF_SUITE,	 /* Whole runs of benchmarks, whose totals and functions are not judged. */
+	FG_OF_BENCHMARK, /* One benchmark's samples, which only explain the change of its cost. */
+} fg_subject;
+
+/* One judging of the runs so far. */
+typedef struct fg_look {
+	bool is_last;	    /* If not, more rounds may be added and judged. */
+	double alpha_share; /* Its part of --alpha, which all the looks share. */
+	fg_subject subject;
+	fg_judgement cost; /* A benchmark's. */
+} fg_look;
+
+#define FG_ONLY_LOOK ((fg_look){.is_last = true, .alpha_share = 1})
 
 typedef struct fg_finding {
 	uint32_t function;
@@ -43,6 +79,9 @@ typedef struct fg_finding {
 
 typedef struct fg_comparison {
 	const fg_diff_options *options;
+	const fg_runs *runs;
+	fg_look look;
+	double alpha; /* What the tests may spend. Intervals go by the options' alpha. */
 	const fg_profile *source;  /* With the names as they came. */
 	const fg_profile *matched; /* With stable names, for pictures. */
 	const fg_profile
@@ -56,11 +95,19 @@ typedef struct fg_comparison {
 	fg_finding *findings;
 	size_t finding_count, regression_count, test_count;
 	fg_estimate program;
+	double program_growth; /* The logarithm of the ratio that was tested. */
 	fg_judgement program_judgement;
-	fg_budget *budgets; /* As many as the options have. */
+	bool program_is_suspect;
+	fg_quantity elapsed, memory; /* Of rounds. Those on one CPU have no elapsed time. */
+	bool waits_more;	     /* On one CPU, elapsed time grew more than CPU time. */
+	fg_pacing pacing;
+	const struct fg_suite *suite; /* Its benchmarks, if they decide the verdict. */
+	fg_budget *budgets;	      /* As many as the options have. */
 	size_t exceeded_count;
 
 	fg_verdict verdict;
+	double hidden;	    /* The largest slowdown that could hide, as a share; NAN if unknown. */
+	bool is_open;	    /* More rounds could change the verdict, or name a culprit. */
 	size_t runs_needed; /* A side, to settle an inconclusive comparison; 0 if unknown. */
 	fg_buffer headline; /* "Regression: ..." and so on, in a sentence or two, with a NUL. */
 	fg_str subject;	    /* The function that the headline names, if any. */

@@ -61,7 +61,7 @@ static void measure_drifts(fg_tally *tally, const reference_functions *by)
 {
 	const size_t runs = tally->run_count, before = tally->before_runs;
 
-	tally->has_drifts = by->count >= FEWEST_REFERENCES;
+	tally->has_drifts = by->count >= FEWEST_REFERENCES && !tally->raw_noise.is_exact;
 	for (size_t run = 0; run < runs; run++) {
 		for (size_t i = 0; i < by->count; i++)
 			by->scratch[i] = log(fg_tally_row(tally, by->functions[i], FG_SELF)[run]) -

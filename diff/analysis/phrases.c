@@ -1,6 +1,7 @@
 #include "diff/analysis/phrases.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/names/names.h"
@@ -16,7 +17,8 @@
 
 const char *fg_judgement_name(fg_judgement judgement)
 {
-	static const char *const names[] = {"unclear", "slower", "faster", "moved", "with-program"};
+	static const char *const names[] = {"unclear",	    "slower",	   "faster", "moved",
+					    "with-program", "with-caller", "new",    "removed"};
 
 	return names[judgement];
 }
@@ -32,79 +34,114 @@ static void add_signed(fg_buffer *out, double value, const fg_unit *unit)
 	fg_amount_write_estimate(out, fabs(value), unit);
 }
 
-void fg_phrase_growth(fg_buffer *out, const fg_estimate *estimate, const fg_unit *unit)
+static void add_percent(fg_buffer *out, const fg_estimate *estimate)
 {
-	add_signed(out, estimate->after - estimate->before, unit);
 	if (estimate->before > 0)
-		fg_buffer_printf(out, ", %+.1f%%", (estimate->after / estimate->before - 1) * 100);
-	else if (estimate->after > 0)
-		fg_buffer_add_text(out, ", new");
+		fg_buffer_printf(out, "%+.1f%%", (estimate->after / estimate->before - 1) * 100);
+	else
+		fg_buffer_add_text(out, estimate->after > 0 ? "new" : "unchanged");
 }
 
-static void add_sides(fg_buffer *out, const fg_estimate *estimate, const fg_unit *unit)
+void fg_phrase_growth(fg_buffer *out, const fg_estimate *estimate, const fg_unit *unit)
+{
+	add_percent(out, estimate);
+	fg_buffer_add_text(out, ", ");
+	add_signed(out, estimate->after - estimate->before, unit);
+}
+
+/* `interval` is what to call the interval. */
+static void add_estimate(fg_buffer *out, const fg_estimate *estimate, const char *interval,
+			 const fg_unit *unit)
 {
 	const fg_unit unnamed = fg_unit_unnamed(unit);
 
+	add_percent(out, estimate);
+	if (!isnan(estimate->low) && estimate->before > 0 &&
+	    estimate->high - estimate->low > 1e-6 * estimate->before)
+		fg_buffer_printf(out, " (%s %+.1f%% to %+.1f%%)", interval,
+				 estimate->low / estimate->before * 100,
+				 estimate->high / estimate->before * 100);
+	fg_buffer_add_text(out, ", ");
 	fg_amount_write_estimate(out, estimate->before, &unnamed);
 	fg_buffer_add_text(out, " → ");
 	fg_amount_write_estimate(out, estimate->after, unit);
-	fg_buffer_add_text(out, ", ");
-	fg_phrase_growth(out, estimate, &unnamed);
+}
+
+void fg_phrase_estimate(fg_buffer *out, const fg_comparison *c, const fg_estimate *estimate,
+			const fg_unit *unit)
+{
+	char interval[48];
+
+	snprintf(interval, sizeof interval, "%g%% interval", (1 - c->options->alpha) * 100);
+	add_estimate(out, estimate, interval, unit);
 }
 
 void fg_phrase_finding(fg_buffer *out, const fg_comparison *c, const fg_finding *finding)
 {
-	const fg_unit unnamed = fg_unit_unnamed(&c->unit);
-
 	fg_buffer_add_text(out, finding->basis == FG_SELF ? "self " : "with callees ");
-	add_sides(out, &finding->estimate, &c->unit);
-	if (isnan(finding->estimate.low))
-		return;
-	fg_buffer_printf(out, " (%g%% interval ", (1 - c->options->alpha) * 100);
-	add_signed(out, finding->estimate.low, &unnamed);
-	fg_buffer_add_text(out, " to ");
-	add_signed(out, finding->estimate.high, &unnamed);
-	fg_buffer_add_char(out, ')');
+	fg_phrase_estimate(out, c, &finding->estimate, &c->unit);
+}
+
+void fg_phrase_quantity(fg_buffer *out, const char *name, const fg_quantity *quantity,
+			const fg_unit *unit)
+{
+	const bool is_size = unit->dimension == FG_DIMENSION_BYTES;
+
+	fg_buffer_printf(out, "%s: ", name);
+	add_estimate(out, &quantity->estimate, "could be", unit);
+	if (isnan(quantity->estimate.low))
+		fg_buffer_add_text(out, "; not judged.");
+	else if (quantity->judgement == FG_UNCLEAR)
+		fg_buffer_add_text(out, quantity->is_suspect ? ": probably more."
+							     : ": no clear change.");
+	else if (is_size)
+		fg_buffer_add_text(out,
+				   quantity->judgement == FG_SLOWER ? ": larger." : ": smaller.");
+	else
+		fg_buffer_printf(out, ": %s.", fg_judgement_name(quantity->judgement));
 }
 
 void fg_phrase_program(fg_buffer *out, const fg_comparison *c)
 {
-	const fg_estimate *program = &c->program;
+	const fg_estimate unscaled = {fg_weight_value(c->source->measures[0].scaled_from),
+				      c->program.after, NAN, NAN};
 
-	fg_buffer_add_text(out, "Whole program: ");
-	if (c->options->normalize) {
-		add_sides(out,
-			  &(fg_estimate){
-				  .before = fg_weight_value(c->source->measures[0].scaled_from),
-				  .after = program->after},
-			  &c->unit);
-		fg_buffer_add_text(out, "; not judged, since shares are compared.");
+	if (!c->options->normalize && !isnan(c->program.low)) {
+		fg_phrase_quantity(
+			out, "Whole program",
+			&(fg_quantity){c->program, c->program_judgement, c->program_is_suspect},
+			&c->unit);
 		return;
 	}
-	add_sides(out, program, &c->unit);
-	if (isnan(program->low))
-		fg_buffer_add_text(out, "; not judged, since a run weighs nothing.");
-	else
-		fg_buffer_printf(out, " (could be %+.1f%% to %+.1f%%): %s.",
-				 program->low / program->before * 100,
-				 program->high / program->before * 100,
-				 c->program_judgement == FG_UNCLEAR
-					 ? "no clear change"
-					 : fg_judgement_name(c->program_judgement));
+	fg_buffer_add_text(out, "Whole program: ");
+	add_estimate(out, c->options->normalize ? &unscaled : &c->program, "", &c->unit);
+	fg_buffer_add_text(out, c->options->normalize
+					? "; not judged, since shares are compared."
+					: "; not judged, since a run weighs nothing.");
 }
 
-void fg_phrase_setting(fg_buffer *out, const fg_comparison *c)
+void fg_phrase_setting(fg_buffer *out, const fg_comparison *c, const char *subject)
 {
 	const size_t before = c->tally.before_runs;
 	const char *event = c->source->measures[1].event;
+	const fg_facts *facts = &c->runs->table->facts;
 
-	fg_buffer_printf(out, "%zu run%s before and %zu after%s%s · %s", before,
+	fg_buffer_printf(out, "%zu run%s before and %zu after%s%s · ", before,
 			 before == 1 ? "" : "s", c->tally.run_count - before, *event ? " · " : "",
-			 event,
-			 c->options->normalize ? "shares: before is scaled to the total of after"
-					       : "absolute weights");
-	if (c->tally.run_count > 2)
+			 event);
+	if (c->tally.is_paired)
+		fg_buffer_add_text(out, facts->together ? "in pairs on one CPU · " : "in turns · ");
+	if (subject)
+		fg_buffer_add_text(out, subject);
+	else if (c->options->normalize)
+		fg_buffer_add_text(out, "shares: before is scaled to the total of after");
+	else
+		fg_buffer_add_text(out, facts->work > 0 ? "per unit of work" : "absolute weights");
+	if (c->tally.run_count > 2 && !subject)
 		fg_buffer_add_text(out, ", as means per run");
+	if (!subject && !c->options->normalize && facts->work == 0 &&
+	    !c->options->stretches[0].given)
+		fg_buffer_add_text(out, " · both sides are taken to do the same work");
 	fg_phrase_sides(out, c->options);
 }
 

@@ -7,17 +7,26 @@
 /* A name, shortened if it is very long. */
 void fg_phrase_name(fg_buffer *out, fg_str name);
 
-/* "+94 ms, +53%" */
+/* "+53.4%, +94 ms" */
 void fg_phrase_growth(fg_buffer *out, const fg_estimate *estimate, const fg_unit *unit);
 
-/* "self 176 → 270 ms, +94 ms, +53% (95% interval +71 ms to +117 ms)" */
+/* "+53.4% (95% interval +40.3% to +66.5%), 176 ms → 270 ms" */
+void fg_phrase_estimate(fg_buffer *out, const fg_comparison *comparison,
+			const fg_estimate *estimate, const fg_unit *unit);
+
+/* The same after "self" or "with callees". */
 void fg_phrase_finding(fg_buffer *out, const fg_comparison *comparison, const fg_finding *finding);
 
-/* "Whole program: 1.9 s → 2 s, ..." with its judgement. */
+/* "Elapsed time: +5.3% (could be +1.0% to +9.7%), 1.9 s → 2 s: slower." */
+void fg_phrase_quantity(fg_buffer *out, const char *name, const fg_quantity *quantity,
+			const fg_unit *unit);
+
+/* The same for the whole program's weight. */
 void fg_phrase_program(fg_buffer *out, const fg_comparison *comparison);
 
-/* "5 runs before and 5 after · cpu-clock · absolute weights" */
-void fg_phrase_setting(fg_buffer *out, const fg_comparison *comparison);
+/* "5 runs before and 5 after · cpu-clock · absolute weights". A `subject` other than NULL says
+ * what is compared in place of the weights. */
+void fg_phrase_setting(fg_buffer *out, const fg_comparison *comparison, const char *subject);
 
 /* The whole stack, as folded text has it. */
 void fg_phrase_stack(fg_buffer *out, const fg_profile *profile, uint32_t node);

@@ -75,8 +75,12 @@ static fg_status add_up_unproven_waits(fg_tally *tally, fg_error *error)
 
 static fg_noise expect_noise(const fg_profile *pair, double stated_period)
 {
-	fg_noise noise = {.has_waits = fg_period_has_timed_waits(pair)};
+	fg_noise noise = {.has_waits = fg_period_has_timed_waits(pair),
+			  .is_exact = pair->measures[0].exact && pair->measures[1].exact,
+			  .is_paired = pair->repeats.is_paired && pair->measures[0].runs > 1};
 
+	if (noise.is_exact)
+		return noise;
 	fg_period_of_sides(pair, noise.periods);
 	/* Otherwise the sample counts have already been set from it. */
 	if (noise.has_waits && stated_period > 0)
@@ -94,6 +98,7 @@ fg_status fg_tally_make(fg_tally *tally, const fg_profile *pair, double stated_p
 		.profile = pair,
 		.run_count = runs,
 		.before_runs = before_runs,
+		.is_paired = pair->repeats.is_paired,
 		.weights = {calloc(pair->frame_count + 1, runs * sizeof(double)),
 			    calloc(pair->frame_count + 1, runs * sizeof(double))},
 		.run_totals = calloc(runs, sizeof(double)),
@@ -130,12 +135,37 @@ double fg_tally_period(const fg_tally *tally)
 	return fmax(tally->raw_noise.periods[0], tally->raw_noise.periods[1]);
 }
 
+/* With a `root_offset` of 0 or more, the moments are of the square roots, after adding it. */
+static void add_moments(const fg_tally *tally, const double *row, bool steady, double root_offset,
+			fg_moments sides[2])
+{
+	const size_t runs[2] = {tally->before_runs, tally->run_count - tally->before_runs};
+	fg_moments differences = {0};
+
+	sides[0] = sides[1] = (fg_moments){0};
+	for (size_t round = 0; round < runs[0] || round < runs[1]; round++) {
+		double values[2] = {0};
+
+		for (size_t side = 0; side < 2; side++) {
+			const size_t run = side * runs[0] + round;
+
+			if (round >= runs[side])
+				continue;
+			values[side] = steady ? row[run] / tally->drifts[run] : row[run];
+			if (root_offset >= 0)
+				values[side] = sqrt(values[side] + root_offset);
+			fg_moments_add(&sides[side], values[side]);
+		}
+		if (tally->raw_noise.is_paired)
+			fg_moments_add(&differences, values[1] - values[0]);
+	}
+	if (tally->raw_noise.is_paired)
+		fg_moments_pair(sides, &differences);
+}
+
 void fg_tally_moments(const fg_tally *tally, const double *row, bool steady, fg_moments sides[2])
 {
-	sides[0] = sides[1] = (fg_moments){0};
-	for (size_t run = 0; run < tally->run_count; run++)
-		fg_moments_add(&sides[run >= tally->before_runs],
-			       steady ? row[run] / tally->drifts[run] : row[run]);
+	add_moments(tally, row, steady, -1, sides);
 }
 
 fg_change fg_tally_change(const fg_tally *tally, uint32_t function, fg_basis basis, bool steady)
@@ -153,12 +183,10 @@ double fg_tally_t_statistic(const fg_tally *tally, uint32_t function, fg_basis b
 	const double *row = fg_tally_row(tally, function, basis);
 	/* Anscombe's 3/8 of a sample keeps that true near zero. */
 	const double offset = 3.0 / 8 * fg_tally_period(tally);
-	fg_moments sides[2], roots[2] = {{0}};
+	fg_moments sides[2], roots[2];
 
 	fg_tally_moments(tally, row, true, sides);
-	for (size_t run = 0; run < tally->run_count; run++)
-		fg_moments_add(&roots[run >= tally->before_runs],
-			       sqrt(row[run] / tally->drifts[run] + offset));
+	add_moments(tally, row, true, offset, roots);
 
 	const fg_change change = fg_change_measure_roots(sides, roots, &tally->steady_noise);
 

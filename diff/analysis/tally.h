@@ -12,6 +12,7 @@ typedef enum fg_basis {
 typedef struct fg_tally {
 	const fg_profile *profile;
 	size_t run_count, before_runs;
+	bool is_paired;	    /* The runs were made in rounds. */
 	double *weights[2]; /* By basis, then function, then run. */
 	double *run_totals;
 	bool *is_outermost; /* By node: none of its callers is the same function. */

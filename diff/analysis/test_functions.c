@@ -18,6 +18,10 @@
 /* Until the runs show how waits vary, a weight is tested only if they are no more of it than this.
  */
 #define MOST_UNPROVEN_WAIT_SHARE 0.1
+/* With rounds, the functions get this part of the tests' alpha, and the whole program the rest. */
+#define ROUNDS_ALPHA_SHARE 0.5
+/* A function explains the whole program's change if it has this much of it. */
+#define LEAST_EXPLAINING_SHARE 0.75
 #define MOST_RUNS 100
 
 typedef struct test {
@@ -27,6 +31,11 @@ typedef struct test {
 	double holm_weight; /* Its part of alpha, relative to the others. */
 	double p_value;	    /* One-sided, for the direction being tested. */
 } test;
+
+static double alpha_of(const fg_comparison *c)
+{
+	return c->alpha * (c->tally.is_paired ? ROUNDS_ALPHA_SHARE : 1);
+}
 
 static bool is_worth_testing(const fg_comparison *c, const fg_finding *finding, fg_basis basis,
 			     fg_change raw)
@@ -101,8 +110,7 @@ static int compare_tests(const void *left, const void *right)
  */
 static void apply_holm(const fg_comparison *c, test *tests, size_t count, double df, int direction)
 {
-	const double alpha =
-		c->options->alpha * (c->tally.raw_noise.has_waits ? WAITS_ALPHA_SHARE : 1);
+	const double alpha = alpha_of(c) * (c->tally.raw_noise.has_waits ? WAITS_ALPHA_SHARE : 1);
 	double weight_left = 0;
 
 	for (test *t = tests; t < tests + count; t++) {
@@ -137,8 +145,7 @@ static void test_recorded_weights(const fg_comparison *c, const test *tests, siz
 		const double p_value =
 			fg_student_tail(direction * fg_change_t_statistic(&raw), raw.df);
 
-		if (p_value * weight_left <=
-			    c->options->alpha * RECORDED_ALPHA_SHARE * t->holm_weight &&
+		if (p_value * weight_left <= alpha_of(c) * RECORDED_ALPHA_SHARE * t->holm_weight &&
 		    is_large_enough(c, &raw, direction) &&
 		    is_large_enough(c,
 				    &(fg_change){.before = raw.before * ratio, .after = raw.after},
@@ -179,10 +186,97 @@ fg_status fg_test_functions(fg_comparison *c, fg_error *error)
 	return FG_OK;
 }
 
+/* How much more the weight grew than the whole program's, as a logarithm. */
+static double growth_beyond_program(const fg_comparison *c, double before, double after)
+{
+	return log(after / before) - log(c->program.after / c->program.before);
+}
+
+/* A benchmark's samples are scaled by its cost, so set-up that the harness does not time seems to
+ * change with it. What really changed has not lost share. */
+static void keep_to_cost(fg_comparison *c)
+{
+	const double direction = c->look.cost == FG_SLOWER ? 1 : -1;
+
+	for (fg_finding *f = c->findings; f < c->findings + c->finding_count; f++) {
+		for (fg_basis basis = FG_SELF; basis <= FG_TOTAL; basis++) {
+			if (f->judgements[basis] != FG_SLOWER && f->judgements[basis] != FG_FASTER)
+				continue;
+			const fg_change raw = fg_tally_change(&c->tally, f->function, basis, false);
+
+			if (f->judgements[basis] != c->look.cost ||
+			    direction * growth_beyond_program(c, raw.before, raw.after) <
+				    -log1p(c->options->min_change) / 2)
+				f->judgements[basis] = FG_UNCLEAR;
+		}
+	}
+}
+
+static bool explains_program(const fg_comparison *c, uint32_t function, double direction)
+{
+	const fg_change raw = fg_tally_change(&c->tally, function, FG_SELF, false);
+	const double whole = direction * (c->program.after - c->program.before);
+
+	return whole > 0 &&
+	       direction * (raw.after - raw.before) >= LEAST_EXPLAINING_SHARE * whole &&
+	       (fmin(raw.before / c->program.before, raw.after / c->program.after) >=
+			MOST_TESTED_SHARE ||
+		(raw.df > 0 && fg_student_tail(direction * fg_change_t_statistic(&raw), raw.df) <=
+				       c->options->alpha / 2));
+}
+
+void fg_findings_follow_program(fg_comparison *c)
+{
+	const fg_judgement judgement = c->program_judgement;
+	fg_finding *const end = c->findings + c->finding_count;
+
+	if (c->look.subject == FG_OF_BENCHMARK)
+		keep_to_cost(c);
+	if (judgement == FG_UNCLEAR)
+		return;
+	for (const fg_finding *f = c->findings; f < end; f++)
+		if (f->judgements[FG_SELF] == judgement || f->judgements[FG_TOTAL] == judgement)
+			return;
+	for (fg_finding *f = c->findings; f < end; f++)
+		if (f->judgements[FG_SELF] == FG_UNCLEAR &&
+		    explains_program(c, f->function, judgement == FG_SLOWER ? 1 : -1))
+			f->judgements[FG_SELF] = judgement;
+}
+
+bool fg_finding_is_suspect(const fg_comparison *c, const fg_finding *finding)
+{
+	const fg_change steady =
+		fg_tally_change(&c->tally, finding->function, finding->basis, true);
+
+	return fg_finding_judgement(finding) == FG_UNCLEAR && finding->estimate.low > 0 &&
+	       is_large_enough(c, &steady, 1) &&
+	       fg_student_tail(finding->t_statistics[finding->basis], steady.df) <=
+		       c->options->alpha / 10;
+}
+
+bool fg_finding_could_matter(const fg_comparison *c, const fg_finding *finding)
+{
+	for (fg_basis basis = FG_SELF; basis <= FG_TOTAL; basis++) {
+		fg_change most = fg_tally_change(&c->tally, finding->function, basis, true);
+
+		if (finding->judgements[FG_SELF] != FG_UNCLEAR ||
+		    !is_worth_testing(c, finding, basis, most))
+			continue;
+		most.after += most.error * fg_student_quantile(c->options->alpha / 2, most.df);
+		if (is_large_enough(c, &most, 1))
+			return true;
+	}
+	return false;
+}
+
 static bool moves_with_program(const fg_comparison *c, const fg_estimate *estimate)
 {
-	return (c->program_judgement == FG_SLOWER && estimate->low > 0) ||
-	       (c->program_judgement == FG_FASTER && estimate->high < 0);
+	const double leeway = fmax(log1p(c->options->min_change),
+				   fabs(log(c->program.after / c->program.before)) / 2);
+
+	return ((c->program_judgement == FG_SLOWER && estimate->low > 0) ||
+		(c->program_judgement == FG_FASTER && estimate->high < 0)) &&
+	       fabs(growth_beyond_program(c, estimate->before, estimate->after)) <= leeway;
 }
 
 void fg_findings_describe(fg_comparison *c)

@@ -4,10 +4,18 @@
 
 #include "diff/analysis/comparison.h"
 
-void fg_test_program(fg_comparison *comparison);
-
 /* Judges each function's self and total weight. Call it after fg_test_program. */
 fg_status fg_test_functions(fg_comparison *comparison, fg_error *error);
+
+/* Once the whole is known to have changed: blames the function that holds most of that, if no test
+ * has named one. In a benchmark, also takes back the judgements that its cost does not bear out. */
+void fg_findings_follow_program(fg_comparison *comparison);
+
+/* Whether the function probably grew enough to matter, though its test was not passed. */
+bool fg_finding_is_suspect(const fg_comparison *comparison, const fg_finding *finding);
+
+/* Whether the runs leave room for a growth of the function that would matter. */
+bool fg_finding_could_matter(const fg_comparison *comparison, const fg_finding *finding);
 
 /* Chooses each finding's basis, and fills in its estimate and rank. */
 void fg_findings_describe(fg_comparison *comparison);

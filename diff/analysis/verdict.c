@@ -5,11 +5,15 @@
 #include "diff/analysis/phrases.h"
 #include "diff/analysis/test_functions.h"
 #include "lib/profile/quality.h"
+#include "lib/stats/period.h"
 
 /* To say "no regression" takes this much evidence. */
 #define FEWEST_RUNS 3
 #define FEWEST_SAMPLES_A_SIDE 200
-#define MOST_HIDDEN_GROWTH 1.0
+/* A larger slowdown than so many times --min-change must not be able to hide. */
+#define MOST_HIDDEN_MULTIPLE 5
+/* A program that is on the CPU for less of its time than this is judged by its elapsed time. */
+#define LEAST_BUSY_SHARE 0.1
 
 const char *fg_verdict_name(fg_verdict verdict)
 {
@@ -21,6 +25,7 @@ const char *fg_verdict_name(fg_verdict verdict)
 int fg_verdict_exit_code(const fg_comparison *c)
 {
 	if (c->exceeded_count > 0 ||
+	    (c->options->fail_on_memory && c->memory.judgement == FG_SLOWER) ||
 	    (c->options->fail_on_regression && c->verdict == FG_REGRESSION))
 		return 1;
 	for (size_t i = 0; i < c->options->budgets.count; i++)
@@ -29,17 +34,33 @@ int fg_verdict_exit_code(const fg_comparison *c)
 	return c->options->require_verdict && c->verdict == FG_INCONCLUSIVE ? 3 : 0;
 }
 
-static void discount_cuts(const fg_measure *sides, fg_judgement *judgement)
+static void discount(const fg_comparison *c, fg_judgement *judgement)
 {
-	if ((sides[0].cut && *judgement == FG_SLOWER) || (sides[1].cut && *judgement == FG_FASTER))
+	const fg_measure *sides = c->source->measures;
+
+	if ((sides[0].cut && *judgement == FG_SLOWER) ||
+	    (sides[1].cut && *judgement == FG_FASTER) || c->pacing >= FG_PACED ||
+	    c->look.subject == FG_OF_SUITE)
 		*judgement = FG_UNCLEAR;
 }
 
-void fg_verdict_discount_cuts(fg_comparison *c)
+void fg_verdict_discount(fg_comparison *c)
 {
-	discount_cuts(c->source->measures, &c->program_judgement);
+	discount(c, &c->program_judgement);
+	discount(c, &c->elapsed.judgement);
 	for (fg_finding *finding = c->findings; finding < c->findings + c->finding_count; finding++)
-		discount_cuts(c->source->measures, &finding->judgements[finding->basis]);
+		for (fg_basis basis = FG_SELF; basis <= FG_TOTAL; basis++)
+			discount(c, &finding->judgements[basis]);
+}
+
+static bool mostly_waits(const fg_comparison *c)
+{
+	const fg_run *const end = c->runs->table + c->tally.run_count;
+
+	for (const fg_run *run = c->runs->table; run < end; run++)
+		if (run->facts.cpu >= LEAST_BUSY_SHARE * run->facts.elapsed)
+			return false;
+	return !isnan(c->elapsed.estimate.low) && !c->options->event;
 }
 
 static size_t fewest_runs(const fg_comparison *c)
@@ -65,13 +86,24 @@ static bool unsampled_time_grew(const fg_comparison *c)
 /* Both give a reason why finding nothing proves nothing, or NULL. More runs cannot mend a gap. */
 static const char *find_gap(const fg_comparison *c)
 {
+	if (c->pacing == FG_PACED_BY_HARNESS)
+		return "these are runs of a benchmark harness, which gives slower code fewer "
+		       "iterations. Let --run see what it prints, or compare its result files; if "
+		       "the iterations were fixed, give --same-work";
+	if (c->pacing == FG_PACED)
+		return "the program paces itself by the clock, so slower code only does less work. "
+		       "Give it a fixed amount, or have it print the amount for --run with --per, "
+		       "or "
+		       "mark it with --regions; if the work is fixed, give --same-work";
 	if (c->source->repeats.has_gap[0] || c->source->repeats.has_gap[1])
 		return "part of a recording is missing, which could hide a slowdown";
+	if (c->waits_more)
+		return FG_WAITS_MORE;
 	if (unsampled_time_grew(c))
 		return "CPU time that could not be sampled grew, usually in the kernel; record "
 		       "with the right to sample it";
 	for (size_t run = 0; run < c->tally.run_count; run++)
-		if (c->tally.run_totals[run] == 0)
+		if (c->tally.run_totals[run] == 0 && !mostly_waits(c))
 			return "one of the runs weighs nothing";
 	return NULL;
 }
@@ -91,17 +123,21 @@ static bool has_few_samples(const fg_comparison *c, int side)
 
 static const char *find_doubt(const fg_comparison *c)
 {
+	if (c->tally.raw_noise.is_exact)
+		return NULL;
 	if (fewest_runs(c) == 1)
 		return "a single run cannot tell most changes from noise";
 	if (fewest_runs(c) < FEWEST_RUNS)
 		return "two runs are too few to tell most changes from noise";
 	for (int side = 0; side < 2; side++)
-		if (has_few_samples(c, side))
+		if (has_few_samples(c, side) && !mostly_waits(c))
 			return "the runs hold too few samples; make them longer, or sample faster";
-	if (c->program.high >
-	    fmax(MOST_HIDDEN_GROWTH, c->options->min_program_change) * c->program.before)
-		return "the runs vary so much that the whole program could be twice as slow";
 	return NULL;
+}
+
+bool fg_verdict_hides_too_much(const fg_diff_options *options, double hidden)
+{
+	return hidden > MOST_HIDDEN_MULTIPLE * options->min_program_change;
 }
 
 static void name_subject(fg_comparison *c, const fg_finding *finding)
@@ -133,15 +169,40 @@ static void advise_runs(fg_comparison *c)
 	}
 }
 
+static void announce_slower_program(fg_comparison *c)
+{
+	fg_buffer *out = &c->headline;
+
+	if (c->program_judgement == FG_SLOWER) {
+		fg_buffer_add_text(out, "the whole program is slower (");
+		fg_phrase_growth(out, &c->program, &c->unit);
+		fg_buffer_add_text(out, "), and no one function stands out.");
+		return;
+	}
+	fg_buffer_add_text(out, "the program takes longer (");
+	fg_phrase_growth(out, &c->elapsed.estimate, &FG_UNIT_NANOSECONDS);
+	fg_buffer_add_text(out, ").");
+}
+
+/* Whether the CPU time is too little to account for the growth of the elapsed time. */
+static bool added_waiting(const fg_comparison *c)
+{
+	double cpu_growth = 0;
+
+	for (const fg_run *run = c->runs->table; run < c->runs->table + c->tally.run_count; run++)
+		cpu_growth += (run->side ? 1 : -1) * run->facts.cpu / fmax(run->facts.work, 1) /
+			      (double)c->tally.before_runs;
+	return c->elapsed.judgement == FG_SLOWER && !fg_period_is_wall_clock(c->source) &&
+	       cpu_growth < (c->elapsed.estimate.after - c->elapsed.estimate.before) / 2;
+}
+
 static void announce_regression(fg_comparison *c)
 {
 	fg_buffer *out = &c->headline;
 
 	fg_buffer_add_text(out, "Regression: ");
 	if (c->regression_count == 0) {
-		fg_buffer_add_text(out, "the whole program is slower (");
-		fg_phrase_growth(out, &c->program, &c->unit);
-		fg_buffer_add_text(out, "), and no one function stands out.");
+		announce_slower_program(c);
 		return;
 	}
 	name_subject(c, c->findings);
@@ -151,6 +212,27 @@ static void announce_regression(fg_comparison *c)
 	if (c->regression_count > 1)
 		fg_buffer_printf(out, ", the first of %zu functions", c->regression_count);
 	fg_buffer_add_char(out, '.');
+}
+
+static const fg_finding *find_suspect(const fg_comparison *c)
+{
+	for (const fg_finding *f = c->findings; f < c->findings + c->finding_count; f++)
+		if (fg_finding_is_suspect(c, f))
+			return f;
+	return NULL;
+}
+
+static void mention_suspect(fg_comparison *c)
+{
+	const fg_finding *suspect = c->subject.len ? NULL : find_suspect(c);
+
+	if (!suspect)
+		return;
+	fg_buffer_add_char(&c->headline, ' ');
+	name_subject(c, suspect);
+	fg_buffer_add_text(&c->headline, " may have grown (");
+	fg_phrase_growth(&c->headline, &suspect->estimate, &c->unit);
+	fg_buffer_add_text(&c->headline, "); more runs would tell.");
 }
 
 static void announce_no_regression(fg_comparison *c)
@@ -163,12 +245,72 @@ static void announce_no_regression(fg_comparison *c)
 		fg_buffer_add_text(out, " is faster (");
 		fg_phrase_growth(out, &c->findings[0].estimate, &c->unit);
 		fg_buffer_add_text(out, ").");
-	} else if (c->program_judgement == FG_FASTER) {
+	} else if (c->program_judgement == FG_FASTER || c->elapsed.judgement == FG_FASTER) {
 		fg_buffer_add_text(out, "the whole program is faster.");
 	} else {
 		fg_buffer_printf(out, "no function clearly grew by %g%% or more.",
 				 c->options->min_change * 100);
 	}
+	if (c->hidden > 0)
+		fg_buffer_printf(out, " The whole program %s %.1f%% slower.",
+				 c->tally.raw_noise.is_exact ? "is" : "could be up to",
+				 c->hidden * 100);
+	else if (c->hidden <= 0 && c->program_judgement != FG_FASTER)
+		fg_buffer_add_text(out, " The whole program is no slower.");
+	mention_suspect(c);
+}
+
+static void announce_noise(fg_comparison *c, bool is_suspect)
+{
+	fg_buffer_printf(&c->headline, "Inconclusive: %s could be up to %.1f%% slower.",
+			 is_suspect ? "the whole program is probably slower, and"
+				    : "the runs vary so much that the whole program",
+			 c->hidden * 100);
+	advise_runs(c);
+	mention_suspect(c);
+}
+
+bool fg_verdict_on_memory(fg_comparison *c)
+{
+	if (!c->options->fail_on_memory || c->memory.judgement != FG_SLOWER)
+		return false;
+	c->verdict = FG_REGRESSION;
+	fg_buffer_add_text(&c->headline, "Regression: the peak memory grew (");
+	fg_phrase_growth(&c->headline, &c->memory.estimate, &FG_UNIT_BYTES);
+	fg_buffer_add_text(&c->headline, ").");
+	return true;
+}
+
+void fg_verdict_advise_on_noise(fg_comparison *c)
+{
+	const fg_notes hints = {fg_comparison_add_hint, c};
+
+	if (!c->tally.is_paired || c->verdict == FG_REGRESSION ||
+	    !(c->hidden > c->options->min_program_change) || c->pacing >= FG_PACED)
+		return;
+	if (!c->runs->table->facts.together && !mostly_waits(c) && !c->options->wall)
+		fg_note(&hints,
+			"Noise leaves room for a slowdown. --together removes most of it, if "
+			"the two commands can run at the same time.");
+	else
+		fg_note(&hints,
+			"Noise leaves room for a slowdown. More rounds would narrow it: raise "
+			"--max-time or --repeat.");
+}
+
+static bool is_open(const fg_comparison *c, bool has_gap, bool has_doubt)
+{
+	if (c->verdict == FG_REGRESSION)
+		return c->regression_count == 0 && find_suspect(c);
+	if (has_gap)
+		return false;
+	if (has_doubt || c->hidden > c->options->min_program_change ||
+	    (c->options->fail_on_memory && c->memory.is_suspect))
+		return true;
+	for (size_t i = 0; i < c->finding_count && !mostly_waits(c); i++)
+		if (fg_finding_could_matter(c, &c->findings[i]))
+			return true;
+	return false;
 }
 
 static void warn_of_limits(fg_comparison *c)
@@ -176,7 +318,9 @@ static void warn_of_limits(fg_comparison *c)
 	const fg_notes warnings = {fg_comparison_add_warning, c};
 	const double *periods = c->tally.raw_noise.periods;
 
-	if (periods[0] == 0 || periods[1] == 0)
+	if (c->tally.raw_noise.is_exact)
+		return;
+	if ((periods[0] == 0 || periods[1] == 0) && !mostly_waits(c))
 		fg_note(&warnings,
 			"The number of samples behind the weights is unknown, so %s. --period "
 			"gives it.",
@@ -192,17 +336,31 @@ static void warn_of_limits(fg_comparison *c)
 void fg_verdict_reach(fg_comparison *c)
 {
 	const char *gap = find_gap(c), *doubt = gap ? gap : find_doubt(c);
+	const bool by_weight = !mostly_waits(c);
+	const bool is_suspect = (by_weight && c->program_is_suspect) || c->elapsed.is_suspect;
 
-	if (c->regression_count > 0 || c->program_judgement == FG_SLOWER) {
+	c->hidden = fmax(by_weight ? c->program.high / c->program.before : NAN,
+			 c->elapsed.estimate.high / c->elapsed.estimate.before);
+	if (c->regression_count > 0 || c->program_judgement == FG_SLOWER ||
+	    c->elapsed.judgement == FG_SLOWER) {
 		c->verdict = FG_REGRESSION;
 		announce_regression(c);
+		if (added_waiting(c))
+			fg_buffer_add_text(&c->headline, " It waits more; --wall names the wait.");
+	} else if (fg_verdict_on_memory(c)) {
+		c->hidden = NAN;
 	} else if (doubt) {
 		c->verdict = FG_INCONCLUSIVE;
 		fg_buffer_printf(&c->headline, "Inconclusive: %s.", doubt);
 		if (!gap)
 			advise_runs(c);
+	} else if (is_suspect || fg_verdict_hides_too_much(c->options, c->hidden)) {
+		c->verdict = FG_INCONCLUSIVE;
+		announce_noise(c, is_suspect);
 	} else {
 		announce_no_regression(c);
 	}
+	c->is_open = !c->look.is_last && is_open(c, gap, doubt);
 	warn_of_limits(c);
+	fg_verdict_advise_on_noise(c);
 }

@@ -4,8 +4,22 @@
 
 #include "diff/analysis/comparison.h"
 
-/* A cut side weighs too little, so the other would seem slower. Takes back such judgements. */
-void fg_verdict_discount_cuts(fg_comparison *comparison);
+#define FG_WAITS_MORE                                                                              \
+	"the after side waits more, or has fewer threads, which runs on one CPU cannot measure; "  \
+	"compare without --together"
+
+/* Takes back the judgements that the runs cannot bear. A cut side weighs too little, so the other
+ * would seem slower. Runs that were paced by the clock did different amounts of work. */
+void fg_verdict_discount(fg_comparison *comparison);
+
+/* Whether a slowdown of this share is too large to leave hidden under "no regression". */
+bool fg_verdict_hides_too_much(const fg_diff_options *options, double hidden);
+
+/* If peak memory grew and that was to fail the gate, makes it the verdict and returns true. */
+bool fg_verdict_on_memory(fg_comparison *comparison);
+
+/* Suggests --together, or more time, if noise has left the answer of some rounds open. */
+void fg_verdict_advise_on_noise(fg_comparison *comparison);
 
 /* Sets the verdict and its headline from the ranked findings, and warns of what they cannot tell.
  */

@@ -2,13 +2,16 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "diff/analysis/verdict.h"
 #include "diff/report/reports.h"
+#include "diff/report/tables.h"
 #include "lib/io/overwrite.h"
 
 #define CHANGE_PICTURE "change.svg"
+#define BENCHMARK_PICTURE "benchmark-%zu.svg"
 #define EARLIER ".earlier"
 
 /* Jenkins blocks inline styles, but allows a style sheet from the same place. */
@@ -26,11 +29,12 @@ static const char style_sheet[] =
 	"td:last-child { white-space: normal; }\n"
 	"img { max-width: 100%; }\n";
 
-/* The index links to those before the style sheet. It is last, so it stands only in a whole report.
- */
+/* The benchmarks' pictures come first, by rank. The index links to the files between them and the
+ * style sheet. It is last, so it stands only in a whole report. */
 enum {
-	CHANGE_FILE = 2,
-	STYLE_FILE = 8,
+	FIRST_NAMED_FILE = FG_MOST_SECTIONS,
+	CHANGE_FILE = FIRST_NAMED_FILE + 2,
+	STYLE_FILE = FIRST_NAMED_FILE + 8,
 	INDEX_FILE,
 	FILE_COUNT,
 };
@@ -39,7 +43,7 @@ static const struct {
 	const char *name;
 	fg_diff_format format;
 } files[FILE_COUNT] = {
-	{"diff.html", FG_DIFF_HTML},
+	[FIRST_NAMED_FILE] = {"diff.html", FG_DIFF_HTML},
 	{"diff.svg", FG_DIFF_SVG},
 	[CHANGE_FILE] = {CHANGE_PICTURE, FG_DIFF_SVG},
 	{"summary.md", FG_DIFF_MARKDOWN},
@@ -50,6 +54,37 @@ static const struct {
 	[STYLE_FILE] = {"report.css", FG_DIFF_UNSET},
 	[INDEX_FILE] = {"index.html", FG_DIFF_UNSET},
 };
+
+static fg_diff_format format_of(size_t file)
+{
+	return file < FIRST_NAMED_FILE ? FG_DIFF_SVG : files[file].format;
+}
+
+static bool is_wanted(const fg_publisher *p, size_t file)
+{
+	const fg_suite *suite = p->comparison->suite;
+
+	if (file < FIRST_NAMED_FILE)
+		return suite && fg_suite_has_section(suite, file);
+	return !fg_diff_format_has_stacks(format_of(file)) ||
+	       (suite ? fg_suite_has_samples(suite)
+		      : fg_profile_has_stacks(p->pair) || !p->comparison->tally.is_paired);
+}
+
+static void write_sections(fg_buffer *out, const fg_publisher *p)
+{
+	for (size_t rank = 0; rank < FIRST_NAMED_FILE; rank++) {
+		if (!is_wanted(p, rank))
+			continue;
+		fg_buffer_printf(out, "<section id=\"s%zu\">\n", rank + 1);
+		fg_report_write_section(out, p->comparison, rank);
+		fg_buffer_printf(out,
+				 "<a href=\"" BENCHMARK_PICTURE "\"><img src=\"" BENCHMARK_PICTURE
+				 "\" alt=\"A differential flame graph of one "
+				 "iteration\"/></a>\n</section>\n",
+				 rank + 1, rank + 1);
+	}
+}
 
 static void write_index(fg_buffer *out, const fg_publisher *p)
 {
@@ -63,16 +98,20 @@ static void write_index(fg_buffer *out, const fg_publisher *p)
 		"href=\"report.css\"/>\n</head>\n<body class=\"%s\">\n",
 		verdict, verdict);
 	fg_report_write_prose(out, p->comparison, FG_TABLE_HTML, (size_t)p->render.top);
-	fg_buffer_add_text(out, "<h2>Both profiles</h2>\n"
-				"<a href=\"diff.html\"><img src=\"diff.svg\" alt=\"A differential "
-				"flame graph\"/></a>\n"
-				"<h2>Only what changed</h2>\n"
-				"<a href=\"" CHANGE_PICTURE "\"><img src=\"" CHANGE_PICTURE
-				"\" alt=\"A flame graph of the change\"/></a>\n"
-				"<h2>Files</h2>\n<p>");
-	for (size_t i = 0; i < STYLE_FILE; i++)
-		fg_buffer_printf(out, "%s<a href=\"%s\">%s</a>", i ? " · " : "", files[i].name,
-				 files[i].name);
+	write_sections(out, p);
+	if (!p->comparison->suite && is_wanted(p, CHANGE_FILE))
+		fg_buffer_add_text(
+			out, "<h2>Both profiles</h2>\n"
+			     "<a href=\"diff.html\"><img src=\"diff.svg\" alt=\"A differential "
+			     "flame graph\"/></a>\n"
+			     "<h2>Only what changed</h2>\n"
+			     "<a href=\"" CHANGE_PICTURE "\"><img src=\"" CHANGE_PICTURE
+			     "\" alt=\"A flame graph of the change\"/></a>\n");
+	fg_buffer_add_text(out, "<h2>Files</h2>\n<p>");
+	for (size_t i = FIRST_NAMED_FILE, count = 0; i < STYLE_FILE; i++)
+		if (is_wanted(p, i))
+			fg_buffer_printf(out, "%s<a href=\"%s\">%s</a>", count++ ? " · " : "",
+					 files[i].name, files[i].name);
 	fg_buffer_add_text(out, "</p>\n</body>\n</html>\n");
 }
 
@@ -80,6 +119,8 @@ static fg_status fill_file(const fg_publisher *p, size_t file, fg_output *output
 {
 	fg_publisher change = *p;
 
+	if (file < FIRST_NAMED_FILE)
+		return fg_publish_benchmark(p, file, output, error);
 	switch (file) {
 	case CHANGE_FILE:
 		change.render.view = FG_VIEW_CHANGE;
@@ -101,6 +142,9 @@ static fg_status fill_file(const fg_publisher *p, size_t file, fg_output *output
 static bool make_path(char path[static PATH_MAX], const char *folder, size_t file,
 		      const char *suffix)
 {
+	if (file < FIRST_NAMED_FILE)
+		return snprintf(path, PATH_MAX, "%s/" BENCHMARK_PICTURE "%s", folder, file + 1,
+				suffix) < PATH_MAX;
 	return snprintf(path, PATH_MAX, "%s/%s%s", folder, files[file].name, suffix) < PATH_MAX;
 }
 
@@ -109,7 +153,7 @@ static const char *signature_of(size_t file)
 	if (file == STYLE_FILE)
 		return ":root { color-scheme: light dark; }\n*\n.no-regression h1 {*";
 	return file == INDEX_FILE ? "<!DOCTYPE html>\n*\n<title>fg-diff: *"
-				  : fg_diff_signatures[files[file].format];
+				  : fg_diff_signatures[format_of(file)];
 }
 
 /* What has each file's name, and that name with the suffix. */
@@ -129,7 +173,7 @@ static fg_status identify(const char *folder, size_t file, const char *suffix,
 	const fg_status status = fg_overwrite_check(path, inputs->items, inputs->count, error);
 
 	/* The counts of a very deep stack lie beyond the start of the file. */
-	const char *deep_stack = files[file].format == FG_DIFF_FOLDED ? "*;*;*;*;*" : NULL;
+	const char *deep_stack = format_of(file) == FG_DIFF_FOLDED ? "*;*;*;*;*" : NULL;
 
 	return status == FG_OK ? fg_file_identify(path, FG_LIST(signature_of(file), deep_stack),
 						  kind, error)
@@ -159,12 +203,15 @@ static fg_status check_folder(const char *folder, const fg_text_list *inputs, fo
 		for (int aside = 0; aside < 2; aside++) {
 			const fg_file_kind kind = (aside ? s->earlier : s->current)[file];
 
-			if (kind == FG_FILE_FOREIGN || (kind == FG_FILE_MATCHING && !has_report))
-				return fg_fail(
-					error, FG_BAD_ARGUMENT,
-					"--report would overwrite %s/%s%s, which is not from an "
-					"earlier report; remove it, or choose another folder",
-					folder, files[file].name, aside ? EARLIER : "");
+			char path[PATH_MAX];
+
+			if (kind != FG_FILE_FOREIGN && (kind != FG_FILE_MATCHING || has_report))
+				continue;
+			make_path(path, folder, file, aside ? EARLIER : "");
+			return fg_fail(error, FG_BAD_ARGUMENT,
+				       "--report would overwrite %s, which is not from an earlier "
+				       "report; remove it, or choose another folder",
+				       path);
 		}
 	}
 	return FG_OK;
@@ -187,22 +234,29 @@ fg_status fg_report_folder_set_aside(const char *folder, const fg_text_list *inp
 fg_status fg_report_folder_write(const fg_publisher *p, const char *folder, fg_error *error)
 {
 	fg_output outputs[FILE_COUNT];
-	char paths[FILE_COUNT][PATH_MAX];
+	char(*paths)[PATH_MAX] = calloc(FILE_COUNT, sizeof *paths);
+	size_t count = 0;
 	folder_contents s;
-	fg_status status = check_folder(folder, &(fg_text_list){0}, &s, error);
+	fg_status status =
+		paths ? check_folder(folder, &(fg_text_list){0}, &s, error) : fg_fail_memory(error);
 
-	for (size_t file = 0; file < FILE_COUNT; file++)
-		outputs[file] = FG_OUTPUT_IN_MEMORY;
 	for (size_t file = 0; file < FILE_COUNT && status == FG_OK; file++) {
+		if (!is_wanted(p, file))
+			continue;
+		fg_output *output = &outputs[count++];
+
+		*output = FG_OUTPUT_IN_MEMORY;
 		make_path(paths[file], folder, file, "");
-		status = fg_output_open(&outputs[file], paths[file], error);
+		status = fg_output_open(output, paths[file], error);
 		if (status == FG_OK)
-			status = fill_file(p, file, &outputs[file], error);
+			status = fill_file(p, file, output, error);
 	}
-	status = fg_output_finish_together(outputs, FILE_COUNT, status, error);
+	if (count > 0)
+		status = fg_output_finish_together(outputs, count, status, error);
 	for (size_t file = 0; file < FILE_COUNT && status == FG_OK; file++)
 		if (s.earlier[file] == FG_FILE_MATCHING &&
 		    make_path(paths[file], folder, file, EARLIER))
 			unlink(paths[file]);
+	free(paths);
 	return status;
 }

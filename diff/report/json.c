@@ -5,6 +5,7 @@
 
 #include "diff/analysis/phrases.h"
 #include "diff/analysis/verdict.h"
+#include "diff/benchmarks/suite.h"
 #include "lib/io/json.h"
 #include "lib/report/summary.h"
 
@@ -13,23 +14,30 @@ enum {
 	DEFAULT_CHANGES = 50,
 };
 
+static void add_interval(fg_buffer *out, const char *key, const fg_estimate *estimate,
+			 double factor)
+{
+	if (!isfinite(estimate->low * factor)) {
+		fg_json_put_number(out, key, NAN);
+		return;
+	}
+	fg_json_put_open(out, key, '[');
+	fg_json_put_estimate(out, NULL, estimate->low * factor);
+	fg_json_put_estimate(out, NULL, estimate->high * factor);
+	fg_buffer_add_char(out, ']');
+}
+
 static void add_estimate(fg_buffer *out, const fg_estimate *estimate)
 {
 	const double change = estimate->after - estimate->before;
+	const double percent = estimate->before > 0 ? 100 / estimate->before : NAN;
 
 	fg_json_put_estimate(out, "before", estimate->before);
 	fg_json_put_estimate(out, "after", estimate->after);
 	fg_json_put_estimate(out, "change", change);
-	fg_json_put_estimate(out, "change_percent",
-			     estimate->before > 0 ? change / estimate->before * 100 : NAN);
-	if (isnan(estimate->low)) {
-		fg_json_put_number(out, "interval", NAN);
-		return;
-	}
-	fg_json_put_open(out, "interval", '[');
-	fg_json_put_estimate(out, NULL, estimate->low);
-	fg_json_put_estimate(out, NULL, estimate->high);
-	fg_buffer_add_char(out, ']');
+	fg_json_put_estimate(out, "change_percent", change * percent);
+	add_interval(out, "interval", estimate, 1);
+	add_interval(out, "interval_percent", estimate, percent);
 }
 
 static void add_path(fg_buffer *out, const fg_profile *profile, uint32_t node)
@@ -52,18 +60,32 @@ static void start_line(fg_buffer *out)
 	fg_buffer_add_char(out, '\n');
 }
 
-static void add_findings(fg_buffer *out, const char *key, const fg_comparison *c, size_t first,
-			 size_t end)
+typedef enum listing {
+	REGRESSIONS,
+	IMPROVEMENTS,
+	CHANGES,
+} listing;
+
+/* `benchmark` may be NULL. Returns how many it added. */
+static size_t add_findings(fg_buffer *out, const fg_comparison *c, const fg_benchmark *benchmark,
+			   listing kind, size_t most)
 {
-	start_line(out);
-	fg_json_put_open(out, key, '[');
-	for (const fg_finding *finding = c->findings + first; finding < c->findings + end;
+	size_t count = 0;
+
+	for (const fg_finding *finding = c->findings;
+	     count < most && c->finding_count > 0 && finding < c->findings + c->finding_count;
 	     finding++) {
+		const fg_judgement judgement = fg_finding_judgement(finding);
+
+		if (kind != CHANGES && judgement != (kind == REGRESSIONS ? FG_SLOWER : FG_FASTER))
+			continue;
+		count++;
 		start_line(out);
 		fg_json_put_open(out, NULL, '{');
 		fg_json_put_text(out, "name", finding->name);
-		fg_json_put_text(out, "status",
-				 fg_str_of(fg_judgement_name(fg_finding_judgement(finding))));
+		if (benchmark)
+			fg_json_put_text(out, "benchmark", benchmark->name);
+		fg_json_put_text(out, "status", fg_str_of(fg_judgement_name(judgement)));
 		fg_json_put_text(out, "basis",
 				 finding->basis == FG_SELF ? FG_STR("self") : FG_STR("total"));
 		add_estimate(out, &finding->estimate);
@@ -71,7 +93,68 @@ static void add_findings(fg_buffer *out, const char *key, const fg_comparison *c
 		fg_json_put_estimate(out, "path_percent", fmin(finding->path_share, 1) * 100);
 		fg_buffer_add_char(out, '}');
 	}
+	return count;
+}
+
+/* A suite's are those of all its benchmarks, the worst benchmark's first. */
+static void add_listing(fg_buffer *out, const char *key, const fg_comparison *c, listing kind,
+			size_t most)
+{
+	start_line(out);
+	fg_json_put_open(out, key, '[');
+	add_findings(out, c, NULL, kind, most);
+	for (size_t i = 0; c->suite && i < c->suite->names.count; i++)
+		most -= add_findings(out, &c->suite->ranking[i]->comparison, c->suite->ranking[i],
+				     kind, most);
 	fg_buffer_add_char(out, ']');
+}
+
+static void add_quantity(fg_buffer *out, const char *key, const fg_quantity *quantity, fg_unit unit)
+{
+	start_line(out);
+	if (isnan(quantity->estimate.before)) {
+		fg_json_put_number(out, key, NAN);
+		return;
+	}
+	fg_json_put_open(out, key, '{');
+	fg_json_put_text(out, "status", fg_str_of(fg_judgement_name(quantity->judgement)));
+	fg_json_put_text(out, "unit", fg_str_of(unit.name));
+	add_estimate(out, &quantity->estimate);
+	fg_buffer_add_char(out, '}');
+}
+
+static void add_benchmarks(fg_buffer *out, const fg_suite *suite)
+{
+	start_line(out);
+	fg_json_put_open(out, "benchmarks", '[');
+	for (size_t i = 0; suite && i < suite->names.count; i++) {
+		const fg_benchmark *benchmark = suite->ranking[i];
+
+		start_line(out);
+		fg_json_put_open(out, NULL, '{');
+		fg_json_put_text(out, "name", benchmark->name);
+		fg_json_put_text(out, "status",
+				 fg_str_of(fg_judgement_name(benchmark->cost.judgement)));
+		fg_json_put_text(out, "unit", fg_str_of(suite->unit.name));
+		add_estimate(out, &benchmark->cost.estimate);
+		for (listing kind = REGRESSIONS; kind <= IMPROVEMENTS; kind++) {
+			fg_json_put_open(out, kind == REGRESSIONS ? "regressions" : "improvements",
+					 '[');
+			add_findings(out, &benchmark->comparison, benchmark, kind, SIZE_MAX);
+			fg_buffer_add_char(out, ']');
+		}
+		fg_buffer_add_char(out, '}');
+	}
+	fg_buffer_add_char(out, ']');
+}
+
+static const char *work_of(const fg_comparison *c)
+{
+	if (c->suite)
+		return "per-iteration";
+	return c->options->normalize		? "shares"
+	       : c->runs->table->facts.work > 0 ? "per-unit"
+						: "same";
 }
 
 static void add_side(fg_buffer *out, const fg_comparison *c, int side)
@@ -122,12 +205,7 @@ static void add_sentences(fg_buffer *out, const char *key, const fg_strings *sen
 void fg_report_write_json(fg_buffer *out, const fg_comparison *c, size_t top)
 {
 	const fg_profile *source = c->source;
-	const size_t most = top ? top : DEFAULT_CHANGES;
-	size_t faster_end = c->regression_count;
 
-	while (faster_end < c->finding_count &&
-	       fg_finding_judgement(&c->findings[faster_end]) == FG_FASTER)
-		faster_end++;
 	fg_json_put_open(out, NULL, '{');
 	fg_json_put_number(out, "version", VERSION);
 	fg_json_put_text(out, "verdict", fg_str_of(fg_verdict_name(c->verdict)));
@@ -137,17 +215,22 @@ void fg_report_write_json(fg_buffer *out, const fg_comparison *c, size_t top)
 	fg_json_put_text(out, "unit", fg_str_of(c->unit.name));
 	fg_json_put_bool(out, "normalized", c->options->normalize);
 	fg_json_put_number(out, "alpha", c->options->alpha);
+	fg_json_put_text(out, "work", fg_str_of(work_of(c)));
+	fg_json_put_bool(out, "together", c->tally.is_paired && c->runs->table->facts.together);
 	add_side(out, c, 0);
 	add_side(out, c, 1);
 	fg_json_put_number(out, "runs_needed", c->runs_needed ? (double)c->runs_needed : NAN);
-	start_line(out);
-	fg_json_put_open(out, "program", '{');
-	fg_json_put_text(out, "status", fg_str_of(fg_judgement_name(c->program_judgement)));
-	add_estimate(out, &c->program);
-	fg_buffer_add_char(out, '}');
-	add_findings(out, "regressions", c, 0, c->regression_count);
-	add_findings(out, "improvements", c, c->regression_count, faster_end);
-	add_findings(out, "changes", c, 0, most < c->finding_count ? most : c->finding_count);
+	fg_json_put_estimate(out, "hidden_percent",
+			     c->verdict == FG_REGRESSION ? NAN : c->hidden * 100);
+	add_quantity(out, "program", &(fg_quantity){c->program, c->program_judgement, false},
+		     c->unit);
+	add_quantity(out, "elapsed", c->suite ? &FG_UNKNOWN_QUANTITY : &c->elapsed,
+		     FG_UNIT_NANOSECONDS);
+	add_quantity(out, "peak_memory", &c->memory, FG_UNIT_BYTES);
+	add_benchmarks(out, c->suite);
+	add_listing(out, "regressions", c, REGRESSIONS, SIZE_MAX);
+	add_listing(out, "improvements", c, IMPROVEMENTS, SIZE_MAX);
+	add_listing(out, "changes", c, CHANGES, top ? top : DEFAULT_CHANGES);
 	add_budgets(out, c);
 	add_sentences(out, "warnings", &c->warnings);
 	add_sentences(out, "hints", &c->hints);

@@ -1,10 +1,13 @@
-/* A test case for the whole program, one for each slower function or for them all if none is, and
- * one for each budget. What could not be judged is skipped, not passed. */
+/* A test case for the whole program and one for each slower function, or for them all if none is.
+ * A suite has one for each benchmark instead. Elapsed time, peak memory and each budget have
+ * theirs. What could not be judged is skipped, not passed. */
 #include "diff/report/reports.h"
 
 #include <math.h>
 
 #include "diff/analysis/phrases.h"
+#include "diff/analysis/verdict.h"
+#include "diff/benchmarks/suite.h"
 #include "lib/io/escape.h"
 
 typedef enum outcome {
@@ -45,7 +48,47 @@ static void add_case(suite *s, const char *group, fg_str name, outcome result)
 	s->message.len = s->detail.len = 0;
 }
 
-static void add_cases(suite *s, const fg_comparison *c)
+static outcome outcome_of(const fg_quantity *quantity, const fg_diff_options *options)
+{
+	const fg_estimate *e = &quantity->estimate;
+
+	if (quantity->judgement == FG_SLOWER)
+		return FAILED;
+	return isnan(e->low) || quantity->is_suspect ||
+			       fg_verdict_hides_too_much(options, e->high / e->before)
+		       ? SKIPPED
+		       : PASSED;
+}
+
+static void add_quantity(suite *s, const fg_comparison *c, const char *name,
+			 const fg_quantity *quantity, fg_unit unit)
+{
+	if (isnan(quantity->estimate.before))
+		return;
+	fg_phrase_quantity(&s->message, name, quantity, &unit);
+	add_case(s, "program", fg_str_of(name),
+		 c->pacing >= FG_PACED ? SKIPPED : outcome_of(quantity, c->options));
+}
+
+static void add_benchmark(suite *s, const fg_comparison *c, const fg_benchmark *benchmark)
+{
+	const fg_comparison *own = &benchmark->comparison;
+
+	if (benchmark->cost.judgement == FG_NEW || benchmark->cost.judgement == FG_REMOVED)
+		fg_buffer_printf(&s->message, "The benchmark is %s.",
+				 fg_judgement_name(benchmark->cost.judgement));
+	else
+		fg_phrase_quantity(&s->message, "Cost", &benchmark->cost, &c->suite->unit);
+	for (size_t i = 0; i < own->regression_count; i++) {
+		fg_phrase_name(&s->detail, own->findings[i].name);
+		fg_buffer_add_text(&s->detail, ": ");
+		fg_phrase_finding(&s->detail, own, &own->findings[i]);
+		fg_buffer_add_char(&s->detail, '\n');
+	}
+	add_case(s, "benchmarks", benchmark->name, outcome_of(&benchmark->cost, c->options));
+}
+
+static void add_program(suite *s, const fg_comparison *c)
 {
 	const bool inconclusive = c->verdict == FG_INCONCLUSIVE;
 
@@ -53,9 +96,11 @@ static void add_cases(suite *s, const fg_comparison *c)
 	fg_buffer_add_text(&s->message, s->message.len > 0 ? " · " : "");
 	fg_phrase_program(&s->message, c);
 	add_case(s, "program", FG_STR("whole program"),
-		 c->program_judgement == FG_SLOWER				    ? FAILED
-		 : inconclusive || isnan(c->program.low) || c->tally.run_count == 2 ? SKIPPED
-										    : PASSED);
+		 c->program_judgement == FG_SLOWER ? FAILED
+		 : inconclusive || isnan(c->program.low) ||
+				 (c->tally.run_count == 2 && !c->tally.raw_noise.is_exact)
+			 ? SKIPPED
+			 : PASSED);
 	for (const fg_finding *finding = c->findings; finding < c->findings + c->regression_count;
 	     finding++) {
 		fg_phrase_finding(&s->message, c, finding);
@@ -66,6 +111,17 @@ static void add_cases(suite *s, const fg_comparison *c)
 		fg_buffer_add(&s->message, fg_buffer_str(&c->headline));
 		add_case(s, "functions", FG_STR("every function"), inconclusive ? SKIPPED : PASSED);
 	}
+	add_quantity(s, c, "elapsed time", &c->elapsed, FG_UNIT_NANOSECONDS);
+}
+
+static void add_cases(suite *s, const fg_comparison *c)
+{
+	for (size_t i = 0; c->suite && i < c->suite->names.count; i++)
+		add_benchmark(s, c, c->suite->ranking[i]);
+	if (!c->suite)
+		add_program(s, c);
+	if (c->options->fail_on_memory)
+		add_quantity(s, c, "peak memory", &c->memory, FG_UNIT_BYTES);
 	for (const fg_budget *budget = c->budgets; budget < c->budgets + c->options->budgets.count;
 	     budget++) {
 		fg_phrase_budget(&s->message, budget, &c->unit);

@@ -1,6 +1,7 @@
 #include "diff/report/publish.h"
 
 #include "diff/analysis/phrases.h"
+#include "diff/benchmarks/suite.h"
 #include "diff/report/reports.h"
 #include "lib/io/overwrite.h"
 
@@ -40,12 +41,61 @@ static fg_status draw(const fg_publisher *p, fg_format format, fg_output *output
 	return status;
 }
 
+fg_status fg_publish_benchmark(const fg_publisher *p, size_t rank, fg_output *output,
+			       fg_error *error)
+{
+	const fg_benchmark *benchmark = p->comparison->suite->ranking[rank];
+	fg_render_options options = p->render;
+	fg_buffer cost = {0};
+
+	fg_phrase_quantity(&cost, "Cost of one iteration", &benchmark->cost,
+			   &p->comparison->suite->unit);
+	options.title = benchmark->name.data;
+	options.verdict = fg_buffer_text(&cost);
+	options.matched = benchmark->comparison.matched;
+
+	const fg_status status = cost.failed ? fg_fail_memory(error)
+					     : fg_render(benchmark->comparison.source, &options,
+							 FG_FORMAT_SVG, output, NULL, error);
+
+	fg_buffer_free(&cost);
+	return status;
+}
+
+/* Benchmarks' costs differ a millionfold, so a picture of several gives each the same room. */
+static fg_status publish_stacks_of_suite(const fg_publisher *p, fg_diff_format format,
+					 fg_output *output, fg_error *error)
+{
+	const bool evenly = format != FG_DIFF_FOLDED && p->comparison->suite->names.count > 1;
+	fg_comparison shown = *p->comparison;
+	fg_publisher combined = *p;
+	fg_profile *pair;
+	fg_status status = fg_suite_combine(shown.suite, evenly, &pair, error);
+
+	shown.matched = NULL;
+	shown.matching_note = NULL;
+	combined.pair = pair;
+	combined.comparison = &shown;
+	if (!combined.render.subtitle)
+		combined.render.subtitle =
+			evenly ? "Each benchmark for as many iterations as took one second before"
+			       : "One iteration";
+	if (status == FG_OK)
+		status = format == FG_DIFF_FOLDED
+				 ? fg_folded_write(pair, p->header, output, error)
+				 : draw(&combined, (fg_format)format, output, error);
+	fg_profile_free(pair);
+	return status;
+}
+
 fg_status fg_publish(const fg_publisher *p, fg_diff_format format, fg_output *output,
 		     fg_error *error)
 {
 	fg_buffer *out = &output->buffer;
 	const size_t top = (size_t)p->render.top;
 
+	if (p->comparison->suite && fg_diff_format_has_stacks(format))
+		return publish_stacks_of_suite(p, format, output, error);
 	switch (format) {
 	case FG_DIFF_FOLDED:
 		return fg_folded_write(p->pair, p->header, output, error);

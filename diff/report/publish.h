@@ -27,12 +27,17 @@ typedef enum fg_diff_format {
 
 extern const char *const fg_diff_format_names[]; /* Ends with NULL. */
 
+static inline bool fg_diff_format_has_stacks(fg_diff_format format)
+{
+	return format <= FG_DIFF_HTML || format == FG_DIFF_FOLDED;
+}
+
 /* How a file of each format starts, as lib/io/overwrite.h has it. */
 extern const char *const fg_diff_signatures[FG_DIFF_UNSET];
 
 typedef struct fg_publisher {
 	const fg_profile *pair;
-	const fg_comparison *comparison; /* Not needed for folded text. */
+	const fg_comparison *comparison; /* It may be {0} for folded text. */
 	fg_header_choice header;
 	fg_render_options render;
 	const fg_notes *notes;
@@ -40,5 +45,9 @@ typedef struct fg_publisher {
 
 fg_status fg_publish(const fg_publisher *publisher, fg_diff_format format, fg_output *output,
 		     fg_error *error);
+
+/* The SVG of the suite's benchmark of that rank, which must have samples. */
+fg_status fg_publish_benchmark(const fg_publisher *publisher, size_t rank, fg_output *output,
+			       fg_error *error);
 
 #endif

@@ -9,6 +9,10 @@
 void fg_report_write_prose(fg_buffer *out, const fg_comparison *comparison, fg_table_style style,
 			   size_t top);
 
+/* For the page: the heading, the culprits and the functions of the suite's benchmark of that rank.
+ */
+void fg_report_write_section(fg_buffer *out, const fg_comparison *comparison, size_t rank);
+
 void fg_report_write_csv(fg_buffer *out, const fg_comparison *comparison, size_t top);
 void fg_report_write_json(fg_buffer *out, const fg_comparison *comparison, size_t top);
 void fg_report_write_junit(fg_buffer *out, const fg_comparison *comparison);

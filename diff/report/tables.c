@@ -1,38 +1,31 @@
-/* The reports that are built around the table of changes. */
-#include "diff/report/reports.h"
+#include "diff/report/tables.h"
 
-#include <math.h>
-#include <sys/param.h>
+#include <stdio.h>
 
 #include "diff/analysis/phrases.h"
-#include "lib/base/array.h"
-#include "lib/base/utf8.h"
-#include "lib/io/escape.h"
+#include "diff/report/reports.h"
 
-enum {
-	DEFAULT_ROWS = 10,
-	MOST_EXPLAINED = 5,
+typedef struct row_source {
+	const fg_comparison *c;
+	const fg_suite *suite;
+	fg_buffer *scratch;
+	/* For CSV: the benchmark whose functions are being listed, and its first row. */
+	size_t *rank, *first_row;
+	size_t top;
+} row_source;
 
-	/* GitHub refuses a comment over 65,536 characters. */
-	MOST_MARKDOWN_BYTES = 60000,
+static const fg_table_column finding_columns[] = {
+	{NULL, "Verdict", FG_CELL_WORD},	{NULL, "Weight", FG_CELL_WORD},
+	{NULL, "Change", FG_CELL_FINE_GROWTH},	{NULL, "At least", FG_CELL_FINE_GROWTH},
+	{NULL, "At most", FG_CELL_FINE_GROWTH}, {NULL, "Before", FG_CELL_ESTIMATE},
+	{NULL, "After", FG_CELL_ESTIMATE},	{NULL, "Function", FG_CELL_NAME},
 };
 
-typedef struct prose_writer {
-	fg_buffer *out, *scratch;
-	const fg_comparison *c;
-	fg_table_style style;
-} prose_writer;
-
-static const fg_table_column readable_columns[] = {
-	{NULL, "Verdict", FG_CELL_WORD},
-	{NULL, "Weight", FG_CELL_WORD},
-	{NULL, "Before", FG_CELL_ESTIMATE},
-	{NULL, "After", FG_CELL_ESTIMATE},
-	{NULL, "Change", FG_CELL_SIGNED_ESTIMATE},
-	{NULL, "%", FG_CELL_GROWTH},
-	{NULL, "At least", FG_CELL_SIGNED_ESTIMATE},
-	{NULL, "At most", FG_CELL_SIGNED_ESTIMATE},
-	{NULL, "Function", FG_CELL_NAME},
+static const fg_table_column benchmark_columns[] = {
+	{NULL, "Verdict", FG_CELL_WORD},	 {NULL, "Change", FG_CELL_FINE_GROWTH},
+	{NULL, "At least", FG_CELL_FINE_GROWTH}, {NULL, "At most", FG_CELL_FINE_GROWTH},
+	{NULL, "Before", FG_CELL_ESTIMATE},	 {NULL, "After", FG_CELL_ESTIMATE},
+	{NULL, "Benchmark", FG_CELL_NAME},
 };
 
 static const fg_table_column csv_columns[] = {
@@ -48,178 +41,167 @@ static const fg_table_column csv_columns[] = {
 	{"path", NULL, FG_CELL_NAME},
 };
 
-static void fill_row(const fg_table *table, size_t row, fg_cell *cell)
+static fg_cell word(const char *text)
 {
-	const prose_writer *r = table->context;
-	const fg_finding *finding = &r->c->findings[row];
-	const fg_estimate *e = &finding->estimate;
-	const double numbers[] = {e->before,
-				  e->after,
-				  e->after - e->before,
-				  e->before > 0 ? e->after / e->before - 1 : NAN,
-				  e->low,
-				  e->high};
-
-	r->scratch->len = 0;
-	if (r->style == FG_TABLE_CSV) {
-		*cell++ = (fg_cell){.text = finding->name};
-		fg_phrase_stack(r->scratch, r->c->profile, finding->path);
-	} else {
-		fg_phrase_name(r->scratch, finding->name);
-	}
-	*cell++ = (fg_cell){.text = fg_str_of(fg_judgement_name(fg_finding_judgement(finding)))};
-	*cell++ = (fg_cell){.text = finding->basis == FG_SELF ? FG_STR("self") : FG_STR("total")};
-	for (size_t i = 0; i < FG_COUNT_OF(numbers); i++)
-		*cell++ = (fg_cell){.number = numbers[i]};
-	*cell = (fg_cell){.text = fg_buffer_str(r->scratch)};
+	return (fg_cell){.text = fg_str_of(text)};
 }
 
-static void write_table(const prose_writer *r, size_t rows)
+static const char *basis_of(const fg_finding *finding)
 {
-	const bool is_csv = r->style == FG_TABLE_CSV;
-	fg_table table = {.column_count =
-				  is_csv ? FG_COUNT_OF(csv_columns) : FG_COUNT_OF(readable_columns),
-			  .row_count = rows,
-			  .unit = r->c->unit,
-			  .fill_row = fill_row,
-			  .context = r};
+	return finding->basis == FG_SELF ? "self" : "total";
+}
 
-	memcpy(table.columns, is_csv ? csv_columns : readable_columns,
-	       table.column_count * sizeof *table.columns);
-	fg_table_write(r->out, &table, r->style);
+static double share_of(double change, const fg_estimate *e)
+{
+	return e->before > 0 ? change / e->before : NAN;
+}
+
+static void fill_readable(fg_cell *cell, const fg_estimate *e, fg_str name, fg_buffer *scratch)
+{
+	const double numbers[] = {share_of(e->after - e->before, e), share_of(e->low, e),
+				  share_of(e->high, e), e->before, e->after};
+
+	for (size_t i = 0; i < FG_COUNT_OF(numbers); i++)
+		*cell++ = (fg_cell){.number = numbers[i]};
+	scratch->len = 0;
+	fg_phrase_name(scratch, name);
+	*cell = (fg_cell){.text = fg_buffer_str(scratch)};
+}
+
+static void fill_finding(const fg_table *table, size_t row, fg_cell *cells)
+{
+	const row_source *s = table->context;
+	const fg_finding *finding = &s->c->findings[row];
+
+	cells[0] = word(fg_judgement_name(fg_finding_judgement(finding)));
+	cells[1] = word(basis_of(finding));
+	fill_readable(cells + 2, &finding->estimate, finding->name, s->scratch);
+}
+
+bool fg_suite_has_section(const fg_suite *suite, size_t rank)
+{
+	return rank < FG_MOST_SECTIONS && rank < suite->names.count &&
+	       fg_benchmark_has_samples(suite->ranking[rank]);
+}
+
+static void fill_benchmark(const fg_table *table, size_t row, fg_cell *cells)
+{
+	const row_source *s = table->context;
+	const fg_benchmark *benchmark = s->suite->ranking[row];
+
+	cells[0] = word(fg_judgement_name(benchmark->cost.judgement));
+	fill_readable(cells + 1, &benchmark->cost.estimate, benchmark->name, s->scratch);
+	cells[FG_COUNT_OF(benchmark_columns) - 1].section =
+		fg_suite_has_section(s->suite, row) ? row + 1 : 0;
+}
+
+/* The last three columns for people are the two amounts and the name. A count's unit goes into the
+ * heading, where times and sizes have theirs in each cell. Headings are not escaped, so
+ * it must be a plain word. */
+static void write_table(fg_buffer *out, fg_table table, const fg_table_column *columns,
+			row_source source, fg_table_style style)
+{
+	fg_buffer scratch = {0};
+	char heading[FG_MEASURE_NAME_SIZE + 16];
+
+	source.scratch = &scratch;
+	table.context = &source;
+	memcpy(table.columns, columns, table.column_count * sizeof *columns);
+	if (table.unit.dimension == FG_DIMENSION_COUNT && *table.unit.name &&
+	    table.unit.name[strspn(table.unit.name, "abcdefghijklmnopqrstuvwxyz_-")] == '\0') {
+		snprintf(heading, sizeof heading, "After (%s)", table.unit.name);
+		table.columns[table.column_count - 2].heading = heading;
+	}
+	fg_table_write(out, &table, style);
+	out->failed |= scratch.failed;
+	fg_buffer_free(&scratch);
+}
+
+void fg_findings_write_table(fg_buffer *out, const fg_comparison *c, fg_table_style style,
+			     size_t rows)
+{
+	write_table(out,
+		    (fg_table){.column_count = FG_COUNT_OF(finding_columns),
+			       .row_count = rows,
+			       .unit = c->unit,
+			       .fill_row = fill_finding},
+		    finding_columns, (row_source){.c = c}, style);
+}
+
+void fg_suite_write_table(fg_buffer *out, const fg_suite *suite, fg_table_style style, size_t rows)
+{
+	write_table(out,
+		    (fg_table){.column_count = FG_COUNT_OF(benchmark_columns),
+			       .row_count = rows,
+			       .unit = suite->unit,
+			       .fill_row = fill_benchmark},
+		    benchmark_columns, (row_source){.suite = suite}, style);
+}
+
+static void fill_plain(fg_cell *cell, fg_str name, fg_judgement judgement, const char *basis,
+		       const fg_estimate *e)
+{
+	const double numbers[] = {
+		e->before, e->after, e->after - e->before, share_of(e->after - e->before, e),
+		e->low,	   e->high};
+
+	*cell++ = (fg_cell){.text = name};
+	*cell++ = word(fg_judgement_name(judgement));
+	*cell++ = word(basis);
+	for (size_t i = 0; i < FG_COUNT_OF(numbers); i++)
+		*cell++ = (fg_cell){.number = numbers[i]};
+	*cell = word("");
+}
+
+static void fill_plain_finding(const row_source *s, const fg_comparison *c, size_t row,
+			       fg_cell *cells)
+{
+	const fg_finding *finding = &c->findings[row];
+
+	fill_plain(cells, finding->name, fg_finding_judgement(finding), basis_of(finding),
+		   &finding->estimate);
+	s->scratch->len = 0;
+	fg_phrase_stack(s->scratch, c->profile, finding->path);
+	cells[FG_COUNT_OF(csv_columns) - 1].text = fg_buffer_str(s->scratch);
+}
+
+static size_t listed(const fg_comparison *c, size_t top)
+{
+	return top && top < c->finding_count ? top : c->finding_count;
+}
+
+/* Each benchmark's row is followed by those of its functions. Rows are asked for in order. */
+static void fill_csv_row(const fg_table *table, size_t row, fg_cell *cells)
+{
+	const row_source *s = table->context;
+
+	if (!s->suite) {
+		fill_plain_finding(s, s->c, row, cells);
+		return;
+	}
+	if (row > *s->first_row + listed(&s->suite->ranking[*s->rank]->comparison, s->top)) {
+		++*s->rank;
+		*s->first_row = row;
+	}
+	const fg_benchmark *b = s->suite->ranking[*s->rank];
+
+	if (row == *s->first_row)
+		fill_plain(cells, b->name, b->cost.judgement, "benchmark", &b->cost.estimate);
+	else
+		fill_plain_finding(s, &b->comparison, row - *s->first_row - 1, cells);
 }
 
 void fg_report_write_csv(fg_buffer *out, const fg_comparison *c, size_t top)
 {
-	fg_buffer scratch = {0};
+	size_t rows = listed(c, top), rank = 0, first_row = 0;
 
-	write_table(&(prose_writer){out, &scratch, c, FG_TABLE_CSV},
-		    top && top < c->finding_count ? top : c->finding_count);
-	out->failed |= scratch.failed;
-	fg_buffer_free(&scratch);
-}
-
-typedef enum block {
-	HEADING,
-	PARAGRAPH,
-	WARNING,
-	CULPRIT,
-	DETAIL,
-	PATH,
-	GAP
-} block;
-
-/* What surrounds each kind of block, by style. */
-static const char *const marks[][3][2] = {
-	[HEADING] = {{"", "\n"}, {"### ", "\n\n"}, {"<h1>", "</h1>\n"}},
-	[PARAGRAPH] = {{"", "\n"}, {"", "\n\n"}, {"<p>", "</p>\n"}},
-	[WARNING] = {{"Warning: ", "\n"},
-		     {"**Warning:** ", "\n\n"},
-		     {"<p class=\"warning\"><b>Warning:</b> ", "</p>\n"}},
-	[CULPRIT] = {{"\n", "\n"}, {"- ", ": "}, {"<p><b><code>", "</code></b><br/>"}},
-	[DETAIL] = {{"    ", "\n"}, {"", " "}, {"", "<br/>"}},
-	[PATH] = {{"    ", "\n"}, {"", "\n\n"}, {"<code>", "</code></p>\n"}},
-	[GAP] = {{"", "\n"}, {"", ""}, {"", ""}},
-};
-
-/* Writes the scratch text as a block, and empties it. */
-static void emit(const prose_writer *r, block kind)
-{
-	const fg_str text = fg_buffer_str(r->scratch);
-
-	fg_buffer_add_text(r->out, marks[kind][r->style][0]);
-	if (r->style == FG_TABLE_HTML)
-		fg_escape_xml(r->out, text);
-	else if (r->style == FG_TABLE_TEXT)
-		fg_utf8_add_printable(r->out, text);
-	else if (kind == CULPRIT || kind == PATH)
-		fg_escape_markdown_code(r->out, text);
-	else
-		fg_escape_markdown_prose(r->out, text);
-	fg_buffer_add_text(r->out, marks[kind][r->style][1]);
-	r->scratch->len = 0;
-}
-
-static void emit_sentences(const prose_writer *r, const fg_strings *sentences, block kind,
-			   size_t most)
-{
-	for (size_t i = 0; i < sentences->count && i < most; i++) {
-		fg_buffer_add(r->scratch, sentences->items[i]);
-		emit(r, kind);
-	}
-}
-
-static void emit_budgets(const prose_writer *r, size_t most)
-{
-	const fg_comparison *c = r->c;
-	size_t shown = 0;
-
-	for (int exceeded = 1; exceeded >= 0; exceeded--) {
-		for (size_t i = 0; i < c->options->budgets.count && shown < most; i++) {
-			if (c->budgets[i].exceeded != exceeded)
-				continue;
-			fg_phrase_budget(r->scratch, &c->budgets[i], &c->unit);
-			emit(r, PARAGRAPH);
-			shown++;
-		}
-	}
-}
-
-static void explain(const prose_writer *r, const fg_finding *finding)
-{
-	fg_phrase_name(r->scratch, finding->name);
-	emit(r, CULPRIT);
-	fg_phrase_finding(r->scratch, r->c, finding);
-	fg_buffer_printf(r->scratch, "; %.0f%% of that in", fmin(finding->path_share, 1) * 100);
-	emit(r, DETAIL);
-	fg_phrase_path(r->scratch, r->c, finding->path);
-	emit(r, PATH);
-}
-
-/* `most` limits every list, so that a report can be made to fit. */
-static void write_prose(const prose_writer *r, size_t rows, size_t most)
-{
-	const fg_comparison *c = r->c;
-
-	fg_buffer_add(r->scratch, fg_buffer_str(&c->headline));
-	emit(r, HEADING);
-	emit_budgets(r, most);
-	fg_phrase_program(r->scratch, c);
-	emit(r, PARAGRAPH);
-	fg_phrase_setting(r->scratch, c);
-	emit(r, PARAGRAPH);
-	emit_sentences(r, &c->warnings, WARNING, most);
-	emit_sentences(r, &c->hints, PARAGRAPH, most);
-	for (size_t i = 0; i < MIN(c->regression_count, most) && i < MOST_EXPLAINED; i++)
-		explain(r, &c->findings[i]);
-	rows = MIN(rows, most);
-	if (rows == 0)
-		return;
-	emit(r, GAP);
-	write_table(r, rows);
-	r->scratch->len = 0;
-	if (rows < c->finding_count) {
-		fg_buffer_add_text(r->out, r->style == FG_TABLE_HTML ? "" : "\n");
-		fg_buffer_printf(r->scratch, "%zu more differ; --format csv lists all.",
-				 c->finding_count - rows);
-		emit(r, PARAGRAPH);
-	}
-}
-
-void fg_report_write_prose(fg_buffer *out, const fg_comparison *c, fg_table_style style, size_t top)
-{
-	const size_t start = out->len;
-	const size_t wanted = top ? top : MAX(c->regression_count, DEFAULT_ROWS);
-	const size_t rows = MIN(c->finding_count, wanted);
-	size_t most = rows + c->options->budgets.count + c->warnings.count + c->hints.count +
-		      MOST_EXPLAINED;
-	fg_buffer scratch = {0};
-
-	do {
-		out->len = start;
-		write_prose(&(prose_writer){out, &scratch, c, style}, rows, most);
-		most = most * 3 / 4;
-	} while (style == FG_TABLE_MARKDOWN && out->len - start > MOST_MARKDOWN_BYTES && most > 0);
-	out->failed |= scratch.failed;
-	fg_buffer_free(&scratch);
+	for (size_t i = 0; c->suite && i < c->suite->names.count; i++)
+		rows += 1 + listed(&c->suite->ranking[i]->comparison, top);
+	write_table(out,
+		    (fg_table){.column_count = FG_COUNT_OF(csv_columns),
+			       .row_count = rows,
+			       .unit = c->unit,
+			       .fill_row = fill_csv_row},
+		    csv_columns, (row_source){c, c->suite, NULL, &rank, &first_row, top},
+		    FG_TABLE_CSV);
 }

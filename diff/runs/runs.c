@@ -47,10 +47,6 @@ static fg_status check_comparable(const fg_runs *runs, int own_side, const fg_pr
 			return FG_BAD_INPUT;
 		}
 	}
-	/* Alone, such a run makes the verdict inconclusive. Among others it would go unnoticed. */
-	if ((runs->options->normalize || runs->is_repeated) &&
-	    fg_weight_is_zero(run->columns[0].total))
-		return fg_fail(error, FG_BAD_INPUT, "it weighs 0, so it is no measurement");
 	return FG_OK;
 }
 
@@ -99,14 +95,47 @@ static fg_status note_repeats(fg_profile *pair, const fg_profile *run, const uin
 	return status;
 }
 
-static fg_status merge_run(fg_runs *runs, int side, const fg_profile *run, fg_error *error)
+static bool note_builds(fg_runs *runs, int side, const fg_profile *run)
+{
+	uint32_t last = FG_NONE;
+
+	for (const fg_frame *frame = run->frames; frame < run->frames + run->frame_count; frame++) {
+		if (frame->build_id == FG_NONE || frame->build_id == last)
+			continue;
+		last = frame->build_id;
+
+		const uint32_t id =
+			fg_strings_intern(&runs->build_ids, fg_profile_string(run, last));
+		const uint32_t module =
+			FG_INTERN_WITH(&runs->modules, fg_profile_string(run, frame->module),
+				       runs->builds, runs->build_capacity, (fg_module_builds){{0}});
+
+		if (id == FG_NONE || module == FG_NONE)
+			return false;
+		runs->builds[module].ids[side] = (uint64_t)id + 1;
+	}
+	return true;
+}
+
+bool fg_runs_rebuilt(const fg_runs *runs, fg_str module)
+{
+	const uint32_t number = fg_strings_find(&runs->modules, module);
+	const uint64_t *ids = number == FG_NONE ? NULL : runs->builds[number].ids;
+
+	return ids && ids[0] && ids[1] && ids[0] != ids[1];
+}
+
+static fg_status merge_run(fg_runs *runs, int side, const fg_facts *facts, const fg_profile *run,
+			   fg_error *error)
 {
 	const fg_weight total = runs->pair->columns[side].total;
 	const uint32_t number = runs->counts[0] + runs->counts[1];
 
-	if (!FG_RESERVE(runs->table, runs->capacity, number + 1))
+	if (!FG_RESERVE(runs->table, runs->capacity, number + 1) || !note_builds(runs, side, run))
 		return fg_fail_memory(error);
-	runs->table[number] = (fg_run){side, runs->counts[side]};
+	runs->table[number] =
+		(fg_run){side, runs->counts[side], facts ? *facts : (fg_facts){.round = 0}};
+	runs->table[number].facts.region = (fg_str){0};
 
 	uint32_t *nodes = calloc(run->node_count, sizeof *nodes);
 	fg_status status = nodes ? fg_profile_merge_nodes(runs->pair, (size_t)side, run,
@@ -163,14 +192,22 @@ fg_status fg_runs_start(fg_runs *runs, const fg_diff_options *options,
 	*runs = (fg_runs){.options = options,
 			  .notes = notes,
 			  .is_repeated = expected > 2,
+			  .is_filtered = transforms->time.given || transforms->focus.count ||
+					 transforms->ignore.count || transforms->root.count,
 			  .pair = fg_profile_new(2)};
 	return runs->pair ? fg_transformer_new(transforms, false, &runs->transformer, error)
 			  : fg_fail_memory(error);
 }
 
-fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **run, fg_error *error)
+fg_status fg_runs_add(fg_runs *runs, int side, const char *name, const fg_facts *facts,
+		      fg_profile **run, fg_error *error)
 {
 	fg_status status = check_comparable(runs, side, *run, error);
+
+	/* Alone, such a run makes the verdict inconclusive. Among others it would go unnoticed. */
+	if (status == FG_OK && (runs->options->normalize || (runs->is_repeated && !facts)) &&
+	    fg_weight_is_zero((*run)->columns[0].total))
+		return fg_fail(error, FG_BAD_INPUT, "it weighs 0, so it is no measurement");
 
 	/* The whole run is judged, since the few stacks that a filter leaves hide their period. */
 	const double period = fg_period_of_column(*run, 0);
@@ -184,7 +221,7 @@ fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **ru
 	status = fg_transformer_apply(runs->transformer, run, &runs->notes, error);
 	if (status == FG_OK && side == 1 && runs->counts[0] > 0 && runs->counts[1] == 0)
 		note_mismatches(runs, name, *run);
-	return status == FG_OK ? merge_run(runs, side, *run, error) : status;
+	return status == FG_OK ? merge_run(runs, side, facts, *run, error) : status;
 }
 
 /* Numbers the runs from the first before to the last after, and groups the repeats that way. */
@@ -228,7 +265,7 @@ static void count_samples(fg_runs *runs)
 
 		if (runs->options->period > 0)
 			periods[side] = runs->options->period;
-		else if (fg_measure_recorded_samples(measure) > 0 ||
+		else if (fg_measure_recorded_samples(measure) > 0 || measure->exact ||
 			 (periods[side] == 1 && states_another_unit))
 			continue;
 		else if (*measure->unit && !states_another_unit)
@@ -281,6 +318,28 @@ static fg_status match_modules(fg_runs *runs, fg_error *error)
 			      : fg_profile_match_modules(&runs->pair, error);
 }
 
+/* Whether each run has a partner of the same rank from its own round. */
+static bool are_rounds(const fg_runs *runs)
+{
+	const fg_run *const end = runs->table + runs->counts[0] + runs->counts[1];
+	const fg_run *after = runs->table;
+
+	if (runs->counts[0] != runs->counts[1])
+		return false;
+	for (const fg_run *before = runs->table; before < end; before++) {
+		if (before->side != 0)
+			continue;
+		while (after->side != 1)
+			after++;
+		if (before->facts.round == 0 || before->facts.round != after->facts.round ||
+		    before->facts.together != runs->table->facts.together ||
+		    before->facts.together != after->facts.together)
+			return false;
+		after++;
+	}
+	return true;
+}
+
 static fg_status average(fg_runs *runs, fg_error *error)
 {
 	const bool repeated = runs->counts[0] > 1 || runs->counts[1] > 1;
@@ -290,6 +349,7 @@ static fg_status average(fg_runs *runs, fg_error *error)
 		return status;
 	fg_profile *pair = runs->pair;
 
+	pair->repeats.is_paired = are_rounds(runs);
 	status = order_repeats(runs, error);
 	count_samples(runs);
 	for (size_t side = 0; side < 2 && repeated && status == FG_OK; side++) {
@@ -323,6 +383,9 @@ void fg_runs_free(fg_runs *runs)
 {
 	fg_transformer_free(runs->transformer);
 	free(runs->table);
+	fg_strings_free(&runs->modules);
+	fg_strings_free(&runs->build_ids);
+	free(runs->builds);
 	fg_profile_free(runs->so_far);
 	fg_profile_free(runs->pair);
 }

@@ -5,25 +5,35 @@
 
 #include "collapse/transforms/apply.h"
 #include "diff/options.h"
+#include "lib/profile/facts.h"
 #include "lib/profile/transform.h"
 #include "lib/stats/period.h"
 
 typedef struct fg_run {
 	int side;	/* 0 is before. */
-	uint32_t round; /* From 0. The two runs of a round were made together, if any were. */
+	uint32_t round; /* Its rank on its side, from 0. */
+	fg_facts facts; /* Without a region. */
 } fg_run;
+
+typedef struct fg_module_builds {
+	uint64_t ids[2]; /* By side: a number for the build id, or 0. */
+} fg_module_builds;
 
 typedef struct fg_runs {
 	const fg_diff_options *options;
 	fg_transformer *transformer;
 	fg_notes notes;
 	bool is_repeated;
+	bool is_filtered; /* The transforms keep only a part of each run. */
 	fg_run *table; /* In the order of arrival. Until the finish, the pair's repeats index it. */
 	size_t capacity;
 	fg_profile *pair, *so_far;
 	uint32_t counts[2];
 	fg_period_clues clues[2];
 	bool has_counts[2], has_periods[2];
+	fg_strings modules, build_ids;
+	fg_module_builds *builds; /* By module. */
+	size_t build_capacity;
 	unsigned details; /* A bit for each fg_detail that a run has. */
 } fg_runs;
 
@@ -35,8 +45,12 @@ fg_status fg_runs_start(fg_runs *runs, const fg_diff_options *options,
 
 /* Adds the side's next round. The sides may come in any order. Frames match as their folded text
  * does. The transforms replace `*run`, and may leave nothing of it: that is a measurement of 0.
- * `name` is for notes. */
-fg_status fg_runs_add(fg_runs *runs, int side, const char *name, fg_profile **run, fg_error *error);
+ * `name` is for notes. `facts` may be NULL. With them, a run may weigh nothing. */
+fg_status fg_runs_add(fg_runs *runs, int side, const char *name, const fg_facts *facts,
+		      fg_profile **run, fg_error *error);
+
+/* Whether the sides are known to have different builds of a module. */
+bool fg_runs_rebuilt(const fg_runs *runs, fg_str module);
 
 /* Turns the sums in `pair` into means, works out the sample counts and, if asked, normalises. */
 fg_status fg_runs_finish(fg_runs *runs, fg_error *error);

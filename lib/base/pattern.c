@@ -133,6 +133,16 @@ fg_status fg_pattern_search(fg_pattern *pattern, fg_str subject, bool *found, fg
 	return search_from(pattern, subject, 0, 0, found, error);
 }
 
+fg_str fg_pattern_capture(const fg_pattern *pattern, fg_str subject)
+{
+	const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(pattern->match);
+
+	for (size_t group = 1; group < pcre2_get_ovector_count(pattern->match); group++)
+		if (bounds[2 * group] != PCRE2_UNSET)
+			return fg_str_slice(subject, bounds[2 * group], bounds[2 * group + 1]);
+	return fg_str_slice(subject, bounds[0], bounds[0] < bounds[1] ? bounds[1] : bounds[0]);
+}
+
 size_t fg_pattern_group_length(const fg_pattern *pattern, size_t group)
 {
 	const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(pattern->match);

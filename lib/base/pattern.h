@@ -18,6 +18,9 @@ fg_status fg_pattern_search(fg_pattern *pattern, fg_str subject, bool *found, fg
  */
 size_t fg_pattern_group_length(const fg_pattern *pattern, size_t group);
 
+/* After such a search of `subject`: the first group that took part, or else the whole match. */
+fg_str fg_pattern_capture(const fg_pattern *pattern, fg_str subject);
+
 /* In a replacement, $1 or ${12} is a group, $0 the match, $$ a dollar sign and \= an equals sign.
  * Fails if it names a group that the pattern lacks. */
 fg_status fg_pattern_check_replacement(const fg_pattern *pattern, fg_str replacement,

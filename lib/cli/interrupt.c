@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/base/array.h"
@@ -31,9 +30,10 @@ enum {
 static const int job_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
 #define INTERRUPT_COUNT 4
 
-static _Atomic int shield, followed_pipe = -1, shielded_pipe = STDOUT_FILENO, passed_interrupt;
+static _Atomic int shield, followed_pipe = -1, shielded_pipe = STDOUT_FILENO;
+static _Atomic int deferred_interrupt, interrupt_for_children;
 static _Atomic bool had_first_interrupt;
-static _Atomic pid_t awaited_child;
+static struct sigaction before_deferring[INTERRUPT_COUNT];
 
 bool fg_interrupt_is(int signal_number)
 {
@@ -153,32 +153,42 @@ void fg_interrupt_follow_pipe(int fd, bool carries_recording)
 	pass_shield_on();
 }
 
-static void pass_to_child(int number, siginfo_t *cause, void *context)
+static void note_interrupt(int number, siginfo_t *cause, void *context)
 {
-	const int saved_errno = errno;
-
 	(void)context;
-	passed_interrupt = number;
+	deferred_interrupt = number;
 	/* A terminal sends its keys to the whole group, but a hangup only to the session leader. */
 	if (cause->si_code != SI_KERNEL || number == SIGHUP)
-		kill(awaited_child, number);
-	errno = saved_errno;
+		interrupt_for_children = number;
 }
 
-pid_t fg_interrupt_wait(pid_t child, int *status)
+void fg_interrupt_defer(void)
 {
-	const struct sigaction catching = {.sa_sigaction = pass_to_child,
+	const struct sigaction catching = {.sa_sigaction = note_interrupt,
 					   .sa_flags = SA_SIGINFO | SA_RESTART};
-	struct sigaction before[INTERRUPT_COUNT];
-
-	awaited_child = child;
-	for (size_t i = 0; i < INTERRUPT_COUNT; i++)
-		catch_unless_ignored(job_signals[i], &catching, &before[i]);
-	const pid_t ended = waitpid(child, status, 0);
 
 	for (size_t i = 0; i < INTERRUPT_COUNT; i++)
-		sigaction(job_signals[i], &before[i], NULL);
-	if (passed_interrupt)
-		fg_interrupt_die_of(passed_interrupt);
-	return ended;
+		catch_unless_ignored(job_signals[i], &catching, &before_deferring[i]);
+}
+
+bool fg_interrupt_is_deferred(void)
+{
+	return deferred_interrupt != 0;
+}
+
+int fg_interrupt_take_for_children(void)
+{
+	const int number = interrupt_for_children;
+
+	if (number)
+		interrupt_for_children = 0;
+	return number;
+}
+
+void fg_interrupt_resume(void)
+{
+	for (size_t i = 0; i < INTERRUPT_COUNT; i++)
+		sigaction(job_signals[i], &before_deferring[i], NULL);
+	if (deferred_interrupt)
+		fg_interrupt_die_of(deferred_interrupt);
 }

@@ -31,8 +31,13 @@ void fg_interrupt_survive_first(void);
  * have come through tee or ssh, without the lock, and still makes every Ctrl-C pass. */
 void fg_interrupt_follow_pipe(int fd, bool carries_recording);
 
-/* waitpid for a recorder. An interrupt is passed on to it, and ends this process too once the
- * recorder has ended. */
-pid_t fg_interrupt_wait(pid_t child, int *status);
+/* For a tool that runs recorders. Between these two calls an interrupt is only noted. The second
+ * ends the process if there was one, so call it once the children have ended. */
+void fg_interrupt_defer(void);
+void fg_interrupt_resume(void);
+bool fg_interrupt_is_deferred(void);
+
+/* Takes a noted interrupt that the children have not had from the terminal. 0 if there is none. */
+int fg_interrupt_take_for_children(void);
 
 #endif

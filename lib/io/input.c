@@ -228,6 +228,8 @@ static void begin(fg_input *input)
 
 void fg_input_drop_log_prefixes(fg_input *input)
 {
+	if (input->log)
+		return;
 	if (!input->begun)
 		begin(input);
 	gather(input, FG_LOG_SNIFF_SIZE);

@@ -66,7 +66,7 @@ void fg_input_close(fg_input *input);
 void fg_input_limit(fg_input *input, const fg_limits *limits);
 
 /* If the text was saved from a log, it reads from now on without the time before each line. Call it
- * once, before anything is taken. A failure shows in fg_input_status. */
+ * before anything is taken. A failure shows in fg_input_status. */
 void fg_input_drop_log_prefixes(fg_input *input);
 
 /* After that call, takes a log's prefix off one line of text that is otherwise clean. */

@@ -17,6 +17,7 @@ typedef struct fg_unit {
 } fg_unit;
 
 #define FG_UNIT_NANOSECONDS ((fg_unit){FG_DIMENSION_TIME, 1, "nanoseconds"})
+#define FG_UNIT_BYTES ((fg_unit){FG_DIMENSION_BYTES, 1, "bytes"})
 
 /* A mean count per stack is seldom above this, and a sampling period seldom below it. */
 #define FG_LARGEST_MEAN_COUNT 100000.0

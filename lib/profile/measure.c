@@ -106,6 +106,7 @@ static void add_measure(fg_measure *sum, bool sum_is_empty, const fg_measure *mo
 	if (!sum->interval)
 		sum->interval = more->interval;
 	sum->cut |= more->cut;
+	sum->exact = sum_is_empty ? more->exact : sum->exact && (more->exact || more_is_empty);
 	sum->stated |= more->stated;
 }
 
@@ -195,6 +196,8 @@ void fg_measure_parse(fg_measure *measure, fg_str comment, size_t column)
 				    fg_str_equal(value, FG_STR("unknown")) ? FG_STR("") : value);
 	if (find_for_column(comment, "cut", column, &value))
 		measure->cut = fg_str_equal(value, FG_STR("yes"));
+	if (find_for_column(comment, "exact", column, &value))
+		measure->exact = fg_str_equal(value, FG_STR("yes"));
 	for (size_t i = 0; i < FG_COUNT_OF(counters); i++)
 		if (find_for_column(comment, counters[i].key, column, &value) &&
 		    fg_weight_parse(value, &number) == FG_WEIGHT_VALID)
@@ -266,6 +269,8 @@ void fg_measure_write_fields(fg_buffer *out, const fg_measure *measures, size_t 
 	write_numbers(out, "left_out", first->left_out, last->left_out);
 	write_numbers(out, "scaled_from", first->scaled_from, last->scaled_from);
 	write_cut(out, first, last);
+	if (first->exact || last->exact)
+		write_names(out, "exact", first->exact ? "yes" : "no", last->exact ? "yes" : "no");
 }
 
 /* The unit is always there and always last, since other tools take a line that ends in a number for

@@ -27,6 +27,7 @@ typedef struct fg_measure {
 	uint64_t recorded;
 	fg_weight left_out;
 	bool cut;    /* The recording ended early, or lacks a part of unknown size. */
+	bool exact;  /* Every event was counted, so the weights have no noise. */
 	bool stated; /* The input itself said this, so folded output passes it on by default. */
 } fg_measure;
 

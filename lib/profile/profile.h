@@ -107,6 +107,7 @@ typedef struct fg_repeat {
 typedef struct fg_repeats {
 	fg_repeat *items;
 	size_t count, capacity;
+	bool is_paired;	 /* Each run before was made with the run after of the same rank. */
 	bool has_gap[2]; /* By side: one of its runs lacks enough to hide a slowdown. */
 } fg_repeats;
 

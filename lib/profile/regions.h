@@ -9,6 +9,9 @@
 #define FG_REGION_OPENING "[region: "
 #define FG_REGION_CLOSING "]"
 
+/* The first frame of a benchmark's stacks is its name between this and the same closing. */
+#define FG_BENCHMARK_OPENING "[benchmark: "
+
 typedef struct fg_parts {
 	const fg_profile *profile;
 	fg_unfiltered whole;

@@ -22,7 +22,7 @@ static bool is_number(const fg_table_column *column)
 
 static bool is_percentage(fg_cell_type type)
 {
-	return type == FG_CELL_SHARE || type == FG_CELL_GROWTH;
+	return type == FG_CELL_SHARE || type == FG_CELL_GROWTH || type == FG_CELL_FINE_GROWTH;
 }
 
 /* A cell of the filled row as people read it, printable. Lasts until the next call. */
@@ -37,7 +37,8 @@ static fg_str readable(table_writer *w, size_t column)
 		return FG_STR("");
 	if (type == FG_CELL_CHANGE && !fg_weight_is_zero(cell->weight))
 		fg_buffer_add_char(&w->scratch, cell->negative ? '-' : '+');
-	if (type == FG_CELL_SIGNED_ESTIMATE || type == FG_CELL_GROWTH)
+	if (type == FG_CELL_SIGNED_ESTIMATE || type == FG_CELL_GROWTH ||
+	    type == FG_CELL_FINE_GROWTH)
 		fg_buffer_add_char(&w->scratch, cell->number < 0 ? '-' : '+');
 	if (type == FG_CELL_WEIGHT || type == FG_CELL_CHANGE)
 		fg_amount_write(&w->scratch, cell->weight, &unit);
@@ -45,7 +46,7 @@ static fg_str readable(table_writer *w, size_t column)
 		fg_amount_write_estimate(&w->scratch, fabs(cell->number), &unit);
 	else if (is_percentage(type))
 		fg_amount_write_percent(&w->scratch, fabs(cell->number),
-					type == FG_CELL_SHARE ? 2 : 0);
+					type == FG_CELL_SHARE ? 2 : type == FG_CELL_FINE_GROWTH);
 	else
 		fg_utf8_add_printable(&w->scratch, cell->text);
 	return fg_buffer_str(&w->scratch);
@@ -144,10 +145,14 @@ static void add_html_cell(table_writer *w, size_t column, const char *element, f
 {
 	const fg_table_column *about = &w->table->columns[column];
 	const bool code = about->type == FG_CELL_NAME && strcmp(element, "td") == 0;
+	const size_t section = code ? w->cells[column].section : 0;
 
 	fg_buffer_printf(w->out, "<%s align=\"%s\">%s", element,
 			 is_number(about) ? "right" : "left", code ? "<code>" : "");
+	if (section)
+		fg_buffer_printf(w->out, "<a href=\"#s%zu\">", section);
 	fg_escape_xml(w->out, text);
+	fg_buffer_add_text(w->out, section ? "</a>" : "");
 	fg_buffer_printf(w->out, "%s</%s>", code ? "</code>" : "", element);
 }
 

@@ -25,7 +25,8 @@ typedef enum fg_cell_type {
 	FG_CELL_SHARE, /* A percentage. */
 	FG_CELL_ESTIMATE,
 	FG_CELL_SIGNED_ESTIMATE,
-	FG_CELL_GROWTH, /* A percentage with its sign. */
+	FG_CELL_GROWTH,	     /* A percentage with its sign. */
+	FG_CELL_FINE_GROWTH, /* The same with a decimal. */
 } fg_cell_type;
 
 typedef struct fg_table_column {
@@ -35,6 +36,8 @@ typedef struct fg_table_column {
 
 typedef struct fg_cell {
 	fg_str text;
+	size_t section; /* In HTML, a name links to the element with the id "s" and this, unless it
+			   is 0. */
 	fg_weight weight;
 	bool negative;
 	double number; /* 1 is 100 % in a percentage. */

@@ -24,6 +24,11 @@ void fg_moments_add(fg_moments *moments, double value)
 	moments->squares += distance * (value - moments->mean);
 }
 
+double fg_moments_deviation(const fg_moments *moments)
+{
+	return moments->count > 1 ? sqrt(moments->squares / (moments->count - 1)) : 0;
+}
+
 double fg_moments_variance(const fg_moments sides[2])
 {
 	const double df = sides[0].count + sides[1].count - 2;
@@ -51,21 +56,27 @@ double fg_noise_counting_variance(const fg_noise *noise, const fg_moments sides[
 static fg_change measure(const fg_moments sides[2], const fg_moments seen[2], double stretch,
 			 const fg_noise *noise)
 {
-	const double df = sides[0].count + sides[1].count - 2;
+	const double pooled_df = sides[0].count + sides[1].count - 2;
+	const double df = noise->is_paired ? pooled_df / 2 : pooled_df;
 	const double counting = fg_noise_counting_variance(noise, sides) * stretch;
+	const double least = noise->is_paired ? counting / FG_EVEN_SAMPLING_GAIN : counting;
 	double variance = fg_moments_variance(seen);
 	fg_change change = {seen[0].mean, seen[1].mean, 0, df};
 
-	if (noise->periods[0] > 0 && noise->periods[1] > 0 && !noise->has_waits) {
+	if (noise->is_exact) {
+		change.df = variance > 0 ? df : FG_EXACT_DF;
+	} else if (noise->periods[0] > 0 && noise->periods[1] > 0 && !noise->has_waits) {
 		const double expected =
 			counting + pow(noise->spread * overall_mean(sides), 2) * stretch;
 
-		variance = fmax(counting, (PRIOR_DF * expected + df * variance) / (PRIOR_DF + df));
-		change.df = PRIOR_DF + 2 * (fmin(sides[0].count, sides[1].count) - 1);
+		variance = fmax(least, (PRIOR_DF * expected + df * variance) / (PRIOR_DF + df));
+		change.df =
+			PRIOR_DF +
+			(noise->is_paired ? df : 2 * (fmin(sides[0].count, sides[1].count) - 1));
 	} else {
 		variance = fmax(variance, counting);
 		variance = fmax(variance, pow(LEAST_SPREAD * overall_mean(sides), 2) * stretch);
-		change.df = df >= LEAST_DF_ALONE ? df : 0;
+		change.df = pooled_df >= LEAST_DF_ALONE ? df : 0;
 	}
 	change.error = sqrt(variance * (1 / sides[0].count + 1 / sides[1].count));
 	return change;
@@ -111,13 +122,34 @@ void fg_noise_load_run(const fg_profile *pair, uint32_t run, double *self, doubl
 		total[pair->nodes[node].parent] += total[node];
 }
 
+static bool pair_moments(const fg_profile *pair, fg_moments (*moments)[2], double *self,
+			 double *before)
+{
+	const uint32_t rounds = (uint32_t)fg_measure_runs(&pair->measures[0]);
+	fg_moments *differences = calloc(pair->node_count, sizeof *differences);
+	double *after = calloc(pair->node_count, sizeof *after);
+	const bool made = differences && after;
+
+	for (uint32_t round = 0; made && round < rounds; round++) {
+		fg_noise_load_run(pair, round, self, before);
+		fg_noise_load_run(pair, rounds + round, self, after);
+		for (size_t node = 0; node < pair->node_count; node++)
+			fg_moments_add(&differences[node], after[node] - before[node]);
+	}
+	for (size_t node = 0; made && node < pair->node_count; node++)
+		fg_moments_pair(moments[node], &differences[node]);
+	free(differences);
+	free(after);
+	return made;
+}
+
 static bool judge_by_runs(const fg_profile *pair, fg_noise noise, bool *is_noise)
 {
 	const size_t count = pair->node_count;
 	const uint64_t before_runs = fg_measure_runs(&pair->measures[0]);
 	fg_moments(*moments)[2] = calloc(count, sizeof *moments);
 	double *self = calloc(count, sizeof *self), *total = calloc(count, sizeof *total);
-	const bool made = moments && self && total;
+	bool made = moments && self && total;
 
 	for (uint32_t run = 0; made && run < before_runs + fg_measure_runs(&pair->measures[1]);
 	     run++) {
@@ -125,6 +157,8 @@ static bool judge_by_runs(const fg_profile *pair, fg_noise noise, bool *is_noise
 		for (size_t node = 0; node < count; node++)
 			fg_moments_add(&moments[node][run >= before_runs], total[node]);
 	}
+	if (made && noise.is_paired)
+		made = pair_moments(pair, moments, self, total);
 	if (made) {
 		const fg_moments *whole = moments[FG_ROOT];
 		const double limit = fg_student_quantile(TAIL, fg_change_measure(whole, &noise).df);
@@ -167,10 +201,13 @@ fg_status fg_noise_find(const fg_profile *pair, const double periods[2], bool **
 	const bool repeated = fg_profile_has_repeats(pair);
 	const bool enough_runs =
 		repeated && pair->measures[0].runs + pair->measures[1].runs >= LEAST_DF_ALONE + 2;
-	const fg_noise noise = {{periods[0], periods[1]}, 0, fg_period_has_timed_waits(pair)};
+	const fg_noise noise = {.periods = {periods[0], periods[1]},
+				.has_waits = fg_period_has_timed_waits(pair),
+				.is_paired = pair->repeats.is_paired};
 
 	*is_noise = NULL;
-	if (!enough_runs && (periods[0] == 0 || periods[1] == 0))
+	if ((!enough_runs && (periods[0] == 0 || periods[1] == 0)) ||
+	    (pair->measures[0].exact && pair->measures[1].exact))
 		return FG_OK;
 	*is_noise = calloc(pair->node_count, sizeof **is_noise);
 	if (*is_noise && (repeated ? judge_by_runs(pair, noise, *is_noise)

@@ -11,8 +11,25 @@ typedef struct fg_moments {
 
 void fg_moments_add(fg_moments *moments, double value);
 
+/* The standard deviation, or 0 with fewer than two values. */
+double fg_moments_deviation(const fg_moments *moments);
+
 /* The variance between the runs of a side, pooled over both. 0 with one run a side. */
 double fg_moments_variance(const fg_moments sides[2]);
+
+/* For runs that were made in pairs: leaves only the spread that the two runs of a pair do not
+ * share. `differences` are the moments of after minus before. */
+static inline void fg_moments_pair(fg_moments sides[2], const fg_moments *differences)
+{
+	sides[0].squares = sides[1].squares = differences->squares / 2;
+}
+
+/* Stands for infinitely many degrees of freedom. */
+#define FG_EXACT_DF 1000
+
+/* A timer samples at even intervals, which leaves less counting noise than random samples would:
+ * down to this fraction of the variance. Rounds are trusted to show it. */
+#define FG_EVEN_SAMPLING_GAIN 4.0
 
 /* The prior: what noise to expect of a quantity before looking at its own runs. */
 typedef struct fg_noise {
@@ -20,6 +37,8 @@ typedef struct fg_noise {
 	double spread; /* The standard deviation beyond counting noise, as a share of the mean. */
 	/* Waits may vary by any amount, so the prior must not soften the spread seen. */
 	bool has_waits;
+	bool is_exact;	/* Every event was counted. */
+	bool is_paired; /* The moments have been through fg_moments_pair. */
 } fg_noise;
 
 /* The variance from counting alone, in one run, of a quantity with these moments. */

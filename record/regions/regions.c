@@ -3,6 +3,7 @@
 #include <fg/region.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "lib/base/array.h"
 #include "lib/base/clock.h"
@@ -15,11 +16,16 @@ enum {
 	WHOLE_PROGRAM = 0 /* In place of a tid. */
 };
 
+typedef struct open_region {
+	const char *name;
+	uint64_t began_at;
+} open_region;
+
 /* A thread that is in some region. */
 typedef struct fg_region_thread {
 	uint32_t tid;
 	size_t depth, inherited;
-	const char **names; /* At most FG_DEEPEST_REGION of them. */
+	open_region *open; /* At most FG_DEEPEST_REGION of them. */
 	size_t capacity;
 	UT_hash_handle hh;
 } thread;
@@ -116,67 +122,13 @@ static thread *find(const fg_regions *regions, uint32_t tid)
 
 static void free_thread(thread *t)
 {
-	free((void *)t->names);
+	free(t->open);
 	free(t);
-}
-
-static void forget(fg_regions *regions, uint32_t tid)
-{
-	thread *t = find(regions, tid);
-
-	if (!t)
-		return;
-	regions->unended += t->depth - t->inherited;
-	HASH_DEL(regions->threads, t);
-	free_thread(t);
 }
 
 static size_t shown_depth(const thread *t)
 {
 	return !t ? 0 : t->depth < FG_DEEPEST_REGION ? t->depth : FG_DEEPEST_REGION;
-}
-
-static thread *enter(fg_regions *regions, uint32_t tid, const char *name)
-{
-	thread *t = find(regions, tid);
-
-	if (!t)
-		FG_TABLE_ADD_NEW(regions->threads, tid, tid, t);
-	if (t && t->depth >= FG_DEEPEST_REGION) {
-		regions->too_deep++;
-		t->depth++;
-	} else if (t && FG_RESERVE(t->names, t->capacity, t->depth + 1)) {
-		t->names[t->depth++] = name;
-	} else {
-		regions->forgotten++;
-	}
-	return t;
-}
-
-static void leave(fg_regions *regions, uint32_t tid)
-{
-	thread *t = find(regions, tid);
-
-	if (!t || t->depth == 0) {
-		regions->unbalanced++;
-		return;
-	}
-	if (--t->depth < t->inherited)
-		t->inherited = t->depth;
-}
-
-static void inherit(fg_regions *regions, const fg_record *birth)
-{
-	forget(regions, birth->tid);
-
-	const thread *parent = birth->parent.tid ? find(regions, birth->parent.tid) : NULL;
-
-	for (size_t i = 0; i < shown_depth(parent); i++) {
-		thread *child = enter(regions, birth->tid, parent->names[i]);
-
-		if (child)
-			child->inherited = child->depth;
-	}
 }
 
 /* The whole program's regions stand outside the thread's own. */
@@ -187,8 +139,102 @@ static size_t fill_path(fg_regions *regions, uint32_t tid)
 
 	for (size_t h = 0; h < FG_COUNT_OF(holders); h++)
 		for (size_t i = 0; i < shown_depth(holders[h]) && count < FG_DEEPEST_REGION; i++)
-			regions->path[count++] = holders[h]->names[i];
+			regions->path[count++] = holders[h]->open[i].name;
 	return count;
+}
+
+/* Counts a visit to the region at `level` of the thread's own, unless another thread began it. */
+static void count_visit(fg_regions *regions, const thread *t, size_t level, uint64_t now)
+{
+	const size_t opening = strlen(FG_REGION_OPENING), closing = strlen(FG_REGION_CLOSING);
+	const size_t outer = t->tid ? shown_depth(find(regions, WHOLE_PROGRAM)) : 0;
+	fg_buffer path = {0};
+
+	if (level < t->inherited || outer + level >= fill_path(regions, t->tid) ||
+	    now < regions->since)
+		return;
+	for (size_t i = 0; i <= outer + level; i++) {
+		const fg_str frame = fg_str_of(regions->path[i]);
+
+		fg_buffer_add_text(&path, i > 0 ? ";" : "");
+		for (size_t at = opening; at < frame.len - closing; at++)
+			fg_buffer_add_char(&path,
+					   (char)(frame.data[at] == ';' ? ':' : frame.data[at]));
+	}
+	const uint32_t number =
+		path.failed
+			? FG_NONE
+			: FG_INTERN_WITH(&regions->visited, fg_buffer_str(&path), regions->visits,
+					 regions->visit_capacity, (fg_facts){0});
+
+	fg_buffer_free(&path);
+	regions->forgotten += number == FG_NONE;
+	if (number == FG_NONE)
+		return;
+	regions->visits[number].visits++;
+	regions->visits[number].elapsed += (double)(now - MIN(now, t->open[level].began_at));
+}
+
+static void count_open_visits(fg_regions *regions, const thread *t, uint64_t now)
+{
+	for (size_t level = 0; level < shown_depth(t); level++)
+		count_visit(regions, t, level, now);
+}
+
+static void forget(fg_regions *regions, uint32_t tid, uint64_t now)
+{
+	thread *t = find(regions, tid);
+
+	if (!t)
+		return;
+	regions->unended += t->depth - t->inherited;
+	count_open_visits(regions, t, now);
+	HASH_DEL(regions->threads, t);
+	free_thread(t);
+}
+
+static thread *enter(fg_regions *regions, uint32_t tid, open_region region)
+{
+	thread *t = find(regions, tid);
+
+	if (!t)
+		FG_TABLE_ADD_NEW(regions->threads, tid, tid, t);
+	if (t && t->depth >= FG_DEEPEST_REGION) {
+		regions->too_deep++;
+		t->depth++;
+	} else if (t && FG_RESERVE(t->open, t->capacity, t->depth + 1)) {
+		t->open[t->depth++] = region;
+	} else {
+		regions->forgotten++;
+	}
+	return t;
+}
+
+static void leave(fg_regions *regions, uint32_t tid, uint64_t now)
+{
+	thread *t = find(regions, tid);
+
+	if (!t || t->depth == 0) {
+		regions->unbalanced++;
+		return;
+	}
+	count_visit(regions, t, t->depth - 1, now);
+	if (--t->depth < t->inherited)
+		t->inherited = t->depth;
+}
+
+static void inherit(fg_regions *regions, const fg_record *birth)
+{
+	forget(regions, birth->tid, birth->time);
+
+	const thread *parent = birth->parent.tid ? find(regions, birth->parent.tid) : NULL;
+
+	for (size_t i = 0; i < shown_depth(parent); i++) {
+		thread *child = enter(regions, birth->tid, parent->open[i]);
+
+		if (child)
+			child->inherited = child->depth;
+	}
 }
 
 static bool judge(fg_regions *regions, const fg_record *sample, fg_region_path *path)
@@ -216,17 +262,27 @@ bool fg_regions_admit(fg_regions *regions, const fg_record *record, fg_region_pa
 		return judge(regions, record, path);
 	if (record->kind == FG_RECORD_REGION && record->region) {
 		regions->begun++;
-		enter(regions, record->tid, record->region);
+		enter(regions, record->tid, (open_region){record->region, record->time});
 		if (record->tid == WHOLE_PROGRAM && shown_depth(find(regions, WHOLE_PROGRAM)) == 1)
 			regions->shared_since = record->time;
 	} else if (record->kind == FG_RECORD_REGION) {
-		leave(regions, record->tid);
+		leave(regions, record->tid, record->time);
 	} else if (record->kind == FG_RECORD_FORK && record->tid) {
 		inherit(regions, record);
 	} else if (record->kind == FG_RECORD_EXIT && record->tid) {
-		forget(regions, record->tid);
+		forget(regions, record->tid, record->time);
 	}
 	return true;
+}
+
+void fg_regions_write_visits(fg_regions *regions, uint64_t now, fg_buffer *out)
+{
+	for (const thread *t = regions->threads; t; t = t->hh.next)
+		count_open_visits(regions, t, now);
+	for (size_t i = 0; i < regions->visited.count; i++) {
+		regions->visits[i].region = regions->visited.items[i];
+		fg_facts_write(out, &regions->visits[i]);
+	}
 }
 
 static void tell_count(const fg_notes *notes, uint64_t count, const char *one, const char *several,
@@ -290,4 +346,6 @@ void fg_regions_close(fg_regions *regions)
 	fg_regions_stop(regions);
 	FG_TABLE_FREE(regions->threads, free_thread);
 	fg_strings_free(&regions->names);
+	fg_strings_free(&regions->visited);
+	free(regions->visits);
 }

@@ -9,6 +9,7 @@
 #include "lib/base/strings.h"
 #include "lib/cli/values.h"
 #include "lib/native/process/records.h"
+#include "lib/profile/facts.h"
 #include "record/regions/channel.h"
 
 typedef struct fg_region_options {
@@ -36,6 +37,9 @@ typedef struct fg_regions {
 	/* Of the writing thread. */
 	struct fg_region_thread *threads;
 	const char *path[FG_DEEPEST_REGION];
+	fg_strings visited; /* The paths of the regions that have ended. */
+	fg_facts *visits;   /* By path. */
+	size_t visit_capacity;
 	uint64_t shared_since; /* When the whole program's outermost region began. */
 	uint64_t begun, unbalanced, unended, too_deep, forgotten;
 	uint64_t kept, outside, early; /* Weights of samples. */
@@ -65,6 +69,10 @@ void fg_regions_stop(fg_regions *regions);
 /* For the writing thread: every record in time order. Returns whether a sample is kept, and then
  * sets `*path`, which lasts until the next call. */
 bool fg_regions_admit(fg_regions *regions, const fg_record *record, fg_region_path *path);
+
+/* After the last record: a comment with each region's visits and their length. Those that are
+ * still open count until `now`. */
+void fg_regions_write_visits(fg_regions *regions, uint64_t now, fg_buffer *out);
 
 void fg_regions_tell(const fg_regions *regions, const fg_notes *notes);
 void fg_regions_close(fg_regions *regions);

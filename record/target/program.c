@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
+
 static void save_inheritance(fg_inheritance *saved)
 {
 	pthread_sigmask(SIG_SETMASK, NULL, &saved->mask);
@@ -77,6 +79,7 @@ int fg_program_start(fg_program *program, fg_error *error)
 	sigemptyset(&suspend);
 	sigaddset(&suspend, SIGTSTP);
 	pthread_sigmask(SIG_UNBLOCK, &suspend, &usual);
+	program->started_at = fg_clock_now();
 	send(program->gate, "", 1, MSG_NOSIGNAL);
 	const bool started = read(program->gate, &failure, sizeof failure) != sizeof failure;
 
@@ -112,6 +115,7 @@ bool fg_program_has_ended(fg_program *program)
 		program->stop_signal = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
 		program->ended = WIFEXITED(status) || WIFSIGNALED(status);
 		program->wait_status = status;
+		program->ended_at = fg_clock_now();
 	}
 	return program->ended;
 }

@@ -35,6 +35,7 @@ typedef struct fg_program {
 	bool ended;
 	int wait_status;
 	struct rusage usage;
+	uint64_t started_at, ended_at;
 } fg_program;
 
 /* Forks, and holds the child before exec. Make the first call before changing any signal or limit.

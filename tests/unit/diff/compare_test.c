@@ -29,7 +29,7 @@ static void add_round(fg_runs *runs, int round)
 		add_stack(run, "main;lex", 0, 1000 * (uint64_t)(side + 1) + 7 * (uint64_t)round);
 		add_stack(run, "main;draw", 0, 3000 - 11 * (uint64_t)round);
 		add_stack(run, round ? "main;save" : "main;load", 0, 1);
-		assert_int_equal(fg_runs_add(runs, side, "run", &run, &error), FG_OK);
+		assert_int_equal(fg_runs_add(runs, side, "run", NULL, &run, &error), FG_OK);
 		fg_profile_free(run);
 	}
 }
@@ -39,7 +39,8 @@ static fg_buffer judge(fg_comparison *comparison, fg_runs *runs, bool is_last)
 	fg_buffer report = {0};
 	fg_error error;
 
-	assert_int_equal(fg_compare(comparison, runs, &(fg_render_options){0}, is_last, &error),
+	assert_int_equal(fg_compare(comparison, runs, &(fg_render_options){0},
+				    (fg_look){.is_last = is_last, .alpha_share = 1}, &error),
 			 FG_OK);
 	fg_report_write_json(&report, comparison, 0);
 	return report;

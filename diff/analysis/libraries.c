@@ -1,0 +1,197 @@
+#include "diff/analysis/libraries.h"
+
+#include <stdlib.h>
+
+#include "diff/analysis/sparse.h"
+#include "lib/base/pattern.h"
+#include "lib/profile/regions.h"
+
+/* A caller takes the blame if it has this much of the library function's change, and all such
+ * callers together have this much. */
+#define LEAST_CALLER_SHARE 0.2
+#define LEAST_EXPLAINED_SHARE 0.5
+
+/* The system's libraries and the languages' runtimes, by module or by its path. */
+static const char library_modules[] =
+	"^(?:lib(?:c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+|c\\+\\+abi|jvm|java|node|ruby|"
+	"jemalloc|tcmalloc\\w*|mimalloc)[.-]|ld-|\\[(?:vdso|kernel)|(?:lib)?python\\d|(?:node|ruby)"
+	"$|"
+	"/(?:usr/)?lib(?:64)?/)";
+
+/* Standard libraries that are compiled into the program, or whose code is generated. */
+static const char library_names[] =
+	"^(?:(?:\\S+ )?<?(?:std|core|alloc|__gnu_cxx|hashbrown)::|(?:\\S+ )?(?:java|jdk|sun)[./]|"
+	"(?:runtime|syscall|sync|reflect|strconv|strings|bytes|sort|fmt)\\.[(A-Za-z]\\w*[^ ]*$|"
+	"internal/|JS:\\S* node:|py::.*(?:/lib/python3[.\\d]*/(?!\\w+-packages/)|<frozen )|"
+	"Builtins?[_:]|BytecodeHandler:|StubRoutines|(?:Interpreter|_start)$)";
+
+typedef enum role {
+	LIBRARY,
+	NO_FUNCTION, /* A thread, a region or code without a name, which can take no blame. */
+	USER_CODE,
+} role;
+
+typedef struct library_search {
+	fg_comparison *c;
+	uint8_t *roles;	    /* By function. */
+	uint32_t *callers;  /* By node: the nearest function above it that is no library's. */
+	double *growths[2]; /* By basis, then node. */
+	fg_groups uses;	    /* The nodes of each function. */
+	fg_sums by_caller;
+} library_search;
+
+static fg_status find_role(const fg_comparison *c, fg_pattern *const patterns[2],
+			   const fg_frame_text *frame, role *found, fg_error *error)
+{
+	const fg_str subjects[] = {frame->module, frame->module_path, frame->name};
+	bool is_library = frame->kind == FG_KIND_KERNEL || fg_frame_is_off_cpu(frame);
+	fg_status status = FG_OK;
+
+	for (size_t i = fg_runs_rebuilt(c->runs, frame->module) ? 2 : 0;
+	     i < FG_COUNT_OF(subjects) && !is_library && status == FG_OK; i++)
+		if (subjects[i].len > 0)
+			status = fg_pattern_search(patterns[i == 2], subjects[i], &is_library,
+						   error);
+	if (is_library)
+		*found = LIBRARY;
+	else if (frame->kind == FG_KIND_THREAD || fg_frame_is_unnamed(frame) ||
+		 (fg_str_has_at(frame->name, 0, "[") &&
+		  !fg_str_has_at(frame->name, 0, FG_BENCHMARK_OPENING)))
+		*found = NO_FUNCTION;
+	else
+		*found = USER_CODE;
+	return status;
+}
+
+/* Only the matched profile has modules. A name that any of its frames has as user code is that. */
+static fg_status find_roles(library_search *s, fg_error *error)
+{
+	const fg_profile *matched = s->c->matched, *judged = s->c->profile;
+	uint8_t *by_name = calloc(matched->strings.count + 1, sizeof *by_name);
+	fg_pattern *patterns[2] = {NULL, NULL};
+	fg_status status =
+		by_name ? fg_pattern_compile(fg_str_of(library_modules), &patterns[0], error)
+			: fg_fail_memory(error);
+
+	if (status == FG_OK)
+		status = fg_pattern_compile(fg_str_of(library_names), &patterns[1], error);
+	for (uint32_t frame = 0; frame < matched->frame_count && status == FG_OK; frame++) {
+		const fg_frame_text text = fg_profile_frame_text(matched, frame);
+		uint8_t *known = &by_name[matched->frames[frame].name];
+		role found;
+
+		status = find_role(s->c, patterns, &text, &found, error);
+		*known = (uint8_t)(found > *known ? found : *known);
+	}
+	for (uint32_t function = 0; function < judged->frame_count && status == FG_OK; function++) {
+		const uint32_t name = fg_strings_find(&matched->strings,
+						      fg_profile_frame_text(judged, function).name);
+
+		s->roles[function] = name == FG_NONE ? USER_CODE : by_name[name];
+	}
+	fg_pattern_free(patterns[0]);
+	fg_pattern_free(patterns[1]);
+	free(by_name);
+	return status;
+}
+
+static void follow_calls(library_search *s)
+{
+	const fg_profile *profile = s->c->profile;
+
+	for (uint32_t node = 1; node < profile->node_count; node++) {
+		const uint32_t parent = profile->nodes[node].parent,
+			       above = profile->nodes[parent].frame;
+
+		if (parent == FG_ROOT || s->roles[above] == NO_FUNCTION)
+			s->callers[node] = FG_NONE;
+		else if (s->roles[above] == LIBRARY)
+			s->callers[node] = s->callers[parent];
+		else
+			s->callers[node] = above;
+	}
+	for (uint32_t node = (uint32_t)profile->node_count - 1; node > FG_ROOT; node--) {
+		s->growths[FG_SELF][node] = fg_tally_growth(&s->c->tally, node);
+		s->growths[FG_TOTAL][node] += s->growths[FG_SELF][node];
+		s->growths[FG_TOTAL][profile->nodes[node].parent] += s->growths[FG_TOTAL][node];
+		fg_groups_add(&s->uses, profile->nodes[node].frame, node);
+	}
+}
+
+/* A caller that only handed some of its own work to the library has not changed. */
+static bool takes_blame(const library_search *s, uint32_t caller, double change, double direction)
+{
+	const fg_change total = fg_tally_change(&s->c->tally, caller, FG_TOTAL, false);
+	const double part = s->by_caller.values[caller];
+
+	return part >= LEAST_CALLER_SHARE * change &&
+	       direction * (total.after - total.before) >= part / 2;
+}
+
+static void blame_callers(library_search *s, fg_finding *finding, fg_basis basis)
+{
+	const fg_judgement judgement = finding->judgements[basis];
+	const double direction = judgement == FG_SLOWER ? 1 : -1;
+	double change = 0, explained = 0;
+
+	fg_sums_clear(&s->by_caller);
+	for (uint32_t node = s->uses.first[finding->function]; node; node = s->uses.next[node]) {
+		if (basis == FG_TOTAL && !s->c->tally.is_outermost[node])
+			continue;
+		change += direction * s->growths[basis][node];
+		if (s->callers[node] != FG_NONE)
+			fg_sums_add(&s->by_caller, s->callers[node],
+				    direction * s->growths[basis][node]);
+	}
+	for (size_t i = 0; i < s->by_caller.count; i++)
+		if (takes_blame(s, s->by_caller.keys[i], change, direction))
+			explained += s->by_caller.values[s->by_caller.keys[i]];
+	if (change <= 0 || explained < LEAST_EXPLAINED_SHARE * change)
+		return;
+	for (size_t i = 0; i < s->by_caller.count; i++)
+		if (takes_blame(s, s->by_caller.keys[i], change, direction))
+			s->c->findings[s->by_caller.keys[i]].judgements[FG_TOTAL] = judgement;
+	finding->judgements[FG_TOTAL] = FG_UNCLEAR;
+	finding->judgements[basis] = basis == FG_SELF ? FG_WITH_CALLER : FG_UNCLEAR;
+}
+
+static bool has_changed(const fg_finding *finding, fg_basis basis)
+{
+	return finding->judgements[basis] == FG_SLOWER || finding->judgements[basis] == FG_FASTER;
+}
+
+fg_status fg_libraries_blame_callers(fg_comparison *c, fg_error *error)
+{
+	const size_t functions = c->profile->frame_count + 1, nodes = c->profile->node_count;
+	const fg_finding *changed = c->findings, *const end = c->findings + c->finding_count;
+
+	while (changed < end && !has_changed(changed, FG_SELF) && !has_changed(changed, FG_TOTAL))
+		changed++;
+	if (changed == end)
+		return FG_OK;
+
+	library_search s = {
+		.c = c,
+		.roles = calloc(functions, sizeof *s.roles),
+		.callers = calloc(nodes, sizeof *s.callers),
+		.growths = {calloc(nodes, sizeof(double)), calloc(nodes, sizeof(double))}};
+	const fg_status status = s.roles && s.callers && s.growths[0] && s.growths[1] &&
+						 fg_groups_make(&s.uses, functions, nodes) &&
+						 fg_sums_make(&s.by_caller, functions)
+					 ? find_roles(&s, error)
+					 : fg_fail_memory(error);
+
+	if (status == FG_OK)
+		follow_calls(&s);
+	for (fg_finding *finding = c->findings; finding < end && status == FG_OK; finding++)
+		for (int basis = FG_TOTAL; basis >= FG_SELF; basis--)
+			if (s.roles[finding->function] == LIBRARY && has_changed(finding, basis))
+				blame_callers(&s, finding, basis);
+	free(s.roles);
+	free(s.callers);
+	free(s.growths[0]);
+	free(s.growths[1]);
+	fg_groups_free(&s.uses);
+	fg_sums_free(&s.by_caller);
+	return status;
+}

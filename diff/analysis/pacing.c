@@ -1,0 +1,157 @@
+#include "diff/analysis/pacing.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "diff/harnesses/table.h"
+#include "lib/base/scan.h"
+#include "lib/stats/median.h"
+
+#define LEAST_HARNESS_SHARE 0.2
+/* Runs are pinned if most of them last within this share of their median. */
+#define PINNED_SPREAD 0.015
+#define SHORTEST_PACED_RUN 90e6
+/* A program that mostly sleeps is judged by its elapsed time. */
+#define LEAST_BUSY_SHARE 0.3
+/* How far a run may be past a round length: for starting up, or for little but its last step. */
+#define LOOSELY_ROUND 0.06
+#define EXACTLY_ROUND 0.015
+#define LEAST_CLOCK_SAMPLES 3
+
+#define MOST_CROWDED_CPU 0.75
+#define MOST_CROWDED_ELAPSED 1.2
+
+static bool reads_the_clock(fg_str name)
+{
+	return fg_scan_matches_any(name, fg_str_contains,
+				   FG_LIST("clock_gettime", "gettimeofday", "[vdso", "__vdso_",
+					   "_clock::now", "time.Now", "time.Since", "Instant::now",
+					   "javaTime", "perf_counter", "getrusage")) ||
+	       fg_scan_is_any(name, FG_LIST("clock", "time"));
+}
+
+/* The weight of the stacks that hold a marked frame, on the side that has less. `inside` is scratch
+ * by node. */
+static double least_weight_under(const fg_profile *pair, const bool *marks, bool *inside,
+				 const double divisors[2])
+{
+	double weights[2] = {0};
+
+	for (size_t node = 1; node < pair->node_count; node++) {
+		inside[node] = marks[pair->nodes[node].frame] || inside[pair->nodes[node].parent];
+		for (int side = 0; side < 2 && inside[node]; side++)
+			weights[side] += fg_weight_value(pair->columns[side].self[node]);
+	}
+	return divisors[0] > 0 && divisors[1] > 0
+		       ? fmin(weights[0] / divisors[0], weights[1] / divisors[1])
+		       : 0;
+}
+
+/* How far a length is past the nearest such as 0.5 s, 1 s, 1.5 s or 30 s, as a share. */
+static double excess_over_round(double nanoseconds)
+{
+	const double length = nanoseconds * 1.005, decade = pow(10, floor(log10(length)));
+	const double step = length < 3 * decade ? decade / 2 : decade;
+
+	return nanoseconds / (floor(length / step) * step) - 1;
+}
+
+/* The median of the runs' lengths, or 0 if they are not pinned. `lengths` is overwritten. */
+static double pinned_length(double *lengths, size_t count, size_t before_runs)
+{
+	const double before = fg_median(lengths, before_runs),
+		     after = fg_median(lengths + before_runs, count - before_runs);
+	size_t near = 0;
+
+	for (size_t run = 0; run < count; run++)
+		near += fabs(lengths[run] - before) <= PINNED_SPREAD * before;
+	return before >= SHORTEST_PACED_RUN && fabs(after - before) <= PINNED_SPREAD * before &&
+			       4 * near >= 3 * count
+		       ? before
+		       : 0;
+}
+
+static bool has_changed_function(const fg_comparison *c)
+{
+	for (const fg_finding *f = c->findings; f < c->findings + c->finding_count; f++)
+		if (f->judgements[FG_SELF] == FG_SLOWER || f->judgements[FG_SELF] == FG_FASTER)
+			return true;
+	return false;
+}
+
+static fg_pacing judge_lengths(const fg_comparison *c, double clock_samples, double *lengths)
+{
+	const fg_tally *tally = &c->tally;
+	const fg_run *const table = c->runs->table;
+
+	for (size_t run = 0; run < tally->run_count; run++)
+		lengths[run] = c->unit.dimension == FG_DIMENSION_TIME
+				       ? tally->run_totals[run] * c->unit.factor
+				       : 0;
+
+	const double sampled = pinned_length(lengths, tally->run_count, tally->before_runs);
+
+	if (sampled > 0 && excess_over_round(sampled) <= EXACTLY_ROUND &&
+	    clock_samples >= LEAST_CLOCK_SAMPLES)
+		return FG_PACED;
+	if (!tally->is_paired || table->facts.cpu < LEAST_BUSY_SHARE * table->facts.elapsed)
+		return FG_NOT_PACED;
+	for (const fg_run *run = table; run < table + tally->run_count; run++)
+		lengths[(size_t)run->side * tally->before_runs + run->round] = run->facts.elapsed;
+
+	const double elapsed = pinned_length(lengths, tally->run_count, tally->before_runs);
+
+	return elapsed > 0 && (clock_samples > 0 || excess_over_round(elapsed) <= LOOSELY_ROUND ||
+			       has_changed_function(c))
+		       ? FG_PERHAPS_PACED
+		       : FG_NOT_PACED;
+}
+
+static fg_pacing judge(const fg_comparison *c, bool *marks, bool *inside, double *lengths)
+{
+	const fg_profile *pair = c->profile;
+	const double *periods = c->tally.raw_noise.periods;
+
+	if (least_weight_under(pair, marks, inside,
+			       (double[]){c->program.before, c->program.after}) >=
+	    LEAST_HARNESS_SHARE)
+		return FG_PACED_BY_HARNESS;
+	for (uint32_t frame = 0; frame < pair->frame_count; frame++)
+		marks[frame] = reads_the_clock(fg_profile_frame_text(pair, frame).name);
+	return judge_lengths(
+		c, least_weight_under(pair, marks, inside, periods) * (double)c->tally.before_runs,
+		lengths);
+}
+
+fg_status fg_pacing_find(fg_comparison *c, fg_error *error)
+{
+	const fg_run *const table = c->runs->table;
+
+	if (c->options->normalize || c->options->same_work || table->facts.work > 0 ||
+	    c->look.subject != FG_OF_PROGRAM)
+		return FG_OK;
+	for (const fg_run *run = table; run < table + c->tally.run_count; run++)
+		if (run->facts.paced)
+			c->pacing = FG_PACED;
+	if (c->pacing == FG_PACED)
+		return FG_OK;
+
+	bool *marks, *inside = calloc(c->profile->node_count, sizeof *inside);
+	double *lengths = calloc(c->tally.run_count, sizeof *lengths);
+	fg_status status = fg_harnesses_mark_frames(c->profile, &marks, error);
+
+	if (status == FG_OK && !(inside && lengths))
+		status = fg_fail_memory(error);
+	if (status == FG_OK)
+		c->pacing = judge(c, marks, inside, lengths);
+	free(marks);
+	free(inside);
+	free(lengths);
+	return status;
+}
+
+bool fg_pacing_shows_in(const fg_facts *alone, const fg_facts *crowded)
+{
+	return crowded->cpu < MOST_CROWDED_CPU * alone->cpu &&
+	       crowded->elapsed < MOST_CROWDED_ELAPSED * alone->elapsed;
+}

@@ -1,0 +1,15 @@
+/* Finding a program that paces itself by the clock. Slower code then does less work in the same
+ * time, so its totals say nothing, and a function seems to grow when another gets faster. */
+#ifndef FG_DIFF_ANALYSIS_PACING_H
+#define FG_DIFF_ANALYSIS_PACING_H
+
+#include "diff/analysis/comparison.h"
+
+/* Sets the comparison's `pacing`. Call it once the functions have been tested. */
+fg_status fg_pacing_find(fg_comparison *comparison, fg_error *error);
+
+/* Whether two runs of one command show it: one that had a CPU to itself, and one that shared it.
+ * Fixed work takes the same CPU time in both. */
+bool fg_pacing_shows_in(const fg_facts *alone, const fg_facts *crowded);
+
+#endif

@@ -1,0 +1,97 @@
+/* `go test -bench`, with or without -json. */
+#include "diff/harnesses/harness.h"
+#include "diff/harnesses/numbers.h"
+#include "lib/base/scan.h"
+
+#define NAME "go test"
+
+/* "89420   3901 ns/op   16 B/op" */
+static bool read_measurement(fg_str cells, fg_result_row *row)
+{
+	fg_printed_number value;
+	uint64_t iterations;
+
+	if (!fg_scan_number(fg_scan_take_word(&cells), &iterations))
+		return false;
+	while (fg_printed_number_parse(fg_scan_take_word(&cells), '.', &value)) {
+		if (!fg_str_equal(fg_scan_take_word(&cells), FG_STR("ns/op")))
+			continue;
+		row->cost = value.value;
+		row->resolution = value.resolution;
+		row->duration = value.value * (double)iterations;
+		return true;
+	}
+	return false;
+}
+
+/* The name ends in the number of CPUs, unless that is 1. It only serves to keep namesakes apart. */
+static void add_row(fg_harness_state *state, fg_result_row row, fg_results *results)
+{
+	const size_t package_length = state->scope.len;
+	const fg_str printed = fg_buffer_str(&state->name);
+
+	row.name = fg_scan_without_number(printed, '-');
+	/* With one CPU, the number at the end of a sub-benchmark's name is its own. */
+	if (state->unit == 0 && !fg_str_contains(printed, FG_STR("/")))
+		state->unit = row.name.len < printed.len ? 2 : 1;
+	if (state->unit == 1 && fg_str_contains(printed, FG_STR("/")))
+		row.name = printed;
+	fg_buffer_add(&state->scope, fg_str_from(printed, row.name.len));
+	row.scope = fg_buffer_str(&state->scope);
+	row.function = fg_leading_identifier(printed);
+	fg_results_add(results, NAME, row);
+	state->scope.len = package_length;
+	state->name.len = 0;
+}
+
+/* What a benchmark prints comes between its name and its numbers. */
+static void read_text(fg_harness_state *state, fg_output_line line, fg_results *results)
+{
+	fg_result_row row = {.gap = {state->since, line.time}};
+	fg_str rest = line.text;
+
+	if (fg_scan_take(&rest, "pkg:"))
+		fg_buffer_set(&state->scope, rest);
+	else if (fg_str_has_at(rest, 0, "Benchmark"))
+		fg_buffer_set(&state->name, fg_scan_take_word(&rest));
+	if (state->name.len == 0 || !read_measurement(rest, &row))
+		return;
+	add_row(state, row, results);
+	state->since = line.time;
+}
+
+/* An event's output may be part of a line. */
+static void read_event(fg_harness_state *state, fg_output_line line, fg_results *results)
+{
+	fg_input input;
+	fg_json json;
+
+	fg_input_open_memory(&input, line.text);
+	fg_json_open(&json, &input);
+	if (fg_json_object(&json) && fg_json_find_key(&json, FG_STR("Output")))
+		fg_buffer_add(&state->pending, fg_json_string(&json));
+	results->failed |= json.status == FG_NO_MEMORY;
+	fg_json_close(&json);
+	fg_input_close(&input);
+	line.text = fg_buffer_str(&state->pending);
+	if (!fg_scan_cut(&line.text, "\n"))
+		return;
+	line.text = fg_str_trim(line.text);
+	read_text(state, line, results);
+	state->pending.len = 0;
+}
+
+static void read_line(fg_harness_state *state, fg_output_line line, fg_results *results)
+{
+	if (fg_str_has_at(line.text, 0, "{\"Time\":") ||
+	    fg_str_has_at(line.text, 0, "{\"Action\":"))
+		read_event(state, line, results);
+	else
+		read_text(state, line, results);
+}
+
+const fg_harness fg_harness_go = {
+	.name = NAME,
+	.own_frames = "testing\\.\\(\\*P?B\\)\\.",
+	.read_line = read_line,
+};

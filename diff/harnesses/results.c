@@ -1,0 +1,137 @@
+#include "diff/harnesses/results.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/profile/transform.h"
+
+/* The values of one process are not independent, so more than this many tell no more. */
+#define MOST_INDEPENDENT_VALUES 10
+/* A shorter measurement says nothing about whether its line came in time. */
+#define SHORTEST_TELLING_DURATION 20e6
+#define LARGEST_COST 1e18
+
+static fg_str keep(fg_results *results, fg_str text)
+{
+	const uint32_t number = fg_strings_intern(&results->texts, text.len ? text : FG_STR(""));
+
+	results->failed |= number == FG_NONE;
+	return number == FG_NONE ? FG_STR("") : results->texts.items[number];
+}
+
+void fg_results_add(fg_results *results, const char *harness, fg_result_row row)
+{
+	if (row.name.len == 0 || !(row.cost > 0 && row.cost < LARGEST_COST))
+		return;
+	row.name = keep(results, row.name);
+	row.scope = keep(results, row.scope);
+	row.function = keep(results, row.function);
+	if (!results->harness)
+		results->harness = harness;
+	results->failed |=
+		!FG_APPEND(results->rows, results->row_count, results->row_capacity, row);
+}
+
+/* `scopes` is by text: the first scope seen with that name, or NULL if it has had several. */
+static void find_clashes(const fg_results *results, const char **scopes)
+{
+	const fg_result_row *const end = results->rows + results->row_count;
+
+	for (const fg_result_row *row = results->rows; row < end; row++)
+		scopes[fg_strings_find(&results->texts, row->name)] = row->scope.data;
+	for (const fg_result_row *row = results->rows; row < end; row++) {
+		const char **scope = &scopes[fg_strings_find(&results->texts, row->name)];
+
+		if (*scope != row->scope.data)
+			*scope = NULL;
+	}
+}
+
+static void add_values(fg_result *result, const fg_result_row *row)
+{
+	const double count = fmin(row->count, MOST_INDEPENDENT_VALUES);
+
+	if (result->costs.count == 0 && count > 1 && row->deviation > 0)
+		result->costs = (fg_moments){count, row->cost,
+					     row->deviation * row->deviation * (count - 1)};
+	else
+		fg_moments_add(&result->costs, row->cost);
+	if (row->cpu > 0)
+		fg_moments_add(&result->cpu, row->cpu);
+	result->resolution = fmax(result->resolution, row->resolution);
+}
+
+static void group_rows(fg_results *results, const char *const *scopes)
+{
+	fg_strings names = {0};
+	fg_buffer name = {0};
+
+	for (size_t i = 0; i < results->row_count && !results->failed; i++) {
+		fg_result_row *row = &results->rows[i];
+
+		fg_buffer_set(&name, row->name);
+		if (!scopes[fg_strings_find(&results->texts, row->name)] && row->scope.len > 0)
+			fg_buffer_printf(&name, " (%s)", row->scope.data);
+		fg_frame_clean_name(&name);
+
+		const fg_result fresh = {.name = keep(results, fg_buffer_str(&name)),
+					 .function = row->function};
+
+		row->result = FG_INTERN_WITH(&names, fresh.name, results->items, results->capacity,
+					     fresh);
+		results->failed |= name.failed || row->result == FG_NONE;
+		if (!results->failed)
+			add_values(&results->items[row->result], row);
+	}
+	results->count = names.count;
+	fg_strings_free(&names);
+	fg_buffer_free(&name);
+}
+
+/* A line that follows the last too closely for its measurement was held back, as by `| tail`.
+ * Google Benchmark prints repetitions at once, and only the last of them ran just before. */
+static void find_spans(fg_results *results)
+{
+	bool is_delayed = false;
+
+	for (size_t i = 0; i < results->row_count; i++) {
+		fg_result_row *row = &results->rows[i];
+		const double gap = (double)(row->gap.to - row->gap.from);
+
+		if (row->gap.to == 0 || (row->duration == 0 && gap >= SHORTEST_TELLING_DURATION))
+			continue;
+		if (row->duration > 0 && gap >= row->duration / 2) {
+			row->gap.from = row->gap.to - (uint64_t)fmin(gap, row->duration);
+			continue;
+		}
+		is_delayed |= (row->duration == 0 || row->duration >= SHORTEST_TELLING_DURATION) &&
+			      (i == 0 || row[-1].result != row->result);
+		row->gap = (fg_span){0};
+	}
+	for (size_t i = 0; i < results->row_count && is_delayed; i++)
+		results->rows[i].gap = (fg_span){0};
+}
+
+fg_status fg_results_finish(fg_results *results, fg_error *error)
+{
+	const char **scopes = calloc(results->texts.count + 1, sizeof *scopes);
+
+	results->failed |= !scopes;
+	if (!results->failed) {
+		find_clashes(results, scopes);
+		group_rows(results, scopes);
+	}
+	free((void *)scopes);
+	if (results->failed)
+		return fg_fail_memory(error);
+	find_spans(results);
+	return FG_OK;
+}
+
+void fg_results_free(fg_results *results)
+{
+	free(results->rows);
+	free(results->items);
+	fg_strings_free(&results->texts);
+	*results = (fg_results){0};
+}

@@ -1,0 +1,24 @@
+/* By what factor a quantity changed between two sets of runs. Times vary by factors, so the work is
+ * done on logarithms. */
+#ifndef FG_STATS_RATIO_H
+#define FG_STATS_RATIO_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct fg_ratio {
+	double growth; /* The logarithm of after over before. */
+	double error;  /* Its standard error. */
+	double df;     /* Degrees of freedom. 0 if the noise cannot be judged. */
+} fg_ratio;
+
+/* From the logarithm of each pair's ratio, which it sorts. There must be at least one. */
+fg_ratio fg_ratio_of_pairs(double *growths, size_t count);
+
+/* Welch's method, from the variance of each side's mean logarithm and its degrees of freedom. */
+fg_ratio fg_ratio_of_groups(double growth, const double variances[2], const double dfs[2]);
+
+/* Whether the growth is beyond what noise gives with the one-sided probability `tail`. */
+bool fg_ratio_is_clear(const fg_ratio *ratio, double tail);
+
+#endif
