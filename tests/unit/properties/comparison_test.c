@@ -16,7 +16,7 @@ static void add_run(fg_runs *runs, int side, const stacks *list)
 {
 	fg_profile *run = profile_of(list);
 
-	MUST(fg_runs_add(runs, side, "run", &run, &error));
+	MUST(fg_runs_add(runs, side, "run", NULL, &run, &error));
 	fg_profile_free(run);
 }
 
@@ -75,7 +75,7 @@ PROPERTY(a_profile_diffed_with_itself_is_unchanged_and_passes_the_gate)
 		add_run(&runs, (int)(run % 2), &list);
 		shuffle(d, list.items, list.count, sizeof *list.items);
 	}
-	MUST(fg_compare(&comparison, &runs, &(fg_render_options){.exact = roll(d, 2)}, true,
+	MUST(fg_compare(&comparison, &runs, &(fg_render_options){.exact = roll(d, 2)}, FG_ONLY_LOOK,
 			&error));
 	assert_unchanged(runs.pair);
 	assert_unchanged(comparison.profile);
