@@ -37,6 +37,7 @@ typedef struct fg_read_options {
 	bool keeps_lines_apart; /* For pprof: each line is a frame, whatever its name shows. */
 	bool is_summand;	/* The caller names the namesakes again, once it has the sum. */
 	bool accepts_empty;	/* A well-formed file without samples is no error. */
+	bool accepts_idle;	/* Nor is a whole recording of a program that was never sampled. */
 	uint64_t part_bytes;	/* The least that is worth a thread, or 0 for the usual. */
 	const char *output;	/* A tool's -o, or "-". A side file that is also this is refused. */
 	fg_metrics_listener *on_metrics;

@@ -35,48 +35,40 @@ static void match_commands(gatherer *g, fg_results *results)
 	results->items[0].name = fg_buffer_str(&g->only_command);
 }
 
-static fg_status read_facts(const gatherer *g, const char *path, fg_measured_run *run,
-			    fg_error *error)
+/* A kept run may have no stacks, if it only waited or its benchmarks' samples are unknown. */
+static fg_status load(const gatherer *g, const char *path, fg_measured_run *run,
+		      fg_results *results, fg_error *error)
 {
-	const fg_diff_options *options = g->evidence->options;
-	const fg_status status = fg_measured_run_read_facts(run, path, options->regions, error);
-
-	if (status != FG_OK)
-		return status;
-	if (run->names.count > 0)
-		return fg_attribute_regions(run, error);
-	return options->regions
-		       ? fg_fail(error, FG_BAD_INPUT,
-				 "--regions: it does not count the visits to any region; give a "
-				 "file "
-				 "that fg-record --regions wrote, not a pipe or its folded stacks")
-		       : FG_OK;
-}
-
-static fg_status read_run(gatherer *g, const char *path, fg_measured_run *run, fg_error *error)
-{
-	fg_results results = {0};
+	fg_read_options options = *g->read;
 	struct stat about;
 	fg_status status = FG_OK;
 
 	if (stat(path, &about) == 0 && S_ISDIR(about.st_mode))
-		status = fg_criterion_folder_read(path, (struct timespec){0}, &results, error);
-	if (status == FG_OK && results.row_count == 0)
-		status = fg_load_unless_claimed(path, g->read, g->console, claim_results, &results,
-						&run->profile, error);
-	if (status != FG_OK) {
-		fg_results_free(&results);
+		status = fg_criterion_folder_read(path, (struct timespec){0}, results, error);
+	else if ((status = fg_measured_run_read_facts(run, path, g->evidence->options->regions,
+						      error)) != FG_OK)
+		fg_error_prefix(error, "%s", path);
+	if (status != FG_OK || results->row_count > 0)
 		return status;
-	}
-	status =
-		run->profile ? read_facts(g, path, run, error) : fg_results_finish(&results, error);
-	match_commands(g, &results);
-	if (status == FG_OK && !run->profile)
-		status = fg_attribute_results(run, &results, error);
-	if (status != FG_OK)
-		fg_error_prefix(error, "%s", fg_load_name_of(path));
-	fg_results_free(&results);
-	return status;
+	options.accepts_empty = options.accepts_idle = run->facts.round > 0 || run->names.count > 0;
+	return fg_load_unless_claimed(path, &options, g->console, claim_results, results,
+				      &run->profile, error);
+}
+
+static fg_status find_benchmarks(gatherer *g, fg_measured_run *run, fg_results *results,
+				 fg_error *error)
+{
+	if (run->profile && run->names.count > 0)
+		return fg_attribute_regions(run, error);
+	if (g->evidence->options->regions)
+		return fg_fail(error, FG_BAD_INPUT,
+			       "--regions: it does not count the visits to any region; give a file "
+			       "that fg-record --regions wrote, not a pipe or its folded stacks");
+
+	const fg_status status = fg_results_finish(results, error);
+
+	match_commands(g, results);
+	return status == FG_OK ? fg_attribute_results(run, results, error) : status;
 }
 
 static fg_status check_kind(gatherer *g, const char *path, const fg_measured_run *run,
@@ -102,15 +94,19 @@ static fg_status check_kind(gatherer *g, const char *path, const fg_measured_run
 static fg_status add_file(gatherer *g, int side, const char *path, fg_error *error)
 {
 	fg_measured_run run = {0};
-	fg_status status = read_run(g, path, &run, error);
+	fg_results results = {0};
+	fg_status status = load(g, path, &run, &results, error);
 
 	if (status == FG_OK) {
-		status = check_kind(g, path, &run, error);
+		status = find_benchmarks(g, &run, &results, error);
+		if (status == FG_OK)
+			status = check_kind(g, path, &run, error);
 		if (status == FG_OK)
 			status = fg_evidence_add(g->evidence, side, path, &run, error);
 		if (status != FG_OK)
 			fg_error_prefix(error, "%s", path);
 	}
+	fg_results_free(&results);
 	fg_measured_run_free(&run);
 	return status;
 }

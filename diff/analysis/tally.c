@@ -76,7 +76,8 @@ static fg_status add_up_unproven_waits(fg_tally *tally, fg_error *error)
 static fg_noise expect_noise(const fg_profile *pair, double stated_period)
 {
 	fg_noise noise = {.has_waits = fg_period_has_timed_waits(pair),
-			  .is_exact = pair->measures[0].exact && pair->measures[1].exact,
+			  .is_exact = fg_measure_is_exact(&pair->measures[0]) &&
+				      fg_measure_is_exact(&pair->measures[1]),
 			  .is_paired = pair->repeats.is_paired && pair->measures[0].runs > 1};
 
 	if (noise.is_exact)

@@ -217,7 +217,7 @@ static bool explains_program(const fg_comparison *c, uint32_t function, double d
 	const fg_change raw = fg_tally_change(&c->tally, function, FG_SELF, false);
 	const double whole = direction * (c->program.after - c->program.before);
 
-	return whole > 0 &&
+	return whole > 0 && is_worth_testing(c, &c->findings[function], FG_SELF, raw) &&
 	       direction * (raw.after - raw.before) >= LEAST_EXPLAINING_SHARE * whole &&
 	       (fmin(raw.before / c->program.before, raw.after / c->program.after) >=
 			MOST_TESTED_SHARE ||

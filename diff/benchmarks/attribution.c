@@ -103,7 +103,7 @@ static int compare_times(const void *left, const void *right)
 }
 
 /* Adds the length of the span to `*length`. */
-static fg_status copy_span(cutter *c, fg_span span, double *length, fg_error *error)
+static fg_status copy_span(cutter *c, fg_time_span span, double *length, fg_error *error)
 {
 	const fg_timeline *timeline = &c->whole->timeline;
 	fg_status status = FG_OK;

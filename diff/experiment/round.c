@@ -47,7 +47,7 @@ static fg_status read_recording(const fg_round *round, const fg_launch *launch,
 	char path[64];
 
 	snprintf(path, sizeof path, "/proc/self/fd/%d", launch->recording);
-	options.accepts_empty = true;
+	options.accepts_empty = options.accepts_idle = true;
 	options.keep_order |= launch->transcript.scanner.results.count > 0;
 
 	fg_status status = fg_input_open(&input, path, error);

@@ -37,7 +37,7 @@ static bool read_estimate(fg_harness_state *state, fg_str text, fg_results *resu
 				   (high.value - low.value) / 4);
 
 	if (state->since && state->until > state->since)
-		row.gap = (fg_span){state->since, state->until};
+		row.gap = (fg_time_span){state->since, state->until};
 	fg_results_add(results, NAME, row);
 	state->since = state->until = 0;
 	return true;

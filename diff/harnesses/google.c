@@ -27,7 +27,7 @@ static void add_row(fg_results *results, fg_result_row row, double iterations)
 			mean.name = base;
 			mean.function = fg_leading_identifier(base);
 			mean.deviation = row.cost;
-			mean.gap = (fg_span){0};
+			mean.gap = (fg_time_span){0};
 			fg_results_add(results, NAME, mean);
 		}
 		if (results->row_count > 0)

@@ -17,7 +17,7 @@ typedef struct fg_harness_state {
 	size_t count;
 	double unit;
 	fg_strings names;
-	fg_span *spans; /* By name. */
+	fg_time_span *spans; /* By name. */
 	size_t span_capacity;
 } fg_harness_state;
 

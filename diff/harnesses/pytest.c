@@ -26,11 +26,11 @@ static void read_progress(fg_harness_state *state, fg_output_line line, fg_resul
 
 	const uint32_t number = FG_INTERN_WITH(
 		&state->names, fg_str_trim(fg_str_from(test, name.len + 2)), state->spans,
-		state->span_capacity, (fg_span){state->since, line.time});
+		state->span_capacity, (fg_time_span){state->since, line.time});
 
 	results->failed |= number == FG_NONE;
 	if (number < known)
-		state->spans[number] = (fg_span){0};
+		state->spans[number] = (fg_time_span){0};
 	state->since = line.time;
 }
 
@@ -115,7 +115,7 @@ static void read_row(fg_harness_state *state, fg_str text, fg_results *results)
 				       .deviation = cells[DEVIATION].value * state->unit,
 				       .gap = progress != FG_NONE && duration > 0
 						      ? state->spans[progress]
-						      : (fg_span){0},
+						      : (fg_time_span){0},
 				       .duration = duration});
 }
 

@@ -106,10 +106,10 @@ static void find_spans(fg_results *results)
 		}
 		is_delayed |= (row->duration == 0 || row->duration >= SHORTEST_TELLING_DURATION) &&
 			      (i == 0 || row[-1].result != row->result);
-		row->gap = (fg_span){0};
+		row->gap = (fg_time_span){0};
 	}
 	for (size_t i = 0; i < results->row_count && is_delayed; i++)
-		results->rows[i].gap = (fg_span){0};
+		results->rows[i].gap = (fg_time_span){0};
 }
 
 fg_status fg_results_finish(fg_results *results, fg_error *error)

@@ -7,9 +7,9 @@
 
 /* Nanoseconds on the clock of the samples. It is none if `to` is 0. A `from` of 0 is the start of
  * the run. */
-typedef struct fg_span {
+typedef struct fg_time_span {
 	uint64_t from, to;
-} fg_span;
+} fg_time_span;
 
 /* One measurement, as the harness gave it. Times are nanoseconds for one iteration. */
 typedef struct fg_result_row {
@@ -22,9 +22,9 @@ typedef struct fg_result_row {
 	/* If the cost is a mean: of how many values, and their standard deviation. */
 	double count, deviation;
 
-	fg_span gap;	 /* It was measured in this time, between two printed lines. */
-	double duration; /* It took this much of the end of that time. 0 means all of it. */
-	uint32_t result; /* Set by fg_results_finish. */
+	fg_time_span gap; /* It was measured in this time, between two printed lines. */
+	double duration;  /* It took this much of the end of that time. 0 means all of it. */
+	uint32_t result;  /* Set by fg_results_finish. */
 } fg_result_row;
 
 /* The rows of one benchmark together. */

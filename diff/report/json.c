@@ -60,15 +60,15 @@ static void start_line(fg_buffer *out)
 	fg_buffer_add_char(out, '\n');
 }
 
-typedef enum listing {
+typedef enum finding_list {
 	REGRESSIONS,
 	IMPROVEMENTS,
 	CHANGES,
-} listing;
+} finding_list;
 
 /* `benchmark` may be NULL. Returns how many it added. */
 static size_t add_findings(fg_buffer *out, const fg_comparison *c, const fg_benchmark *benchmark,
-			   listing kind, size_t most)
+			   finding_list kind, size_t most)
 {
 	size_t count = 0;
 
@@ -97,7 +97,7 @@ static size_t add_findings(fg_buffer *out, const fg_comparison *c, const fg_benc
 }
 
 /* A suite's are those of all its benchmarks, the worst benchmark's first. */
-static void add_listing(fg_buffer *out, const char *key, const fg_comparison *c, listing kind,
+static void add_listing(fg_buffer *out, const char *key, const fg_comparison *c, finding_list kind,
 			size_t most)
 {
 	start_line(out);
@@ -137,7 +137,7 @@ static void add_benchmarks(fg_buffer *out, const fg_suite *suite)
 				 fg_str_of(fg_judgement_name(benchmark->cost.judgement)));
 		fg_json_put_text(out, "unit", fg_str_of(suite->unit.name));
 		add_estimate(out, &benchmark->cost.estimate);
-		for (listing kind = REGRESSIONS; kind <= IMPROVEMENTS; kind++) {
+		for (finding_list kind = REGRESSIONS; kind <= IMPROVEMENTS; kind++) {
 			fg_json_put_open(out, kind == REGRESSIONS ? "regressions" : "improvements",
 					 '[');
 			add_findings(out, &benchmark->comparison, benchmark, kind, SIZE_MAX);

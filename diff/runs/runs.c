@@ -265,7 +265,7 @@ static void count_samples(fg_runs *runs)
 
 		if (runs->options->period > 0)
 			periods[side] = runs->options->period;
-		else if (fg_measure_recorded_samples(measure) > 0 || measure->exact ||
+		else if (fg_measure_recorded_samples(measure) > 0 || fg_measure_is_exact(measure) ||
 			 (periods[side] == 1 && states_another_unit))
 			continue;
 		else if (*measure->unit && !states_another_unit)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "lib/base/array.h"
+#include "lib/base/scan.h"
 #include "lib/profile/event_name.h"
 #include "lib/profile/weight.h"
 
@@ -35,6 +36,15 @@ void fg_measure_set_name(char field[FG_MEASURE_NAME_SIZE], fg_str text)
 		field[i] = (char)(c <= ' ' || c == ',' || c == ';' || c == 0x7f ? '_' : c);
 	}
 	field[length] = '\0';
+}
+
+bool fg_measure_is_exact(const fg_measure *measure)
+{
+	static const char *const counted_events[] = {
+		"Ir",  "Dr", "Dw",  "I1mr", "D1mr",	"D1mw", "ILmr",	 "DLmr", "DLmw",  "Bc",
+		"Bcm", "Bi", "Bim", "Ge",   "sysCount", "totB", "totBk", "curB", "curBk", NULL};
+
+	return fg_scan_is_any(fg_str_of(measure->event), counted_events);
 }
 
 /* Both clocks give a task's CPU time. Without counters, perf takes one or the other by version. */
@@ -106,7 +116,6 @@ static void add_measure(fg_measure *sum, bool sum_is_empty, const fg_measure *mo
 	if (!sum->interval)
 		sum->interval = more->interval;
 	sum->cut |= more->cut;
-	sum->exact = sum_is_empty ? more->exact : sum->exact && (more->exact || more_is_empty);
 	sum->stated |= more->stated;
 }
 
@@ -196,8 +205,6 @@ void fg_measure_parse(fg_measure *measure, fg_str comment, size_t column)
 				    fg_str_equal(value, FG_STR("unknown")) ? FG_STR("") : value);
 	if (find_for_column(comment, "cut", column, &value))
 		measure->cut = fg_str_equal(value, FG_STR("yes"));
-	if (find_for_column(comment, "exact", column, &value))
-		measure->exact = fg_str_equal(value, FG_STR("yes"));
 	for (size_t i = 0; i < FG_COUNT_OF(counters); i++)
 		if (find_for_column(comment, counters[i].key, column, &value) &&
 		    fg_weight_parse(value, &number) == FG_WEIGHT_VALID)
@@ -269,8 +276,6 @@ void fg_measure_write_fields(fg_buffer *out, const fg_measure *measures, size_t 
 	write_numbers(out, "left_out", first->left_out, last->left_out);
 	write_numbers(out, "scaled_from", first->scaled_from, last->scaled_from);
 	write_cut(out, first, last);
-	if (first->exact || last->exact)
-		write_names(out, "exact", first->exact ? "yes" : "no", last->exact ? "yes" : "no");
 }
 
 /* The unit is always there and always last, since other tools take a line that ends in a number for

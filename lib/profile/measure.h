@@ -27,7 +27,6 @@ typedef struct fg_measure {
 	uint64_t recorded;
 	fg_weight left_out;
 	bool cut;    /* The recording ended early, or lacks a part of unknown size. */
-	bool exact;  /* Every event was counted, so the weights have no noise. */
 	bool stated; /* The input itself said this, so folded output passes it on by default. */
 } fg_measure;
 
@@ -68,6 +67,9 @@ static inline double fg_measure_unfiltered_weight(const fg_measure *measure, fg_
 		       (double)fg_measure_runs(measure) +
 	       fg_weight_value(measure->left_out);
 }
+
+/* Whether every event was counted, as Valgrind does, so that the weights have no noise. */
+bool fg_measure_is_exact(const fg_measure *measure);
 
 /* Stores `text` in an event or unit field, with what the comment cannot carry turned to `_`. */
 void fg_measure_set_name(char field[FG_MEASURE_NAME_SIZE], fg_str text);

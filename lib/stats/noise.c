@@ -207,7 +207,7 @@ fg_status fg_noise_find(const fg_profile *pair, const double periods[2], bool **
 
 	*is_noise = NULL;
 	if ((!enough_runs && (periods[0] == 0 || periods[1] == 0)) ||
-	    (pair->measures[0].exact && pair->measures[1].exact))
+	    (fg_measure_is_exact(&pair->measures[0]) && fg_measure_is_exact(&pair->measures[1])))
 		return FG_OK;
 	*is_noise = calloc(pair->node_count, sizeof **is_noise);
 	if (*is_noise && (repeated ? judge_by_runs(pair, noise, *is_noise)

@@ -79,8 +79,8 @@ load helpers
 	contains "$output" 'no common time order'
 	run -2 fg-diff --by-file a b
 	contains "$output" 'would share no stack'
-	run -2 fg-diff --run true true --wall
-	contains "$output" 'make the runs with fg-record --wall'
+	run -2 fg-diff a b --wall
+	contains "$output" 'give it to fg-record --wall'
 	for kind in --help --generate={man,bash,zsh,fish}; do
 		run -0 fg-diff "$kind"
 		contains "$output" inverted

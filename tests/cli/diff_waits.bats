@@ -24,7 +24,7 @@ verdict() {
 @test "one steady wait that triples is a regression" {
 	wall_runs old 0 100 101 100 102 100
 	wall_runs new 0 300 300 301 300 303
-	equal "$(verdict)" 'regression [blocked]'
+	equal "$(verdict)" 'regression fetch'
 	run -1 fg-diff --before old-* --after new-* --fail-on-regression
 }
 

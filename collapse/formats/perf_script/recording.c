@@ -104,7 +104,7 @@ fg_status fg_perf_recording_finish(fg_perf_recording *recording, fg_reading *rea
 
 	if (!stated->stated)
 		return FG_OK;
-	if (measure->samples == 0)
+	if (measure->samples == 0 && (recording->open || !reading->options->accepts_idle))
 		return fg_fail(
 			error, FG_BAD_INPUT, "%s",
 			recording->open

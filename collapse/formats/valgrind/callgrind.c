@@ -13,11 +13,6 @@ enum {
 	MOST_POSITIONS = 8
 };
 
-/* Valgrind counts these one by one. Other writers' events may be times or samples. */
-static const char *const counted_events[] = {
-	"Ir",  "Dr", "Dw",  "I1mr", "D1mr",	"D1mw", "ILmr",	 "DLmr", "DLmw",  "Bc",
-	"Bcm", "Bi", "Bim", "Ge",   "sysCount", "totB", "totBk", "curB", "curBk", NULL};
-
 static const struct {
 	const char *event, *unit;
 } units[] = {
@@ -309,7 +304,6 @@ static fg_status finish(callgrind_reader *p, fg_error *error)
 			"stacks are inferred from calls between pairs of functions; "
 			"each function's own cost is exact");
 	fg_builder_measure(p->builder, event->name, event->unit, true);
-	p->builder->profile->measures[0].exact = fg_scan_is_any(event->name, counted_events);
 	if (!fg_callgrind_resolve_calls(&p->names))
 		return fg_fail_memory(error);
 	return fg_call_graph_unfold(&p->names.graph, p->builder, error);
