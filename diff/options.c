@@ -102,7 +102,7 @@ const fg_option fg_diff_run_table[] = {
 	{"wall", 0, NULL, fg_set_true, AT(wall), "record waiting too, so that a wait can be named"},
 	{"keep", 0, "DIR", fg_set_text, AT(keep), "save each run there as folded text"},
 	{"freq", 'F', "HZ", fg_set_text, AT(frequency),
-	 "samples a second (default: 4999, and fewer for long runs)"},
+	 "samples a second (default: from 997 for long runs to 9973 for short ones)"},
 	{"event", 'e', "EVENT", fg_set_text, AT(event), "passed to fg-record"},
 	{0},
 };

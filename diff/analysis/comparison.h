@@ -95,7 +95,6 @@ typedef struct fg_comparison {
 	fg_finding *findings;
 	size_t finding_count, regression_count, test_count;
 	fg_estimate program;
-	double program_growth; /* The logarithm of the ratio that was tested. */
 	fg_judgement program_judgement;
 	bool program_is_suspect;
 	fg_quantity elapsed, memory; /* Of rounds. Those on one CPU have no elapsed time. */

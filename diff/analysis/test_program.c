@@ -126,9 +126,9 @@ static void test_weight(fg_comparison *c, double *scratch)
 
 	const fg_quantity judged = fg_quantity_judge(c->program.before, &ratio, &criteria);
 
-	c->program.low = judged.estimate.low;
-	c->program.high = judged.estimate.high;
-	c->program_growth = ratio.growth;
+	/* The means are reported, and the rounds that were trimmed can pull them outside. */
+	c->program.low = fmin(judged.estimate.low, c->program.after - c->program.before);
+	c->program.high = fmax(judged.estimate.high, c->program.after - c->program.before);
 	c->program_judgement = judged.judgement;
 	c->program_is_suspect = judged.is_suspect;
 }
@@ -191,7 +191,6 @@ fg_status fg_test_program(fg_comparison *c, fg_error *error)
 
 	c->program = (fg_estimate){fg_weight_value(columns[0].total),
 				   fg_weight_value(columns[1].total), NAN, NAN};
-	c->program_growth = log(c->program.after / c->program.before);
 	c->elapsed = c->memory = FG_UNKNOWN_QUANTITY;
 	if (!scratch)
 		return fg_fail_memory(error);

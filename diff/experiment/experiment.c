@@ -16,9 +16,10 @@ static const uint32_t looks[] = {FG_ADVISED_RUNS, 8, 12, 18, 27, 40, 60, 90, 135
 
 /* docs/method.md has the measurements behind the rates. */
 enum {
-	HIGHEST_RATE = 4999,
+	FIRST_RATE = 4999,
+	HIGHEST_RATE = 9973,
 	LOWEST_RATE = 997,
-	ENOUGH_SAMPLES = 25000, /* In one run. */
+	ENOUGH_SAMPLES = 15000, /* In one run. */
 };
 
 typedef struct experiment {
@@ -230,7 +231,7 @@ fg_status fg_experiment_run(fg_evidence *evidence, const fg_read_options *read, 
 	if (status == FG_OK && options->keep)
 		status = fg_keep_prepare(options->keep, error);
 	if (!options->frequency && !options->event && !options->wall)
-		set_rate(&e, HIGHEST_RATE);
+		set_rate(&e, FIRST_RATE);
 	if (status == FG_OK && (status = fg_launcher_open(&e.launcher, error)) == FG_OK) {
 		status = run_experiment(&e, error);
 		fg_launcher_close(&e.launcher);
