@@ -258,9 +258,16 @@ static fg_status start_cutter(cutter *c, fg_error *error)
 	c->marks = calloc(c->whole->node_count, sizeof *c->marks);
 	if (timeline->count > 0)
 		qsort(timeline->samples, timeline->count, sizeof *timeline->samples, compare_times);
-	return c->copies && c->climbed && c->marks
-		       ? fg_harnesses_mark_frames(c->whole, &c->is_harness, error)
-		       : fg_fail_memory(error);
+	const fg_status status = c->copies && c->climbed && c->marks
+					 ? fg_harnesses_mark_frames(c->whole, &c->is_harness, error)
+					 : fg_fail_memory(error);
+
+	/* JMH's own methods have no names while they are interpreted, but this is how it calls
+	 * them. */
+	for (uint32_t frame = 0; frame < c->whole->frame_count && status == FG_OK; frame++)
+		c->is_harness[frame] |= fg_str_equal(fg_profile_frame_text(c->whole, frame).name,
+						     FG_STR("JavaCalls::call_helper"));
+	return status;
 }
 
 fg_status fg_attribute_results(fg_measured_run *run, const fg_results *results, fg_error *error)

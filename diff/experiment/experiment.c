@@ -18,9 +18,11 @@ static const uint32_t looks[] = {FG_ADVISED_RUNS, 8, 12, 18, 27, 40, 60, 90, 135
 enum {
 	FIRST_RATE = 4999,
 	HIGHEST_RATE = 9973,
+	HIGHEST_SUITE_RATE = 1999, /* Sampling slows what the harness times. */
 	LOWEST_RATE = 997,
 	ENOUGH_SAMPLES = 15000, /* In one run. */
 };
+#define RATE_STEP 0.4
 
 typedef struct experiment {
 	fg_evidence *evidence;
@@ -30,6 +32,7 @@ typedef struct experiment {
 	fg_pattern *work_pattern;
 	bool is_together, has_probed;
 	uint32_t rounds;
+	double highest_rate; /* It falls when samples are lost. */
 	double started_at, last_round_seconds;
 } experiment;
 
@@ -84,7 +87,9 @@ static fg_status add_runs(experiment *e, fg_round *round, fg_error *error)
 	fg_status status = FG_OK;
 
 	if (e->rounds++ == 0 && e->launcher.limits_size)
-		set_rate(e, ENOUGH_SAMPLES / (cpu / 1e9));
+		set_rate(e, fmin(ENOUGH_SAMPLES / (cpu / 1e9), e->highest_rate));
+	if (round->runs[0].harness && e->launcher.frequency > HIGHEST_SUITE_RATE)
+		set_rate(e, HIGHEST_SUITE_RATE);
 	for (int side = 0; side < 2 && status == FG_OK; side++) {
 		fg_measured_run *run = &round->runs[side];
 
@@ -102,11 +107,15 @@ static fg_status add_round(experiment *e, fg_error *error)
 	fg_round round = new_round(e);
 	fg_status status = record_round(e, &round, error);
 
-	if (status == FG_OK && round.overflowed && e->launcher.limits_size) {
+	if (status == FG_OK && (round.lost_samples || round.is_too_large) &&
+	    e->launcher.limits_size) {
+		e->highest_rate = round.is_too_large ? LOWEST_RATE
+						     : (double)e->launcher.frequency * RATE_STEP;
+		set_rate(e, e->highest_rate);
 		fg_console_note(e->console,
-				"too many samples to keep; running that round again at %d Hz",
-				LOWEST_RATE);
-		set_rate(e, LOWEST_RATE);
+				"too many samples to keep; running that round again at %" PRIu64
+				" Hz",
+				e->launcher.frequency);
 	} else if (status == FG_OK) {
 		status = add_runs(e, &round, error);
 	}
@@ -222,6 +231,7 @@ fg_status fg_experiment_run(fg_evidence *evidence, const fg_read_options *read, 
 			.console = console,
 			.launcher = {.options = options, .read = read},
 			.is_together = options->together,
+			.highest_rate = HIGHEST_RATE,
 			.started_at = fg_clock_seconds()};
 	fg_status status = FG_OK;
 

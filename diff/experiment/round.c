@@ -10,7 +10,7 @@
 #include "lib/base/clock.h"
 #include "lib/io/temporary.h"
 
-#define MOST_LOST_SHARE 0.01
+#define MOST_LOST_SHARE 0.02
 /* A run without samples can still be judged by its elapsed time, if it lasts this long. */
 #define SHORTEST_UNSAMPLED_RUN 10e6
 
@@ -66,7 +66,7 @@ static fg_status digest(fg_round *round, fg_launch *launch, bool is_together, fg
 	fg_results *results = &launch->transcript.scanner.results;
 	fg_status status = fg_results_finish(results, error);
 
-	round->overflowed |= launch->is_too_large;
+	round->is_too_large |= launch->is_too_large;
 	if (status != FG_OK || launch->is_too_large)
 		return status;
 	status = read_recording(round, launch, run, error);
@@ -77,7 +77,8 @@ static fg_status digest(fg_round *round, fg_launch *launch, bool is_together, fg
 
 	const fg_measure *measure = &run->profile->measures[0];
 
-	round->overflowed |= (double)measure->lost > MOST_LOST_SHARE * (double)measure->samples;
+	round->lost_samples |= (results->count == 0 || is_together) &&
+			       (double)measure->lost > MOST_LOST_SHARE * (double)measure->samples;
 	run->facts.together = is_together;
 	run->facts.work = launch->transcript.work;
 	if (options->regions)

@@ -10,7 +10,8 @@ typedef struct fg_round {
 	fg_pattern *work_pattern;
 	const fg_notes *notes;
 	fg_measured_run runs[2]; /* By side. The caller frees them. */
-	bool overflowed;	 /* Samples came faster than they could be kept. */
+	bool lost_samples;	 /* Enough of them to add noise. */
+	bool is_too_large;	 /* A recording was given up, so its run is empty. */
 } fg_round;
 
 /* Runs the commands of `count` sides at once, as fg_launcher_run does, and fills in their runs but

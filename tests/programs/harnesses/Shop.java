@@ -1,6 +1,7 @@
 package shop;
 
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.CompilerControl;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
@@ -17,6 +18,7 @@ public class Shop {
         public int size;
     }
 
+    @CompilerControl(CompilerControl.Mode.DONT_INLINE)
     private static long price(long x, int steps) {
         for (int i = 0; i < steps; i++) {
             x ^= x << 13;

@@ -1,5 +1,5 @@
 // Google Benchmark cases, which run for a fixed time.
-// Build: c++ -O2 -g timed_bench.cc -lbenchmark -pthread [-DEXTRA=100] [-DTWENTY]
+// Build: c++ -O2 -g timed_bench.cpp -lbenchmark -pthread [-DEXTRA=100] [-DTWENTY]
 // EXTRA makes kernel_2, in BM_case_2, do that many percent more work in each iteration.
 #include <benchmark/benchmark.h>
 
