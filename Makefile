@@ -6,6 +6,7 @@
 # make test       run all tests
 # make sanitize   run them again under ASan and UBSan
 # make bench      time the tools beside their peers; takes INPUTS, JOBS and RUNS
+# make gate-bench  measure how often the gate is right; takes CASES, TRIES and BUSY
 # make fuzz       fuzz the parsers; takes TARGETS, and SECONDS for each
 # make lint       run the formatter's check and the linters
 # make format     format the C and JavaScript
@@ -71,7 +72,7 @@ UNIT_SUPPORT := $(call objects_of,$(call sources_in,tests/unit/support))
 # tests/unit mirrors the folders, and a test links what the folder that it tests links.
 tested_part = $(if $(filter lib/native/%,$(1)),record,$(firstword $(subst /, ,$(1))))
 
-.PHONY: all deps demo gallery check test sanitize bench lint format clean FORCE
+.PHONY: all deps demo gallery check test sanitize bench gate-bench lint format clean FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -165,6 +166,9 @@ gallery: $(TOOLS)
 
 bench: $(TOOLS)
 	@FG_BIN='$(BIN)' CACHE='$(BUILD)/bench' tests/bench/run $(INPUTS)
+
+gate-bench: $(TOOLS)
+	@FG_BIN='$(BIN)' CACHE='$(BUILD)/gate' node tests/bench/gate/run.js $(CASES)
 
 lint: | $(filter deps,$(MAKECMDGOALS))
 	@scripts/lint $(LANGUAGE) $(call package_flags,$(ALL_PACKAGES) cmocka libcjson)
