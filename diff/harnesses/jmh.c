@@ -23,6 +23,7 @@ static bool read_score(fg_str score, fg_str unit, fg_result_row *row)
 	    number.value == 0)
 		return false;
 	row->cost = cost_of(number.value, unit);
+	row->is_rate = fg_str_has_at(unit, 0, "ops/");
 	row->resolution = row->cost * number.resolution / number.value;
 	return true;
 }

@@ -56,6 +56,8 @@ static void add_values(fg_result *result, const fg_result_row *row)
 					     row->deviation * row->deviation * (count - 1)};
 	else
 		fg_moments_add(&result->costs, row->cost);
+	if (row->is_rate)
+		fg_moments_add(&result->rates, 1 / row->cost);
 	if (row->cpu > 0)
 		fg_moments_add(&result->cpu, row->cpu);
 	result->resolution = fmax(result->resolution, row->resolution);
@@ -84,6 +86,14 @@ static void group_rows(fg_results *results, const char *const *scopes)
 			add_values(&results->items[row->result], row);
 	}
 	results->count = names.count;
+	for (size_t i = 0; i < results->count; i++) {
+		fg_result *result = &results->items[i];
+		const fg_moments rates = result->rates;
+
+		if (rates.count > 0)
+			result->costs = (fg_moments){rates.count, 1 / rates.mean,
+						     rates.squares / pow(rates.mean, 4)};
+	}
 	fg_strings_free(&names);
 	fg_buffer_free(&name);
 }

@@ -19,6 +19,8 @@ typedef struct fg_result_row {
 	double cost;
 	double cpu;	   /* 0 if the harness does not say. */
 	double resolution; /* What the last printed digit of the cost is worth. */
+	bool is_rate; /* The harness averages iterations per second, so costs get a harmonic mean.
+		       */
 	/* If the cost is a mean: of how many values, and their standard deviation. */
 	double count, deviation;
 
@@ -30,7 +32,7 @@ typedef struct fg_result_row {
 /* The rows of one benchmark together. */
 typedef struct fg_result {
 	fg_str name, function;
-	fg_moments costs, cpu;
+	fg_moments costs, cpu, rates;
 	double resolution;
 } fg_result;
 

@@ -19,12 +19,18 @@ runs() {
 	done
 }
 
-# ask EXPRESSION [OPTION...]: compares old-* with new-*, and prints a Python expression of the JSON,
-# in which `r` is the result and `slower` the names of its regressions.
-ask() {
-	fg-diff --format json --before old-* --after new-* "${@:2}" >result.json || return
+# tell EXPRESSION ARGUMENT...: runs fg-diff, and prints a Python expression of the JSON. In it `r` is
+# the result, `slower` has the names of its regressions, and `b` its benchmarks by name.
+tell() {
+	fg-diff --format json "${@:2}" >result.json || return
 	python3 -c 'import json, sys
 r = json.load(open("result.json"))
 slower = [f["name"] for f in r["regressions"]]
+b = {row["name"]: row for row in r["benchmarks"]}
 print(*eval(sys.argv[1] + ","))' "$1"
+}
+
+# ask EXPRESSION [OPTION...]: the same for old-* against new-*.
+ask() {
+	tell "$1" --before old-* --after new-* "${@:2}"
 }

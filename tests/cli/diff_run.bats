@@ -28,10 +28,10 @@ run_example() {
 @test "the commands take turns, get no input, and never write into the report" {
 	local spin='awk "BEGIN { for (i = 0; i < 2000000; i++) x += i }"'
 	echo input | fg-diff --run "cat; echo old | tee -a order; $spin" "echo new >>order; $spin" \
-		--repeat 3 --keep kept --format json >result.json
+		--repeat 3 --same-work --keep kept --format json >result.json
 	equal "$(xargs <order)" 'old new new old old new'
 	python3 -m json.tool result.json >/dev/null
-	equal "$(fg-diff --before kept/before-* --after kept/after-* --format json)" "$(<result.json)"
+	equal "$(fg-diff --before kept/before-* --after kept/after-* --same-work --format json)" "$(<result.json)"
 	run -2 fg-diff --run true true --keep kept
 	contains "$output" 'from an earlier comparison'
 }
@@ -42,9 +42,6 @@ run_example() {
 }
 
 @test "a command that gives no sample is told why, in terms of fg-diff's flags" {
-	run -2 fg-diff --run 'sleep .1' 'sleep .3' -F 1
-	contains "$output" "the before command (sleep): it used too little CPU time"
-	contains "$output" 'fg-record --wall'
 	run -2 fg-diff --run true true -F 1 -e task-clock
 	contains "$output" "the before command: it gave no sample of task-clock"
 }

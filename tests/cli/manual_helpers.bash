@@ -200,6 +200,8 @@ try() {
 		target=$!
 		command=$(sed -E "s/ -p [^ ]+( -d [0-9]+)?/ -p $target -d 0.3/" <<<"$command")
 	fi
+	# An open answer would keep the rounds going for a minute.
+	[[ $command != 'fg-diff '*--run* || $command == *--repeat* ]] || command=${command/--run/--max-time 1 --run}
 	[[ $command != 'perf script'* ]] || cp "$BATS_FILE_TMPDIR/perf.data" .
 	GITHUB_STEP_SUMMARY=summary.md timeout 120 bash -o pipefail -c "$command" </dev/null >.out 2>.said || status=$?
 	[[ -z $target ]] || { kill "$target" && wait "$target" 2>/dev/null; } || true

@@ -1,0 +1,139 @@
+#!/usr/bin/env bats
+# The harnesses' result files, compared by themselves.
+load helpers
+load picture_helpers
+load diff_helpers
+
+RESULTS=$ROOT/samples/results
+
+# Prints each benchmark of a file with its cost in whole nanoseconds.
+costs() {
+	tell '"; ".join("%s %.0f" % (name, b[name]["before"]) for name in sorted(b))' "$1" "$1"
+}
+
+# go_file NAME=COST...: a result with five close repetitions of each.
+go_file() {
+	local pair
+	for pair; do
+		awk -v name="${pair%=*}" -v cost="${pair##*=}" 'BEGIN {
+			for (i = -2; i <= 2; i++) printf "Benchmark%s-8 \t1000\t%.1f ns/op\n", name, cost * (1 + i / 200) }'
+	done
+}
+
+@test "each harness's text and files give the costs that it reports" {
+	equal "$(costs "$RESULTS/google.txt")" 'BM_case_0 4164; BM_case_2 6293'
+	equal "$(costs "$RESULTS/google.json")" 'BM_case_0 4164; BM_case_2 6293'
+	equal "$(costs "$RESULTS/google.csv")" 'BM_case_0 4313; BM_case_2 6580'
+	equal "$(costs "$RESULTS/go.txt")" 'BenchmarkOrder 4774; BenchmarkShip/size=100 219; BenchmarkShip/size=1000 2044'
+	equal "$(costs "$RESULTS/go.jsonl")" 'BenchmarkOrder 4159'
+	for file in pytest.txt pytest.json; do
+		equal "$(costs "$RESULTS/$file")" 'test_order 290320; test_ship[1000] 159726; test_ship[100] 16135'
+	done
+	equal "$(costs "$RESULTS/criterion.txt")" \
+		'order 4368; ship to a place with a long name/100 131; ship to a place with a long name/1000 2326'
+	equal "$(costs "$RESULTS/criterion.json")" 'benchmark 4368'
+	tail -n 6 "$RESULTS/jmh.txt" >table.txt
+	for file in "$RESULTS"/jmh.{txt,json} table.txt; do
+		equal "$(costs "$file")" 'Shop.order 8269; Shop.ship (size = 100) 267; Shop.ship (size = 1000) 2197'
+	done
+	equal "$(costs "$RESULTS/jmh.csv")" 'Shop.order 13360'
+	equal "$(costs "$RESULTS/hyperfine.json")" 'sleep 0.01 11532470'
+}
+
+@test "results read the same with other line ends, from a log, compressed, or with a decimal comma" {
+	local file
+	for file in "$RESULTS"/*.*; do
+		sed 's/$/\r/' "$file" | gzip >saved
+		equal "$(costs saved)" "$(costs "$file")"
+	done
+	for file in "$RESULTS"/*.txt; do
+		{ echo 'Run make bench' && cat "$file"; } | sed 's/^/2026-01-02T03:04:05.1234567Z /' >saved
+		equal "$(costs saved)" "$(costs "$file")"
+	done
+	sed -E 's/([0-9])\.([0-9]{3}) /\1,\2 /g' "$RESULTS/jmh.txt" >saved
+	equal "$(costs saved)" "$(costs "$RESULTS/jmh.txt")"
+	tr ',.' ';,' <"$RESULTS/google.csv" >saved
+	equal "$(costs saved)" "$(costs "$RESULTS/google.csv")"
+}
+
+@test "Google Benchmark's statistics are no benchmarks, though a benchmark may be called like one" {
+	grep -v 'BM_case_. ' "$RESULTS/google.txt" >aggregates
+	equal "$(costs aggregates)" 'BM_case_0 4164; BM_case_2 6293'
+	printf 'BM_%s  %s us  1 us  10\n' sum 1 sum_mean 2 'sort<int, 4>/8' 3 >odd
+	equal "$(costs odd)" 'BM_sort<int, 4>/8 3000; BM_sum 1000; BM_sum_mean 2000'
+}
+
+@test "benchmarks of one name in two packages, or on several CPU counts, stay apart" {
+	printf '%s\n' 'pkg: a' 'BenchmarkX-2 9 10 ns/op' 'BenchmarkY 9 1 ns/op' 'BenchmarkY-4 9 2 ns/op' \
+		'pkg: b' 'BenchmarkX-2 9 20 ns/op' >go.txt
+	equal "$(costs go.txt)" 'BenchmarkX (a-2) 10; BenchmarkX (b-2) 20; BenchmarkY (a) 1; BenchmarkY (a-4) 2'
+}
+
+@test "a folder of Criterion's names each benchmark" {
+	mkdir -p saved/order/new saved/ship/100/{new,base}
+	for folder in order/new ship/100/new ship/100/base; do
+		cp "$RESULTS/criterion.json" "saved/$folder/estimates.json"
+	done
+	equal "$(costs saved)" 'order 4368; ship/100 4368'
+}
+
+@test "a suite has a row for each benchmark, worst first, and fails on the slower ones" {
+	go_file Same=100 Worse=100 Worst=100 Better=100 Gone=100 A=7 B=8 C=9 >old
+	go_file Same=101 Worse=130 Worst=200 Better=50 '<New&>=100' A=7 B=8 C=9 >new
+	equal "$(tell '[(n[9:], b[n]["status"]) for n in b if len(n) > 10]' old new)" \
+		"[('Worst', 'slower'), ('Worse', 'slower'), ('Same', 'unclear'), ('Better', 'faster'), ('<New&>', 'new'), ('Gone', 'removed')]"
+	equal "$(tell '[b["BenchmarkWorst"][k] for k in ("unit", "before", "after", "change_percent", "regressions")]' old new)" \
+		"['nanoseconds', 100, 200, 100, []]"
+	equal "$(tell '80 < b["BenchmarkWorst"]["interval"][0] < 100 < b["BenchmarkWorst"]["interval_percent"][1] < 120' old new)" True
+	run -1 fg-diff old new --fail-on-regression --report out
+	equal "${lines[0]}" 'Regression: BenchmarkWorst is slower (+100.0%, +100 ns). 2 benchmarks are slower in all.'
+	equal "$(xpath out/junit.xml 'concat(count(//testcase), " ", count(//failure), " ", count(//skipped))')" '9 2 2'
+	equal "$(xpath out/index.html 'count(//img)')" 0
+	contains "$(xpath out/index.html 'string(//table)')" 'Benchmark<New&>'
+	contains "$(<out/changes.csv)" '"BenchmarkWorst","slower","benchmark",100,200,100,100,'
+	run -0 fg-diff old new --fail-on-regression --min-change 150%
+}
+
+@test "one value a side shows a doubling, and proves nothing else" {
+	echo 'BenchmarkX 1000 100 ns/op' >old
+	echo 'BenchmarkX 1000 130 ns/op' >near
+	echo 'BenchmarkX 1000 200 ns/op' >far
+	equal "$(tell 'r["verdict"]' old far) $(tell 'r["verdict"]' old near) $(tell 'r["verdict"]' old old)" \
+		'regression inconclusive inconclusive'
+}
+
+@test "a cost that was printed with one digit is not slower by that digit" {
+	local run
+	for run in 1 2 3; do
+		printf '# Benchmark: a.B.c\nIteration 1: 0.004 ms/op\n# JMH version\n' >"old-$run"
+		sed s/004/005/ "old-$run" >"new-$run"
+	done
+	equal "$(ask 'r["verdict"]')" inconclusive
+}
+
+@test "hyperfine's files of one command each are compared, whatever the commands" {
+	sed 's/sleep 0.01/new/; s/"mean": 0.01/"mean": 0.02/' "$RESULTS/hyperfine.json" >new.json
+	equal "$(tell 'r["verdict"], len(b)' "$RESULTS/hyperfine.json" new.json)" 'regression 1'
+}
+
+@test "suites with nothing in common get no verdict" {
+	go_file A=1 >old
+	go_file B=1 >new
+	run -3 fg-diff old new --require-verdict
+	contains "$output" 'no benchmark was measured on both sides'
+}
+
+@test "results have no picture, and mix with neither profiles nor another harness's" {
+	echo 'main 5' >profile
+	contains "$(fg-diff <(cat "$RESULTS/go.txt") "$RESULTS/go.txt")" 'BenchmarkOrder'
+	run -2 fg-diff "$RESULTS/go.txt" "$RESULTS/go.txt" -o out.svg
+	contains "$output" 'no stacks to draw'
+	[[ ! -e out.svg ]]
+	run -2 fg-diff "$RESULTS/go.txt" profile
+	contains "$output" 'profile: it holds a profile, but'
+	run -2 fg-diff "$RESULTS/go.txt" "$RESULTS/jmh.json"
+	contains "$output" 'its results are from JMH'
+	head -c 3000 "$RESULTS/google.json" >cut.json
+	run -2 fg-diff cut.json "$RESULTS/google.json"
+	contains "$output" 'cut.json: it is cut short'
+}
