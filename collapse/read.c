@@ -110,6 +110,8 @@ static bool is_rightly_empty(const fg_reading *reading)
 
 static fg_status judge_empty(const fg_reading *reading, fg_error *error)
 {
+	if (reading->options->accepts_idle && reading->skipped == 0 && !reading->cut)
+		return FG_OK;
 	if (!is_rightly_empty(reading))
 		return refuse_empty(reading, error);
 	if (!reading->options->accepts_empty)

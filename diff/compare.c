@@ -92,7 +92,7 @@ static fg_status find_culprits(fg_comparison *c, fg_error *error)
 	if (status != FG_OK)
 		return status;
 	if (c->look.subject == FG_OF_BENCHMARK)
-		c->program_judgement = c->look.cost;
+		c->weight.judgement = c->look.cost;
 	fg_verdict_discount(c);
 	fg_findings_follow_program(c);
 	status = fg_blame_assign(c, error);

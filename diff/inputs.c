@@ -51,8 +51,12 @@ static fg_status load(const gatherer *g, const char *path, fg_measured_run *run,
 	if (status != FG_OK || results->row_count > 0)
 		return status;
 	options.accepts_empty = options.accepts_idle = run->facts.round > 0 || run->names.count > 0;
-	return fg_load_unless_claimed(path, &options, g->console, claim_results, results,
-				      &run->profile, error);
+	status = fg_load_unless_claimed(path, &options, g->console, claim_results, results,
+					&run->profile, error);
+	if (status == FG_BAD_INPUT && !results->harness &&
+	    fg_result_log_read(path, results, &(fg_error){0}) == FG_OK && results->row_count > 0)
+		return FG_OK;
+	return status;
 }
 
 static fg_status find_benchmarks(gatherer *g, fg_measured_run *run, fg_results *results,

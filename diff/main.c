@@ -217,6 +217,10 @@ static fg_status judge(job *j, fg_diff_format format, fg_error *error)
 			       "--fail-on-memory needs --run, or runs that its --keep has saved");
 	if (j->diff.run)
 		return FG_OK;
+	if (j->diff.budgets.count > 0 && fg_evidence_is_suite(evidence) &&
+	    (!j->diff.regions || evidence->runs.table->facts.round > 0))
+		return fg_fail(error, FG_BAD_ARGUMENT,
+			       "--budget limits whole runs, and these files hold only benchmarks");
 	if (format != FG_DIFF_FOLDED || fg_diff_is_gate(&j->diff) || j->diff.report ||
 	    fg_evidence_is_suite(evidence))
 		return fg_evidence_judge(evidence, FG_ONLY_LOOK, error);

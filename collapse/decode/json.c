@@ -139,7 +139,8 @@ fg_json_type fg_json_peek(fg_json *json)
 	case 'n':
 		return FG_JSON_NULL;
 	default:
-		if (byte == '-' || fg_is_digit((char)byte))
+		if (byte == '-' || fg_is_digit((char)byte) ||
+		    (json->skips_nan && (byte == 'N' || byte == 'I')))
 			return FG_JSON_NUMBER;
 		expected(json, "a JSON value");
 		return FG_JSON_NOTHING;

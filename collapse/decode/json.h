@@ -28,8 +28,9 @@ typedef enum fg_json_type {
 	FG_JSON_OBJECT,
 } fg_json_type;
 
-/* Its fields are private. */
+/* Its fields are private, but for the first. */
 typedef struct fg_json {
+	bool skips_nan; /* A value that is not read may be NaN or Infinity. */
 	fg_input *input;
 	const char *base, *at, *end; /* The bytes at hand. Those from `base` are not yet taken. */
 	uint64_t offset;	     /* Of `base`. */

@@ -35,6 +35,7 @@ typedef struct fg_estimate {
 typedef struct fg_quantity {
 	fg_estimate estimate; /* `before` is NAN if it was not measured. */
 	fg_judgement judgement;
+	bool is_small;	 /* Its change is below the threshold. */
 	bool is_suspect; /* It probably grew enough to matter, but that is not certain. */
 } fg_quantity;
 
@@ -94,19 +95,25 @@ typedef struct fg_comparison {
 	/* By function until they are ranked. Then regressions come first, and only changes stay. */
 	fg_finding *findings;
 	size_t finding_count, regression_count, test_count;
-	fg_estimate program;
-	fg_judgement program_judgement;
-	bool program_is_suspect;
-	fg_quantity elapsed, memory; /* Of rounds. Those on one CPU have no elapsed time. */
-	bool waits_more;	     /* On one CPU, elapsed time grew more than CPU time. */
+	fg_estimate program; /* The sides' mean totals, with no interval. */
+	fg_quantity weight;  /* The same as it was judged, which may be without some rounds. */
+	fg_quantity elapsed,
+		memory;	    /* Of runs that --run made. Those on one CPU have no elapsed time. */
+	bool added_waiting; /* CPU time accounts for little of the longer elapsed time. */
+	/* On one CPU: elapsed time probably grew more than CPU time, and by what share it may have.
+	 */
+	bool waits_more;
+	double hidden_waiting;
 	fg_pacing pacing;
 	const struct fg_suite *suite; /* Its benchmarks, if they decide the verdict. */
 	fg_budget *budgets;	      /* As many as the options have. */
 	size_t exceeded_count;
 
 	fg_verdict verdict;
-	double hidden;	    /* The largest slowdown that could hide, as a share; NAN if unknown. */
-	bool is_open;	    /* More rounds could change the verdict, or name a culprit. */
+	double hidden; /* The largest slowdown that could hide, as a share; NAN if unknown. */
+	bool has_gap;  /* Something that more runs cannot mend keeps the verdict from being a pass.
+			*/
+	bool is_open;  /* More rounds could change the verdict, or name a culprit. */
 	size_t runs_needed; /* A side, to settle an inconclusive comparison; 0 if unknown. */
 	fg_buffer headline; /* "Regression: ..." and so on, in a sentence or two, with a NUL. */
 	fg_str subject;	    /* The function that the headline names, if any. */

@@ -5,6 +5,8 @@
 #include "diff/analysis/sparse.h"
 #include "lib/base/pattern.h"
 #include "lib/profile/regions.h"
+#include "lib/stats/period.h"
+#include "lib/stats/student.h"
 
 /* A caller takes the blame if it has this much of the library function's change, and all such
  * callers together have this much. */
@@ -20,7 +22,12 @@ static const char library_modules[] =
 
 /* Standard libraries that are compiled into the program, or whose code is generated. */
 static const char library_names[] =
-	"^(?:(?:\\S+ )?<?(?:std|core|alloc|__gnu_cxx|hashbrown)::|(?:\\S+ )?(?:java|jdk|sun)[./]|"
+	"^(?:(?:\\S+ )?<?(?:std|__gnu_cxx|hashbrown)::|"
+	"<?(?:core|alloc)::(?:alloc|array|borrow|boxed|cell|char|clone|cmp|collections|convert|fmt|"
+	"hash|"
+	"hint|intrinsics|iter|mem|num|ops|option|ptr|raw_vec|rc|result|slice|str|string|sync|vec)::"
+	"|"
+	"(?:\\S+ )?(?:java|jdk|sun)[./]|"
 	"(?:runtime|syscall|sync|reflect|strconv|strings|bytes|sort|fmt)\\.[(A-Za-z]\\w*[^ ]*$|"
 	"internal/|JS:\\S* node:|py::.*(?:/lib/python3[.\\d]*/(?!\\w+-packages/)|<frozen )|"
 	"Builtins?[_:]|BytecodeHandler:|StubRoutines|(?:Interpreter|_start)$)";
@@ -118,13 +125,20 @@ static void follow_calls(library_search *s)
 	}
 }
 
-/* A caller that only handed some of its own work to the library has not changed. */
+/* A caller that only handed some of its own work to the library has not changed. Nor is one to
+ * blame that is so large that the change is lost in it. */
 static bool takes_blame(const library_search *s, uint32_t caller, double change, double direction)
 {
 	const fg_change total = fg_tally_change(&s->c->tally, caller, FG_TOTAL, false);
 	const double part = s->by_caller.values[caller];
 
+	const bool is_clear =
+		total.df > 0 && fg_student_tail(direction * fg_change_t_statistic(&total),
+						total.df) <= s->c->options->alpha / 2;
+
 	return part >= LEAST_CALLER_SHARE * change &&
+	       (is_clear ||
+		part >= s->c->options->min_change / 2 * fmin(total.before, total.after)) &&
 	       direction * (total.after - total.before) >= part / 2;
 }
 
@@ -146,7 +160,10 @@ static void blame_callers(library_search *s, fg_finding *finding, fg_basis basis
 	for (size_t i = 0; i < s->by_caller.count; i++)
 		if (takes_blame(s, s->by_caller.keys[i], change, direction))
 			explained += s->by_caller.values[s->by_caller.keys[i]];
-	if (change <= 0 || explained < LEAST_EXPLAINED_SHARE * change)
+	/* A wait is also counted in each shell that waits for the program. */
+	if (change <= 0 || explained < change * (fg_period_is_wait(s->c->profile, finding->function)
+							 ? LEAST_CALLER_SHARE
+							 : LEAST_EXPLAINED_SHARE))
 		return;
 	for (size_t i = 0; i < s->by_caller.count; i++)
 		if (takes_blame(s, s->by_caller.keys[i], change, direction))

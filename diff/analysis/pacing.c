@@ -5,10 +5,9 @@
 
 #include "diff/harnesses/table.h"
 #include "lib/base/scan.h"
-#include "lib/stats/median.h"
 
 #define LEAST_HARNESS_SHARE 0.2
-/* Runs are pinned if most of them last within this share of their median. */
+#define LEAST_OFFSET_SHARE 0.03
 #define PINNED_SPREAD 0.015
 #define SHORTEST_PACED_RUN 90e6
 /* A program that mostly sleeps is judged by its elapsed time. */
@@ -56,26 +55,39 @@ static double excess_over_round(double nanoseconds)
 	return nanoseconds / (floor(length / step) * step) - 1;
 }
 
-/* The median of the runs' lengths, or 0 if they are not pinned. `lengths` is overwritten. */
-static double pinned_length(double *lengths, size_t count, size_t before_runs)
+/* The clock sets a floor, which a busy machine overshoots. So this gives the shortest length if
+ * half of each side's runs are near it, and else 0. */
+static double pinned_length(const double *lengths, const fg_tally *tally)
 {
-	const double before = fg_median(lengths, before_runs),
-		     after = fg_median(lengths + before_runs, count - before_runs);
-	size_t near = 0;
+	double shortest = INFINITY;
+	size_t near[2] = {0};
 
-	for (size_t run = 0; run < count; run++)
-		near += fabs(lengths[run] - before) <= PINNED_SPREAD * before;
-	return before >= SHORTEST_PACED_RUN && fabs(after - before) <= PINNED_SPREAD * before &&
-			       4 * near >= 3 * count
-		       ? before
+	for (size_t run = 0; run < tally->run_count; run++)
+		shortest = fmin(shortest, lengths[run]);
+	for (size_t run = 0; run < tally->run_count; run++)
+		near[run >= tally->before_runs] += lengths[run] <= shortest * (1 + PINNED_SPREAD);
+	return shortest >= SHORTEST_PACED_RUN && 2 * near[0] >= tally->before_runs &&
+			       2 * near[1] >= tally->run_count - tally->before_runs
+		       ? shortest
 		       : 0;
 }
 
-static bool has_changed_function(const fg_comparison *c)
+/* Whether a function changed much, and the rest made up for it. */
+static bool has_offset_change(const fg_comparison *c)
 {
-	for (const fg_finding *f = c->findings; f < c->findings + c->finding_count; f++)
-		if (f->judgements[FG_SELF] == FG_SLOWER || f->judgements[FG_SELF] == FG_FASTER)
-			return true;
+	const double whole = fabs(c->program.after - c->program.before);
+
+	for (const fg_finding *f = c->findings; f < c->findings + c->finding_count; f++) {
+		for (fg_basis basis = FG_SELF; basis <= FG_TOTAL; basis++) {
+			if (f->judgements[basis] == FG_UNCLEAR)
+				continue;
+			const fg_change raw = fg_tally_change(&c->tally, f->function, basis, false);
+			const double size = fabs(raw.after - raw.before);
+
+			if (size >= LEAST_OFFSET_SHARE * c->program.before && whole < size / 2)
+				return true;
+		}
+	}
 	return false;
 }
 
@@ -89,7 +101,7 @@ static fg_pacing judge_lengths(const fg_comparison *c, double clock_samples, dou
 				       ? tally->run_totals[run] * c->unit.factor
 				       : 0;
 
-	const double sampled = pinned_length(lengths, tally->run_count, tally->before_runs);
+	const double sampled = pinned_length(lengths, tally);
 
 	if (sampled > 0 && excess_over_round(sampled) <= EXACTLY_ROUND &&
 	    clock_samples >= LEAST_CLOCK_SAMPLES)
@@ -99,12 +111,12 @@ static fg_pacing judge_lengths(const fg_comparison *c, double clock_samples, dou
 	for (const fg_run *run = table; run < table + tally->run_count; run++)
 		lengths[(size_t)run->side * tally->before_runs + run->round] = run->facts.elapsed;
 
-	const double elapsed = pinned_length(lengths, tally->run_count, tally->before_runs);
+	const double elapsed = pinned_length(lengths, tally);
 
-	return elapsed > 0 && (clock_samples > 0 || excess_over_round(elapsed) <= LOOSELY_ROUND ||
-			       has_changed_function(c))
-		       ? FG_PERHAPS_PACED
-		       : FG_NOT_PACED;
+	const bool has_sign =
+		elapsed > 0 && (clock_samples > 0 || excess_over_round(elapsed) <= LOOSELY_ROUND);
+
+	return has_sign || has_offset_change(c) ? FG_PERHAPS_PACED : FG_NOT_PACED;
 }
 
 static fg_pacing judge(const fg_comparison *c, bool *marks, bool *inside, double *lengths)

@@ -91,9 +91,13 @@ void fg_phrase_quantity(fg_buffer *out, const char *name, const fg_quantity *qua
 	add_estimate(out, &quantity->estimate, "could be", unit);
 	if (isnan(quantity->estimate.low))
 		fg_buffer_add_text(out, "; not judged.");
+	else if (quantity->is_suspect)
+		fg_buffer_add_text(out, ": probably more.");
 	else if (quantity->judgement == FG_UNCLEAR)
-		fg_buffer_add_text(out, quantity->is_suspect ? ": probably more."
-							     : ": no clear change.");
+		fg_buffer_add_text(out, quantity->is_small && (quantity->estimate.low > 0 ||
+							       quantity->estimate.high < 0)
+						? ": too small to count."
+						: ": no clear change.");
 	else if (is_size)
 		fg_buffer_add_text(out,
 				   quantity->judgement == FG_SLOWER ? ": larger." : ": smaller.");
@@ -106,11 +110,8 @@ void fg_phrase_program(fg_buffer *out, const fg_comparison *c)
 	const fg_estimate unscaled = {fg_weight_value(c->source->measures[0].scaled_from),
 				      c->program.after, NAN, NAN};
 
-	if (!c->options->normalize && !isnan(c->program.low)) {
-		fg_phrase_quantity(
-			out, "Whole program",
-			&(fg_quantity){c->program, c->program_judgement, c->program_is_suspect},
-			&c->unit);
+	if (!c->options->normalize && !isnan(c->weight.estimate.low)) {
+		fg_phrase_quantity(out, "Whole program", &c->weight, &c->unit);
 		return;
 	}
 	fg_buffer_add_text(out, "Whole program: ");

@@ -227,7 +227,7 @@ static bool explains_program(const fg_comparison *c, uint32_t function, double d
 
 void fg_findings_follow_program(fg_comparison *c)
 {
-	const fg_judgement judgement = c->program_judgement;
+	const fg_judgement judgement = c->weight.judgement;
 	fg_finding *const end = c->findings + c->finding_count;
 
 	if (c->look.subject == FG_OF_BENCHMARK)
@@ -274,8 +274,8 @@ static bool moves_with_program(const fg_comparison *c, const fg_estimate *estima
 	const double leeway = fmax(log1p(c->options->min_change),
 				   fabs(log(c->program.after / c->program.before)) / 2);
 
-	return ((c->program_judgement == FG_SLOWER && estimate->low > 0) ||
-		(c->program_judgement == FG_FASTER && estimate->high < 0)) &&
+	return ((c->weight.judgement == FG_SLOWER && estimate->low > 0) ||
+		(c->weight.judgement == FG_FASTER && estimate->high < 0)) &&
 	       fabs(growth_beyond_program(c, estimate->before, estimate->after)) <= leeway;
 }
 

@@ -18,8 +18,9 @@
 #define LEAST_ELAPSED_CHANGE 1e6
 #define LEAST_MEMORY_CHANGE (1024.0 * 1024)
 
-fg_quantity fg_quantity_judge(double before, const fg_ratio *ratio, const fg_criteria *criteria)
+fg_quantity fg_quantity_judge(const fg_ratio *ratio, const fg_criteria *criteria)
 {
+	const double before = ratio->before > 0 ? ratio->before : NAN;
 	fg_quantity q = {.estimate = {before, before * exp(ratio->growth), NAN, NAN}};
 
 	if (ratio->df == 0)
@@ -29,8 +30,10 @@ fg_quantity fg_quantity_judge(double before, const fg_ratio *ratio, const fg_cri
 		ratio->error * fg_student_quantile(criteria->interval_tail, ratio->df);
 
 	q.estimate.low = before * expm1(ratio->growth - margin);
-	q.estimate.high = before * expm1(ratio->growth + margin);
-	if (fabs(ratio->growth) < log1p(criteria->least))
+	/* A stall in one run of ten is trimmed, but it may be just what has changed. */
+	q.estimate.high = before * expm1(fmax(ratio->growth + margin, ratio->mean_growth));
+	q.is_small = fabs(ratio->growth) < log1p(criteria->least);
+	if (q.is_small)
 		return q;
 	if (fg_ratio_is_clear(ratio, criteria->tail))
 		q.judgement = ratio->growth > 0 ? FG_SLOWER : FG_FASTER;
@@ -38,6 +41,16 @@ fg_quantity fg_quantity_judge(double before, const fg_ratio *ratio, const fg_cri
 		q.is_suspect =
 			ratio->growth > 0 && fg_ratio_is_clear(ratio, criteria->suspect_tail);
 	return q;
+}
+
+double fg_stretch_judge(const fg_ratio *ratio, const fg_criteria *criteria, bool *is_likely)
+{
+	const fg_quantity q = fg_quantity_judge(ratio, criteria);
+
+	*is_likely |= q.judgement == FG_SLOWER || q.is_suspect;
+	return fmax(ratio->growth, ratio->mean_growth) >= log1p(criteria->least)
+		       ? q.estimate.high / q.estimate.before
+		       : NAN;
 }
 
 static fg_criteria criteria_of(const fg_comparison *c)
@@ -55,20 +68,19 @@ static double assumed_spread(const fg_comparison *c)
 						    (c->program.before + c->program.after));
 }
 
-static fg_ratio compare_groups(const fg_comparison *c)
+/* `values` are by run. */
+static fg_ratio compare_groups(const fg_comparison *c, const double *values)
 {
 	const fg_tally *tally = &c->tally;
-	fg_moments sides[2] = {{0}};
+	fg_moments sides[2] = {{0}}, plain[2] = {{0}};
 	double variances[2];
 
-	for (size_t run = 0; run < tally->run_count; run++)
-		fg_moments_add(&sides[run >= tally->before_runs], log(tally->run_totals[run]));
-
+	for (size_t run = 0; run < tally->run_count; run++) {
+		fg_moments_add(&sides[run >= tally->before_runs], log(values[run]));
+		fg_moments_add(&plain[run >= tally->before_runs], values[run]);
+	}
 	const bool has_single = sides[0].count < 2 || sides[1].count < 2;
-	const double growth = log(c->program.after / c->program.before);
 
-	if (tally->raw_noise.is_exact && has_single)
-		return (fg_ratio){growth, 0, FG_EXACT_DF};
 	for (int side = 0; side < 2; side++) {
 		const double variance =
 			has_single ? fmax(fg_moments_variance(sides), pow(assumed_spread(c), 2))
@@ -76,128 +88,135 @@ static fg_ratio compare_groups(const fg_comparison *c)
 
 		variances[side] = fmax(variance, pow(FG_LEAST_RUN_SPREAD, 2)) / sides[side].count;
 	}
-	return has_single ? (fg_ratio){growth, sqrt(variances[0] + variances[1]), ASSUMED_DF}
-			  : fg_ratio_of_groups(growth, variances,
-					       (double[]){sides[0].count - 1, sides[1].count - 1});
+	fg_ratio ratio = fg_ratio_of_groups((fg_pair){plain[0].mean, plain[1].mean}, variances,
+					    (double[]){sides[0].count - 1, sides[1].count - 1});
+
+	if (has_single)
+		ratio.df = tally->raw_noise.is_exact ? FG_EXACT_DF : ASSUMED_DF;
+	if (has_single && tally->raw_noise.is_exact)
+		ratio.error = 0;
+	return ratio;
 }
 
-/* `values` are by run, and are overwritten. The estimate is unknown unless all are above 0. */
-static fg_ratio compare_pairs(double *values, size_t rounds, double *mean_before)
+/* `values` are by run, and `pairs` is scratch. The ratio is unknown unless all are above 0. */
+static fg_ratio compare_runs(const fg_comparison *c, const double *values, fg_pair *pairs)
 {
-	*mean_before = 0;
-	for (size_t round = 0; round < rounds; round++) {
-		if (!(values[round] > 0 && values[rounds + round] > 0)) {
-			*mean_before = NAN;
+	const size_t rounds = c->tally.before_runs;
+
+	for (size_t run = 0; run < c->tally.run_count; run++)
+		if (!(values[run] > 0))
 			return (fg_ratio){0};
-		}
-		*mean_before += values[round] / (double)rounds;
-		values[round] = log(values[rounds + round] / values[round]);
-	}
-	fg_ratio ratio = fg_ratio_of_pairs(values, rounds);
+	if (!c->tally.raw_noise.is_paired)
+		return compare_groups(c, values);
+	for (size_t round = 0; round < rounds; round++)
+		pairs[round] = (fg_pair){values[round], values[rounds + round]};
+
+	fg_ratio ratio = fg_ratio_of_pairs(pairs, rounds);
 
 	ratio.error = fmax(ratio.error, FG_LEAST_RUN_SPREAD / sqrt((double)rounds));
 	return ratio;
 }
 
-static void test_weight(fg_comparison *c, double *scratch)
+static void test_weight(fg_comparison *c, fg_pair *pairs)
 {
 	const fg_tally *tally = &c->tally;
 	const double *periods = tally->raw_noise.periods;
-	const double runs[2] = {(double)tally->before_runs,
-				(double)(tally->run_count - tally->before_runs)};
 	const fg_criteria criteria = criteria_of(c);
-	const bool by_pairs = tally->is_paired && tally->before_runs > 1;
-	double mean;
+	fg_ratio ratio = compare_runs(c, tally->run_totals, pairs);
 
-	for (size_t run = 0; run < tally->run_count; run++)
-		if (!((scratch[run] = tally->run_totals[run]) > 0))
-			return;
+	if (ratio.df == 0)
+		return;
 
-	fg_ratio ratio =
-		by_pairs ? compare_pairs(scratch, tally->before_runs, &mean) : compare_groups(c);
-
-	/* A clock samples a whole run evenly, so counting noise only guards against short ones. */
 	const double counting =
-		periods[0] / c->program.before / runs[0] + periods[1] / c->program.after / runs[1];
-	const bool is_even = by_pairs && c->unit.dimension == FG_DIMENSION_TIME;
+		periods[0] / c->program.before / (double)tally->before_runs +
+		periods[1] / c->program.after / (double)(tally->run_count - tally->before_runs);
+	const bool is_even = tally->raw_noise.is_paired && c->unit.dimension == FG_DIMENSION_TIME;
 
 	ratio.error =
 		fmax(ratio.error, sqrt(is_even ? counting / FG_EVEN_SAMPLING_GAIN : counting));
-
-	const fg_quantity judged = fg_quantity_judge(c->program.before, &ratio, &criteria);
-
-	/* The means are reported, and the rounds that were trimmed can pull them outside. */
-	c->program.low = fmin(judged.estimate.low, c->program.after - c->program.before);
-	c->program.high = fmax(judged.estimate.high, c->program.after - c->program.before);
-	c->program_judgement = judged.judgement;
-	c->program_is_suspect = judged.is_suspect;
+	c->weight = fg_quantity_judge(&ratio, &criteria);
 }
 
-typedef double fact_reader(const fg_run *run);
-
-static double elapsed_of(const fg_run *run)
+static double work_of(const fg_facts *facts)
 {
-	return run->facts.elapsed / (run->facts.work > 0 ? run->facts.work : 1);
+	return facts->work > 0 ? facts->work : 1;
 }
 
-static double memory_of(const fg_run *run)
+typedef enum fact {
+	MEMORY,
+	ELAPSED,
+	CPU,
+	STRETCH,
+} fact;
+
+typedef struct scratch {
+	double *values;
+	fg_pair *pairs;
+} scratch;
+
+static fg_ratio compare_fact(const fg_comparison *c, fact which, scratch s)
 {
-	return run->facts.peak_memory;
+	for (const fg_run *run = c->runs->table; run < c->runs->table + c->tally.run_count; run++) {
+		const fg_facts *f = &run->facts;
+		const double facts[] = {f->peak_memory, f->elapsed / work_of(f),
+					f->cpu / work_of(f), f->cpu > 0 ? f->elapsed / f->cpu : 0};
+		const bool is_alike = f->round > 0 && f->together == c->runs->table->facts.together;
+
+		s.values[(size_t)run->side * c->tally.before_runs + run->round] =
+			is_alike ? facts[which] : 0;
+	}
+	return compare_runs(c, s.values, s.pairs);
 }
 
-static double stretch_of(const fg_run *run)
+static fg_quantity test_fact(const fg_comparison *c, fact which, double least_change, scratch s)
 {
-	return run->facts.cpu > 0 ? run->facts.elapsed / run->facts.cpu : 0;
-}
-
-static fg_quantity test_fact(const fg_comparison *c, fact_reader *read, double least_change,
-			     double *scratch)
-{
-	const size_t rounds = c->tally.before_runs;
+	const fg_ratio ratio = compare_fact(c, which, s);
 	fg_criteria criteria = criteria_of(c);
-	double before;
 
-	for (const fg_run *run = c->runs->table; run < c->runs->table + 2 * rounds; run++)
-		scratch[(size_t)run->side * rounds + run->round] = read(run);
-
-	const fg_ratio ratio = compare_pairs(scratch, rounds, &before);
-
-	criteria.least = fmax(criteria.least, least_change / before);
-	return fg_quantity_judge(before, &ratio, &criteria);
+	criteria.least = fmax(criteria.least, least_change / ratio.before);
+	return fg_quantity_judge(&ratio, &criteria);
 }
 
-static void test_facts(fg_comparison *c, double *scratch)
+static void test_facts(fg_comparison *c, scratch s)
 {
 	const fg_facts *first = &c->runs->table[0].facts;
+	const fg_criteria criteria = criteria_of(c);
 
-	c->memory = test_fact(c, memory_of, LEAST_MEMORY_CHANGE, scratch);
-	if (c->runs->is_filtered || c->options->normalize)
+	c->memory = test_fact(c, MEMORY, LEAST_MEMORY_CHANGE, s);
+	if (c->runs->is_filtered || c->options->normalize || c->look.subject != FG_OF_PROGRAM)
 		return;
 	if (first->together) {
-		const fg_quantity stretch = test_fact(c, stretch_of, 0, scratch);
+		const fg_ratio stretch = compare_fact(c, STRETCH, s);
 
-		c->waits_more = stretch.judgement == FG_SLOWER || stretch.is_suspect;
-	} else {
-		c->elapsed = test_fact(c, elapsed_of,
-				       LEAST_ELAPSED_CHANGE / (first->work > 0 ? first->work : 1),
-				       scratch);
+		c->hidden_waiting = fg_stretch_judge(&stretch, &criteria, &c->waits_more);
+		return;
 	}
+	c->elapsed = test_fact(c, ELAPSED, LEAST_ELAPSED_CHANGE / work_of(first), s);
+
+	const fg_ratio cpu = compare_fact(c, CPU, s);
+
+	c->added_waiting = c->elapsed.judgement == FG_SLOWER &&
+			   cpu.before * expm1(cpu.growth) <
+				   (c->elapsed.estimate.after - c->elapsed.estimate.before) / 2;
 }
 
 fg_status fg_test_program(fg_comparison *c, fg_error *error)
 {
 	const fg_column *columns = c->profile->columns;
-	double *scratch = calloc(c->tally.run_count, sizeof *scratch);
+	const scratch s = {calloc(c->tally.run_count, sizeof *s.values),
+			   calloc(c->tally.run_count, sizeof *s.pairs)};
+	const bool made = s.values && s.pairs;
 
 	c->program = (fg_estimate){fg_weight_value(columns[0].total),
 				   fg_weight_value(columns[1].total), NAN, NAN};
+	c->weight = (fg_quantity){.estimate = c->program};
 	c->elapsed = c->memory = FG_UNKNOWN_QUANTITY;
-	if (!scratch)
-		return fg_fail_memory(error);
-	if (!c->options->normalize)
-		test_weight(c, scratch);
-	if (c->tally.is_paired)
-		test_facts(c, scratch);
-	free(scratch);
-	return FG_OK;
+	c->hidden_waiting = NAN;
+	if (made && !c->options->normalize)
+		test_weight(c, s.pairs);
+	if (made)
+		test_facts(c, s);
+	free(s.values);
+	free(s.pairs);
+	return made ? FG_OK : fg_fail_memory(error);
 }

@@ -16,7 +16,11 @@ typedef struct fg_criteria {
 	double least;
 } fg_criteria;
 
-fg_quantity fg_quantity_judge(double before, const fg_ratio *ratio, const fg_criteria *criteria);
+/* How much more than its CPU time the elapsed time on a shared CPU may have grown, as a share; NAN
+ * if there is no sign of that. Sets `*is_likely` if it probably did. */
+double fg_stretch_judge(const fg_ratio *ratio, const fg_criteria *criteria, bool *is_likely);
+
+fg_quantity fg_quantity_judge(const fg_ratio *ratio, const fg_criteria *criteria);
 
 fg_status fg_test_program(fg_comparison *comparison, fg_error *error);
 

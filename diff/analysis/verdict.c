@@ -46,7 +46,7 @@ static void discount(const fg_comparison *c, fg_judgement *judgement)
 
 void fg_verdict_discount(fg_comparison *c)
 {
-	discount(c, &c->program_judgement);
+	discount(c, &c->weight.judgement);
 	discount(c, &c->elapsed.judgement);
 	for (fg_finding *finding = c->findings; finding < c->findings + c->finding_count; finding++)
 		for (fg_basis basis = FG_SELF; basis <= FG_TOTAL; basis++)
@@ -140,6 +140,11 @@ bool fg_verdict_hides_too_much(const fg_diff_options *options, double hidden)
 	return hidden > MOST_HIDDEN_MULTIPLE * options->min_program_change;
 }
 
+const char *fg_verdict_scope(const fg_comparison *c)
+{
+	return c->runs->table->facts.together && isnan(c->hidden_waiting) ? ", in CPU time" : "";
+}
+
 static void name_subject(fg_comparison *c, const fg_finding *finding)
 {
 	c->subject = finding->name;
@@ -173,27 +178,15 @@ static void announce_slower_program(fg_comparison *c)
 {
 	fg_buffer *out = &c->headline;
 
-	if (c->program_judgement == FG_SLOWER) {
+	if (c->weight.judgement == FG_SLOWER) {
 		fg_buffer_add_text(out, "the whole program is slower (");
-		fg_phrase_growth(out, &c->program, &c->unit);
+		fg_phrase_growth(out, &c->weight.estimate, &c->unit);
 		fg_buffer_add_text(out, "), and no one function stands out.");
 		return;
 	}
 	fg_buffer_add_text(out, "the program takes longer (");
 	fg_phrase_growth(out, &c->elapsed.estimate, &FG_UNIT_NANOSECONDS);
 	fg_buffer_add_text(out, ").");
-}
-
-/* Whether the CPU time is too little to account for the growth of the elapsed time. */
-static bool added_waiting(const fg_comparison *c)
-{
-	double cpu_growth = 0;
-
-	for (const fg_run *run = c->runs->table; run < c->runs->table + c->tally.run_count; run++)
-		cpu_growth += (run->side ? 1 : -1) * run->facts.cpu / fmax(run->facts.work, 1) /
-			      (double)c->tally.before_runs;
-	return c->elapsed.judgement == FG_SLOWER && !fg_period_is_wall_clock(c->source) &&
-	       cpu_growth < (c->elapsed.estimate.after - c->elapsed.estimate.before) / 2;
 }
 
 static void announce_regression(fg_comparison *c)
@@ -245,17 +238,22 @@ static void announce_no_regression(fg_comparison *c)
 		fg_buffer_add_text(out, " is faster (");
 		fg_phrase_growth(out, &c->findings[0].estimate, &c->unit);
 		fg_buffer_add_text(out, ").");
-	} else if (c->program_judgement == FG_FASTER || c->elapsed.judgement == FG_FASTER) {
+	} else if (c->hidden > 0 && c->weight.judgement == FG_FASTER) {
+		fg_buffer_add_text(out, "the CPU time fell, though the elapsed time may not have.");
+	} else if (c->hidden > 0 && c->elapsed.judgement == FG_FASTER) {
+		fg_buffer_add_text(out, "the elapsed time fell, though the CPU time may not have.");
+	} else if (c->weight.judgement == FG_FASTER || c->elapsed.judgement == FG_FASTER) {
 		fg_buffer_add_text(out, "the whole program is faster.");
 	} else {
 		fg_buffer_printf(out, "no function clearly grew by %g%% or more.",
 				 c->options->min_change * 100);
 	}
 	if (c->hidden > 0)
-		fg_buffer_printf(out, " The whole program %s %.1f%% slower.",
+		fg_buffer_printf(out, " The whole program %s %.1f%% slower%s.",
 				 c->tally.raw_noise.is_exact ? "is" : "could be up to",
-				 c->hidden * 100);
-	else if (c->hidden <= 0 && c->program_judgement != FG_FASTER)
+				 c->hidden * 100, fg_verdict_scope(c));
+	else if (c->hidden <= 0 && c->weight.judgement != FG_FASTER &&
+		 c->elapsed.judgement != FG_FASTER)
 		fg_buffer_add_text(out, " The whole program is no slower.");
 	mention_suspect(c);
 }
@@ -288,7 +286,8 @@ void fg_verdict_advise_on_noise(fg_comparison *c)
 	if (!c->tally.is_paired || c->verdict == FG_REGRESSION ||
 	    !(c->hidden > c->options->min_program_change) || c->pacing >= FG_PACED)
 		return;
-	if (!c->runs->table->facts.together && !mostly_waits(c) && !c->options->wall)
+	if (!c->runs->table->facts.together && !c->options->together && !mostly_waits(c) &&
+	    !c->options->wall)
 		fg_note(&hints,
 			"Noise leaves room for a slowdown. --together removes most of it, if "
 			"the two commands can run at the same time.");
@@ -337,15 +336,19 @@ void fg_verdict_reach(fg_comparison *c)
 {
 	const char *gap = find_gap(c), *doubt = gap ? gap : find_doubt(c);
 	const bool by_weight = !mostly_waits(c);
-	const bool is_suspect = (by_weight && c->program_is_suspect) || c->elapsed.is_suspect;
+	const bool is_suspect = (by_weight && c->weight.is_suspect) || c->elapsed.is_suspect;
 
-	c->hidden = fmax(by_weight ? c->program.high / c->program.before : NAN,
-			 c->elapsed.estimate.high / c->elapsed.estimate.before);
-	if (c->regression_count > 0 || c->program_judgement == FG_SLOWER ||
+	c->has_gap = gap != NULL;
+	if (!gap)
+		c->hidden = fmax(
+			fmax(by_weight ? c->weight.estimate.high / c->weight.estimate.before : NAN,
+			     c->hidden_waiting),
+			c->elapsed.estimate.high / c->elapsed.estimate.before);
+	if (c->regression_count > 0 || c->weight.judgement == FG_SLOWER ||
 	    c->elapsed.judgement == FG_SLOWER) {
 		c->verdict = FG_REGRESSION;
 		announce_regression(c);
-		if (added_waiting(c))
+		if (c->added_waiting && !fg_period_is_wall_clock(c->source))
 			fg_buffer_add_text(&c->headline, " It waits more; --wall names the wait.");
 	} else if (fg_verdict_on_memory(c)) {
 		c->hidden = NAN;

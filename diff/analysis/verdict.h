@@ -15,6 +15,9 @@ void fg_verdict_discount(fg_comparison *comparison);
 /* Whether a slowdown of this share is too large to leave hidden under "no regression". */
 bool fg_verdict_hides_too_much(const fg_diff_options *options, double hidden);
 
+/* What must be added to a bound on a slowdown, if it leaves out waiting; else "". */
+const char *fg_verdict_scope(const fg_comparison *comparison);
+
 /* If peak memory grew and that was to fail the gate, makes it the verdict and returns true. */
 bool fg_verdict_on_memory(fg_comparison *comparison);
 

@@ -3,17 +3,21 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "diff/benchmarks/timed_loop.h"
 #include "diff/harnesses/table.h"
 #include "lib/profile/amount.h"
 #include "lib/profile/quality.h"
 #include "lib/profile/regions.h"
 #include "lib/profile/transform.h"
 
+#define MOST_SAMPLING_ERROR 1.25
+
 /* Copies stacks of the whole run into one benchmark's profile. */
 typedef struct cutter {
 	fg_measured_run *run;
 	const fg_profile *whole;
 	bool *is_harness; /* By frame. */
+	bool *in_harness; /* By node: it or a caller is such a frame. */
 	uint32_t *copies; /* By node: its number in `part`, or 0. */
 	uint32_t *climbed;
 	uint8_t *marks; /* By node, for a search by name. */
@@ -102,16 +106,20 @@ static int compare_times(const void *left, const void *right)
 	return FG_COMPARE(((const fg_sample *)left)->time, ((const fg_sample *)right)->time);
 }
 
-/* Adds the length of the span to `*length`. */
-static fg_status copy_span(cutter *c, fg_time_span span, double *length, fg_error *error)
+/* Adds the length of the time that was copied to `*length`. */
+static fg_status copy_row(cutter *c, const fg_result_row *row, double *length, fg_error *error)
 {
 	const fg_timeline *timeline = &c->whole->timeline;
+	fg_time_span span = row->gap;
 	fg_status status = FG_OK;
-	size_t at;
 
 	if (span.from == 0 && timeline->count > 0 && timeline->samples[0].time < span.to)
 		span.from = timeline->samples[0].time;
-	FG_BISECT(at, timeline->count, timeline->samples[at].time <= span.from);
+	if (row->duration > 0 && !fg_timed_loop_find(c->whole, c->in_harness, row->duration, &span))
+		return fg_fail_memory(error);
+
+	size_t at = fg_timeline_after(timeline, span.from);
+
 	for (; at < timeline->count && timeline->samples[at].time <= span.to && status == FG_OK;
 	     at++)
 		status = copy_weight(c, timeline->samples[at].node,
@@ -220,7 +228,7 @@ static fg_status cut_benchmark(cutter *c, const fg_results *results, uint32_t nu
 	benchmark->profile = c->part;
 	for (size_t i = 0; i < results->row_count && status == FG_OK; i++)
 		if (results->rows[i].result == number && results->rows[i].gap.to > 0)
-			status = copy_span(c, results->rows[i].gap, &length, error);
+			status = copy_row(c, &results->rows[i], &length, error);
 	if (status == FG_OK && length == 0 && result->function.len > 0 && is_cpu_time(c->whole))
 		status = copy_function(c, result->function, error);
 	if (status != FG_OK)
@@ -235,11 +243,14 @@ static fg_status cut_benchmark(cutter *c, const fg_results *results, uint32_t nu
 		status = fg_profile_divide(c->part, weight / (result->costs.mean * cpu_share),
 					   error);
 	c->run->pools_cases |= length == 0 && weight > 0 && shares_function(results, result);
-	if (run->together)
+	if (run->together) {
+		const double own = own_cpu_time(c->run, benchmark, length > 0 && weight > 0);
+
+		/* The harness's figure is exact, but leaves out the threads that a benchmark uses.
+		 */
 		benchmark->facts.cost =
-			result->cpu.count > 0
-				? result->cpu.mean
-				: own_cpu_time(c->run, benchmark, length > 0 && weight > 0);
+			own < MOST_SAMPLING_ERROR * result->cpu.mean ? result->cpu.mean : own;
+	}
 	benchmark->facts.samples = (double)c->part->measures[0].samples;
 	if (length == 0 && weight == 0) {
 		fg_profile_free(c->part);
@@ -255,13 +266,17 @@ static fg_status start_cutter(cutter *c, fg_error *error)
 	c->whole = c->run->profile;
 	c->copies = calloc(c->whole->node_count, sizeof *c->copies);
 	c->climbed = calloc(c->whole->node_count, sizeof *c->climbed);
+	c->in_harness = calloc(c->whole->node_count, sizeof *c->in_harness);
 	c->marks = calloc(c->whole->node_count, sizeof *c->marks);
 	if (timeline->count > 0)
 		qsort(timeline->samples, timeline->count, sizeof *timeline->samples, compare_times);
-	const fg_status status = c->copies && c->climbed && c->marks
+	const fg_status status = c->copies && c->climbed && c->marks && c->in_harness
 					 ? fg_harnesses_mark_frames(c->whole, &c->is_harness, error)
 					 : fg_fail_memory(error);
 
+	for (size_t node = 1; node < c->whole->node_count && status == FG_OK; node++)
+		c->in_harness[node] = c->is_harness[c->whole->nodes[node].frame] ||
+				      c->in_harness[c->whole->nodes[node].parent];
 	/* JMH's own methods have no names while they are interpreted, but this is how it calls
 	 * them. */
 	for (uint32_t frame = 0; frame < c->whole->frame_count && status == FG_OK; frame++)
@@ -276,6 +291,7 @@ fg_status fg_attribute_results(fg_measured_run *run, const fg_results *results, 
 	fg_status status = run->profile && results->count > 0 ? start_cutter(&c, error) : FG_OK;
 
 	run->harness = results->harness;
+	run->flaw = results->flaw;
 	for (uint32_t i = 0; i < results->count && status == FG_OK; i++) {
 		const fg_result *result = &results->items[i];
 		fg_benchmark_run *benchmark = fg_measured_run_benchmark(run, result->name);
@@ -291,20 +307,21 @@ fg_status fg_attribute_results(fg_measured_run *run, const fg_results *results, 
 			status = cut_benchmark(&c, results, i, benchmark, error);
 	}
 	free(c.is_harness);
+	free(c.in_harness);
 	free(c.copies);
 	free(c.climbed);
 	free(c.marks);
 	return status;
 }
 
-/* The names of nested regions are joined by slashes from here on, as sub-benchmarks' are. */
+/* The names of nested regions are joined as in the titles of --split from here on. */
 static bool flatten_name(fg_measured_run *run, fg_benchmark_run *benchmark)
 {
 	fg_buffer name = {0};
 
 	for (fg_str rest = benchmark->facts.region, part; fg_str_next_field(&rest, ';', &part);) {
 		fg_buffer_add(&name, part);
-		fg_buffer_add_text(&name, rest.len > 0 ? "/" : "");
+		fg_buffer_add_text(&name, rest.len > 0 ? " > " : "");
 	}
 	const uint32_t number =
 		name.failed ? FG_NONE : fg_strings_intern(&run->flat_names, fg_buffer_str(&name));

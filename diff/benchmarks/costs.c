@@ -1,6 +1,7 @@
 #include "diff/benchmarks/costs.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "diff/analysis/test_program.h"
 #include "lib/stats/median.h"
@@ -29,8 +30,8 @@ static double mean_cost(const fg_benchmark *benchmark, int side)
 	return benchmark->counts[side] ? sum / (double)benchmark->counts[side] : NAN;
 }
 
-/* `scratch` has room for the runs of a side. */
-static fg_ratio compare_pairs(const fg_benchmark *benchmark, bool by_stretch, double *scratch)
+/* `pairs` has room for the runs of a side. */
+static fg_ratio compare_pairs(const fg_benchmark *benchmark, bool by_stretch, fg_pair *pairs)
 {
 	const fg_cost *after = benchmark->costs[1], *const end = after + benchmark->counts[1];
 	size_t count = 0;
@@ -42,15 +43,15 @@ static fg_ratio compare_pairs(const fg_benchmark *benchmark, bool by_stretch, do
 			after++;
 		if (after == end || after->rank != before->rank)
 			continue;
-		scratch[count] = log(after->value / before->value);
-		if (by_stretch)
-			scratch[count] = log(after->elapsed / before->elapsed) - scratch[count];
-		count += isfinite(scratch[count]) != 0;
+		pairs[count] = by_stretch ? (fg_pair){before->elapsed / before->value,
+						      after->elapsed / after->value}
+					  : (fg_pair){before->value, after->value};
+		count += isfinite(log(pairs[count].after / pairs[count].before)) != 0;
 	}
 	if (count == 0)
 		return (fg_ratio){0};
 
-	fg_ratio ratio = fg_ratio_of_pairs(scratch, count);
+	fg_ratio ratio = fg_ratio_of_pairs(pairs, count);
 
 	ratio.error = fmax(ratio.error, FG_LEAST_RUN_SPREAD / sqrt((double)count));
 	return ratio;
@@ -88,13 +89,13 @@ static double side_variance(const fg_benchmark *benchmark, int side, double drif
 
 static fg_ratio compare_groups(const fg_benchmark *benchmark, double drift)
 {
-	const double growth = log(mean_cost(benchmark, 1) / mean_cost(benchmark, 0));
+	const fg_pair means = {mean_cost(benchmark, 0), mean_cost(benchmark, 1)};
 	double variances[2], dfs[2];
 
 	for (int side = 0; side < 2; side++)
 		variances[side] = side_variance(benchmark, side, drift, &dfs[side]);
-	return isfinite(growth + variances[0] + variances[1])
-		       ? fg_ratio_of_groups(growth, variances, dfs)
+	return isfinite(log(means.after / means.before) + variances[0] + variances[1])
+		       ? fg_ratio_of_groups(means, variances, dfs)
 		       : (fg_ratio){0};
 }
 
@@ -162,17 +163,19 @@ fg_status fg_costs_compare(const fg_suite *suite, bool is_paired, fg_cost_change
 			   fg_error *error)
 {
 	const size_t count = suite->names.count;
-	size_t room = count + 1;
+	size_t most_runs = 1;
 
 	for (size_t i = 0; i < count; i++)
-		room = suite->benchmarks[i]->counts[0] > room ? suite->benchmarks[i]->counts[0]
-							      : room;
+		most_runs = MAX(most_runs, suite->benchmarks[i]->counts[0]);
 
-	double *scratch = calloc(room, sizeof *scratch);
+	double *scratch = calloc(count + 1, sizeof *scratch);
+	fg_pair *pairs = calloc(most_runs, sizeof *pairs);
 
-	if (!scratch)
+	if (!scratch || !pairs) {
+		free(scratch);
+		free(pairs);
 		return fg_fail_memory(error);
-
+	}
 	const double drift = measure_drift(suite, scratch);
 
 	for (size_t i = 0; i < count; i++) {
@@ -183,9 +186,9 @@ fg_status fg_costs_compare(const fg_suite *suite, bool is_paired, fg_cost_change
 		if (!is_on_both_sides(b))
 			continue;
 		changes[i].ratio =
-			by_pairs ? compare_pairs(b, false, scratch) : compare_groups(b, drift);
+			by_pairs ? compare_pairs(b, false, pairs) : compare_groups(b, drift);
 		if (by_pairs)
-			changes[i].stretch = compare_pairs(b, true, scratch);
+			changes[i].stretch = compare_pairs(b, true, pairs);
 	}
 	if (is_paired)
 		pool_variances(changes, count, scratch);
@@ -194,5 +197,6 @@ fg_status fg_costs_compare(const fg_suite *suite, bool is_paired, fg_cost_change
 			changes[i].ratio.error =
 				fmax(changes[i].ratio.error, rounding_error(suite->benchmarks[i]));
 	free(scratch);
+	free(pairs);
 	return FG_OK;
 }

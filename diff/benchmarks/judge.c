@@ -7,6 +7,7 @@
 #include "diff/analysis/verdict.h"
 #include "diff/benchmarks/costs.h"
 #include "diff/compare.h"
+#include "diff/harnesses/results.h"
 
 /* The benchmarks' part of alpha, without rounds and for a suspicion. */
 #define COSTS_ALPHA_SHARE 0.3
@@ -54,13 +55,16 @@ static void judge_costs(fg_suite *suite, fg_comparison *whole, const fg_cost_cha
 
 	for (size_t i = 0; i < suite->names.count; i++) {
 		fg_benchmark *b = suite->benchmarks[i];
-		const fg_quantity stretch = fg_quantity_judge(1, &changes[i].stretch, &criteria);
 
-		b->cost = fg_quantity_judge(changes[i].means[0], &changes[i].ratio, &criteria);
-		whole->waits_more |=
-			stretch.judgement == FG_SLOWER && whole->runs->table->facts.together;
+		b->cost = fg_quantity_judge(&changes[i].ratio, &criteria);
+		if (whole->runs->table->facts.together)
+			whole->hidden_waiting =
+				fmax(whole->hidden_waiting,
+				     fg_stretch_judge(&changes[i].stretch, &criteria,
+						      &whole->waits_more));
 		if (changes[i].ratio.df == 0)
-			b->cost.estimate.after = changes[i].means[1];
+			b->cost.estimate =
+				(fg_estimate){changes[i].means[0], changes[i].means[1], NAN, NAN};
 		if (b->counts[0] == 0 || b->counts[1] == 0)
 			b->cost.judgement = b->counts[0] ? FG_REMOVED : FG_NEW;
 		else if (!suite->harness && (sides[0].cut || sides[1].cut))
@@ -142,6 +146,11 @@ static void announce_noise(fg_comparison *c, const tallied *t)
 {
 	const fg_benchmark *b = t->suspect ? t->suspect : t->vaguest;
 
+	if (!t->suspect && c->hidden > hidden_in(b)) {
+		fg_buffer_add_text(&c->headline, "Inconclusive: a benchmark may wait more after; "
+						 "compare without --together.");
+		return;
+	}
 	fg_buffer_add_text(&c->headline, t->suspect
 						 ? "Inconclusive: "
 						 : "Inconclusive: the runs are so few, or vary so "
@@ -167,13 +176,38 @@ static void announce_no_regression(fg_comparison *c, const tallied *t)
 	else
 		fg_buffer_add_text(out, "no benchmark");
 	if (c->hidden > 0)
-		fg_buffer_printf(out, " could be more than %.1f%% slower.", c->hidden * 100);
+		fg_buffer_printf(out, " could be more than %.1f%% slower%s.", c->hidden * 100,
+				 fg_verdict_scope(c));
 	else
 		fg_buffer_add_text(out, " is slower.");
 }
 
+static fg_str without_scope(const fg_benchmark *benchmark)
+{
+	return fg_str_slice(benchmark->name, 0, fg_str_find(benchmark->name, FG_SCOPE_MARK));
+}
+
+/* A name gets its scope only on a side where it has namesakes. */
+static bool has_unmatched_namesake(const fg_suite *suite)
+{
+	for (size_t i = 0; i < suite->names.count; i++) {
+		const fg_benchmark *b = suite->benchmarks[i];
+		const uint32_t plain = fg_strings_find(&suite->names, without_scope(b));
+
+		if (plain != FG_NONE && plain != i && b->cost.judgement >= FG_NEW &&
+		    suite->benchmarks[plain]->cost.judgement >= FG_NEW)
+			return true;
+	}
+	return false;
+}
+
 static const char *find_gap(const fg_comparison *c, const tallied *t)
 {
+	if (c->suite->flaw)
+		return c->suite->flaw;
+	if (has_unmatched_namesake(c->suite))
+		return "a benchmark shares its name with others on one side only, so it cannot be "
+		       "matched; run each package by itself";
 	if (!t->vaguest)
 		return "no benchmark was measured on both sides";
 	if (c->waits_more)
@@ -201,7 +235,8 @@ static void add_advice(fg_comparison *c, const tallied *t)
 		fg_note(&hints,
 			"No culprit can be named where a benchmark's samples are unknown. Let "
 			"the harness print each result as it comes, as pytest -v does.");
-	if (!c->tally.is_paired && c->verdict != FG_NO_REGRESSION)
+	if (!c->tally.is_paired && !c->has_gap && c->verdict != FG_NO_REGRESSION &&
+	    (c->runs->counts[0] < 3 || c->runs->counts[1] < 3))
 		fg_note(&hints,
 			"Results that were made at different times also differ by the "
 			"machine's drift. Give 3 or more files a side, made in turns, or use "
@@ -214,7 +249,8 @@ static void reach_verdict(fg_comparison *c)
 	const tallied t = tally(c->suite);
 	const char *gap = find_gap(c, &t);
 
-	c->hidden = t.vaguest ? hidden_in(t.vaguest) : NAN;
+	c->has_gap = gap != NULL;
+	c->hidden = gap ? NAN : fmax(hidden_in(t.vaguest), c->hidden_waiting);
 	if (t.counts[FG_SLOWER] > 0) {
 		announce_regression(c, c->suite->ranking[0], t.counts[FG_SLOWER]);
 	} else if (!fg_verdict_on_memory(c)) {
@@ -230,7 +266,8 @@ static void reach_verdict(fg_comparison *c)
 	}
 	c->is_open = c->verdict == FG_REGRESSION
 			     ? t.suspect != NULL
-			     : !gap && c->hidden > c->options->min_program_change;
+			     : c->hidden > c->options->min_program_change ||
+				       (c->options->fail_on_memory && c->memory.is_suspect);
 	add_advice(c, &t);
 }
 
@@ -246,7 +283,6 @@ fg_status fg_suite_judge(fg_suite *suite, fg_comparison *whole, const fg_render_
 			      ? FG_UNIT_NANOSECONDS
 			      : whole->unit;
 	whole->suite = suite;
-	whole->waits_more = false;
 
 	fg_status status = changes && suite->ranking
 				   ? fg_costs_compare(suite, whole->tally.is_paired, changes, error)

@@ -23,6 +23,7 @@ typedef struct fg_measured_run {
 	fg_benchmark_run *benchmarks; /* By name. */
 	size_t capacity;
 	const char *harness; /* Its name, or NULL. */
+	const char *flaw;    /* As its results have it. */
 	bool pools_cases;    /* Some benchmarks share a function, and so their samples. */
 } fg_measured_run;
 

@@ -35,7 +35,9 @@ static fg_status add_samples(const fg_suite *suite, fg_benchmark *benchmark, int
 		status = fg_runs_start(&benchmark->runs, suite->options, &suite->transforms, 0,
 				       (fg_notes){0}, error);
 	return status == FG_OK ? fg_runs_add(&benchmark->runs, side, "",
-					     &(fg_facts){.round = run->round}, profile, error)
+					     &(fg_facts){.experiment = run->experiment,
+							 .round = run->round},
+					     profile, error)
 			       : status;
 }
 
@@ -49,6 +51,7 @@ fg_status fg_suite_add(fg_suite *suite, int side, uint32_t rank, fg_measured_run
 			       "its results are from %s, and those of a run before it from %s",
 			       run->harness, suite->harness);
 	suite->harness = run->harness ? run->harness : suite->harness;
+	suite->flaw = run->flaw ? run->flaw : suite->flaw;
 	suite->pools_cases |= run->pools_cases;
 	for (size_t i = 0; i < run->names.count && status == FG_OK; i++) {
 		fg_benchmark_run *found = &run->benchmarks[i];

@@ -31,6 +31,7 @@ typedef struct fg_suite {
 	fg_benchmark **benchmarks; /* By name. */
 	size_t capacity;
 	const char *harness; /* NULL for regions, and for kept runs. */
+	const char *flaw;    /* Why a benchmark may be missing or mismatched, or NULL. */
 	bool pools_cases;
 
 	/* What the last look found. */

@@ -93,6 +93,7 @@ static fg_status add_runs(experiment *e, fg_round *round, fg_error *error)
 	for (int side = 0; side < 2 && status == FG_OK; side++) {
 		fg_measured_run *run = &round->runs[side];
 
+		run->facts.experiment = floor(e->started_at * 1e6);
 		run->facts.round = e->rounds;
 		status = fg_evidence_add(e->evidence, side, fg_side_names[side], run, error);
 		if (status == FG_OK && e->options->keep)

@@ -180,6 +180,10 @@ static pid_t start_filler(const char *command, const cpu_set_t *cpu)
 {
 	const pid_t parent = getpid(), child = fork();
 
+	/* A group of its own lets an interrupt reach its children. Both set it, whichever is first.
+	 */
+	if (child >= 0 && command)
+		setpgid(child, 0);
 	if (child != 0)
 		return child > 0 ? child : 0;
 	sched_setaffinity(0, sizeof *cpu, cpu);
@@ -238,8 +242,8 @@ static void follow(const fg_launcher *l, fg_launch *launch, int interrupt)
 
 	if (interrupt && launch->recorder)
 		kill(launch->recorder, interrupt);
-	if (interrupt && launch->filler)
-		kill(launch->filler, interrupt);
+	if (launch->filler && fg_interrupt_deferred() && !launch->filler_was_told)
+		launch->filler_was_told = kill(-launch->filler, fg_interrupt_deferred()) == 0;
 	reap(&launch->recorder, &launch->wait_status);
 	if (reap(&launch->filler, &status))
 		launch->filler_failed = status != 0;
@@ -263,7 +267,7 @@ static void fill(const fg_launcher *l, fg_launch *launch, const fg_launch *other
 		 const cpu_set_t *cpu)
 {
 	if (launch->has_ended && !other->has_ended && !launch->filler && !launch->filler_failed &&
-	    launch->wait_status == 0 && !fg_interrupt_is_deferred())
+	    launch->wait_status == 0 && !fg_interrupt_deferred())
 		launch->filler = start_filler(l->options->commands[launch->side], cpu);
 }
 

@@ -31,7 +31,7 @@ typedef struct fg_launch {
 	struct timespec started_at;
 	pid_t recorder, program, filler; /* 0 once they have ended. */
 	int gate;
-	bool has_ended, filler_failed;
+	bool has_ended, filler_failed, filler_was_told;
 } fg_launch;
 
 /* Set the first two fields. Close the launcher only after a success. */

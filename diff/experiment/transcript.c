@@ -10,6 +10,13 @@ enum {
 	LONGEST_LINE = 64 * 1024
 };
 
+/* Whether what follows a number changes it, as in 1.2k or 1 200. */
+static bool goes_on(fg_str rest)
+{
+	return (rest.len > 0 && fg_is_letter(rest.data[0])) ||
+	       (rest.len > 1 && fg_is_one_of(rest.data[0], " _'") && fg_is_digit(rest.data[1]));
+}
+
 /* The number is the first in the captured text. Its digits may be grouped by commas. */
 static void read_work(fg_transcript *t, fg_str text)
 {
@@ -24,7 +31,13 @@ static void read_work(fg_transcript *t, fg_str text)
 	digits.len = fg_scan_span(digits, "0123456789.,eE+");
 	while (digits.len > 0 && !fg_is_digit(digits.data[digits.len - 1]))
 		digits.len--;
-	if (!fg_printed_number_parse(digits, '.', &number) || number.value <= 0)
+	const fg_str rest = fg_str_from(text, start + digits.len);
+
+	if (goes_on(rest))
+		t->status = fg_fail(&t->failure, FG_BAD_INPUT,
+				    "--per matched \"%s\", which is no plain number",
+				    fg_excerpt_of(text).text);
+	else if (!fg_printed_number_parse(digits, '.', &number) || number.value <= 0)
 		t->status = fg_fail(&t->failure, FG_BAD_INPUT,
 				    "--per matched \"%s\", which holds no amount above 0",
 				    fg_excerpt_of(text).text);

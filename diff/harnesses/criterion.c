@@ -43,24 +43,29 @@ static bool read_estimate(fg_harness_state *state, fg_str text, fg_results *resu
 	return true;
 }
 
-/* "test order ... bench:       3,749 ns/iter (+/- 61)" */
+/* "test order ... bench:       3,749 ns/iter (+/- 61)". What the benchmark prints comes after the
+ * dots, so its name waits in `pending`. */
 static bool read_bencher(fg_harness_state *state, fg_output_line line, fg_results *results)
 {
 	fg_str name = line.text, cells;
 	fg_printed_number cost;
 
-	if (!fg_scan_take(&name, "test ") || !fg_scan_cut_last(&name, " ... bench:", &cells))
+	if (fg_scan_take(&name, "test ") && fg_str_find(name, " ...") < name.len)
+		fg_buffer_set(&state->pending,
+			      fg_str_trim(fg_str_slice(name, 0, fg_str_find(name, " ..."))));
+	if (state->pending.len == 0 || !fg_scan_cut_last(&name, "bench:", &cells))
 		return false;
 	cells = fg_str_trim(cells);
 	if (!fg_printed_number_parse(fg_scan_take_word(&cells), '.', &cost) ||
 	    !fg_scan_take(&cells, "ns/iter"))
 		return false;
 	fg_results_add(results, NAME,
-		       (fg_result_row){.name = fg_str_trim(name),
+		       (fg_result_row){.name = fg_buffer_str(&state->pending),
 				       .cost = cost.value,
 				       .resolution = cost.resolution,
 				       .gap = {state->until, line.time}});
 	state->until = line.time;
+	state->pending.len = 0;
 	return true;
 }
 

@@ -137,6 +137,23 @@ static fg_status read_path(const char *path, fg_results *results, fg_error *erro
 	return status;
 }
 
+fg_status fg_result_log_read(const char *path, fg_results *results, fg_error *error)
+{
+	fg_input input;
+
+	if (strcmp(path, "-") == 0 || !is_file_since(path, (struct timespec){0}))
+		return FG_OK;
+
+	fg_status status = fg_input_open(&input, path, error);
+
+	if (status != FG_OK)
+		return status;
+	fg_input_drop_log_prefixes(&input);
+	status = read_lines(&input, results, error);
+	fg_input_close(&input);
+	return status;
+}
+
 /* A benchmark is named by its folder, below the first `top` bytes of `path`. */
 static fg_status read_estimates(const char *path, size_t top, struct timespec since,
 				fg_results *results, fg_error *error)

@@ -10,6 +10,9 @@
 /* Adds the input's rows. If it is no harness's, it adds none and takes nothing from the input. */
 fg_status fg_result_file_read(fg_input *input, fg_results *results, fg_error *error);
 
+/* Adds the rows that were printed anywhere in a regular file, however much comes before them. */
+fg_status fg_result_log_read(const char *path, fg_results *results, fg_error *error);
+
 /* Adds the rows of a folder such as target/criterion, unless they are older than `since`. */
 fg_status fg_criterion_folder_read(const char *path, struct timespec since, fg_results *results,
 				   fg_error *error);

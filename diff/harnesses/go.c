@@ -24,24 +24,19 @@ static bool read_measurement(fg_str cells, fg_result_row *row)
 	return false;
 }
 
-/* The name ends in the number of CPUs, unless that is 1. It only serves to keep namesakes apart. */
-static void add_row(fg_harness_state *state, fg_result_row row, fg_results *results)
+/* Go's own rule is that no lower-case letter follows the word. A name stands alone or before a tab,
+ * unless the text has been through an editor. */
+static bool starts_with_name(const fg_harness_state *state, fg_str line)
 {
-	const size_t package_length = state->scope.len;
-	const fg_str printed = fg_buffer_str(&state->name);
+	const size_t length = strlen("Benchmark");
+	fg_str rest = line;
+	const fg_str name = fg_scan_take_word(&rest);
 
-	row.name = fg_scan_without_number(printed, '-');
-	/* With one CPU, the number at the end of a sub-benchmark's name is its own. */
-	if (state->unit == 0 && !fg_str_contains(printed, FG_STR("/")))
-		state->unit = row.name.len < printed.len ? 2 : 1;
-	if (state->unit == 1 && fg_str_contains(printed, FG_STR("/")))
-		row.name = printed;
-	fg_buffer_add(&state->scope, fg_str_from(printed, row.name.len));
-	row.scope = fg_buffer_str(&state->scope);
-	row.function = fg_leading_identifier(printed);
-	fg_results_add(results, NAME, row);
-	state->scope.len = package_length;
-	state->name.len = 0;
+	if (!fg_str_has_at(name, 0, "Benchmark") ||
+	    (name.len > length && name.data[length] >= 'a' && name.data[length] <= 'z'))
+		return false;
+	return state->name.len == 0 || rest.len == 0 || fg_is_digit(rest.data[0]) ||
+	       fg_str_contains(fg_str_slice(line, 0, line.len - rest.len), FG_STR("\t"));
 }
 
 /* What a benchmark prints comes between its name and its numbers. */
@@ -52,11 +47,16 @@ static void read_text(fg_harness_state *state, fg_output_line line, fg_results *
 
 	if (fg_scan_take(&rest, "pkg:"))
 		fg_buffer_set(&state->scope, rest);
-	else if (fg_str_has_at(rest, 0, "Benchmark"))
+	else if (starts_with_name(state, rest))
 		fg_buffer_set(&state->name, fg_scan_take_word(&rest));
 	if (state->name.len == 0 || !read_measurement(rest, &row))
 		return;
-	add_row(state, row, results);
+	row.name = fg_buffer_str(&state->name);
+	row.may_end_in_cpus = true;
+	row.scope = fg_buffer_str(&state->scope);
+	row.function = fg_leading_identifier(row.name);
+	fg_results_add(results, NAME, row);
+	state->name.len = 0;
 	state->since = line.time;
 }
 

@@ -42,7 +42,9 @@ static void add_row(fg_results *results, fg_result_row row, double iterations)
 	/* A time that the benchmark reports by hand need not be how long it ran. */
 	row.duration =
 		fg_str_contains(row.name, FG_STR("/manual_time")) ? 0 : row.cost * iterations;
-	if (row.duration == 0 || fg_str_contains(row.name, FG_STR("/threads:")))
+	/* Its CPU time is that of one thread. */
+	if (row.duration == 0 || fg_str_contains(row.name, FG_STR("/threads:")) ||
+	    fg_str_contains(row.name, FG_STR("/real_time")))
 		row.cpu = 0;
 	fg_results_add(results, NAME, row);
 }
@@ -109,6 +111,7 @@ static void read_json_row(fg_json *json, fg_results *results)
 
 static void read_json(fg_json *json, fg_results *results)
 {
+	json->skips_nan = true;
 	fg_harness_each_item(json, "benchmarks", read_json_row, results);
 }
 

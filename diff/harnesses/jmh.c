@@ -66,6 +66,14 @@ static void add_parameter(fg_buffer *parameters, fg_str key, fg_str value)
 				 (int)key.len, key.data, (int)value.len, value.data);
 }
 
+/* JMH gives a very small score only as a power of ten. */
+static void note_unreadable(fg_results *results, fg_str unit)
+{
+	if (cost_of(1, unit) > 0)
+		results->flaw = "JMH printed a score without its digits; choose a unit that suits "
+				"it with -tu, or add -rf json";
+}
+
 /* "Iteration   1: 4.102 ±(99.9%) 0.011 us/op" */
 static void read_iteration(fg_harness_state *state, fg_str rest, uint64_t time, fg_results *results)
 {
@@ -73,8 +81,10 @@ static void read_iteration(fg_harness_state *state, fg_str rest, uint64_t time, 
 	const fg_str score = fg_scan_take_word(&rest);
 
 	fg_scan_cut_last(&(fg_str){rest.data, rest.len}, " ", &rest);
-	if (!read_score(score, rest, &row) || row.cost == 0)
+	if (!read_score(score, rest, &row) || row.cost == 0) {
+		note_unreadable(results, rest);
 		return;
+	}
 	add_row(results, fg_buffer_str(&state->name), fg_buffer_str(&state->pending),
 		fg_buffer_str(&state->scope), row);
 	state->since = time;
@@ -105,6 +115,8 @@ static void read_table_row(fg_harness_state *state, fg_str rest, fg_results *res
 		score = spread;
 	if (read_score(score, unit, &row))
 		add_row(results, method, fg_buffer_str(&state->name), mode, row);
+	else if (!fg_str_contains(method, FG_STR(":")))
+		note_unreadable(results, unit);
 }
 
 static fg_str short_mode(fg_str description)

@@ -95,20 +95,28 @@ static void read_row(fg_harness_state *state, fg_str text, fg_results *results)
 		return;
 	for (size_t i = 0; i < results->row_count; i++)
 		namesakes += fg_str_equal(results->rows[i].name, text);
+	if (namesakes > 0)
+		results->flaw = "two of pytest's benchmarks have one name, so they cannot be "
+				"matched; add --benchmark-name=long";
 	state->name.len = 0;
 	fg_buffer_printf(&state->name, "#%zu", namesakes + 1);
 
 	const fg_printed_number cost = cells[cells[MEAN].value > 0     ? MEAN
 					     : cells[MEDIAN].value > 0 ? MEDIAN
 								       : MIN];
-	const uint32_t progress = fg_strings_find(&state->names, text);
+	fg_str test = fg_str_slice(text, 0, fg_str_find(text, "["));
+
+	/* With --benchmark-name=long, the file and the class come first. */
+	test = fg_str_from(text, fg_scan_cut_last(&test, "::", &(fg_str){0}) ? test.len + 2 : 0);
+
+	const uint32_t progress = fg_strings_find(&state->names, test);
 	const double duration =
 		cost.value * state->unit * cells[ROUNDS].value * cells[ITERATIONS].value;
 
 	fg_results_add(results, NAME,
 		       (fg_result_row){.name = text,
 				       .scope = fg_buffer_str(&state->name),
-				       .function = fg_leading_identifier(text),
+				       .function = fg_leading_identifier(test),
 				       .cost = cost.value * state->unit,
 				       .resolution = cost.resolution * state->unit,
 				       .count = cells[ROUNDS].value,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/base/scan.h"
 #include "lib/profile/transform.h"
 
 /* The values of one process are not independent, so more than this many tell no more. */
@@ -21,6 +22,8 @@ static fg_str keep(fg_results *results, fg_str text)
 
 void fg_results_add(fg_results *results, const char *harness, fg_result_row row)
 {
+	if (row.cost == 0)
+		row.cost = row.resolution / 2;
 	if (row.name.len == 0 || !(row.cost > 0 && row.cost < LARGEST_COST))
 		return;
 	row.name = keep(results, row.name);
@@ -30,6 +33,26 @@ void fg_results_add(fg_results *results, const char *harness, fg_result_row row)
 		results->harness = harness;
 	results->failed |=
 		!FG_APPEND(results->rows, results->row_count, results->row_capacity, row);
+}
+
+/* A number that all the names end in is the count of CPUs, which may differ between the sides. */
+static void drop_cpu_count(fg_results *results)
+{
+	fg_str common = {0};
+
+	for (size_t i = 0; i < results->row_count; i++) {
+		const fg_str name = results->rows[i].name;
+		const fg_str suffix = fg_str_from(name, fg_scan_without_number(name, '-').len);
+
+		if (!results->rows[i].may_end_in_cpus || (i > 0 && !fg_str_equal(suffix, common)))
+			return;
+		common = suffix;
+	}
+	for (size_t i = 0; i < results->row_count; i++) {
+		fg_str *name = &results->rows[i].name;
+
+		*name = keep(results, fg_str_slice(*name, 0, name->len - common.len));
+	}
 }
 
 /* `scopes` is by text: the first scope seen with that name, or NULL if it has had several. */
@@ -73,7 +96,7 @@ static void group_rows(fg_results *results, const char *const *scopes)
 
 		fg_buffer_set(&name, row->name);
 		if (!scopes[fg_strings_find(&results->texts, row->name)] && row->scope.len > 0)
-			fg_buffer_printf(&name, " (%s)", row->scope.data);
+			fg_buffer_printf(&name, FG_SCOPE_MARK "%s", row->scope.data);
 		fg_frame_clean_name(&name);
 
 		const fg_result fresh = {.name = keep(results, fg_buffer_str(&name)),
@@ -100,7 +123,7 @@ static void group_rows(fg_results *results, const char *const *scopes)
 
 /* A line that follows the last too closely for its measurement was held back, as by `| tail`.
  * Google Benchmark prints repetitions at once, and only the last of them ran just before. */
-static void find_spans(fg_results *results)
+static void check_gaps(fg_results *results)
 {
 	bool is_delayed = false;
 
@@ -110,10 +133,8 @@ static void find_spans(fg_results *results)
 
 		if (row->gap.to == 0 || (row->duration == 0 && gap >= SHORTEST_TELLING_DURATION))
 			continue;
-		if (row->duration > 0 && gap >= row->duration / 2) {
-			row->gap.from = row->gap.to - (uint64_t)fmin(gap, row->duration);
+		if (row->duration > 0 && gap >= row->duration / 2)
 			continue;
-		}
 		is_delayed |= (row->duration == 0 || row->duration >= SHORTEST_TELLING_DURATION) &&
 			      (i == 0 || row[-1].result != row->result);
 		row->gap = (fg_time_span){0};
@@ -124,6 +145,8 @@ static void find_spans(fg_results *results)
 
 fg_status fg_results_finish(fg_results *results, fg_error *error)
 {
+	drop_cpu_count(results);
+
 	const char **scopes = calloc(results->texts.count + 1, sizeof *scopes);
 
 	results->failed |= !scopes;
@@ -134,7 +157,7 @@ fg_status fg_results_finish(fg_results *results, fg_error *error)
 	free((void *)scopes);
 	if (results->failed)
 		return fg_fail_memory(error);
-	find_spans(results);
+	check_gaps(results);
 	return FG_OK;
 }
 

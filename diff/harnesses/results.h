@@ -16,6 +16,7 @@ typedef struct fg_result_row {
 	fg_str name;
 	fg_str scope;	 /* What keeps it apart from another of that name, such as a package. */
 	fg_str function; /* A word in the name of a frame above all its samples, or "". */
+	bool may_end_in_cpus; /* The name ends in -N if N CPUs were used, unless N is 1. */
 	double cost;
 	double cpu;	   /* 0 if the harness does not say. */
 	double resolution; /* What the last printed digit of the cost is worth. */
@@ -25,9 +26,12 @@ typedef struct fg_result_row {
 	double count, deviation;
 
 	fg_time_span gap; /* It was measured in this time, between two printed lines. */
-	double duration;  /* It took this much of the end of that time. 0 means all of it. */
+	double duration;  /* It took this much of that time, near its end. 0 means all of it. */
 	uint32_t result;  /* Set by fg_results_finish. */
 } fg_result_row;
+
+/* Stands between a name and its scope, where several benchmarks have that name. */
+#define FG_SCOPE_MARK " @ "
 
 /* The rows of one benchmark together. */
 typedef struct fg_result {
@@ -44,14 +48,14 @@ typedef struct fg_results {
 	size_t count, capacity;
 	fg_strings texts;
 	const char *harness; /* The name of the one that gave the first row. */
+	const char *flaw;    /* Why a benchmark that ran has no row, or NULL. */
 	bool failed;	     /* Memory ran out. */
 } fg_results;
 
 /* Copies the row's texts. A row without a name or a cost is passed over. */
 void fg_results_add(fg_results *results, const char *harness, fg_result_row row);
 
-/* Groups the rows. Each row's `gap` then holds just its measured iterations, or is empty if the
- * times of the lines cannot be trusted. */
+/* Groups the rows. A row's `gap` is emptied if the time of its line cannot be trusted. */
 fg_status fg_results_finish(fg_results *results, fg_error *error);
 void fg_results_free(fg_results *results);
 

@@ -205,6 +205,7 @@ static void add_sentences(fg_buffer *out, const char *key, const fg_strings *sen
 void fg_report_write_json(fg_buffer *out, const fg_comparison *c, size_t top)
 {
 	const fg_profile *source = c->source;
+	const bool has_weights = !c->suite || fg_profile_has_stacks(source);
 
 	fg_json_put_open(out, NULL, '{');
 	fg_json_put_number(out, "version", VERSION);
@@ -222,10 +223,8 @@ void fg_report_write_json(fg_buffer *out, const fg_comparison *c, size_t top)
 	fg_json_put_number(out, "runs_needed", c->runs_needed ? (double)c->runs_needed : NAN);
 	fg_json_put_estimate(out, "hidden_percent",
 			     c->verdict == FG_REGRESSION ? NAN : c->hidden * 100);
-	add_quantity(out, "program", &(fg_quantity){c->program, c->program_judgement, false},
-		     c->unit);
-	add_quantity(out, "elapsed", c->suite ? &FG_UNKNOWN_QUANTITY : &c->elapsed,
-		     FG_UNIT_NANOSECONDS);
+	add_quantity(out, "program", has_weights ? &c->weight : &FG_UNKNOWN_QUANTITY, c->unit);
+	add_quantity(out, "elapsed", &c->elapsed, FG_UNIT_NANOSECONDS);
 	add_quantity(out, "peak_memory", &c->memory, FG_UNIT_BYTES);
 	add_benchmarks(out, c->suite);
 	add_listing(out, "regressions", c, REGRESSIONS, SIZE_MAX);

@@ -48,14 +48,15 @@ static void add_case(suite *s, const char *group, fg_str name, outcome result)
 	s->message.len = s->detail.len = 0;
 }
 
-static outcome outcome_of(const fg_quantity *quantity, const fg_diff_options *options)
+static outcome outcome_of(const fg_quantity *quantity, const fg_comparison *c)
 {
 	const fg_estimate *e = &quantity->estimate;
 
 	if (quantity->judgement == FG_SLOWER)
 		return FAILED;
-	return isnan(e->low) || quantity->is_suspect ||
-			       fg_verdict_hides_too_much(options, e->high / e->before)
+	return c->has_gap || fg_verdict_hides_too_much(c->options, c->hidden_waiting) ||
+			       isnan(e->low) || quantity->is_suspect ||
+			       fg_verdict_hides_too_much(c->options, e->high / e->before)
 		       ? SKIPPED
 		       : PASSED;
 }
@@ -66,8 +67,7 @@ static void add_quantity(suite *s, const fg_comparison *c, const char *name,
 	if (isnan(quantity->estimate.before))
 		return;
 	fg_phrase_quantity(&s->message, name, quantity, &unit);
-	add_case(s, "program", fg_str_of(name),
-		 c->pacing >= FG_PACED ? SKIPPED : outcome_of(quantity, c->options));
+	add_case(s, "program", fg_str_of(name), outcome_of(quantity, c));
 }
 
 static void add_benchmark(suite *s, const fg_comparison *c, const fg_benchmark *benchmark)
@@ -85,7 +85,7 @@ static void add_benchmark(suite *s, const fg_comparison *c, const fg_benchmark *
 		fg_phrase_finding(&s->detail, own, &own->findings[i]);
 		fg_buffer_add_char(&s->detail, '\n');
 	}
-	add_case(s, "benchmarks", benchmark->name, outcome_of(&benchmark->cost, c->options));
+	add_case(s, "benchmarks", benchmark->name, outcome_of(&benchmark->cost, c));
 }
 
 static void add_program(suite *s, const fg_comparison *c)
@@ -96,8 +96,8 @@ static void add_program(suite *s, const fg_comparison *c)
 	fg_buffer_add_text(&s->message, s->message.len > 0 ? " · " : "");
 	fg_phrase_program(&s->message, c);
 	add_case(s, "program", FG_STR("whole program"),
-		 c->program_judgement == FG_SLOWER ? FAILED
-		 : inconclusive || isnan(c->program.low) ||
+		 c->weight.judgement == FG_SLOWER ? FAILED
+		 : inconclusive || isnan(c->weight.estimate.low) ||
 				 (c->tally.run_count == 2 && !c->tally.raw_noise.is_exact)
 			 ? SKIPPED
 			 : PASSED);

@@ -144,8 +144,8 @@ static void emit_summary(const prose_writer *r, size_t most)
 	if (!c->suite) {
 		fg_phrase_program(r->scratch, c);
 		emit(r, PARAGRAPH);
-		emit_quantity(r, "Elapsed time", &c->elapsed, FG_UNIT_NANOSECONDS);
 	}
+	emit_quantity(r, "Elapsed time", &c->elapsed, FG_UNIT_NANOSECONDS);
 	emit_quantity(r, "Peak memory", &c->memory, FG_UNIT_BYTES);
 	emit_setting(r);
 	emit_sentences(r, &c->warnings, WARNING, most);

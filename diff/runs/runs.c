@@ -332,6 +332,7 @@ static bool are_rounds(const fg_runs *runs)
 		while (after->side != 1)
 			after++;
 		if (before->facts.round == 0 || before->facts.round != after->facts.round ||
+		    before->facts.experiment != after->facts.experiment ||
 		    before->facts.together != runs->table->facts.together ||
 		    before->facts.together != after->facts.together)
 			return false;

@@ -171,9 +171,9 @@ void fg_interrupt_defer(void)
 		catch_unless_ignored(job_signals[i], &catching, &before_deferring[i]);
 }
 
-bool fg_interrupt_is_deferred(void)
+int fg_interrupt_deferred(void)
 {
-	return deferred_interrupt != 0;
+	return deferred_interrupt;
 }
 
 int fg_interrupt_take_for_children(void)

@@ -35,7 +35,7 @@ void fg_interrupt_follow_pipe(int fd, bool carries_recording);
  * ends the process if there was one, so call it once the children have ended. */
 void fg_interrupt_defer(void);
 void fg_interrupt_resume(void);
-bool fg_interrupt_is_deferred(void);
+int fg_interrupt_deferred(void); /* The last that was noted, or 0. */
 
 /* Takes a noted interrupt that the children have not had from the terminal. 0 if there is none. */
 int fg_interrupt_take_for_children(void);

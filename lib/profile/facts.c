@@ -11,6 +11,7 @@ static const struct field {
 	const char *key;
 	size_t offset;
 } fields[] = {
+	{"experiment", offsetof(fg_facts, experiment)},
 	{"round", offsetof(fg_facts, round)},
 	{"together", offsetof(fg_facts, together)},
 	{"visits", offsetof(fg_facts, visits)},

@@ -14,6 +14,7 @@ typedef struct fg_facts {
 	double elapsed;
 
 	double cpu, peak_memory; /* The memory is in bytes, of the largest process. */
+	double experiment;	 /* A number that the runs of one `fg-diff --run` share. */
 	double round;		 /* From 1. The two runs of a round were made as a pair. */
 	double together;	 /* 1 if they shared a CPU. */
 	double work;		 /* What --per found. The other facts are not divided by it. */

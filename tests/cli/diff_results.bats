@@ -34,7 +34,7 @@ go_file() {
 	equal "$(costs "$RESULTS/criterion.json")" 'benchmark 4368'
 	tail -n 6 "$RESULTS/jmh.txt" >table.txt
 	for file in "$RESULTS"/jmh.{txt,json} table.txt; do
-		equal "$(costs "$file")" 'Shop.order 8269; Shop.ship (size = 100) 267; Shop.ship (size = 1000) 2197'
+		equal "$(costs "$file")" 'Shop.order 8268; Shop.ship (size = 100) 267; Shop.ship (size = 1000) 2197'
 	done
 	equal "$(costs "$RESULTS/jmh.csv")" 'Shop.order 13360'
 	equal "$(costs "$RESULTS/hyperfine.json")" 'sleep 0.01 11532470'
@@ -66,7 +66,7 @@ go_file() {
 @test "benchmarks of one name in two packages, or on several CPU counts, stay apart" {
 	printf '%s\n' 'pkg: a' 'BenchmarkX-2 9 10 ns/op' 'BenchmarkY 9 1 ns/op' 'BenchmarkY-4 9 2 ns/op' \
 		'pkg: b' 'BenchmarkX-2 9 20 ns/op' >go.txt
-	equal "$(costs go.txt)" 'BenchmarkX (a-2) 10; BenchmarkX (b-2) 20; BenchmarkY (a) 1; BenchmarkY (a-4) 2'
+	equal "$(costs go.txt)" 'BenchmarkX-2 @ a 10; BenchmarkX-2 @ b 20; BenchmarkY 1; BenchmarkY-4 2'
 }
 
 @test "a folder of Criterion's names each benchmark" {

@@ -32,7 +32,7 @@ rounds() {
 	rounds old '' 1 1.4 0.8 1.2 1.6
 	rounds new '' 1.3 1.1 1.1 1.2 1.5
 	run -3 fg-diff --before old-* --after new-* --require-verdict
-	contains "$output" 'could be up to 3'
+	contains "$output" 'could be up to 41.1% slower'
 	contains "$output" '--together removes most of it'
 	run -0 fg-diff --before old-* --after new-* --require-verdict --min-change 10%
 }
