@@ -6,7 +6,6 @@
 #include "lib/base/pattern.h"
 #include "lib/profile/regions.h"
 #include "lib/stats/period.h"
-#include "lib/stats/student.h"
 
 /* A caller takes the blame if it has this much of the library function's change, and all such
  * callers together have this much. */
@@ -30,7 +29,7 @@ static const char library_names[] =
 	"(?:\\S+ )?(?:java|jdk|sun)[./]|"
 	"(?:runtime|syscall|sync|reflect|strconv|strings|bytes|sort|fmt)\\.[(A-Za-z]\\w*[^ ]*$|"
 	"internal/|JS:\\S* node:|py::.*(?:/lib/python3[.\\d]*/(?!\\w+-packages/)|<frozen )|"
-	"Builtins?[_:]|BytecodeHandler:|StubRoutines|(?:Interpreter|_start)$)";
+	"Builtins?[_:]|BytecodeHandler:|StubRoutines|(?:Interpreter|_start|.*@plt)$)";
 
 typedef enum role {
 	LIBRARY,
@@ -44,7 +43,8 @@ typedef struct library_search {
 	uint32_t *callers;  /* By node: the nearest function above it that is no library's. */
 	double *growths[2]; /* By basis, then node. */
 	fg_groups uses;	    /* The nodes of each function. */
-	fg_sums by_caller;
+	fg_weight *totals;  /* By node, after. */
+	fg_sums by_caller, weights; /* Of one library function: its growth, and its total after. */
 } library_search;
 
 static fg_status find_role(const fg_comparison *c, fg_pattern *const patterns[2],
@@ -125,21 +125,17 @@ static void follow_calls(library_search *s)
 	}
 }
 
-/* A caller that only handed some of its own work to the library has not changed. Nor is one to
- * blame that is so large that the change is lost in it. */
+/* The change must matter to the caller too, unless the caller is little but these calls. One that
+ * only handed some of its own work to the library has not changed. */
 static bool takes_blame(const library_search *s, uint32_t caller, double change, double direction)
 {
 	const fg_change total = fg_tally_change(&s->c->tally, caller, FG_TOTAL, false);
-	const double part = s->by_caller.values[caller];
+	const double part = s->by_caller.values[caller],
+		     own = direction * (total.after - total.before);
 
-	const bool is_clear =
-		total.df > 0 && fg_student_tail(direction * fg_change_t_statistic(&total),
-						total.df) <= s->c->options->alpha / 2;
-
-	return part >= LEAST_CALLER_SHARE * change &&
-	       (is_clear ||
-		part >= s->c->options->min_change / 2 * fmin(total.before, total.after)) &&
-	       direction * (total.after - total.before) >= part / 2;
+	return part >= LEAST_CALLER_SHARE * change && own >= part / 2 &&
+	       (own >= s->c->options->min_change * fmin(total.before, total.after) ||
+		s->weights.values[caller] >= total.after / 2);
 }
 
 static void blame_callers(library_search *s, fg_finding *finding, fg_basis basis)
@@ -149,18 +145,20 @@ static void blame_callers(library_search *s, fg_finding *finding, fg_basis basis
 	double change = 0, explained = 0;
 
 	fg_sums_clear(&s->by_caller);
+	fg_sums_clear(&s->weights);
 	for (uint32_t node = s->uses.first[finding->function]; node; node = s->uses.next[node]) {
 		if (basis == FG_TOTAL && !s->c->tally.is_outermost[node])
 			continue;
 		change += direction * s->growths[basis][node];
-		if (s->callers[node] != FG_NONE)
-			fg_sums_add(&s->by_caller, s->callers[node],
-				    direction * s->growths[basis][node]);
+		if (s->callers[node] == FG_NONE)
+			continue;
+		fg_sums_add(&s->by_caller, s->callers[node], direction * s->growths[basis][node]);
+		fg_sums_add(&s->weights, s->callers[node], fg_weight_value(s->totals[node]));
 	}
 	for (size_t i = 0; i < s->by_caller.count; i++)
 		if (takes_blame(s, s->by_caller.keys[i], change, direction))
 			explained += s->by_caller.values[s->by_caller.keys[i]];
-	/* A wait is also counted in each shell that waits for the program. */
+	/* A wait is also counted in each parent process that waits for the program. */
 	if (change <= 0 || explained < change * (fg_period_is_wait(s->c->profile, finding->function)
 							 ? LEAST_CALLER_SHARE
 							 : LEAST_EXPLAINED_SHARE))
@@ -190,11 +188,13 @@ fg_status fg_libraries_blame_callers(fg_comparison *c, fg_error *error)
 	library_search s = {
 		.c = c,
 		.roles = calloc(functions, sizeof *s.roles),
+		.totals = fg_profile_totals(c->profile, 1),
 		.callers = calloc(nodes, sizeof *s.callers),
 		.growths = {calloc(nodes, sizeof(double)), calloc(nodes, sizeof(double))}};
-	const fg_status status = s.roles && s.callers && s.growths[0] && s.growths[1] &&
+	const fg_status status = s.roles && s.totals && s.callers && s.growths[0] && s.growths[1] &&
 						 fg_groups_make(&s.uses, functions, nodes) &&
-						 fg_sums_make(&s.by_caller, functions)
+						 fg_sums_make(&s.by_caller, functions) &&
+						 fg_sums_make(&s.weights, functions)
 					 ? find_roles(&s, error)
 					 : fg_fail_memory(error);
 
@@ -210,5 +210,7 @@ fg_status fg_libraries_blame_callers(fg_comparison *c, fg_error *error)
 	free(s.growths[1]);
 	fg_groups_free(&s.uses);
 	fg_sums_free(&s.by_caller);
+	fg_sums_free(&s.weights);
+	free(s.totals);
 	return status;
 }

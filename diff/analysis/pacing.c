@@ -18,7 +18,7 @@
 #define LEAST_CLOCK_SAMPLES 3
 
 #define MOST_CROWDED_CPU 0.75
-#define MOST_CROWDED_ELAPSED 1.2
+#define MOST_CROWDED_ELAPSED 1.25
 
 static bool reads_the_clock(fg_str name)
 {
@@ -162,8 +162,8 @@ fg_status fg_pacing_find(fg_comparison *c, fg_error *error)
 	return status;
 }
 
-bool fg_pacing_shows_in(const fg_facts *alone, const fg_facts *crowded)
+bool fg_pacing_shows_in(const fg_facts *usual, const fg_facts *crowded)
 {
-	return crowded->cpu < MOST_CROWDED_CPU * alone->cpu &&
-	       crowded->elapsed < MOST_CROWDED_ELAPSED * alone->elapsed;
+	return crowded->cpu < MOST_CROWDED_CPU * usual->cpu &&
+	       crowded->elapsed < MOST_CROWDED_ELAPSED * usual->elapsed;
 }

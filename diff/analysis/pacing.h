@@ -8,8 +8,8 @@
 /* Sets the comparison's `pacing`. Call it once the functions have been tested. */
 fg_status fg_pacing_find(fg_comparison *comparison, fg_error *error);
 
-/* Whether two runs of one command show it: one that had a CPU to itself, and one that shared it.
+/* Whether two runs of one command show it: a usual one, and one that was crowded on its CPU.
  * Fixed work takes the same CPU time in both. */
-bool fg_pacing_shows_in(const fg_facts *alone, const fg_facts *crowded);
+bool fg_pacing_shows_in(const fg_facts *usual, const fg_facts *crowded);
 
 #endif

@@ -92,12 +92,13 @@ void fg_phrase_quantity(fg_buffer *out, const char *name, const fg_quantity *qua
 	if (isnan(quantity->estimate.low))
 		fg_buffer_add_text(out, "; not judged.");
 	else if (quantity->is_suspect)
-		fg_buffer_add_text(out, ": probably more.");
+		fg_buffer_add_text(out, is_size ? ": probably larger." : ": probably slower.");
+	else if (quantity->judgement == FG_UNCLEAR && quantity->estimate.low <= 0 &&
+		 quantity->estimate.high >= 0)
+		fg_buffer_add_text(out, ": no clear change.");
 	else if (quantity->judgement == FG_UNCLEAR)
-		fg_buffer_add_text(out, quantity->is_small && (quantity->estimate.low > 0 ||
-							       quantity->estimate.high < 0)
-						? ": too small to count."
-						: ": no clear change.");
+		fg_buffer_add_text(out,
+				   quantity->is_small ? ": too small to count." : ": not certain.");
 	else if (is_size)
 		fg_buffer_add_text(out,
 				   quantity->judgement == FG_SLOWER ? ": larger." : ": smaller.");

@@ -271,8 +271,7 @@ bool fg_finding_could_matter(const fg_comparison *c, const fg_finding *finding)
 
 static bool moves_with_program(const fg_comparison *c, const fg_estimate *estimate)
 {
-	const double leeway = fmax(log1p(c->options->min_change),
-				   fabs(log(c->program.after / c->program.before)) / 2);
+	const double leeway = fabs(log(c->program.after / c->program.before)) / 2;
 
 	return ((c->weight.judgement == FG_SLOWER && estimate->low > 0) ||
 		(c->weight.judgement == FG_FASTER && estimate->high < 0)) &&

@@ -272,8 +272,10 @@ bool fg_verdict_on_memory(fg_comparison *c)
 {
 	if (!c->options->fail_on_memory || c->memory.judgement != FG_SLOWER)
 		return false;
+	fg_buffer_add_text(&c->headline, c->verdict == FG_REGRESSION
+						 ? " The peak memory grew too ("
+						 : "Regression: the peak memory grew (");
 	c->verdict = FG_REGRESSION;
-	fg_buffer_add_text(&c->headline, "Regression: the peak memory grew (");
 	fg_phrase_growth(&c->headline, &c->memory.estimate, &FG_UNIT_BYTES);
 	fg_buffer_add_text(&c->headline, ").");
 	return true;
@@ -286,8 +288,9 @@ void fg_verdict_advise_on_noise(fg_comparison *c)
 	if (!c->tally.is_paired || c->verdict == FG_REGRESSION ||
 	    !(c->hidden > c->options->min_program_change) || c->pacing >= FG_PACED)
 		return;
-	if (!c->runs->table->facts.together && !c->options->together && !mostly_waits(c) &&
-	    !c->options->wall)
+	if (!c->runs->table->facts.together && !c->options->together && !c->options->wall &&
+	    (c->suite || (!mostly_waits(c) &&
+			  c->weight.estimate.high / c->weight.estimate.before > c->hidden / 2)))
 		fg_note(&hints,
 			"Noise leaves room for a slowdown. --together removes most of it, if "
 			"the two commands can run at the same time.");
@@ -303,6 +306,8 @@ static bool is_open(const fg_comparison *c, bool has_gap, bool has_doubt)
 		return c->regression_count == 0 && find_suspect(c);
 	if (has_gap)
 		return false;
+	if (c->weight.judgement == FG_FASTER && !(c->hidden > 0))
+		return find_suspect(c);
 	if (has_doubt || c->hidden > c->options->min_program_change ||
 	    (c->options->fail_on_memory && c->memory.is_suspect))
 		return true;
@@ -350,6 +355,7 @@ void fg_verdict_reach(fg_comparison *c)
 		announce_regression(c);
 		if (c->added_waiting && !fg_period_is_wall_clock(c->source))
 			fg_buffer_add_text(&c->headline, " It waits more; --wall names the wait.");
+		fg_verdict_on_memory(c);
 	} else if (fg_verdict_on_memory(c)) {
 		c->hidden = NAN;
 	} else if (doubt) {

@@ -180,6 +180,12 @@ static void announce_no_regression(fg_comparison *c, const tallied *t)
 				 fg_verdict_scope(c));
 	else
 		fg_buffer_add_text(out, " is slower.");
+	if (growth_of(c->suite->ranking[0]) < 1 + c->options->min_program_change)
+		return;
+	fg_buffer_add_char(out, ' ');
+	fg_phrase_name(out, c->suite->ranking[0]->name);
+	fg_buffer_printf(out, " measured %+.1f%%, which may be noise.",
+			 (growth_of(c->suite->ranking[0]) - 1) * 100);
 }
 
 static fg_str without_scope(const fg_benchmark *benchmark)
@@ -253,6 +259,7 @@ static void reach_verdict(fg_comparison *c)
 	c->hidden = gap ? NAN : fmax(hidden_in(t.vaguest), c->hidden_waiting);
 	if (t.counts[FG_SLOWER] > 0) {
 		announce_regression(c, c->suite->ranking[0], t.counts[FG_SLOWER]);
+		fg_verdict_on_memory(c);
 	} else if (!fg_verdict_on_memory(c)) {
 		const bool is_vague = t.suspect || fg_verdict_hides_too_much(c->options, c->hidden);
 

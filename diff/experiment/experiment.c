@@ -125,7 +125,7 @@ static fg_status add_round(experiment *e, fg_error *error)
 	return status;
 }
 
-/* Runs the before command once more, in the other way than the rounds did. */
+/* Runs the before command once more, with a small part of one CPU. */
 static fg_status probe_pacing(experiment *e, fg_error *error)
 {
 	fg_runs *runs = &e->evidence->runs;
@@ -137,13 +137,11 @@ static fg_status probe_pacing(experiment *e, fg_error *error)
 			"all the runs take the same time; one more will show whether the "
 			"program goes by the clock");
 
-	const fg_status status = fg_round_record(&round, &(int){0}, 1, !e->is_together, error);
+	const fg_status status = fg_round_record(&round, &(int){0}, 1, true, error);
 	const fg_facts probe = round.runs[0].facts;
 
 	free_round(&round);
-	usual->paced = status == FG_OK && probe.elapsed > 0 &&
-		       (e->is_together ? fg_pacing_shows_in(&probe, usual)
-				       : fg_pacing_shows_in(usual, &probe));
+	usual->paced = status == FG_OK && probe.elapsed > 0 && fg_pacing_shows_in(usual, &probe);
 	return usual->paced && e->options->keep ? fg_keep_pacing(e->options->keep, error) : status;
 }
 

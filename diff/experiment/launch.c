@@ -28,6 +28,7 @@
 
 enum {
 	RECORDER_FAILED = 125,
+	BUSY_LOOPS = 3, /* They leave far less of the CPU than --together or a neighbour does. */
 	PATIENT_POLL_MS = 10,
 	EAGER_POLL_MS = 1,
 	LARGEST_RECORDING = 1 << 30,
@@ -307,8 +308,10 @@ fg_status fg_launcher_run(const fg_launcher *l, fg_launch *launches, size_t coun
 	for (size_t i = 0; i < started && shares_cpu && status == FG_OK; i++)
 		status = move_to_cpu(&launches[i], &cpu, error);
 
-	const pid_t busy_loop = shares_cpu && count == 1 ? start_filler(NULL, &cpu) : 0;
+	pid_t busy_loops[BUSY_LOOPS] = {0};
 
+	for (size_t i = 0; i < BUSY_LOOPS && shares_cpu && count == 1; i++)
+		busy_loops[i] = start_filler(NULL, &cpu);
 	for (size_t i = 0; i < started; i++) {
 		if (launches[i].gate < 0)
 			continue;
@@ -319,8 +322,9 @@ fg_status fg_launcher_run(const fg_launcher *l, fg_launch *launches, size_t coun
 		close(launches[i].gate);
 	}
 	attend(l, launches, started, &cpu);
-	if (busy_loop && kill(busy_loop, SIGKILL) == 0)
-		waitpid(busy_loop, NULL, 0);
+	for (size_t i = 0; i < BUSY_LOOPS; i++)
+		if (busy_loops[i] && kill(busy_loops[i], SIGKILL) == 0)
+			waitpid(busy_loops[i], NULL, 0);
 	fg_interrupt_resume();
 	return status;
 }

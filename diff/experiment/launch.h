@@ -39,7 +39,7 @@ fg_status fg_launcher_open(fg_launcher *launcher, fg_error *error);
 void fg_launcher_close(fg_launcher *launcher);
 
 /* Returns once all that it started has ended. With `shares_cpu`, two launches run on one CPU, and a
- * single one there beside a busy loop. An interrupt is passed on, and then ends this process. */
+ * single one there beside busy loops. An interrupt is passed on, and then ends this process. */
 fg_status fg_launcher_run(const fg_launcher *launcher, fg_launch *launches, size_t count,
 			  bool shares_cpu, fg_error *error);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "collapse/read.h"
@@ -9,6 +10,8 @@
 #include "diff/experiment/keep.h"
 #include "lib/base/clock.h"
 #include "lib/io/temporary.h"
+#include "lib/profile/sample_counts.h"
+#include "lib/profile/transform.h"
 
 #define MOST_LOST_SHARE 0.02
 /* A run without samples can still be judged by its elapsed time, if it lasts this long. */
@@ -59,6 +62,35 @@ static fg_status read_recording(const fg_round *round, const fg_launch *launch,
 	return status == FG_OK ? fg_measured_run_read_facts(run, path, true, error) : status;
 }
 
+/* The shell waits for as long as the program runs, which would count all that time twice. */
+static fg_status drop_waits_of_shell(fg_profile **profile, fg_error *error)
+{
+	fg_profile *whole = *profile;
+	const fg_unfiltered unfiltered = fg_unfiltered_of(whole);
+	uint8_t *fates = calloc(whole->node_count, sizeof *fates);
+	bool *in_shell = calloc(whole->node_count, sizeof *in_shell);
+	fg_status status = fates && in_shell ? FG_OK : fg_fail_memory(error);
+
+	for (size_t node = 1; node < whole->node_count && status == FG_OK; node++) {
+		const fg_node *n = &whole->nodes[node];
+		const fg_frame_text frame = fg_profile_frame_text(whole, n->frame);
+
+		in_shell[node] = n->parent == FG_ROOT ? fg_str_equal(frame.name, FG_STR("sh"))
+						      : in_shell[n->parent];
+		if (in_shell[node] && fg_frame_is_off_cpu(&frame))
+			fates[node] = FG_PRUNE_STACK;
+	}
+	if (status == FG_OK) {
+		status = fg_profile_prune(whole, fates, profile, error);
+		fg_profile_free(whole);
+	}
+	if (status == FG_OK)
+		fg_profile_recount(*profile, &unfiltered);
+	free(fates);
+	free(in_shell);
+	return status;
+}
+
 static fg_status digest(fg_round *round, fg_launch *launch, bool is_together, fg_error *error)
 {
 	const fg_diff_options *options = round->launcher->options;
@@ -70,6 +102,8 @@ static fg_status digest(fg_round *round, fg_launch *launch, bool is_together, fg
 	if (status != FG_OK || launch->is_too_large)
 		return status;
 	status = read_recording(round, launch, run, error);
+	if (status == FG_OK && options->wall)
+		status = drop_waits_of_shell(&run->profile, error);
 	if (status == FG_OK)
 		status = check_samples(options, run, error);
 	if (status != FG_OK)

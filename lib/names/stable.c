@@ -2,6 +2,7 @@
 
 #include "lib/base/any_case.h"
 #include "lib/base/array.h"
+#include "lib/profile/regions.h"
 
 /* In a shape:
  *   #  is one or more digits
@@ -289,7 +290,9 @@ void fg_stable_name_write(fg_buffer *out, const fg_frame_text *frame, bool is_ro
 		    (is_cglib && apply(out, in_cglib, FG_COUNT_OF(in_cglib), name, &at)) ||
 		    (starts_word && apply(out, &address, 1, name, &at)))
 			continue;
-		const size_t skipped = is_root ? thread_number_length(name, at, surely_thread) : 0;
+		const size_t skipped = is_root && !fg_str_has_at(name, 0, FG_BENCHMARK_OPENING)
+					       ? thread_number_length(name, at, surely_thread)
+					       : 0;
 
 		if (skipped == 0)
 			fg_buffer_add_char(out, name.data[at]);

@@ -48,8 +48,8 @@ pacer() {
 @test "what a harness does before and after it measures is not blamed" {
 	pacer
 	equal "$(tell 'slower' --run './app harness 1' './app harness 8' "${BRIEFLY[@]}" --report out)" "['price']"
-	run -1 fg-diff --run './app harness 1 | tr B b' './app harness 8 | tr B b' "${BRIEFLY[@]}" --fail-on-regression
-	contains "$output" warm_up
+	equal "$(tell 'r["verdict"]' --run './app harness 1 | tr B b' './app harness 8 | tr B b')" inconclusive
+	equal "$(tell 'slower[0]' --run './app harness 1' './app harness 8' --same-work "${BRIEFLY[@]}")" warm_up
 }
 
 @test "a program that goes by the clock gets no verdict, until its work is known" {
@@ -57,6 +57,7 @@ pacer() {
 	equal "$(tell 'r["verdict"], slower' --run './app clock 1' './app clock 8' "${BRIEFLY[@]}" --keep kept)" 'inconclusive []'
 	contains "$(<result.json)" 'paces itself by the clock'
 	equal "$(tell 'r["verdict"]' --before kept/before-* --after kept/after-*)" inconclusive
+	equal "$(tell 'r["verdict"]' --run --together './app clock 8' './app clock 1' "${BRIEFLY[@]}")" inconclusive
 	equal "$(tell 'slower, r["work"]' --run './app clock 1' './app clock 8' --per 'took (\d+) steps' "${BRIEFLY[@]}")" \
 		"['price'] per-unit"
 	equal "$(tell 'list(b), slower' --run './app regions 1' './app regions 8' --regions "${BRIEFLY[@]}")" "['step'] ['price']"
@@ -77,6 +78,8 @@ pacer() {
 	contains "$output" 'no line that it printed matches --per'
 	run -2 fg-diff --run "$spin; echo did 5; echo did 7" true --per 'did (\d+)'
 	contains "$output" 'matched both 5 and 7'
+	run -2 fg-diff --run "$spin; echo did 1.2k" true --per 'did (.*)'
+	contains "$output" 'no plain number'
 	fg-diff --run "$spin; echo did 1,234" "$spin; printf 'did 2e3'" --per 'did \S+' --repeat 1 --keep kept >/dev/null
 	equal "$(grep -ho 'work=[0-9]*' kept/* | xargs)" 'work=2000 work=1234'
 }
@@ -84,7 +87,8 @@ pacer() {
 @test "added waiting fails, also under --together, and --wall names it" {
 	pacer
 	equal "$(tell 'r["verdict"], r["elapsed"]["status"]' --run './app wait 2' './app wait 12')" 'regression slower'
-	equal "$(tell 'slower' --run './app wait 2' './app wait 12' --wall --repeat 5)" "['fetch']"
+	equal "$(tell 'slower, r["after"]["total"] < 1.5 * r["elapsed"]["after"]' --run './app wait 2' './app wait 12; true' --wall)" \
+		"['fetch'] True"
 	equal "$(tell 'r["elapsed"]["status"], r["together"]' --run --together './app fixed 1' './app fixed 1; sleep 0.3' --min-change 50%)" \
 		'slower False'
 	equal "$(tell 'r["verdict"]' --run 'sleep 0.1' 'sleep 0.1' -F 1 --repeat 3 --min-change 100% --report out --keep kept)" no-regression
@@ -105,8 +109,8 @@ pacer() {
 @test "--together keeps threads and children to one CPU, and lets each filler finish" {
 	pacer
 	local report='grep Cpus_allowed_list /proc/self/status >>cpus'
-	equal "$(tell 'slower' --run --together --repeat 5 \
-		"echo begun >>log; ./app threads 1; echo ended >>log" "./app threads 8; $report")" "['price']"
+	equal "$(tell 'slower[0]' --run --together --repeat 5 \
+		"echo begun >>log; ./app threads 1; echo ended >>log" "./app threads 8; $report")" price
 	equal "$(grep -c begun log)" "$(grep -c ended log)"
 	(($(grep -c begun log) > 5))
 	run -1 grep '[,-]' cpus

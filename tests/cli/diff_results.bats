@@ -137,3 +137,27 @@ go_file() {
 	run -2 fg-diff cut.json "$RESULTS/google.json"
 	contains "$output" 'cut.json: it is cut short'
 }
+
+@test "what benchmarks print among the results loses none of them" {
+	printf 'Benchmark%s-2 \tBenchmarking with 5 items\n 100\t%s ns/op\n' A 10 B 20 >go.txt
+	equal "$(costs go.txt)" 'BenchmarkA 10; BenchmarkB 20'
+	printf 'test a ... hello\nbench:       1,200 ns/iter (+/- 3)\n' >rust.txt
+	equal "$(costs rust.txt)" 'a 1200'
+	{ seq -f '=== RUN   Test%g/case' 9000 && cat "$RESULTS/go.txt"; } >long.txt
+	equal "$(costs long.txt)" "$(costs "$RESULTS/go.txt")"
+	sed 's/"time_unit"/"hits": NaN, "misses": -Infinity, &/' "$RESULTS/google.json" >counters.json
+	equal "$(costs counters.json)" "$(costs "$RESULTS/google.json")"
+}
+
+@test "a benchmark that cannot be read or matched keeps a suite from passing" {
+	{ echo 'pkg: a' && go_file Parse=100 Other=5; } >old
+	{ cat old && echo 'pkg: b' && go_file Parse=900; } >new
+	contains "$(tell 'r["summary"]' old new)" 'Inconclusive: a benchmark shares its name'
+	sed 's/^test_order     /test_ship[100] /' "$RESULTS/pytest.txt" >twins.txt
+	contains "$(tell 'r["summary"]' twins.txt twins.txt)" 'add --benchmark-name=long'
+	sed 's/: [0-9.]* ops/: ≈ 10⁻⁴ ops/' "$RESULTS/jmh.txt" | head -n 20 >coarse.txt
+	tail -n +21 "$RESULTS/jmh.txt" >>coarse.txt
+	contains "$(tell 'r["summary"]' coarse.txt coarse.txt)" 'choose a unit that suits it'
+	fg-diff coarse.txt coarse.txt -o out.xml
+	equal "$(xpath out.xml 'count(//testcase) = count(//skipped)')" true
+}

@@ -128,3 +128,36 @@ rounds() {
 		contains "$output" "$flag"
 	done
 }
+
+@test "rare stalls are not trimmed away, and a cold first run does not change the amounts" {
+	rounds old '' 1 1 1 1 1 1 1 1 1 1 1 1 1 1
+	rounds new '' 1 1 1 9 1 1 1 1 1 9 1 1 1 1
+	equal "$(ask 'r["verdict"], r["hidden_percent"] > 100')" 'inconclusive True'
+	rounds old '' 4 1 1 1 1 1 1 1 1 1 1 1 1 1
+	rounds new '' 1.1 1.1 1.1 1.1 1.1 1.1 1.1 1.1 1.1 1.1 1.1 1.1 1.1 1.1
+	equal "$(ask 'r["summary"]')" 'Regression: the whole program is slower (+10.0%, +123 ms), and no one function stands out.'
+}
+
+@test "runs of two experiments are no pairs, but their elapsed times are still compared" {
+	rounds old experiment=1 1 1.01 0.99 1 1
+	rounds new experiment=2 1 1 1.01 1 0.99
+	sed -i 's/elapsed=1/elapsed=2/' new-*
+	run -1 fg-diff --before old-* --after new-* --fail-on-regression
+	contains "$output" 'the program takes longer'
+	lacks "$output" 'in turns'
+}
+
+@test "on one CPU, waiting that may have grown is no pass" {
+	rounds old together=1 1 1 1 1 1
+	rounds new together=1 1 1 1 1 1
+	equal "$(ask 'r["summary"][-12:]')" 'in CPU time.'
+	sed -i 's/elapsed=1/elapsed=3/' new-2 new-4
+	equal "$(ask 'r["verdict"]')" inconclusive
+}
+
+@test "a caller in which a library's change is lost does not take the blame" {
+	PROGRAM+='|app;main;std::sort 100|app;main;core::Engine::step 100'
+	runs old 5
+	runs new 5 'if (/std::sort|Engine/) $2 *= 1.7'
+	equal "$(ask 'sorted(slower)')" "['core::Engine::step', 'std::sort']"
+}

@@ -3,7 +3,7 @@
  *   threads  the same, in two threads and a child process
  *   clock    steps for 0.2 s, and prints how many
  *   regions  the same, with each step in a region
- *   harness  warms up, then steps for 0.1 s, and prints as `go test -bench` does
+ *   harness  warms up, steps for 0.1 s, checks, and prints as `go test -bench` does
  *   heap     builds strings, and that many times more of them in one function
  *   wait     sleeps for that many hundredths of a second
  *   memory   touches that many MiB */
@@ -42,8 +42,9 @@ static double now(void)
 SPINNER(price, 1099511628211u)
 SPINNER(pack, 1099511628213u)
 SPINNER(warm_up, 1099511628215u)
+SPINNER(check, 1099511628217u)
 
-static void step(void)
+KEEP static void step(void)
 {
 	price(100000 * weight);
 	pack(100000);
@@ -56,7 +57,7 @@ static void *take_steps(void *unused)
 	return unused;
 }
 
-static long step_for(double seconds, const char *region)
+KEEP static long step_for(double seconds, const char *region)
 {
 	long steps = 0;
 
@@ -82,16 +83,20 @@ static void work_in_parallel(void)
 		waitpid(child, NULL, 0);
 }
 
+/* It has the name of the function by which Go calls a benchmark. */
+KEEP static void act_as_harness(void) __asm__("\"testing.(*B).runN\"");
+
 static void act_as_harness(void)
 {
 	warm_up(20000000 * weight);
 
 	const double start = now();
 	const long steps = step_for(0.1, NULL);
+	const double seconds = now() - start;
 
-	printf("BenchmarkStep-2 \t%ld\t%.0f ns/op\n", steps, (now() - start) * 1e9 / (double)steps);
+	check(100000000);
+	printf("BenchmarkStep-2 \t%ld\t%.0f ns/op\n", steps, seconds * 1e9 / (double)steps);
 	fflush(stdout);
-	warm_up(5000000 * weight);
 }
 
 KEEP static void copy_names(long count)
