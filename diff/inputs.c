@@ -35,7 +35,7 @@ static void match_commands(gatherer *g, fg_results *results)
 	results->items[0].name = fg_buffer_str(&g->only_command);
 }
 
-/* A kept run may have no stacks, if it only waited or its benchmarks' samples are unknown. */
+/* Regions that were too brief to be sampled still have their times. */
 static fg_status load(const gatherer *g, const char *path, fg_measured_run *run,
 		      fg_results *results, fg_error *error)
 {
@@ -50,7 +50,7 @@ static fg_status load(const gatherer *g, const char *path, fg_measured_run *run,
 		fg_error_prefix(error, "%s", path);
 	if (status != FG_OK || results->row_count > 0)
 		return status;
-	options.accepts_empty = options.accepts_idle = run->facts.round > 0 || run->names.count > 0;
+	options.accepts_empty = options.accepts_idle = run->names.count > 0;
 	status = fg_load_unless_claimed(path, &options, g->console, claim_results, results,
 					&run->profile, error);
 	if (status == FG_BAD_INPUT && !results->harness &&

@@ -192,55 +192,62 @@ static double growth_beyond_program(const fg_comparison *c, double before, doubl
 	return log(after / before) - log(c->program.after / c->program.before);
 }
 
-/* A benchmark's samples are scaled by its cost, so set-up that the harness does not time seems to
- * change with it. What really changed has not lost share. */
-static void keep_to_cost(fg_comparison *c)
+/* Weights that are divided by an amount of work all change with it, those of start-up and of
+ * untimed set-up too. So a function must also have moved its share, by `least` as a logarithm. */
+static void require_share(fg_comparison *c, double least)
 {
-	const double direction = c->look.cost == FG_SLOWER ? 1 : -1;
-
 	for (fg_finding *f = c->findings; f < c->findings + c->finding_count; f++) {
 		for (fg_basis basis = FG_SELF; basis <= FG_TOTAL; basis++) {
-			if (f->judgements[basis] != FG_SLOWER && f->judgements[basis] != FG_FASTER)
+			const fg_judgement judgement = f->judgements[basis];
+
+			if (judgement != FG_SLOWER && judgement != FG_FASTER)
 				continue;
 			const fg_change raw = fg_tally_change(&c->tally, f->function, basis, false);
 
-			if (f->judgements[basis] != c->look.cost ||
-			    direction * growth_beyond_program(c, raw.before, raw.after) <
-				    -log1p(c->options->min_change) / 2)
+			if ((c->look.subject == FG_OF_BENCHMARK && judgement != c->look.cost) ||
+			    (judgement == FG_SLOWER ? 1 : -1) *
+					    growth_beyond_program(c, raw.before, raw.after) <
+				    least)
 				f->judgements[basis] = FG_UNCLEAR;
 		}
 	}
 }
 
-static bool explains_program(const fg_comparison *c, uint32_t function, double direction)
+static bool explains_program(const fg_comparison *c, const fg_finding *finding, fg_basis basis,
+			     double direction)
 {
-	const fg_change raw = fg_tally_change(&c->tally, function, FG_SELF, false);
+	const fg_change raw = fg_tally_change(&c->tally, finding->function, basis, false);
 	const double whole = direction * (c->program.after - c->program.before);
 
-	return whole > 0 && is_worth_testing(c, &c->findings[function], FG_SELF, raw) &&
+	return whole > 0 && is_worth_testing(c, finding, basis, raw) &&
 	       direction * (raw.after - raw.before) >= LEAST_EXPLAINING_SHARE * whole &&
 	       (fmin(raw.before / c->program.before, raw.after / c->program.after) >=
 			MOST_TESTED_SHARE ||
-		(raw.df > 0 && fg_student_tail(direction * fg_change_t_statistic(&raw), raw.df) <=
-				       c->options->alpha / 2));
+		fg_student_tail(direction * fg_change_t_statistic(&raw), raw.df) <=
+			c->options->alpha / 2);
 }
 
+/* A caller with most of a program explains little, but in a benchmark it is the code under test. */
 void fg_findings_follow_program(fg_comparison *c)
 {
 	const fg_judgement judgement = c->weight.judgement;
+	const bool is_benchmark = c->look.subject == FG_OF_BENCHMARK;
+	const double leeway = log1p(c->options->min_change) / 2;
 	fg_finding *const end = c->findings + c->finding_count;
 
-	if (c->look.subject == FG_OF_BENCHMARK)
-		keep_to_cost(c);
+	if (is_benchmark || c->runs->table->facts.work > 0)
+		require_share(c, is_benchmark ? -leeway : leeway);
 	if (judgement == FG_UNCLEAR)
 		return;
 	for (const fg_finding *f = c->findings; f < end; f++)
 		if (f->judgements[FG_SELF] == judgement || f->judgements[FG_TOTAL] == judgement)
 			return;
 	for (fg_finding *f = c->findings; f < end; f++)
-		if (f->judgements[FG_SELF] == FG_UNCLEAR &&
-		    explains_program(c, f->function, judgement == FG_SLOWER ? 1 : -1))
-			f->judgements[FG_SELF] = judgement;
+		for (fg_basis basis = FG_SELF; basis <= (is_benchmark ? FG_TOTAL : FG_SELF);
+		     basis++)
+			if (f->judgements[basis] == FG_UNCLEAR &&
+			    explains_program(c, f, basis, judgement == FG_SLOWER ? 1 : -1))
+				f->judgements[basis] = judgement;
 }
 
 bool fg_finding_is_suspect(const fg_comparison *c, const fg_finding *finding)

@@ -174,11 +174,16 @@ static void advise_runs(fg_comparison *c)
 	}
 }
 
+static bool has_unnamed_wait(const fg_comparison *c)
+{
+	return c->added_waiting && !fg_period_is_wall_clock(c->source);
+}
+
 static void announce_slower_program(fg_comparison *c)
 {
 	fg_buffer *out = &c->headline;
 
-	if (c->weight.judgement == FG_SLOWER) {
+	if (c->weight.judgement == FG_SLOWER && !has_unnamed_wait(c)) {
 		fg_buffer_add_text(out, "the whole program is slower (");
 		fg_phrase_growth(out, &c->weight.estimate, &c->unit);
 		fg_buffer_add_text(out, "), and no one function stands out.");
@@ -194,7 +199,7 @@ static void announce_regression(fg_comparison *c)
 	fg_buffer *out = &c->headline;
 
 	fg_buffer_add_text(out, "Regression: ");
-	if (c->regression_count == 0) {
+	if (c->regression_count == 0 || has_unnamed_wait(c)) {
 		announce_slower_program(c);
 		return;
 	}
@@ -353,7 +358,7 @@ void fg_verdict_reach(fg_comparison *c)
 	    c->elapsed.judgement == FG_SLOWER) {
 		c->verdict = FG_REGRESSION;
 		announce_regression(c);
-		if (c->added_waiting && !fg_period_is_wall_clock(c->source))
+		if (has_unnamed_wait(c))
 			fg_buffer_add_text(&c->headline, " It waits more; --wall names the wait.");
 		fg_verdict_on_memory(c);
 	} else if (fg_verdict_on_memory(c)) {

@@ -16,7 +16,7 @@ typedef struct tallied {
 	size_t counts[FG_REMOVED + 1]; /* By judgement. */
 	const fg_benchmark *vaguest;   /* The one that could hide the largest slowdown. */
 	const fg_benchmark *suspect;
-	size_t without_samples; /* Of the slower ones. */
+	size_t without_samples, without_culprit; /* Of the slower ones. */
 } tallied;
 
 static double growth_of(const fg_benchmark *benchmark)
@@ -114,6 +114,9 @@ static tallied tally(const fg_suite *suite)
 
 		t.counts[b->cost.judgement]++;
 		t.without_samples += b->cost.judgement == FG_SLOWER && !fg_benchmark_has_samples(b);
+		t.without_culprit += b->cost.judgement == FG_SLOWER &&
+				     fg_benchmark_has_samples(b) &&
+				     b->comparison.regression_count == 0;
 		if (b->cost.is_suspect && !t.suspect)
 			t.suspect = b;
 		if (!isnan(hidden_in(b)) && (!t.vaguest || hidden_in(b) > hidden_in(t.vaguest)))
@@ -272,7 +275,7 @@ static void reach_verdict(fg_comparison *c)
 			announce_no_regression(c, &t);
 	}
 	c->is_open = c->verdict == FG_REGRESSION
-			     ? t.suspect != NULL
+			     ? t.suspect || t.without_culprit > 0
 			     : c->hidden > c->options->min_program_change ||
 				       (c->options->fail_on_memory && c->memory.is_suspect);
 	add_advice(c, &t);

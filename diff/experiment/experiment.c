@@ -18,9 +18,9 @@ static const uint32_t looks[] = {FG_ADVISED_RUNS, 8, 12, 18, 27, 40, 60, 90, 135
 enum {
 	FIRST_RATE = 4999,
 	HIGHEST_RATE = 9973,
-	HIGHEST_SUITE_RATE = 1999, /* Sampling slows what the harness times. */
 	LOWEST_RATE = 997,
 	ENOUGH_SAMPLES = 15000, /* In one run. */
+	ENOUGH_BENCHMARK_SAMPLES = 1000,
 };
 #define RATE_STEP 0.4
 
@@ -81,15 +81,27 @@ static void set_rate(experiment *e, double rate)
 	e->launcher.limits_size = e->launcher.frequency > LOWEST_RATE;
 }
 
+/* Sampling slows what a harness times, so its rate never rises. */
+static double wanted_rate(const experiment *e, const fg_round *round)
+{
+	const fg_measured_run *run = &round->runs[0];
+	const double rate = (double)e->launcher.frequency;
+	double fewest = INFINITY;
+
+	if (!run->harness)
+		return ENOUGH_SAMPLES / (fmax(run->facts.cpu, round->runs[1].facts.cpu) / 1e9);
+	for (size_t i = 0; i < run->names.count; i++)
+		if (run->benchmarks[i].facts.samples > 0)
+			fewest = fmin(fewest, run->benchmarks[i].facts.samples);
+	return fmin(rate, rate * ENOUGH_BENCHMARK_SAMPLES / fewest);
+}
+
 static fg_status add_runs(experiment *e, fg_round *round, fg_error *error)
 {
-	const double cpu = fmax(round->runs[0].facts.cpu, round->runs[1].facts.cpu);
 	fg_status status = FG_OK;
 
 	if (e->rounds++ == 0 && e->launcher.limits_size)
-		set_rate(e, fmin(ENOUGH_SAMPLES / (cpu / 1e9), e->highest_rate));
-	if (round->runs[0].harness && e->launcher.frequency > HIGHEST_SUITE_RATE)
-		set_rate(e, HIGHEST_SUITE_RATE);
+		set_rate(e, fmin(wanted_rate(e, round), e->highest_rate));
 	for (int side = 0; side < 2 && status == FG_OK; side++) {
 		fg_measured_run *run = &round->runs[side];
 

@@ -74,6 +74,16 @@ static fg_status add_as_region(fg_profile *all, const fg_benchmark_run *benchmar
 	return status;
 }
 
+/* Text with nothing but comments would not be read as a profile. */
+static fg_status write_stacks(const fg_profile *profile, fg_output *output, fg_error *error)
+{
+	const fg_status status = fg_folded_write(profile, FG_HEADER_ALWAYS, output, error);
+
+	if (!fg_profile_has_stacks(profile))
+		fg_buffer_add_text(&output->buffer, FG_NOT_SHOWN " 0\n");
+	return status;
+}
+
 static fg_status write_benchmarks(const fg_measured_run *run, fg_output *output, fg_error *error)
 {
 	fg_profile *all = fg_profile_new_like(run->profile);
@@ -87,7 +97,7 @@ static fg_status write_benchmarks(const fg_measured_run *run, fg_output *output,
 			status = add_as_region(all, &run->benchmarks[i], error);
 	}
 	if (status == FG_OK)
-		status = fg_folded_write(all, FG_HEADER_ALWAYS, output, error);
+		status = write_stacks(all, output, error);
 	fg_profile_free(all);
 	return status;
 }
@@ -100,9 +110,8 @@ fg_status fg_keep_run(const char *folder, int side, const fg_measured_run *run, 
 
 	if (status == FG_OK) {
 		fg_facts_write(&output.buffer, &run->facts);
-		status = run->names.count > 0
-				 ? write_benchmarks(run, &output, error)
-				 : fg_folded_write(run->profile, FG_HEADER_ALWAYS, &output, error);
+		status = run->names.count > 0 ? write_benchmarks(run, &output, error)
+					      : write_stacks(run->profile, &output, error);
 	}
 	return fg_output_finish(&output, status, error);
 }
