@@ -55,12 +55,14 @@ void fg_verdict_discount(fg_comparison *c)
 
 static bool mostly_waits(const fg_comparison *c)
 {
-	const fg_run *const end = c->runs->table + c->tally.run_count;
+	double cpu = 0, elapsed = 0;
 
-	for (const fg_run *run = c->runs->table; run < end; run++)
-		if (run->facts.cpu >= LEAST_BUSY_SHARE * run->facts.elapsed)
-			return false;
-	return !isnan(c->elapsed.estimate.low) && !c->options->event;
+	for (const fg_run *run = c->runs->table; run < c->runs->table + c->tally.run_count; run++) {
+		cpu += run->facts.cpu;
+		elapsed += run->facts.elapsed;
+	}
+	return cpu < LEAST_BUSY_SHARE * elapsed && !isnan(c->elapsed.estimate.low) &&
+	       !c->options->event;
 }
 
 static size_t fewest_runs(const fg_comparison *c)

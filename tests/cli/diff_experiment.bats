@@ -91,7 +91,7 @@ pacer() {
 		"['fetch'] True"
 	equal "$(tell 'r["elapsed"]["status"], r["together"]' --run --together './app fixed 1' './app fixed 1; sleep 0.3' --min-change 50%)" \
 		'slower False'
-	equal "$(tell 'r["verdict"]' --run 'sleep 0.1' 'sleep 0.1' -F 1 --repeat 3 --min-change 100% --report out --keep kept)" no-regression
+	equal "$(tell 'r["verdict"]' --run 'sleep 0.3' 'sleep 0.3' -F 1 --repeat 3 --min-change 100% --report out --keep kept)" no-regression
 	equal "$(tell 'r["verdict"]' --before kept/before-* --after kept/after-* --min-change 100%)" no-regression
 }
 
