@@ -10,6 +10,7 @@
 /* With rounds, its weight, its elapsed time and its memory each get this part of the tests' alpha.
  * The first two mostly rise and fall together. */
 #define ROUNDS_ALPHA_SHARE 0.25
+#define PRECISE_MULTIPLE 3
 /* The standard deviation of a run's total that is assumed if a side has one run. */
 #define ASSUMED_PROGRAM_SPREAD 0.15
 #define ASSUMED_WAIT_SPREAD 0.6
@@ -117,11 +118,23 @@ static fg_ratio compare_runs(const fg_comparison *c, const double *values, fg_pa
 	return ratio;
 }
 
+/* Elapsed time is not tested there, which leaves its part of alpha. And where the noise is far
+ * below
+ * --min-change, reaching that by chance is too rare to spend much more. That holds for one look. */
+static double tail_on_one_cpu(const fg_comparison *c, const fg_ratio *ratio,
+			      const fg_criteria *criteria)
+{
+	const bool is_precise = c->look.alpha_share == 1 && ratio->df >= FG_ADVISED_RUNS - 1 &&
+				PRECISE_MULTIPLE * ratio->error <= log1p(criteria->least);
+
+	return is_precise ? c->options->alpha / 2 : 2 * criteria->tail;
+}
+
 static void test_weight(fg_comparison *c, fg_pair *pairs)
 {
 	const fg_tally *tally = &c->tally;
 	const double *periods = tally->raw_noise.periods;
-	const fg_criteria criteria = criteria_of(c);
+	fg_criteria criteria = criteria_of(c);
 	fg_ratio ratio = compare_runs(c, tally->run_totals, pairs);
 
 	if (ratio.df == 0)
@@ -134,6 +147,8 @@ static void test_weight(fg_comparison *c, fg_pair *pairs)
 
 	ratio.error =
 		fmax(ratio.error, sqrt(is_even ? counting / FG_EVEN_SAMPLING_GAIN : counting));
+	if (tally->raw_noise.is_paired && c->runs->table->facts.together)
+		criteria.tail = tail_on_one_cpu(c, &ratio, &criteria);
 	c->weight = fg_quantity_judge(&ratio, &criteria);
 }
 

@@ -71,7 +71,9 @@ export const HARNESSES = {
 	'pytest-benchmark'(folder) {
 		const name = copied(folder, join(harnesses, 'test_shop.py'));
 		run(folder, python, '-c', 'import sys, pytest_benchmark; sys.activate_stack_trampoline');
-		return withExtra(`${python} -m pytest -v ${folder}/${name} --benchmark-max-time=0.05`);
+		return withExtra(
+			`${python} -m pytest -v ${folder}/${name} -k order --benchmark-max-time=0.2`,
+		);
 	},
 	Criterion(folder) {
 		const project = join(folder, copied(folder, join(harnesses, 'criterion')));
@@ -96,7 +98,7 @@ export const HARNESSES = {
 		run(folder, 'javac', '-cp', 'jars/*', '-d', 'classes', join(harnesses, 'Shop.java'));
 		return withExtra(
 			`java -cp '${folder}/classes:${folder}/jars/*' org.openjdk.jmh.Main order ` +
-				'-f 1 -wi 1 -i 1 -w 100ms -r 100ms',
+				'-f 1 -wi 2 -i 2 -w 100ms -r 100ms',
 		);
 	},
 };
