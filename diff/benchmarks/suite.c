@@ -13,15 +13,21 @@ static fg_benchmark *find_or_add(fg_suite *suite, fg_str name)
 	if (number != FG_NONE)
 		return suite->benchmarks[number];
 
-	fg_benchmark *added = calloc(1, sizeof *added);
+	if (suite->names.count == suite->capacity)
+		suite->benchmarks = (fg_benchmark **)fg_array_grow(
+			(void *)suite->benchmarks, &suite->capacity, suite->names.count + 1,
+			sizeof(fg_benchmark *));
+
+	fg_benchmark *added =
+		suite->names.count < suite->capacity ? calloc(1, sizeof *added) : NULL;
 
 	if (added)
-		number = FG_INTERN_WITH(&suite->names, name, suite->benchmarks, suite->capacity,
-					added);
+		number = fg_strings_intern(&suite->names, name);
 	if (number == FG_NONE) {
 		free(added);
 		return NULL;
 	}
+	suite->benchmarks[number] = added;
 	added->name = suite->names.items[number];
 	return added;
 }

@@ -79,8 +79,9 @@ bool fg_timed_loop_find(const fg_profile *profile, const bool *in_harness, doubl
 	const fg_timeline *timeline = &profile->timeline;
 	const size_t first = fg_timeline_after(timeline, span->from),
 		     end = fg_timeline_after(timeline, span->to);
-	fg_sample *samples = calloc(end - first + 1, sizeof *samples);
-	uint64_t *changes = calloc(end - first + 2, sizeof *changes);
+	const size_t most = end > first ? end - first : 1;
+	fg_sample *samples = calloc(most, sizeof *samples);
+	uint64_t *changes = calloc(most + 1, sizeof *changes);
 	size_t count = 0, change_count = 0;
 	const bool made = samples && changes;
 

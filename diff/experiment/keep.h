@@ -7,7 +7,7 @@
 extern const char *const fg_side_names[2];
 
 /* Makes the folder. Fails if it holds runs already, which would be taken for some of the new. */
-fg_status fg_keep_prepare(const char *folder, fg_error *error);
+fg_status fg_keep_prepare(const char *path, fg_error *error);
 
 /* A run with benchmarks is saved as their stacks for one iteration, each in a region. */
 fg_status fg_keep_run(const char *folder, int side, const fg_measured_run *run, fg_error *error);

@@ -24,7 +24,7 @@
 /* A shell that tells its pid and waits, so that it can be moved to the CPU, and so that the two
  * commands start at the same moment however long their recorders take. */
 #define GATE 9
-#define GATED_START "echo $$ >&9 && read -r fg_gate <&9 && exec " SHELL " -c \"$1\" 9>&-"
+#define GATED_START "echo $$ >&9 && read -r fg_gate <&9 && exec \"$0\" -c \"$1\" 9>&-"
 
 enum {
 	RECORDER_FAILED = 125,

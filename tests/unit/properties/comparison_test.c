@@ -82,7 +82,7 @@ PROPERTY(a_profile_diffed_with_itself_is_unchanged_and_passes_the_gate)
 	assert_int_equal(comparison.regression_count, 0);
 	for (size_t i = 0; i < comparison.finding_count; i++)
 		assert_int_equal(fg_finding_judgement(&comparison.findings[i]), FG_UNCLEAR);
-	assert_int_equal(comparison.program_judgement, FG_UNCLEAR);
+	assert_int_equal(comparison.weight.judgement, FG_UNCLEAR);
 	assert_int_equal(fg_verdict_exit_code(&comparison), 0);
 	fg_comparison_free(&comparison);
 	fg_runs_free(&runs);
