@@ -259,7 +259,7 @@ static void reach_verdict(fg_comparison *c)
 	const char *gap = find_gap(c, &t);
 
 	c->has_gap = gap != NULL;
-	c->hidden = gap ? NAN : fmax(hidden_in(t.vaguest), c->hidden_waiting);
+	c->hidden = gap || !t.vaguest ? NAN : fmax(hidden_in(t.vaguest), c->hidden_waiting);
 	if (t.counts[FG_SLOWER] > 0) {
 		announce_regression(c, c->suite->ranking[0], t.counts[FG_SLOWER]);
 		fg_verdict_on_memory(c);
@@ -269,7 +269,7 @@ static void reach_verdict(fg_comparison *c)
 		c->verdict = gap || is_vague ? FG_INCONCLUSIVE : FG_NO_REGRESSION;
 		if (gap)
 			fg_buffer_printf(&c->headline, "Inconclusive: %s.", gap);
-		else if (is_vague)
+		else if (is_vague && t.vaguest)
 			announce_noise(c, &t);
 		else
 			announce_no_regression(c, &t);
