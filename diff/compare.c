@@ -112,7 +112,7 @@ static fg_status find_changes(fg_comparison *c, fg_error *error)
 	fg_status status = fg_tally_make(&c->tally, c->profile, c->options->period, error);
 
 	if (status == FG_OK)
-		status = fg_drift_measure(&c->tally, error);
+		status = fg_drift_measure(&c->tally, c->runs->table->facts.together, error);
 	if (status == FG_OK)
 		status = fg_test_program(c, error);
 	if (status != FG_OK || c->look.subject != FG_OF_SUITE)

@@ -56,8 +56,25 @@ static void find_references(const fg_tally *tally, reference_functions *found)
 	}
 }
 
+/* Two runs on one CPU had the same machine, so all that differs between their drifts from round to
+ * round is the error of measuring it. What differs in every round stays. */
+static void share_drifts(fg_tally *tally)
+{
+	const size_t rounds = tally->before_runs;
+	double *before = tally->drifts, *after = tally->drifts + rounds, half = 0;
+
+	for (size_t round = 0; round < rounds; round++)
+		half += log(after[round] / before[round]) / (double)(2 * rounds);
+	for (size_t round = 0; round < rounds; round++) {
+		const double shared = sqrt(before[round] * after[round]);
+
+		before[round] = shared * exp(-half);
+		after[round] = shared * exp(half);
+	}
+}
+
 /* The median, unlike the run's total, is not moved by the few functions that really changed. */
-static void measure_drifts(fg_tally *tally, const reference_functions *by)
+static void measure_drifts(fg_tally *tally, const reference_functions *by, bool on_one_cpu)
 {
 	const size_t runs = tally->run_count, before = tally->before_runs;
 
@@ -68,6 +85,9 @@ static void measure_drifts(fg_tally *tally, const reference_functions *by)
 					 by->log_means[i];
 		tally->drifts[run] = tally->has_drifts ? exp(fg_median(by->scratch, by->count)) : 1;
 	}
+	if (on_one_cpu && tally->is_paired)
+		share_drifts(tally);
+
 	const double mean = mean_of(tally->drifts, runs);
 
 	for (size_t run = 0; run < runs; run++)
@@ -93,7 +113,7 @@ static double measure_spread(const fg_tally *tally, const reference_functions *b
 	return fmax(by->count > 0 ? fg_median(by->scratch, by->count) : 0, LEAST_FUNCTION_SPREAD);
 }
 
-fg_status fg_drift_measure(fg_tally *tally, fg_error *error)
+fg_status fg_drift_measure(fg_tally *tally, bool on_one_cpu, fg_error *error)
 {
 	const size_t most = tally->profile->frame_count + 1;
 	reference_functions by = {calloc(most, sizeof *by.functions),
@@ -105,7 +125,7 @@ fg_status fg_drift_measure(fg_tally *tally, fg_error *error)
 	tally->steady_noise = tally->raw_noise;
 	if (status == FG_OK) {
 		find_references(tally, &by);
-		measure_drifts(tally, &by);
+		measure_drifts(tally, &by, on_one_cpu);
 	}
 	if (status == FG_OK && tally->run_count > 2) {
 		tally->raw_noise.spread = measure_spread(tally, &by, false);

@@ -5,6 +5,6 @@
 #include "diff/analysis/tally.h"
 
 /* Fills in the tally's drifts and its two noise models, from its weights. */
-fg_status fg_drift_measure(fg_tally *tally, fg_error *error);
+fg_status fg_drift_measure(fg_tally *tally, bool on_one_cpu, fg_error *error);
 
 #endif

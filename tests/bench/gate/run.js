@@ -1,5 +1,6 @@
 // Measures how often fg-diff's gate is right, on fresh runs, and prints rows of a Markdown table.
-// Usage: node tests/bench/gate/run.js [CASE...]   (harnesses, suite, together, turns, equal)
+// Usage: node tests/bench/gate/run.js [CASE...]
+//   CASE            harnesses, suite, together-all, together-one, turns or equal (all of them)
 //   TRIES           comparisons for each row (10)
 //   POOL            rounds that are recorded for each row of equal code (20)
 //   BUSY=1          keep one CPU busy meanwhile
@@ -70,6 +71,15 @@ function measure(label, commands, flags, test) {
 	return results;
 }
 
+function measureTogether(change, flags, test) {
+	const program = mix(cache);
+	const label = `Together, mix ${change}`;
+	const commands = [program, `${program} ${change}`];
+	const results = measure(label, commands, ['--together', '--repeat', '5', ...flags], test);
+	const pool = results.flatMap((result) => result.rounds);
+	row(`${label}, resampled`, share(drawFive(pool, flags), test), '');
+}
+
 // A case whose programs cannot be built here is skipped.
 function built(label, build) {
 	try {
@@ -111,25 +121,13 @@ const CASES = {
 		for (const flags of commands ? [[], ['--together']] : [])
 			measure(`One of 20 is 10 % slower ${flags}`, commands, flags, namesIt);
 	},
-	together() {
-		const program = mix(cache);
+	'together-all'() {
 		const isNearThree = (result) =>
 			fails(result) && Math.abs(result.program.change_percent - 3) <= 1;
-		for (const [change, flags, test] of [
-			['all 3', ['--min-change', '2%'], isNearThree],
-			['hash_keys 20', [], namesFirst('hash_keys')],
-		]) {
-			const label = `Together, mix ${change}`;
-			const commands = [program, `${program} ${change}`];
-			const results = measure(
-				label,
-				commands,
-				['--together', '--repeat', '5', ...flags],
-				test,
-			);
-			const pool = results.flatMap((result) => result.rounds);
-			row(`${label}, resampled`, share(drawFive(pool, flags), test), '');
-		}
+		measureTogether('all 3', ['--min-change', '2%'], isNearThree);
+	},
+	'together-one'() {
+		measureTogether('hash_keys 20', [], namesFirst('hash_keys'));
 	},
 	turns() {
 		const program = mix(cache);
