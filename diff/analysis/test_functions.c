@@ -239,12 +239,8 @@ void fg_findings_follow_program(fg_comparison *c)
 		require_share(c, is_benchmark ? -leeway : leeway);
 	if (judgement == FG_UNCLEAR)
 		return;
-	for (const fg_finding *f = c->findings; f < end; f++)
-		if (f->judgements[FG_SELF] == judgement || f->judgements[FG_TOTAL] == judgement)
-			return;
-	for (fg_finding *f = c->findings; f < end; f++)
-		for (fg_basis basis = FG_SELF; basis <= (is_benchmark ? FG_TOTAL : FG_SELF);
-		     basis++)
+	for (fg_basis basis = FG_SELF; basis <= (is_benchmark ? FG_TOTAL : FG_SELF); basis++)
+		for (fg_finding *f = c->findings; f < end; f++)
 			if (f->judgements[basis] == FG_UNCLEAR &&
 			    explains_program(c, f, basis, judgement == FG_SLOWER ? 1 : -1))
 				f->judgements[basis] = judgement;

@@ -7,8 +7,9 @@
 /* Judges each function's self and total weight. Call it after fg_test_program. */
 fg_status fg_test_functions(fg_comparison *comparison, fg_error *error);
 
-/* Once the whole is known to have changed: blames the function that holds most of that, if no test
- * has named one. In a benchmark, also takes back the judgements that its cost does not bear out. */
+/* Once the whole is known to have changed: blames the function that holds most of that, whatever
+ * its own test said. In a benchmark, also takes back the judgements that its cost does not bear
+ * out. */
 void fg_findings_follow_program(fg_comparison *comparison);
 
 /* Whether the function probably grew enough to matter, though its test was not passed. */

@@ -161,3 +161,18 @@ rounds() {
 	runs new 5 'if (/std::sort|Engine/) $2 *= 1.7'
 	equal "$(ask 'sorted(slower)')" "['core::Engine::step', 'std::sort']"
 }
+
+@test "the function with nearly all of a benchmark's growth is its culprit, however its callers changed" {
+	local round side cost callers
+	for round in 1 2 3 4 5; do
+		for side in old new; do
+			cost=$((1000 + 9 * round)) callers=compiled
+			[[ $side == old ]] || cost=$((2 * cost - round)) callers=Interpreter
+			printf '%s\n' "# fg-run: round=$round of=program" \
+				"# fg-run: cost=$cost samples=2000 of=[region: b]" '# fg: unit=nanoseconds' >"$side-$round"
+			printf "[region: b];[benchmark: b];$callers;%s\n" "price $((cost * 85 / 100))" \
+				"pack $((cost * 8 / 100))" "order $((cost * 7 / 100))" >>"$side-$round"
+		done
+	done
+	equal "$(ask slower)" "['price']"
+}
