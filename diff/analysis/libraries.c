@@ -39,11 +39,12 @@ typedef enum role {
 
 typedef struct library_search {
 	fg_comparison *c;
-	uint8_t *roles;	    /* By function. */
-	uint32_t *callers;  /* By node: the nearest function above it that is no library's. */
-	double *growths[2]; /* By basis, then node. */
-	fg_groups uses;	    /* The nodes of each function. */
-	fg_weight *totals;  /* By node, after. */
+	uint8_t *roles;	     /* By function. */
+	uint32_t *callers;   /* By node: the nearest function above it that is no library's. */
+	double *growths[2];  /* By basis, then node. */
+	double *called_back; /* By node: the growth of the blamed user code below it. */
+	fg_groups uses;	     /* The nodes of each function. */
+	fg_weight *totals;   /* By node, after. */
 	fg_sums by_caller, weights; /* Of one library function: its growth, and its total after. */
 } library_search;
 
@@ -102,6 +103,19 @@ static fg_status find_roles(library_search *s, fg_error *error)
 	return status;
 }
 
+static bool has_changed(const fg_finding *finding, fg_basis basis)
+{
+	return finding->judgements[basis] == FG_SLOWER || finding->judgements[basis] == FG_FASTER;
+}
+
+static bool is_blamed_user_code(const library_search *s, uint32_t function)
+{
+	const fg_finding *finding = &s->c->findings[function];
+
+	return s->roles[function] == USER_CODE &&
+	       (has_changed(finding, FG_SELF) || has_changed(finding, FG_TOTAL));
+}
+
 static void follow_calls(library_search *s)
 {
 	const fg_profile *profile = s->c->profile;
@@ -121,6 +135,10 @@ static void follow_calls(library_search *s)
 		s->growths[FG_SELF][node] = fg_tally_growth(&s->c->tally, node);
 		s->growths[FG_TOTAL][node] += s->growths[FG_SELF][node];
 		s->growths[FG_TOTAL][profile->nodes[node].parent] += s->growths[FG_TOTAL][node];
+		s->called_back[profile->nodes[node].parent] +=
+			is_blamed_user_code(s, profile->nodes[node].frame)
+				? s->growths[FG_TOTAL][node]
+				: s->called_back[node];
 		fg_groups_add(&s->uses, profile->nodes[node].frame, node);
 	}
 }
@@ -142,7 +160,7 @@ static void blame_callers(library_search *s, fg_finding *finding, fg_basis basis
 {
 	const fg_judgement judgement = finding->judgements[basis];
 	const double direction = judgement == FG_SLOWER ? 1 : -1;
-	double change = 0, explained = 0;
+	double change = 0, called_back = 0, explained = 0;
 
 	fg_sums_clear(&s->by_caller);
 	fg_sums_clear(&s->weights);
@@ -150,10 +168,16 @@ static void blame_callers(library_search *s, fg_finding *finding, fg_basis basis
 		if (basis == FG_TOTAL && !s->c->tally.is_outermost[node])
 			continue;
 		change += direction * s->growths[basis][node];
+		called_back += direction * s->called_back[node];
 		if (s->callers[node] == FG_NONE)
 			continue;
 		fg_sums_add(&s->by_caller, s->callers[node], direction * s->growths[basis][node]);
 		fg_sums_add(&s->weights, s->callers[node], fg_weight_value(s->totals[node]));
+	}
+	/* An interpreter or a sort only passes on the growth of the code that it runs. */
+	if (basis == FG_TOTAL && change > 0 && called_back >= LEAST_EXPLAINED_SHARE * change) {
+		finding->judgements[FG_TOTAL] = FG_UNCLEAR;
+		return;
 	}
 	for (size_t i = 0; i < s->by_caller.count; i++)
 		if (takes_blame(s, s->by_caller.keys[i], change, direction))
@@ -168,11 +192,6 @@ static void blame_callers(library_search *s, fg_finding *finding, fg_basis basis
 			s->c->findings[s->by_caller.keys[i]].judgements[FG_TOTAL] = judgement;
 	finding->judgements[FG_TOTAL] = FG_UNCLEAR;
 	finding->judgements[basis] = basis == FG_SELF ? FG_WITH_CALLER : FG_UNCLEAR;
-}
-
-static bool has_changed(const fg_finding *finding, fg_basis basis)
-{
-	return finding->judgements[basis] == FG_SLOWER || finding->judgements[basis] == FG_FASTER;
 }
 
 fg_status fg_libraries_blame_callers(fg_comparison *c, fg_error *error)
@@ -190,8 +209,10 @@ fg_status fg_libraries_blame_callers(fg_comparison *c, fg_error *error)
 		.roles = calloc(functions, sizeof *s.roles),
 		.totals = fg_profile_totals(c->profile, 1),
 		.callers = calloc(nodes, sizeof *s.callers),
+		.called_back = calloc(nodes, sizeof *s.called_back),
 		.growths = {calloc(nodes, sizeof(double)), calloc(nodes, sizeof(double))}};
-	const fg_status status = s.roles && s.totals && s.callers && s.growths[0] && s.growths[1] &&
+	const fg_status status = s.roles && s.totals && s.callers && s.called_back &&
+						 s.growths[0] && s.growths[1] &&
 						 fg_groups_make(&s.uses, functions, nodes) &&
 						 fg_sums_make(&s.by_caller, functions) &&
 						 fg_sums_make(&s.weights, functions)
@@ -206,6 +227,7 @@ fg_status fg_libraries_blame_callers(fg_comparison *c, fg_error *error)
 				blame_callers(&s, finding, basis);
 	free(s.roles);
 	free(s.callers);
+	free(s.called_back);
 	free(s.growths[0]);
 	free(s.growths[1]);
 	fg_groups_free(&s.uses);

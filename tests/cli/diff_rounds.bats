@@ -155,6 +155,13 @@ rounds() {
 	equal "$(ask 'r["verdict"]')" inconclusive
 }
 
+@test "a library that calls a slower function back passes no blame to its own caller" {
+	PROGRAM+=$(seq 6 | awk '{ printf "|app;main;load;std::sort;compare;key%d 30|app;main;draw;compare;key%d 40", $1, $1 }')
+	runs old 5
+	runs new 5 'if (/compare/) $2 *= 2'
+	equal "$(ask '[name for name in slower if "key" not in name]')" "['compare']"
+}
+
 @test "a caller in which a library's change is lost does not take the blame" {
 	PROGRAM+='|app;main;std::sort 100|app;main;core::Engine::step 100'
 	runs old 5
