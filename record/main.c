@@ -40,12 +40,6 @@ static fg_status set_call_graph(void *stack_size, const char *text, fg_error *er
 	return fg_fail(error, FG_BAD_ARGUMENT, "expected fp, dwarf or dwarf,BYTES");
 }
 
-static fg_status accept_flag(void *field, const char *text, fg_error *error)
-{
-	(void)field, (void)text, (void)error;
-	return FG_OK;
-}
-
 #define FIELD(name) offsetof(record_settings, recording.name)
 
 static const fg_option option_table[] = {
@@ -69,10 +63,21 @@ static const fg_option option_table[] = {
 	 "accepted from perf: stacks are always recorded"},
 	{"call-graph", 0, "MODE", set_call_graph, FIELD(sampling.stack_size),
 	 "accepted from perf: fp and dwarf give the same stacks; dwarf,BYTES copies less of each"},
-	{"no-recover", 0, NULL, accept_flag, 0,
-	 "accepted: every frame comes from the moment of its sample"},
+	{"no-recover", 0, NULL, fg_set_false, FIELD(recovers_stacks),
+	 "do not read the rest of a stack that is deeper than the kernel's copy"},
 	{"check", 0, NULL, fg_set_true, offsetof(record_settings, check),
 	 "record nothing: say what this machine allows, and how to allow the rest"},
+	{0},
+};
+
+static const fg_option runtime_options[] = {
+	{"native", 0, NULL, fg_set_true, FIELD(native),
+	 "also show the interpreter's own frames, and the tiers of compiled functions"},
+	{"jit", 0, NULL, fg_set_true, FIELD(perf_maps),
+	 "do not read runtimes, but have Node, Java, Python and .NET name their code; this changes "
+	 "their environment"},
+	{"no-jit", 0, NULL, fg_set_false, FIELD(perf_maps),
+	 "leave the environment alone (the default); perf maps and jitdumps that exist are read"},
 	{0},
 };
 
@@ -197,11 +202,11 @@ static const fg_exit_code exit_codes[] = {
 
 int main(int argc, char **argv)
 {
-	record_settings s = {.recording.inlines = true};
+	record_settings s = {.recording = {.inlines = true, .recovers_stacks = true}};
 	const fg_option_group groups[] = {
 		{"Recording", option_table, &s},
 		{"Attaching", fg_target_option_table, &s.recording.targets},
-		{"JIT runtimes", fg_runtime_option_table, &s.recording.runtimes},
+		{"Python, Java, Node, Ruby and PHP", runtime_options, &s},
 		{"Part of a run", fg_region_option_table, &s.recording.regions},
 		{"Counting", fg_stat_option_table, &s.stat},
 		{0},

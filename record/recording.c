@@ -31,7 +31,8 @@ typedef struct recording {
 	fg_supervisor supervisor;
 	fg_source *source;
 	fg_binaries binaries;
-	fg_runtimes runtimes;
+	fg_perf_maps perf_maps;
+	fg_captures captures;
 	fg_regions regions;
 	fg_drain drain;
 	fg_queue queue;
@@ -113,7 +114,7 @@ static fg_status start_writer(recording *r, fg_error *error)
 {
 	fg_regions_start(&r->regions);
 	r->overlap.attached_at = r->source->attached_at;
-	r->writer.resolver.jit = r->runtimes.jit;
+	r->writer.resolver.jit = r->perf_maps.jit;
 	fg_sample_writer_start(&r->writer);
 	r->writer.waits.delayed_until = r->regions.since;
 	r->writer.waits.samples_switches = r->source->limits.samples_switches;
@@ -136,8 +137,8 @@ static fg_status prepare(recording *r, fg_error *error)
 	fg_status status = fg_regions_open(&r->regions, &options->regions, command != NULL, error);
 
 	if (status == FG_OK)
-		status = fg_runtimes_open(&r->runtimes, &options->runtimes, options->lines,
-					  &command, error);
+		status = fg_perf_maps_open(&r->perf_maps, options->perf_maps, options->lines,
+					   &command, error);
 	if (status == FG_OK)
 		status = fg_target_open(&r->target, &options->targets, command,
 					r->destination.is_standard_output, error);
@@ -154,7 +155,7 @@ static fg_status prepare(recording *r, fg_error *error)
 
 static void stop_sampling(recording *r)
 {
-	fg_runtimes_stop(&r->runtimes);
+	fg_perf_maps_stop(&r->perf_maps);
 
 	fg_source_counts counts = fg_drain_finish(&r->drain);
 	const uint64_t system_time = fg_target_system_time(&r->target, counts.cpu_time);
@@ -262,7 +263,8 @@ static fg_status conclude(recording *r, bool ended_by_itself, int *exit_code, fg
 	if (r->options->sampling.wall)
 		fg_waits_tell(&r->writer.waits, r->drain.sleepers.refusals, r->notes);
 	fg_regions_tell(&r->regions, r->notes);
-	fg_runtimes_tell(&r->runtimes, r->notes);
+	fg_captures_tell(&r->captures, fg_summary_unknown_share(summary), r->notes);
+	fg_perf_maps_tell(&r->perf_maps, r->notes);
 	*exit_code = r->program && !r->timed_out ? fg_program_exit_code(r->program) : 0;
 	return FG_OK;
 }
@@ -307,10 +309,14 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 		.supervisor = {.fd = -1},
 		.binaries = {.options = {.debug_root = "/usr/lib/debug",
 					 .inlines = options->inlines,
-					 .lines = options->lines}},
+					 .lines = options->lines},
+			     .captures = &r.captures},
+		.captures = {FG_CAPTURES, .reads_runtimes = !options->perf_maps,
+			     .recovers_stacks = options->recovers_stacks, .lines = options->lines},
 		.drain = {.binaries = &r.binaries,
 			  .queue = &r.queue,
-			  .runtimes = &r.runtimes,
+			  .perf_maps = &r.perf_maps,
+			  .captures = &r.captures,
 			  .regions = &r.regions,
 			  .wall = options->sampling.wall},
 		.regions = {.fd = -1},
@@ -319,6 +325,8 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 			   .regions = &r.regions,
 			   .out = &r.text,
 			   .resolver = {.arch = fg_arch_of_host(), .lines = options->lines},
+			   .join.shows_all = options->native,
+			   .captures = &r.captures,
 			   .offsets = options->offsets},
 	};
 	fg_status status =
@@ -344,10 +352,11 @@ fg_status fg_recording_run(const fg_recording_options *options, const fg_notes *
 	fg_sample_writer_free(&r.writer);
 	if (!r.ran_short)
 		fg_binaries_free(&r.binaries);
-	fg_runtimes_close(&r.runtimes);
+	fg_perf_maps_close(&r.perf_maps);
 	fg_regions_close(&r.regions);
 	if (r.source)
 		r.source->ops->close(r.source);
+	fg_captures_free(&r.captures);
 	fg_attach_duplicates_free(&r.overlap);
 	fg_target_close(&r.target);
 	fg_supervisor_close(&r.supervisor);

@@ -6,7 +6,6 @@
 #define FG_RECORD_RECORDING_H
 
 #include "record/regions/regions.h"
-#include "record/runtimes/runtimes.h"
 #include "record/source.h"
 #include "record/target/target.h"
 
@@ -14,7 +13,9 @@ typedef struct fg_recording_options {
 	fg_sampling sampling;
 	double duration; /* In seconds; 0 for no limit. */
 	bool inlines, lines, offsets;
-	fg_runtime_options runtimes;
+	bool native;	/* A runtime's own frames stay. */
+	bool perf_maps; /* Runtimes are told to name their code, and are not read. */
+	bool recovers_stacks;
 	fg_region_options regions;
 	const char *output;
 	char **command; /* Either this has a word, or there are targets. */

@@ -36,10 +36,21 @@ typedef struct fg_source_counts {
 	bool buffer_was_full; /* At the end, so there may be a loss that was not counted. */
 } fg_source_counts;
 
+/* Work on a thread that stands still at its sample. Each CPU has a thread that makes these calls.
+ */
+typedef struct fg_stop_handler {
+	void *context;
+	/* True asks for a conclusion. */
+	bool (*read)(void *context, size_t cpu, const fg_record *sample);
+	/* Only now is it known whether the thread has stood still since its sample. */
+	void (*conclude)(void *context, size_t cpu, bool stood_still);
+	void (*rest)(void *context, size_t cpu); /* After each sample, and now and then. */
+} fg_stop_handler;
+
 typedef struct fg_source {
 	const struct fg_source_ops *ops;
 	fg_source_limits limits;
-	size_t descriptor_count;
+	size_t descriptor_count, cpu_count;
 	uint64_t attached_at; /* If not 0, records can come twice: see
 				 record/perf/attach_duplicates.h. */
 } fg_source;
@@ -57,6 +68,11 @@ typedef struct fg_source_ops {
 	/* Stops sampling, and drains what is left. */
 	fg_source_counts (*stop)(fg_source *source, fg_record_sink *sink, void *context);
 	void (*close)(fg_source *source);
+	/* These two may be NULL. The first has `handler` called at each sample from now on, or no
+	 * longer if it is NULL; the descriptors may change. The second gives the time up to which
+	 * those calls are over. */
+	void (*stop_threads)(fg_source *source, const fg_stop_handler *handler);
+	uint64_t (*stops_settled)(const fg_source *source);
 } fg_source_ops;
 
 #endif

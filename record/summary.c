@@ -64,6 +64,11 @@ uint64_t fg_summary_unsampled(const fg_summary *summary)
 	return summary->counts.cpu_time > covered ? summary->counts.cpu_time - covered : 0;
 }
 
+double fg_summary_unknown_share(const fg_summary *summary)
+{
+	return percent(summary->score.unknown, summary->score.in_runtimes) / 100;
+}
+
 static void tell_figures(const fg_summary *summary, const fg_notes *notes)
 {
 	const fg_score *score = &summary->score;

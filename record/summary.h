@@ -22,6 +22,9 @@ uint64_t fg_summary_lost(const fg_summary *summary);
 uint64_t fg_summary_unsampled(const fg_summary *summary);
 
 /* One note for the figures, and one for each piece of advice. */
+/* Of the stacks with a runtime's frames, those with unknown ones. */
+double fg_summary_unknown_share(const fg_summary *summary);
+
 void fg_summary_tell(const fg_summary *summary, const fg_notes *notes);
 
 #endif

@@ -7,7 +7,7 @@
 
 #define NO_NAME "[unknown]"
 
-static bool push(fg_resolver *resolver, fg_named_frame frame)
+bool fg_resolver_add(fg_resolver *resolver, fg_named_frame frame)
 {
 	if (!FG_RESERVE(resolver->frames, resolver->capacity, resolver->count + 1))
 		return false;
@@ -36,7 +36,7 @@ static bool push_kernel_frame(fg_resolver *resolver, uint64_t address, bool is_c
 
 	frame.name = name ? name : NO_NAME;
 	frame.named = name != NULL;
-	return push(resolver, frame);
+	return fg_resolver_add(resolver, frame);
 }
 
 /* Then the user registers belong to a program that is no longer there. */
@@ -74,13 +74,13 @@ static fg_named_frame name_without_site(const fg_resolver *resolver, const fg_re
 				true};
 }
 
-static bool push_user_frame(fg_resolver *resolver, const fg_record *record,
+bool fg_resolver_add_native(fg_resolver *resolver, const fg_record *record,
 			    const fg_native_frame *frame)
 {
 	const fg_site *site = frame->site;
 
 	if (!site)
-		return push(resolver, name_without_site(resolver, record, frame));
+		return fg_resolver_add(resolver, name_without_site(resolver, record, frame));
 
 	fg_named_frame named = {.address = site->address,
 				.module_path = fg_module_path(frame->module),
@@ -95,7 +95,7 @@ static bool push_user_frame(fg_resolver *resolver, const fg_record *record,
 		named.offset = site->address - site->function;
 	for (const fg_inlined_call *call = site->inlined; call; call = call->caller) {
 		named.name = call->name;
-		if (!push(resolver, named))
+		if (!fg_resolver_add(resolver, named))
 			return false;
 		named.file = call->called_at.file;
 		named.line = call->called_at.line;
@@ -103,7 +103,7 @@ static bool push_user_frame(fg_resolver *resolver, const fg_record *record,
 	named.name = site->name;
 	named.kind = FG_KIND_NATIVE;
 	named.named = site->name[0] != '[';
-	return push(resolver, named);
+	return fg_resolver_add(resolver, named);
 }
 
 bool fg_resolver_apply(fg_resolver *resolver, const fg_record *record)
@@ -131,7 +131,7 @@ bool fg_resolver_unwind(fg_resolver *resolver, const fg_record *record)
 	return true;
 }
 
-bool fg_resolver_name(fg_resolver *resolver, const fg_record *record)
+bool fg_resolver_name_kernel(fg_resolver *resolver, const fg_record *record)
 {
 	const fg_addresses chain = record->sample.kernel_chain;
 	bool whole = true;
@@ -139,8 +139,15 @@ bool fg_resolver_name(fg_resolver *resolver, const fg_record *record)
 	resolver->count = 0;
 	for (size_t i = 0; whole && i < chain.count; i++)
 		whole = push_kernel_frame(resolver, chain.items[i], i > 0);
+	return whole;
+}
+
+bool fg_resolver_name(fg_resolver *resolver, const fg_record *record)
+{
+	bool whole = fg_resolver_name_kernel(resolver, record);
+
 	for (size_t i = 0; whole && i < resolver->stack.count; i++)
-		whole = push_user_frame(resolver, record, &resolver->stack.frames[i]);
+		whole = fg_resolver_add_native(resolver, record, &resolver->stack.frames[i]);
 	return whole;
 }
 
@@ -153,7 +160,7 @@ bool fg_resolver_name_address(fg_resolver *resolver, const fg_record *record, ui
 	const fg_native_frame frame =
 		fg_frame_at(fg_tasks_space(&resolver->tasks, record->pid), address, true);
 
-	return push_user_frame(resolver, record, &frame);
+	return fg_resolver_add_native(resolver, record, &frame);
 }
 
 void fg_resolver_free(fg_resolver *resolver)

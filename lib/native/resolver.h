@@ -49,7 +49,7 @@ typedef struct fg_resolver {
 	bool running_kernel_loaded;
 } fg_resolver;
 
-/* Takes a record that is no sample. This and the next three give false if memory ran out. */
+/* Takes a record that is no sample. This and the rest give false if memory ran out. */
 bool fg_resolver_apply(fg_resolver *resolver, const fg_record *record);
 
 /* The first step: sets `stack`. */
@@ -58,7 +58,13 @@ bool fg_resolver_unwind(fg_resolver *resolver, const fg_record *record);
 /* The second step: sets `frames` to the sample's kernel frames and those of `stack`. */
 bool fg_resolver_name(fg_resolver *resolver, const fg_record *record);
 
-/* The same for one instruction of the sample. For a caller, give the byte before the return
+/* The same in parts, for a caller that has frames of its own. The first starts anew. */
+bool fg_resolver_name_kernel(fg_resolver *resolver, const fg_record *record);
+bool fg_resolver_add_native(fg_resolver *resolver, const fg_record *record,
+			    const fg_native_frame *frame);
+bool fg_resolver_add(fg_resolver *resolver, fg_named_frame frame);
+
+/* The second step for one instruction of the sample. For a caller, give the byte before the return
  * address. */
 bool fg_resolver_name_address(fg_resolver *resolver, const fg_record *record, uint64_t address,
 			      bool in_kernel);

@@ -94,8 +94,8 @@ static void look_at(fg_blocked_stacks *blocked, const blocked_thread *thread, fg
 	sink(context, &record);
 }
 
-void fg_blocked_stacks_look(fg_blocked_stacks *blocked, uint64_t patience, fg_record_sink *sink,
-			    void *context)
+void fg_blocked_stacks_look(fg_blocked_stacks *blocked, fg_look_policy *is_early,
+			    fg_record_sink *sink, void *context)
 {
 	/* With slack our timer fires together with the program's, just as its waits end. */
 	if (!blocked->timers_are_exact)
@@ -112,7 +112,8 @@ void fg_blocked_stacks_look(fg_blocked_stacks *blocked, uint64_t patience, fg_re
 	{
 		if (!blocked->stack || looks == MOST_PER_LOOK)
 			break;
-		if (thread->blocked && thread->switched_at + patience > now)
+		if (thread->blocked && thread->switched_at + FG_BLOCKED_STACKS_TICK > now &&
+		    !is_early(context, thread->pid, thread->switched_at))
 			continue;
 		if (thread->blocked) {
 			look_at(blocked, thread, sink, context);

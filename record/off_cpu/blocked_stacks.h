@@ -24,9 +24,13 @@ typedef struct fg_blocked_stacks {
 /* Takes every record as it arrives. */
 void fg_blocked_stacks_notice(fg_blocked_stacks *blocked, const fg_record *record);
 
-/* Passes on an FG_RECORD_OFF_CPU for each wait that has lasted `patience` nanoseconds, once. */
-void fg_blocked_stacks_look(fg_blocked_stacks *blocked, uint64_t patience, fg_record_sink *sink,
-			    void *context);
+/* Whether a wait of the process that began at `time` is worth a look before it has lasted a tick.
+ */
+typedef bool fg_look_policy(void *context, uint32_t pid, uint64_t time);
+
+/* Passes on an FG_RECORD_OFF_CPU for each wait that is due, once. */
+void fg_blocked_stacks_look(fg_blocked_stacks *blocked, fg_look_policy *is_early,
+			    fg_record_sink *sink, void *context);
 void fg_blocked_stacks_free(fg_blocked_stacks *blocked);
 
 #endif

@@ -37,6 +37,7 @@ typedef struct fg_waiter {
 	fg_wait_stack stack;
 	uint64_t switch_weight;
 	bool was_looked_at;
+	bool needs_look;     /* The kernel's sample lacks the frames of a runtime. */
 	uint64_t sampled_at; /* When the kernel gave `registers`, or 0. */
 	uint64_t registers[FG_MOST_REGISTERS];
 
@@ -112,7 +113,7 @@ static void pass_on_brief(fg_waits *waits, waiter *thread, uint64_t time)
  * after the tick, and going by the look would favour the waits that let it run. */
 static uint64_t weight_of_brief(const fg_waits *waits, const waiter *thread, uint64_t duration)
 {
-	if (waits->samples_switches)
+	if (waits->samples_switches && !thread->needs_look)
 		return duration * thread->switch_weight;
 	return FG_BLOCKED_STACKS_TICK *
 	       (thread->counted_until / FG_BLOCKED_STACKS_TICK -
@@ -140,8 +141,8 @@ static void add_brief(fg_waits *waits, waiter *thread, uint64_t duration)
 		thread->shares_since = thread->counted_until;
 	share *added = &thread->shares[thread->share_count++];
 
-	*added = (share){{.end = thread->stack.end, .module_path = thread->stack.module_path},
-			 weight};
+	*added = (share){thread->stack, weight};
+	added->stack.frames = (fg_buffer){0};
 	fg_buffer_add(&added->stack.frames, frames);
 	waits->failed |= thread->stack.frames.failed;
 }
@@ -166,6 +167,7 @@ static void forget_stack(waiter *thread)
 {
 	thread->stack.frames.len = 0;
 	thread->stack.end = FG_STACK_UNSEEN;
+	thread->stack.has_runtime = thread->stack.has_unknown = false;
 	thread->sampled_at = 0;
 }
 
@@ -275,6 +277,7 @@ static void take_switch_sample(fg_waits *waits, waiter *thread, const fg_record 
 	forget_stack(thread);
 	waits->unwind(waits->context, off_cpu, &thread->stack);
 	thread->sampled_at = off_cpu->time;
+	thread->needs_look = thread->stack.has_unknown;
 	if (arch && off_cpu->sample.registers)
 		memcpy(thread->registers, off_cpu->sample.registers,
 		       __builtin_popcountll(arch->sampled_mask) * sizeof *thread->registers);
@@ -292,13 +295,14 @@ static void take_look(fg_waits *waits, waiter *thread, fg_record off_cpu)
 	    thread->since != off_cpu.time - off_cpu.sample.period)
 		return;
 	thread->was_looked_at = true;
-	if (older.end == FG_STACK_WHOLE)
+	if (older.end == FG_STACK_WHOLE && !older.has_unknown)
 		return;
 	if (thread->sampled_at)
 		off_cpu.sample.registers = thread->registers;
 	waits->spare.frames.len = 0;
 	waits->unwind(waits->context, &off_cpu, &waits->spare);
-	if (older.end == FG_STACK_UNSEEN || waits->spare.end == FG_STACK_WHOLE) {
+	if (older.end == FG_STACK_UNSEEN || waits->spare.end == FG_STACK_WHOLE ||
+	    (older.has_unknown && older.end != FG_STACK_WHOLE)) {
 		thread->stack = waits->spare;
 		waits->spare = older;
 	}

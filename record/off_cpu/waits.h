@@ -15,7 +15,8 @@
 typedef struct fg_wait_stack {
 	fg_buffer frames; /* In the stream's text. */
 	fg_stack_end end;
-	const char *module_path; /* Of the outermost frame. */
+	const char *module_path;       /* Of the outermost frame. */
+	bool has_runtime, has_unknown; /* Frames of a runtime, and unknown ones among them. */
 } fg_wait_stack;
 
 /* Time off the CPU that ended at the record's time. */

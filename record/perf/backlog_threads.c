@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+
+#include "record/perf/short_slice.h"
 
 enum {
 	TASKS_PER_THREAD = 8, /* On each CPU. */
 	TURN_MILLISECONDS = 4,
-	SHORTEST_SLICE_NANOSECONDS = 100000,
 	BUDGET = 128 << 20, /* Beyond it the rings overflow, and the kernel counts the loss. */
 	THREAD_STACK = 512 << 10,
 };
@@ -51,24 +51,6 @@ static bool rescue_record(fg_backlog_threads *backlog, fg_ring *ring, uint64_t *
 	if (!is_ours)
 		free(record);
 	return is_ours;
-}
-
-/* From Linux 6.12 this lets a thread that wakes run sooner. Earlier kernels ignore it. */
-static void ask_for_short_slices(void)
-{
-	/* The first version of struct sched_attr, which older C libraries lack. */
-	struct {
-		uint32_t size, policy;
-		uint64_t flags;
-		int32_t nice;
-		uint32_t priority;
-		uint64_t runtime, deadline, period;
-	} attr = {0};
-
-	if (syscall(SYS_sched_getattr, 0, &attr, sizeof attr, 0) != 0)
-		return;
-	attr.runtime = SHORTEST_SLICE_NANOSECONDS;
-	syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
 static void *relieve(void *context)
@@ -118,7 +100,8 @@ void fg_backlog_threads_staff(fg_backlog_threads *backlog, fg_sampler *sampler, 
 		if (backlog->stop < 0)
 			return;
 		backlog->sampler = sampler;
-		ask_for_short_slices(); /* The new threads inherit it, for their first turn too. */
+		fg_ask_for_short_slices(); /* The new threads inherit it, for their first turn too.
+					    */
 	}
 	while (backlog->count < wanted && !backlog->cannot_grow)
 		backlog->cannot_grow =

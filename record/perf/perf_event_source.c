@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 #include <sys/param.h>
 
 #include "lib/base/clock.h"
@@ -100,16 +101,36 @@ static bool start(fg_source *source, fg_record_sink *sink, void *context)
 				  context);
 }
 
+/* An event that signals also wakes whoever polls it, at every sample. */
 static int descriptor(const fg_source *source, size_t index)
 {
-	const fg_sampler *sampler = &((const fg_perf_event_source *)source)->sampler;
+	const fg_perf_event_source *perf = (const fg_perf_event_source *)source;
 
-	return sampler->cpus[index / FG_RING_ROLES].rings[index % FG_RING_ROLES].fd;
+	if (perf->readers.are_on && index % FG_RING_ROLES == FG_RING_SAMPLES)
+		return perf->readers.filling;
+	return perf->sampler.cpus[index / FG_RING_ROLES].rings[index % FG_RING_ROLES].fd;
+}
+
+static void stop_threads(fg_source *source, const fg_stop_handler *handler)
+{
+	fg_perf_event_source *perf = (fg_perf_event_source *)source;
+
+	fg_pinned_readers_switch(&perf->readers, &perf->sampler, handler);
+}
+
+static uint64_t stops_settled(const fg_source *source)
+{
+	return fg_pinned_readers_settled(&((const fg_perf_event_source *)source)->readers);
 }
 
 static bool drain(fg_source *source, fg_record_sink *sink, void *context)
 {
 	fg_perf_event_source *perf = (fg_perf_event_source *)source;
+	eventfd_t requests;
+
+	if (perf->readers.are_on)
+		eventfd_read(perf->readers.filling, &requests);
+
 	const bool is_complete = empty_rings(perf, sink, context);
 
 	fg_backlog_threads_staff(&perf->backlog, &perf->sampler, perf->tasks);
@@ -123,6 +144,7 @@ static fg_source_counts stop(fg_source *source, fg_record_sink *sink, void *cont
 	fg_perf_event_source *perf = (fg_perf_event_source *)source;
 	fg_source_counts counts = fg_sampler_stop(&perf->sampler);
 
+	fg_pinned_readers_end(&perf->readers);
 	fg_backlog_threads_stop(&perf->backlog);
 	empty_rings(perf, sink, context);
 	counts.lost_samples = MAX(counts.lost_samples, perf->lost[FG_RING_SAMPLES]);
@@ -138,7 +160,8 @@ static void release(fg_source *source)
 	free(source);
 }
 
-const fg_source_ops fg_perf_event_source_ops = {start, descriptor, drain, stop, release};
+const fg_source_ops fg_perf_event_source_ops = {start,	 descriptor,   drain,	     stop,
+						release, stop_threads, stops_settled};
 
 fg_status fg_perf_event_source_open(const fg_sampling *sampling, const fg_target *target,
 				    fg_source **source, fg_error *error)
@@ -165,6 +188,7 @@ fg_status fg_perf_event_source_open(const fg_sampling *sampling, const fg_target
 			   .short_of_locked_memory = sampler->short_of_locked_memory,
 			   .samples_switches = sampler->switch_ring_size > 0},
 		.descriptor_count = FG_RING_ROLES * sampler->cpu_count,
+		.cpu_count = sampler->cpu_count,
 		.attached_at = launches ? 0 : fg_clock_now(),
 	};
 	*source = &perf->source;

@@ -7,6 +7,7 @@
 #define FG_RECORD_PERF_PERF_EVENT_SOURCE_H
 
 #include "record/perf/backlog_threads.h"
+#include "record/perf/pinned_readers.h"
 #include "record/perf/switch_budget.h"
 #include "record/target/target.h"
 
@@ -16,6 +17,7 @@ typedef struct fg_perf_event_source {
 	fg_sampler sampler;
 	size_t tasks; /* About how many threads the program has. */
 	fg_backlog_threads backlog;
+	fg_pinned_readers readers;
 	fg_switch_budget switch_budget;
 	uint64_t lost[FG_RING_ROLES], throttles; /* As the rings have reported them. */
 	bool ring_was_full;

@@ -108,3 +108,23 @@ const struct perf_event_header *fg_ring_next(fg_ring *ring, uint64_t *scratch)
 			return (const void *)scratch;
 	return NULL;
 }
+
+/* Records that were taken stay in place until the kernel has gone round the ring. */
+bool fg_ring_newest_sample(const fg_ring *ring, uint64_t *cursor, uint64_t *scratch)
+{
+	const uint64_t tail = tail_of(ring), head = head_of(ring);
+	fg_ring_span newest = {.start = head};
+	struct perf_event_header header;
+
+	for (uint64_t at = head - *cursor < ring->size / 2 ? *cursor : tail; at < head;
+	     at += header.size) {
+		copy_out(ring, at, sizeof header, &header);
+		if (header.size < sizeof header)
+			break;
+		if (header.type == PERF_RECORD_SAMPLE)
+			newest.start = at;
+	}
+	*cursor = head;
+	return newest.start != head && copy_record(ring, scratch, &newest) &&
+	       head_of(ring) - head < ring->size / 4;
+}

@@ -41,4 +41,8 @@ size_t fg_ring_used(const fg_ring *ring);
 bool fg_ring_peek(const fg_ring *ring, uint64_t limit, uint64_t *scratch, fg_ring_span *span);
 bool fg_ring_claim(fg_ring *ring, const fg_ring_span *span);
 
+/* For a thread that only looks: copies the newest sample after `*cursor`, which starts at 0, and
+ * moves that to the end. It takes nothing out of the ring. */
+bool fg_ring_newest_sample(const fg_ring *ring, uint64_t *cursor, uint64_t *scratch);
+
 #endif

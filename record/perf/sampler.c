@@ -1,6 +1,7 @@
 #include "record/perf/sampler.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -27,6 +28,7 @@
 typedef struct fg_followed {
 	int fd;
 	fg_ring_role role;
+	int cpu;
 } followed;
 
 void fg_sampling_limit_rate(fg_sampling *sampling, uint64_t limit, const fg_notes *notes)
@@ -284,7 +286,7 @@ static int join_ring(fg_sampler *sampler, const fg_cpu_rings *cpu, pid_t tid, fg
 
 	if (fd < 0)
 		return errno;
-	sampler->followed[sampler->followed_count++] = (followed){fd, role};
+	sampler->followed[sampler->followed_count++] = (followed){fd, role, cpu->number};
 	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->rings[role].fd) == 0 ? 0 : errno;
 }
 
@@ -313,6 +315,21 @@ void fg_sampler_pause_switches(const fg_sampler *sampler, bool paused)
 	for (size_t i = 0; i < sampler->cpu_count; i++)
 		ioctl(sampler->cpus[i].rings[FG_RING_SWITCHES].fd, PERF_EVENT_IOC_PAUSE_OUTPUT,
 		      (unsigned long)paused);
+}
+
+static void set_signal(int fd, pid_t task)
+{
+	if (!task || fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, task}) == 0)
+		fcntl(fd, F_SETFL, task ? O_ASYNC : 0);
+}
+
+void fg_sampler_signal(const fg_sampler *sampler, size_t cpu, pid_t task)
+{
+	set_signal(sampler->cpus[cpu].rings[FG_RING_SAMPLES].fd, task);
+	for (size_t i = 0; i < sampler->followed_count; i++)
+		if (sampler->followed[i].role == FG_RING_SAMPLES &&
+		    sampler->followed[i].cpu == sampler->cpus[cpu].number)
+			set_signal(sampler->followed[i].fd, task);
 }
 
 static void stop_and_count(int fd, fg_ring_role role, fg_source_counts *counts)

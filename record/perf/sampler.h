@@ -59,6 +59,9 @@ void fg_sampler_start(fg_sampler *sampler);
 /* While paused, the kernel takes no samples at switches. It still reports the switches. */
 void fg_sampler_pause_switches(const fg_sampler *sampler, bool paused);
 
+/* Has the kernel send SIGIO to `task` at each sample on `cpus[cpu]`, or to nobody for 0. */
+void fg_sampler_signal(const fg_sampler *sampler, size_t cpu, pid_t task);
+
 /* The counts of losses are 0 before Linux 6.0. */
 fg_source_counts fg_sampler_stop(fg_sampler *sampler);
 void fg_sampler_close(fg_sampler *sampler);

@@ -54,6 +54,8 @@ static fg_module *add(fg_binaries *binaries, const char *key, const char *path, 
 		made->module = module;
 		memcpy(made->key, key, strlen(key) + 1);
 		HASH_ADD_STR(binaries->known, key, made);
+		if (FG_TABLE_HOLDS(made) && binaries->captures)
+			fg_captures_examine(binaries->captures, module, path, fd);
 		if (FG_TABLE_HOLDS(made))
 			return module;
 	}

@@ -2,11 +2,15 @@
 
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "lib/base/array.h"
 #include "lib/base/clock.h"
 #include "lib/base/hash_table.h"
 #include "record/proc/procfs.h"
+
+/* While threads are stopped at their samples, nothing tells of a ring whose reader is starved. */
+#define LONGEST_WAIT_WITH_STOPS 20000000
 
 typedef struct fg_reread {
 	uint32_t pid;
@@ -22,6 +26,14 @@ static void note_missed_side_band(fg_drain *drain, uint64_t from)
 	FG_TABLE_FREE(drain->reread, free);
 }
 
+static void read_capture(fg_drain *drain, fg_queued *item, bool is_stopped)
+{
+	size_t size = 0;
+	fg_capture *capture = fg_captures_read(drain->captures, &item->record, is_stopped, &size);
+
+	fg_queue_attach(drain->queue, item, capture, size);
+}
+
 static void hold(void *context, const fg_record *arrived)
 {
 	fg_drain *drain = context;
@@ -34,7 +46,8 @@ static void hold(void *context, const fg_record *arrived)
 			!fg_procfs_started_with(record->pid, "-XX:+PreserveFramePointer");
 	}
 	fg_generated_code_notice(&drain->generated, record);
-	fg_runtimes_notice(drain->runtimes, record);
+	fg_perf_maps_notice(drain->perf_maps, record);
+	fg_captures_notice(drain->captures, record);
 	fg_blocked_stacks_notice(&drain->sleepers, record);
 
 	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
@@ -45,6 +58,12 @@ static void hold(void *context, const fg_record *arrived)
 		drain->dropped_samples += record->kind == FG_RECORD_SAMPLE;
 		drain->dropped_side_band += !fg_record_has_stack(record);
 		return;
+	}
+	/* The look counts only if the thread sleeps until its record's time. */
+	if (record->kind == FG_RECORD_OFF_CPU && record->sample.blocked_pc) {
+		read_capture(drain, item, true);
+		item->record.time = fg_clock_now();
+		item->record.sample.period += item->record.time - record->time;
 	}
 	item->arrival = drain->arrivals++;
 	drain->pending[drain->count++] = item;
@@ -99,15 +118,69 @@ static int by_time(const void *left, const void *right)
 	return a->arrival < b->arrival ? -1 : 1;
 }
 
-static void pass_on_until(fg_drain *drain, uint64_t time)
+/* The sample that was read at a stop, among the sorted ones; or NULL if it was lost. */
+static fg_queued **find_sample(const fg_drain *drain, const fg_stopped_read *read)
+{
+	size_t at;
+
+	FG_BISECT(at, drain->count, drain->pending[at]->record.time < read->time);
+	for (; at < drain->count && drain->pending[at]->record.time == read->time; at++)
+		if (drain->pending[at]->record.kind == FG_RECORD_SAMPLE &&
+		    drain->pending[at]->record.tid == read->tid && !drain->pending[at]->capture)
+			return &drain->pending[at];
+	return NULL;
+}
+
+static void lengthen_stack(fg_drain *drain, fg_queued **item, const fg_stopped_read *read)
+{
+	fg_record record = (*item)->record;
+
+	record.sample.stack = read->stack;
+	record.sample.stack_size = read->stack_size;
+	record.sample.stack_is_full = false;
+
+	fg_queued *longer = fg_queue_copy(drain->queue, &record);
+
+	if (!longer)
+		return;
+	longer->arrival = (*item)->arrival;
+	fg_queue_release(drain->queue, *item);
+	*item = longer;
+}
+
+static void hand_out(fg_drain *drain, fg_stopped_read *read)
+{
+	for (fg_stopped_read *next; read; read = next) {
+		fg_queued **item = find_sample(drain, read);
+
+		if (item && read->stack_size > 0)
+			lengthen_stack(drain, item, read);
+		if (item)
+			fg_queue_attach(drain->queue, *item, read->capture, read->capture_size);
+		else
+			free(read->capture);
+		next = read->next;
+		free(read);
+	}
+}
+
+static void pass_on_until(fg_drain *drain, uint64_t time, fg_stopped_read *reads)
 {
 	size_t ready = 0;
 
-	if (drain->count == 0)
+	if (drain->count > 0)
+		qsort(drain->pending, drain->count, sizeof(fg_queued *), by_time);
+	hand_out(drain, reads);
+	for (; ready < drain->count && drain->pending[ready]->record.time <= time; ready++) {
+		fg_queued *item = drain->pending[ready];
+
+		if (!fg_record_has_stack(&item->record))
+			fg_captures_apply(drain->captures, &item->record);
+		else if (!item->capture)
+			read_capture(drain, item, false);
+	}
+	if (ready == 0)
 		return;
-	qsort(drain->pending, drain->count, sizeof(fg_queued *), by_time);
-	while (ready < drain->count && drain->pending[ready]->record.time <= time)
-		ready++;
 	fg_queue_put(drain->queue, drain->pending, ready);
 	drain->count -= ready;
 	memmove(drain->pending, drain->pending + ready, drain->count * sizeof(fg_queued *));
@@ -115,7 +188,10 @@ static void pass_on_until(fg_drain *drain, uint64_t time)
 
 bool fg_drain_start(fg_drain *drain)
 {
-	return drain->source->ops->start(drain->source, take_from_source, drain);
+	const bool is_whole = drain->source->ops->start(drain->source, take_from_source, drain);
+
+	fg_captures_steer(drain->captures, drain->source);
+	return is_whole;
 }
 
 static bool watch_source(fg_drain *drain)
@@ -136,6 +212,8 @@ void fg_drain_wait(fg_drain *drain, int fd, uint64_t longest)
 
 	if (drain->wall && longest > until_tick)
 		longest = until_tick;
+	if (drain->captures->has_stops)
+		longest = MIN(longest, LONGEST_WAIT_WITH_STOPS);
 
 	const struct timespec timeout = {(time_t)(longest / 1000000000),
 					 (long)(longest % 1000000000)};
@@ -153,20 +231,41 @@ void fg_drain_wait(fg_drain *drain, int fd, uint64_t longest)
 			drain->watched[i].fd = -1;
 }
 
+/* The source's own samples at switches serve the brief waits, unless a runtime must be read. */
+static bool needs_early_look(void *context, uint32_t pid, uint64_t time)
+{
+	const fg_drain *drain = context;
+
+	return !drain->source->limits.samples_switches ||
+	       fg_captures_need_stop(drain->captures, pid, time);
+}
+
+static void steer_stops(fg_drain *drain)
+{
+	if (!fg_captures_steer(drain->captures, drain->source))
+		return;
+	free(drain->watched);
+	drain->watched = NULL;
+}
+
 void fg_drain_round(fg_drain *drain)
 {
-	/* Whatever led up to a record of the last round was in the source before this one began. */
-	const uint64_t settled = drain->latest;
 	fg_source *source = drain->source;
+	/* Whatever led up to a record of the last round was in the source before this one began. So
+	 * is the sample of each read that is taken here. */
+	const uint64_t stops_settled =
+		source->ops->stops_settled ? source->ops->stops_settled(source) : UINT64_MAX;
+	const uint64_t settled = MIN(drain->latest, stops_settled);
+	fg_stopped_read *reads = fg_captures_take(drain->captures);
 
 	fg_regions_collect(drain->regions, hold, drain);
-	if (!source->ops->drain(source, take_from_source, drain))
-		return;
-	/* The source's own samples at switches serve the brief waits. */
-	fg_blocked_stacks_look(&drain->sleepers,
-			       source->limits.samples_switches ? FG_BLOCKED_STACKS_TICK : 0, hold,
-			       drain);
-	pass_on_until(drain, settled);
+
+	const bool is_complete = source->ops->drain(source, take_from_source, drain);
+
+	steer_stops(drain);
+	if (is_complete)
+		fg_blocked_stacks_look(&drain->sleepers, needs_early_look, hold, drain);
+	pass_on_until(drain, is_complete ? settled : 0, reads);
 }
 
 fg_source_counts fg_drain_finish(fg_drain *drain)
@@ -175,7 +274,7 @@ fg_source_counts fg_drain_finish(fg_drain *drain)
 		drain->source->ops->stop(drain->source, take_from_source, drain);
 
 	fg_regions_collect(drain->regions, hold, drain);
-	pass_on_until(drain, UINT64_MAX);
+	pass_on_until(drain, UINT64_MAX, fg_captures_take(drain->captures));
 	fg_queue_close(drain->queue);
 	FG_TABLE_FREE(drain->reread, free);
 	fg_blocked_stacks_free(&drain->sleepers);

@@ -1,19 +1,16 @@
 /* Moves a source's records into the queue, in time order. It never waits for the queue's reader,
  * and counts what does not fit. On the way it does what cannot be done later: it opens each binary
  * while that exists, and reads generated code and blocked threads' stacks while the process lives.
- *
- * An interpreter's frames would be read here too, through record/proc/remote_memory.h, since they
- * are gone when the sample leaves the queue. generated_code.h shows how a sample takes along what
- * was read for it. */
+ * A sample also gets here what record/capture/ has read for it. */
 #ifndef FG_RECORD_PIPELINE_DRAIN_H
 #define FG_RECORD_PIPELINE_DRAIN_H
 
 #include "record/off_cpu/blocked_stacks.h"
+#include "record/perf_maps/perf_maps.h"
 #include "record/pipeline/binaries.h"
 #include "record/pipeline/generated_code.h"
 #include "record/pipeline/queue.h"
 #include "record/regions/regions.h"
-#include "record/runtimes/runtimes.h"
 #include "record/source.h"
 
 /* Set the first group of fields, and the rest to zero. */
@@ -21,8 +18,9 @@ typedef struct fg_drain {
 	fg_source *source;
 	fg_binaries *binaries;
 	fg_queue *queue;
-	fg_runtimes *runtimes;
+	fg_perf_maps *perf_maps;
 	fg_regions *regions;
+	fg_captures *captures;
 	bool wall;
 
 	fg_generated_code generated;

@@ -59,9 +59,21 @@ fg_queued *fg_queue_copy(fg_queue *queue, const fg_record *record)
 	return item;
 }
 
+void fg_queue_attach(fg_queue *queue, fg_queued *item, fg_capture *capture, size_t size)
+{
+	if (!capture)
+		return;
+	item->record.sample.capture = item->capture = capture;
+	item->record.sample.rules = capture->rules;
+	item->record.sample.rule_count = capture->rule_count;
+	item->size += size;
+	queue->bytes += size;
+}
+
 void fg_queue_release(fg_queue *queue, fg_queued *item)
 {
 	queue->bytes -= item->size;
+	free(item->capture);
 	free(item);
 }
 

@@ -4,12 +4,13 @@
 
 #include <pthread.h>
 
-#include "lib/native/process/records.h"
+#include "record/runtimes/common/capture.h"
 
 typedef struct fg_queued {
 	struct fg_queued *next;
 	size_t size;
 	uint64_t arrival;
+	fg_capture *capture; /* The sample's, if it has one. */
 	fg_record record;
 	uint64_t storage[]; /* What the record points to. */
 } fg_queued;
@@ -30,6 +31,9 @@ typedef struct fg_queue {
 
 /* A copy that owns its data. NULL once the budget is spent; samples are refused first. */
 fg_queued *fg_queue_copy(fg_queue *queue, const fg_record *record);
+
+/* Gives a sample its capture, a block of `size` bytes that the item then owns. Accepts NULL. */
+void fg_queue_attach(fg_queue *queue, fg_queued *item, fg_capture *capture, size_t size);
 void fg_queue_release(fg_queue *queue, fg_queued *item);
 
 void fg_queue_put(fg_queue *queue, fg_queued **items, size_t count);

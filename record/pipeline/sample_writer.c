@@ -17,13 +17,16 @@ static void blame(fg_blame *fault, const char *module_path, uint64_t weight)
 	}
 }
 
+/* Where the unwinding ended. */
 static const char *outermost_module(const fg_resolver *resolver)
 {
 	if (resolver->stack.count == 0)
 		return FG_MODULE_UNKNOWN;
-	const fg_named_frame *outermost = &resolver->frames[resolver->count - 1];
+	const fg_native_frame *outermost = &resolver->stack.frames[resolver->stack.count - 1];
 
-	return outermost->kind == FG_KIND_JIT ? FG_MODULE_GENERATED : outermost->module_path;
+	if (outermost->module)
+		return fg_module_path(outermost->module);
+	return outermost->mapped ? FG_MODULE_GENERATED : FG_MODULE_UNKNOWN;
 }
 
 /* A runtime may also give a name in brackets, which the picture counts as unnamed. */
@@ -45,6 +48,12 @@ static void score_stack(fg_score *score, const fg_resolver *resolver, uint64_t w
 		      leaf->kind == FG_KIND_KERNEL ? FG_MODULE_KERNEL : leaf->module_path, weight);
 }
 
+static void score_runtime(fg_score *score, bool has_frames, bool has_unknown, uint64_t weight)
+{
+	score->in_runtimes += has_frames ? weight : 0;
+	score->unknown += has_unknown ? weight : 0;
+}
+
 static void write_frame(const fg_named_frame *frame, bool with_offset, fg_buffer *out)
 {
 	const char *module = frame->kind == FG_KIND_INLINED ? "inlined" : frame->module_path;
@@ -61,7 +70,7 @@ static void write_frames(const fg_sample_writer *writer, fg_buffer *out)
 
 	for (size_t i = 0; i < resolver->count; i++)
 		write_frame(&resolver->frames[i], writer->offsets, out);
-	if (resolver->stack.end != FG_STACK_WHOLE)
+	if (resolver->stack.end != FG_STACK_WHOLE && !writer->join.marks_gap)
 		fg_script_remark(out, FG_TRUNCATED);
 }
 
@@ -100,6 +109,8 @@ static void write_wait(void *context, const fg_wait *wait)
 	end_sample(writer, path);
 	score->waits++;
 	score->wait_weight += record.sample.period;
+	if (stack)
+		score_runtime(score, stack->has_runtime, stack->has_unknown, record.sample.period);
 	blame(&score->ends[stack ? stack->end : FG_STACK_WHOLE], stack ? stack->module_path : NULL,
 	      record.sample.period);
 }
@@ -107,9 +118,13 @@ static void write_wait(void *context, const fg_wait *wait)
 static bool resolve(fg_sample_writer *writer, const fg_record *record)
 {
 	fg_resolver *resolver = &writer->resolver;
-	const bool resolved =
-		fg_resolver_unwind(resolver, record) && fg_resolver_name(resolver, record);
+	const bool resolved = fg_resolver_unwind(resolver, record) &&
+			      fg_join_name(&writer->join, resolver, record);
 
+	const fg_capture *capture = record->sample.capture;
+
+	if (capture && capture->thread_name)
+		fg_tasks_rename(&resolver->tasks, record->pid, record->tid, capture->thread_name);
 	writer->out->failed |= !resolved;
 	return resolved;
 }
@@ -119,11 +134,26 @@ static void unwind_wait(void *context, const fg_record *off_cpu, fg_wait_stack *
 	fg_sample_writer *writer = context;
 
 	stack->end = FG_STACK_UNSEEN;
+	stack->has_runtime = stack->has_unknown = false;
 	if (!resolve(writer, off_cpu) || writer->resolver.count == 0)
 		return;
 	write_frames(writer, &stack->frames);
 	stack->end = writer->resolver.stack.end;
 	stack->module_path = outermost_module(&writer->resolver);
+	stack->has_runtime = writer->join.has_frames;
+	stack->has_unknown = writer->join.has_unknown;
+}
+
+/* After a switch of stacks, the rest is not further up this one. */
+static bool needs_longer_copy(const fg_user_stack *stack)
+{
+	if (stack->count == 0 ||
+	    (stack->end != FG_STACK_TOO_DEEP && stack->end != FG_STACK_MISSING_PAGE))
+		return false;
+	for (size_t i = 0; i < stack->count; i++)
+		if (stack->frames[i].site && stack->frames[i].site->role == FG_SITE_STACK_SWITCH)
+			return false;
+	return true;
 }
 
 static void write_sample(fg_sample_writer *writer, const fg_record *record, fg_region_path path)
@@ -134,6 +164,10 @@ static void write_sample(fg_sample_writer *writer, const fg_record *record, fg_r
 	write_frames(writer, writer->out);
 	end_sample(writer, path);
 	score_stack(&writer->score, &writer->resolver, record->sample.period);
+	score_runtime(&writer->score, writer->join.has_frames, writer->join.has_unknown,
+		      record->sample.period);
+	if (writer->captures && needs_longer_copy(&writer->resolver.stack))
+		fg_captures_want_deep_stack(writer->captures, record);
 }
 
 void fg_sample_writer_start(fg_sample_writer *writer)
@@ -173,5 +207,6 @@ void fg_sample_writer_finish(fg_sample_writer *writer, uint64_t time)
 void fg_sample_writer_free(fg_sample_writer *writer)
 {
 	fg_resolver_free(&writer->resolver);
+	fg_join_free(&writer->join);
 	fg_waits_free(&writer->waits);
 }

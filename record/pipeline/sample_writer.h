@@ -3,9 +3,10 @@
 #define FG_RECORD_PIPELINE_SAMPLE_WRITER_H
 
 #include "lib/native/resolver.h"
+#include "record/capture/captures.h"
 #include "record/off_cpu/waits.h"
 #include "record/regions/regions.h"
-#include "record/source.h"
+#include "record/runtimes/join.h"
 
 /* The weight of some fault, and where most of it lies if one module holds the majority. */
 typedef struct fg_blame {
@@ -19,6 +20,8 @@ typedef struct fg_score {
 	uint64_t left_out; /* The weight outside the regions, or before the delay's end. */
 	fg_blame ends[FG_STACK_END_COUNT]; /* With the waits. */
 	fg_blame unnamed;
+	uint64_t in_runtimes,
+		unknown; /* The weight with a runtime's frames, and with unknown ones. */
 } fg_score;
 
 /* Set the first group of fields, and the rest to zero. */
@@ -27,6 +30,8 @@ typedef struct fg_sample_writer {
 	fg_regions *regions;
 	fg_buffer *out; /* Marked as failed if memory runs out. */
 	fg_resolver resolver;
+	fg_join join;
+	fg_captures *captures; /* Is told of stacks that were too deep. May be NULL. */
 	bool offsets;
 
 	fg_waits waits;

@@ -92,6 +92,7 @@ bool fg_procfs_read_state(int fd, fg_task_state *state)
 		FIRST_NUMBER = 4,
 		SYSTEM_TICKS = 15,
 		THREADS = 20,
+		PROCESSOR = 39,
 		EXIT_CODE = 52
 	}; /* As proc(5) counts. */
 	char text[1024];
@@ -107,7 +108,7 @@ bool fg_procfs_read_state(int fd, fg_task_state *state)
 				 .has_ended = next[2] == 'Z' || next[2] == 'X'};
 	snprintf(state->name, sizeof state->name, "%.*s", (int)(next - name - 1), name + 1);
 	next += strlen(") R");
-	for (int field = FIRST_NUMBER; field <= (state->is_stopped ? EXIT_CODE : THREADS);
+	for (int field = FIRST_NUMBER; field <= (state->is_stopped ? EXIT_CODE : PROCESSOR);
 	     field++) {
 		uint64_t number = strtoull(next, &next, 10);
 
@@ -115,6 +116,8 @@ bool fg_procfs_read_state(int fd, fg_task_state *state)
 			state->system_time = number * (1000000000 / (uint64_t)sysconf(_SC_CLK_TCK));
 		else if (field == THREADS)
 			state->threads = number;
+		else if (field == PROCESSOR)
+			state->cpu = (uint32_t)number;
 		else if (field == EXIT_CODE)
 			state->stop_signal = (int)number;
 	}
@@ -184,6 +187,24 @@ void fg_procfs_describe(uint32_t pid, uint64_t time, fg_record_sink *sink, void 
 		if (describe_code(map, (uint32_t)threads.items[i], sink, context))
 			break;
 	free(threads.items);
+}
+
+bool fg_procfs_find_stack(uint32_t pid, uint64_t sp, uint64_t *start, uint64_t *end)
+{
+	fg_kernel_file maps;
+	uint64_t below = 0;
+	bool is_found = false;
+
+	fg_kernel_file_open(&maps, "/proc/%u/maps", pid);
+	for (char *line; !is_found && (line = fg_kernel_file_next(&maps, '\n')); below = *end) {
+		*start = strtoull(line, &line, 16);
+		*end = *line == '-' ? strtoull(line + 1, &line, 16) : below;
+		if (fg_str_ends_with(fg_str_of(line), FG_STR(" [stack]")))
+			*start = below;
+		is_found = sp >= *start && sp < *end;
+	}
+	fg_kernel_file_close(&maps);
+	return is_found;
 }
 
 /* False if there are none. */

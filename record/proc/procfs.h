@@ -18,6 +18,7 @@ typedef struct fg_task_state {
 	bool is_running, has_ended; /* The first also while it waits for a CPU. */
 	bool is_stopped;
 	int stop_signal; /* Or 0, also once its parent has been told of the stop. */
+	uint32_t cpu;	 /* The one that it runs on, waits for or last ran on. */
 	uint64_t threads;
 	uint64_t system_time; /* In nanoseconds. */
 } fg_task_state;
@@ -48,6 +49,9 @@ bool fg_procfs_state(pid_t pid, pid_t tid, fg_task_state *state);
 
 /* Tells the process's present name and code as the records that would have announced them. */
 void fg_procfs_describe(uint32_t pid, uint64_t time, fg_record_sink *sink, void *context);
+
+/* The mapping that holds `sp`. For the first thread it includes the room to grow. */
+bool fg_procfs_find_stack(uint32_t pid, uint64_t sp, uint64_t *start, uint64_t *end);
 
 /* Adds its arguments and environment, with a space after each word. False unless it got both. */
 bool fg_procfs_add_invocation(fg_buffer *words, uint32_t pid);

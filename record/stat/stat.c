@@ -48,7 +48,8 @@ static fg_status check_flags(const fg_stat_options *options, const fg_recording_
 		{common->lines, "--lines"},
 		{common->offsets, "--offsets"},
 		{!common->inlines, "--no-inline"},
-		{common->runtimes.no_jit, "--no-jit"},
+		{common->perf_maps, "--jit"},
+		{common->native, "--native"},
 		{common->regions.delay > 0, "--delay"},
 	};
 

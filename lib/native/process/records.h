@@ -15,6 +15,20 @@ typedef struct fg_addresses {
 	size_t count;
 } fg_addresses;
 
+/* How to leave a frame of generated code, as its runtime's own tables say. */
+typedef struct fg_generated_rule {
+	uint64_t pc; /* For a return address, the byte before it. */
+	enum {
+		FG_RULE_NONE,	   /* The frame is in doubt. */
+		FG_RULE_BY_SIZE,   /* The return address ends a frame of `size` bytes. */
+		FG_RULE_BY_RECORD, /* The frame pointer is set. */
+		/* The same, and the word below the record is the caller's stack pointer. */
+		FG_RULE_BY_SENDER,
+	} kind;
+	uint32_t size;
+	bool saves_fp; /* Next to the return address. Otherwise it is still in its register. */
+} fg_generated_rule;
+
 typedef struct fg_perf_sample {
 	uint64_t period;
 	uint64_t event_id; /* With PERF_SAMPLE_ID. */
@@ -29,6 +43,11 @@ typedef struct fg_perf_sample {
 	fg_frame_shape leaf_shape; /* In generated code, if the recorder could read that. */
 	uint64_t blocked_sp,
 		blocked_pc; /* Of a blocked thread, whose other registers are unknown. */
+
+	/* What the recorder has read from a runtime, if anything. The rules are sorted by pc. */
+	const struct fg_capture *capture;
+	const fg_generated_rule *rules;
+	size_t rule_count;
 
 	/* Only perf asks for these. */
 	uint64_t ip;

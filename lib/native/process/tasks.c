@@ -8,6 +8,7 @@
 typedef struct thread {
 	uint32_t tid;
 	char name[FG_COMM_SIZE];
+	const char *runtime_name; /* Or NULL. */
 	UT_hash_handle hh;
 } thread;
 
@@ -148,8 +149,17 @@ const char *fg_tasks_name(const fg_tasks *tasks, uint32_t pid, uint32_t tid)
 	const thread *named = owner ? find_thread(owner, tid) : NULL;
 
 	if (named)
-		return named->name;
+		return named->runtime_name ? named->runtime_name : named->name;
 	return owner ? owner->name : "";
+}
+
+void fg_tasks_rename(fg_tasks *tasks, uint32_t pid, uint32_t tid, const char *name)
+{
+	const process *owner = find_process(tasks, pid);
+	thread *named = owner ? find_thread(owner, tid) : NULL;
+
+	if (named)
+		named->runtime_name = name;
 }
 
 size_t fg_tasks_process_count(const fg_tasks *tasks)

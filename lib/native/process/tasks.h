@@ -20,6 +20,9 @@ bool fg_tasks_apply(fg_tasks *tasks, const fg_record *record);
 const fg_address_space *fg_tasks_space(const fg_tasks *tasks, uint32_t pid);
 const char *fg_tasks_name(const fg_tasks *tasks, uint32_t pid, uint32_t tid);
 
+/* Gives a known thread the name that its runtime has for it. `name` must outlive the thread. */
+void fg_tasks_rename(fg_tasks *tasks, uint32_t pid, uint32_t tid, const char *name);
+
 size_t fg_tasks_process_count(const fg_tasks *tasks);
 void fg_tasks_free(fg_tasks *tasks);
 

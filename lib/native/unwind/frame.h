@@ -7,6 +7,7 @@
 
 typedef struct fg_native_frame {
 	uint64_t pc;
+	uint64_t sp, fp;     /* Set by unwinding, or 0. */
 	bool running;	     /* `pc` is the next instruction, and not a return address. */
 	bool mapped;	     /* There is code at `pc`. */
 	fg_module *module;   /* NULL for code made at run time. */

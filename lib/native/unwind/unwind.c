@@ -47,6 +47,39 @@ static bool cross_stack_switch(const fg_address_space *space, const fg_perf_samp
 	return true;
 }
 
+static const fg_generated_rule *find_generated_rule(const fg_perf_sample *sample,
+						    const fg_native_frame *frame)
+{
+	const uint64_t pc = frame->pc - !frame->running;
+	size_t at;
+
+	FG_BISECT(at, sample->rule_count, sample->rules[at].pc < pc);
+	return at < sample->rule_count && sample->rules[at].pc == pc ? &sample->rules[at] : NULL;
+}
+
+static bool step_by_generated_rule(const fg_arch *arch, const fg_generated_rule *rule,
+				   fg_registers *registers, fg_memory *memory)
+{
+	const uint64_t word = memory->word_size;
+	const bool has_record = rule->kind != FG_RULE_BY_SIZE;
+	uint64_t fp = 0, pc, sp;
+	const bool knows_fp = fg_registers_get(registers, arch->fp, &fp);
+	const uint64_t end = has_record ? fp + 2 * word : registers->values[arch->sp] + rule->size;
+
+	sp = end;
+	if (rule->kind == FG_RULE_NONE || (has_record && (!knows_fp || fp < memory->start)) ||
+	    !fg_memory_read(memory, end - word, &pc) ||
+	    (rule->kind == FG_RULE_BY_SENDER && !fg_memory_read(memory, fp - word, &sp)) ||
+	    ((has_record || rule->saves_fp) && !fg_memory_read(memory, end - 2 * word, &fp)))
+		return false;
+	registers->known = 0;
+	if (knows_fp || rule->saves_fp)
+		fg_registers_set(registers, arch->fp, fp);
+	fg_registers_set(registers, arch->sp, sp);
+	fg_registers_set(registers, arch->pc, pc);
+	return true;
+}
+
 static bool step_by_rule(const fg_arch *arch, const fg_address_space *space,
 			 const fg_native_frame *frame, fg_registers *registers, fg_memory *memory)
 {
@@ -58,9 +91,10 @@ static bool step_by_rule(const fg_arch *arch, const fg_address_space *space,
 		    : fg_without_cfi_step(arch, space, frame, registers, memory);
 }
 
-static bool step(const fg_arch *arch, const fg_address_space *space, fg_native_frame *frame,
-		 fg_registers *registers, fg_memory *memory)
+static bool step(const fg_arch *arch, const fg_address_space *space, const fg_perf_sample *sample,
+		 fg_native_frame *frame, fg_registers *registers, fg_memory *memory)
 {
+	const fg_generated_rule *generated = find_generated_rule(sample, frame);
 	const fg_cfi_rule *rule = frame->site ? frame->site->rule : NULL;
 	const bool preempted = role_of(frame) == FG_SITE_PREEMPTION;
 	const bool interrupted = preempted || (rule && rule->signal_frame);
@@ -70,7 +104,9 @@ static bool step(const fg_arch *arch, const fg_address_space *space, fg_native_f
 	/* With a link register, Go has also moved the stack pointer, and no table says so. */
 	if (preempted && arch->link)
 		return false;
-	if (!step_by_rule(arch, space, frame, registers, memory) &&
+	if (generated && !step_by_generated_rule(arch, generated, registers, memory))
+		return false;
+	if (!generated && !step_by_rule(arch, space, frame, registers, memory) &&
 	    !(fg_without_cfi_derive_frame_pointer(arch, space, frame, registers, memory) &&
 	      step_by_rule(arch, space, frame, registers, memory)))
 		return false;
@@ -116,6 +152,8 @@ static bool walk(const fg_arch *arch, const fg_address_space *space, const fg_pe
 
 	frame.shape = sample->leaf_shape;
 	do {
+		frame.sp = registers.values[arch->sp];
+		fg_registers_get(&registers, arch->fp, &frame.fp);
 		if (!push(stack, frame))
 			return false;
 		if (is_outermost(arch, &frame, &registers)) {
@@ -125,7 +163,7 @@ static bool walk(const fg_arch *arch, const fg_address_space *space, const fg_pe
 		if (role_of(&frame) == FG_SITE_STACK_SWITCH)
 			return cross_stack_switch(space, sample, frame.pc, stack);
 	} while (stack->count < MOST_FRAMES(memory) &&
-		 step(arch, space, &frame, &registers, &memory));
+		 step(arch, space, sample, &frame, &registers, &memory));
 	if (memory.overrun)
 		stack->end = sample->stack_is_full ? FG_STACK_TOO_DEEP : FG_STACK_MISSING_PAGE;
 	else if (!sample->registers && !(registers.known >> arch->fp & 1))

@@ -19,7 +19,8 @@ typedef struct bench {
 	fg_cpu_rings cpus[CPUS];
 	fg_perf_event_source perf;
 	fg_queue queue;
-	fg_runtimes runtimes;
+	fg_perf_maps perf_maps;
+	fg_captures captures;
 	fg_regions regions;
 	fg_drain drain;
 } bench;
@@ -51,7 +52,9 @@ static bench *make_bench(size_t budget)
 	b->perf.source.ops = &fg_perf_event_source_ops;
 	b->drain.source = &b->perf.source;
 	b->drain.queue = &b->queue;
-	b->drain.runtimes = &b->runtimes;
+	b->drain.perf_maps = &b->perf_maps;
+	b->captures = (fg_captures){FG_CAPTURES};
+	b->drain.captures = &b->captures;
 	b->regions.fd = -1;
 	b->drain.regions = &b->regions;
 	return b;

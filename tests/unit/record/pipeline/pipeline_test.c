@@ -43,9 +43,11 @@ static fg_buffer play(fg_replay *replay, bool wall)
 	fg_binaries binaries = {.options.debug_root = "/usr/lib/debug"};
 	fg_queue queue = FG_QUEUE_WITH_BUDGET(SIZE_MAX);
 	fg_regions regions = {.fd = -1};
-	fg_runtimes runtimes = {0};
+	fg_perf_maps perf_maps = {0};
+	fg_captures captures = {FG_CAPTURES};
 	fg_buffer text = {0};
-	fg_drain drain = {&replay->source, &binaries, &queue, &runtimes, &regions, .wall = wall};
+	fg_drain drain = {&replay->source, &binaries, &queue,	   &perf_maps,
+			  &regions,	   &captures, .wall = wall};
 	fg_sample_writer writer = {
 		&sampling, &regions, &text,
 		.resolver = {.arch = fg_arch_of_host(), .find_in_kernel = find_in_kernel}};

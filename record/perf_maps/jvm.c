@@ -1,4 +1,4 @@
-#include "record/runtimes/jvm.h"
+#include "record/perf_maps/jvm.h"
 
 #include <stdio.h>
 #include <sys/socket.h>

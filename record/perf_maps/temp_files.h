@@ -1,6 +1,6 @@
 /* The files that runtimes write only because the recorder told them to. Start from {0}. */
-#ifndef FG_RECORD_RUNTIMES_TEMP_FILES_H
-#define FG_RECORD_RUNTIMES_TEMP_FILES_H
+#ifndef FG_RECORD_PERF_MAPS_TEMP_FILES_H
+#define FG_RECORD_PERF_MAPS_TEMP_FILES_H
 
 #include <sys/types.h>
 #include <time.h>

@@ -1,4 +1,4 @@
-#include "record/runtimes/temp_files.h"
+#include "record/perf_maps/temp_files.h"
 
 #include <dirent.h>
 #include <fcntl.h>

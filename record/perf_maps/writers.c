@@ -1,14 +1,14 @@
-#include "record/runtimes/known.h"
+#include "record/perf_maps/writers.h"
 
-#include "record/runtimes/jvm.h"
+#include "record/perf_maps/jvm.h"
 
 #define PERF_MAP "perf-%u.map"
 #define JITDUMP "jit-%u.dump"
 #define NODE_FLAGS "--perf-basic-prof --interpreted-frames-native-stack"
 #define DOTNET_REQUEST "_PerfMapEnabled="
 
-const fg_runtime fg_known_runtimes[FG_RUNTIME_COUNT] = {
-	[FG_RUNTIME_NODE] =
+const fg_map_writer fg_map_writers[FG_WRITER_COUNT] = {
+	[FG_WRITER_NODE] =
 		{
 			.name = "Node",
 			.variable = "NODE_OPTIONS",
@@ -23,7 +23,7 @@ const fg_runtime fg_known_runtimes[FG_RUNTIME_COUNT] = {
 				  {JITDUMP, true, FG_CLAIM_OURS, {"-perf-prof", "-perf_prof"}},
 				  {FG_V8_LOG_NAME, true, FG_CLAIM_IF_IDLE_LOG, {" --log "}}},
 		},
-	[FG_RUNTIME_JAVA] =
+	[FG_WRITER_JAVA] =
 		{
 			.name = "Java",
 			.variable = "JAVA_TOOL_OPTIONS",
@@ -36,7 +36,7 @@ const fg_runtime fg_known_runtimes[FG_RUNTIME_COUNT] = {
 			.files = {{PERF_MAP, false, FG_CLAIM_OURS, {"+DumpPerfMapAtExit"}},
 				  {".java_pid%u", false, FG_CLAIM_OURS, {"+StartAttachListener"}}},
 		},
-	[FG_RUNTIME_PYTHON] =
+	[FG_WRITER_PYTHON] =
 		{
 			.name = "Python",
 			.variable = "PYTHONPERFSUPPORT",
@@ -50,7 +50,7 @@ const fg_runtime fg_known_runtimes[FG_RUNTIME_COUNT] = {
 				   FG_CLAIM_IF_PYTHONS,
 				   {"X perf", "Xperf", "PYTHONPERFSUPPORT="}}},
 		},
-	[FG_RUNTIME_DOTNET] =
+	[FG_WRITER_DOTNET] =
 		{
 			.name = ".NET",
 			.variable = "DOTNET_PerfMapEnabled",
@@ -77,16 +77,16 @@ static bool is_python_with_trampoline(fg_str name)
 	       fg_str_compare(minor, FG_STR("12")) >= 0;
 }
 
-fg_runtime_id fg_runtime_of(fg_str path)
+fg_map_writer_id fg_map_writer_of(fg_str path)
 {
 	const fg_str name = fg_str_basename(path);
 
 	if (fg_str_equal(name, FG_STR("node")) || fg_str_equal(name, FG_STR("nodejs")) ||
 	    fg_str_has_at(name, 0, "node-") || fg_str_has_at(name, 0, "libnode.so"))
-		return fg_str_ends_with(name, FG_STR(".node")) ? FG_RUNTIME_COUNT : FG_RUNTIME_NODE;
+		return fg_str_ends_with(name, FG_STR(".node")) ? FG_WRITER_COUNT : FG_WRITER_NODE;
 	if (fg_str_equal(name, FG_STR("libjvm.so")))
-		return FG_RUNTIME_JAVA;
+		return FG_WRITER_JAVA;
 	if (fg_str_equal(name, FG_STR("libcoreclr.so")))
-		return FG_RUNTIME_DOTNET;
-	return is_python_with_trampoline(name) ? FG_RUNTIME_PYTHON : FG_RUNTIME_COUNT;
+		return FG_WRITER_DOTNET;
+	return is_python_with_trampoline(name) ? FG_WRITER_PYTHON : FG_WRITER_COUNT;
 }

@@ -1,0 +1,33 @@
+/* One thread's means to read runtimes: an inspection of each process, and the names found so far.
+ */
+#ifndef FG_RECORD_CAPTURE_CAPTURER_H
+#define FG_RECORD_CAPTURE_CAPTURER_H
+
+#include "record/capture/processes.h"
+
+/* Set the first group of fields, and the rest to zero. */
+typedef struct fg_capturer {
+	fg_processes *processes;
+	bool lines;
+
+	fg_capture capture; /* Of the last sample. */
+	fg_inspection *last;
+	fg_process_memory memory;
+	fg_strings names;
+	struct fg_inspected *inspected;
+} fg_capturer;
+
+/* Sets `capture`. False if the process has no runtime that can be read. */
+bool fg_capturer_read(fg_capturer *capturer, fg_watched_process *process, const fg_record *sample,
+		      bool is_stopped);
+
+/* The thread of the last capture turns out not to have stood still. */
+void fg_capturer_retract(fg_capturer *capturer);
+
+/* Lets go of the processes that have ended. */
+void fg_capturer_tidy(fg_capturer *capturer);
+
+/* The names of its captures end here. */
+void fg_capturer_free(fg_capturer *capturer);
+
+#endif

@@ -1,0 +1,311 @@
+#include "record/capture/captures.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "lib/base/clock.h"
+#include "record/capture/deep_stacks.h"
+#include "record/runtimes/table.h"
+
+#define DEEP_LINGER UINT64_C(2000000000)
+#define TIDY_INTERVAL 100000000
+#define MOST_WAITING ((size_t)128 << 20)
+#define WARN_UNKNOWN 0.1
+
+typedef struct fg_cpu_reader {
+	fg_capturer capturer;
+	fg_stopped_read *read; /* From the reading of a sample to its conclusion. */
+	bool has_capture;
+	uint64_t tidied_at;
+} cpu_reader;
+
+static void tidy_if_due(fg_capturer *capturer, uint64_t *tidied_at, uint64_t now)
+{
+	if (now - *tidied_at < TIDY_INTERVAL)
+		return;
+	fg_capturer_tidy(capturer);
+	*tidied_at = now;
+}
+
+static bool needs_stop(const fg_watched_process *process)
+{
+	return process && process->binary && process->binary->image.runtime->needs_stop &&
+	       process->binary->opening != FG_OPENING_UNSUPPORTED;
+}
+
+static void read_process(fg_captures *captures, cpu_reader *reader, fg_watched_process *process,
+			 fg_record sample)
+{
+	fg_perf_sample *taken = &sample.sample;
+	const size_t rest = fg_deep_stack_rest(&captures->processes, process, taken);
+
+	if (rest == 0 && !needs_stop(process))
+		return;
+	fg_stopped_read *read = reader->read =
+		malloc(sizeof *read + (rest ? taken->stack_size + rest : 0));
+
+	if (!read)
+		return;
+	*read = (fg_stopped_read){.tid = sample.tid, .time = sample.time};
+	if (rest > 0) {
+		if (taken->stack_size > 0)
+			memcpy(read->stack, taken->stack, taken->stack_size);
+		read->stack_size =
+			taken->stack_size +
+			fg_process_read(process, fg_sample_stack_pointer(taken) + taken->stack_size,
+					read->stack + taken->stack_size, rest);
+		taken->stack = read->stack;
+		taken->stack_size = read->stack_size;
+		captures->deep_until = sample.time + DEEP_LINGER;
+	}
+	reader->has_capture =
+		needs_stop(process) && fg_capturer_read(&reader->capturer, process, &sample, true);
+}
+
+static bool read_at_stop(void *context, size_t cpu, const fg_record *sample)
+{
+	fg_captures *captures = context;
+	cpu_reader *reader = &captures->readers[cpu];
+	fg_watched_process *process =
+		captures->waiting_bytes < MOST_WAITING
+			? fg_processes_find(&captures->processes, sample->pid, sample->time)
+			: NULL;
+
+	reader->read = NULL;
+	if (process)
+		read_process(captures, reader, process, *sample);
+	fg_process_release(process);
+	return reader->read != NULL;
+}
+
+static void conclude_stop(void *context, size_t cpu, bool stood_still)
+{
+	fg_captures *captures = context;
+	cpu_reader *reader = &captures->readers[cpu];
+	fg_stopped_read *read = reader->read;
+
+	if (!stood_still && reader->has_capture)
+		fg_capturer_retract(&reader->capturer);
+	if (!stood_still) {
+		free(read);
+		return;
+	}
+	if (reader->has_capture)
+		read->capture = fg_capture_copy(&reader->capturer.capture, &read->capture_size);
+	captures->waiting_bytes += read->stack_size + read->capture_size;
+	read->next = captures->newest;
+	while (!atomic_compare_exchange_weak(&captures->newest, &read->next, read))
+		;
+}
+
+static void rest_after_stop(void *context, size_t cpu)
+{
+	cpu_reader *reader = &((fg_captures *)context)->readers[cpu];
+
+	tidy_if_due(&reader->capturer, &reader->tidied_at, fg_clock_now());
+}
+
+fg_stopped_read *fg_captures_take(fg_captures *captures)
+{
+	fg_stopped_read *list = atomic_exchange(&captures->newest, NULL);
+
+	for (const fg_stopped_read *read = list; read; read = read->next)
+		captures->waiting_bytes -= read->stack_size + read->capture_size;
+	return list;
+}
+
+bool fg_captures_steer(fg_captures *captures, fg_source *source)
+{
+	const uint64_t now = fg_clock_now();
+	const bool is_wanted =
+		now < captures->deep_until || fg_processes_need_stops(&captures->processes);
+
+	tidy_if_due(&captures->own, &captures->tidied_at, now);
+	if (is_wanted == captures->has_stops || !source->ops->stop_threads)
+		return false;
+	if (!captures->readers) {
+		captures->readers = calloc(source->cpu_count, sizeof *captures->readers);
+		if (!captures->readers)
+			return false;
+		for (; captures->reader_count < source->cpu_count; captures->reader_count++)
+			captures->readers[captures->reader_count].capturer =
+				(fg_capturer){&captures->processes, .lines = captures->lines};
+		captures->handler =
+			(fg_stop_handler){captures, read_at_stop, conclude_stop, rest_after_stop};
+	}
+	source->ops->stop_threads(source, is_wanted ? &captures->handler : NULL);
+	captures->has_stops = is_wanted;
+	return true;
+}
+
+void fg_captures_want_deep_stack(fg_captures *captures, const fg_record *sample)
+{
+	if (captures->recovers_stacks && sample->sample.registers &&
+	    fg_deep_stack_learn(&captures->processes, sample) > 0)
+		captures->deep_until = fg_clock_now() + DEEP_LINGER;
+}
+
+void fg_captures_examine(fg_captures *captures, const struct fg_module *module, const char *path,
+			 int fd)
+{
+	fg_runtime_binary *binary =
+		captures->reads_runtimes && fd >= 0 ? calloc(1, sizeof *binary) : NULL;
+
+	if (!binary || !fg_runtimes_recognise(&binary->image, path, fd)) {
+		free(binary);
+		return;
+	}
+	if (binary->image.header.e_machine != EM_X86_64 ||
+	    binary->image.header.e_ident[EI_CLASS] != ELFCLASS64) {
+		binary->opening = FG_OPENING_UNSUPPORTED;
+		snprintf(binary->version, sizeof binary->version, "on a CPU other than x86-64");
+	}
+	binary->module = module;
+	binary->next = captures->binaries;
+	captures->binaries = binary;
+}
+
+static void notice_mapping(fg_captures *captures, const fg_record *record)
+{
+	const fg_mapped_file *map = &record->map;
+	fg_runtime_binary *binary = captures->binaries;
+
+	while (binary && binary->module != map->module)
+		binary = binary->next;
+	if (!binary || binary->image.code_offset - map->offset >= map->end - map->start)
+		return;
+	const uint64_t bias =
+		map->start + (binary->image.code_offset - map->offset) - binary->image.code_address;
+	fg_watched_process *known =
+		fg_processes_find(&captures->processes, record->pid, record->time);
+	uint8_t byte;
+
+	/* A process that loads a second runtime keeps its first, unless it has called exec. */
+	if (!known || !known->binary ||
+	    !fg_process_read(known, known->bias + known->binary->image.header_address, &byte, 1))
+		fg_process_release(fg_processes_add(&captures->processes, record->pid, record->time,
+						    binary, bias));
+	fg_process_release(known);
+}
+
+static void inherit(fg_captures *captures, const fg_record *fork)
+{
+	if (fork->kind != FG_RECORD_FORK || fork->pid != fork->tid)
+		return;
+	fg_processes *table = &captures->processes;
+	fg_watched_process *parent = fg_processes_find(table, fork->parent.pid, fork->time),
+			   *child = fg_processes_find(table, fork->pid, fork->time);
+
+	if (parent && parent->binary && (!child || child->since < fork->time))
+		fg_process_release(fg_processes_add(table, fork->pid, fork->time, parent->binary,
+						    parent->bias));
+	fg_process_release(parent);
+	fg_process_release(child);
+}
+
+void fg_captures_notice(fg_captures *captures, const fg_record *record)
+{
+	if (record->kind == FG_RECORD_MAP && record->map.module)
+		notice_mapping(captures, record);
+	inherit(captures, record);
+	/* Only unwinding shows that another thread's copy is too short, and that comes later. */
+	if (record->kind == FG_RECORD_SAMPLE && record->sample.stack_is_full &&
+	    record->pid == record->tid)
+		fg_captures_want_deep_stack(captures, record);
+}
+
+void fg_captures_apply(fg_captures *captures, const fg_record *record)
+{
+	fg_processes_retire(&captures->processes, record);
+	/* A fork may have arrived before its parent's. */
+	inherit(captures, record);
+}
+
+fg_capture *fg_captures_read(fg_captures *captures, const fg_record *sample, bool is_stopped,
+			     size_t *size)
+{
+	fg_watched_process *process =
+		fg_processes_find(&captures->processes, sample->pid, sample->time);
+
+	captures->own.processes = &captures->processes;
+	captures->own.lines = captures->lines;
+
+	const bool is_read =
+		process && fg_capturer_read(&captures->own, process, sample, is_stopped);
+
+	fg_process_release(process);
+	return is_read ? fg_capture_copy(&captures->own.capture, size) : NULL;
+}
+
+bool fg_captures_need_stop(fg_captures *captures, uint32_t pid, uint64_t time)
+{
+	fg_watched_process *process = fg_processes_find(&captures->processes, pid, time);
+	const bool is_needed = needs_stop(process);
+
+	fg_process_release(process);
+	return is_needed;
+}
+
+static bool is_repeated_later(const fg_runtime_binary *binary)
+{
+	for (const fg_runtime_binary *other = binary->next; other; other = other->next)
+		if (other->image.runtime == binary->image.runtime &&
+		    strcmp(other->version, binary->version) == 0)
+			return true;
+	return false;
+}
+
+void fg_captures_tell(const fg_captures *captures, double unknown, const fg_notes *notes)
+{
+	fg_buffer read = {0};
+
+	for (const fg_runtime_binary *binary = captures->binaries; binary; binary = binary->next) {
+		const fg_runtime *runtime = binary->image.runtime;
+
+		if (binary->was_refused)
+			fg_note(notes,
+				"the kernel refused to show the memory of a %s process, so its "
+				"functions have no names. Let fg-record start the program, or run "
+				"it with sudo",
+				runtime->name);
+		if (is_repeated_later(binary))
+			continue;
+		if (binary->opening == FG_OPENING_DONE)
+			fg_buffer_printf(&read, "%s%s %s", read.len ? ", " : "", runtime->name,
+					 binary->version);
+		else if (binary->opening == FG_OPENING_UNSUPPORTED)
+			fg_note(notes, "cannot read the functions of %s %s, only those of %s%s",
+				runtime->name, binary->version, runtime->supported,
+				runtime->writes_perf_map
+					? ". Try --jit, which tells it to name them"
+					: "");
+	}
+	if (read.len > 0)
+		fg_note(notes, "read %s; %.1f%% of those stacks have unknown frames%s",
+			fg_buffer_text(&read), 100 * unknown,
+			unknown >= WARN_UNKNOWN ? ", because their threads ran on before they "
+						  "could be read. A less "
+						  "busy machine or a lower rate (-F) leaves fewer"
+						: "");
+	fg_buffer_free(&read);
+}
+
+void fg_captures_free(fg_captures *captures)
+{
+	for (fg_stopped_read *read = fg_captures_take(captures), *next; read; read = next) {
+		next = read->next;
+		free(read->capture);
+		free(read);
+	}
+	for (size_t i = 0; i < captures->reader_count; i++)
+		fg_capturer_free(&captures->readers[i].capturer);
+	free(captures->readers);
+	fg_capturer_free(&captures->own);
+	fg_processes_free(&captures->processes);
+	for (fg_runtime_binary *next; captures->binaries; captures->binaries = next) {
+		next = captures->binaries->next;
+		fg_image_free(&captures->binaries->image);
+		free(captures->binaries);
+	}
+}

@@ -1,0 +1,72 @@
+/* The processes whose memory is read: those with a runtime, and those with a deep stack.
+ *
+ * The draining thread keeps the table, and any thread may look into it. Memory is read through
+ * /proc/PID/mem, which that thread opens: where Yama is on, only an ancestor of the program may,
+ * and the pinned readers are none. Such a file also never comes to mean another process. */
+#ifndef FG_RECORD_CAPTURE_PROCESSES_H
+#define FG_RECORD_CAPTURE_PROCESSES_H
+
+#include <pthread.h>
+
+#include "lib/base/hash_table.h"
+#include "record/runtimes/common/runtime.h"
+
+/* A binary with a runtime, and what came of reading it. */
+typedef struct fg_runtime_binary {
+	fg_image image;
+	const struct fg_module *module;
+	_Atomic fg_opening opening;
+	char version[FG_VERSION_SIZE]; /* Under the table's lock. */
+	bool was_refused;	       /* The kernel would not show a process's memory. */
+	struct fg_runtime_binary *next;
+} fg_runtime_binary;
+
+typedef struct fg_stack_range {
+	uint64_t start, end;
+} fg_stack_range;
+
+/* One program in one process. The first group of fields never changes. */
+typedef struct fg_watched_process {
+	uint32_t pid;
+	uint64_t since;
+	int memory; /* Or -1. */
+	bool has_own_pids;
+	fg_runtime_binary *binary; /* Or NULL. */
+	uint64_t bias;
+
+	_Atomic unsigned references;
+	_Atomic bool is_retired;
+	bool is_leaderless; /* Its first thread has ended. For the draining thread. */
+
+	/* Under the table's lock. */
+	fg_stack_range *stacks;
+	size_t stack_count, stack_capacity;
+	struct fg_watched_process *earlier; /* With this pid, before an exec. */
+	UT_hash_handle hh;
+} fg_watched_process;
+
+typedef struct fg_processes {
+	pthread_mutex_t lock;
+	fg_watched_process *latest;
+	_Atomic size_t count;
+	size_t leaderless;
+} fg_processes;
+
+/* These three give a reference for fg_process_release, or NULL. A process that is added takes the
+ * place of the earlier ones for the times from `since` on. */
+fg_watched_process *fg_processes_find(fg_processes *table, uint32_t pid, uint64_t time);
+fg_watched_process *fg_processes_add(fg_processes *table, uint32_t pid, uint64_t since,
+				     fg_runtime_binary *binary, uint64_t bias);
+fg_watched_process *fg_process_retain(fg_watched_process *process);
+void fg_process_release(fg_watched_process *process); /* Accepts NULL. */
+
+/* Takes the records in time order, and drops the processes that they end. */
+void fg_processes_retire(fg_processes *table, const fg_record *record);
+
+/* Whether one has a runtime that must be read at the moment of the sample. */
+bool fg_processes_need_stops(fg_processes *table);
+
+fg_code_reader fg_process_read; /* Its context is the process. */
+void fg_processes_free(fg_processes *table);
+
+#endif
