@@ -21,8 +21,8 @@
 
 enum {
 	/* Times are in nanoseconds, from a sample to the waking of its reader. */
-	FIRST_USUAL_DELAY = 15000,
-	DELAY_STEP = 100,
+	FIRST_USUAL_DELAY = 25000,
+	DELAY_STEPS = 64,
 	LEAST_MARGIN = 10000,
 	LONGEST_DELAY = 150000,
 	IDLE_NANOSECONDS = 200000000,
@@ -69,10 +69,10 @@ static bool is_prompt(reader *r, uint64_t delay)
 	const bool is_in_time =
 		delay <= MIN(r->usual_delay + MAX(r->usual_delay, LEAST_MARGIN), LONGEST_DELAY);
 
-	if (delay < r->usual_delay && r->usual_delay > 3 * DELAY_STEP)
-		r->usual_delay -= 3 * DELAY_STEP;
+	if (delay < r->usual_delay)
+		r->usual_delay -= 3 * (r->usual_delay / DELAY_STEPS);
 	else if (delay < LONGEST_DELAY)
-		r->usual_delay += DELAY_STEP;
+		r->usual_delay += r->usual_delay / DELAY_STEPS + 1;
 	r->prompt_share += (is_in_time - r->prompt_share) / PROMPT_MEMORY;
 	return is_in_time && r->prompt_share >= LEAST_PROMPT_SHARE;
 }
