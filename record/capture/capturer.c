@@ -102,6 +102,7 @@ bool fg_capturer_read(fg_capturer *capturer, fg_watched_process *process, const 
 
 	const bool is_read = fg_inspection_capture(in);
 
+	capturer->capture.module = process->binary->module;
 	report_opening(capturer->processes, process->binary, in);
 	return is_read;
 }

@@ -9,8 +9,9 @@
 #include "lib/base/hash_table.h"
 #include "record/proc/procfs.h"
 
-/* While threads are stopped at their samples, nothing tells of a ring whose reader is starved. */
-#define LONGEST_WAIT_WITH_STOPS 20000000
+/* A process can be read only while it lives. And while threads are stopped at their samples,
+ * nothing tells of a ring whose reader is starved. */
+#define LONGEST_WAIT_WHILE_READING 8000000
 
 typedef struct fg_reread {
 	uint32_t pid;
@@ -212,8 +213,8 @@ void fg_drain_wait(fg_drain *drain, int fd, uint64_t longest)
 
 	if (drain->wall && longest > until_tick)
 		longest = until_tick;
-	if (drain->captures->has_stops)
-		longest = MIN(longest, LONGEST_WAIT_WITH_STOPS);
+	if (drain->captures->processes.count > 0)
+		longest = MIN(longest, LONGEST_WAIT_WHILE_READING);
 
 	const struct timespec timeout = {(time_t)(longest / 1000000000),
 					 (long)(longest % 1000000000)};

@@ -61,7 +61,7 @@ static role role_of(const weaving *w, const fg_native_frame *frame)
 	if (is_evaluator(w, frame))
 		return EVALUATOR;
 	/* A program of any name may have the runtime linked in. */
-	if ((frame->module && frame->module == w->evaluator[0].module) ||
+	if ((frame->module && frame->module == w->capture->module) ||
 	    fg_scan_starts_with_any(file_of(frame), w->capture->runtime->modules))
 		return RUNTIME;
 	/* Python's perf trampoline, which would repeat the function's name. */
@@ -69,17 +69,34 @@ static role role_of(const weaving *w, const fg_native_frame *frame)
 											: FOREIGN;
 }
 
+static const fg_frame_group *find_group(const weaving *w, size_t at)
+{
+	const fg_native_frame *frame = &w->stack->frames[at];
+	const fg_frame_group *group = fg_capture_find(w->capture, frame->pc - !frame->running,
+						      frame->fp),
+			     *owned = NULL;
+
+	/* Code that has CFI is C++, whose variables can look like a frame of the runtime's. */
+	if ((!group || group->is_stub) && !(frame->site && frame->site->rule) &&
+	    frame->fp >= frame->sp &&
+	    (at + 1 == w->stack->count ? !frame->running : frame[1].sp > frame->fp))
+		owned = fg_capture_find(w->capture, FG_ANY_CODE, frame->fp);
+	return owned ? owned : group;
+}
+
 static void weave_generated(weaving *w)
 {
 	for (size_t i = 0; i < w->stack->count; i++) {
 		const fg_native_frame *frame = &w->stack->frames[i];
-		const fg_frame_group *group =
-			fg_capture_find(w->capture, frame->pc - !frame->running, frame->fp);
+		const fg_frame_group *group = find_group(w, i);
 
+		/* A built-in function that runs in its caller's frame is the callee. */
+		if (!group || (frame->site && frame->running))
+			add(w->join, (item){role_of(w, frame), frame, NULL});
 		if (group)
 			add_group(w, group);
-		if (!group || frame->site)
-			add(w->join, (item){group ? EVALUATOR : role_of(w, frame), frame, NULL});
+		if (group && frame->site && !frame->running)
+			add(w->join, (item){EVALUATOR, frame, NULL});
 	}
 }
 

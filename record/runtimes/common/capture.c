@@ -41,19 +41,6 @@ void fg_capture_add_rule(fg_capture *capture, fg_generated_rule rule)
 		!FG_APPEND(capture->rules, capture->rule_count, capture->rule_capacity, rule);
 }
 
-void fg_capture_doubt(fg_capture *capture)
-{
-	capture->is_unknown = true;
-	for (size_t i = 0; i < capture->group_count; i++) {
-		fg_frame_group *group = &capture->groups[i];
-
-		if (group->needs_stop && group->count > 0) {
-			group->count = 1;
-			capture->frames[group->first] = (fg_runtime_frame){0};
-		}
-	}
-}
-
 static int by_place(const void *left, const void *right)
 {
 	const fg_frame_group *a = left, *b = right;

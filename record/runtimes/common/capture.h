@@ -13,18 +13,21 @@ typedef struct fg_runtime_frame {
 	bool is_inlined;
 } fg_runtime_frame;
 
+/* In place of a group's pc: whichever generated or built-in code owns that frame pointer. */
+#define FG_ANY_CODE 1
+
 /* The runtime's frames that one native frame stands for, leaf first. */
 typedef struct fg_frame_group {
 	uint64_t pc;	  /* As in fg_generated_rule. 0 for an interpreter that is written in C. */
 	uint64_t address; /* With a pc: the frame pointer. Without: any in the frame. Or 0. */
 	uint32_t first, count;
-	bool needs_stop; /* It holds only if the thread stood still while it was read. */
-	bool is_stub;	 /* Its one frame is the runtime's own code. */
+	bool is_stub; /* Its one frame is the runtime's own code. */
 } fg_frame_group;
 
 /* Start from {0}. */
 typedef struct fg_capture {
 	const struct fg_runtime *runtime;
+	const struct fg_module *module; /* The binary that holds it. */
 	/* An address in the C function that runs the groups without a pc, and one in its cold part.
 	 */
 	uint64_t evaluator[2];
@@ -45,9 +48,6 @@ void fg_capture_add_frame(fg_capture *capture, fg_runtime_frame frame);
 /* Makes a group of the frames that were added since the last one. */
 void fg_capture_end_group(fg_capture *capture, fg_frame_group group);
 void fg_capture_add_rule(fg_capture *capture, fg_generated_rule rule);
-
-/* Marks as unknown all that needed the thread to stand still. */
-void fg_capture_doubt(fg_capture *capture);
 
 /* One block of `*size` bytes for free(), or NULL if memory ran out. */
 fg_capture *fg_capture_copy(const fg_capture *capture, size_t *size);

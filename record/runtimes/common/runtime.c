@@ -45,7 +45,6 @@ bool fg_inspection_capture(fg_inspection *in)
 
 void fg_inspection_retract(fg_inspection *in)
 {
-	fg_capture_doubt(in->capture);
 	if (in->image->runtime->retract)
 		in->image->runtime->retract(in);
 }

@@ -9,6 +9,8 @@ enum {
 	 * apart. Those of a file's code are no longer read once they have been the same so often.
 	 */
 	ENOUGH_CONFIRMATIONS = 8,
+	/* And in frames of the same module, such code is then looked at only this often. */
+	CHECK_INTERVAL = 20000000,
 };
 
 static bool read_names(fg_inspection *in, const uint8_t *header, fg_python_code *code)
@@ -42,7 +44,7 @@ static fg_python_code *remember(fg_inspection *in, fg_cache_key key, const uint8
 	read->first_line = fg_u32_at(header, layout->code.first_line);
 	read->is_shim = fg_str_equal(name, FG_STR("py::__init__:__init__"));
 	read->starts_thread = fg_str_contains(name, FG_STR("_bootstrap:")) &&
-			     fg_str_ends_with(name, FG_STR("/threading.py"));
+			      fg_str_ends_with(name, FG_STR("/threading.py"));
 
 	fg_python_code *code = fg_cache_put(&in->cache, key, sizeof *read + read->table_size);
 
@@ -54,7 +56,7 @@ static fg_python_code *remember(fg_inspection *in, fg_cache_key key, const uint8
 	return code;
 }
 
-const fg_python_code *fg_python_find_code(fg_inspection *in, uint64_t address)
+const fg_python_code *fg_python_find_code(fg_inspection *in, uint64_t address, uint64_t globals)
 {
 	const fg_python_layout *layout = in->state;
 	const fg_cache_key key = {FG_PY_CACHED_CODE, address, 0};
@@ -62,7 +64,9 @@ const fg_python_code *fg_python_find_code(fg_inspection *in, uint64_t address)
 	fg_python_code *known = fg_cache_find(&in->cache, key);
 	uint8_t header[FG_PY_LARGEST_STRUCT];
 
-	if (known && known->checked_at == in->time)
+	if (known && (known->checked_at == in->time ||
+		      (known->confirmations >= ENOUGH_CONFIRMATIONS && known->globals == globals &&
+		       in->time - known->checked_at < CHECK_INTERVAL)))
 		return known;
 	if (!fg_peek(in->memory, address, header, size) ||
 	    fg_word_at(header, FG_PY_TYPE) != layout->code_type)
@@ -81,6 +85,7 @@ const fg_python_code *fg_python_find_code(fg_inspection *in, uint64_t address)
 			return remember(in, key, header, &read);
 		known->confirmations += fg_str_ends_with(fg_str_of(known->file), FG_STR(".py"));
 	}
+	known->globals = globals;
 	known->checked_at = in->time;
 	return known;
 }

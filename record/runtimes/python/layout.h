@@ -22,7 +22,7 @@ typedef struct fg_python_layout {
 		uint32_t interpreters, next_interpreter, threads, next, id, frame;
 	} thread;
 	struct {
-		uint16_t previous, code, instruction, locals;
+		uint16_t previous, code, globals, instruction, locals;
 		uint16_t entry; /* `is_entry` in 3.11, and then `owner`. */
 	} frame;
 	struct {

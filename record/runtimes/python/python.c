@@ -11,10 +11,11 @@ enum {
 	FIRST_ENTRY_OWNER =
 		3, /* From 3.12 on, such a frame lies on the C stack, and runs nothing. */
 	NAME_LIFETIME = 50000000,
+	STATE_LIFETIME = 100000000, /* No thread's id is reused sooner. */
 };
 
 typedef struct python_thread {
-	uint64_t state, pthread;
+	uint64_t state, pthread, found_at;
 	const char *name;
 	uint64_t named_at;
 } python_thread;
@@ -60,6 +61,7 @@ static frame_cursor search_states(fg_inspection *in, python_thread *thread)
 			if (is_sampled_thread(in, pthread) && first_frame(in, state).frame) {
 				thread->state = at;
 				thread->pthread = pthread;
+				thread->found_at = in->time;
 				return first_frame(in, state);
 			}
 		}
@@ -71,9 +73,9 @@ static frame_cursor find_frames(fg_inspection *in, python_thread *thread)
 	const fg_python_layout *layout = in->state;
 	uint8_t state[FG_PY_LARGEST_STRUCT];
 
-	if (fg_peek(in->memory, thread->state, state, sizeof state) &&
-	    fg_word_at(state, layout->thread.id) == thread->pthread &&
-	    is_sampled_thread(in, thread->pthread)) {
+	if (in->time - thread->found_at < STATE_LIFETIME &&
+	    fg_peek(in->memory, thread->state, state, sizeof state) &&
+	    fg_word_at(state, layout->thread.id) == thread->pthread) {
 		const frame_cursor first = first_frame(in, state);
 
 		if (first.frame)
@@ -118,7 +120,8 @@ static bool add_frame(fg_inspection *in, python_thread *thread, uint64_t at, con
 {
 	const fg_python_layout *layout = in->state;
 	const uint64_t address = fg_python_untag(fg_word_at(frame, layout->frame.code));
-	const fg_python_code *code = fg_python_find_code(in, address);
+	const fg_python_code *code =
+		fg_python_find_code(in, address, fg_word_at(frame, layout->frame.globals));
 
 	if (!code)
 		return false;

@@ -1,0 +1,148 @@
+#include "record/runtimes/hotspot/methods.h"
+
+#include <sys/param.h>
+
+enum {
+	HAS_LINES = 1,
+	LONGEST_LINE_TABLE = 16384,
+	/* A class that ran cannot be unloaded, replaced and run again within so many nanoseconds.
+	 */
+	METHOD_LIFETIME = 100000000,
+};
+
+typedef struct jvm_method {
+	const char *name, *file;
+	uint64_t bytecodes, read_at;
+	uint32_t code_size;
+	size_t table_size;
+	char table[];
+} jvm_method;
+
+static bool add_symbol(fg_inspection *in, uint64_t symbol)
+{
+	const fg_jvm_layout *layout = in->state;
+	const uint16_t length = fg_peek_u16(in->memory, symbol + layout->symbol_length);
+
+	return length > 0 && fg_peek_bytes(in->memory, symbol + layout->symbol_body,
+					   MIN(length, FG_LONGEST_NAME), &in->text);
+}
+
+static bool add_pool_symbol(fg_inspection *in, uint64_t pool, uint16_t index)
+{
+	const fg_jvm_layout *layout = in->state;
+
+	/* Java 11 may keep a flag in the lowest bit. */
+	return index > 0 &&
+	       add_symbol(in, fg_peek_word(in->memory, pool + layout->pool_size + index * FG_WORD) &
+				      ~UINT64_C(1));
+}
+
+/* As in "java/util/HashMap.java". */
+static const char *read_file(fg_inspection *in, uint64_t pool, uint64_t holder)
+{
+	const fg_jvm_layout *layout = in->state;
+
+	add_symbol(in, fg_peek_word(in->memory, holder + layout->class_name));
+	in->text.len -= fg_str_basename(fg_buffer_str(&in->text)).len;
+	return fg_inspection_take_name(
+		in, add_pool_symbol(in, pool,
+				    fg_peek_u16(in->memory,
+						layout->pool_source_index
+							? pool + layout->pool_source_index
+							: holder + layout->class_source_index)));
+}
+
+static const char *read_name(fg_inspection *in, uint64_t constant, uint64_t pool, uint64_t holder)
+{
+	const fg_jvm_layout *layout = in->state;
+	const bool has_class =
+		add_symbol(in, fg_peek_word(in->memory, holder + layout->class_name));
+
+	for (size_t i = 0; i < in->text.len; i++)
+		if (in->text.data[i] == '/')
+			in->text.data[i] = '.';
+	fg_buffer_add_char(&in->text, '.');
+	return fg_inspection_take_name(
+		in, has_class && add_pool_symbol(
+					 in, pool,
+					 fg_peek_u16(in->memory, constant + layout->name_index)));
+}
+
+static const jvm_method *find_method(fg_inspection *in, uint64_t address)
+{
+	const fg_jvm_layout *layout = in->state;
+	const fg_cache_key key = {FG_JVM_CACHED_METHOD, address, 0};
+	jvm_method *known = fg_cache_find(&in->cache, key);
+
+	if (known && in->time - known->read_at < METHOD_LIFETIME)
+		return known;
+	const uint64_t constant = fg_peek_word(in->memory, address + layout->const_method);
+
+	/* The methods of a process that has just ended are what they were. */
+	if (!constant)
+		return known;
+	const uint64_t pool = fg_peek_word(in->memory, constant + layout->constants),
+		       holder = fg_peek_word(in->memory, pool + layout->pool_holder);
+	jvm_method read = {.name = read_name(in, constant, pool, holder),
+			   .bytecodes = constant + layout->const_method_size,
+			   .read_at = in->time};
+
+	if (!read.name)
+		return NULL;
+	if (in->lines && fg_peek_u16(in->memory, constant + layout->method_flags) & HAS_LINES) {
+		read.file = read_file(in, pool, holder);
+		read.code_size = fg_peek_u16(in->memory, constant + layout->code_size);
+		/* The table ends by itself, and is hardly ever longer than the code. */
+		read.table_size = MIN(2 * read.code_size + 16, LONGEST_LINE_TABLE);
+	}
+	if (!(known = fg_cache_put(&in->cache, key, sizeof read + read.table_size)))
+		return NULL;
+	*known = read;
+	known->table_size = fg_peek_some(in->memory, read.bytecodes + read.code_size, known->table,
+					 read.table_size);
+	return known;
+}
+
+static uint32_t take_signed(const fg_jvm_layout *layout, fg_str *table)
+{
+	const uint32_t number = fg_jvm_take_number(layout, table);
+
+	return number & 1 ? ~(number >> 1) : number >> 1;
+}
+
+/* An entry gives the steps in the bytecode and in the source, in one byte if both are small. The
+ * entries need not be in order. */
+static uint32_t line_at(const fg_jvm_layout *layout, fg_str table, uint32_t index)
+{
+	uint32_t at = 0, line = 0, best_at = 0, best = 0;
+
+	for (uint32_t byte; table.len > 0;) {
+		if ((byte = fg_take_byte(&table)) == 0)
+			return best;
+		at += byte == 0xff ? take_signed(layout, &table) : byte >> 3;
+		line += byte == 0xff ? take_signed(layout, &table) : byte & 7;
+		if (at <= index && at >= best_at) {
+			best_at = at;
+			best = line;
+		}
+	}
+	return 0;
+}
+
+fg_runtime_frame fg_jvm_frame_of(fg_inspection *in, uint64_t method, uint32_t index,
+				 uint64_t bytecode)
+{
+	const jvm_method *found = find_method(in, method);
+
+	if (!found)
+		return (fg_runtime_frame){0};
+	const uint64_t at = bytecode ? bytecode - found->bytecodes : index;
+
+	return (fg_runtime_frame){
+		.name = found->name,
+		.file = found->file,
+		.line = at < found->code_size
+				? line_at(in->state, (fg_str){found->table, found->table_size},
+					  (uint32_t)at)
+				: 0};
+}
