@@ -93,6 +93,7 @@ bool fg_capturer_read(fg_capturer *capturer, fg_watched_process *process, const 
 		fg_registers_set(&in->registers, FG_RIP, taken->blocked_pc);
 	}
 	in->time = sample->time;
+	in->is_first_thread = sample->tid == sample->pid;
 	in->is_stopped = is_stopped;
 	in->tid = process->has_own_pids ? find_inner_tid(in, sample->tid) : sample->tid;
 	capturer->memory.read = fg_process_read;

@@ -25,6 +25,7 @@ typedef struct weaving {
 	const fg_capture *capture;
 	const fg_user_stack *stack;
 	fg_native_frame evaluator[2];
+	bool is_whole_in_language;
 } weaving;
 
 static const fg_runtime_frame unknown_frame;
@@ -121,7 +122,7 @@ static bool holds_group(const weaving *w, size_t at, role found, const fg_frame_
 }
 
 /* Groups without an address belong to the evaluators in turn. If a whole stack has one evaluator
- * more, the innermost is starting or ending, and has no frame. */
+ * more, the innermost is starting or ending. If it has one less, a frame is about to start. */
 static void weave_interpreted(weaving *w)
 {
 	const fg_frame_group *next = w->capture->groups, *end = next + w->capture->group_count;
@@ -131,6 +132,10 @@ static void weave_interpreted(weaving *w)
 	for (size_t i = 0; i < w->stack->count; i++)
 		evaluators += is_evaluator(w, &w->stack->frames[i]);
 	bool skips_one = is_whole && evaluators == w->capture->group_count + 1;
+
+	if (is_whole && evaluators + 1 == w->capture->group_count && !next->address &&
+	    next->count == 1)
+		next++;
 
 	for (size_t i = 0; i < w->stack->count; i++) {
 		role found = role_of(w, &w->stack->frames[i]);
@@ -152,6 +157,9 @@ static void weave_interpreted(weaving *w)
 		add(w->join, (item){GAP, NULL, NULL});
 		while (next < end)
 			add_group(w, next++);
+	} else if (!is_whole && !w->join->shows_all && w->capture->group_count > 0) {
+		/* Only the runtime's own frames are missing, as at the start of a Ruby fiber. */
+		w->is_whole_in_language = w->join->items[w->join->count - 1].role != FOREIGN;
 	}
 }
 
@@ -244,7 +252,7 @@ static fg_named_frame name_item(fg_join *join, const fg_runtime *runtime, const 
 bool fg_join_name(fg_join *join, fg_resolver *resolver, const fg_record *record)
 {
 	const fg_capture *capture = record->sample.capture;
-	weaving w = {join, capture, &resolver->stack, {{0}}};
+	weaving w = {join, capture, .stack = &resolver->stack};
 
 	join->has_frames = join->has_unknown = join->marks_gap = false;
 	join->count = 0;
@@ -259,6 +267,8 @@ bool fg_join_name(fg_join *join, fg_resolver *resolver, const fg_record *record)
 		weave_unknown(&w);
 	else
 		weave_interpreted(&w);
+	if (w.is_whole_in_language)
+		resolver->stack.end = FG_STACK_WHOLE;
 	if (!join->shows_all)
 		fold(join, capture->runtime);
 

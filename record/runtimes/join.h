@@ -29,7 +29,8 @@ typedef struct fg_join {
 	fg_buffer text;
 } fg_join;
 
-/* Does what fg_resolver_name does, with the sample's capture if it has one. */
+/* Does what fg_resolver_name does, with the sample's capture if it has one. A stack that
+ * lacks only frames which would be left out becomes whole. */
 bool fg_join_name(fg_join *join, fg_resolver *resolver, const fg_record *record);
 void fg_join_free(fg_join *join);
 

@@ -5,11 +5,13 @@
 #include "lib/base/scan.h"
 #include "lib/native/elf/exports.h"
 #include "record/runtimes/hotspot/hotspot.h"
+#include "record/runtimes/php/php.h"
 #include "record/runtimes/python/python.h"
+#include "record/runtimes/ruby/ruby.h"
 #include "record/runtimes/v8/v8.h"
 
 const fg_runtime *const fg_runtimes[] = {&fg_runtime_python, &fg_runtime_hotspot, &fg_runtime_v8,
-					 NULL};
+					 &fg_runtime_ruby,   &fg_runtime_php,	  NULL};
 
 /* Any program may have a runtime linked in, but of the libraries only their own are searched. */
 static bool may_hold_runtime(fg_str name)

@@ -54,6 +54,7 @@ typedef struct fg_inspection {
 	fg_capture *capture;
 	fg_registers registers; /* Of a blocked thread, only the stack pointer and the pc. */
 	uint32_t tid;		/* As the process itself knows it. */
+	bool is_first_thread;
 	uint64_t time;
 	bool is_stopped; /* The thread may not have run since. That is checked afterwards. */
 } fg_inspection;
