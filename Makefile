@@ -4,6 +4,7 @@
 # make gallery    redraw the manual's pictures
 # make check      run the unit tests and the quick command-line tests
 # make test       run all tests
+# make runtimes-test  record every supported version of Python, Java, Node, Ruby and PHP
 # make sanitize   run them again under ASan and UBSan
 # make bench      time the tools beside their peers; takes INPUTS, JOBS and RUNS
 # make gate-bench  measure how often the gate is right; takes CASES, TRIES and BUSY
@@ -24,6 +25,7 @@ INCLUDEDIR ?= $(PREFIX)/include
 PKG_CONFIG ?= pkg-config
 BUILD ?= build
 BIN ?= bin
+RUNTIMES ?= build/runtimes
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual -Wpointer-arith
@@ -72,7 +74,7 @@ UNIT_SUPPORT := $(call objects_of,$(call sources_in,tests/unit/support))
 # tests/unit mirrors the folders, and a test links what the folder that it tests links.
 tested_part = $(if $(filter lib/native/%,$(1)),record,$(firstword $(subst /, ,$(1))))
 
-.PHONY: all deps demo gallery check test sanitize bench gate-bench lint format clean FORCE
+.PHONY: all deps demo gallery check test runtimes-test sanitize bench gate-bench lint format clean FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -142,13 +144,17 @@ $(UNIT_TESTS): $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(UNIT_SUPPORT) \
 	@$(call link,$(call tested_part,$*),cmocka libcjson)
 
 run_tests = FG_BIN='$(abspath $(BIN))' FG_BUILD='$(abspath $(BUILD))' FG_CC='$(CC)' \
-	FG_CFLAGS='$(CFLAGS)' tests/run
+	FG_CFLAGS='$(CFLAGS)' FG_RUNTIMES='$(abspath $(RUNTIMES))' tests/run
 
 check: $(TOOLS) $(UNIT_TESTS)
 	@$(run_tests) --quick tests/cli/*.bats $(UNIT_TESTS)
 
 test: $(TOOLS) $(UNIT_TESTS) library manuals
 	@$(run_tests) tests/browser/*.test.js tests/cli/*.bats $(UNIT_TESTS)
+
+runtimes-test: $(TOOLS) $(BUILD)/snapshot
+	@scripts/runtimes '$(RUNTIMES)'
+	@$(run_tests) $(patsubst %,tests/cli/record_%.bats,python java node runtimes)
 
 # With gcc's shared runtimes, UBSan ignores log_path, by which tests/run finds its reports.
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer \

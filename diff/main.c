@@ -73,6 +73,9 @@ static fg_status check_run_flags(const fg_diff_options *diff, fg_error *error)
 
 	if (!diff->run && diff->wall)
 		conflict = "--wall goes with --run; for files, give it to fg-record --wall";
+	else if (!diff->run && (diff->native || diff->perf_maps))
+		conflict =
+			"--native and --perf-maps go with --run; for files, give them to fg-record";
 	else if (!diff->run && (diff->repeat || diff->keep || diff->frequency || diff->event ||
 				diff->together || diff->max_time > 0 || diff->per))
 		conflict =

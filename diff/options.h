@@ -24,7 +24,7 @@ typedef struct fg_diff_options {
 	bool fail_on_regression, fail_on_memory, require_verdict;
 	fg_text_list budgets;
 
-	bool run, together, wall;
+	bool run, together, wall, native, perf_maps;
 	/* Under --run: the operands. They may hold secrets, so only `programs` is ever shown. */
 	const char *commands[2];
 	char programs[2][FG_PROGRAM_NAME_SIZE];

@@ -73,7 +73,7 @@ static const fg_option option_table[] = {
 static const fg_option runtime_options[] = {
 	{"native", 0, NULL, fg_set_true, FIELD(native),
 	 "also show the interpreter's own frames, and the tiers of compiled functions"},
-	{"jit", 0, NULL, fg_set_true, FIELD(perf_maps),
+	{"perf-maps", 0, NULL, fg_set_true, FIELD(perf_maps),
 	 "do not read runtimes, but have Node, Java, Python and .NET name their code; this changes "
 	 "their environment"},
 	{"no-jit", 0, NULL, fg_set_false, FIELD(perf_maps),

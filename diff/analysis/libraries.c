@@ -15,7 +15,8 @@
 /* The system's libraries and the languages' runtimes, by module or by its path. */
 static const char library_modules[] =
 	"^(?:lib(?:c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+|c\\+\\+abi|jvm|java|node|ruby|"
-	"jemalloc|tcmalloc\\w*|mimalloc)[.-]|ld-|\\[(?:vdso|kernel)|(?:lib)?python\\d|(?:node|ruby)"
+	"jemalloc|tcmalloc\\w*|mimalloc)[.-]|ld-|\\[(?:vdso|kernel)|(?:lib)?(?:python\\d|php[\\d.-]"
+	")|(?:node|ruby|php)"
 	"$|"
 	"/(?:usr/)?lib(?:64)?/)";
 
@@ -29,6 +30,7 @@ static const char library_names[] =
 	"(?:\\S+ )?(?:java|jdk|sun)[./]|"
 	"(?:runtime|syscall|sync|reflect|strconv|strings|bytes|sort|fmt)\\.[(A-Za-z]\\w*[^ ]*$|"
 	"internal/|JS:\\S* node:|py::.*(?:/lib/python3[.\\d]*/(?!\\w+-packages/)|<frozen )|"
+	"rb::.*(?:/lib/ruby/\\d|:<internal:)|(?:rb|php)::(?:[^:]|::)*$|RegExp$|"
 	"Builtins?[_:]|BytecodeHandler:|StubRoutines|(?:Interpreter|_start|.*@plt)$)";
 
 typedef enum role {

@@ -47,6 +47,9 @@ static bool is_worth_testing(const fg_comparison *c, const fg_finding *finding, 
 
 	if (raw.df == 0 || raw.before + raw.after == 0 || (raw.before + raw.after) / 2 < least)
 		return false;
+	/* How many samples could not be read depends on the machine, and not on the program. */
+	if (fg_str_has_at(finding->name, 0, FG_UNKNOWN_FRAMES))
+		return false;
 	if ((basis == FG_TOTAL || fg_period_is_wait(c->profile, finding->function)) &&
 	    tally->unproven_waits[finding->function] >
 		    MOST_UNPROVEN_WAIT_SHARE * (raw.before + raw.after))

@@ -277,7 +277,7 @@ static fg_status start_cutter(cutter *c, fg_error *error)
 	for (size_t node = 1; node < c->whole->node_count && status == FG_OK; node++)
 		c->in_harness[node] = c->is_harness[c->whole->nodes[node].frame] ||
 				      c->in_harness[c->whole->nodes[node].parent];
-	/* JMH's own methods have no names while they are interpreted, but this is how it calls
+	/* In a perf map JMH's methods have no names while they are interpreted, but this calls
 	 * them. */
 	for (uint32_t frame = 0; frame < c->whole->frame_count && status == FG_OK; frame++)
 		c->is_harness[frame] |= fg_str_equal(fg_profile_frame_text(c->whole, frame).name,

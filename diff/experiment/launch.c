@@ -111,6 +111,10 @@ static const char **add_recorder_flags(const fg_launcher *l, const char *frequen
 	}
 	if (options->wall)
 		*next++ = "--wall";
+	if (options->native)
+		*next++ = "--native";
+	if (options->perf_maps)
+		*next++ = "--perf-maps";
 	if (options->regions)
 		*next++ = "--regions";
 	if (l->read->lines)
@@ -123,7 +127,7 @@ static const char **add_recorder_flags(const fg_launcher *l, const char *frequen
 static fg_status start_recorder(const fg_launcher *l, fg_launch *launch, bool gated,
 				fg_error *error)
 {
-	const char *arguments[20] = {l->recorder, "-q"};
+	const char *arguments[24] = {l->recorder, "-q"};
 	char frequency[24];
 	int ends[2] = {-1, -1};
 

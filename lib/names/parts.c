@@ -5,11 +5,12 @@
 bool fg_name_part_is_dependent(fg_str component)
 {
 	static const char *const starts[] = {
-		"{",	 "_{",	  "<",		"so.",	     "so`",   "dylib`",	    "dll`",
-		"exe`",	 "$_",	  "operator()", "isra.",     "part.", "constprop.", "lto_priv.",
-		"llvm.", "cold.", "gowrap",	"deferwrap", "py:",   "js:",	    "rb:"};
-	static const char *const wholes[] = {"cold", "abi0", "localalias", "so",  "js",	  "py",
-					     "rb",   "out",  "exe",	   "dll", "dylib"};
+		"{",	      "_{",	   "<",	    "so.",	  "so`",    "dylib`",
+		"dll`",	      "exe`",	   "$_",    "operator()", "isra.",  "part.",
+		"constprop.", "lto_priv.", "llvm.", "cold.",	  "gowrap", "deferwrap",
+		"py:",	      "js:",	   "rb:",   "php:"};
+	static const char *const wholes[] = {"cold", "abi0", "localalias", "so",  "js",	 "py",
+					     "rb",   "php",  "out",	   "exe", "dll", "dylib"};
 
 	for (size_t i = 0; i < FG_COUNT_OF(starts); i++)
 		if (fg_str_has_at(component, 0, starts[i]))

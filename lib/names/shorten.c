@@ -190,8 +190,8 @@ static fg_str take_location(const fg_frame_text *frame, fg_str *name)
 	if (parts.file.len == 0 || parts.spelling == FG_SPELLING_ANONYMOUS)
 		return FG_STR("");
 	*name = fg_frame_with_source(frame).function;
-	if (fg_str_has_at(*name, 0, "py::") && parts.spelling == FG_SPELLING_SCRIPT)
-		*name = fg_str_from(*name, sizeof "py::" - 1);
+	if (parts.spelling == FG_SPELLING_SCRIPT)
+		*name = fg_str_from(*name, fg_name_language_prefix(*name));
 	return (fg_str){file.data, file.len + parts.position.len};
 }
 

@@ -34,7 +34,7 @@ static bool looks_like_source(const fg_name_parts *parts)
 	const char *dot = memrchr(name.data, '.', name.len);
 
 	return (dot && dot + 1 < name.data + name.len && fg_is_letter(dot[1])) ||
-	       fg_str_has_at(parts->function, 0, "py::") ||
+	       fg_name_language_prefix(parts->function) > 0 ||
 	       (parts->line > 0 &&
 		(name.len < parts->file.len || parts->column > 0 || fg_str_has_at(name, 0, "<")));
 }
@@ -94,16 +94,28 @@ static size_t find_location_after_space(fg_str name, bool has_line, bool closed)
 	return has_line ? last : 0;
 }
 
-/* Where the file starts in "py::parse:/app/lexer.py", or 0. pybind11's C++ is in `py::` too. */
-static size_t find_python_file(fg_str name)
+size_t fg_name_language_prefix(fg_str name)
 {
-	const size_t start = sizeof "py::" - 1;
-	const char *colon = fg_str_has_at(name, 0, "py::")
-				    ? memchr(name.data + start, ':', name.len - start)
-				    : NULL;
-	const size_t at = colon ? (size_t)(colon - name.data) + 1 : 0;
+	if (fg_str_has_at(name, 0, "py::") || fg_str_has_at(name, 0, "rb::"))
+		return strlen("py::");
+	return fg_str_has_at(name, 0, "php::") ? strlen("php::") : 0;
+}
 
-	return at > 0 && at < name.len && name.data[at] != ':' ? at : 0;
+/* Where the file starts in "py::parse:/app/lexer.py", or 0. A method of PHP has two colons after
+ * its class, and so has pybind11's C++, which is in `py::` too. */
+static size_t find_script_file(fg_str name)
+{
+	const size_t start = fg_name_language_prefix(name);
+
+	for (size_t at = start; start > 0 && at + 1 < name.len; at++) {
+		if (name.data[at] != ':')
+			continue;
+		if (name.data[++at] != ':')
+			return at;
+		if (!fg_str_has_at(name, 0, "php::"))
+			break;
+	}
+	return 0;
 }
 
 fg_name_parts fg_name_parse(fg_str name)
@@ -121,7 +133,7 @@ fg_name_parts fg_name_parse(fg_str name)
 	if (has_line && !closed && (at = find_file_after_colon(lineless)))
 		return parts_of(FG_SPELLING_LINES, fg_str_slice(name, 0, at - 1),
 				fg_str_from(name, at));
-	if ((at = find_python_file(name)))
+	if ((at = find_script_file(name)))
 		return parts_of(FG_SPELLING_SCRIPT, fg_str_slice(name, 0, at - 1),
 				fg_str_from(name, at));
 	if (!(at = find_location_after_space(open, has_line, closed)))

@@ -29,6 +29,9 @@ typedef struct fg_name_parts {
 	bool is_source;
 } fg_name_parts;
 
+/* The length of the "py::", "rb::" or "php::" that starts the name, or 0. */
+size_t fg_name_language_prefix(fg_str name);
+
 /* Takes the outermost spelling apart. Under --lines the function may have one of its own. */
 fg_name_parts fg_name_parse(fg_str name);
 

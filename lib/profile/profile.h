@@ -23,6 +23,9 @@ enum {
 /* The frame that stands for the missing callers of a cut stack. */
 #define FG_TRUNCATED "[truncated]"
 
+/* How the name starts that stands for a runtime's frames which could not be read. */
+#define FG_UNKNOWN_FRAMES "[unknown "
+
 /* The leaves that stand for time off the CPU. */
 #define FG_BLOCKED "[blocked]"
 #define FG_PREEMPTED "[preempted]"

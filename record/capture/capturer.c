@@ -69,6 +69,7 @@ static void report_opening(fg_processes *processes, fg_runtime_binary *binary,
 		return;
 	pthread_mutex_lock(&processes->lock);
 	memcpy(binary->version, in->version, sizeof binary->version);
+	binary->advice = in->advice;
 	binary->opening = in->opening;
 	pthread_mutex_unlock(&processes->lock);
 }
@@ -95,13 +96,14 @@ bool fg_capturer_read(fg_capturer *capturer, fg_watched_process *process, const 
 	in->time = sample->time;
 	in->is_first_thread = sample->tid == sample->pid;
 	in->is_stopped = is_stopped;
+	in->pinned = taken->capture;
 	in->tid = process->has_own_pids ? find_inner_tid(in, sample->tid) : sample->tid;
 	capturer->memory.read = fg_process_read;
 	capturer->memory.context = process;
 	fg_peek_begin(&capturer->memory, (fg_memory){in->registers.values[FG_RSP], taken->stack,
 						     taken->stack_size, .word_size = FG_WORD});
 
-	const bool is_read = fg_inspection_capture(in);
+	const bool is_read = fg_inspection_capture(in, capturer->is_at_stops);
 
 	capturer->capture.module = process->binary->module;
 	report_opening(capturer->processes, process->binary, in);

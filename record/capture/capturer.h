@@ -9,6 +9,7 @@
 typedef struct fg_capturer {
 	fg_processes *processes;
 	bool lines;
+	bool is_at_stops; /* The sampled thread waits for it. */
 
 	fg_capture capture; /* Of the last sample. */
 	fg_inspection *last;

@@ -130,7 +130,8 @@ bool fg_captures_steer(fg_captures *captures, fg_source *source)
 			return false;
 		for (; captures->reader_count < source->cpu_count; captures->reader_count++)
 			captures->readers[captures->reader_count].capturer =
-				(fg_capturer){&captures->processes, .lines = captures->lines};
+				(fg_capturer){&captures->processes, .lines = captures->lines,
+					      .is_at_stops = true};
 		captures->handler =
 			(fg_stop_handler){captures, read_at_stop, conclude_stop, rest_after_stop};
 	}
@@ -271,6 +272,8 @@ void fg_captures_tell(const fg_captures *captures, double unknown, const fg_note
 				runtime->name);
 		if (is_repeated_later(binary))
 			continue;
+		if (binary->advice)
+			fg_note(notes, "%s", binary->advice);
 		if (binary->opening == FG_OPENING_DONE)
 			fg_buffer_printf(&read, "%s%s %s", read.len ? ", " : "", runtime->name,
 					 binary->version);
@@ -278,7 +281,7 @@ void fg_captures_tell(const fg_captures *captures, double unknown, const fg_note
 			fg_note(notes, "cannot read the functions of %s %s, only those of %s%s",
 				runtime->name, binary->version, runtime->supported,
 				runtime->writes_perf_map
-					? ". Try --jit, which tells it to name them"
+					? ". Try --perf-maps, which tells it to name them"
 					: "");
 	}
 	if (read.len > 0)

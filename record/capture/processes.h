@@ -16,8 +16,9 @@ typedef struct fg_runtime_binary {
 	fg_image image;
 	const struct fg_module *module;
 	_Atomic fg_opening opening;
-	char version[FG_VERSION_SIZE]; /* Under the table's lock. */
-	bool was_refused;	       /* The kernel would not show a process's memory. */
+	char version[FG_VERSION_SIZE]; /* These two are under the table's lock. */
+	const char *advice;
+	bool was_refused; /* The kernel would not show a process's memory. */
 	struct fg_runtime_binary *next;
 } fg_runtime_binary;
 

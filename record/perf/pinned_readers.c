@@ -21,7 +21,7 @@
 
 enum {
 	/* Times are in nanoseconds, from a sample to the waking of its reader. */
-	FIRST_USUAL_DELAY = 25000,
+	FIRST_USUAL_DELAY = 50000,
 	DELAY_STEPS = 64,
 	LEAST_MARGIN = 10000,
 	LONGEST_DELAY = 150000,

@@ -312,7 +312,7 @@ void fg_perf_maps_tell(const fg_perf_maps *maps, const fg_notes *notes)
 			 (unnamed > named || (named == 0 && maps->attached)))
 			fg_note(notes, "%s has not named its code: %s", runtime->name,
 				maps->is_asked || maps->attached ? runtime->advice
-								 : "record it with --jit");
+								 : "record it with --perf-maps");
 	}
 	if (maps->v8_log_was_printed)
 		fg_note(notes,

@@ -1,12 +1,12 @@
-/* Under --jit, has Node, Java, Python and .NET name their code, and clears away what they leave
- * behind.
+/* Under --perf-maps, has Node, Java, Python and .NET name their code, and clears away what they
+ * leave behind.
  *
  * These runtimes can write a perf map or a jitdump, which lib/native/jit reads, but only when a
  * switch asks them to. The switch goes into the command's environment. A runtime is recognised
  * when a process maps its binary, and the files that it wrote only for us are removed at the end
  * (temp_files.h). To add one, give it an id in writers.h, and in writers.c a row and a line in
  * fg_map_writer_of. If its children run on after a fork, see notice_fork in perf_maps.c. The help
- * of --jit and docs/recording/perf-maps.md list the runtimes. */
+ * of --perf-maps and docs/recording/perf-maps.md list the runtimes. */
 #ifndef FG_RECORD_PERF_MAPS_PERF_MAPS_H
 #define FG_RECORD_PERF_MAPS_PERF_MAPS_H
 

@@ -177,7 +177,8 @@ static void pass_on_until(fg_drain *drain, uint64_t time, fg_stopped_read *reads
 
 		if (!fg_record_has_stack(&item->record))
 			fg_captures_apply(drain->captures, &item->record);
-		else if (!item->capture)
+		else if (!item->capture ||
+			 (item->record.kind == FG_RECORD_SAMPLE && item->capture->runtime->pin))
 			read_capture(drain, item, false);
 	}
 	if (ready == 0)

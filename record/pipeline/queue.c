@@ -61,9 +61,10 @@ fg_queued *fg_queue_copy(fg_queue *queue, const fg_record *record)
 
 void fg_queue_attach(fg_queue *queue, fg_queued *item, fg_capture *capture, size_t size)
 {
+	free(item->capture);
+	item->record.sample.capture = item->capture = capture;
 	if (!capture)
 		return;
-	item->record.sample.capture = item->capture = capture;
 	item->record.sample.rules = capture->rules;
 	item->record.sample.rule_count = capture->rule_count;
 	item->size += size;

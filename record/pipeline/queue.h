@@ -32,7 +32,8 @@ typedef struct fg_queue {
 /* A copy that owns its data. NULL once the budget is spent; samples are refused first. */
 fg_queued *fg_queue_copy(fg_queue *queue, const fg_record *record);
 
-/* Gives a sample its capture, a block of `size` bytes that the item then owns. Accepts NULL. */
+/* Gives a sample its capture, a block of `size` bytes that the item then owns, in place of any
+ * that it has. Accepts NULL. */
 void fg_queue_attach(fg_queue *queue, fg_queued *item, fg_capture *capture, size_t size);
 void fg_queue_release(fg_queue *queue, fg_queued *item);
 

@@ -43,7 +43,9 @@ static void score_stack(fg_score *score, const fg_resolver *resolver, uint64_t w
 	score->samples++;
 	score->weight += weight;
 	blame(&score->ends[resolver->stack.end], outermost_module(resolver), weight);
-	if (resolver->count > 0 && is_unnamed(leaf))
+	/* A runtime's unknown frames are counted apart, since symbols would not help. */
+	if (resolver->count > 0 && is_unnamed(leaf) &&
+	    strcmp(leaf->module_path, FG_MODULE_RUNTIME) != 0)
 		blame(&score->unnamed,
 		      leaf->kind == FG_KIND_KERNEL ? FG_MODULE_KERNEL : leaf->module_path, weight);
 }

@@ -48,7 +48,7 @@ static fg_status check_flags(const fg_stat_options *options, const fg_recording_
 		{common->lines, "--lines"},
 		{common->offsets, "--offsets"},
 		{!common->inlines, "--no-inline"},
-		{common->perf_maps, "--jit"},
+		{common->perf_maps, "--perf-maps"},
 		{common->native, "--native"},
 		{common->regions.delay > 0, "--delay"},
 	};

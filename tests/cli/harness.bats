@@ -37,7 +37,7 @@ plant() {
 }
 
 @test "where sampling is refused, the recorder's tests skip, unless CI requires them" {
-	cc "$ROOT/tests/programs/deny_perf.c" -o deny_perf
+	cc "$ROOT/tests/programs/deny_call.c" -o deny_perf
 	local test=(./deny_perf "$BATS_ROOT/bin/bats" --tap -f 'a known split' "$ROOT/tests/cli/record.bats")
 	run -0 env -u FG_REQUIRE_SAMPLING "${test[@]}"
 	contains "$output" '# skip'

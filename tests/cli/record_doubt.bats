@@ -7,10 +7,21 @@ load record_helpers
 @test "record: callers that take uneven turns above a deep stack are never mixed up" {
 	build tests/programs/uneven_callers.c
 	record ./app
-	share_is 'leaf_b' 3 25
+	share_is 'main;caller_b.*leaf_b' 3 25
 	share_is 'caller_a.*leaf_b|caller_b.*leaf_a' 0 0
+	record --no-recover ./app
 	share_is '^app;.truncated.;descend' 90 100
 	contains "$(cat summary)" 'deeper than'
+}
+
+# bats test_tags=alone
+@test "record: the rest of a deep stack is read, also past an untouched buffer" {
+	build samples/workloads/deep.c
+	record ./app
+	share_is '^app;_start;.*main;recurse' 85 100
+	build tests/programs/untouched_buffer.c -fno-stack-clash-protection
+	record ./app
+	share_is '^app;_start;.*main;outer.*;inner' 50 100
 }
 
 @test "record: an untouched buffer cuts the stack, and the summary says so" {

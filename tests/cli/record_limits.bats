@@ -15,7 +15,7 @@ SPLIT=samples/workloads/split.c
 }
 
 @test "record: a refusal by seccomp is named" {
-	build tests/programs/deny_perf.c
+	build tests/programs/deny_call.c
 	run -125 ./app fg-record touch ran
 	contains "$output" 'seccomp filter'
 	[[ ! -e ran ]]
@@ -72,7 +72,7 @@ SPLIT=samples/workloads/split.c
 @test "record: --check says that recording works, or why not" {
 	run -0 fg-record --check
 	grep -qx 'recording  *yes' <<<"$output"
-	build tests/programs/deny_perf.c
+	build tests/programs/deny_call.c
 	run -1 ./app fg-record --check
 	contains "$output" 'a filter blocks perf_event_open'
 	contains "$output" '--cap-add PERFMON'

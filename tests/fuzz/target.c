@@ -19,6 +19,7 @@ static const fuzz_target others[] = {
 	{"kallsyms", fuzz_kallsyms, NULL},
 	{"perf-map", fuzz_perf_map, NULL},
 	{"jitdump", fuzz_jitdump, NULL},
+	{"runtime", fuzz_runtime, "build/fuzz/snapshots/*"},
 	{"perf-record", fuzz_perf_record, NULL},
 	{"expression", fuzz_expression, NULL},
 	{"go-table", fuzz_go_table, NULL},

@@ -50,6 +50,7 @@ void fuzz_kallsyms(fg_str bytes);
 
 void fuzz_perf_map(fg_str bytes);
 void fuzz_jitdump(fg_str bytes);
+void fuzz_runtime(fg_str bytes);
 
 void fuzz_perf_record(fg_str bytes);
 void fuzz_expression(fg_str bytes);

@@ -27,6 +27,7 @@ typedef struct fg_generated_rule {
 	} kind;
 	uint32_t size;
 	bool saves_fp; /* Next to the return address. Otherwise it is still in its register. */
+	bool is_last_resort; /* It is only for code without CFI that shows no other way. */
 } fg_generated_rule;
 
 typedef struct fg_perf_sample {

@@ -91,6 +91,19 @@ static bool step_by_rule(const fg_arch *arch, const fg_address_space *space,
 		    : fg_without_cfi_step(arch, space, frame, registers, memory);
 }
 
+static bool step_by_any_rule(const fg_arch *arch, const fg_address_space *space,
+			     const fg_generated_rule *generated, const fg_native_frame *frame,
+			     fg_registers *registers, fg_memory *memory)
+{
+	if (generated && !generated->is_last_resort)
+		return step_by_generated_rule(arch, generated, registers, memory);
+	return step_by_rule(arch, space, frame, registers, memory) ||
+	       (fg_without_cfi_derive_frame_pointer(arch, space, frame, registers, memory) &&
+		step_by_rule(arch, space, frame, registers, memory)) ||
+	       (generated && !(frame->site && frame->site->rule) &&
+		step_by_generated_rule(arch, generated, registers, memory));
+}
+
 static bool step(const fg_arch *arch, const fg_address_space *space, const fg_perf_sample *sample,
 		 fg_native_frame *frame, fg_registers *registers, fg_memory *memory)
 {
@@ -104,11 +117,7 @@ static bool step(const fg_arch *arch, const fg_address_space *space, const fg_pe
 	/* With a link register, Go has also moved the stack pointer, and no table says so. */
 	if (preempted && arch->link)
 		return false;
-	if (generated && !step_by_generated_rule(arch, generated, registers, memory))
-		return false;
-	if (!generated && !step_by_rule(arch, space, frame, registers, memory) &&
-	    !(fg_without_cfi_derive_frame_pointer(arch, space, frame, registers, memory) &&
-	      step_by_rule(arch, space, frame, registers, memory)))
+	if (!step_by_any_rule(arch, space, generated, frame, registers, memory))
 		return false;
 	/* Callers lie further up. Only a running function may have nothing on the stack. */
 	if (!interrupted && registers->values[arch->sp] < sp + !frame->running)

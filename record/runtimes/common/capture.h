@@ -20,6 +20,7 @@ typedef struct fg_runtime_frame {
 typedef struct fg_frame_group {
 	uint64_t pc;	  /* As in fg_generated_rule. 0 for an interpreter that is written in C. */
 	uint64_t address; /* With a pc: the frame pointer. Without: any in the frame. Or 0. */
+	uint64_t object;  /* Only in what was pinned: the runtime's object for the frame. */
 	uint32_t first, count;
 	bool is_stub; /* Its one frame is the runtime's own code. */
 } fg_frame_group;

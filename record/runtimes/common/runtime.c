@@ -5,7 +5,7 @@
 #include "lib/base/array.h"
 
 /* A process that has called exec may have anything at the old addresses. */
-static bool has_image(fg_inspection *in)
+bool fg_inspection_is_alive(fg_inspection *in)
 {
 	Elf64_Ehdr header;
 
@@ -19,14 +19,14 @@ static void try_opening(fg_inspection *in)
 
 	free(in->state);
 	in->state = calloc(1, runtime->state_size);
-	if (in->state && has_image(in))
+	if (in->state && fg_inspection_is_alive(in))
 		in->opening = runtime->open(in);
 	/* A process that ends meanwhile reads as zeros, which are no version. */
-	if (in->opening != FG_OPENING_LATER && !has_image(in))
+	if (in->opening != FG_OPENING_LATER && !fg_inspection_is_alive(in))
 		in->opening = FG_OPENING_LATER;
 }
 
-bool fg_inspection_capture(fg_inspection *in)
+bool fg_inspection_capture(fg_inspection *in, bool is_at_stop)
 {
 	const fg_runtime *runtime = in->image->runtime;
 
@@ -39,7 +39,7 @@ bool fg_inspection_capture(fg_inspection *in)
 	memcpy(in->capture->evaluator, in->evaluator, sizeof in->evaluator);
 	in->text.len = 0;
 	in->text.failed = false;
-	runtime->capture(in);
+	(is_at_stop && runtime->pin ? runtime->pin : runtime->capture)(in);
 	return true;
 }
 

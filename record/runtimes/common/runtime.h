@@ -6,8 +6,8 @@
  * native stack. record/capture/ decides which thread reads, and when.
  *
  * To add a runtime, give it a folder that exports one fg_runtime, and list that in table.c. Then
- * add its versions to tests/runtimes/versions, and a capture to tests/fuzz/seeds/runtime. A layout
- * belongs here only if a test runs its version. */
+ * add its versions to tests/programs/runtimes/versions, and a program to tests/fuzz/snapshot/take.
+ * A layout belongs here only if a test runs its version. */
 #ifndef FG_RECORD_RUNTIMES_COMMON_RUNTIME_H
 #define FG_RECORD_RUNTIMES_COMMON_RUNTIME_H
 
@@ -44,6 +44,7 @@ typedef struct fg_inspection {
 	fg_process_memory *memory;
 
 	fg_opening opening;
+	const char *advice;	       /* On how to get more out of it, or NULL. */
 	char version[FG_VERSION_SIZE]; /* As users know it, once it is open or unsupported. */
 	void *state;		       /* The runtime's own. */
 	fg_cache cache;
@@ -57,6 +58,7 @@ typedef struct fg_inspection {
 	bool is_first_thread;
 	uint64_t time;
 	bool is_stopped; /* The thread may not have run since. That is checked afterwards. */
+	const fg_capture *pinned; /* What `pin` made of the sample, or NULL. */
 } fg_inspection;
 
 typedef struct fg_runtime {
@@ -68,20 +70,22 @@ typedef struct fg_runtime {
 	const char *const
 		*plumbing;    /* Parts of the names of its functions that only pass calls on. */
 	bool needs_stop;      /* Its frames change within microseconds. */
-	bool writes_perf_map; /* Under --jit. */
+	bool writes_perf_map; /* Under --perf-maps. */
 	size_t state_size;
 
 	/* Finds the version and the layouts. It is tried again at each sample, with a zeroed state.
 	 */
 	fg_opening (*open)(fg_inspection *in);
 	void (*capture)(fg_inspection *in);
+	/* May be NULL. At a stop it takes the place of `capture`, which then follows later. */
+	void (*pin)(fg_inspection *in);
 	/* May be NULL. The thread did not stand still, so the last capture must teach nothing. */
 	void (*retract)(fg_inspection *in);
 } fg_runtime;
 
 /* Fills `in->capture`, after the caller has set the fields of the sample. False unless it is open.
- */
-bool fg_inspection_capture(fg_inspection *in);
+ * `is_at_stop` says that the thread waits for this call. */
+bool fg_inspection_capture(fg_inspection *in, bool is_at_stop);
 void fg_inspection_retract(fg_inspection *in);
 void fg_inspection_free(fg_inspection *in);
 
@@ -89,6 +93,7 @@ void fg_inspection_free(fg_inspection *in);
 
 /* Where the process has the symbol, or 0. */
 uint64_t fg_inspection_symbol(const fg_inspection *in, const char *name);
+bool fg_inspection_is_alive(fg_inspection *in); /* The process still runs this program. */
 bool fg_inspection_is_in_image(const fg_inspection *in, uint64_t pc);
 
 /* Takes `in->text` as a name that lasts, and empties it. NULL unless `is_whole`. */

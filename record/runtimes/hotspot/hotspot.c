@@ -79,7 +79,7 @@ static fg_generated_rule check_running(fg_inspection *in, const fg_jvm_site *sit
 			rule.kind == FG_RULE_BY_SIZE ? sp + rule.size - FG_WORD : fp + FG_WORD;
 
 		if (slot != sp && returns_to_code(in, sp) && !returns_to_code(in, slot))
-			return (fg_generated_rule){rule.pc, FG_RULE_BY_SIZE, FG_WORD, false};
+			return (fg_generated_rule){rule.pc, FG_RULE_BY_SIZE, .size = FG_WORD};
 		if (rule.kind == FG_RULE_BY_RECORD && has_return_address(in, sp, fp))
 			rule.kind = FG_RULE_NONE;
 	}

@@ -194,8 +194,7 @@ const fg_jvm_site *fg_jvm_find_site(fg_inspection *in, uint64_t pc, bool is_runn
 	const fg_generated_rule rule = find_rule(in, blob, pc, is_running);
 
 	/* What was read from a process that ended meanwhile is in doubt. */
-	if (!fg_peek_word(in->memory,
-			  blob->address - ((const fg_jvm_layout *)in->state)->block_size) ||
+	if (!fg_inspection_is_alive(in) ||
 	    !(site = fg_cache_put(&in->cache, key, sizeof *site + count * sizeof *frames)))
 		return NULL;
 	*site = (fg_jvm_site){blob->kind, rule, blob->address, blob->identity, count};

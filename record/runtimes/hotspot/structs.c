@@ -183,6 +183,10 @@ fg_opening fg_jvm_open(fg_inspection *in)
 	    !blob_fields_fit(layout))
 		return FG_OPENING_UNSUPPORTED;
 	layout->describes_all_code = is_flag_set(in, "DebugNonSafepoints");
+	if (!layout->describes_all_code)
+		in->advice = "Java counts an inlined method that makes no call as its caller. To "
+			     "tell them "
+			     "apart: java -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints";
 	return FG_OPENING_DONE;
 }
 

@@ -1,16 +1,17 @@
 #include "record/runtimes/python/code.h"
 
 #include "lib/base/hash.h"
+#include "lib/base/scan.h"
 #include "record/runtimes/python/objects.h"
 
 enum {
 	BYTES_DATA = 32,
-	/* Code that is compiled in a loop can reuse every address, so only its strings tell it
-	 * apart. Those of a file's code are no longer read once they have been the same so often.
-	 */
-	ENOUGH_CONFIRMATIONS = 8,
-	/* And in frames of the same module, such code is then looked at only this often. */
-	CHECK_INTERVAL = 20000000,
+	/* Code that is compiled in a loop can reuse every address. So it is checked at each sample,
+	 * unless it is from a file and has been the same so often. Then it is checked at intervals,
+	 * as long as it runs in the same module. */
+	ENOUGH_CONFIRMATIONS = 4,
+	HEADER_INTERVAL = 20000000,
+	STRINGS_INTERVAL = 100000000,
 };
 
 static bool read_names(fg_inspection *in, const uint8_t *header, fg_python_code *code)
@@ -64,9 +65,10 @@ const fg_python_code *fg_python_find_code(fg_inspection *in, uint64_t address, u
 	fg_python_code *known = fg_cache_find(&in->cache, key);
 	uint8_t header[FG_PY_LARGEST_STRUCT];
 
-	if (known && (known->checked_at == in->time ||
-		      (known->confirmations >= ENOUGH_CONFIRMATIONS && known->globals == globals &&
-		       in->time - known->checked_at < CHECK_INTERVAL)))
+	const bool is_settled =
+		known && known->confirmations >= ENOUGH_CONFIRMATIONS && known->globals == globals;
+
+	if (known && in->time - known->checked_at <= (is_settled ? HEADER_INTERVAL : 0))
 		return known;
 	if (!fg_peek(in->memory, address, header, size) ||
 	    fg_word_at(header, FG_PY_TYPE) != layout->code_type)
@@ -74,17 +76,24 @@ const fg_python_code *fg_python_find_code(fg_inspection *in, uint64_t address, u
 
 	fg_python_code read = {.fingerprint =
 				       fg_hash_in_process(header + FG_PY_SIZE, size - FG_PY_SIZE),
-			       .checked_at = in->time};
+			       .globals = globals,
+			       .checked_at = in->time,
+			       .named_at = in->time};
 
 	if (known && known->fingerprint != read.fingerprint)
 		known = NULL;
-	if (!known || known->confirmations < ENOUGH_CONFIRMATIONS) {
+	/* From 3.12 on, the header has a number that no other code has. */
+	if (!known || (layout->minor < 12 &&
+		       (!is_settled || in->time - known->named_at > STRINGS_INTERVAL))) {
 		if (!read_names(in, header, &read))
 			return NULL;
 		if (!known || known->name != read.name)
 			return remember(in, key, header, &read);
-		known->confirmations += fg_str_ends_with(fg_str_of(known->file), FG_STR(".py"));
+		known->named_at = in->time;
 	}
+	if (!is_settled &&
+	    fg_scan_starts_with_any(fg_str_of(known->file), FG_LIST("/", "<frozen ")))
+		known->confirmations++;
 	known->globals = globals;
 	known->checked_at = in->time;
 	return known;

@@ -10,7 +10,7 @@ typedef struct fg_python_code {
 	bool is_shim;	    /* The interpreter's own, which tracebacks leave out too. */
 	bool starts_thread; /* Its first variable is the threading.Thread. */
 
-	uint64_t fingerprint, globals, checked_at;
+	uint64_t fingerprint, globals, checked_at, named_at;
 	unsigned confirmations;
 	size_t table_size;
 	char table[]; /* Of lines, if they are wanted. */

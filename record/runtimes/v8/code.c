@@ -14,8 +14,6 @@ enum {
 	CODE_START = 40,
 	CODE_HEADER = 64,
 	MOST_INLINED = 64,
-	/* Code that ran cannot be collected, replaced and run again within so many nanoseconds. */
-	CODE_LIFETIME = 25000000,
 	NO_CODE_LIFETIME = 1000000000,
 };
 
@@ -80,7 +78,7 @@ static uint64_t fingerprint_of(fg_inspection *in, uint64_t stream)
 	if (!known && !(known = fg_cache_put(&in->cache, key, sizeof *known)))
 		return 0;
 	/* The code of a process that has just ended is what it was. */
-	if (in->time - known->checked_at >= CODE_LIFETIME &&
+	if (in->time - known->checked_at >= FG_V8_LIFETIME &&
 	    fg_peek(in->memory, stream - 1, start, sizeof start))
 		*known = (checked_code){fg_hash_in_process(start, sizeof start), in->time};
 	return known->fingerprint;
@@ -203,7 +201,7 @@ static bool still_holds(fg_inspection *in, const fg_v8_site *site)
 {
 	if (site->kind == FG_V8_NO_CODE)
 		return in->time - site->checked_at <
-		       (site->stream ? CODE_LIFETIME : NO_CODE_LIFETIME);
+		       (site->stream ? FG_V8_LIFETIME : NO_CODE_LIFETIME);
 	return (site->kind != FG_V8_OPTIMISED || site->count > 0) &&
 	       fingerprint_of(in, site->stream) == site->fingerprint;
 }

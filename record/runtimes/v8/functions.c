@@ -44,6 +44,20 @@ static bool note_character(line_search *s, uint32_t character)
 	return FG_APPEND(s->starts, s->count, s->capacity, s->position);
 }
 
+/* The same for text that has no other ends of lines. Bundles have megabytes of that. */
+static bool note_newlines(line_search *s, const uint8_t *text, size_t size)
+{
+	for (const uint8_t *end = text + size, *found; text < end; text = found + 1) {
+		found = memchr(text, '\n', (size_t)(end - text));
+		found = found ? found : end - 1;
+		s->position += (uint32_t)(found - text);
+		s->follows_return &= found == text;
+		if (!note_character(s, *found))
+			return false;
+	}
+	return true;
+}
+
 static bool find_line_starts(fg_inspection *in, fg_v8_characters run, void *context)
 {
 	uint8_t piece[16 * FG_PAGE];
@@ -52,6 +66,11 @@ static bool find_line_starts(fg_inspection *in, fg_v8_characters run, void *cont
 		count = MIN(run.count - done, sizeof piece / run.width);
 		if (!fg_peek(in->memory, run.address + done * run.width, piece, count * run.width))
 			return false;
+		if (run.width == 1 && !memchr(piece, '\r', count)) {
+			if (!note_newlines(context, piece, count))
+				return false;
+			continue;
+		}
 		for (size_t i = 0; i < count; i++)
 			if (!note_character(context,
 					    run.width == 1 ? piece[i] : fg_u16_at(piece, 2 * i)))
@@ -160,15 +179,19 @@ static bool add_name(fg_inspection *in, uint64_t scope, uint32_t *position)
 const fg_v8_function *fg_v8_find_function(fg_inspection *in, uint64_t shared)
 {
 	const fg_v8_state *v8 = in->state;
-	uint8_t header[72];
-
-	if (fg_v8_read_object(in, &shared, header, sizeof header) != v8->shared_type)
-		return NULL;
 	const fg_cache_key key = {FG_V8_CACHED_FUNCTION, shared, 0};
 	fg_v8_function *known = fg_cache_find(&in->cache, key);
+	uint8_t header[72];
+
+	if (known && in->time - known->checked_at < FG_V8_LIFETIME)
+		return known;
+	/* The functions of a process that has just ended are what they were. */
+	if (fg_v8_read_object(in, &shared, header, sizeof header) != v8->shared_type)
+		return known && !fg_inspection_is_alive(in) ? known : NULL;
 	fg_v8_function read = {.script = fg_word_at(header, v8->release.shared_script),
 			       .name_field = fg_word_at(header, v8->release.shared_name),
-			       .ids = fg_u32_at(header, v8->release.shared_ids)};
+			       .ids = fg_u32_at(header, v8->release.shared_ids),
+			       .checked_at = in->time};
 	bool is_builtin;
 	uint32_t position = 0, column;
 	const v8_script *script = find_script(in, read.script, &is_builtin);
@@ -177,8 +200,10 @@ const fg_v8_function *fg_v8_find_function(fg_inspection *in, uint64_t shared)
 		return NULL;
 	read.ids |= script ? script->id : 0;
 	if (known && known->script == read.script && known->name_field == read.name_field &&
-	    known->ids == read.ids)
+	    known->ids == read.ids) {
+		known->checked_at = in->time;
 		return known;
+	}
 	if (script) {
 		fg_buffer_add_text(&in->text, "JS:");
 

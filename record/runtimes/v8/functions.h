@@ -9,6 +9,7 @@ typedef struct fg_v8_function {
 	const char *file;
 	uint64_t script;
 	uint64_t name_field, ids; /* With `script`, they tell it from the next at its address. */
+	uint64_t checked_at;
 } fg_v8_function;
 
 /* NULL if `shared` is no such object, or cannot be read. */

@@ -8,13 +8,15 @@ typedef enum fg_v8_item {
 	FG_V8_CACHED_MAP = 1,
 	FG_V8_CACHED_SCRIPT,
 	FG_V8_CACHED_FUNCTION,
-	FG_V8_CACHED_CLOSURE,
+	FG_V8_CACHED_BYTECODE,
 	FG_V8_CACHED_CODE,
 	FG_V8_CACHED_SITE,
 } fg_v8_item;
 
 enum {
 	FG_V8_ELEMENTS = 16, /* Of every kind of array. */
+	/* Code that ran cannot be collected, replaced and run again within so many nanoseconds. */
+	FG_V8_LIFETIME = 25000000,
 };
 
 /* What the v8dbg_ constants leave out, or name differently in each version. */
@@ -28,6 +30,10 @@ typedef struct fg_v8_release {
 	bool has_fixed_positions; /* A ScopeInfo starts with them. Before, they came last. */
 } fg_v8_release;
 
+typedef struct fg_v8_closure {
+	uint64_t address, code, shared, read_at;
+} fg_v8_closure;
+
 typedef struct fg_v8_state {
 	fg_v8_release release;
 	uint32_t closure_type, shared_type, scope_type, script_type, bytecode_type, code_type,
@@ -36,9 +42,7 @@ typedef struct fg_v8_state {
 	uint32_t inlining_index, literals_index;
 
 	uint64_t stream_map; /* The first word of all generated code, once one was found. */
-	/* The times of the closures that the last capture has cached. */
-	uint64_t *learnt[256];
-	size_t learnt_count;
+	fg_v8_closure closures[1021];
 } fg_v8_state;
 
 /* Sets `in->state`. */

@@ -10,80 +10,166 @@ enum {
 	CONTEXT_SLOT = 8,
 	CLOSURE_SLOT = 16,
 	BYTECODE_SLOT = 32,
+	LAST_FRAME_MARK = 126,
 	CLOSURE_TYPES = 17,
 	FRAMELESS_WORDS = 3, /* How far up the stack code without a frame may have its caller. */
-	CLOSURE_LIFETIME = 1000000000,
+	CLOSURE_LIFETIME = 100000000,
 };
 
-/* A closure's address alone is soon reused, but hardly together with that of its bytecode. */
-typedef struct known_closure {
-	fg_runtime_frame frame;
-	uint64_t read_at;
-} known_closure;
+/* What the stack shows of a JavaScript frame. */
+typedef struct js_frame {
+	uint64_t fp, pc, closure;
+	uint64_t bytecode; /* In an optimised frame this is any value. */
+} js_frame;
 
 static bool stack_word(fg_inspection *in, uint64_t address, uint64_t *word)
 {
 	return fg_memory_read(&in->memory->stack, address, word);
 }
 
-static bool holds_closure(fg_inspection *in, uint64_t fp, uint64_t *closure)
+static bool read_frame(fg_inspection *in, uint64_t fp, uint64_t pc, js_frame *frame)
 {
 	uint64_t context;
 
-	return fp % FG_WORD == 0 && stack_word(in, fp - CLOSURE_SLOT, closure) &&
-	       fg_v8_is_object(*closure) && stack_word(in, fp - CONTEXT_SLOT, &context) &&
-	       fg_v8_is_object(context);
+	*frame = (js_frame){.fp = fp, .pc = pc};
+	if (fp % FG_WORD != 0 || !stack_word(in, fp - CLOSURE_SLOT, &frame->closure) ||
+	    !fg_v8_is_object(frame->closure) || !stack_word(in, fp - CONTEXT_SLOT, &context) ||
+	    !fg_v8_is_object(context))
+		return false;
+	stack_word(in, fp - BYTECODE_SLOT, &frame->bytecode);
+	return true;
 }
 
-static const fg_v8_function *read_closure(fg_inspection *in, uint64_t closure)
+static bool read_present_frame(fg_inspection *in, js_frame *frame)
+{
+	uint64_t fp;
+
+	return fg_registers_get(&in->registers, FG_RBP, &fp) &&
+	       read_frame(in, fp, in->registers.values[FG_RIP], frame);
+}
+
+/* Native code may use the frame pointer for other things, so this follows no chain. It takes every
+ * word that points to such a frame for a saved frame pointer, and unwinding picks the true ones. */
+static bool read_next_frame(fg_inspection *in, size_t *at, js_frame *frame)
+{
+	const fg_memory *stack = &in->memory->stack;
+
+	while (*at + 2 * FG_WORD <= stack->size) {
+		const uint64_t fp = fg_word_at(stack->bytes, *at);
+
+		*at += FG_WORD;
+		if (fp - stack->start - *at < stack->size &&
+		    read_frame(in, fp, fg_word_at(stack->bytes, *at), frame))
+			return true;
+	}
+	return false;
+}
+
+/* The SharedFunctionInfo of what is at the closure's address now, or 0. */
+static uint64_t read_closure(fg_inspection *in, uint64_t closure)
 {
 	const fg_v8_state *v8 = in->state;
 	uint8_t header[72];
+	const uint32_t type = fg_v8_read_object(in, &closure, header, v8->closure_shared + FG_WORD);
 
-	return fg_v8_read_object(in, &closure, header, v8->closure_shared + FG_WORD) -
-				       v8->closure_type <
-			       CLOSURE_TYPES
-		       ? fg_v8_find_function(in, fg_word_at(header, v8->closure_shared))
-		       : NULL;
+	return type - v8->closure_type < CLOSURE_TYPES ? fg_word_at(header, v8->closure_shared) : 0;
 }
 
-static void remember(fg_inspection *in, fg_cache_key key, fg_runtime_frame frame)
+/* A closure's address alone is soon reused, but hardly together with that of its code. */
+static void pin_frame(fg_inspection *in, const js_frame *frame)
 {
 	fg_v8_state *v8 = in->state;
-	known_closure *known;
+	const uint64_t code = frame->pc ^ frame->bytecode;
+	fg_v8_closure *known =
+		&v8->closures[(frame->closure ^ code) / FG_WORD % FG_COUNT_OF(v8->closures)];
 
-	if (v8->learnt_count < FG_COUNT_OF(v8->learnt) &&
-	    fg_v8_type_of_map(in, fg_v8_field(in, key.second, 0)) == v8->bytecode_type &&
-	    (known = fg_cache_put(&in->cache, key, sizeof *known))) {
-		*known = (known_closure){frame, in->time};
-		v8->learnt[v8->learnt_count++] = &known->read_at;
-	}
+	if (known->address != frame->closure || known->code != code ||
+	    in->time - known->read_at >= CLOSURE_LIFETIME)
+		*known = (fg_v8_closure){frame->closure, code, read_closure(in, frame->closure),
+					 in->time};
+	fg_capture_end_group(in->capture,
+			     (fg_frame_group){FG_ANY_CODE, frame->fp, .object = known->shared});
 }
 
-static void add_closure(fg_inspection *in, uint64_t fp, uint64_t closure, char tier)
+static void pin(fg_inspection *in)
 {
-	fg_cache_key key = {FG_V8_CACHED_CLOSURE, closure, 0};
-	fg_runtime_frame frame = {0};
+	js_frame frame;
 
-	stack_word(in, fp - BYTECODE_SLOT, &key.second);
+	if (read_present_frame(in, &frame))
+		pin_frame(in, &frame);
+	for (size_t at = 0; read_next_frame(in, &at, &frame);)
+		pin_frame(in, &frame);
+}
 
-	const known_closure *known = fg_cache_find(&in->cache, key);
+static void retract(fg_inspection *in)
+{
+	fg_v8_state *v8 = in->state;
 
-	if (known && in->time - known->read_at < CLOSURE_LIFETIME) {
-		frame = known->frame;
-	} else if (in->is_stopped) {
-		const fg_v8_function *function = read_closure(in, closure);
+	for (size_t i = 0; i < FG_COUNT_OF(v8->closures); i++)
+		if (v8->closures[i].read_at == in->time)
+			v8->closures[i].address = 0;
+}
 
-		if (function && !function->name)
-			return;
-		if (function) {
-			frame = (fg_runtime_frame){.name = function->name};
-			remember(in, key, frame);
-		}
-	}
-	frame.tier = tier;
-	fg_capture_add_frame(in->capture, frame);
-	fg_capture_end_group(in->capture, (fg_frame_group){FG_ANY_CODE, .address = fp});
+/* A function points to its bytecode, or to baseline code that does. */
+static bool has_bytecode(fg_inspection *in, uint64_t shared, uint64_t bytecode)
+{
+	const fg_v8_state *v8 = in->state;
+	const uint64_t data = fg_v8_field(in, shared, FG_WORD);
+
+	return fg_v8_is_object(data) &&
+	       (data == bytecode ||
+		fg_v8_field(in, data, v8->release.code_deoptimisation) == bytecode);
+}
+
+/* Where the thread has run on, a function counts only if it has the frame's bytecode. */
+static const fg_v8_function *find_function(fg_inspection *in, const js_frame *frame,
+					   bool may_have_bytecode)
+{
+	const fg_frame_group *pinned =
+		in->pinned ? fg_capture_find(in->pinned, FG_ANY_CODE, frame->fp) : NULL;
+	const fg_cache_key key = {FG_V8_CACHED_BYTECODE, frame->bytecode, 0};
+	uint64_t *owner = may_have_bytecode ? fg_cache_find(&in->cache, key) : NULL;
+	uint64_t shared = pinned	   ? pinned->object
+			  : in->is_stopped ? read_closure(in, frame->closure)
+					   : 0;
+	const fg_v8_function *function = fg_v8_find_function(in, shared);
+
+	if (!function && owner && has_bytecode(in, *owner, frame->bytecode))
+		return fg_v8_find_function(in, *owner);
+	if (!function &&
+	    has_bytecode(in, shared = read_closure(in, frame->closure), frame->bytecode))
+		function = fg_v8_find_function(in, shared);
+	if (function && function->name && may_have_bytecode &&
+	    (owner || (owner = fg_cache_put(&in->cache, key, sizeof *owner))))
+		*owner = shared;
+	return function;
+}
+
+static bool may_be_bytecode(fg_inspection *in, uint64_t object)
+{
+	const fg_v8_state *v8 = in->state;
+	uint64_t map;
+	const bool is_object = fg_v8_is_object(object);
+	const uint32_t type = fg_v8_read_object(in, &object, &map, sizeof map);
+
+	return is_object && (type == v8->bytecode_type || type == FG_NONE);
+}
+
+static void add_function(fg_inspection *in, const js_frame *frame, const fg_v8_site *site)
+{
+	const bool is_optimised = site->kind == FG_V8_OPTIMISED;
+	const fg_v8_function *function = find_function(in, frame, !is_optimised);
+
+	/* V8's own functions have frames too, but no script and no bytecode. */
+	if (function ? !function->name
+		     : site->kind == FG_V8_NO_CODE && !may_be_bytecode(in, frame->bytecode))
+		return;
+	fg_capture_add_frame(in->capture,
+			     (fg_runtime_frame){.name = function ? function->name : NULL,
+						.tier = is_optimised		       ? '*'
+							: site->kind == FG_V8_BASELINE ? '^'
+										       : '~'});
+	fg_capture_end_group(in->capture, (fg_frame_group){FG_ANY_CODE, .address = frame->fp});
 }
 
 static const fg_v8_site *add_code(fg_inspection *in, uint64_t pc)
@@ -104,49 +190,45 @@ static const fg_v8_site *add_code(fg_inspection *in, uint64_t pc)
 	return site;
 }
 
-static char tier_of(const fg_v8_site *site)
+/* The running code may have no frame, and the present one is then its caller's. Either way the
+ * frame pointer leads on, since that frame is named by what it holds. */
+static void add_running(fg_inspection *in)
 {
-	return site->kind == FG_V8_OPTIMISED ? '*' : site->kind == FG_V8_BASELINE ? '^' : '~';
+	const uint64_t pc = in->registers.values[FG_RIP], sp = in->registers.values[FG_RSP];
+	const fg_v8_site *site = add_code(in, pc);
+	js_frame frame;
+	uint64_t word;
+	const bool is_javascript = read_present_frame(in, &frame);
+
+	if (is_javascript || (stack_word(in, in->registers.values[FG_RBP] - CONTEXT_SLOT, &word) &&
+			      word - 1 < LAST_FRAME_MARK))
+		if (site->kind != FG_V8_NO_CODE || fg_inspection_is_in_image(in, pc))
+			fg_capture_add_rule(
+				in->capture,
+				(fg_generated_rule){pc, FG_RULE_BY_RECORD, .is_last_resort = true});
+	if (!is_javascript)
+		return;
+	for (size_t i = 0; i < FRAMELESS_WORDS && stack_word(in, sp + i * FG_WORD, &word); i++) {
+		const fg_v8_site *caller = add_code(in, word - 1);
+
+		if (site->kind != FG_V8_NO_CODE)
+			break;
+		site = caller;
+	}
+	add_function(in, &frame, site);
 }
 
-/* Native code may use the frame pointer for other things, so this follows no chain. It takes every
- * word that points to such a frame for a saved frame pointer, and unwinding picks the true ones. */
 static void capture(fg_inspection *in)
 {
-	const fg_memory stack = in->memory->stack;
-	const fg_v8_site *running = add_code(in, in->registers.values[FG_RIP]);
-	uint64_t fp, pc, closure;
+	js_frame frame;
 
-	((fg_v8_state *)in->state)->learnt_count = 0;
-	/* The running code may have no frame, and the present one is then its caller's. */
-	if (fg_registers_get(&in->registers, FG_RBP, &fp) && holds_closure(in, fp, &closure)) {
-		for (size_t i = 0;
-		     i < FRAMELESS_WORDS && stack_word(in, stack.start + i * FG_WORD, &pc); i++) {
-			const fg_v8_site *caller = add_code(in, pc - 1);
-
-			if (running->kind != FG_V8_NO_CODE)
-				break;
-			running = caller;
-		}
-		add_closure(in, fp, closure, tier_of(running));
-	}
-	for (uint64_t at = stack.start; stack_word(in, at + FG_WORD, &pc); at += FG_WORD) {
-		fp = fg_word_at(stack.bytes, at - stack.start);
-		if (fp <= at || !holds_closure(in, fp, &closure))
-			continue;
-		const fg_v8_site *site = add_code(in, pc - 1);
+	add_running(in);
+	for (size_t at = 0; read_next_frame(in, &at, &frame);) {
+		const fg_v8_site *site = add_code(in, frame.pc - 1);
 
 		if (site->count == 0)
-			add_closure(in, fp, closure, tier_of(site));
+			add_function(in, &frame, site);
 	}
-}
-
-static void retract(fg_inspection *in)
-{
-	fg_v8_state *v8 = in->state;
-
-	while (v8->learnt_count > 0)
-		*v8->learnt[--v8->learnt_count] = 0;
 }
 
 const fg_runtime fg_runtime_v8 = {
@@ -164,5 +246,6 @@ const fg_runtime fg_runtime_v8 = {
 	.state_size = sizeof(fg_v8_state),
 	.open = fg_v8_open,
 	.capture = capture,
+	.pin = pin,
 	.retract = retract,
 };

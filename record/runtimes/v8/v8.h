@@ -2,7 +2,8 @@
  *
  * Its frames lie on the machine's stack and keep frame pointers. Optimised code is named by its
  * address, which also gives the functions that were inlined. Other frames are named by the function
- * that they hold, which the collector moves, so that must be read while the thread stands still. */
+ * that they hold, which the collector moves. So that one pointer is followed while the thread
+ * stands still, and all else is read afterwards. */
 #ifndef FG_RECORD_RUNTIMES_V8_V8_H
 #define FG_RECORD_RUNTIMES_V8_V8_H
 

@@ -1,4 +1,5 @@
-/* Runs a command under a seccomp filter that refuses perf_event_open, as a container does. */
+/* Runs a command under a seccomp filter that refuses one system call. Unless DENIED names another,
+ * that is perf_event_open, as in a container. */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -7,11 +8,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifndef DENIED
+#define DENIED SYS_perf_event_open
+#endif
+
 int main(int argc, char **argv)
 {
 	struct sock_filter rules[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, DENIED, 0, 1),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
