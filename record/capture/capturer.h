@@ -3,13 +3,15 @@
 #ifndef FG_RECORD_CAPTURE_CAPTURER_H
 #define FG_RECORD_CAPTURE_CAPTURER_H
 
+#include "lib/native/process/tasks.h"
 #include "record/capture/processes.h"
 
 /* Set the first group of fields, and the rest to zero. */
 typedef struct fg_capturer {
 	fg_processes *processes;
 	bool lines;
-	bool is_at_stops; /* The sampled thread waits for it. */
+	const fg_tasks *tasks; /* With the mappings of generated code. May be NULL. */
+	bool is_at_stops;      /* The sampled thread waits for it. */
 
 	fg_capture capture; /* Of the last sample. */
 	fg_inspection *last;

@@ -218,6 +218,9 @@ void fg_captures_notice(fg_captures *captures, const fg_record *record)
 
 void fg_captures_apply(fg_captures *captures, const fg_record *record)
 {
+	/* If memory runs out, some generated code has no name. */
+	if (captures->binaries && (record->kind != FG_RECORD_MAP || !record->map.module))
+		fg_tasks_apply(&captures->tasks, record);
 	fg_processes_retire(&captures->processes, record);
 	/* A fork may have arrived before its parent's. */
 	inherit(captures, record);
@@ -230,6 +233,7 @@ fg_capture *fg_captures_read(fg_captures *captures, const fg_record *sample, boo
 		fg_processes_find(&captures->processes, sample->pid, sample->time);
 
 	captures->own.processes = &captures->processes;
+	captures->own.tasks = &captures->tasks;
 	captures->own.lines = captures->lines;
 
 	const bool is_read =
@@ -305,6 +309,7 @@ void fg_captures_free(fg_captures *captures)
 		fg_capturer_free(&captures->readers[i].capturer);
 	free(captures->readers);
 	fg_capturer_free(&captures->own);
+	fg_tasks_free(&captures->tasks);
 	fg_processes_free(&captures->processes);
 	for (fg_runtime_binary *next; captures->binaries; captures->binaries = next) {
 		next = captures->binaries->next;

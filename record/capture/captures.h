@@ -30,6 +30,7 @@ typedef struct fg_captures {
 	fg_processes processes;
 	fg_runtime_binary *binaries;
 	fg_capturer own; /* The draining thread's. */
+	fg_tasks tasks;
 	uint64_t tidied_at;
 
 	fg_stop_handler handler;

@@ -18,7 +18,7 @@ load runtime_helpers
 
 @test "node: inlined functions and their lines" {
 	check() {
-		record_as_user --lines "$RUNTIME" scenes.cjs inlining
+		record_as_user --lines "$RUNTIME" --no-maglev scenes.cjs inlining
 		only 'JS:price'
 		share_is 'JS:repeat [^;]*;JS:price [^;]*:scenes.cjs:16_[^;]*;JS:checksum [^;]*:scenes.cjs:10_' 60 100
 	}
@@ -51,11 +51,11 @@ load runtime_helpers
 
 @test "node: workers, waits, and attaching" {
 	check() {
-		record_as_user "$RUNTIME" scenes.cjs worker
+		record_as_user "$RUNTIME" --no-maglev scenes.cjs worker
 		share_is 'JS:worker [^;]*;JS:repeat [^;]*;JS:price ' 30 100
 		record_as_user --wall "$RUNTIME" scenes.cjs waits
 		waited_for 'JS:slowDatabase ' 295 400
-		attach_to scenes.cjs forever
+		attach_to --no-maglev scenes.cjs forever
 		share_is 'JS:forever [^;]*;JS:repeat [^;]*;JS:price ' 70 100
 	}
 	with_each node check

@@ -38,7 +38,7 @@ mixed_is_right() {
 		mixed_is_right sh -c 'timeout 1 sha1sum /dev/zero & timeout 1 sha1sum /dev/zero & "$0" mixed.py 1.2; wait' "$RUNTIME"
 	}
 	prepare
-	RUNTIME=$(list_runtimes python3 | head -1)
+	RUNTIME=$(list_runtimes python3 | sed -n 1p)
 	check
 }
 
@@ -138,7 +138,7 @@ mixed_is_right() {
 	record sh -c 'echo $$ >pid; exec "$@"' sh "$python" -X perf "$PROGRAMS/scenes.py" forks
 	rm "/tmp/perf-$(<pid).map" "/tmp/perf-$(awk -F '[ /]' '/cpu-clock: $/ { print $2 }' stream | grep -vx "$(<pid)" | tail -1).map"
 	only py::spin
-	share_is 'py::forks[^;]*;py::spin' 30 70
+	share_is 'py::forks:[^;]*;py::spin' 30 70
 	share_is 'py::spin.*py::spin|py::forks:.*py::forks:' 0 0
 }
 

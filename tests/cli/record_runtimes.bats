@@ -75,7 +75,7 @@ load runtime_helpers
 @test "runtimes: the readers end with the recorder, even if it is killed" {
 	need python3 pgrep
 	[[ $(uname -m) == x86_64 ]] || skip 'runtimes are read on x86-64 alone'
-	fg-record -o stream "$(list_runtimes python3 | head -1)" -c 'import os, time
+	fg-record -o stream "$(list_runtimes python3 | sed -n 1p)" -c 'import os, time
 open("pid", "w").write(str(os.getpid()))
 while True: time.thread_time()' 3>&- &
 	local recorder=$! readers

@@ -11,6 +11,7 @@
 #ifndef FG_RECORD_RUNTIMES_COMMON_RUNTIME_H
 #define FG_RECORD_RUNTIMES_COMMON_RUNTIME_H
 
+#include "lib/native/process/address_space.h"
 #include "record/runtimes/common/cache.h"
 #include "record/runtimes/common/capture.h"
 #include "record/runtimes/common/image.h"
@@ -58,7 +59,8 @@ typedef struct fg_inspection {
 	bool is_first_thread;
 	uint64_t time;
 	bool is_stopped; /* The thread may not have run since. That is checked afterwards. */
-	const fg_capture *pinned; /* What `pin` made of the sample, or NULL. */
+	const fg_address_space *generated; /* Where it has code that is in no file, or NULL. */
+	const fg_capture *pinned;	   /* What `pin` made of the sample, or NULL. */
 } fg_inspection;
 
 typedef struct fg_runtime {

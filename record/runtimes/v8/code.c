@@ -55,7 +55,7 @@ static uint64_t find_stream(fg_inspection *in, uint64_t pc)
 	const uint64_t chunk = pc / CHUNK_SIZE * CHUNK_SIZE;
 	uint8_t piece[FG_PAGE];
 
-	if (fg_inspection_is_in_image(in, pc) || !starts_chunk(in, chunk))
+	if (!starts_chunk(in, chunk))
 		return 0;
 	for (uint64_t end = pc / STREAM_ALIGNMENT * STREAM_ALIGNMENT, size; end > chunk;
 	     end -= size) {

@@ -134,7 +134,8 @@ static const fg_v8_function *find_function(fg_inspection *in, const js_frame *fr
 					   : 0;
 	const fg_v8_function *function = fg_v8_find_function(in, shared);
 
-	if (!function && owner && has_bytecode(in, *owner, frame->bytecode))
+	if (!function && owner &&
+	    (has_bytecode(in, *owner, frame->bytecode) || !fg_inspection_is_alive(in)))
 		return fg_v8_find_function(in, *owner);
 	if (!function &&
 	    has_bytecode(in, shared = read_closure(in, frame->closure), frame->bytecode))
@@ -175,7 +176,9 @@ static void add_function(fg_inspection *in, const js_frame *frame, const fg_v8_s
 static const fg_v8_site *add_code(fg_inspection *in, uint64_t pc)
 {
 	static const fg_v8_site none;
-	const fg_v8_site *site = pc >> 47 || pc < FG_PAGE ? NULL : fg_v8_find_site(in, pc);
+	const bool is_generated = in->generated ? fg_address_space_find(in->generated, pc) != NULL
+						: !fg_inspection_is_in_image(in, pc);
+	const fg_v8_site *site = is_generated ? fg_v8_find_site(in, pc) : NULL;
 
 	if (!site || site->kind == FG_V8_NO_CODE)
 		return &none;

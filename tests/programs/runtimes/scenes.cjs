@@ -41,7 +41,7 @@ const scenes = {
 		else repeat(price);
 	},
 	waits: function slowDatabase() {
-		Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);
+		require('node:child_process').execFileSync('sleep', ['0.3']);
 	},
 	forever() {
 		repeat(price, 200);
