@@ -193,32 +193,50 @@ static const fg_v8_site *add_code(fg_inspection *in, uint64_t pc)
 	return site;
 }
 
+static bool has_v8_frame(fg_inspection *in)
+{
+	js_frame frame;
+	uint64_t mark;
+
+	return read_present_frame(in, &frame) ||
+	       (stack_word(in, in->registers.values[FG_RBP] - CONTEXT_SLOT, &mark) &&
+		mark - 1 < LAST_FRAME_MARK);
+}
+
+/* V8's own code never uses the frame pointer for anything else. */
+static const fg_v8_site *add_code_with_rule(fg_inspection *in, uint64_t pc)
+{
+	const fg_v8_site *site = add_code(in, pc);
+
+	if (site->kind != FG_V8_NO_CODE || fg_inspection_is_in_image(in, pc))
+		fg_capture_add_rule(in->capture, (fg_generated_rule){pc, FG_RULE_BY_RECORD,
+								     .is_last_resort = true});
+	return site;
+}
+
 /* The running code may have no frame, and the present one is then its caller's. Either way the
  * frame pointer leads on, since that frame is named by what it holds. */
 static void add_running(fg_inspection *in)
 {
 	const uint64_t pc = in->registers.values[FG_RIP], sp = in->registers.values[FG_RSP];
-	const fg_v8_site *site = add_code(in, pc);
 	js_frame frame;
 	uint64_t word;
-	const bool is_javascript = read_present_frame(in, &frame);
 
-	if (is_javascript || (stack_word(in, in->registers.values[FG_RBP] - CONTEXT_SLOT, &word) &&
-			      word - 1 < LAST_FRAME_MARK))
-		if (site->kind != FG_V8_NO_CODE || fg_inspection_is_in_image(in, pc))
-			fg_capture_add_rule(
-				in->capture,
-				(fg_generated_rule){pc, FG_RULE_BY_RECORD, .is_last_resort = true});
-	if (!is_javascript)
+	if (!has_v8_frame(in)) {
+		add_code(in, pc);
 		return;
+	}
+	const fg_v8_site *site = add_code_with_rule(in, pc);
+
 	for (size_t i = 0; i < FRAMELESS_WORDS && stack_word(in, sp + i * FG_WORD, &word); i++) {
-		const fg_v8_site *caller = add_code(in, word - 1);
+		const fg_v8_site *caller = add_code_with_rule(in, word - 1);
 
 		if (site->kind != FG_V8_NO_CODE)
 			break;
 		site = caller;
 	}
-	add_function(in, &frame, site);
+	if (read_present_frame(in, &frame))
+		add_function(in, &frame, site);
 }
 
 static void capture(fg_inspection *in)
