@@ -219,7 +219,7 @@ static void tell_live_reads(fg_buffer *out)
 	if (attached)
 		say(out, "reading stacks", "yes (for --wall)");
 	else
-		say(out, "reading stacks", "%s: --wall needs it\n%s",
+		say(out, "reading stacks", "%s: --wall, runtimes and deep stacks need it\n%s",
 		    launched ? "not with -p or -t" : "no",
 		    scope == 3	? "Yama forbids it until kernel.yama.ptrace_scope is unset at boot"
 		    : scope > 0 ? "Run as root, or: sudo sysctl kernel.yama.ptrace_scope=0"

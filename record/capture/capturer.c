@@ -96,7 +96,7 @@ bool fg_capturer_read(fg_capturer *capturer, fg_watched_process *process, const 
 	in->time = sample->time;
 	in->is_first_thread = sample->tid == sample->pid;
 	in->is_stopped = is_stopped;
-	in->generated = capturer->tasks ? fg_tasks_space(capturer->tasks, sample->pid) : NULL;
+	in->code = capturer->tasks ? fg_tasks_space(capturer->tasks, sample->pid) : NULL;
 	in->pinned = taken->capture;
 	in->tid = process->has_own_pids ? find_inner_tid(in, sample->tid) : sample->tid;
 	capturer->memory.read = fg_process_read;

@@ -167,13 +167,20 @@ void fg_captures_examine(fg_captures *captures, const struct fg_module *module, 
 	captures->binaries = binary;
 }
 
+static fg_runtime_binary *find_binary(const fg_captures *captures, const struct fg_module *module)
+{
+	fg_runtime_binary *binary = captures->binaries;
+
+	while (binary && binary->module != module)
+		binary = binary->next;
+	return binary;
+}
+
 static void notice_mapping(fg_captures *captures, const fg_record *record)
 {
 	const fg_mapped_file *map = &record->map;
-	fg_runtime_binary *binary = captures->binaries;
+	fg_runtime_binary *binary = find_binary(captures, map->module);
 
-	while (binary && binary->module != map->module)
-		binary = binary->next;
 	if (!binary || binary->image.code_offset - map->offset >= map->end - map->start)
 		return;
 	const uint64_t bias =
@@ -219,7 +226,8 @@ void fg_captures_notice(fg_captures *captures, const fg_record *record)
 void fg_captures_apply(fg_captures *captures, const fg_record *record)
 {
 	/* If memory runs out, some generated code has no name. */
-	if (captures->binaries && (record->kind != FG_RECORD_MAP || !record->map.module))
+	if (captures->binaries && (record->kind != FG_RECORD_MAP || !record->map.module ||
+				   find_binary(captures, record->map.module)))
 		fg_tasks_apply(&captures->tasks, record);
 	fg_processes_retire(&captures->processes, record);
 	/* A fork may have arrived before its parent's. */

@@ -59,8 +59,9 @@ typedef struct fg_inspection {
 	bool is_first_thread;
 	uint64_t time;
 	bool is_stopped; /* The thread may not have run since. That is checked afterwards. */
-	const fg_address_space *generated; /* Where it has code that is in no file, or NULL. */
-	const fg_capture *pinned;	   /* What `pin` made of the sample, or NULL. */
+	const fg_address_space
+		*code; /* The mappings of generated code and of runtimes' binaries, or NULL. */
+	const fg_capture *pinned; /* What `pin` made of the sample, or NULL. */
 } fg_inspection;
 
 typedef struct fg_runtime {

@@ -176,8 +176,9 @@ static void add_function(fg_inspection *in, const js_frame *frame, const fg_v8_s
 static const fg_v8_site *add_code(fg_inspection *in, uint64_t pc)
 {
 	static const fg_v8_site none;
-	const bool is_generated = in->generated ? fg_address_space_find(in->generated, pc) != NULL
-						: !fg_inspection_is_in_image(in, pc);
+	const fg_mapping *mapping = in->code ? fg_address_space_find(in->code, pc) : NULL;
+	const bool is_generated =
+		in->code ? mapping && !mapping->module : !fg_inspection_is_in_image(in, pc);
 	const fg_v8_site *site = is_generated ? fg_v8_find_site(in, pc) : NULL;
 
 	if (!site || site->kind == FG_V8_NO_CODE)
@@ -207,8 +208,10 @@ static bool has_v8_frame(fg_inspection *in)
 static const fg_v8_site *add_code_with_rule(fg_inspection *in, uint64_t pc)
 {
 	const fg_v8_site *site = add_code(in, pc);
+	const fg_mapping *mapping = in->code ? fg_address_space_find(in->code, pc) : NULL;
 
-	if (site->kind != FG_V8_NO_CODE || fg_inspection_is_in_image(in, pc))
+	/* V8 maps its built-in code a second time, next to what it generates. */
+	if (site->kind != FG_V8_NO_CODE || (mapping && mapping->module))
 		fg_capture_add_rule(in->capture, (fg_generated_rule){pc, FG_RULE_BY_RECORD,
 								     .is_last_resort = true});
 	return site;
