@@ -18,7 +18,7 @@ $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/main.o $(call archives,$(fuzz_PARTS))
 	@echo "  LINK  $@"
 	@$(call link,fuzz) -fsanitize=fuzzer
 
-$(BUILD)/snapshot: $(BUILD)/tests/fuzz/snapshot/main.o $(BUILD)/tests/fuzz/snapshot.o \
+$(BUILD)/snapshot: $(BUILD)/tests/snapshot/main.o $(BUILD)/tests/fuzz/snapshot.o \
 		$(call archives,$(record_PARTS))
 	@$(call link,record)
 
@@ -28,7 +28,7 @@ test: $(BUILD)/snapshot
 fuzz: $(BUILD)/snapshot | $(filter deps,$(MAKECMDGOALS))
 	@$(MAKE) --no-print-directory $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' \
 		CFLAGS='$(FUZZ_CFLAGS)'
-	@$(if $(filter runtime,$(or $(TARGETS),runtime)),tests/fuzz/snapshot/take-all '$(BUILD)' '$(RUNTIMES)')
+	@$(if $(filter runtime,$(or $(TARGETS),runtime)),tests/snapshot/take-all '$(BUILD)' '$(RUNTIMES)')
 	@scripts/fuzz '$(BUILD)/fuzz' '$(or $(SECONDS),60)' $(TARGETS)
 
--include $(wildcard $(BUILD)/tests/fuzz/*.d $(BUILD)/tests/fuzz/*/*.d)
+-include $(wildcard $(BUILD)/tests/fuzz/*.d $(BUILD)/tests/snapshot/*.d)

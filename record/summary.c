@@ -143,7 +143,7 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 	if (worst == &ends[FG_STACK_TOO_DEEP])
 		fg_note(notes,
 			"%.1f%% of the stacks are truncated: they are deeper than the %" PRIu64
-			" bytes that a sample copies. %s",
+			" bytes that a sample copies, and the rest was not read. %s",
 			share, summary->limits.stack_copy_size,
 			summary->limits.short_of_locked_memory
 				? "Raise `ulimit -l` to copy more"

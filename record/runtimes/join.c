@@ -5,17 +5,17 @@
 #include "lib/base/array.h"
 #include "lib/base/scan.h"
 
-typedef enum role {
+typedef enum frame_role {
 	LANGUAGE, /* A frame of the user's language, known or not. */
 	EVALUATOR,
 	RUNTIME,
 	FOREIGN,
 	GAP,
-} role;
+} frame_role;
 
 /* It has a frame of one kind or the other, unless it is a gap. */
 typedef struct fg_join_item {
-	role role;
+	frame_role role;
 	const fg_native_frame *native;
 	const fg_runtime_frame *frame;
 } item;
@@ -57,7 +57,7 @@ static bool is_evaluator(const weaving *w, const fg_native_frame *frame)
 	return false;
 }
 
-static role role_of(const weaving *w, const fg_native_frame *frame)
+static frame_role role_of(const weaving *w, const fg_native_frame *frame)
 {
 	if (is_evaluator(w, frame))
 		return EVALUATOR;
@@ -104,7 +104,7 @@ static void weave_generated(weaving *w)
 static void weave_unknown(weaving *w)
 {
 	for (size_t i = 0; i < w->stack->count; i++) {
-		const role found = role_of(w, &w->stack->frames[i]);
+		const frame_role found = role_of(w, &w->stack->frames[i]);
 
 		if (found == EVALUATOR)
 			add(w->join, (item){LANGUAGE, NULL, &unknown_frame});
@@ -112,7 +112,7 @@ static void weave_unknown(weaving *w)
 	}
 }
 
-static bool holds_group(const weaving *w, size_t at, role found, const fg_frame_group *group)
+static bool holds_group(const weaving *w, size_t at, frame_role found, const fg_frame_group *group)
 {
 	const fg_user_stack *stack = w->stack;
 
@@ -138,7 +138,7 @@ static void weave_interpreted(weaving *w)
 		next++;
 
 	for (size_t i = 0; i < w->stack->count; i++) {
-		role found = role_of(w, &w->stack->frames[i]);
+		frame_role found = role_of(w, &w->stack->frames[i]);
 
 		if (next < end && !next->address && skips_one && found == EVALUATOR) {
 			skips_one = false;

@@ -113,7 +113,7 @@ obstacle() {
 	local stage stages
 	case $1:$2 in
 	docs/install.md:* | docs/performance.md:*) echo 'installs or measures' && return ;;
-	*cargo* | *\$\(* | *' -t '* | *'perf record'*' -'[ap]*) echo 'needs other programs running or built' && return ;;
+	*cargo* | *'go test'* | *\$\(* | *' -t '* | *'perf record'*' -'[ap]*) echo 'needs other programs running or built' && return ;;
 	*'--metric alloc '*.jfr*) echo 'the sample has no allocations' && return ;;
 	esac
 	if [[ $2 =~ \ (FILE|DIR|PID|COMMAND|N)([^A-Za-z]|$)|\ \.\.\. ]]; then
@@ -155,7 +155,9 @@ made_up_recording() {
 provide() {
 	local formats=$ROOT/samples/formats
 	case $1 in
-	./app | ./bench | ./slower | ./old/app | ./new/app) mkdir -p "$(dirname "$1")" && cp "$APP" "$1" ;;
+	./app | ./bench | ./slower | ./old/app | ./new/app | old/bench | new/bench) mkdir -p "$(dirname "$1")" && cp "$APP" "$1" ;;
+	old.json | new.json) cp "$ROOT/samples/results/google.json" "$1" ;;
+	old-\*.txt | new-\*.txt) cp "$ROOT/samples/results/go.txt" "${1/\*/1}" ;;
 	app.js) echo 'function f() { for (let t = Date.now(); Date.now() - t < 100; ); } f();' >"$1" ;;
 	app.py) echo 'sum(i * i for i in range(10**6))' >"$1" ;;
 	fleet) mkdir fleet && tee fleet/a.pb.gz <"$formats/pprof/cpu.pb.gz" >fleet/b.pb.gz ;;

@@ -46,9 +46,9 @@ ODD=tests/programs/odd_stacks.c
 	done
 }
 
-@test "record: a stack deeper than the copy is marked as cut" {
+@test "record: a stack of more than a mebibyte is marked as cut" {
 	build samples/workloads/deep.c
-	record ./app 0.2
+	record ./app 0.2 5000
 	share_is '^app;.truncated.;recurse' 90 100
 	contains "$(cat summary)" 'deeper than'
 }
@@ -116,15 +116,15 @@ ODD=tests/programs/odd_stacks.c
 }
 
 # bats test_tags=slow
-@test "record: Java without frame pointers is cut, and does not skip callers" {
+@test "record: Java that is not read and keeps no frame pointers is cut, and does not skip callers" {
 	need java javac
 	javac -d . "$ROOT/tests/programs/Chain.java"
 	# A whole stack has the runtime's own entry and then five frames of generated code.
 	local more='(;[^;]*anon[^;]*)' whole
 	whole="^java;[^[]*$more"
-	record --no-jit java -XX:-Inline Chain
+	record --perf-maps env -u JAVA_TOOL_OPTIONS java -XX:-Inline Chain
 	share_is "$whole$more?$more?$more?$more? [0-9]" 0 10
 	contains "$(cat summary)" PreserveFramePointer
-	record --no-jit java -XX:-Inline -XX:+PreserveFramePointer Chain
+	record --perf-maps env -u JAVA_TOOL_OPTIONS java -XX:-Inline -XX:+PreserveFramePointer Chain
 	share_is "$whole$more$more$more$more$more [0-9]" 50 100
 }

@@ -65,7 +65,7 @@ load runtime_helpers
 	for name in python3 java node ruby php; do
 		runtime=$(list_runtimes $name | tail -1)
 		[[ $runtime == "$FG_RUNTIMES"/* ]] || continue
-		"$ROOT/tests/fuzz/snapshot/take" "$tool" "$runtime" >snapshot 3>&-
+		"$ROOT/tests/snapshot/take" "$tool" "$runtime" >snapshot 3>&-
 		timeout 300 "$tool" replay 150 <snapshot | finds -E 'price|spin'
 		taken=$((taken + 1))
 	done

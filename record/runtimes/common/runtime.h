@@ -6,7 +6,7 @@
  * native stack. record/capture/ decides which thread reads, and when.
  *
  * To add a runtime, give it a folder that exports one fg_runtime, and list that in table.c. Then
- * add its versions to tests/programs/runtimes/versions, and a program to tests/fuzz/snapshot/take.
+ * add its versions to tests/programs/runtimes/versions, and a program to tests/snapshot/take.
  * A layout belongs here only if a test runs its version. */
 #ifndef FG_RECORD_RUNTIMES_COMMON_RUNTIME_H
 #define FG_RECORD_RUNTIMES_COMMON_RUNTIME_H

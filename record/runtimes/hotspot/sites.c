@@ -16,9 +16,9 @@ typedef struct pc_description {
 	uint32_t scope, objects, flags;
 } pc_description;
 
-typedef struct scope {
+typedef struct inline_scope {
 	uint32_t method, bytecode; /* An index into the metadata, and one into the method. */
-} scope;
+} inline_scope;
 
 static pc_description description_at(fg_inspection *in, const fg_jvm_blob *blob, size_t index)
 {
@@ -30,7 +30,7 @@ static pc_description description_at(fg_inspection *in, const fg_jvm_blob *blob,
 
 /* Innermost first. Returns their count, which is 0 if they cannot be read. */
 static size_t read_scopes(fg_inspection *in, const fg_jvm_blob *blob, uint32_t offset,
-			  scope *scopes)
+			  inline_scope *scopes)
 {
 	const fg_jvm_layout *layout = in->state;
 	size_t count = 0;
@@ -54,7 +54,8 @@ static size_t read_scopes(fg_inspection *in, const fg_jvm_blob *blob, uint32_t o
 
 /* Unless told otherwise, the compilers describe only calls and safepoints. Code between two of them
  * is known to belong only to the methods that they share. Returns how many of `after` to skip. */
-static size_t keep_common(const scope *before, size_t before_count, scope *after, size_t count)
+static size_t keep_common(const inline_scope *before, size_t before_count, inline_scope *after,
+			  size_t count)
 {
 	while (count > 0 && before_count > 0 &&
 	       before[before_count - 1].method == after[count - 1].method) {
@@ -74,7 +75,7 @@ static size_t read_methods(fg_inspection *in, const fg_jvm_blob *blob, uint64_t 
 	const size_t described =
 		(uint32_t)(blob->descriptions_end - blob->descriptions) / sizeof(pc_description);
 	const int64_t offset = (int64_t)(pc - blob->code);
-	scope scopes[MOST_INLINED], earlier[MOST_INLINED];
+	inline_scope scopes[MOST_INLINED], earlier[MOST_INLINED];
 	size_t at, count = 0, skipped = 0;
 
 	FG_BISECT(at, described, description_at(in, blob, at).offset < offset + is_running);

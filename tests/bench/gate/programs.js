@@ -70,7 +70,7 @@ export const HARNESSES = {
 	},
 	'pytest-benchmark'(folder) {
 		const name = copied(folder, join(harnesses, 'test_shop.py'));
-		run(folder, python, '-c', 'import sys, pytest_benchmark; sys.activate_stack_trampoline');
+		run(folder, python, '-c', 'import pytest_benchmark');
 		return withExtra(
 			`${python} -m pytest -v ${folder}/${name} -k order --benchmark-max-time=0.2`,
 		);

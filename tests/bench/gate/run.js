@@ -3,8 +3,9 @@
 //   CASE            harnesses, suite, together-all, together-one, turns or equal (all of them)
 //   TRIES           comparisons for each row (10)
 //   POOL            rounds that are recorded for each row of equal code (20)
+//   ONLY            a pattern that a row's harness or language must match
 //   BUSY=1          keep one CPU busy meanwhile
-//   FG_TEST_PYTHON  Python 3.12 or later, with pytest-benchmark
+//   FG_TEST_PYTHON  a Python with pytest-benchmark
 //   FG_BIN, CACHE   the tools' folder, and where the programs are built (build/gate)
 import { spawn, spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
@@ -82,6 +83,7 @@ function measureTogether(change, flags, test) {
 
 // A case whose programs cannot be built here is skipped.
 function built(label, build) {
+	if (!new RegExp(process.env.ONLY ?? '').test(label)) return null;
 	try {
 		return build();
 	} catch (error) {
