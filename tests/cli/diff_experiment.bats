@@ -89,7 +89,7 @@ pacer() {
 	equal "$(tell 'r["verdict"], r["elapsed"]["status"]' --run './app wait 2' './app wait 12')" 'regression slower'
 	equal "$(tell 'slower, r["after"]["total"] < 1.5 * r["elapsed"]["after"]' --run './app wait 2' './app wait 12; true' --wall)" \
 		"['fetch'] True"
-	equal "$(tell 'r["elapsed"]["status"], r["together"]' --run --together './app fixed 1' './app fixed 1; sleep 0.3' --min-change 50%)" \
+	equal "$(tell 'r["elapsed"]["status"], r["together"]' --run --together './app fixed 1; ./app wait 0' './app fixed 1; ./app wait 30' --min-change 50%)" \
 		'slower False'
 	equal "$(tell 'r["verdict"]' --run 'sleep 0.3' 'sleep 0.3' -F 1 --repeat 3 --min-change 100% --report out --keep kept)" no-regression
 	equal "$(tell 'r["verdict"]' --before kept/before-* --after kept/after-* --min-change 100%)" no-regression
@@ -103,7 +103,7 @@ pacer() {
 
 @test "the C library's growth is charged to its caller" {
 	pacer
-	equal "$(tell 'slower' --run './app heap 1' './app heap 8' --together --repeat 5)" "['copy_names']"
+	equal "$(tell 'slower[0], "_int_free" in slower' --run './app heap 1' './app heap 8' --together --repeat 5)" 'copy_names False'
 }
 
 @test "--together keeps threads and children to one CPU, and lets each filler finish" {

@@ -107,6 +107,14 @@ KEEP static void copy_names(long count)
 	}
 }
 
+static void use_heap(void)
+{
+	copy_names(1000000 * weight);
+	pack(30000000);
+	warm_up(20000000);
+	check(10000000);
+}
+
 KEEP static void fetch(long hundredths)
 {
 	usleep((useconds_t)(10000 * hundredths));
@@ -134,7 +142,7 @@ int main(int argc, char **argv)
 	else if (strcmp(argv[1], "threads") == 0)
 		work_in_parallel();
 	else if (strcmp(argv[1], "heap") == 0)
-		copy_names(1000000 * weight);
+		use_heap();
 	else if (strcmp(argv[1], "wait") == 0)
 		fetch(weight);
 	else if (strcmp(argv[1], "memory") == 0)
