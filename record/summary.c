@@ -165,6 +165,12 @@ static void advise_on_truncation(const fg_summary *summary, const fg_notes *note
 			: !summary->limits.kernel_denied && summary->limits.short_of_locked_memory
 				? "For the kernel's own stack at each switch, raise `ulimit -l`"
 				: "For the kernel's own stack at each switch, " ALLOW_KERNEL);
+	else if (strcmp(worst->module_path, FG_MODULE_GENERATED) == 0 &&
+		 summary->score.in_runtimes > 0)
+		fg_note(notes,
+			"%.1f%% of the stacks are truncated, mostly in generated code whose caller "
+			"cannot be told",
+			share);
 	else if (strcmp(worst->module_path, FG_MODULE_GENERATED) == 0)
 		fg_note(notes,
 			"%.1f%% of the stacks are truncated, mostly in generated code that has no "

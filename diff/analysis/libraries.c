@@ -15,10 +15,9 @@
 /* The system's libraries and the languages' runtimes, by module or by its path. */
 static const char library_modules[] =
 	"^(?:lib(?:c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+|c\\+\\+abi|jvm|java|node|ruby|"
-	"jemalloc|tcmalloc\\w*|mimalloc)[.-]|ld-|\\[(?:vdso|kernel)|(?:lib)?(?:python\\d|php[\\d.-]"
-	")|(?:node|ruby|php)"
-	"$|"
-	"/(?:usr/)?lib(?:64)?/)";
+	"jemalloc|tcmalloc\\w*|mimalloc)[.-]|"
+	"(?:lib)?(?:python\\d|php[\\d.-])|(?:node|ruby|php)$|"
+	"ld-|\\[(?:vdso|kernel)|/(?:usr/)?lib(?:64)?/)";
 
 /* Standard libraries that are compiled into the program, or whose code is generated. */
 static const char library_names[] =

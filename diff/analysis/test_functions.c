@@ -259,6 +259,7 @@ bool fg_finding_is_suspect(const fg_comparison *c, const fg_finding *finding)
 		fg_tally_change(&c->tally, finding->function, finding->basis, true);
 
 	return fg_finding_judgement(finding) == FG_UNCLEAR && finding->estimate.low > 0 &&
+	       !fg_str_has_at(finding->name, 0, FG_UNKNOWN_FRAMES) &&
 	       is_large_enough(c, &steady, 1) &&
 	       fg_student_tail(finding->t_statistics[finding->basis], steady.df) <=
 		       c->options->alpha / 10;

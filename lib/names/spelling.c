@@ -108,6 +108,11 @@ static size_t find_script_file(fg_str name)
 	const size_t start = fg_name_language_prefix(name);
 
 	for (size_t at = start; start > 0 && at + 1 < name.len; at++) {
+		/* Ruby labels a class's body as <class:Cart>. */
+		if (fg_str_has_at(name, at, "<class:") || fg_str_has_at(name, at, "<module:")) {
+			at += fg_str_find(fg_str_from(name, at), ":");
+			continue;
+		}
 		if (name.data[at] != ':')
 			continue;
 		if (name.data[++at] != ':')

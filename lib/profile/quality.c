@@ -27,7 +27,8 @@ fg_status fg_quality_measure(const fg_profile *profile, size_t column, fg_qualit
 			       fg_str_equal(frame.name, FG_STR(FG_TRUNCATED));
 		if (is_cut[node])
 			truncated += self;
-		if (self > 0 && fg_frame_is_unnamed(&frame))
+		if (self > 0 && fg_frame_is_unnamed(&frame) &&
+		    (frame.kind != FG_KIND_JIT || !fg_str_has_at(frame.name, 0, FG_UNKNOWN_FRAMES)))
 			unnamed += self;
 	}
 	free(is_cut);

@@ -104,7 +104,7 @@ bool fg_capturer_read(fg_capturer *capturer, fg_watched_process *process, const 
 	fg_peek_begin(&capturer->memory, (fg_memory){in->registers.values[FG_RSP], taken->stack,
 						     taken->stack_size, .word_size = FG_WORD});
 
-	const bool is_read = fg_inspection_capture(in, capturer->is_at_stops);
+	const bool is_read = fg_inspection_capture(in, capturer->holds_thread);
 
 	capturer->capture.module = process->binary->module;
 	report_opening(capturer->processes, process->binary, in);
@@ -121,8 +121,8 @@ void fg_capturer_tidy(fg_capturer *capturer)
 	for (inspected *entry = capturer->inspected, *next; entry; entry = next) {
 		next = entry->hh.next;
 		if (entry->process->is_retired) {
-			HASH_DEL(capturer->inspected,
-				 entry); /* NOLINT(clang-analyzer-unix.Malloc) */
+			/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc) */
+			HASH_DEL(capturer->inspected, entry);
 			free_inspected(entry);
 		}
 	}

@@ -11,7 +11,7 @@ typedef struct fg_capturer {
 	fg_processes *processes;
 	bool lines;
 	const fg_tasks *tasks; /* For `code` in fg_inspection. May be NULL. */
-	bool is_at_stops;      /* The sampled thread waits for it. */
+	bool holds_thread;     /* The sampled thread waits for it. */
 
 	fg_capture capture; /* Of the last sample. */
 	fg_inspection *last;

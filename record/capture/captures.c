@@ -1,5 +1,6 @@
 #include "record/capture/captures.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,19 +29,15 @@ static void tidy_if_due(fg_capturer *capturer, uint64_t *tidied_at, uint64_t now
 	*tidied_at = now;
 }
 
-static bool needs_stop(const fg_watched_process *process)
-{
-	return process && process->binary && process->binary->image.runtime->needs_stop &&
-	       process->binary->opening != FG_OPENING_UNSUPPORTED;
-}
-
 static void read_process(fg_captures *captures, cpu_reader *reader, fg_watched_process *process,
 			 fg_record sample)
 {
 	fg_perf_sample *taken = &sample.sample;
-	const size_t rest = fg_deep_stack_rest(&captures->processes, process, taken);
+	const size_t rest = sample.time < captures->deep_until
+				    ? fg_deep_stack_rest(&captures->processes, process, taken)
+				    : 0;
 
-	if (rest == 0 && !needs_stop(process))
+	if (rest == 0 && !fg_process_needs_stop(process))
 		return;
 	fg_stopped_read *read = reader->read =
 		malloc(sizeof *read + (rest ? taken->stack_size + rest : 0));
@@ -57,10 +54,9 @@ static void read_process(fg_captures *captures, cpu_reader *reader, fg_watched_p
 					read->stack + taken->stack_size, rest);
 		taken->stack = read->stack;
 		taken->stack_size = read->stack_size;
-		captures->deep_until = sample.time + DEEP_LINGER;
 	}
-	reader->has_capture =
-		needs_stop(process) && fg_capturer_read(&reader->capturer, process, &sample, true);
+	reader->has_capture = fg_process_needs_stop(process) &&
+			      fg_capturer_read(&reader->capturer, process, &sample, true);
 }
 
 static bool read_at_stop(void *context, size_t cpu, const fg_record *sample)
@@ -131,7 +127,7 @@ bool fg_captures_steer(fg_captures *captures, fg_source *source)
 		for (; captures->reader_count < source->cpu_count; captures->reader_count++)
 			captures->readers[captures->reader_count].capturer =
 				(fg_capturer){&captures->processes, .lines = captures->lines,
-					      .is_at_stops = true};
+					      .holds_thread = true};
 		captures->handler =
 			(fg_stop_handler){captures, read_at_stop, conclude_stop, rest_after_stop};
 	}
@@ -140,11 +136,19 @@ bool fg_captures_steer(fg_captures *captures, fg_source *source)
 	return true;
 }
 
-void fg_captures_want_deep_stack(fg_captures *captures, const fg_record *sample)
+static void want_deep_stack(fg_captures *captures, const fg_record *sample, bool is_unwound)
 {
 	if (captures->recovers_stacks && sample->sample.registers &&
-	    fg_deep_stack_learn(&captures->processes, sample) > 0)
+	    fg_deep_stack_want(&captures->processes, sample, is_unwound) > 0)
 		captures->deep_until = fg_clock_now() + DEEP_LINGER;
+}
+
+void fg_captures_want_deep_stack(fg_captures *captures, const fg_record *sample)
+{
+	if (sample->sample.added_size > 0)
+		captures->deep_until = fg_clock_now() + DEEP_LINGER;
+	else
+		want_deep_stack(captures, sample, true);
 }
 
 void fg_captures_examine(fg_captures *captures, const struct fg_module *module, const char *path,
@@ -176,6 +180,19 @@ static fg_runtime_binary *find_binary(const fg_captures *captures, const struct 
 	return binary;
 }
 
+/* A process that loads a second runtime keeps its first, unless it has called exec. A child of
+ * vfork still seems to have its parent's. */
+static bool keeps_other_runtime(fg_watched_process *known, const fg_runtime_binary *mapped)
+{
+	const fg_image *image = &known->binary->image;
+	uint8_t header[sizeof image->header];
+
+	return known->binary != mapped && !known->is_inherited &&
+	       fg_process_read(known, known->bias + image->header_address, header, sizeof header) ==
+		       sizeof header &&
+	       memcmp(header, &image->header, sizeof header) == 0;
+}
+
 static void notice_mapping(fg_captures *captures, const fg_record *record)
 {
 	const fg_mapped_file *map = &record->map;
@@ -187,11 +204,9 @@ static void notice_mapping(fg_captures *captures, const fg_record *record)
 		map->start + (binary->image.code_offset - map->offset) - binary->image.code_address;
 	fg_watched_process *known =
 		fg_processes_find(&captures->processes, record->pid, record->time);
-	uint8_t byte;
 
-	/* A process that loads a second runtime keeps its first, unless it has called exec. */
 	if (!known || !known->binary ||
-	    !fg_process_read(known, known->bias + known->binary->image.header_address, &byte, 1))
+	    (known->since != record->time && !keeps_other_runtime(known, binary)))
 		fg_process_release(fg_processes_add(&captures->processes, record->pid, record->time,
 						    binary, bias));
 	fg_process_release(known);
@@ -205,9 +220,15 @@ static void inherit(fg_captures *captures, const fg_record *fork)
 	fg_watched_process *parent = fg_processes_find(table, fork->parent.pid, fork->time),
 			   *child = fg_processes_find(table, fork->pid, fork->time);
 
-	if (parent && parent->binary && (!child || child->since < fork->time))
-		fg_process_release(fg_processes_add(table, fork->pid, fork->time, parent->binary,
-						    parent->bias));
+	fg_watched_process *added =
+		parent && parent->binary && (!child || child->since < fork->time)
+			? fg_processes_add(table, fork->pid, fork->time, parent->binary,
+					   parent->bias)
+			: NULL;
+
+	if (added)
+		added->is_inherited = true;
+	fg_process_release(added);
 	fg_process_release(parent);
 	fg_process_release(child);
 }
@@ -220,7 +241,7 @@ void fg_captures_notice(fg_captures *captures, const fg_record *record)
 	/* Only unwinding shows that another thread's copy is too short, and that comes later. */
 	if (record->kind == FG_RECORD_SAMPLE && record->sample.stack_is_full &&
 	    record->pid == record->tid)
-		fg_captures_want_deep_stack(captures, record);
+		want_deep_stack(captures, record, false);
 }
 
 void fg_captures_apply(fg_captures *captures, const fg_record *record)
@@ -230,7 +251,9 @@ void fg_captures_apply(fg_captures *captures, const fg_record *record)
 				   find_binary(captures, record->map.module)))
 		fg_tasks_apply(&captures->tasks, record);
 	fg_processes_retire(&captures->processes, record);
-	/* A fork may have arrived before its parent's. */
+	/* On arrival, these may have come before the records that they depend on. */
+	if (record->kind == FG_RECORD_MAP && record->map.module)
+		notice_mapping(captures, record);
 	inherit(captures, record);
 }
 
@@ -254,7 +277,7 @@ fg_capture *fg_captures_read(fg_captures *captures, const fg_record *sample, boo
 bool fg_captures_need_stop(fg_captures *captures, uint32_t pid, uint64_t time)
 {
 	fg_watched_process *process = fg_processes_find(&captures->processes, pid, time);
-	const bool is_needed = needs_stop(process);
+	const bool is_needed = fg_process_needs_stop(process);
 
 	fg_process_release(process);
 	return is_needed;
@@ -276,12 +299,15 @@ void fg_captures_tell(const fg_captures *captures, double unknown, const fg_note
 	for (const fg_runtime_binary *binary = captures->binaries; binary; binary = binary->next) {
 		const fg_runtime *runtime = binary->image.runtime;
 
-		if (binary->was_refused)
+		if (binary->open_failure)
 			fg_note(notes,
-				"the kernel refused to show the memory of a %s process, so its "
-				"functions have no names. Let fg-record start the program, or run "
-				"it with sudo",
-				runtime->name);
+				"cannot read the memory of a %s process, so its functions have no "
+				"names: %s",
+				runtime->name,
+				binary->open_failure == EMFILE || binary->open_failure == ENFILE
+					? "too many open files. Raise `ulimit -Hn`"
+					: "the kernel refuses. Let fg-record start the program, or "
+					  "use sudo");
 		if (is_repeated_later(binary))
 			continue;
 		if (binary->advice)
@@ -299,10 +325,11 @@ void fg_captures_tell(const fg_captures *captures, double unknown, const fg_note
 	if (read.len > 0)
 		fg_note(notes, "read %s; %.1f%% of those stacks have unknown frames%s",
 			fg_buffer_text(&read), 100 * unknown,
-			unknown >= WARN_UNKNOWN ? ", because their threads ran on before they "
-						  "could be read. A less "
-						  "busy machine or a lower rate (-F) leaves fewer"
-						: "");
+			unknown >= WARN_UNKNOWN
+				? ". Mostly their threads ran on before they could be read, as on "
+				  "a busy "
+				  "machine or in a program that often sleeps briefly"
+				: "");
 	fg_buffer_free(&read);
 }
 

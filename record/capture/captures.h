@@ -44,7 +44,7 @@ typedef struct fg_captures {
 
 #define FG_CAPTURES .processes.lock = PTHREAD_MUTEX_INITIALIZER
 
-/* For any thread: the sample's copy of its stack was too short. */
+/* For any thread: the kernel's copy of the sample's stack was too short. */
 void fg_captures_want_deep_stack(fg_captures *captures, const fg_record *sample);
 
 /* The rest are for the draining thread. */

@@ -18,16 +18,38 @@ uint64_t fg_sample_stack_pointer(const fg_perf_sample *sample)
 	return registers.values[arch->sp];
 }
 
+/* For a holder of the table's lock. */
+static fg_stack_range *find_range(const fg_watched_process *process, uint64_t sp)
+{
+	for (size_t i = 0; i < process->stack_count; i++)
+		if (sp >= process->stacks[i].start && sp < process->stacks[i].end)
+			return &process->stacks[i];
+	return NULL;
+}
+
 static uint64_t find_end(fg_processes *table, const fg_watched_process *process, uint64_t sp)
 {
-	uint64_t end = 0;
-
 	pthread_mutex_lock(&table->lock);
-	for (size_t i = 0; i < process->stack_count && !end; i++)
-		if (sp >= process->stacks[i].start && sp < process->stacks[i].end)
-			end = process->stacks[i].end;
+
+	const fg_stack_range *range = find_range(process, sp);
+	const uint64_t end = range && range->is_wanted ? range->end : 0;
+
 	pthread_mutex_unlock(&table->lock);
 	return end;
+}
+
+/* False if the stack is not known. */
+static bool want_known(fg_processes *table, const fg_watched_process *process, uint64_t sp,
+		       bool is_unwound)
+{
+	pthread_mutex_lock(&table->lock);
+
+	fg_stack_range *range = find_range(process, sp);
+
+	if (range)
+		range->is_wanted |= is_unwound;
+	pthread_mutex_unlock(&table->lock);
+	return range != NULL;
 }
 
 size_t fg_deep_stack_rest(fg_processes *table, const fg_watched_process *process,
@@ -40,7 +62,7 @@ size_t fg_deep_stack_rest(fg_processes *table, const fg_watched_process *process
 		       : 0;
 }
 
-size_t fg_deep_stack_learn(fg_processes *table, const fg_record *sample)
+size_t fg_deep_stack_want(fg_processes *table, const fg_record *sample, bool is_unwound)
 {
 	const uint64_t sp = fg_sample_stack_pointer(&sample->sample);
 	fg_watched_process *process = fg_processes_find(table, sample->pid, sample->time);
@@ -49,8 +71,9 @@ size_t fg_deep_stack_learn(fg_processes *table, const fg_record *sample)
 
 	if (!process)
 		process = fg_processes_add(table, sample->pid, sample->time, NULL, 0);
-	if (process && process->memory >= 0 && !find_end(table, process, sp) &&
-	    fg_procfs_find_stack(sample->pid, sp, &range.start, &range.end)) {
+	if (process && process->memory >= 0 && !want_known(table, process, sp, is_unwound) &&
+	    fg_procfs_find_stack(sample->pid, sp, &range.start, &range.end, &range.is_wanted)) {
+		range.is_wanted |= is_unwound;
 		pthread_mutex_lock(&table->lock);
 		if (process->stack_count == MOST_STACKS)
 			process->stack_count = 0;

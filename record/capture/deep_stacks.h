@@ -5,12 +5,14 @@
 #include "record/capture/processes.h"
 
 enum {
-	/* Reading more would keep the program waiting for a tenth of the default period. */
+	/* Reading so much already keeps the program waiting for a good part of the period. */
 	FG_DEEPEST_STACK = 1 << 20
 };
 
-/* Looks up the sample's stack, unless that is known. Returns the same as the next. */
-size_t fg_deep_stack_learn(fg_processes *table, const fg_record *sample);
+/* Asks for the sample's stack from now on, and returns the same as the next. Until unwinding has
+ * shown a need, it asks only for the stack that the kernel made: a copy of any other, as of a
+ * coroutine's on the heap, is also full when it runs on into what lies above. */
+size_t fg_deep_stack_want(fg_processes *table, const fg_record *sample, bool is_unwound);
 
 /* How many bytes follow the sample's copy. It is 0 if that is unknown, or if they are too many. */
 size_t fg_deep_stack_rest(fg_processes *table, const fg_watched_process *process,

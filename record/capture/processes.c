@@ -54,7 +54,7 @@ static void retire_from(fg_processes *table, fg_watched_process *first)
 		next = first->earlier;
 		first->is_retired = true;
 		table->count--;
-		table->leaderless -= first->is_leaderless;
+		table->doubtful -= first->may_be_gone;
 		fg_process_release(first);
 	}
 }
@@ -93,9 +93,16 @@ fg_watched_process *fg_processes_add(fg_processes *table, uint32_t pid, uint64_t
 				     .memory = open(path, O_RDONLY | O_CLOEXEC),
 				     .binary = binary,
 				     .bias = bias,
-				     .references = 2};
-	if (binary && made->memory < 0 && (errno == EACCES || errno == EPERM))
-		binary->was_refused |= fg_kernel_status_number((pid_t)pid, "VmSize:", 0) > 0;
+				     .references = 2,
+				     /* The writing thread may come after the record of its end. */
+				     .may_be_gone = !binary};
+	const int failure = made->memory < 0 ? errno : 0;
+
+	/* A process that is ending refuses too, and has no memory left. */
+	if (binary && (failure == EMFILE || failure == ENFILE ||
+		       ((failure == EACCES || failure == EPERM) &&
+			fg_kernel_status_number((pid_t)pid, "VmSize:", 0) > 0)))
+		binary->open_failure = failure;
 	made->has_own_pids =
 		binary && fg_kernel_status_number((pid_t)pid, "NSpid:", FG_LAST_COLUMN) != pid;
 	pthread_mutex_lock(&table->lock);
@@ -103,6 +110,7 @@ fg_watched_process *fg_processes_add(fg_processes *table, uint32_t pid, uint64_t
 	const bool is_listed = insert(table, made);
 
 	table->count += is_listed;
+	table->doubtful += is_listed && made->may_be_gone;
 	pthread_mutex_unlock(&table->lock);
 	if (is_listed)
 		return made;
@@ -144,19 +152,26 @@ void fg_processes_retire(fg_processes *table, const fg_record *record)
 	fg_watched_process *process = latest_of(table, record->pid), *next;
 
 	if (process && is_exit && record->pid == record->tid && process->since < record->time &&
-	    !process->is_leaderless) {
-		process->is_leaderless = true;
-		table->leaderless++;
+	    !process->may_be_gone) {
+		process->may_be_gone = true;
+		table->doubtful++;
 	} else if (process && !is_exit) {
 		retire_before(table, process, record->time);
 	}
 	/* The other threads may run on, and the last one's record comes before its memory goes. */
-	for (process = table->leaderless ? table->latest : NULL; process; process = next) {
+	for (process = table->doubtful ? table->latest : NULL; process; process = next) {
 		next = process->hh.next;
-		if (process->is_leaderless && is_gone(process))
+		if (process->may_be_gone && is_gone(process))
 			retire_before(table, process, UINT64_MAX);
 	}
 	pthread_mutex_unlock(&table->lock);
+}
+
+bool fg_process_needs_stop(const fg_watched_process *process)
+{
+	return process && process->memory >= 0 && process->binary &&
+	       process->binary->image.runtime->needs_stop &&
+	       process->binary->opening != FG_OPENING_UNSUPPORTED;
 }
 
 bool fg_processes_need_stops(fg_processes *table)
@@ -168,10 +183,8 @@ bool fg_processes_need_stops(fg_processes *table)
 	pthread_mutex_lock(&table->lock);
 	for (const fg_watched_process *process = table->latest; process && !is_needed;
 	     process = process->hh.next)
-		is_needed = process->memory >= 0 && process->binary &&
-			    process->binary->image.runtime->needs_stop &&
-			    process->binary->opening != FG_OPENING_UNSUPPORTED &&
-			    !(process->is_leaderless && is_gone(process));
+		is_needed = fg_process_needs_stop(process) &&
+			    !(process->may_be_gone && is_gone(process));
 	pthread_mutex_unlock(&table->lock);
 	return is_needed;
 }
@@ -187,5 +200,6 @@ size_t fg_process_read(void *context, uint64_t address, uint8_t *code, size_t si
 void fg_processes_free(fg_processes *table)
 {
 	while (table->latest)
-		retire_before(table, table->latest, UINT64_MAX);
+		retire_before(table, table->latest,
+			      UINT64_MAX); /* NOLINT(clang-analyzer-unix.Malloc) */
 }

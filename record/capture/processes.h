@@ -1,8 +1,8 @@
 /* The processes whose memory is read: those with a runtime, and those with a deep stack.
  *
- * The draining thread keeps the table, and any thread may look into it. Memory is read through
- * /proc/PID/mem, which that thread opens: where Yama is on, only an ancestor of the program may,
- * and the pinned readers are none. Such a file also never comes to mean another process. */
+ * The recorder's two threads add to the table, and any reader may look into it. Memory is read
+ * through /proc/PID/mem, which those two open: where Yama is on, only an ancestor of the program
+ * may, and the pinned readers are none. Such a file also never comes to mean another process. */
 #ifndef FG_RECORD_CAPTURE_PROCESSES_H
 #define FG_RECORD_CAPTURE_PROCESSES_H
 
@@ -18,12 +18,13 @@ typedef struct fg_runtime_binary {
 	_Atomic fg_opening opening;
 	char version[FG_VERSION_SIZE]; /* These two are under the table's lock. */
 	const char *advice;
-	bool was_refused; /* The kernel would not show a process's memory. */
+	int open_failure; /* The errno, if a living process's memory could not be opened. */
 	struct fg_runtime_binary *next;
 } fg_runtime_binary;
 
 typedef struct fg_stack_range {
 	uint64_t start, end;
+	bool is_wanted; /* Unwinding has needed more of it than a sample holds. */
 } fg_stack_range;
 
 /* One program in one process. The first group of fields never changes. */
@@ -37,9 +38,10 @@ typedef struct fg_watched_process {
 
 	_Atomic unsigned references;
 	_Atomic bool is_retired;
-	bool is_leaderless; /* Its first thread has ended. For the draining thread. */
+	bool is_inherited; /* It has its binary by a fork. For the draining thread. */
 
 	/* Under the table's lock. */
+	bool may_be_gone; /* As when its first thread has ended. */
 	fg_stack_range *stacks;
 	size_t stack_count, stack_capacity;
 	struct fg_watched_process *earlier; /* With this pid, before an exec. */
@@ -50,7 +52,7 @@ typedef struct fg_processes {
 	pthread_mutex_t lock;
 	fg_watched_process *latest;
 	_Atomic size_t count;
-	size_t leaderless;
+	size_t doubtful; /* How many may be gone. */
 } fg_processes;
 
 /* These three give a reference for fg_process_release, or NULL. A process that is added takes the
@@ -64,7 +66,9 @@ void fg_process_release(fg_watched_process *process); /* Accepts NULL. */
 /* Takes the records in time order, and drops the processes that they end. */
 void fg_processes_retire(fg_processes *table, const fg_record *record);
 
-/* Whether one has a runtime that must be read at the moment of the sample. */
+/* Whether the process, or any, has a runtime that must be read at the moment of the sample. The
+ * first accepts NULL. */
+bool fg_process_needs_stop(const fg_watched_process *process);
 bool fg_processes_need_stops(fg_processes *table);
 
 fg_code_reader fg_process_read; /* Its context is the process. */

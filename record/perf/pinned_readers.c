@@ -25,6 +25,7 @@ enum {
 	DELAY_STEPS = 64,
 	LEAST_MARGIN = 10000,
 	LONGEST_DELAY = 150000,
+	LONGEST_READ = 100000000,
 	IDLE_NANOSECONDS = 200000000,
 	READER_STACK = 512 << 10,
 	HOST_STACK = READER_STACK + (256 << 10),
@@ -64,17 +65,20 @@ static long count_own_switches(void)
 	return usage.ru_nvcsw + usage.ru_nivcsw;
 }
 
-static bool is_prompt(reader *r, uint64_t delay)
+static bool is_in_time(const reader *r, uint64_t delay)
 {
-	const bool is_in_time =
-		delay <= MIN(r->usual_delay + MAX(r->usual_delay, LEAST_MARGIN), LONGEST_DELAY);
+	return delay <= MIN(r->usual_delay + MAX(r->usual_delay, LEAST_MARGIN), LONGEST_DELAY);
+}
 
-	if (delay < r->usual_delay)
+/* Only a waking that has preempted the thread shows how long that takes. */
+static void calibrate(reader *r, uint64_t delay, bool has_preempted)
+{
+	r->prompt_share +=
+		((has_preempted && is_in_time(r, delay)) - r->prompt_share) / PROMPT_MEMORY;
+	if (has_preempted && delay < r->usual_delay)
 		r->usual_delay -= 3 * (r->usual_delay / DELAY_STEPS);
-	else if (delay < LONGEST_DELAY)
+	else if (has_preempted)
 		r->usual_delay += r->usual_delay / DELAY_STEPS + 1;
-	r->prompt_share += (is_in_time - r->prompt_share) / PROMPT_MEMORY;
-	return is_in_time && r->prompt_share >= LEAST_PROMPT_SHARE;
 }
 
 static void close_state(open_state *state)
@@ -84,7 +88,8 @@ static void close_state(open_state *state)
 	state->tid = 0;
 }
 
-static bool is_on_this_cpu(reader *r, const fg_record *sample)
+/* A thread that is asleep has run on until it blocked, and one on another CPU may be running. */
+static bool waits_for_this_cpu(reader *r, const fg_record *sample)
 {
 	open_state *open = &r->states[sample->tid % FG_COUNT_OF(r->states)];
 	fg_task_state state;
@@ -95,51 +100,75 @@ static bool is_on_this_cpu(reader *r, const fg_record *sample)
 				     fg_procfs_open_state((pid_t)sample->pid, (pid_t)sample->tid)};
 	}
 	if (fg_procfs_read_state(open->fd, &state))
-		return state.cpu == sample->sample.cpu;
+		return state.is_running && state.cpu == sample->sample.cpu;
 	close_state(open);
 	return false;
 }
 
-static void attend_sample(reader *r, long switches)
+static void attend_sample(reader *r, const fg_record *sample, uint64_t delay, long switches)
+{
+	const fg_stop_handler *handler = r->all->handler;
+	const bool is_read = is_in_time(r, delay) && r->prompt_share >= LEAST_PROMPT_SHARE &&
+			     handler->read(handler->context, r->index, sample);
+	const bool has_preempted = delay <= LONGEST_DELAY && waits_for_this_cpu(r, sample);
+
+	if (is_read)
+		handler->conclude(handler->context, r->index,
+				  has_preempted && count_own_switches() == switches);
+	calibrate(r, delay, has_preempted);
+}
+
+static void attend_ring(reader *r)
 {
 	const fg_sampler *sampler = r->all->sampler;
-	const fg_stop_handler *handler = r->all->handler;
 	const fg_ring *ring = &sampler->cpus[r->index].rings[FG_RING_SAMPLES];
+	const long switches = count_own_switches();
 	const uint64_t woke_at = fg_clock_now();
 	fg_record sample;
 
 	if (fg_ring_newest_sample(ring, &r->cursor, r->scratch) &&
-	    fg_record_decode(&sampler->attrs[FG_RING_SAMPLES], (const void *)r->scratch, &sample) &&
-	    is_prompt(r, woke_at - sample.time) &&
-	    handler->read(handler->context, r->index, &sample))
-		handler->conclude(handler->context, r->index,
-				  is_on_this_cpu(r, &sample) && count_own_switches() == switches);
+	    fg_record_decode(&sampler->attrs[FG_RING_SAMPLES], (const void *)r->scratch, &sample))
+		attend_sample(r, &sample, woke_at - sample.time, switches);
 	if (fg_ring_used(ring) > ring->size / 4)
 		eventfd_write(r->all->filling, 1);
+}
+
+static bool pin_to(int cpu)
+{
+	const size_t size = CPU_ALLOC_SIZE(cpu + 1);
+	cpu_set_t *only = CPU_ALLOC(cpu + 1);
+
+	if (!only)
+		return false;
+	CPU_ZERO_S(size, only);
+	CPU_SET_S((size_t)cpu, size, only);
+
+	const bool is_pinned = sched_setaffinity(0, size, only) == 0;
+
+	CPU_FREE(only);
+	return is_pinned;
 }
 
 static int read_until_the_end(reader *r)
 {
 	const fg_stop_handler *handler = r->all->handler;
-	const int cpu = r->all->sampler->cpus[r->index].number;
-	cpu_set_t *only = CPU_ALLOC(cpu + 1);
 	sigset_t waking;
 
-	if (only) {
-		CPU_ZERO_S(CPU_ALLOC_SIZE(cpu + 1), only);
-		CPU_SET_S((size_t)cpu, CPU_ALLOC_SIZE(cpu + 1), only);
-	}
-	if (only && sched_setaffinity(0, CPU_ALLOC_SIZE(cpu + 1), only) == 0)
-		r->task = (pid_t)syscall(SYS_gettid);
-	CPU_FREE(only);
+	/* Under these two policies, a task that wakes never preempts. */
+	if (sched_getscheduler(0) == SCHED_BATCH || sched_getscheduler(0) == SCHED_IDLE)
+		sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){0});
 	fg_ask_for_short_slices();
 	sigemptyset(&waking);
 	sigaddset(&waking, SIGIO);
+	/* Its CPU may be taken for a long time, and the draining thread must not wait for that. */
+	r->task = (pid_t)syscall(SYS_gettid);
 	sem_post(&r->ready);
+	if (!pin_to(r->all->sampler->cpus[r->index].number))
+		r->task = 0;
 	while (r->task && !r->all->must_end) {
 		if (sigtimedwait(&waking, NULL, &(struct timespec){0, IDLE_NANOSECONDS}) == SIGIO) {
 			r->reading_from = fg_clock_now() - LONGEST_DELAY;
-			attend_sample(r, count_own_switches());
+			attend_ring(r);
 			r->reading_from = 0;
 		}
 		handler->rest(handler->context, r->index);
@@ -237,12 +266,14 @@ void fg_pinned_readers_switch(fg_pinned_readers *readers, const fg_sampler *samp
 
 uint64_t fg_pinned_readers_settled(const fg_pinned_readers *readers)
 {
-	uint64_t settled = readers->are_on ? fg_clock_now() - LONGEST_DELAY : UINT64_MAX;
+	const uint64_t now = fg_clock_now();
+	uint64_t settled = readers->are_on ? now - LONGEST_DELAY : UINT64_MAX;
 
 	for (size_t i = 0; i < readers->count; i++) {
 		const uint64_t from = readers->each[i].reading_from;
 
-		if (from && from < settled)
+		/* One that takes so long has lost its CPU, and will hand in nothing. */
+		if (from < settled && from + LONGEST_READ > now)
 			settled = from;
 	}
 	return settled;

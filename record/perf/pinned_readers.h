@@ -2,7 +2,7 @@
  *
  * Each CPU gets a reader that is pinned to it. The kernel signals the reader at each sample there,
  * and by waking it preempts the sampled thread. What it then reads is of the moment of the sample
- * if it woke promptly, kept the CPU throughout, and the thread has not moved to another CPU.
+ * if it woke promptly, kept the CPU throughout, and the thread still waits for that CPU.
  *
  * The scheduler lets a waking task preempt reliably only if it is in another session's group. So
  * a reader is a process with a session of its own, which shares the recorder's memory and files. A

@@ -136,9 +136,10 @@ static void lengthen_stack(fg_drain *drain, fg_queued **item, const fg_stopped_r
 {
 	fg_record record = (*item)->record;
 
+	record.sample.added_size = read->stack_size - record.sample.stack_size;
 	record.sample.stack = read->stack;
 	record.sample.stack_size = read->stack_size;
-	record.sample.stack_is_full = false;
+	record.sample.stack_is_full &= record.sample.added_size == 0;
 
 	fg_queued *longer = fg_queue_copy(drain->queue, &record);
 

@@ -147,10 +147,15 @@ static void unwind_wait(void *context, const fg_record *off_cpu, fg_wait_stack *
 }
 
 /* After a switch of stacks, the rest is not further up this one. */
-static bool needs_longer_copy(const fg_user_stack *stack)
+static bool needs_longer_copy(const fg_user_stack *stack, const fg_perf_sample *sample)
 {
-	if (stack->count == 0 ||
-	    (stack->end != FG_STACK_TOO_DEEP && stack->end != FG_STACK_MISSING_PAGE))
+	if (stack->count == 0)
+		return false;
+	if (sample->added_size > 0)
+		return stack->frames[stack->count - 1].sp - stack->frames[0].sp >
+			       sample->stack_size - sample->added_size &&
+		       stack->end != FG_STACK_TOO_DEEP && stack->end != FG_STACK_MISSING_PAGE;
+	if (stack->end != FG_STACK_TOO_DEEP && stack->end != FG_STACK_MISSING_PAGE)
 		return false;
 	for (size_t i = 0; i < stack->count; i++)
 		if (stack->frames[i].site && stack->frames[i].site->role == FG_SITE_STACK_SWITCH)
@@ -168,7 +173,7 @@ static void write_sample(fg_sample_writer *writer, const fg_record *record, fg_r
 	score_stack(&writer->score, &writer->resolver, record->sample.period);
 	score_runtime(&writer->score, writer->join.has_frames, writer->join.has_unknown,
 		      record->sample.period);
-	if (writer->captures && needs_longer_copy(&writer->resolver.stack))
+	if (writer->captures && needs_longer_copy(&writer->resolver.stack, &record->sample))
 		fg_captures_want_deep_stack(writer->captures, record);
 }
 

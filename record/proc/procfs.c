@@ -189,7 +189,8 @@ void fg_procfs_describe(uint32_t pid, uint64_t time, fg_record_sink *sink, void 
 	free(threads.items);
 }
 
-bool fg_procfs_find_stack(uint32_t pid, uint64_t sp, uint64_t *start, uint64_t *end)
+bool fg_procfs_find_stack(uint32_t pid, uint64_t sp, uint64_t *start, uint64_t *end,
+			  bool *is_kernels)
 {
 	fg_kernel_file maps;
 	uint64_t below = 0;
@@ -199,7 +200,8 @@ bool fg_procfs_find_stack(uint32_t pid, uint64_t sp, uint64_t *start, uint64_t *
 	for (char *line; !is_found && (line = fg_kernel_file_next(&maps, '\n')); below = *end) {
 		*start = strtoull(line, &line, 16);
 		*end = *line == '-' ? strtoull(line + 1, &line, 16) : below;
-		if (fg_str_ends_with(fg_str_of(line), FG_STR(" [stack]")))
+		*is_kernels = fg_str_ends_with(fg_str_of(line), FG_STR(" [stack]"));
+		if (*is_kernels)
 			*start = below;
 		is_found = sp >= *start && sp < *end;
 	}

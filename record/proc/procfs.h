@@ -50,8 +50,9 @@ bool fg_procfs_state(pid_t pid, pid_t tid, fg_task_state *state);
 /* Tells the process's present name and code as the records that would have announced them. */
 void fg_procfs_describe(uint32_t pid, uint64_t time, fg_record_sink *sink, void *context);
 
-/* The mapping that holds `sp`. For the first thread it includes the room to grow. */
-bool fg_procfs_find_stack(uint32_t pid, uint64_t sp, uint64_t *start, uint64_t *end);
+/* The mapping that holds `sp`. The stack that the kernel made includes its room to grow. */
+bool fg_procfs_find_stack(uint32_t pid, uint64_t sp, uint64_t *start, uint64_t *end,
+			  bool *is_kernels);
 
 /* Adds its arguments and environment, with a space after each word. False unless it got both. */
 bool fg_procfs_add_invocation(fg_buffer *words, uint32_t pid);

@@ -1,15 +1,12 @@
 /* Weaves a runtime's frames into a sample's native stack, between unwinding and naming.
  *
  * An interpreter's frames take the place of the C function that runs them, and a method's that of
- * its generated code. Unless all is to be shown, the runtime's own functions above and between them
- * are then left out. Of those below, the ones stay that have a name and do more than pass a call
- * on.
- */
+ * its generated code. Unless all is to be shown, the stack is then folded (fold.h). */
 #ifndef FG_RECORD_RUNTIMES_JOIN_H
 #define FG_RECORD_RUNTIMES_JOIN_H
 
 #include "lib/native/resolver.h"
-#include "record/runtimes/common/runtime.h"
+#include "record/runtimes/fold.h"
 
 /* Readers take a module that starts so for generated code, and call it [jit]. */
 #define FG_MODULE_RUNTIME "[JIT]"
@@ -22,7 +19,7 @@ typedef struct fg_join {
 	bool has_frames, has_unknown; /* Of the runtime's. */
 	bool marks_gap;		      /* It is truncated, and a frame in its midst says so. */
 
-	struct fg_join_item *items;
+	fg_joined_frame *frames;
 	size_t count, capacity;
 	bool failed;
 	fg_strings names;

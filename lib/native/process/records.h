@@ -40,7 +40,9 @@ typedef struct fg_perf_sample {
 	const uint64_t *registers; /* NULL if the thread has no user side. */
 	const uint8_t *stack;
 	size_t stack_size;
-	bool stack_is_full;	   /* The copy ended for lack of room, and not at a missing page. */
+	size_t added_size;  /* Of those bytes, how many the recorder has read beyond the kernel's
+			       copy. */
+	bool stack_is_full; /* The copy ended for lack of room, and not at a missing page. */
 	fg_frame_shape leaf_shape; /* In generated code, if the recorder could read that. */
 	uint64_t blocked_sp,
 		blocked_pc; /* Of a blocked thread, whose other registers are unknown. */

@@ -86,9 +86,9 @@ fg_capture *fg_capture_copy(const fg_capture *capture, size_t *size)
 	return copy;
 }
 
-const fg_frame_group *fg_capture_find(const fg_capture *capture, uint64_t pc, uint64_t fp)
+const fg_frame_group *fg_capture_find(const fg_capture *capture, uint64_t pc, uint64_t address)
 {
-	const fg_frame_group exact = {.pc = pc, .address = fp}, any = {.pc = pc};
+	const fg_frame_group exact = {.pc = pc, .address = address}, any = {.pc = pc};
 	const fg_frame_group *found =
 		bsearch(&exact, capture->groups, capture->group_count, sizeof exact, by_place);
 

@@ -18,9 +18,11 @@ typedef struct fg_runtime_frame {
 
 /* The runtime's frames that one native frame stands for, leaf first. */
 typedef struct fg_frame_group {
-	uint64_t pc;	  /* As in fg_generated_rule. 0 for an interpreter that is written in C. */
-	uint64_t address; /* With a pc: the frame pointer. Without: any in the frame. Or 0. */
-	uint64_t object;  /* Only in what was pinned: the runtime's object for the frame. */
+	uint64_t pc; /* As in fg_generated_rule. 0 for an interpreter that is written in C. */
+	/* With a pc it is the stack pointer, with FG_ANY_CODE the frame pointer, and without a pc
+	 * any address in the frame. It may be 0. */
+	uint64_t address;
+	uint64_t object; /* Only in what was pinned: the runtime's object for the frame. */
 	uint32_t first, count;
 	bool is_stub; /* Its one frame is the runtime's own code. */
 } fg_frame_group;
@@ -53,8 +55,8 @@ void fg_capture_add_rule(fg_capture *capture, fg_generated_rule rule);
 /* One block of `*size` bytes for free(), or NULL if memory ran out. */
 fg_capture *fg_capture_copy(const fg_capture *capture, size_t *size);
 
-/* In a copy, the group of the generated code at `pc` whose frame pointer is `fp`, or NULL. */
-const fg_frame_group *fg_capture_find(const fg_capture *capture, uint64_t pc, uint64_t fp);
+/* In a copy, the group of the generated code at `pc` that has this address or none; or NULL. */
+const fg_frame_group *fg_capture_find(const fg_capture *capture, uint64_t pc, uint64_t address);
 void fg_capture_free(fg_capture *capture);
 
 #endif

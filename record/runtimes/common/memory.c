@@ -101,7 +101,7 @@ bool fg_peek_bytes(fg_process_memory *memory, uint64_t address, uint64_t size, f
 bool fg_peek_characters(fg_process_memory *memory, uint64_t address, uint64_t count, size_t width,
 			fg_buffer *out)
 {
-	uint8_t bytes[FG_LONGEST_NAME * sizeof(uint32_t)];
+	uint8_t bytes[FG_LONGEST_NAME * sizeof(uint32_t)] = {0};
 
 	count = MIN(count, FG_LONGEST_NAME);
 	if (!fg_peek(memory, address, bytes, count * width))

@@ -26,7 +26,7 @@ static void try_opening(fg_inspection *in)
 		in->opening = FG_OPENING_LATER;
 }
 
-bool fg_inspection_capture(fg_inspection *in, bool is_at_stop)
+bool fg_inspection_capture(fg_inspection *in, bool holds_thread)
 {
 	const fg_runtime *runtime = in->image->runtime;
 
@@ -39,7 +39,7 @@ bool fg_inspection_capture(fg_inspection *in, bool is_at_stop)
 	memcpy(in->capture->evaluator, in->evaluator, sizeof in->evaluator);
 	in->text.len = 0;
 	in->text.failed = false;
-	(is_at_stop && runtime->pin ? runtime->pin : runtime->capture)(in);
+	(holds_thread && runtime->pin ? runtime->pin : runtime->capture)(in);
 	return true;
 }
 
@@ -66,6 +66,17 @@ uint64_t fg_inspection_symbol(const fg_inspection *in, const char *name)
 bool fg_inspection_is_in_image(const fg_inspection *in, uint64_t pc)
 {
 	return pc - in->bias - in->image->code_address < in->image->code_size;
+}
+
+bool fg_inspection_may_be_called(const fg_inspection *in)
+{
+	const fg_memory *stack = &in->memory->stack;
+
+	for (size_t at = 0; at + FG_WORD <= stack->size; at += FG_WORD)
+		if (fg_inspection_is_in_image(in, fg_word_at(stack->bytes, at)))
+			return true;
+	/* The copy may end before the runtime's frames do. */
+	return stack->size < FG_PAGE || stack->size > 8 * (size_t)FG_PAGE;
 }
 
 const char *fg_inspection_take_name(fg_inspection *in, bool is_whole)

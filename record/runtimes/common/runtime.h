@@ -70,9 +70,11 @@ typedef struct fg_runtime {
 	const char *supported;	    /* Its versions, in words. */
 	const char *const *symbols; /* How their names start. The first marks the runtime. */
 	const char *const *modules; /* How the names of its own files start. */
-	const char *const
-		*plumbing;    /* Parts of the names of its functions that only pass calls on. */
-	bool needs_stop;      /* Its frames change within microseconds. */
+	/* Parts of the names of its own functions: those that only pass a call on, those that do an
+	 * operation of the language, such as an addition, and those that start a collection. */
+	const char *const *plumbing, *const *operations, *const *collector;
+	bool has_jit;	 /* Of an interpreter: its generated code stands for the innermost frame. */
+	bool needs_stop; /* Its frames change within microseconds. */
 	bool writes_perf_map; /* Under --perf-maps. */
 	size_t state_size;
 
@@ -87,8 +89,8 @@ typedef struct fg_runtime {
 } fg_runtime;
 
 /* Fills `in->capture`, after the caller has set the fields of the sample. False unless it is open.
- * `is_at_stop` says that the thread waits for this call. */
-bool fg_inspection_capture(fg_inspection *in, bool is_at_stop);
+ * `holds_thread` says that the thread waits for this call. */
+bool fg_inspection_capture(fg_inspection *in, bool holds_thread);
 void fg_inspection_retract(fg_inspection *in);
 void fg_inspection_free(fg_inspection *in);
 
@@ -98,6 +100,9 @@ void fg_inspection_free(fg_inspection *in);
 uint64_t fg_inspection_symbol(const fg_inspection *in, const char *name);
 bool fg_inspection_is_alive(fg_inspection *in); /* The process still runs this program. */
 bool fg_inspection_is_in_image(const fg_inspection *in, uint64_t pc);
+
+/* False for a thread that only other libraries run on, which is not worth a search. */
+bool fg_inspection_may_be_called(const fg_inspection *in);
 
 /* Takes `in->text` as a name that lasts, and empties it. NULL unless `is_whole`. */
 const char *fg_inspection_take_name(fg_inspection *in, bool is_whole);

@@ -66,6 +66,8 @@ static fg_jvm_blob_kind kind_of(fg_str name)
 static void describe_method(const fg_jvm_layout *layout, const uint8_t *header, fg_jvm_blob *blob)
 {
 	blob->method = fg_word_at(header, layout->method);
+	blob->stubs = blob->address + fg_u32_at(header, layout->stub_offset);
+	blob->original_pc_slot = fg_u32_at(header, layout->original_pc_offset);
 	if (layout->version < 23) {
 		blob->verified_entry = fg_word_at(header, layout->verified_entry);
 		blob->prologue_end = blob->code + (uint64_t)(int32_t)fg_u32_at(

@@ -22,6 +22,8 @@ typedef struct fg_jvm_blob {
 
 	/* Of a method. */
 	uint64_t method, verified_entry, prologue_end;
+	uint64_t stubs;		   /* A frame that was deoptimised returns to one of these. */
+	uint32_t original_pc_slot; /* Its old return address is then so far into it. */
 	uint64_t metadata, scopes, descriptions, descriptions_end;
 } fg_jvm_blob;
 

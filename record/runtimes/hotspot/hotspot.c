@@ -86,21 +86,45 @@ static fg_generated_rule check_running(fg_inspection *in, const fg_jvm_site *sit
 	return rule;
 }
 
-static void add_code(fg_inspection *in, uint64_t pc, bool is_running)
+static void add_methods(fg_inspection *in, const fg_jvm_site *site)
 {
-	const fg_jvm_site *site = fg_jvm_find_site(in, pc, is_running);
-	const uint64_t key = pc - !is_running;
+	for (size_t i = 0; i < site->count; i++)
+		fg_capture_add_frame(in->capture, site->frames[i]);
+}
+
+/* The frame at `sp` has kept the return address that says which methods were inlined. */
+static void add_deoptimised(fg_inspection *in, const fg_jvm_site *site, uint64_t sp)
+{
+	const fg_jvm_blob *blob = fg_jvm_blob_at(in, site->blob);
+	const uint64_t pc = blob ? stack_word(in, sp + blob->original_pc_slot) : 0;
+	const fg_jvm_site *original = blob && pc > blob->code && pc < blob->stubs
+					      ? fg_jvm_find_site(in, pc, false)
+					      : NULL;
+
+	if (!original)
+		fg_capture_add_frame(in->capture, (fg_runtime_frame){0});
+	add_methods(in, original ? original : site);
+	fg_capture_end_group(in->capture, (fg_frame_group){site->rule.pc, .address = sp});
+}
+
+/* `sp` is that of the code's frame, or 0 if it is running. */
+static void add_code(fg_inspection *in, uint64_t pc, uint64_t sp)
+{
+	const fg_jvm_site *site = fg_jvm_find_site(in, pc, sp == 0);
+	const uint64_t key = pc - (sp != 0);
 
 	if (!site) {
 		fg_capture_add_rule(in->capture, (fg_generated_rule){.pc = key});
 		fg_capture_add_frame(in->capture, (fg_runtime_frame){0});
-	} else {
-		fg_capture_add_rule(in->capture, is_running ? check_running(in, site) : site->rule);
-		for (size_t i = 0; i < site->count; i++)
-			fg_capture_add_frame(in->capture, site->frames[i]);
+		fg_capture_end_group(in->capture, (fg_frame_group){.pc = key});
+		return;
 	}
+	fg_capture_add_rule(in->capture, sp == 0 ? check_running(in, site) : site->rule);
+	if (site->is_deoptimised)
+		add_deoptimised(in, site, sp);
+	add_methods(in, site);
 	fg_capture_end_group(in->capture,
-			     (fg_frame_group){key, .is_stub = site && site->kind != FG_JVM_METHOD});
+			     (fg_frame_group){key, .is_stub = site->kind != FG_JVM_METHOD});
 }
 
 /* Native frames lie between the Java ones, and only unwinding can cross them. So this describes
@@ -112,14 +136,17 @@ static void capture(fg_inspection *in)
 	const bool is_in_java = fg_jvm_is_code(in->state, pc);
 
 	if (is_in_java)
-		add_code(in, pc, true);
+		add_code(in, pc, 0);
 	for (size_t at = 0; at + FG_WORD <= stack.size; at += FG_WORD) {
 		const uint64_t word = fg_word_at(stack.bytes, at), fp = stack.start + at - FG_WORD;
 
 		if (!fg_jvm_is_code(in->state, word))
 			continue;
-		add_code(in, word, false);
-		if (is_interpreted_frame(in, fp))
+		const bool is_interpreted = is_interpreted_frame(in, fp);
+
+		add_code(in, word,
+			 is_interpreted ? stack_word(in, fp - SENDER_SLOT) : fp + 2 * FG_WORD);
+		if (is_interpreted)
 			add_interpreted(in, fp, is_in_java && fp == in->registers.values[FG_RBP]);
 	}
 }
@@ -132,6 +159,8 @@ const fg_runtime fg_runtime_hotspot = {
 	.modules = FG_LIST("libjvm.so", "libjli.so", "libjava.so"),
 	.plumbing =
 		FG_LIST("vtable chunks", "InlineCacheBuffer", " adapters", "Interpreter", "@plt"),
+	.operations = FG_LIST("_barrier_slow", "write_ref_", "PtrQueue"),
+	.collector = FG_LIST("VM_GC_Operation"),
 	.writes_perf_map = true,
 	.state_size = sizeof(fg_jvm_layout),
 	.open = fg_jvm_open,

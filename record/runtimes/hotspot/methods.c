@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "lib/base/utf8.h"
+
 enum {
 	HAS_LINES = 1,
 	LONGEST_LINE_TABLE = 16384,
@@ -18,13 +20,33 @@ typedef struct jvm_method {
 	char table[];
 } jvm_method;
 
+/* The JVM writes each half of a surrogate pair as three bytes, which is no UTF-8. */
+static void add_joining_pairs(fg_buffer *out, const uint8_t *text, size_t size)
+{
+	for (size_t at = 0; at < size; at++) {
+		const uint8_t *next = text + at;
+
+		if (size - at < 6 || next[0] != 0xed || next[1] < 0xa0 || next[3] != 0xed) {
+			fg_buffer_add_char(out, (char)*next);
+			continue;
+		}
+		fg_utf8_add_utf16(out, 0xd000U | (next[1] & 63U) << 6 | (next[2] & 63U),
+				  0xd000U | (next[4] & 63U) << 6 | (next[5] & 63U));
+		at += 5;
+	}
+}
+
 static bool add_symbol(fg_inspection *in, uint64_t symbol)
 {
 	const fg_jvm_layout *layout = in->state;
 	const uint16_t length = fg_peek_u16(in->memory, symbol + layout->symbol_length);
+	const size_t size = MIN(length, FG_LONGEST_NAME);
+	uint8_t text[FG_LONGEST_NAME];
 
-	return length > 0 && fg_peek_bytes(in->memory, symbol + layout->symbol_body,
-					   MIN(length, FG_LONGEST_NAME), &in->text);
+	if (size == 0 || !fg_peek(in->memory, symbol + layout->symbol_body, text, size))
+		return false;
+	add_joining_pairs(&in->text, text, size);
+	return true;
 }
 
 static bool add_pool_symbol(fg_inspection *in, uint64_t pool, uint16_t index)

@@ -162,7 +162,7 @@ static fg_generated_rule find_rule(fg_inspection *in, const fg_jvm_blob *blob, u
 	    (pc <= blob->verified_entry || pc < blob->prologue_end))
 		return rule_in_prologue(in, blob, pc);
 	/* A method that is stopped at the safepoint of its return has no frame either. */
-	if (is_running || blob->kind == FG_JVM_METHOD) {
+	if (is_running || (blob->kind == FG_JVM_METHOD && pc < blob->stubs)) {
 		const fg_frame_shape shape =
 			fg_arch_x86_64.shape_ahead(read_code, in->memory, pc, false);
 
@@ -183,7 +183,7 @@ const fg_jvm_site *fg_jvm_find_site(fg_inspection *in, uint64_t pc, bool is_runn
 	fg_runtime_frame frames[MOST_INLINED];
 	size_t count = 1;
 
-	if (blob && blob->identity == site->identity)
+	if (blob && blob->identity == site->identity && !site->has_unknown)
 		return site;
 	if (!(blob = fg_jvm_find_blob(in, pc - !is_running)))
 		return NULL;
@@ -198,7 +198,10 @@ const fg_jvm_site *fg_jvm_find_site(fg_inspection *in, uint64_t pc, bool is_runn
 	if (!fg_inspection_is_alive(in) ||
 	    !(site = fg_cache_put(&in->cache, key, sizeof *site + count * sizeof *frames)))
 		return NULL;
-	*site = (fg_jvm_site){blob->kind, rule, blob->address, blob->identity, count};
+	*site = (fg_jvm_site){blob->kind, rule, blob->address, blob->identity, .count = count};
+	site->is_deoptimised = blob->kind == FG_JVM_METHOD && !is_running && pc >= blob->stubs;
+	for (size_t i = 0; i < count; i++)
+		site->has_unknown |= !frames[i].name;
 	site->rule.pc = pc - !is_running;
 	memcpy(site->frames, frames, count * sizeof *frames);
 	return site;

@@ -8,6 +8,7 @@ typedef struct fg_jvm_site {
 	fg_jvm_blob_kind kind;
 	fg_generated_rule rule; /* As far as the code alone shows it. */
 	uint64_t blob, identity;
+	bool is_deoptimised, has_unknown;
 	size_t count;
 	fg_runtime_frame frames[]; /* Methods, with the inlined ones first; or one for a stub. */
 } fg_jvm_site;

@@ -49,6 +49,8 @@ static const wanted_entry wanted[] = {
 	{"nmethod", "_verified_entry_point", AT(verified_entry)},
 	{"nmethod", "_verified_entry_offset", AT(verified_entry_offset)},
 	{"nmethod", "_metadata_offset", AT(metadata_offset)},
+	{"nmethod", "_stub_offset", AT(stub_offset)},
+	{"nmethod", "_orig_pc_offset", AT(original_pc_offset)},
 	{"nmethod", "_immutable_data", AT(immutable_data)},
 	{"nmethod", "_scopes_data_offset", AT(scopes_offset)},
 	{"nmethod", "_scopes_pcs_offset", AT(pcs_offset)},
@@ -184,9 +186,9 @@ fg_opening fg_jvm_open(fg_inspection *in)
 		return FG_OPENING_UNSUPPORTED;
 	layout->describes_all_code = is_flag_set(in, "DebugNonSafepoints");
 	if (!layout->describes_all_code)
-		in->advice = "Java counts an inlined method that makes no call as its caller. To "
-			     "tell them "
-			     "apart: java -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints";
+		in->advice =
+			"Java has lines and inlined methods only where it makes a call. For all: "
+			"java -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints";
 	return FG_OPENING_DONE;
 }
 

@@ -20,6 +20,7 @@ typedef struct fg_jvm_layout {
 	uint64_t blob_code_begin, blob_code_offset, blob_data_offset;
 	uint64_t blob_mutable_data, blob_relocation_size;
 	uint64_t compile_id, method, verified_entry, verified_entry_offset, metadata_offset;
+	uint64_t stub_offset, original_pc_offset;
 	uint64_t immutable_data, scopes_begin, scopes_offset, pcs_offset, dependencies_offset;
 	uint64_t const_method, const_method_size, constants, name_index, code_size, method_flags;
 	uint64_t pool_size, pool_holder, pool_source_index, class_source_index, class_name;

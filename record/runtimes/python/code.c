@@ -87,7 +87,8 @@ const fg_python_code *fg_python_find_code(fg_inspection *in, uint64_t address, u
 		       (!is_settled || in->time - known->named_at > STRINGS_INTERVAL))) {
 		if (!read_names(in, header, &read))
 			return NULL;
-		if (!known || known->name != read.name)
+		/* Code of the same name may still have other lines. */
+		if (!known || known->name != read.name || (in->lines && read.file[0] != '/'))
 			return remember(in, key, header, &read);
 		known->named_at = in->time;
 	}

@@ -1,6 +1,7 @@
 #include "record/runtimes/python/layout.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "lib/base/array.h"
 
@@ -9,57 +10,25 @@ enum {
 	FINAL_RELEASE = 0xf,
 };
 
+/* clang-format off */
 static const fg_python_layout layouts[] = {
-	{8,
-	 {32, 0, 8, 8, 176, 24},
-	 {24, 32, 48, 104, 360, 0},
-	 {104, 112, 40, 120, 0},
-	 48,
-	 72,
-	 .cached_keys = 872},
-	{9,
-	 {32, 0, 8, 8, 176, 24},
-	 {24, 32, 48, 104, 360, 0},
-	 {104, 112, 40, 120, 0},
-	 48,
-	 72,
-	 .cached_keys = 864},
-	{10,
-	 {32, 0, 8, 8, 176, 24},
-	 {24, 32, 48, 96, 352, 0},
-	 {104, 112, 40, 120, 0},
-	 48,
-	 72,
-	 .cached_keys = 872},
-	{11,
-	 {40, 0, 16, 8, 152, 56},
-	 {48, 32, 8, 56, 72, 68},
-	 {112, 128, 72, 136, 184},
-	 48,
-	 72,
-	 .cached_keys = 872},
-	{12,
-	 {40, 0, 72, 8, 136, 56},
-	 {8, 0, 24, 56, 72, 70},
-	 {112, 128, 68, 136, 192},
-	 40,
-	 56,
-	 .cached_keys = 880},
-	{13,
-	 {40, 64, 72, 168, 192, 184},
-	 {8, 0, 24, 56, 72, 70},
-	 {112, 128, 68, 136, 200},
-	 40,
-	 56,
-	 .cached_keys = 880},
-	{14,
-	 {40, 64, 72, 192, 216, 208},
-	 {8, 0, 24, 56, 80, 74},
-	 {112, 128, 68, 136, 208},
-	 40,
-	 56,
-	 .cached_keys = 880},
+	/*   thread                       frame                       code */
+	{ 8, {32,  0,  8,   8, 176,  24}, {24, 32, 48, 104, 360,  0}, {104, 112, 40, 120,   0},
+	 48, 72, .cached_keys = 872},
+	{ 9, {32,  0,  8,   8, 176,  24}, {24, 32, 48, 104, 360,  0}, {104, 112, 40, 120,   0},
+	 48, 72, .cached_keys = 864},
+	{10, {32,  0,  8,   8, 176,  24}, {24, 32, 48,  96, 352,  0}, {104, 112, 40, 120,   0},
+	 48, 72, .cached_keys = 872},
+	{11, {40,  0, 16,   8, 152,  56}, {48, 32,  8,  56,  72, 68}, {112, 128, 72, 136, 184},
+	 48, 72, .cached_keys = 872},
+	{12, {40,  0, 72,   8, 136,  56}, { 8,  0, 24,  56,  72, 70}, {112, 128, 68, 136, 192},
+	 40, 56, .cached_keys = 880},
+	{13, {40, 64, 72, 168, 192, 184}, { 8,  0, 24,  56,  72, 70}, {112, 128, 68, 136, 200},
+	 40, 56, .cached_keys = 880},
+	{14, {40, 64, 72, 192, 216, 208}, { 8,  0, 24,  56,  80, 74}, {112, 128, 68, 136, 208},
+	 40, 56, .cached_keys = 880},
 };
+/* clang-format on */
 
 /* As in PY_VERSION_HEX. Before 3.11 only the functions that each version added tell. */
 static uint32_t find_version(fg_inspection *in)
@@ -89,7 +58,7 @@ static bool read_debug_offsets(fg_inspection *in, fg_python_layout *layout)
 		return false;
 	for (size_t i = 0; i < FG_COUNT_OF(fields); i++)
 		*fields[i] = fg_u32_at(offsets, *fields[i]);
-	return (layout->thread.next | layout->thread.id | layout->thread.frame) <=
+	return MAX(MAX(layout->thread.next, layout->thread.id), layout->thread.frame) <=
 	       FG_PY_LARGEST_STRUCT - FG_WORD;
 }
 
@@ -119,8 +88,11 @@ fg_opening fg_python_open(fg_inspection *in)
 	layout->runtime = fg_inspection_symbol(in, "_PyRuntime");
 	layout->code_type = fg_inspection_symbol(in, "PyCode_Type");
 	layout->string_type = fg_inspection_symbol(in, "PyUnicode_Type");
-	if (minor >= 13 && !read_debug_offsets(in, layout))
-		return FG_OPENING_LATER;
+	if (minor >= 13 && !read_debug_offsets(in, layout)) {
+		snprintf(in->version, sizeof in->version, "3.%u in an unusual build", minor);
+		return fg_peek_word(in->memory, layout->runtime) ? FG_OPENING_UNSUPPORTED
+								 : FG_OPENING_LATER;
+	}
 	/* The dynamic linker may still be at work. */
 	if (!fg_peek_word(in->memory, layout->runtime + layout->thread.interpreters))
 		return FG_OPENING_LATER;

@@ -14,8 +14,13 @@ enum {
 	STATE_LIFETIME = 100000000, /* No thread's id is reused sooner. */
 };
 
+/* A thread's state in a process that has one interpreter. */
+typedef struct found_state {
+	uint64_t interpreter, address, pthread, time;
+} found_state;
+
 typedef struct python_thread {
-	uint64_t state, pthread, found_at;
+	found_state found;
 	const char *name;
 	uint64_t named_at;
 } python_thread;
@@ -40,48 +45,6 @@ static bool is_sampled_thread(fg_inspection *in, uint64_t pthread)
 {
 	return fg_peek_u32(in->memory, pthread + GLIBC_TID) == in->tid ||
 	       fg_peek_u32(in->memory, pthread + MUSL_TID) == in->tid;
-}
-
-/* A thread may have a state in each interpreter, and C code may make a new one for each call. */
-static frame_cursor search_states(fg_inspection *in, python_thread *thread)
-{
-	const fg_python_layout *layout = in->state;
-	fg_process_memory *memory = in->memory;
-	uint8_t state[FG_PY_LARGEST_STRUCT];
-
-	for (uint64_t interpreter =
-		     fg_peek_word(memory, layout->runtime + layout->thread.interpreters);
-	     interpreter;
-	     interpreter = fg_peek_word(memory, interpreter + layout->thread.next_interpreter))
-		for (uint64_t at = fg_peek_word(memory, interpreter + layout->thread.threads);
-		     fg_peek(memory, at, state, sizeof state);
-		     at = fg_word_at(state, layout->thread.next)) {
-			const uint64_t pthread = fg_word_at(state, layout->thread.id);
-
-			if (is_sampled_thread(in, pthread) && first_frame(in, state).frame) {
-				thread->state = at;
-				thread->pthread = pthread;
-				thread->found_at = in->time;
-				return first_frame(in, state);
-			}
-		}
-	return (frame_cursor){0};
-}
-
-static frame_cursor find_frames(fg_inspection *in, python_thread *thread)
-{
-	const fg_python_layout *layout = in->state;
-	uint8_t state[FG_PY_LARGEST_STRUCT];
-
-	if (in->time - thread->found_at < STATE_LIFETIME &&
-	    fg_peek(in->memory, thread->state, state, sizeof state) &&
-	    fg_word_at(state, layout->thread.id) == thread->pthread) {
-		const frame_cursor first = first_frame(in, state);
-
-		if (first.frame)
-			return first;
-	}
-	return search_states(in, thread);
 }
 
 static uint32_t line_of(const fg_python_layout *layout, const uint8_t *frame, uint64_t address,
@@ -176,6 +139,48 @@ static bool walk(fg_inspection *in, python_thread *thread, frame_cursor cursor)
 	return ends_group;
 }
 
+/* A thread may have a state in each interpreter, and C code may make a new one for each call. The
+ * newest interpreter comes first, as it does on the stack. */
+static bool walk_all_states(fg_inspection *in, python_thread *thread, uint64_t interpreter)
+{
+	const fg_python_layout *layout = in->state;
+	fg_process_memory *memory = in->memory;
+	const bool is_only = !fg_peek_word(memory, interpreter + layout->thread.next_interpreter);
+	uint8_t state[FG_PY_LARGEST_STRUCT];
+
+	for (; interpreter;
+	     interpreter = fg_peek_word(memory, interpreter + layout->thread.next_interpreter))
+		for (uint64_t at = fg_peek_word(memory, interpreter + layout->thread.threads);
+		     fg_peek(memory, at, state, sizeof state);
+		     at = fg_word_at(state, layout->thread.next)) {
+			const uint64_t pthread = fg_word_at(state, layout->thread.id);
+
+			if (!is_sampled_thread(in, pthread) || !first_frame(in, state).frame)
+				continue;
+			if (is_only)
+				thread->found = (found_state){interpreter, at, pthread, in->time};
+			if (!walk(in, thread, first_frame(in, state)))
+				return false;
+			break;
+		}
+	return memory->allowance > 0;
+}
+
+static bool walk_thread(fg_inspection *in, python_thread *thread)
+{
+	const fg_python_layout *layout = in->state;
+	const uint64_t newest =
+		fg_peek_word(in->memory, layout->runtime + layout->thread.interpreters);
+	const found_state *found = &thread->found;
+	uint8_t state[FG_PY_LARGEST_STRUCT];
+
+	if (found->interpreter == newest && in->time - found->time < STATE_LIFETIME &&
+	    fg_peek(in->memory, found->address, state, sizeof state) &&
+	    fg_word_at(state, layout->thread.id) == found->pthread && first_frame(in, state).frame)
+		return walk(in, thread, first_frame(in, state));
+	return !fg_inspection_may_be_called(in) || walk_all_states(in, thread, newest);
+}
+
 static void capture(fg_inspection *in)
 {
 	const fg_cache_key key = {FG_PY_CACHED_THREAD, in->tid, 0};
@@ -183,8 +188,7 @@ static void capture(fg_inspection *in)
 
 	if (!thread)
 		thread = fg_cache_put(&in->cache, key, sizeof *thread);
-	in->capture->is_unknown =
-		!thread || !in->is_stopped || !walk(in, thread, find_frames(in, thread));
+	in->capture->is_unknown = !thread || !in->is_stopped || !walk_thread(in, thread);
 }
 
 const fg_runtime fg_runtime_python = {
@@ -196,9 +200,15 @@ const fg_runtime fg_runtime_python = {
 			   "_Py_MergeZeroLocalRefcount", "_Py_ForgetReference"),
 	.modules = FG_LIST("python", "libpython"),
 	.plumbing = FG_LIST("ectorcall", "ectorCall", "PyObject_Call", "PyObject_FastCall",
-			    "TpCall", "cfunction_call", "call_function", "function_code_fastcall",
-			    "_PyEval_Eval", "_PyEval_Vector", "_PyEval_Frame", "_PyEvalFrame",
-			    "_PyFrame_", "_PyThreadState_PopFrame", "_TAIL_CALL_", "@plt"),
+			    "TpCall", "cfunction_call", "call_function", "_PyEval_Eval",
+			    "_PyEval_Vector", "_TAIL_CALL_", "_StackRef", "@plt"),
+	/* Built-in functions and methods are static, and so have no such prefix. */
+	.operations = FG_LIST("Py", "dealloc", "long_", "float_", "_subscript", "iter_next",
+			      "_iternext", "_richcompare", "_getattro", "_setattro", "type_call",
+			      "binary_op", "compactlongs_", "clear_thread_frame",
+			      "function_code_fastcall", "initialize_locals", "frame_", "lookdict",
+			      "unicodekeys_", "take_gil", "drop_gil"),
+	.collector = FG_LIST("gc_collect", "collect_generations", "collect_with_callback"),
 	.needs_stop = true,
 	.writes_perf_map = true,
 	.state_size = sizeof(fg_python_layout),

@@ -3,6 +3,8 @@
 #include "lib/base/hash.h"
 
 enum {
+	SEQUENCE_MASK = 0xf01f, /* Of the flags of an internal object, and its kind. */
+	SEQUENCE_TYPE = 0x701a,
 	SEQUENCE_BODY = 16,
 	BODY_TYPE = 0,
 	BODY_LENGTH = 4,
@@ -59,13 +61,15 @@ static const ruby_code *find_code(fg_inspection *in, uint64_t sequence, uint64_t
 	const fg_ruby_layout *layout = in->state;
 	const fg_cache_key key = {FG_RUBY_CACHED_CODE, sequence, 0};
 	ruby_code *known = fg_cache_find(&in->cache, key);
+	uint64_t header[3];
 	uint8_t body[160];
 
 	if (known && pc - known->start <= known->size &&
 	    in->time - known->checked_at <= (known->is_lasting ? CHECK_INTERVAL : 0))
 		return known;
-	if (!fg_peek(in->memory, fg_peek_word(in->memory, sequence + SEQUENCE_BODY), body,
-		     sizeof body))
+	if (!fg_peek(in->memory, sequence, header, sizeof header) ||
+	    (header[0] & SEQUENCE_MASK) != SEQUENCE_TYPE ||
+	    !fg_peek(in->memory, header[SEQUENCE_BODY / FG_WORD], body, sizeof body))
 		return NULL;
 
 	ruby_code read = {.start = fg_word_at(body, BODY_CODE),
@@ -77,8 +81,6 @@ static const ruby_code *find_code(fg_inspection *in, uint64_t sequence, uint64_t
 				  fg_hash_in_process(body + BODY_PATH, BODY_FIXED_END - BODY_PATH),
 			  .checked_at = in->time};
 
-	if (pc - read.start > read.size)
-		return NULL;
 	if (known && known->is_lasting && known->fingerprint == read.fingerprint &&
 	    known->start == read.start) {
 		known->checked_at = in->time;
@@ -115,6 +117,9 @@ static uint64_t rank(fg_inspection *in, uint64_t index, uint64_t position)
 
 static uint32_t line_at(fg_inspection *in, const ruby_code *code, uint64_t pc)
 {
+	/* YJIT may leave an old pc in a new frame. */
+	if (pc - code->start > code->size)
+		return 0;
 	/* The pc is that of the next instruction. */
 	const uint64_t position = (pc - code->start) / FG_WORD,
 		       entry = code->line_count > 1

@@ -13,6 +13,7 @@ enum {
 	FRAME_ENVIRONMENT = 32,
 	KIND_MASK = 0x7fff0001,
 	C_METHOD_KIND = 0x55550001,
+	DUMMY_KIND = 0x79990001,
 	ENDS_EVALUATOR = 0x20,
 	IS_C_FRAME = 0x80,
 	MOST_CANDIDATES = 256,
@@ -43,16 +44,6 @@ static control_frames read_context(fg_inspection *in, uint64_t address)
 	return (control_frames){frame, stack + words * FG_WORD};
 }
 
-static bool has_called_ruby(const fg_inspection *in)
-{
-	const fg_memory *stack = &in->memory->stack;
-
-	for (size_t at = 0; at + FG_WORD <= stack->size; at += FG_WORD)
-		if (fg_inspection_is_in_image(in, fg_word_at(stack->bytes, at)))
-			return true;
-	return false;
-}
-
 /* Nothing that is exported leads to the context. But nearly every function of the interpreter
  * takes it as an argument, so it is in a register or on the stack. */
 static control_frames search_context(fg_inspection *in, uint64_t *found)
@@ -79,7 +70,7 @@ static control_frames find_frames(fg_inspection *in)
 	uint64_t *known = fg_cache_find(&in->cache, key);
 	const control_frames frames = read_context(in, known ? *known : 0);
 
-	if (frames.first || !has_called_ruby(in) ||
+	if (frames.first || !fg_inspection_may_be_called(in) ||
 	    (!known && !(known = fg_cache_put(&in->cache, key, sizeof *known))))
 		return frames;
 	return search_context(in, known);
@@ -94,7 +85,8 @@ static bool add_frame(fg_inspection *in, const uint8_t *frame)
 			    environment, sizeof environment))
 		return false;
 	const uint64_t flags = environment[2];
-	const bool runs_code = !(flags & IS_C_FRAME) && fg_word_at(frame, FRAME_PC);
+	const bool runs_code = !(flags & IS_C_FRAME) && fg_word_at(frame, FRAME_CODE) &&
+			       (flags & KIND_MASK) != DUMMY_KIND;
 
 	if (runs_code || ((flags & KIND_MASK) == C_METHOD_KIND && layout->symbols))
 		fg_capture_add_frame(
@@ -134,8 +126,11 @@ const fg_runtime fg_runtime_ruby = {
 	.symbols = FG_LIST("ruby_api_version", "rb_vm_exec", "rb_iseq_eval", "rb_id2str",
 			   "rb_cString"),
 	.modules = FG_LIST("ruby", "libruby"),
-	.plumbing = FG_LIST("vm_", "call_cfunc", "rb_yield", "rb_funcall", "rb_call0",
-			    "invoke_block", "@plt"),
+	/* Methods that are written in C have frames of their own. */
+	.plumbing = FG_LIST("@plt"),
+	.operations = FG_LIST(""),
+	.collector = FG_LIST("gc_start", "gc_marks", "gc_sweep"),
+	.has_jit = true,
 	.needs_stop = true,
 	.state_size = sizeof(fg_ruby_layout),
 	.open = fg_ruby_open,

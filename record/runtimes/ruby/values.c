@@ -74,7 +74,7 @@ static uint64_t relative_target(const uint8_t *code, uint64_t start, size_t at)
 	return start + at + sizeof(int32_t) + (uint64_t)(int32_t)fg_u32_at(code, at);
 }
 
-static bool is_symbol_table(fg_inspection *in, uint64_t address)
+static bool try_symbol_table(fg_inspection *in, uint64_t address)
 {
 	((fg_ruby_layout *)in->state)->symbols = address;
 
@@ -99,8 +99,8 @@ static void find_symbol_table(fg_inspection *in)
 
 			/* This form of operand counts from the next instruction. */
 			if ((code[at - 1] & 0xc7) == 5 &&
-			    (is_symbol_table(in, target) ||
-			     is_symbol_table(in, target + 2 * FG_WORD)))
+			    (try_symbol_table(in, target) ||
+			     try_symbol_table(in, target + 2 * FG_WORD)))
 				return;
 			if ((code[at - 1] == CALL_OPCODE || code[at - 1] == JUMP_OPCODE) &&
 			    fg_inspection_is_in_image(in, target) && count < FG_COUNT_OF(functions))

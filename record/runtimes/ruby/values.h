@@ -12,11 +12,11 @@ typedef enum fg_ruby_item {
 
 typedef struct fg_ruby_layout {
 	uint32_t major, minor;
-	uint16_t machine_stack;	 /* In an execution context. */
-	uint16_t thread_context; /* In a thread. */
-	uint16_t frame_size;
-	uint16_t line_table; /* In the body of an instruction sequence. */
-	uint64_t symbols;    /* Where the process keeps the table of their names, or 0. */
+	uint16_t machine_stack;	 /* rb_execution_context_t: machine.stack_start */
+	uint16_t thread_context; /* rb_thread_t: ec */
+	uint16_t frame_size;	 /* The size of rb_control_frame_t. */
+	uint16_t line_table;	 /* rb_iseq_constant_body: insns_info */
+	uint64_t symbols;	 /* Where the process keeps the table of their names, or 0. */
 } fg_ruby_layout;
 
 /* Sets `in->state` to the layout. */

@@ -13,6 +13,9 @@ enum {
 	CODE_STREAM = 32,
 	CODE_START = 40,
 	CODE_HEADER = 64,
+	EXIT_SIZE = 4,
+	EXIT_FIELDS = 3,
+	EXIT_PC = 2,
 	MOST_INLINED = 64,
 	NO_CODE_LIFETIME = 1000000000,
 };
@@ -103,6 +106,8 @@ static uint64_t position_at(fg_str table, unsigned flag_bits, uint64_t offset)
 {
 	uint64_t position = 0;
 
+	if (offset == UINT64_MAX)
+		return 0;
 	for (uint64_t at = 0;
 	     table.len > 0 && (at += take_number(&table) >> flag_bits) <= offset + 1;) {
 		const uint64_t change = take_number(&table);
@@ -128,6 +133,30 @@ static const fg_v8_function *outermost_function(fg_inspection *in, uint64_t deop
 	return function ? function : fg_v8_find_function(in, fg_v8_field(in, entry, FG_WORD));
 }
 
+/* A frame that was deoptimised returns to an exit at the end of its code. The exits' entries
+ * follow three numbers in the deoptimisation data, and TurboFan's have the offsets of their calls.
+ * Gives the offset to look up, or UINT64_MAX if that is lost. */
+static uint64_t undo_deoptimisation(fg_inspection *in, uint64_t data, uint64_t offset)
+{
+	const fg_v8_state *v8 = in->state;
+	uint64_t numbers[3];
+
+	for (size_t i = 0; i < FG_COUNT_OF(numbers); i++)
+		numbers[i] = (uint32_t)fg_v8_small_integer(
+			element(in, data, v8->inlining_index + 1 + i));
+
+	const uint64_t start = numbers[0], eager_count = numbers[1], lazy_count = numbers[2],
+		       exit = (offset + 1 - start) / EXIT_SIZE;
+
+	if (offset + 1 < start || exit < eager_count || exit >= eager_count + lazy_count)
+		return offset;
+	const uint64_t call = (uint32_t)fg_v8_small_integer(element(
+		in, data,
+		v8->inlining_index + 1 + FG_COUNT_OF(numbers) + exit * EXIT_FIELDS + EXIT_PC));
+
+	return call > 0 && call < start ? call - 1 : UINT64_MAX;
+}
+
 /* A position has a flag, 30 bits for its place in the script, and the number of its inlining. Both
  * numbers are one too high, so that 0 means none. Returns the count, which is 0 on failure. */
 static size_t read_frames(fg_inspection *in, const uint8_t *code, uint64_t offset, char tier,
@@ -136,13 +165,18 @@ static size_t read_frames(fg_inspection *in, const uint8_t *code, uint64_t offse
 	const fg_v8_state *v8 = in->state;
 	const uint64_t data = fg_word_at(code, v8->release.code_deoptimisation);
 
+	size_t count = 0;
+
+	offset = undo_deoptimisation(in, data, offset);
+	if (offset == UINT64_MAX && fg_v8_field(in, element(in, data, v8->inlining_index), FG_WORD))
+		frames[count++] = (fg_runtime_frame){0};
 	if (!fg_v8_read_bytes(in, fg_word_at(code, v8->release.code_positions), &in->text))
 		return 0;
 	inlining_position at = {
 		position_at(fg_buffer_str(&in->text), v8->release.position_flag_bits, offset), -1};
 
 	in->text.len = 0;
-	for (size_t count = 0; count < MOST_INLINED;) {
+	while (count < MOST_INLINED) {
 		const uint64_t inlining = at.position >> 31 & 0xffff,
 			       place = at.position & 1 ? 0 : at.position >> 1 & 0x3fffffff;
 

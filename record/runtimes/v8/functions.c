@@ -11,6 +11,7 @@ enum {
 	SCRIPT_LINE_OFFSET = 24,
 	SCRIPT_COLUMN_OFFSET = 32,
 	SCRIPT_ID = 64,
+	ODDBALL_TYPE = 131, /* Of `undefined`, in Node 20. */
 	SCOPE_LOCAL_COUNT = 24,
 	SCOPE_START = 32,
 	MOST_LISTED_LOCALS = 74, /* The names of more are in a hash table. */
@@ -123,7 +124,8 @@ static const v8_script *find_script(fg_inspection *in, uint64_t address, bool *i
 
 	/* In Node 20, a function that is debugged or measured for coverage points to a DebugInfo.
 	 */
-	if (type != v8->script_type && v8->release.major == 11 && type > 131 && type != FG_NONE) {
+	if (type != v8->script_type && v8->release.major == 11 && type > ODDBALL_TYPE &&
+	    type != FG_NONE) {
 		address = fg_word_at(header, 3 * FG_WORD);
 		type = fg_v8_read_object(in, &address, header, sizeof header);
 	}

@@ -6,6 +6,7 @@
 
 enum {
 	MAP_TYPE = 12,
+	FIRST_USER_TYPE = 320, /* V8's own types, and those of strings, lie below it. */
 	ARRAY_LENGTH = 8,
 
 	STRING_LENGTH = 12,
@@ -94,7 +95,7 @@ uint32_t fg_v8_type_of_map(fg_inspection *in, uint64_t map)
 	const uint32_t type = fg_u16_at(header, MAP_TYPE);
 	const uint64_t meta_map = fg_word_at(header, 0);
 
-	if (type > v8->map_type + 32)
+	if (type >= FIRST_USER_TYPE)
 		return type;
 	if (!fg_v8_is_object(meta_map) ||
 	    fg_peek_u16(in->memory, meta_map - 1 + MAP_TYPE) != v8->map_type)

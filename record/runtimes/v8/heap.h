@@ -23,9 +23,11 @@ enum {
 typedef struct fg_v8_release {
 	uint32_t major, minor;
 	const char *node;
+	/* SharedFunctionInfo: name_or_scope_info, script, function_literal_id */
 	uint8_t shared_name, shared_script, shared_ids;
+	/* Code: deoptimization_data, position_table, flags, instruction_size */
 	uint8_t code_deoptimisation, code_positions, code_flags, code_size;
-	uint8_t regexp_kind;
+	uint8_t regexp_kind; /* CodeKind::REGEXP */
 	uint8_t position_flag_bits;
 	bool has_fixed_positions; /* A ScopeInfo starts with them. Before, they came last. */
 } fg_v8_release;

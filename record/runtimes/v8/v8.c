@@ -122,6 +122,17 @@ static bool has_bytecode(fg_inspection *in, uint64_t shared, uint64_t bytecode)
 }
 
 /* Where the thread has run on, a function counts only if it has the frame's bytecode. */
+static uint64_t find_by_bytecode(fg_inspection *in, const js_frame *frame,
+				 const uint64_t *last_owner)
+{
+	if (last_owner &&
+	    (has_bytecode(in, *last_owner, frame->bytecode) || !fg_inspection_is_alive(in)))
+		return *last_owner;
+	const uint64_t shared = read_closure(in, frame->closure);
+
+	return has_bytecode(in, shared, frame->bytecode) ? shared : 0;
+}
+
 static const fg_v8_function *find_function(fg_inspection *in, const js_frame *frame,
 					   bool may_have_bytecode)
 {
@@ -132,16 +143,16 @@ static const fg_v8_function *find_function(fg_inspection *in, const js_frame *fr
 	uint64_t shared = pinned	   ? pinned->object
 			  : in->is_stopped ? read_closure(in, frame->closure)
 					   : 0;
+
+	if (!fg_v8_find_function(in, shared))
+		shared = find_by_bytecode(in, frame, owner);
+
 	const fg_v8_function *function = fg_v8_find_function(in, shared);
 
-	if (!function && owner &&
-	    (has_bytecode(in, *owner, frame->bytecode) || !fg_inspection_is_alive(in)))
-		return fg_v8_find_function(in, *owner);
-	if (!function &&
-	    has_bytecode(in, shared = read_closure(in, frame->closure), frame->bytecode))
-		function = fg_v8_find_function(in, shared);
-	if (function && function->name && may_have_bytecode &&
-	    (owner || (owner = fg_cache_put(&in->cache, key, sizeof *owner))))
+	if (!function || !function->name || !may_have_bytecode)
+		return function;
+	owner = owner ? owner : fg_cache_put(&in->cache, key, sizeof *owner);
+	if (owner)
 		*owner = shared;
 	return function;
 }
@@ -265,6 +276,13 @@ const fg_runtime fg_runtime_v8 = {
 			    "Builtins_Call", "Builtins_CEntry", "Builtins_Construct",
 			    "Builtins_JSConstruct", "Builtins_JSBuiltinsConstruct",
 			    "Builtins_Adaptor", "@plt"),
+	.operations =
+		FG_LIST("IC", "_Baseline", "_WithFeedback", "RecordWrite", "Builtins_Fast",
+			"Builtins_Create", "Builtins_Get", "Builtins_Has", "Builtins_To",
+			"Builtins_Allocate", "Builtins_Find", "Builtins_Add", "Builtins_StringAdd",
+			"Equal", "Iterator", "Generator", "Interrupt", "Runtime_Allocate",
+			"Runtime_Create", "Runtime_New", "Runtime_Stack", "Property"),
+	.collector = FG_LIST("Heap::CollectGarbage"),
 	.needs_stop = true,
 	.writes_perf_map = true,
 	.state_size = sizeof(fg_v8_state),

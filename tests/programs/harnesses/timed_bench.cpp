@@ -12,7 +12,7 @@
 #define CASE(i)                                                                                    \
 	extern "C" __attribute__((noinline)) uint64_t kernel_##i(uint64_t x)                       \
 	{                                                                                          \
-		for (int j = 0; j < 20 * (100 + ((i) == 2) * EXTRA); j++) {                    \
+		for (int j = 0; j < 20 * (100 + ((i) == 2) * EXTRA); j++) {                        \
 			x ^= x << 13;                                                              \
 			x ^= x >> 7;                                                               \
 			x += (i);                                                                  \
