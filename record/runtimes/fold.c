@@ -20,7 +20,7 @@ static bool has_any(fg_str name, const char *const *parts)
 /* Marks the frames that go as the evaluator's, from the innermost function's callee to the leaf. */
 static void choose_callees(const fg_runtime *runtime, fg_joined_frame *frames, size_t count)
 {
-	bool has_callee = false, has_collector = false;
+	bool has_callee = false, has_collector = false, is_in_library = false;
 
 	for (fg_joined_frame *it = frames + count; it > frames;) {
 		if ((--it)->role != FG_ROLE_RUNTIME) {
@@ -28,6 +28,14 @@ static void choose_callees(const fg_runtime *runtime, fg_joined_frame *frames, s
 			continue;
 		}
 		const fg_str name = name_of(it);
+
+		is_in_library |=
+			runtime->libraries && fg_scan_starts_with_any(name, runtime->libraries);
+		if (is_in_library) {
+			it->role = FG_ROLE_FOREIGN;
+			continue;
+		}
+
 		const bool is_collector = !has_collector && has_any(name, runtime->collector),
 			   is_callee =
 				   !has_callee && name.len > 0 && !has_any(name, runtime->plumbing);

@@ -24,6 +24,14 @@ load record_helpers
 	share_is '^app;_start;.*main;outer.*;inner' 50 100
 }
 
+@test "record: a shallow stack among other data starts no reader" {
+	need pgrep
+	build tests/programs/coroutine.c
+	record ./app
+	contains "$(<summary)" fg-probe
+	lacks "$(<summary)" fg-reader
+}
+
 @test "record: an untouched buffer cuts the stack, and the summary says so" {
 	build tests/programs/untouched_buffer.c -fno-stack-clash-protection
 	record --no-recover ./app

@@ -7,7 +7,7 @@ load runtime_helpers
 
 setup_file() {
 	command -v javac >/dev/null || return 0
-	javac --release 11 -d "$BATS_FILE_TMPDIR" "$PROGRAMS/Shop.java"
+	javac --release 11 -d "$BATS_FILE_TMPDIR" "$PROGRAMS"/*.java
 }
 
 # with_each_jvm CHECK
@@ -50,6 +50,15 @@ with_each_jvm() {
 		record_as_user --native "$RUNTIME" -Xint Shop 1
 		only 'Shop.checksum'
 		share_is 'JavaMain.*;Shop.main[^;]*;Shop.handle[^;]*;Shop.price[^;]*;Shop.checksum' 97 100
+	}
+	with_each_jvm check
+}
+
+@test "java: a deoptimised frame keeps the methods that were inlined into it" {
+	check() {
+		record_as_user "$RUNTIME" -Xbatch -XX:CompileCommand=dontinline,Deoptimised::leaf Deoptimised
+		only Deoptimised.leaf
+		share_is 'Deoptimised.outer[^;]*;Deoptimised.middle[^;]*;Deoptimised.leaf' 97 100
 	}
 	with_each_jvm check
 }

@@ -49,6 +49,15 @@ load runtime_helpers
 	with_each node check
 }
 
+@test "node: a deoptimised frame keeps the functions that were inlined into it" {
+	check() {
+		record_as_user "$RUNTIME" --allow-natives-syntax scenes.cjs deoptimised
+		only 'JS:leaf .*JS:repeat '
+		share_is 'JS:outer [^;]*;JS:middle [^;]*;JS:leaf ' 97 100
+	}
+	with_each node check
+}
+
 @test "node: workers, waits, and attaching" {
 	check() {
 		record_as_user "$RUNTIME" --no-maglev scenes.cjs worker

@@ -46,10 +46,10 @@ mixed_is_right() {
 	check() {
 		record_as_user --lines "$RUNTIME" scenes.py threads
 		only 'py::(.*\.)?(größe|squeeze):'
-		share_is '^a.name.of.more.than.15.bytes;py::[^;]*_bootstrap:.*größe[^;]*:scenes.py:21_[^;]*;py::spin' 30 70
-		share_is '^squeezer;.*squeeze[^;]*:scenes.py:27_.*(deflate|libz)' 30 70
+		share_is '^a.name.of.more.than.15.bytes;py::[^;]*_bootstrap:.*größe[^;]*:scenes.py:22_[^;]*;py::spin' 30 70
+		share_is '^squeezer;.*squeeze[^;]*:scenes.py:28_.*(deflate|libz)' 30 70
 		only 'py::spin'
-		share_is 'py::spin[^;]*:scenes.py:1[56]_' 85 100
+		share_is 'py::spin[^;]*:scenes.py:1[67]_' 85 100
 	}
 	with_each python3 check
 }
@@ -65,6 +65,31 @@ mixed_is_right() {
 		share_is 'run_forever.*;py::[^;]*serve[^;]*;py::[^;]*fetch[^;]*;py::spin' 30 70
 	}
 	with_each python3 check
+}
+
+@test "python: children that it starts, and a second interpreter" {
+	check() {
+		record_as_user "$RUNTIME" scenes.py children
+		equal "$(awk '/cpu-clock: $/ { pid = $2 } /py::brief/ { seen[pid] } END { for (p in seen) n++; print n }' stream)" 6
+		"$RUNTIME" scenes.py subinterpreter 2>/dev/null || return 0
+		record_as_user "$RUNTIME" scenes.py subinterpreter
+		only py::subinterpreter
+		share_is 'py::subinterpreter:.*;py::<module>:<[^;]*;py::inside' 20 80
+	}
+	with_each python3 check
+}
+
+@test "python: a thread that has run on and gone to sleep does not pass for stopped" {
+	need chrt
+	check() {
+		ORDINARY+=(chrt --batch 0)
+		record_as_user "$RUNTIME" scenes.py bursts
+		only crc32
+		share_is 'py::[^;]*idle' 0 1
+	}
+	prepare
+	RUNTIME=$(list_runtimes python3 | sed -n 1p)
+	check
 }
 
 @test "python: a constructor is its own, and only --native shows the interpreter" {

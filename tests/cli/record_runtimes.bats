@@ -27,6 +27,18 @@ load runtime_helpers
 	with_each ruby check
 }
 
+@test "ruby: a method that YJIT runs keeps its time" {
+	check() {
+		[[ $("$RUNTIME" --yjit -e 'p RubyVM::YJIT.enabled?' 2>&1) == true ]] || return 0
+		record_as_user "$RUNTIME" --yjit -e 'def leaf(n) = (i = 0; i += 1 while i < n)
+			def top = leaf(20000)
+			start = Time.now; top while Time.now - start < 0.5'
+		only 'rb::top|unknown Ruby'
+		share_is 'rb::top[^;]*;rb::leaf[^;]* [0-9]+$' 75 100
+	}
+	with_each ruby check
+}
+
 @test "ruby: waits, and attaching" {
 	check() {
 		record_as_user --wall "$RUNTIME" shop.rb 0
@@ -42,9 +54,27 @@ load runtime_helpers
 	check() {
 		record_as_user --lines "$RUNTIME" shop.php 0.8
 		only 'php::spin'
-		share_is '^php;php::.main.:[^;]*;php::handle[^;]*:shop.php:26_[^;]*;php::array_map_.j.;php::.closure.:[^;]*;php::Shop::price' 65 85
-		share_is 'php::handle[^;]*:shop.php:27_[^;]*;php::Shop::parcels[^;]*;php::spin' 15 35
+		share_is '^php;php::.main.:[^;]*;php::handle[^;]*:shop.php:31_[^;]*;php::array_map_.j.;php::.closure.:[^;]*;php::Shop::price' 65 85
+		share_is 'php::handle[^;]*:shop.php:32_[^;]*;php::Shop::parcels[^;]*;php::Shop::boxes[^;]*;php::spin' 15 35
 		share_is 'php::spin[^;]*:shop.php:[56]_' 95 100
+	}
+	with_each php check
+}
+
+@test "php: each request of a server has its own functions, at the same addresses" {
+	check() {
+		for name in alpha omega; do
+			echo "<?php function $name() { for (\$i = 0; \$i < 6000000; \$i++); } $name();" >$name.php
+		done
+		# The server picks a free port, and prints it.
+		# shellcheck disable=SC2016
+		record sh -c '"$0" -n -S 127.0.0.1:0 2>log & server=$!
+			until url=$(grep -om 1 "http://127.0.0.1:[0-9]*" log); do sleep 0.05; done
+			for name in alpha alpha omega omega omega omega; do "$0" -r "file_get_contents(\"$url/$name.php\");"; done
+			kill $server; wait' "$RUNTIME"
+		only 'php::(alpha|omega)'
+		share_is 'main[^;]*omega.php[^;]*;php::omega' 40 90
+		share_is 'omega.*alpha|alpha.*omega' 0 0
 	}
 	with_each php check
 }

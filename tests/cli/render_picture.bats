@@ -29,7 +29,7 @@ SMALL='main;parse;lex 30|main;parse 20|main;draw 50'
 
 @test "the legend lists the kinds in the picture, and each has its own colour" {
 	draw 'f;f_[k] 1|f;f_[j] 1|f;f_[i] 1|f;[unknown] 1'
-	equal "$(captions out.svg | tail -5 | xargs)" 'function inlined JIT kernel unknown'
+	equal "$(captions out.svg | tail -5 | xargs)" 'function inlined script or JIT kernel unknown'
 	equal "$(xpath out.svg '//svg:title/../svg:rect/@fill' | sort -u | wc -l)" 6
 }
 

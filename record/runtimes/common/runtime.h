@@ -73,6 +73,8 @@ typedef struct fg_runtime {
 	/* Parts of the names of its own functions: those that only pass a call on, those that do an
 	 * operation of the language, such as an addition, and those that start a collection. */
 	const char *const *plumbing, *const *operations, *const *collector;
+	const char *const
+		*libraries; /* How the names start that lead into others linked with it; or NULL. */
 	bool has_jit;	 /* Of an interpreter: its generated code stands for the innermost frame. */
 	bool needs_stop; /* Its frames change within microseconds. */
 	bool writes_perf_map; /* Under --perf-maps. */

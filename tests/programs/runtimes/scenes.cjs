@@ -35,6 +35,27 @@ const scenes = {
 			})();
 		});
 	},
+	// It needs --allow-natives-syntax. While leaf runs, the code of its callers is thrown away.
+	deoptimised() {
+		const tell = (intrinsic, target) => new Function('f', `%${intrinsic}(f)`)(target);
+		function leaf(last) {
+			if (last) tell('DeoptimizeFunction', outer);
+			if (last) repeat(price, 400);
+			return 1;
+		}
+		function middle(last) {
+			return leaf(last) + 1;
+		}
+		function outer(last) {
+			return middle(last) + 1;
+		}
+		tell('NeverOptimizeFunction', leaf);
+		for (const each of [outer, middle]) tell('PrepareFunctionForOptimization', each);
+		for (let i = 0; i < 100; i++) outer(false);
+		tell('OptimizeFunctionOnNextCall', outer);
+		outer(false);
+		outer(true);
+	},
 	async worker() {
 		await null;
 		if (isMainThread) new Worker(__filename, { argv: ['worker'] });

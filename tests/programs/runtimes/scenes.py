@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import subprocess
 import sys
 import threading
 import time
@@ -45,6 +46,45 @@ def forks():
         child()
     os.wait()
     spin(0.25)
+
+
+def children():
+    for _ in range(6):
+        subprocess.run([sys.executable, __file__, "brief"], check=True)
+
+
+def brief():
+    spin(0.08)
+
+
+def bursts():
+    """Like an event loop, it sleeps again within microseconds."""
+    data = os.urandom(30000)
+
+    def work():
+        zlib.crc32(data)
+
+    def idle():
+        time.sleep(0.00005)
+
+    end = time.thread_time() + 0.4
+    while time.thread_time() < end:
+        work()
+        idle()
+
+
+def subinterpreter():
+    try:
+        import _interpreters as interpreters
+    except ImportError:
+        import _xxsubinterpreters as interpreters
+    other = interpreters.create()
+    interpreters.run_string(other, "def inside(): sum(i * i for i in range(100000))")
+    end = time.thread_time() + 0.5
+    while time.thread_time() < end:
+        spin(0.005)
+        interpreters.run_string(other, "inside()")
+    interpreters.destroy(other)
 
 
 def generators():

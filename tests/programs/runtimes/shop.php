@@ -17,6 +17,11 @@ class Shop
 
     public function parcels(): Generator
     {
+        yield from $this->boxes();
+    }
+
+    private function boxes(): Generator
+    {
         yield spin(30000);
     }
 }
