@@ -18,6 +18,7 @@ enum {
 	TABLE_ENTRY_SIZE = 12,
 	METHOD_TYPE = 1,
 	BLOCK_TYPE = 2,
+	MAIN_TYPE = 7,
 	ENTRY_CALLED_ID = 24,
 	/* A method that ran cannot be collected, replaced and run again within so many nanoseconds.
 	 */
@@ -32,6 +33,11 @@ typedef struct ruby_code {
 	bool is_lasting; /* Other code is compiled to run once, and its addresses are soon reused.
 			  */
 } ruby_code;
+
+typedef struct c_method {
+	const char *name;
+	uint64_t id, checked_at;
+} c_method;
 
 static bool read_names(fg_inspection *in, const uint8_t *body, ruby_code *code)
 {
@@ -51,8 +57,8 @@ static bool read_names(fg_inspection *in, const uint8_t *body, ruby_code *code)
 
 	fg_buffer_printf(&in->text, ":%s", code->file);
 	code->name = fg_inspection_take_name(in, has_label);
-	code->is_lasting =
-		(type == METHOD_TYPE || type == BLOCK_TYPE) && fg_is_one_of(code->file[0], "/<");
+	code->is_lasting = (type == METHOD_TYPE || type == BLOCK_TYPE || type == MAIN_TYPE) &&
+			   fg_is_one_of(code->file[0], "/<");
 	return code->name != NULL;
 }
 
@@ -142,18 +148,22 @@ fg_runtime_frame fg_ruby_frame_of_code(fg_inspection *in, uint64_t sequence, uin
 		    : (fg_runtime_frame){0};
 }
 
-/* The id of a method's name is never used for another. */
 fg_runtime_frame fg_ruby_frame_of_c_method(fg_inspection *in, uint64_t method_entry)
 {
-	const fg_cache_key key = {FG_RUBY_CACHED_SYMBOL,
-				  fg_peek_word(in->memory, method_entry + ENTRY_CALLED_ID), 0};
-	fg_runtime_frame *known = fg_cache_find(&in->cache, key), read = {0};
+	const fg_cache_key key = {FG_RUBY_CACHED_C_METHOD, method_entry, 0};
+	c_method *known = fg_cache_find(&in->cache, key);
 
-	if (known)
-		return *known;
-	fg_buffer_add_text(&in->text, "rb::");
-	read.name = fg_inspection_take_name(in, fg_ruby_read_symbol(in, key.address));
-	if (read.name && (known = fg_cache_put(&in->cache, key, sizeof read)))
-		*known = read;
-	return read;
+	if (known && in->time - known->checked_at <= CHECK_INTERVAL)
+		return (fg_runtime_frame){.name = known->name};
+	const uint64_t id = fg_peek_word(in->memory, method_entry + ENTRY_CALLED_ID);
+
+	if (!known && !(known = fg_cache_put(&in->cache, key, sizeof *known)))
+		return (fg_runtime_frame){0};
+	if (!known->name || known->id != id) {
+		fg_buffer_add_text(&in->text, "rb::");
+		known->name = fg_inspection_take_name(in, fg_ruby_read_symbol(in, id));
+	}
+	known->id = id;
+	known->checked_at = known->name ? in->time : 0;
+	return (fg_runtime_frame){.name = known->name};
 }

@@ -21,6 +21,8 @@ enum {
 
 typedef struct control_frames {
 	uint64_t first, end;
+	uint64_t values; /* Their variables lie from here up to `first`, unless a block has kept
+			    them. */
 } control_frames;
 
 /* They are empty unless `address` is the context that runs on the sampled stack. */
@@ -41,7 +43,7 @@ static control_frames read_context(fg_inspection *in, uint64_t address)
 	    fg_peek_word(in->memory,
 			 fg_word_at(context, CONTEXT_THREAD) + layout->thread_context) != address)
 		return (control_frames){0};
-	return (control_frames){frame, stack + words * FG_WORD};
+	return (control_frames){frame, stack + words * FG_WORD, stack};
 }
 
 /* Nothing that is exported leads to the context. But nearly every function of the interpreter
@@ -76,13 +78,15 @@ static control_frames find_frames(fg_inspection *in)
 	return search_context(in, known);
 }
 
-static bool add_frame(fg_inspection *in, const uint8_t *frame)
+static bool add_frame(fg_inspection *in, control_frames frames, const uint8_t *frame)
 {
 	const fg_ruby_layout *layout = in->state;
 	uint64_t environment[3]; /* The method, a link, and the flags. */
 
-	if (!fg_peek_nearby(in->memory, fg_word_at(frame, FRAME_ENVIRONMENT) - 2 * FG_WORD,
-			    environment, sizeof environment))
+	const uint64_t at = fg_word_at(frame, FRAME_ENVIRONMENT) - 2 * FG_WORD;
+
+	if (!(at >= frames.values && at < frames.first ? fg_peek_nearby : fg_peek)(
+		    in->memory, at, environment, sizeof environment))
 		return false;
 	const uint64_t flags = environment[2];
 	const bool runs_code = !(flags & IS_C_FRAME) && fg_word_at(frame, FRAME_CODE) &&
@@ -109,7 +113,7 @@ static bool walk(fg_inspection *in, control_frames frames)
 	/* The outermost frame is a dummy, which the main script's takes the place of. */
 	for (size_t at = 0; is_whole && at + 2 * (size_t)layout->frame_size <= all.len;
 	     at += layout->frame_size)
-		is_whole = add_frame(in, (const uint8_t *)all.data + at);
+		is_whole = add_frame(in, frames, (const uint8_t *)all.data + at);
 	fg_buffer_free(&all);
 	return is_whole;
 }

@@ -7,7 +7,7 @@
 typedef enum fg_ruby_item {
 	FG_RUBY_CACHED_CONTEXT = 1,
 	FG_RUBY_CACHED_CODE,
-	FG_RUBY_CACHED_SYMBOL,
+	FG_RUBY_CACHED_C_METHOD,
 } fg_ruby_item;
 
 typedef struct fg_ruby_layout {
