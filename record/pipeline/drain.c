@@ -13,6 +13,9 @@
  * nothing tells of a ring whose reader is starved. */
 #define LONGEST_WAIT_WHILE_READING 8000000
 
+/* At first the rings are emptied often, so that a deep stack is soon noticed. */
+#define EAGER_START 32000000
+
 typedef struct fg_reread {
 	uint32_t pid;
 	uint64_t time;
@@ -194,6 +197,7 @@ bool fg_drain_start(fg_drain *drain)
 	const bool is_whole = drain->source->ops->start(drain->source, take_from_source, drain);
 
 	fg_captures_steer(drain->captures, drain->source);
+	drain->started_at = fg_clock_now();
 	return is_whole;
 }
 
@@ -215,6 +219,8 @@ void fg_drain_wait(fg_drain *drain, int fd, uint64_t longest)
 
 	if (drain->wall && longest > until_tick)
 		longest = until_tick;
+	if (fg_clock_now() - drain->started_at < EAGER_START)
+		longest = MIN(longest, EAGER_START / 16);
 	if (drain->captures->processes.count > 0)
 		longest = MIN(longest, LONGEST_WAIT_WHILE_READING);
 

@@ -29,7 +29,7 @@ typedef struct fg_drain {
 	uint64_t dropped_samples, dropped_side_band; /* The queue had no room for them. */
 	fg_queued **pending;
 	size_t count, capacity;
-	uint64_t arrivals, latest;
+	uint64_t started_at, arrivals, latest;
 	bool side_band_missed;
 	uint64_t missed_from, missed_until; /* Between these, some were kept and some were not. */
 	struct fg_reread *reread;	    /* Processes looked up in /proc since then. */

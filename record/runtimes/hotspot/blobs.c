@@ -1,29 +1,50 @@
 #include "record/runtimes/hotspot/blobs.h"
 
+#include "lib/base/array.h"
 #include "lib/base/hash.h"
 #include "lib/base/scan.h"
 
 enum {
-	MOST_HEAPS = 4,
 	FREE_SEGMENT = 0xff,
 	LARGEST_FRAME = 1 << 20,
 	/* Code that ran cannot be freed, replaced and run again within so many nanoseconds. */
 	BLOB_LIFETIME = 25000000,
 };
 
+static void read_heaps(fg_inspection *in)
+{
+	fg_jvm_layout *layout = in->state;
+	fg_process_memory *memory = in->memory;
+	const uint64_t list = fg_peek_word(memory, layout->heaps),
+		       items = fg_peek_word(memory, list + layout->array_data);
+	const uint32_t count = fg_peek_u32(memory, list);
+
+	for (uint32_t i = 0; i < count && i < FG_COUNT_OF(layout->code_heaps); i++) {
+		const uint64_t heap = fg_peek_word(memory, items + i * FG_WORD);
+
+		layout->code_heaps[i] = (fg_jvm_heap){
+			fg_peek_word(memory, heap + layout->heap_memory + layout->space_low),
+			fg_peek_word(memory, heap + layout->heap_memory + layout->space_high),
+			fg_peek_word(memory, heap + layout->heap_segment_map + layout->space_low),
+			fg_peek_u32(memory, heap + layout->heap_segment_shift) & 31};
+	}
+}
+
+static const fg_jvm_heap *find_heap(const fg_jvm_layout *layout, uint64_t pc)
+{
+	for (size_t i = 0; i < FG_COUNT_OF(layout->code_heaps); i++)
+		if (pc >= layout->code_heaps[i].low && pc < layout->code_heaps[i].high)
+			return &layout->code_heaps[i];
+	return NULL;
+}
+
 /* The map has a byte for each segment of the heap, which says how far back to look for the start.
  */
-static uint64_t find_in_heap(fg_inspection *in, uint64_t heap, uint64_t pc)
+static uint64_t find_in_heap(fg_inspection *in, const fg_jvm_heap *heap, uint64_t pc)
 {
 	const fg_jvm_layout *layout = in->state;
 	fg_process_memory *memory = in->memory;
-	const uint64_t low = fg_peek_word(memory, heap + layout->heap_memory + layout->space_low);
-
-	if (pc < low || pc >= fg_peek_word(memory, heap + layout->heap_memory + layout->space_high))
-		return 0;
-	const uint64_t map = fg_peek_word(memory,
-					  heap + layout->heap_segment_map + layout->space_low),
-		       shift = fg_peek_u32(memory, heap + layout->heap_segment_shift) & 31;
+	const uint64_t low = heap->low, map = heap->segment_map, shift = heap->segment_shift;
 	uint8_t back;
 
 	for (uint64_t segment = (pc - low) >> shift;
@@ -37,15 +58,12 @@ static uint64_t find_in_heap(fg_inspection *in, uint64_t heap, uint64_t pc)
 
 const fg_jvm_blob *fg_jvm_find_blob(fg_inspection *in, uint64_t pc)
 {
-	const fg_jvm_layout *layout = in->state;
-	const uint64_t list = fg_peek_word(in->memory, layout->heaps),
-		       heaps = fg_peek_word(in->memory, list + layout->array_data);
-	const uint32_t count = fg_peek_u32(in->memory, list);
-	uint64_t address = 0;
+	/* The heaps grow. */
+	if (!find_heap(in->state, pc))
+		read_heaps(in);
 
-	for (uint32_t i = 0; i < count && i < MOST_HEAPS && !address; i++)
-		address = find_in_heap(in, fg_peek_word(in->memory, heaps + i * FG_WORD), pc);
-
+	const fg_jvm_heap *heap = find_heap(in->state, pc);
+	const uint64_t address = heap ? find_in_heap(in, heap, pc) : 0;
 	const fg_jvm_blob *blob = address ? fg_jvm_blob_at(in, address) : NULL;
 
 	return blob && pc >= blob->code && pc < blob->end ? blob : NULL;

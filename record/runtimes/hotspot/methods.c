@@ -2,19 +2,23 @@
 
 #include <sys/param.h>
 
+#include "lib/base/hash.h"
 #include "lib/base/utf8.h"
 
 enum {
 	HAS_LINES = 1,
+	CONST_METHOD_HEADER = 48,
 	LONGEST_LINE_TABLE = 16384,
 	/* A class that ran cannot be unloaded, replaced and run again within so many nanoseconds.
 	 */
 	METHOD_LIFETIME = 100000000,
+	/* Its names are read again this often, even if its header is the same. */
+	NAMES_LIFETIME = 2000000000,
 };
 
 typedef struct jvm_method {
 	const char *name, *file;
-	uint64_t bytecodes, read_at;
+	uint64_t bytecodes, fingerprint, read_at, checked_at;
 	uint32_t code_size;
 	size_t table_size;
 	char table[];
@@ -95,23 +99,33 @@ static const jvm_method *find_method(fg_inspection *in, uint64_t address)
 	const fg_jvm_layout *layout = in->state;
 	const fg_cache_key key = {FG_JVM_CACHED_METHOD, address, 0};
 	jvm_method *known = fg_cache_find(&in->cache, key);
+	uint8_t header[CONST_METHOD_HEADER];
 
-	if (known && in->time - known->read_at < METHOD_LIFETIME)
+	if (known && in->time - known->checked_at < METHOD_LIFETIME)
 		return known;
 	const uint64_t constant = fg_peek_word(in->memory, address + layout->const_method);
 
 	/* The methods of a process that has just ended are what they were. */
-	if (!constant)
+	if (!fg_peek(in->memory, constant, header, sizeof header) && known &&
+	    !fg_inspection_is_alive(in))
 		return known;
+	jvm_method read = {.bytecodes = constant + layout->const_method_size,
+			   .fingerprint = fg_hash_in_process(header, sizeof header),
+			   .read_at = in->time,
+			   .checked_at = in->time};
+
+	if (known && known->name && known->bytecodes == read.bytecodes &&
+	    known->fingerprint == read.fingerprint && in->time - known->read_at < NAMES_LIFETIME) {
+		known->checked_at = in->time;
+		return known;
+	}
 	const uint64_t pool = fg_peek_word(in->memory, constant + layout->constants),
 		       holder = fg_peek_word(in->memory, pool + layout->pool_holder);
-	jvm_method read = {.name = read_name(in, constant, pool, holder),
-			   .bytecodes = constant + layout->const_method_size,
-			   .read_at = in->time};
 
-	if (!read.name)
-		return NULL;
-	if (in->lines && fg_peek_u16(in->memory, constant + layout->method_flags) & HAS_LINES) {
+	/* That there is none is kept too, since the same words stay on the stack for long. */
+	read.name = read_name(in, constant, pool, holder);
+	if (read.name && in->lines &&
+	    fg_peek_u16(in->memory, constant + layout->method_flags) & HAS_LINES) {
 		read.file = read_file(in, pool, holder);
 		read.code_size = fg_peek_u16(in->memory, constant + layout->code_size);
 		/* The table ends by itself, and is hardly ever longer than the code. */

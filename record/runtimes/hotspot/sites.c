@@ -7,6 +7,7 @@
 enum {
 	MOST_INLINED = 128,
 	LONGEST_PROLOGUE = 96,
+	MISS_LIFETIME = 100000000,
 	POP_RBP = 0x5d,
 };
 
@@ -175,6 +176,21 @@ static fg_generated_rule find_rule(fg_inspection *in, const fg_jvm_blob *blob, u
 				: (fg_generated_rule){.kind = FG_RULE_BY_RECORD};
 }
 
+/* Stacks keep old words for long that point into the code cache, but at no code. */
+static const fg_jvm_blob *find_blob_unless_missed(fg_inspection *in, uint64_t pc)
+{
+	const fg_cache_key key = {FG_JVM_CACHED_MISS, pc, 0};
+	uint64_t *missed_at = fg_cache_find(&in->cache, key);
+
+	if (missed_at && in->time - *missed_at < MISS_LIFETIME)
+		return NULL;
+	const fg_jvm_blob *blob = fg_jvm_find_blob(in, pc);
+
+	if (!blob && (missed_at || (missed_at = fg_cache_put(&in->cache, key, sizeof *missed_at))))
+		*missed_at = in->time;
+	return blob;
+}
+
 const fg_jvm_site *fg_jvm_find_site(fg_inspection *in, uint64_t pc, bool is_running)
 {
 	const fg_cache_key key = {FG_JVM_CACHED_SITE, pc, is_running};
@@ -185,7 +201,7 @@ const fg_jvm_site *fg_jvm_find_site(fg_inspection *in, uint64_t pc, bool is_runn
 
 	if (blob && blob->identity == site->identity && !site->has_unknown)
 		return site;
-	if (!(blob = fg_jvm_find_blob(in, pc - !is_running)))
+	if (!(blob = find_blob_unless_missed(in, pc - !is_running)))
 		return NULL;
 	if (blob->kind == FG_JVM_METHOD)
 		count = read_methods(in, blob, pc, is_running, frames);

@@ -8,7 +8,12 @@ typedef enum fg_jvm_item {
 	FG_JVM_CACHED_METHOD = 1,
 	FG_JVM_CACHED_BLOB,
 	FG_JVM_CACHED_SITE,
+	FG_JVM_CACHED_MISS,
 } fg_jvm_item;
+
+typedef struct fg_jvm_heap {
+	uint64_t low, high, segment_map, segment_shift;
+} fg_jvm_heap;
 
 /* Offsets of fields, addresses of statics, and sizes of types. What a version lacks is 0. */
 typedef struct fg_jvm_layout {
@@ -28,6 +33,7 @@ typedef struct fg_jvm_layout {
 	uint64_t flags_at, flag_count_at, flag_size, flag_name, flag_address;
 
 	uint64_t low_bound, high_bound; /* Of the code cache. */
+	fg_jvm_heap code_heaps[4];
 	uint32_t version;
 	bool describes_all_code; /* By -XX:+DebugNonSafepoints. */
 } fg_jvm_layout;
