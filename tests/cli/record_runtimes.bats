@@ -96,7 +96,7 @@ load runtime_helpers
 		runtime=$(list_runtimes $name | tail -1)
 		[[ $runtime == "$FG_RUNTIMES"/* ]] || continue
 		"$ROOT/tests/snapshot/take" "$tool" "$runtime" >snapshot 3>&-
-		timeout 300 "$tool" replay 150 <snapshot | finds -E 'price|spin'
+		timeout 300 "$tool" replay 150 <snapshot | finds -E 'price|spin|forever'
 		taken=$((taken + 1))
 	done
 	((taken > 0)) || skip 'no runtime is installed; see scripts/runtimes'

@@ -39,15 +39,17 @@ static size_t read_and_keep(void *context, uint64_t address, uint8_t *out, size_
 static void find_runtime(void *context, const fg_record *record)
 {
 	taking *t = context;
-	const int fd = record->kind == FG_RECORD_MAP && !t->image.runtime
-			       ? open(record->map.path, O_RDONLY)
-			       : -1;
+	const fg_mapped_file *map = &record->map;
+	const int fd =
+		record->kind == FG_RECORD_MAP && !t->image.runtime ? open(map->path, O_RDONLY) : -1;
 
 	if (fd < 0)
 		return;
-	if (fg_runtimes_recognise(&t->image, record->map.path, fd))
-		t->bias = record->map.start + t->image.code_offset - record->map.offset -
-			  t->image.code_address;
+	/* V8 maps a part of its code a second time. */
+	if (fg_runtimes_recognise(&t->image, map->path, fd) && map->offset <= t->image.code_offset)
+		t->bias = map->start + t->image.code_offset - map->offset - t->image.code_address;
+	else
+		fg_image_free(&t->image);
 	close(fd);
 }
 
