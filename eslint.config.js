@@ -6,7 +6,7 @@ export default [
 	js.configs.recommended,
 	{ files: ['render/viewer/*.js'], languageOptions: { globals: globals.browser } },
 	{
-		files: ['tests/**/*.js'],
+		files: ['tests/**/*.{js,cjs}'],
 		languageOptions: { globals: { ...globals.node, ...globals.browser } },
 	},
 ];

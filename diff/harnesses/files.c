@@ -97,7 +97,9 @@ fg_status fg_result_file_read(fg_input *input, fg_results *results, fg_error *er
 
 	if (harness)
 		status = read_json(harness, &reading, results, error);
-	for (size_t i = 0; i < FG_HARNESS_COUNT && !harness; i++) {
+	/* A table whose lines end otherwise is left to the detection, which names that cause. */
+	for (size_t i = 0;
+	     i < FG_HARNESS_COUNT && !harness && fg_str_contains(head.bytes, FG_STR("\n")); i++) {
 		if (!fg_harnesses[i]->read_csv ||
 		    !fg_csv_probe(head, fg_harnesses[i]->is_csv_header))
 			continue;

@@ -83,8 +83,7 @@ static void read_event(fg_harness_state *state, fg_output_line line, fg_results 
 
 static void read_line(fg_harness_state *state, fg_output_line line, fg_results *results)
 {
-	if (fg_str_has_at(line.text, 0, "{\"Time\":") ||
-	    fg_str_has_at(line.text, 0, "{\"Action\":"))
+	if (fg_str_has_at(line.text, 0, "{\"") && fg_str_contains(line.text, FG_STR("\"Action\":")))
 		read_event(state, line, results);
 	else
 		read_text(state, line, results);

@@ -199,7 +199,11 @@ size_t fg_process_read(void *context, uint64_t address, uint8_t *code, size_t si
 
 void fg_processes_free(fg_processes *table)
 {
-	while (table->latest)
-		retire_before(table, table->latest,
-			      UINT64_MAX); /* NOLINT(clang-analyzer-unix.Malloc) */
+	fg_watched_process *process = table->latest, *next;
+
+	HASH_CLEAR(hh, table->latest);
+	for (; process; process = next) {
+		next = process->hh.next;
+		retire_from(table, process);
+	}
 }

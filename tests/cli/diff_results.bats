@@ -161,3 +161,14 @@ go_file() {
 	fg-diff coarse.txt coarse.txt -o out.xml
 	equal "$(xpath out.xml 'count(//testcase) = count(//skipped)')" true
 }
+
+@test "results that another tool has saved again are read, or refused with the cause" {
+	local results=$ROOT/samples/results
+	python3 -c 'import json, sys
+for line in sys.stdin: print(json.dumps(json.loads(line), sort_keys=True))' <"$results/go.jsonl" |
+		sed 's/^{/{"Also": 1, /' >sorted.jsonl
+	equal "$(fg-diff -q sorted.jsonl sorted.jsonl --format csv)" "$(fg-diff -q "$results"/go.jsonl{,} --format csv)"
+	tr -d '\r' <"$results/jmh.csv" | tr '\n' '\r' >old-mac.csv
+	run -2 fg-diff old-mac.csv old-mac.csv
+	contains "$output" 'carriage return alone'
+}

@@ -44,6 +44,18 @@ become_ordinary() {
 	(($(cat /proc/sys/kernel/perf_event_paranoid) <= 2)) || skip 'ordinary users may not sample'
 }
 
+# Sets ORDINARY and provides ./fg-record. Where root runs the tests, that is an ordinary user.
+choose_recording_user() {
+	ORDINARY=(env)
+	if ((EUID == 0)); then
+		build samples/workloads/split.c
+		become_ordinary
+		ORDINARY=("${ORDINARY[@]:2}")
+	else
+		cp "$FG_BIN/fg-record" .
+	fi
+}
+
 # record ARGUMENTS...: leaves the files stream, summary and folded.
 record() {
 	fg-record "$@" >stream 2>summary

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Node, read from its process.
 # bats file_tags=slow
+# shellcheck disable=SC2317 # with_each calls each check.
 load helpers
 load record_helpers
 load runtime_helpers

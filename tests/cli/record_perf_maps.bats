@@ -5,16 +5,9 @@
 load helpers
 load record_helpers
 
-# Sets ORDINARY, and moves to a folder in which that user may write, with an empty ./work.
+# Moves to a folder in which the recording user may write, with an empty ./work.
 prepare() {
-	ORDINARY=(env)
-	if ((EUID == 0)); then
-		build samples/workloads/split.c
-		become_ordinary
-		ORDINARY=("${ORDINARY[@]:2}")
-	else
-		cp "$FG_BIN/fg-record" .
-	fi
+	choose_recording_user
 	cp "$ROOT/samples/workloads/hot.js" .
 	mkdir -m 777 work
 }

@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # CPython, read from its process.
 # bats file_tags=slow
+# with_each calls each check, and a test may change its own copy of $ORDINARY.
+# shellcheck disable=SC2317,SC2030,SC2031
 load helpers
 load record_helpers
 load runtime_helpers

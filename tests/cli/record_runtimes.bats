@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Ruby and PHP, and what holds for every runtime that is read from its process.
 # bats file_tags=slow
+# shellcheck disable=SC2317 # with_each calls each check.
 load helpers
 load record_helpers
 load runtime_helpers
@@ -64,7 +65,7 @@ load runtime_helpers
 @test "php: each request of a server has its own functions, at the same addresses" {
 	check() {
 		for name in alpha omega; do
-			echo "<?php function $name() { for (\$i = 0; \$i < 6000000; \$i++); } $name();" >$name.php
+			echo "<?php function $name() { for (\$i = 0; \$i < 6000000; \$i++); } $name();" >"$name.php"
 		done
 		# The server picks a free port, and prints it.
 		# shellcheck disable=SC2016
@@ -90,12 +91,12 @@ load runtime_helpers
 }
 
 @test "runtimes: every reader survives damaged snapshots of its runtime" {
-	local tool=${FG_BUILD:-$ROOT/build}/snapshot name runtime taken=0
+	local tool=${FG_BUILD:-$ROOT/build}/snapshot name program taken=0
 	[[ -x $tool && $(uname -m) == x86_64 ]] || skip 'it needs x86-64, and the tool that make test builds'
 	for name in python3 java node ruby php; do
-		runtime=$(list_runtimes $name | tail -1)
-		[[ $runtime == "$FG_RUNTIMES"/* ]] || continue
-		"$ROOT/tests/snapshot/take" "$tool" "$runtime" >snapshot 3>&-
+		program=$(list_runtimes $name | tail -1)
+		[[ $program == "$FG_RUNTIMES"/* ]] || continue
+		"$ROOT/tests/snapshot/take" "$tool" "$program" >snapshot 3>&-
 		timeout 300 "$tool" replay 150 <snapshot | finds -E 'price|spin|forever'
 		taken=$((taken + 1))
 	done

@@ -6,14 +6,7 @@ FG_RUNTIMES=${FG_RUNTIMES:-$ROOT/build/runtimes}
 # Moves to a folder with the test programs. Where root runs the tests, an ordinary user records.
 prepare() {
 	[[ $(uname -m) == x86_64 ]] || skip 'runtimes are read on x86-64 alone'
-	ORDINARY=(env)
-	if ((EUID == 0)); then
-		build samples/workloads/split.c
-		become_ordinary
-		ORDINARY=("${ORDINARY[@]:2}")
-	else
-		cp "$FG_BIN/fg-record" .
-	fi
+	choose_recording_user
 	cp "$PROGRAMS"/* "$ROOT/samples/workloads/hot.js" .
 }
 

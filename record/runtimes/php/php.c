@@ -38,8 +38,8 @@ typedef struct php_layout {
 	uint32_t version;	/* As in 805. */
 	uint16_t current_frame; /* zend_executor_globals: current_execute_data */
 	uint16_t instruction_count, instructions, file; /* zend_op_array: last, opcodes, filename */
-	uint64_t globals;
 	bool serves_requests;
+	uint64_t globals;
 } php_layout;
 
 /* Each request may compile anew, so a function is known by all that identifies it. */

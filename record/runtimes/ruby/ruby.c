@@ -82,7 +82,6 @@ static bool add_frame(fg_inspection *in, control_frames frames, const uint8_t *f
 {
 	const fg_ruby_layout *layout = in->state;
 	uint64_t environment[3]; /* The method, a link, and the flags. */
-
 	const uint64_t at = fg_word_at(frame, FRAME_ENVIRONMENT) - 2 * FG_WORD;
 
 	if (!(at >= frames.values && at < frames.first ? fg_peek_nearby : fg_peek)(
@@ -111,7 +110,7 @@ static bool walk(fg_inspection *in, control_frames frames)
 			fg_peek_bytes(in->memory, frames.first, frames.end - frames.first, &all);
 
 	/* The outermost frame is a dummy, which the main script's takes the place of. */
-	for (size_t at = 0; is_whole && at + 2 * (size_t)layout->frame_size <= all.len;
+	for (size_t at = 0; is_whole && all.data && at + 2 * (size_t)layout->frame_size <= all.len;
 	     at += layout->frame_size)
 		is_whole = add_frame(in, frames, (const uint8_t *)all.data + at);
 	fg_buffer_free(&all);

@@ -41,7 +41,9 @@ const PEERS = {
 			'--cpu-prof-name=theirs',
 		],
 		flags: ['--lines'],
-		key: keyBy(/^(?:\(anonymous |(?:JS:|(?!JS:))(?:\S*\.)?([\w$]*)[ :])(?:\S*\/)?([^/: ]+\.[cm]?js):/),
+		key: keyBy(
+			/^(?:\(anonymous |(?:JS:|(?!JS:))(?:\S*\.)?([\w$]*)[ :])(?:\S*\/)?([^/: ]+\.[cm]?js):/,
+		),
 		// Its profile has the collector apart from the function that caused it.
 		apart: /garbage collector|Heap::(?:CollectGarbage|PerformGarbageCollection)/,
 	},
