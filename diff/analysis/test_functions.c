@@ -197,7 +197,7 @@ static double growth_beyond_program(const fg_comparison *c, double before, doubl
 
 /* Weights that are divided by an amount of work all change with it, those of start-up and of
  * untimed set-up too. So a function must also have moved its share, by `least` as a logarithm.
- * If that is above zero, the move must be more than noise. */
+ * If that is above zero, the move must be more than noise, and matter to the run. */
 static void require_share(fg_comparison *c, double least)
 {
 	for (fg_finding *f = c->findings; f < c->findings + c->finding_count; f++) {
@@ -208,7 +208,9 @@ static void require_share(fg_comparison *c, double least)
 				continue;
 			const fg_change raw = fg_tally_change(&c->tally, f->function, basis, false);
 			const double direction = judgement == FG_SLOWER ? 1 : -1,
-				     doubt = least > 0 ? 2 * raw.error : 0;
+				     doubt = least > 0 ? fmax(2 * raw.error,
+							      LEAST_RUN_SHARE * c->program.after)
+						       : 0;
 
 			if ((c->look.subject == FG_OF_BENCHMARK && judgement != c->look.cost) ||
 			    direction * growth_beyond_program(
