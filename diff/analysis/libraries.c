@@ -152,6 +152,11 @@ static bool takes_blame(const library_search *s, uint32_t caller, double change,
 	const double part = s->by_caller.values[caller],
 		     own = direction * (total.after - total.before);
 
+	/* A benchmark's root holds all of its change, so a harness's small calls say nothing of it.
+	 */
+	if (fg_str_has_at(s->c->findings[caller].name, 0, FG_BENCHMARK_OPENING) &&
+	    part < LEAST_CALLER_SHARE * own)
+		return false;
 	return part >= LEAST_CALLER_SHARE * change && own >= part / 2 &&
 	       (own >= s->c->options->min_change * fmin(total.before, total.after) ||
 		s->weights.values[caller] >= total.after / 2);

@@ -183,3 +183,18 @@ rounds() {
 	done
 	equal "$(ask slower)" "['price']"
 }
+
+@test "a harness's small calls of a library do not put the benchmark's root before its culprit" {
+	local round side cost
+	for round in 1 2 3 4 5; do
+		for side in old new; do
+			cost=$((1000 + 9 * round))
+			[[ $side == old ]] || cost=$((2 * cost - round))
+			printf '%s\n' "# fg-run: round=$round of=program" \
+				"# fg-run: cost=$cost samples=20000 of=[region: b]" '# fg: unit=nanoseconds' >"$side-$round"
+			printf '[region: b];[benchmark: b];%s\n' "order;price $((cost - 200 - cost * cost / 40000))" 'order;'{pack,ship,wrap,weigh}' 50' \
+				"java.util.Formatter.format $((cost * cost / 40000))" >>"$side-$round"
+		done
+	done
+	equal "$(ask 'slower[0]')" price
+}
